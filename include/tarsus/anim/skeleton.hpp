@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "tarsus/core/result.hpp"
+#include "tarsus/core/transform.hpp"
+
+namespace tarsus {
+
+namespace detail {
+struct SkeletonData;
+struct Access;
+}  // namespace detail
+
+inline constexpr std::size_t kMaxJoints = 8192;
+
+struct Joint {
+  std::string name;
+  /// Index of the parent, which may come before or after its child; -1 for a root.
+  int parent = -1;
+  Transform rest;
+};
+
+/// Joints, in the order of their source. Immutable; copies are cheap and share one set of data.
+class Skeleton {
+ public:
+  /// Fails past kMaxJoints, and on a missing parent, a cycle or a number that is not finite.
+  [[nodiscard]] static Result<Skeleton> create(std::span<const Joint> joints);
+
+  [[nodiscard]] std::size_t joint_count() const noexcept;
+  [[nodiscard]] std::span<const Joint> joints() const noexcept;
+  /// The index of the first joint with exactly this name.
+  [[nodiscard]] std::optional<std::size_t> find_joint(std::string_view name) const noexcept;
+
+ private:
+  friend struct detail::Access;
+  explicit Skeleton(std::shared_ptr<const detail::SkeletonData> data) noexcept;
+
+  std::shared_ptr<const detail::SkeletonData> data_;
+};
+
+}  // namespace tarsus
