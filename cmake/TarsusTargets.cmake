@@ -1,0 +1,64 @@
+# How modules, programs and tests are declared. All three functions take
+#   SOURCES    the files to compile
+#   USES       Tarsus modules, by their short names
+#   LIBRARIES  outside libraries, which stay private to the target
+
+function(_tarsus_configure target exceptions)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+
+  # Fusing a multiply and an add changes the bits. The setting is public because core's math is
+  # inline: the linker may keep a caller's copy of a function and hand it to Tarsus.
+  if(MSVC)
+    target_compile_options(${target} PUBLIC /fp:precise PRIVATE /W4 /permissive- /utf-8)
+    target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
+    set(no_exceptions /EHs-c- /wd4530)
+    set(warnings_as_errors /WX)
+  else()
+    target_compile_options(${target} PUBLIC -ffp-contract=off PRIVATE
+      -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+      -Wold-style-cast -Wnon-virtual-dtor -Wimplicit-fallthrough -Wno-missing-field-initializers)
+    set(no_exceptions -fno-exceptions)
+    set(warnings_as_errors -Werror)
+  endif()
+
+  if(NOT exceptions)
+    target_compile_options(${target} PRIVATE ${no_exceptions})
+  endif()
+  if(TARSUS_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE ${warnings_as_errors})
+  endif()
+endfunction()
+
+# tarsus_add_module(<name> [EXCEPTIONS] ...) makes the static library tarsus::<name>.
+function(tarsus_add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg EXCEPTIONS "" "SOURCES;USES;LIBRARIES")
+  set(target tarsus_${name})
+  add_library(${target} STATIC ${arg_SOURCES})
+  add_library(tarsus::${name} ALIAS ${target})
+  _tarsus_configure(${target} ${arg_EXCEPTIONS})
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/include")
+  list(TRANSFORM arg_USES PREPEND tarsus::)
+  target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
+endfunction()
+
+# tarsus_add_program(<name> [EXCEPTIONS] ...) makes the executable bin/<name>.
+function(tarsus_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg EXCEPTIONS "" "SOURCES;USES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  _tarsus_configure(${name} ${arg_EXCEPTIONS})
+  list(TRANSFORM arg_USES PREPEND tarsus::)
+  target_link_libraries(${name} PRIVATE ${arg_USES} ${arg_LIBRARIES})
+endfunction()
+
+# tarsus_add_test(<name> ...) makes the GoogleTest program bin/<name>. Each of its cases is a CTest
+# test of its own, labelled <name>, so that a case that skips is shown as skipped.
+function(tarsus_add_test name)
+  tarsus_add_program(${name} EXCEPTIONS ${ARGN})
+  target_link_libraries(${name} PRIVATE GTest::gmock_main)
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_compile_definitions(${name} PRIVATE TARSUS_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES LABELS ${name})
+endfunction()
