@@ -19,6 +19,10 @@ function(_tarsus_configure target exceptions)
     target_compile_options(${target} PUBLIC -ffp-contract=off PRIVATE
       -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
       -Wold-style-cast -Wnon-virtual-dtor -Wimplicit-fallthrough -Wno-missing-field-initializers)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+      # GCC 12 sees overlapping copies in "text" + std::string(...), where there are none.
+      target_compile_options(${target} PRIVATE -Wno-restrict)
+    endif()
     set(no_exceptions -fno-exceptions)
     set(warnings_as_errors -Werror)
   endif()
