@@ -13,6 +13,9 @@
 
 namespace tarsus {
 
+/// Seconds within which a time counts as being at a key.
+inline constexpr double kKeyTolerance = 1e-5;
+
 /// How a curve runs between its keys. Each means what it means in glTF 2.0.
 enum class Interpolation : std::uint8_t { kStep, kLinear, kCubic };
 
@@ -78,5 +81,11 @@ struct Scene {
 /// Checks all that the comments above promise, and that every number is finite, no rotation is
 /// zero and no joint is its own ancestor. Other functions that take a Scene require that it passes.
 [[nodiscard]] Result<void> validate(const Scene& scene);
+
+/// The index of every joint, each after its parent and otherwise in the scene's order.
+[[nodiscard]] std::vector<std::size_t> parents_first(const Scene& scene);
+
+/// Multiplies every length in the scene by `factor`, which must be positive.
+void scale_lengths(Scene& scene, double factor);
 
 }  // namespace tarsus

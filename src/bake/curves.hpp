@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "tarsus/bake/scene.hpp"
+
+namespace tarsus::detail {
+
+/// Calls `visit` with each curve of a clip, which may be const.
+template <class ClipType, class Visit>
+void for_each_curve(ClipType& clip, Visit visit) {
+  for (auto& joint : clip.joints) {
+    for (auto* curve : {&joint.translation, &joint.rotation, &joint.scale}) {
+      if (curve->has_value()) visit(**curve);
+    }
+  }
+  for (auto& track : clip.tracks) visit(track.curve);
+}
+
+/// How many values each key holds: a cubic key has a tangent on either side of its value.
+[[nodiscard]] inline std::size_t values_per_key(const Curve& curve) noexcept {
+  return curve.interpolation == Interpolation::kCubic ? 3 : 1;
+}
+
+/// The `width` numbers of a key's value, without its tangents.
+[[nodiscard]] inline std::span<const double> key_value(const Curve& curve, std::size_t key,
+                                                       std::size_t width) noexcept {
+  const std::size_t index = curve.interpolation == Interpolation::kCubic ? (3 * key) + 1 : key;
+  return std::span(curve.values).subspan(index * width, width);
+}
+
+}  // namespace tarsus::detail
