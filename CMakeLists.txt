@@ -32,7 +32,7 @@ list(TRANSFORM modules PREPEND src/ OUTPUT_VARIABLE folders)
 if(TARSUS_BUILD_TESTS)
   enable_testing()
   # The golden tests are plain programs. The rest need a GoogleTest built for the target.
-  list(APPEND folders tests/golden)
+  list(APPEND folders tests/core/golden tests/golden)
   if(NOT CMAKE_CROSSCOMPILING)
     find_package(GTest CONFIG REQUIRED)
     include(GoogleTest)

@@ -90,7 +90,7 @@ Result<double> parse_length(std::string_view text) {
   std::string_view rest = text;
   const bool unit_alone = !text.empty() && text[0] >= 'a' && text[0] <= 'z';
   const std::optional<Decimal> number = unit_alone ? Decimal{1, 0} : take_decimal(rest);
-  take(rest, ' ');
+  if (rest.size() > 1) take(rest, ' ');
   const auto unit = std::ranges::find(kUnits, rest, &Unit::name);
   if (!number || unit == kUnits.end()) {
     return refuse("write a number and one of um, mm, cm, m, km, in and ft, as in 0.1mm");

@@ -1,0 +1,39 @@
+# What each module may use. A module's own modules come with it; its libraries do not.
+# A library is a pattern that both its CMake target and its headers begin with.
+set(core_modules "")
+set(core_libraries tarsus_expected tl/ sys/stat.h unistd.h io.h windows.h)
+set(anim_modules core)
+set(anim_libraries tarsus_highway hwy/ tarsus_xxhash xxhash.h)
+set(bake_modules anim ${anim_modules})
+set(bake_libraries Eigen)
+set(formats_modules bake ${bake_modules})
+set(formats_libraries tinygltf tiny_gltf.h nlohmann FastFloat fast_float)
+set(pipeline_modules formats ${formats_modules})
+set(pipeline_libraries "")
+set(cli_modules pipeline ${pipeline_modules})
+set(cli_libraries CLI fmt nlohmann TBB oneapi/tbb sys/ioctl.h unistd.h io.h windows.h)
+
+function(add_layer_test name module links allowed_modules)
+  list(JOIN allowed_modules "|" allowed_modules)
+  list(JOIN ${module}_libraries "|" allowed_libraries)
+  add_test(NAME Layers.${name} COMMAND "${CMAKE_COMMAND}"
+    "-DROOT=${PROJECT_SOURCE_DIR}" "-DMODULE=${module}" "-DLINKS=${links}"
+    "-DMODULES=${allowed_modules}" "-DLIBRARIES=${allowed_libraries}"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/check.cmake")
+endfunction()
+
+foreach(module IN LISTS modules)
+  set(links "")
+  if(TARGET tarsus_${module})
+    get_property(links TARGET tarsus_${module} PROPERTY LINK_LIBRARIES)
+  endif()
+  add_layer_test(${module}_UsesOnlyWhatItMay ${module} "${links}" "${${module}_modules}")
+endforeach()
+
+# The check itself must be able to object.
+add_layer_test(AForbiddenIncludeIsCaught anim "" "")
+add_layer_test(AForbiddenLinkIsCaught core tarsus::anim "")
+set_tests_properties(Layers.AForbiddenIncludeIsCaught PROPERTIES
+  PASS_REGULAR_EXPRESSION "includes[ \n]+tarsus/core/")
+set_tests_properties(Layers.AForbiddenLinkIsCaught PROPERTIES
+  PASS_REGULAR_EXPRESSION "core links tarsus::anim")

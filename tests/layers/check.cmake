@@ -1,0 +1,43 @@
+# Fails if MODULE, under ROOT, includes or links (LINKS) anything but itself, the standard library,
+# MODULES and LIBRARIES. The last two are regular expressions. Public headers may include no library
+# but tl::expected, and no private header.
+cmake_minimum_required(VERSION 3.22)
+
+set(ours "${MODULE}")
+if(MODULES)
+  string(APPEND ours "|${MODULES}")
+endif()
+set(public "^[a-z_]+$|^tarsus/(${ours})/|^tl/expected.hpp$")
+set(private "${public}|^(${ours})/")
+set(linkable "^tarsus::(${ours})$")
+if(LIBRARIES)
+  string(APPEND private "|^(${LIBRARIES})")
+  string(APPEND linkable "|^(${LIBRARIES})")
+endif()
+
+function(check_includes folder allowed)
+  file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/${folder}/*.[ch]pp" "${ROOT}/${folder}/*.h")
+  foreach(file IN LISTS files)
+    file(STRINGS "${ROOT}/${file}" lines REGEX "^ *# *include *[<\"]")
+    foreach(line IN LISTS lines)
+      string(REGEX MATCH "[<\"]([^>\"]+)" match "${line}")
+      set(header "${CMAKE_MATCH_1}")
+      cmake_path(REPLACE_FILENAME file "${header}" OUTPUT_VARIABLE neighbour)
+      cmake_path(NORMAL_PATH neighbour)
+      if(NOT header MATCHES "${allowed}" AND NOT neighbour IN_LIST files)
+        message(SEND_ERROR "${file} includes ${header}")
+      elseif(header MATCHES "^(thread|future|execution)$" AND NOT MODULE STREQUAL cli)
+        message(SEND_ERROR "${file} includes ${header}, but threads are the caller's")
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
+check_includes(include/tarsus/${MODULE} "${public}")
+check_includes(src/${MODULE} "${private}")
+
+foreach(link IN LISTS LINKS)
+  if(NOT link MATCHES "${linkable}")
+    message(SEND_ERROR "${MODULE} links ${link}")
+  endif()
+endforeach()
