@@ -1,0 +1,56 @@
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "bake/number_text.hpp"
+#include "formats/paths.hpp"
+#include "formats/text.hpp"
+#include "hierarchy.hpp"
+#include "motion.hpp"
+#include "scanner.hpp"
+#include "size.hpp"
+#include "tarsus/core/units.hpp"
+#include "tarsus/formats/bvh.hpp"
+
+namespace tarsus {
+
+bool is_bvh(Bytes bytes) {
+  std::string storage;
+  const Bytes start = bytes.first(std::min<std::size_t>(bytes.size(), 1024));
+  return bvh::Scanner(detail::decode_text(start, storage), "").accept("hierarchy");
+}
+
+Result<Source> read_bvh(Bytes bytes, const std::string& path, const ReadOptions& options) {
+  std::string storage;
+  bvh::Scanner scanner(detail::decode_text(bytes, storage), path);
+  Result<bvh::Hierarchy> hierarchy = bvh::read_hierarchy(scanner);
+  if (!hierarchy) return failure(hierarchy.error());
+
+  Source source;
+  Result<std::optional<SourceClip>> motion = bvh::read_motion(scanner, *hierarchy, source.notes);
+  if (!motion) return failure(motion.error());
+  Scene& scene = source.scene;
+  scene.joints = std::move(hierarchy->joints);
+  if (std::optional<SourceClip>& clip = *motion; clip) {
+    clip->name = detail::stem_of(path);
+    scene.clips.push_back(std::move(*clip));
+  }
+
+  if (options.unit) {
+    source.unit = *options.unit;
+  } else {
+    const bvh::Unit unit = bvh::guess_unit(scene, hierarchy->end_sites);
+    source.unit = unit.metres;
+    source.notes.push_back(
+        path + ": BVH has no unit; read in " + std::string(unit.name) + " (--unit " +
+        detail::to_text(unit.metres) + "), which makes the rig " +
+        format_length(bvh::height_of(scene, hierarchy->end_sites) * unit.metres) +
+        " tall in its first pose");
+  }
+  scale_lengths(scene, source.unit);
+  if (const Result<void> valid = validate(scene); !valid) return failure(valid.error().at(path));
+  return source;
+}
+
+}  // namespace tarsus

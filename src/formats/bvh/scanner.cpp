@@ -1,0 +1,108 @@
+#include "scanner.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <cmath>
+#include <system_error>
+#include <utility>
+
+#include "formats/text.hpp"
+
+namespace tarsus::bvh {
+namespace {
+
+constexpr std::size_t kLongestQuote = 40;
+
+bool is_blank(char c) noexcept { return c == ' ' || c == '\t'; }
+bool is_line_end(char c) noexcept { return c == '\n' || c == '\r'; }
+bool is_punctuation(char c) noexcept { return c == '{' || c == '}' || c == ':'; }
+bool ends_word(char c) noexcept { return is_blank(c) || is_line_end(c) || is_punctuation(c); }
+
+/// Old tools end a file with Ctrl-Z or pad it with zeros.
+std::string_view without_padding(std::string_view text) noexcept {
+  const std::size_t last = text.find_last_not_of(std::string_view(" \t\r\n\x1A\0", 6));
+  return text.substr(0, last + 1);
+}
+
+}  // namespace
+
+Scanner::Scanner(std::string_view text, std::string file_name)
+    : rest_(without_padding(text)), file_name_(std::move(file_name)) {}
+
+bool Scanner::skip_space_in_line() noexcept {
+  while (!rest_.empty() && is_blank(rest_.front())) rest_.remove_prefix(1);
+  return !rest_.empty() && !is_line_end(rest_.front());
+}
+
+bool Scanner::skip_space() noexcept {
+  while (!skip_space_in_line()) {
+    if (rest_.empty()) return false;
+    rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
+    ++line_;
+  }
+  return true;
+}
+
+std::string_view Scanner::peek_word() const noexcept {
+  const auto length = std::ranges::find_if(rest_, ends_word) - rest_.begin();
+  return rest_.substr(0, std::max<std::size_t>(static_cast<std::size_t>(length), 1));
+}
+
+std::string_view Scanner::word() noexcept {
+  skip_space();
+  const std::string_view next = peek_word();
+  rest_.remove_prefix(next.size());
+  return next;
+}
+
+bool Scanner::accept(std::string_view lower_case) noexcept {
+  skip_space();
+  if (!detail::equals_ignoring_case(peek_word(), lower_case)) return false;
+  rest_.remove_prefix(lower_case.size());
+  return true;
+}
+
+std::string_view Scanner::name() noexcept {
+  skip_space_in_line();
+  const std::string_view text = rest_.substr(0, rest_.find_first_of("{\r\n"));
+  rest_.remove_prefix(text.size());
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::optional<double> Scanner::number() noexcept {
+  if (!skip_space()) return std::nullopt;
+  std::optional<char> mark = decimal_mark_;
+  if (!mark) {
+    const std::size_t found = peek_word().find_first_of(".,");
+    if (found != std::string_view::npos) mark = rest_[found];
+  }
+
+  std::string_view text = rest_;
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = fast_float::from_chars_advanced(
+      text.data(), text.data() + text.size(), value,
+      fast_float::parse_options(fast_float::chars_format::general, mark.value_or('.')));
+  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+  if (error != std::errc() || !std::isfinite(value) || (!text.empty() && !ends_word(text[0]))) {
+    return std::nullopt;
+  }
+  rest_ = text;
+  decimal_mark_ = mark;
+  return value;
+}
+
+std::string Scanner::place() const { return file_name_ + ":" + std::to_string(line_); }
+
+tl::unexpected<Error> Scanner::fail(const std::string& cause, ErrorCode code) const {
+  return failure(Error(code, cause).at(place()));
+}
+
+tl::unexpected<Error> Scanner::expected(const std::string& what) {
+  if (!skip_space()) return fail("the file ends where " + what + " should follow");
+  return fail("expected " + what + ", not '" + std::string(peek_word().substr(0, kLongestQuote)) +
+              "'");
+}
+
+}  // namespace tarsus::bvh

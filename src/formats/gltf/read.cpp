@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+
+#include "clips.hpp"
+#include "document.hpp"
+#include "formats/paths.hpp"
+#include "formats/text.hpp"
+#include "glb.hpp"
+#include "rig.hpp"
+#include "skins.hpp"
+#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/core/units.hpp"
+#include "tarsus/formats/gltf.hpp"
+
+namespace tarsus {
+namespace {
+
+/// Metres. A skinned figure larger than this was most likely exported in centimetres.
+constexpr double kLargestLikelyFigure = 50;
+
+/// The longest side of the box around the skins' joints in the rest pose.
+double figure_size(const Scene& scene) {
+  const std::vector<Mat4d> rest = rest_matrices(scene);
+  double size = 0;
+  for (const SourceSkin& skin : scene.skins) {
+    if (skin.joints.empty()) continue;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const auto coordinate = [&](int joint) { return rest[joint].column(3)[axis]; };
+      const auto [low, high] = std::ranges::minmax(skin.joints, {}, coordinate);
+      size = std::max(size, coordinate(high) - coordinate(low));
+    }
+  }
+  return size;
+}
+
+Result<Source> read(const gltf::Document& document, const ReadOptions& options) {
+  Source source{.unit = options.unit.value_or(1)};
+  Result<gltf::Rig> rig = gltf::read_rig(document.model, source.notes);
+  if (!rig) return failure(rig.error());
+  auto skins = gltf::read_skins(document.model, rig->joint_of_node);
+  if (!skins) return failure(skins.error());
+  auto clips = gltf::read_clips(document, *rig, source.notes);
+  if (!clips) return failure(clips.error());
+
+  Scene& scene = source.scene;
+  scene = {std::move(rig->joints), std::move(*skins), std::move(*clips)};
+  // Measuring needs a sound hierarchy, and it and the unit may each overflow a number.
+  const Result<void> finished =
+      validate(scene)
+          .and_then([&] { return gltf::measure_reach(document.model, scene); })
+          .and_then([&] {
+            scale_lengths(scene, source.unit);
+            return validate(scene);
+          });
+  if (!finished) return failure(finished.error());
+
+  if (const double size = figure_size(scene); !options.unit && size > kLargestLikelyFigure) {
+    source.notes.push_back("glTF is in metres, which makes this figure " + format_length(size) +
+                           " across; if it was made in centimetres, use --unit cm");
+  }
+  return source;
+}
+
+}  // namespace
+
+bool is_gltf(Bytes bytes) {
+  std::string storage;
+  const Bytes start = bytes.first(std::min<std::size_t>(bytes.size(), 1024));
+  const std::string_view text = detail::decode_text(start, storage);
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  return gltf::is_glb(bytes) || (first != std::string_view::npos && text[first] == '{');
+}
+
+Result<Source> read_gltf(Bytes bytes, const std::string& path, const ReadOptions& options) {
+  const auto document = gltf::load_document(bytes, detail::to_path(path).parent_path());
+  if (!document) return failure(document.error().at(path));
+  Result<Source> source = read(*document, options);
+  if (!source) return failure(source.error().at(path));
+  for (std::string& note : source->notes) note.insert(0, path + ": ");
+  return source;
+}
+
+}  // namespace tarsus

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "document.hpp"
+#include "tarsus/bake/scene.hpp"
+
+namespace tarsus::gltf {
+
+[[nodiscard]] Result<std::vector<SourceSkin>> read_skins(const tinygltf::Model& model,
+                                                         std::span<const int> joint_of_node);
+
+/// Sets each joint's reach from the vertices that have any weight on it.
+/// Requires a valid scene that holds the model's joints and skins.
+[[nodiscard]] Result<void> measure_reach(const tinygltf::Model& model, Scene& scene);
+
+}  // namespace tarsus::gltf

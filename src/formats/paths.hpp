@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+// Tarsus's paths are UTF-8, and on Windows std::filesystem takes a plain string for a code page's.
+
+namespace tarsus::detail {
+
+[[nodiscard]] inline std::filesystem::path to_path(std::string_view utf8) {
+#ifdef _WIN32
+  return std::u8string(utf8.begin(), utf8.end());
+#else
+  return utf8;
+#endif
+}
+
+[[nodiscard]] inline std::string to_utf8(const std::filesystem::path& path) {
+#ifdef _WIN32
+  const std::u8string text = path.u8string();
+  return {text.begin(), text.end()};
+#else
+  return path.string();
+#endif
+}
+
+/// A file's name without its folder and its extension.
+[[nodiscard]] inline std::string stem_of(std::string_view utf8) {
+  return to_utf8(to_path(utf8).stem());
+}
+
+}  // namespace tarsus::detail

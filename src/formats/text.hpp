@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tarsus/core/bytes.hpp"
+
+namespace tarsus::detail {
+
+/// The text of a file without its byte-order mark. UTF-16 is converted to UTF-8 in `storage`;
+/// anything else is viewed in place, whether or not it is valid UTF-8.
+[[nodiscard]] std::string_view decode_text(Bytes bytes, std::string& storage);
+
+/// Whether `text` is `lower_case` but for the case of its ASCII letters.
+[[nodiscard]] bool equals_ignoring_case(std::string_view text,
+                                        std::string_view lower_case) noexcept;
+
+}  // namespace tarsus::detail
