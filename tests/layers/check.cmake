@@ -37,7 +37,7 @@ check_includes(include/tarsus/${MODULE} "${public}")
 check_includes(src/${MODULE} "${private}")
 
 foreach(link IN LISTS LINKS)
-  if(NOT link MATCHES "${linkable}")
+  if(link AND NOT link MATCHES "${linkable}")
     message(SEND_ERROR "${MODULE} links ${link}")
   endif()
 endforeach()

@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what they need and builds a preset, from the project's root.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+cores=$(getconf _NPROCESSORS_ONLN)
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}
+export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$cores}
+
+say() { printf '%s\n' "$*" >&2; }
+
+fail() {
+  say "$*"
+  exit 1
+}
+
+# The Debian and Ubuntu packages for one need. `package:program` is met by any such program on the
+# path, wherever it came from.
+packages_for() {
+  case $1 in
+    runtime) echo g++ cmake:cmake ninja-build:ninja libexpected-dev libhwy-dev libxxhash-dev ;;
+    tools)
+      echo libtinygltf-dev nlohmann-json3-dev libfast-float-dev libcli11-dev libfmt-dev libtbb-dev
+      ;;
+    sample) echo assimp-testmodels ;;
+    tests) echo libgtest-dev libgmock-dev libeigen3-dev libbenchmark-dev ;;
+    node) echo nodejs:node npm:npm ;;
+    aarch64) echo g++-aarch64-linux-gnu qemu-user:qemu-aarch64 ;;
+    wasm)
+      echo clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 \
+        libclang-rt-19-dev-wasm32 nodejs:node
+      ;;
+    format) echo git:git clang-format-19:clang-format-19 ;;
+    lint) echo clang-tidy-19:clang-tidy-19 shellcheck:shellcheck ;;
+    python) echo python3-venv ;;
+    *) fail "no packages are listed for '$1'" ;;
+  esac
+}
+
+has() { command -v "$1" >/dev/null; }
+
+is_installed() {
+  [[ $1 == *:* ]] && has "${1#*:}" && return
+  has dpkg-query && dpkg-query --show --showformat='${db:Status-Status}\n' "${1%:*}" 2>/dev/null |
+    grep -x installed >/dev/null
+}
+
+# need NEED...: installs whichever of their packages are missing, and says which first.
+need() {
+  local name entries entry missing=()
+  for name in "$@"; do
+    entries=$(packages_for "$name")
+    for entry in $entries; do
+      is_installed "$entry" || [[ " ${missing[*]-} " == *" ${entry%:*} "* ]] ||
+        missing+=("${entry%:*}")
+    done
+  done
+  [[ -n ${missing[*]-} ]] || return 0
+
+  if ! has apt-get; then
+    say "Without apt, nothing is installed for you. This needs what Debian calls: ${missing[*]}"
+    return
+  fi
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  if ((EUID != 0)); then
+    has sudo || fail "As root, run: apt-get install ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+  fi
+  say "Installing with apt-get: ${missing[*]}"
+  "${apt[@]}" update >&2 || say "Some package lists could not be updated; trying those at hand."
+  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# configure PRESET [CMAKE_ARG...]: quiet unless something is wrong.
+configure() {
+  cmake --preset "$@" -DTARSUS_WARNINGS_AS_ERRORS="${TARSUS_WARNINGS_AS_ERRORS:-OFF}" >/dev/null
+}
+
+# files PATTERN...: the project's files, committed or not, one a line.
+files() {
+  local file
+  git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
+    if [[ -f $file ]]; then printf '%s\n' "$file"; fi
+  done
+}
+
+# Debian 12 has no ruff, so Python's tools come from pip, into a folder of their own.
+need_python_tools() {
+  need python
+  [[ -x build/python/bin/pip ]] || python3 -m venv build/python
+  build/python/bin/pip install --quiet --disable-pip-version-check ruff==0.8.4 mypy==1.14.0
+  PATH=$PWD/build/python/bin:$PATH
+}
+
+# Installs the locked packages of the three.js comparison, unless they are up to date.
+need_node_modules() {
+  need node
+  [[ tests/three/node_modules/.package-lock.json -nt tests/three/package-lock.json ]] ||
+    npm --prefix tests/three ci --no-audit --no-fund --loglevel=error >&2
+}
