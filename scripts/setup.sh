@@ -95,6 +95,7 @@ need_python_tools() {
 
 # Installs the locked packages of the three.js comparison, unless they are up to date.
 need_node_modules() {
+  [[ -f tests/three/package-lock.json ]] || return 0
   need node
   [[ tests/three/node_modules/.package-lock.json -nt tests/three/package-lock.json ]] ||
     npm --prefix tests/three ci --no-audit --no-fund --loglevel=error >&2
