@@ -1,0 +1,195 @@
+#include "tarsus/bake/bind.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "number_text.hpp"
+#include "pairing.hpp"
+#include "reparent.hpp"
+#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/bake/frames.hpp"
+
+namespace tarsus {
+namespace {
+
+using detail::kUnpaired;
+using detail::Link;
+using detail::Pairing;
+
+/// The ancestors of a joint up to its nearest paired one, topmost first.
+std::vector<int> unpaired_ancestors(const Scene& scene, std::span<const int> partners, int joint) {
+  std::vector<int> chain;
+  for (int above = scene.joints[joint].parent; above >= 0 && partners[above] == kUnpaired;
+       above = scene.joints[above].parent) {
+    chain.push_back(above);
+  }
+  std::ranges::reverse(chain);
+  return chain;
+}
+
+/// Gives a constant curve to each property that has no curve and should not be at the rig's rest.
+void hold(const Transformd& wanted, const Transformd& rig_rest, JointCurves& curves) {
+  const auto hold_if = [](bool differs, std::optional<Curve>& curve,
+                          std::initializer_list<double> value) {
+    if (curve || !differs) return;
+    curve = {Interpolation::kLinear, std::make_shared<const std::vector<double>>(1, 0.0), value};
+  };
+  const auto [t, r, s] = wanted;
+  hold_if(t != rig_rest.translation, curves.translation, {t.x, t.y, t.z});
+  hold_if(r != rig_rest.rotation, curves.rotation, {r.x, r.y, r.z, r.w});
+  hold_if(s != rig_rest.scale, curves.scale, {s.x, s.y, s.z});
+}
+
+/// Moves clips one by one, and collects what to tell the user about them all.
+class Binder {
+ public:
+  Binder(const Scene& rig, const Scene& source, const Pairing& pairing, std::optional<double> rate)
+      : rig_(&rig), source_(&source), pairing_(&pairing), rate_(rate) {}
+
+  Result<SourceClip> bind(const SourceClip& clip) {
+    SourceClip bound{clip.name, clip.duration, clip.frame_interval,
+                     std::vector<JointCurves>(rig_->joints.size()), clip.tracks};
+    frame_times_.reset();
+    for (int joint = 0; joint < std::ssize(source_->joints); ++joint) {
+      if (pairing_->in_rig[joint] == kUnpaired) continue;
+      if (const auto moved = bind_joint(clip, joint, bound); !moved) return failure(moved.error());
+    }
+    return bound;
+  }
+
+  [[nodiscard]] const std::set<std::string>& notes() const { return notes_; }
+
+ private:
+  Result<void> bind_joint(const SourceClip& clip, int joint, SourceClip& bound) {
+    const int target = pairing_->in_rig[joint];
+    Transformd prefix = undo_missing_ancestors(target, bound);
+
+    // Extra ancestors join the prefix for as long as that is exact; the rest must be resampled.
+    std::vector<Link> chain;
+    for (const int extra : unpaired_ancestors(*source_, pairing_->in_rig, joint)) {
+      const Link link{&clip.joints[extra], source_->joints[extra].rest};
+      const Transformd local = evaluate(*link.curves, link.rest, 0);
+      if (chain.empty() && detail::is_still(*link.curves) && detail::keeps_shape(local)) {
+        prefix = prefix * local;
+      } else {
+        chain.push_back(link);
+      }
+    }
+
+    JointCurves& curves = bound.joints[target];
+    Transformd rest = source_->joints[joint].rest;
+    if (chain.empty()) {
+      curves = clip.joints[joint];
+      if (prefix != Transformd{}) detail::premultiply(prefix, curves, rest);
+      hold(rest, rig_->joints[target].rest, curves);
+      return {};
+    }
+    chain.push_back({&clip.joints[joint], rest});
+    return resample(clip, prefix, chain, source_->joints[joint].name, curves);
+  }
+
+  /// What cancels the joints that only the rig has above `target`.
+  Transformd undo_missing_ancestors(int target, SourceClip& bound) {
+    Transformd prefix;
+    for (const int missing : unpaired_ancestors(*rig_, pairing_->in_source, target)) {
+      const SourceJoint& joint = rig_->joints[missing];
+      Transformd held = joint.rest;
+      if (!detail::keeps_shape(held)) {
+        held.scale = {1, 1, 1};
+        hold(held, joint.rest, bound.joints[missing]);
+        notes_.insert("the rig's '" + joint.name +
+                      "' is held at a scale of 1, since its own would distort the joints below it");
+      }
+      prefix = detail::undo(held) * prefix;
+    }
+    return prefix;
+  }
+
+  Result<void> resample(const SourceClip& clip, const Transformd& prefix,
+                        std::span<const Link> chain, const std::string& joint,
+                        JointCurves& curves) {
+    if (!frame_times_) {
+      Result<Frames> frames = frames_of(clip, rate_);
+      if (!frames) return failure(frames.error());
+      frames->times.back() = std::min(frames->times.back(), clip.duration);
+      frame_times_ = std::make_shared<const std::vector<double>>(std::move(frames->times));
+    }
+    detail::Resampled resampled = detail::resample(prefix, chain, frame_times_);
+    curves = std::move(resampled.curves);
+    notes_.insert("'" + joint + "' takes over the motion of extra joints above it, at each frame");
+    if (resampled.lost_shear) {
+      notes_.insert("extra joints above '" + joint +
+                    "' shear it, which cannot be kept: it and its children are not exactly where "
+                    "the source has them");
+    }
+    return {};
+  }
+
+  const Scene* rig_;
+  const Scene* source_;
+  const Pairing* pairing_;
+  std::optional<double> rate_;
+  std::shared_ptr<const std::vector<double>> frame_times_;
+  std::set<std::string> notes_;
+};
+
+std::vector<std::string> unpaired_names(const Scene& scene, std::span<const int> partners) {
+  std::vector<std::string> names;
+  for (std::size_t joint = 0; joint < partners.size(); ++joint) {
+    if (partners[joint] == kUnpaired) names.push_back(scene.joints[joint].name);
+  }
+  return names;
+}
+
+/// A mesh follows the scale of its joints, so a rig in centimetres under a scale of 0.01 swells a
+/// hundredfold in a clip from the same rig in metres.
+std::optional<std::string> note_on_skin_scale(const Scene& rig, const Scene& source,
+                                              const Pairing& pairing) {
+  const std::vector<Mat4d> rig_rest = rest_matrices(rig);
+  const std::vector<Mat4d> source_rest = rest_matrices(source);
+  for (const SourceSkin& skin : rig.skins) {
+    for (const int joint : skin.joints) {
+      const int partner = pairing.in_source[joint];
+      if (partner == kUnpaired) continue;
+      const double ratio =
+          length(source_rest[partner].column(0)) / length(rig_rest[joint].column(0));
+      if (std::isfinite(ratio) && std::abs(ratio - 1) > 0.01) {
+        return "'" + rig.joints[joint].name + "' has " + detail::to_text(ratio) +
+               " times the rig's scale, and will scale the rig's mesh by as much";
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<Binding> bind_clips(const Scene& rig, Scene source, std::optional<double> rate) {
+  const Result<Pairing> pairing = detail::pair_joints(rig, source);
+  if (!pairing) return failure(pairing.error());
+
+  Binding binding{.missing = unpaired_names(rig, pairing->in_source),
+                  .extra = unpaired_names(source, pairing->in_rig)};
+  Binder binder(rig, source, *pairing, rate);
+  for (SourceClip& clip : source.clips) {
+    Result<SourceClip> bound = binder.bind(std::exchange(clip, {}));
+    if (!bound) return failure(bound.error());
+    binding.clips.push_back(std::move(*bound));
+  }
+
+  std::set<std::string> notes = binder.notes();
+  for (const std::string& name : pairing->paired_by_order) {
+    notes.insert("several joints in one place are named '" + name + "'; they were paired in order");
+  }
+  if (auto note = note_on_skin_scale(rig, source, *pairing)) notes.insert(std::move(*note));
+  binding.notes.assign(notes.begin(), notes.end());
+  return binding;
+}
+
+}  // namespace tarsus
