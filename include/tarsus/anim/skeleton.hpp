@@ -29,7 +29,8 @@ struct Joint {
 /// Joints, in the order of their source. Immutable; copies are cheap and share one set of data.
 class Skeleton {
  public:
-  /// Fails past kMaxJoints, and on a missing parent, a cycle or a number that is not finite.
+  /// Fails past kMaxJoints, and on a missing parent, a cycle, a number that is not finite or a
+  /// rotation that is not of unit length.
   [[nodiscard]] static Result<Skeleton> create(std::span<const Joint> joints);
 
   [[nodiscard]] std::size_t joint_count() const noexcept;

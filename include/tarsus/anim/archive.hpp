@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tarsus/anim/clip.hpp"
+#include "tarsus/anim/skeleton.hpp"
+#include "tarsus/anim/skin.hpp"
+#include "tarsus/core/bytes.hpp"
+#include "tarsus/core/result.hpp"
+
+namespace tarsus {
+
+namespace detail {
+struct ArchiveData;
+}
+
+/// An open .tarsus file: one skeleton, its skins and its clips. Every byte is checked on opening;
+/// after that, nothing in it can make playback fail. Immutable; copies share one set of data.
+class Archive {
+ public:
+  [[nodiscard]] static Result<Archive> open(const std::string& utf8_path);
+  /// Takes the bytes over.
+  [[nodiscard]] static Result<Archive> from_bytes(std::vector<std::byte> bytes);
+  /// Plays the clips where they lie, at any alignment. The bytes must outlive the archive and its
+  /// copies, unchanged.
+  [[nodiscard]] static Result<Archive> view(Bytes bytes);
+
+  /// Whether the bytes begin as an archive does.
+  [[nodiscard]] static bool is_archive(Bytes bytes) noexcept;
+
+  [[nodiscard]] const Skeleton& skeleton() const noexcept;
+  [[nodiscard]] std::span<const Skin> skins() const noexcept;
+  /// In the order of their sources.
+  [[nodiscard]] std::span<const Clip> clips() const noexcept;
+  /// Null if no clip has exactly this name.
+  [[nodiscard]] const Clip* find_clip(std::string_view name) const noexcept;
+
+ private:
+  explicit Archive(std::shared_ptr<const detail::ArchiveData> data) noexcept;
+
+  std::shared_ptr<const detail::ArchiveData> data_;
+};
+
+}  // namespace tarsus

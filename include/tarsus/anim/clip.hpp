@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace tarsus {
+
+namespace detail {
+struct ClipData;
+struct Access;
+}  // namespace detail
+
+/// A compressed clip in an Archive. Cheap to copy, and valid while any copy of the archive lives.
+/// Immutable: any number of figures and threads can play it at once.
+class Clip {
+ public:
+  [[nodiscard]] std::string_view name() const noexcept;
+  /// Seconds from the first frame, which is at 0, to the last.
+  [[nodiscard]] double duration() const noexcept;
+  /// All that the clip adds to its archive.
+  [[nodiscard]] std::size_t size_bytes() const noexcept;
+
+  /// Frames are the times at which the error was verified. There is at least one.
+  [[nodiscard]] std::size_t frame_count() const noexcept;
+  /// Requires frame < frame_count().
+  [[nodiscard]] double frame_time(std::size_t frame) const noexcept;
+  /// Whether some value may jump at this frame instead of gliding to it.
+  /// Requires frame < frame_count().
+  [[nodiscard]] bool steps_at(std::size_t frame) const noexcept;
+
+  /// Float tracks: morph weights and the user's curves.
+  [[nodiscard]] std::size_t track_count() const noexcept;
+  /// Requires track < track_count().
+  [[nodiscard]] std::string_view track_name(std::size_t track) const noexcept;
+
+ private:
+  friend struct detail::Access;
+  explicit Clip(const detail::ClipData* data) noexcept : data_(data) {}
+
+  const detail::ClipData* data_;
+};
+
+}  // namespace tarsus

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "tarsus/anim/skeleton.hpp"
+
+namespace tarsus {
+
+/// A set of joints. All functions require joint < skeleton.joint_count(), and do not allocate.
+class JointMask {
+ public:
+  /// No joints.
+  explicit JointMask(Skeleton skeleton);
+
+  [[nodiscard]] bool contains(std::size_t joint) const noexcept;
+  void set(std::size_t joint, bool included = true) noexcept;
+  /// Sets the joint and all its descendants.
+  void set_subtree(std::size_t joint, bool included = true) noexcept;
+
+ private:
+  friend struct detail::Access;
+  void set_slot(std::size_t slot, bool included) noexcept;
+
+  std::vector<std::uint8_t> blocks_;
+  Skeleton skeleton_;
+};
+
+}  // namespace tarsus

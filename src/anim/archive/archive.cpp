@@ -1,0 +1,105 @@
+#include "tarsus/anim/archive.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "anim/access.hpp"
+#include "anim/archive/container.hpp"
+#include "anim/archive/read_clip.hpp"
+#include "anim/archive/read_rig.hpp"
+#include "tarsus/core/file.hpp"
+
+namespace tarsus {
+
+struct detail::ArchiveData {
+  Skeleton skeleton;
+  std::vector<Skin> skins;
+  std::vector<ClipData> clip_data;
+  std::vector<Clip> clips;
+  /// Empty if the bytes are the caller's.
+  std::vector<std::byte> bytes;
+};
+
+namespace {
+
+using detail::Access;
+using detail::ArchiveData;
+using detail::Section;
+
+Result<void> add_section(const Section& section, ArchiveData& data) {
+  if (section.tag == detail::kClipTag) {
+    return detail::read_clip(section, Access::data(data.skeleton)).map([&](detail::ClipData clip) {
+      data.clip_data.push_back(std::move(clip));
+    });
+  }
+  if (section.tag == detail::kSkinTag) {
+    return detail::read_skin(section, data.skeleton).map([&](Skin skin) {
+      data.skins.push_back(std::move(skin));
+    });
+  }
+  if (section.tag == detail::kSkeletonTag) {
+    return failure(ErrorCode::kBadInput, section.place() + ": the archive has a skeleton already");
+  }
+  const bool is_optional = section.tag[0] >= 'a' && section.tag[0] <= 'z';
+  if (is_optional) return {};
+  return failure(ErrorCode::kUnsupported,
+                 section.place() + ": this kind of section needs a newer Tarsus");
+}
+
+Result<std::shared_ptr<ArchiveData>> read_archive(Bytes bytes) {
+  const auto sections = detail::split_sections(bytes);
+  if (!sections) return failure(sections.error());
+  if (sections->empty() || sections->front().tag != detail::kSkeletonTag) {
+    return failure(ErrorCode::kBadInput, "byte 32: the first section is not the skeleton");
+  }
+  const Result<Skeleton> skeleton = detail::read_skeleton(sections->front());
+  if (!skeleton) return failure(skeleton.error());
+
+  auto data = std::make_shared<ArchiveData>(ArchiveData{*skeleton});
+  for (const Section& section : std::span(*sections).subspan(1)) {
+    if (auto added = add_section(section, *data); !added) return failure(added.error());
+  }
+  for (const detail::ClipData& clip : data->clip_data) data->clips.push_back(Access::clip(clip));
+  return data;
+}
+
+}  // namespace
+
+Archive::Archive(std::shared_ptr<const ArchiveData> data) noexcept : data_(std::move(data)) {}
+
+Result<Archive> Archive::open(const std::string& utf8_path) {
+  auto bytes = read_file(utf8_path);
+  if (!bytes) return failure(bytes.error());
+  return from_bytes(std::move(*bytes)).map_error([&](const Error& error) {
+    return error.at(utf8_path);
+  });
+}
+
+Result<Archive> Archive::from_bytes(std::vector<std::byte> bytes) {
+  auto data = read_archive(bytes);
+  if (!data) return failure(data.error());
+  // Moving a vector leaves its elements where they are.
+  (*data)->bytes = std::move(bytes);
+  return Archive(std::move(*data));
+}
+
+Result<Archive> Archive::view(Bytes bytes) {
+  auto data = read_archive(bytes);
+  if (!data) return failure(data.error());
+  return Archive(std::move(*data));
+}
+
+bool Archive::is_archive(Bytes bytes) noexcept { return detail::has_magic(bytes); }
+
+const Skeleton& Archive::skeleton() const noexcept { return data_->skeleton; }
+
+std::span<const Skin> Archive::skins() const noexcept { return data_->skins; }
+
+std::span<const Clip> Archive::clips() const noexcept { return data_->clips; }
+
+const Clip* Archive::find_clip(std::string_view name) const noexcept {
+  const auto found = std::ranges::find(data_->clips, name, &Clip::name);
+  return found != data_->clips.end() ? &*found : nullptr;
+}
+
+}  // namespace tarsus

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "anim/archive/container.hpp"
+#include "tarsus/anim/skeleton.hpp"
+#include "tarsus/anim/skin.hpp"
+
+namespace tarsus::detail {
+
+[[nodiscard]] Result<Skeleton> read_skeleton(const Section& section);
+
+[[nodiscard]] Result<Skin> read_skin(const Section& section, const Skeleton& skeleton);
+
+}  // namespace tarsus::detail

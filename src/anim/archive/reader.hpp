@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "anim/archive/container.hpp"
+#include "anim/unaligned.hpp"
+#include "tarsus/core/result.hpp"
+
+namespace tarsus::detail {
+
+/// Walks through a section's payload and remembers the first fault. After one, numbers read as 0
+/// and arrays must not be touched: test ok() between taking an array and using it.
+class Reader {
+ public:
+  explicit Reader(const Section& section) : section_(section) {}
+
+  template <class T>
+  Unaligned<T> array(std::uint64_t count, const char* what) {
+    const auto* start = reinterpret_cast<const std::uint8_t*>(section_.payload.data()) + position_;
+    if (count > remaining() / sizeof(T)) {
+      fail(std::string("the section ends inside ") + what);
+    } else if (ok()) {
+      position_ += static_cast<std::size_t>(count) * sizeof(T);
+    }
+    return {start};
+  }
+
+  template <class T>
+  T value(const char* what) {
+    const Unaligned<T> one = array<T>(1, what);
+    return ok() ? one[0] : T{};
+  }
+
+  std::string_view text(const char* what) {
+    const auto size = value<std::uint16_t>(what);
+    const auto* start = reinterpret_cast<const char*>(array<char>(size, what).bytes);
+    return ok() ? std::string_view(start, size) : std::string_view();
+  }
+
+  void fail(const std::string& cause, ErrorCode code = ErrorCode::kBadInput) {
+    if (!ok()) return;
+    error_ = Error(code, section_.place() + ", near byte " +
+                             std::to_string(section_.offset + position_) + ": " + cause);
+  }
+
+  /// Fails unless the condition holds. Returns ok().
+  bool require(bool condition, const char* cause) {
+    if (!condition) fail(cause);
+    return ok();
+  }
+
+  [[nodiscard]] bool ok() const noexcept { return !error_; }
+  [[nodiscard]] std::size_t remaining() const noexcept {
+    return section_.payload.size() - position_;
+  }
+
+  /// The first fault, if any. Bytes left over are one.
+  [[nodiscard]] Result<void> finish() {
+    require(remaining() == 0, "the section goes on after its last field");
+    if (error_) return failure(*error_);
+    return {};
+  }
+
+ private:
+  Section section_;
+  std::size_t position_ = 0;
+  std::optional<Error> error_;
+};
+
+}  // namespace tarsus::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "anim/codec.hpp"
+#include "anim/skeleton_data.hpp"
+#include "anim/unaligned.hpp"
+
+namespace tarsus::detail {
+
+/// What a clip stores once for a page of joints or of float tracks. Points into the archive.
+struct alignas(64) Page {
+  Unaligned<BlockMasks> masks;
+  /// For each block: the origins' x and y, their z and w, then the axes.
+  const std::uint8_t* words = nullptr;
+  /// Places in the page that get a constant in place of the rest pose's value.
+  Unaligned<std::uint16_t> constant_places;
+  Unaligned<float> constants;
+  /// Places that the channels after the rotations' are added to.
+  Unaligned<std::uint16_t> channel_places;
+  const std::uint8_t* units = nullptr;
+  std::uint16_t block_count = 0;
+  std::uint16_t constant_count = 0;
+  std::uint16_t rotation_channel_count = 0;
+  std::uint16_t channel_count = 0;
+};
+
+/// A checked clip. What sampling needs comes first, to share cache lines.
+struct alignas(64) ClipData {
+  double duration = 0;
+  Unaligned<Run> runs;
+  Unaligned<Window> windows;
+  /// Where each page of each segment starts in `chunks`, and where the last ends.
+  Unaligned<std::uint32_t> chunk_offsets;
+  const std::uint8_t* chunks = nullptr;
+  const PoseBlock* rest = nullptr;
+  std::uint32_t run_count = 0;
+  std::uint32_t row_count = 0;
+  std::uint32_t joint_page_count = 0;
+  /// Whether each frame is held until the next.
+  bool holds = false;
+  /// The joints', then the tracks'.
+  std::vector<Page> pages;
+
+  const SkeletonData* skeleton = nullptr;
+  std::string_view name;
+  std::vector<std::string_view> track_names;
+  /// For each run, the index of the frame at its end.
+  std::vector<std::uint32_t> end_frames;
+  std::size_t size_bytes = 0;
+};
+
+}  // namespace tarsus::detail

@@ -1,0 +1,68 @@
+// The vector types of the kernels. Data comes in groups of eight lanes on every target; a narrower
+// one takes a group in several parts, so no result depends on the width.
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::size_t kWidth = HWY_TARGET == HWY_AVX2 ? 8 : 4;
+
+constexpr hn::FixedTag<float, kWidth> kF32;
+constexpr hn::FixedTag<std::int32_t, kWidth> kI32;
+constexpr hn::FixedTag<std::uint32_t, kWidth> kU32;
+constexpr hn::FixedTag<std::uint64_t, kWidth / 2> kU64;
+constexpr hn::FixedTag<std::int16_t, kWidth * 2> kI16;
+constexpr hn::FixedTag<std::uint8_t, kWidth * 4> kU8;
+
+using Floats = hn::Vec<decltype(kF32)>;
+using Words = hn::Vec<decltype(kU32)>;
+
+HWY_INLINE Words words_of(std::uint32_t word) { return Set(kU32, word); }
+
+/// Reads each word as a signed integer.
+HWY_INLINE Floats to_floats(Words words) { return ConvertTo(kF32, BitCast(kI32, words)); }
+
+HWY_INLINE Words load_words(const std::uint8_t* bytes) { return BitCast(kU32, LoadU(kU8, bytes)); }
+
+/// The bytes of `table`, which has sixteen, that `indices` name.
+template <class Table, class Indices>
+HWY_INLINE Words look_up(Table table, Indices indices) {
+  return BitCast(kU32, TableLookupBytes(BitCast(kU8, table), BitCast(kU8, indices)));
+}
+
+struct Quats {
+  Floats x;
+  Floats y;
+  Floats z;
+  Floats w;
+};
+
+HWY_INLINE Floats dot(const Quats& a, const Quats& b) {
+  return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
+}
+
+HWY_INLINE Quats scaled(const Quats& q, Floats factor) {
+  return {q.x * factor, q.y * factor, q.z * factor, q.w * factor};
+}
+
+/// Divide instead of using the estimate of a reciprocal root: estimates differ between CPUs.
+HWY_INLINE Floats inverse_root(Floats squares) { return Set(kF32, 1) / Sqrt(squares); }
+
+// `lanes` points at some lane of a block's first component.
+HWY_INLINE Floats load_component(const float* lanes, std::size_t component) {
+  return Load(kF32, lanes + component * kLanes);
+}
+
+HWY_INLINE void store_component(Floats values, float* lanes, std::size_t component) {
+  Store(values, kF32, lanes + component * kLanes);
+}
+
+HWY_INLINE Quats load_rotations(const float* lanes) {
+  return {load_component(lanes, kRotation), load_component(lanes, kRotation + 1),
+          load_component(lanes, kRotation + 2), load_component(lanes, kRotation + 3)};
+}
+
+HWY_INLINE void store_rotations(const Quats& q, float* lanes) {
+  store_component(q.x, lanes, kRotation);
+  store_component(q.y, lanes, kRotation + 1);
+  store_component(q.z, lanes, kRotation + 2);
+  store_component(q.w, lanes, kRotation + 3);
+}

@@ -1,0 +1,135 @@
+#include "tarsus/anim/skeleton.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "anim/pose_layout.hpp"
+#include "anim/skeleton_data.hpp"
+
+namespace tarsus {
+namespace {
+
+using detail::kLanes;
+using detail::kPageJoints;
+using detail::SkeletonData;
+
+constexpr std::uint16_t kNoSlot = 0xFFFF;
+
+Error bad_joint(std::span<const Joint> joints, std::size_t index, const std::string& fault) {
+  return {ErrorCode::kBadInput,
+          "joint " + std::to_string(index) + " (" + joints[index].name + ") " + fault};
+}
+
+bool is_finite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
+
+Result<void> check_joints(std::span<const Joint> joints) {
+  if (joints.size() > kMaxJoints) {
+    return failure(ErrorCode::kLimit, "the skeleton has " + std::to_string(joints.size()) +
+                                          " joints, and the limit is " +
+                                          std::to_string(kMaxJoints));
+  }
+  for (std::size_t i = 0; i < joints.size(); ++i) {
+    const Joint& joint = joints[i];
+    if (joint.parent < -1 || joint.parent >= std::ssize(joints)) {
+      return failure(bad_joint(
+          joints, i, "has parent " + std::to_string(joint.parent) + ", which does not exist"));
+    }
+    if (!is_finite(joint.rest.translation) || !is_finite(joint.rest.scale)) {
+      return failure(bad_joint(joints, i, "has a rest pose that is not finite"));
+    }
+    if (!(std::abs(length(joint.rest.rotation) - 1) < 1e-3F)) {
+      return failure(bad_joint(joints, i, "has a rest rotation that is not a unit quaternion"));
+    }
+  }
+  return {};
+}
+
+/// Depth first, with roots and siblings in source order. Joints on a cycle are never reached.
+void assign_slots(SkeletonData& data) {
+  const std::size_t count = data.joints.size();
+  // Entry 0 holds the roots. Children are listed last first, as a stack wants them.
+  std::vector<std::vector<std::uint16_t>> children(count + 1);
+  for (std::size_t joint = count; joint-- > 0;) {
+    children[data.joints[joint].parent + 1].push_back(static_cast<std::uint16_t>(joint));
+  }
+  data.slot_of_joint.assign(count, kNoSlot);
+  std::vector<std::uint16_t> pending = children[0];
+  while (!pending.empty()) {
+    const std::uint16_t joint = pending.back();
+    pending.pop_back();
+    data.slot_of_joint[joint] = static_cast<std::uint16_t>(data.joint_of_slot.size());
+    data.joint_of_slot.push_back(joint);
+    pending.insert(pending.end(), children[joint + 1].begin(), children[joint + 1].end());
+  }
+}
+
+void find_subtrees(SkeletonData& data) {
+  data.subtree_end.assign(data.joints.size(), 0);
+  for (std::size_t slot = data.joints.size(); slot-- > 0;) {
+    std::uint16_t& end = data.subtree_end[slot];
+    end = std::max(end, static_cast<std::uint16_t>(slot + 1));
+    const int parent = data.joints[data.joint_of_slot[slot]].parent;
+    if (parent < 0) continue;
+    std::uint16_t& parent_end = data.subtree_end[data.slot_of_joint[parent]];
+    parent_end = std::max(parent_end, end);
+  }
+}
+
+void lay_out_rest_pose(SkeletonData& data) {
+  data.rest.resize(detail::groups_of(kLanes, data.joints.size()));
+  for (std::size_t slot = 0; slot < data.rest.size() * kLanes; ++slot) {
+    const bool used = slot < data.joints.size();
+    detail::write_lane(data.rest[slot / kLanes], slot % kLanes,
+                       used ? data.joints[data.joint_of_slot[slot]].rest : Transform{});
+  }
+}
+
+void order_model_steps(SkeletonData& data) {
+  std::vector<int> depth(data.joints.size());
+  for (const std::uint16_t joint : data.joint_of_slot) {
+    const int parent = data.joints[joint].parent;
+    depth[joint] = parent < 0 ? 0 : depth[parent] + 1;
+    data.model_steps.push_back(
+        {joint, static_cast<std::int16_t>(parent),
+         static_cast<std::uint16_t>(data.slot_of_joint[joint] % kPageJoints)});
+  }
+  std::ranges::stable_sort(data.model_steps, {}, [&](const detail::ModelStep& step) {
+    return std::pair(data.slot_of_joint[step.joint] / kPageJoints, depth[step.joint]);
+  });
+}
+
+}  // namespace
+
+Result<Skeleton> Skeleton::create(std::span<const Joint> joints) {
+  if (auto checked = check_joints(joints); !checked) return failure(checked.error());
+
+  auto data = std::make_shared<SkeletonData>();
+  data->joints.assign(joints.begin(), joints.end());
+  assign_slots(*data);
+  if (const auto lost = std::ranges::find(data->slot_of_joint, kNoSlot);
+      lost != data->slot_of_joint.end()) {
+    return failure(bad_joint(joints, lost - data->slot_of_joint.begin(),
+                             "has no root above it: its parents form a cycle"));
+  }
+  find_subtrees(*data);
+  lay_out_rest_pose(*data);
+  order_model_steps(*data);
+  return Skeleton(std::move(data));
+}
+
+Skeleton::Skeleton(std::shared_ptr<const SkeletonData> data) noexcept : data_(std::move(data)) {}
+
+std::size_t Skeleton::joint_count() const noexcept { return data_->joints.size(); }
+
+std::span<const Joint> Skeleton::joints() const noexcept { return data_->joints; }
+
+std::optional<std::size_t> Skeleton::find_joint(std::string_view name) const noexcept {
+  const auto found = std::ranges::find(data_->joints, name, &Joint::name);
+  if (found == data_->joints.end()) return std::nullopt;
+  return found - data_->joints.begin();
+}
+
+}  // namespace tarsus
