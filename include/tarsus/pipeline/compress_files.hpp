@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "tarsus/bake/compress.hpp"
+#include "tarsus/core/result.hpp"
+#include "tarsus/pipeline/gather.hpp"
+
+namespace tarsus {
+
+struct CompressJob {
+  /// Files of any format, and folders.
+  std::vector<std::string> inputs;
+  std::string output;
+  GatherOptions gather;
+  CompressOptions compress;
+};
+
+struct CompressReport {
+  /// The file that gave the rig, and the names of its joints.
+  std::string rig;
+  std::vector<std::string> joints;
+  std::vector<GatheredFile> files;
+  /// The files' clips, in order.
+  std::vector<ClipReport> clips;
+  std::size_t archive_bytes = 0;
+};
+
+/// Gathers the inputs, compresses them and writes the archive, whole or not at all. Refuses to
+/// write over an input, or over any file that is named as a source or a glTF's buffer is.
+[[nodiscard]] Result<CompressReport> compress_files(const CompressJob& job,
+                                                    const NoteSink& note = {});
+
+}  // namespace tarsus

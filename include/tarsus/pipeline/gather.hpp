@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tarsus/bake/scene.hpp"
+#include "tarsus/core/parallel.hpp"
+#include "tarsus/core/result.hpp"
+#include "tarsus/formats/source.hpp"
+
+namespace tarsus {
+
+/// Told each thing that the user should know, in a fixed order, on the calling thread. May be
+/// empty.
+using NoteSink = std::function<void(const std::string&)>;
+
+/// The paths, each folder replaced by the .bvh, .gltf and .glb files in and below it, sorted by
+/// their bytes. Passes over names that start with a dot. Fails on a folder that has no such file.
+[[nodiscard]] Result<std::vector<std::string>> expand_folders(std::span<const std::string> paths);
+
+struct GatherOptions {
+  /// The file that gives the rest pose and the skins; its clips are taken only if it is an input
+  /// too. By default the first input that has a skin, or else the first.
+  std::optional<std::string> rig;
+  ReadOptions read;
+  /// Whether clips lose the still time before their first key.
+  bool trim_start = false;
+};
+
+/// What one input gave.
+struct GatheredFile {
+  std::string path;
+  /// Under their final names.
+  std::vector<std::string> clips;
+  std::vector<std::string> missing_joints;
+  std::vector<std::string> extra_joints;
+};
+
+struct Gathered {
+  /// The clips of all the files, in order, on one rig and with different names.
+  Scene scene;
+  std::string rig;
+  std::vector<GatheredFile> files;
+};
+
+/// Reads the files and binds their clips to one rig, as bind_clips does. Clips of different files
+/// that have one name take their file's; a number settles what that does not.
+[[nodiscard]] Result<Gathered> gather(std::span<const std::string> files,
+                                      const GatherOptions& options, std::optional<double> rate = {},
+                                      const ParallelFor& parallel_for = {},
+                                      const NoteSink& note_sink = {});
+
+}  // namespace tarsus

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tarsus/core/result.hpp"
+#include "tarsus/pipeline/asset.hpp"
+
+namespace tarsus {
+
+struct JointSummary {
+  std::string name;
+  /// -1 for a root.
+  int parent = -1;
+};
+
+struct SkinSummary {
+  std::string name;
+  std::size_t joints = 0;
+};
+
+struct ClipSummary {
+  std::string name;
+  double duration = 0;
+  std::size_t frames = 0;
+  /// Seconds before the first key. Always 0 in an archive, which has frames and no keys.
+  double lead_in = 0;
+  std::vector<std::string> tracks;
+  /// Set for a compressed clip.
+  std::optional<std::size_t> bytes;
+};
+
+/// What a file holds, in its own order.
+struct Summary {
+  std::vector<JointSummary> joints;
+  std::vector<SkinSummary> skins;
+  std::vector<ClipSummary> clips;
+};
+
+/// Counts a source's frames as frames_of(clip, rate) does, and fails where that does.
+[[nodiscard]] Result<Summary> inspect(const Asset& asset, std::optional<double> rate = {});
+
+}  // namespace tarsus

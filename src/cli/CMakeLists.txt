@@ -1,0 +1,16 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+
+tarsus_add_program(tarsus EXCEPTIONS
+  SOURCES arguments.cpp bench.cpp compress.cpp inspect.cpp json.cpp main.cpp pose.cpp terminal.cpp
+  USES pipeline
+  LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
+
+set_property(SOURCE arguments.cpp PROPERTY COMPILE_DEFINITIONS TARSUS_VERSION="${PROJECT_VERSION}")
+
+# These run for a moment, and optimising their templates would take most of the build's time.
+if(NOT MSVC)
+  set_property(SOURCE arguments.cpp json.cpp PROPERTY COMPILE_OPTIONS -O0)
+endif()

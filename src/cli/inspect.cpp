@@ -1,0 +1,72 @@
+#include "tarsus/pipeline/inspect.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include "commands.hpp"
+#include "json.hpp"
+#include "terminal.hpp"
+
+namespace tarsus::cli {
+namespace {
+
+constexpr std::size_t kDeepestIndent = 40;
+
+void print_tree(std::span<const JointSummary> joints) {
+  // Entry 0 lists the roots. Children are listed last first, as the stack below reverses them.
+  std::vector<std::vector<std::size_t>> children(joints.size() + 1);
+  for (std::size_t i = joints.size(); i-- > 0;) children[joints[i].parent + 1].push_back(i);
+
+  std::vector<std::pair<std::size_t, std::size_t>> stack;
+  for (const std::size_t root : children[0]) stack.emplace_back(root, 0);
+  while (!stack.empty()) {
+    const auto [joint, depth] = stack.back();
+    stack.pop_back();
+    fmt::print("{:>5}  {}{}\n", joint, std::string(std::min(depth, kDeepestIndent), ' '),
+               printable(joints[joint].name));
+    for (const std::size_t child : children[joint + 1]) stack.emplace_back(child, depth + 1);
+  }
+}
+
+void print_clips(std::span<const ClipSummary> clips, bool compressed) {
+  std::vector<Row> rows = {
+      {"clip", "seconds", "frames", "tracks", compressed ? "bytes" : "lead-in"}};
+  for (const ClipSummary& clip : clips) {
+    rows.push_back({clip.name, fmt::format("{:.3f}", clip.duration), grouped(clip.frames),
+                    grouped(clip.tracks.size()),
+                    clip.bytes ? grouped(*clip.bytes) : fmt::format("{:.3f}", clip.lead_in)});
+  }
+  print_table(rows);
+}
+
+}  // namespace
+
+Result<void> run(const InspectCommand& command) {
+  const Result<Asset> asset = open_asset(command.file, command.read);
+  if (!asset) return failure(asset.error());
+  for (const std::string& note : asset->notes) print_note(note);
+  const Result<Summary> summary = inspect(*asset, command.rate);
+  if (!summary) return failure(summary.error());
+
+  if (command.json) {
+    fmt::print("{}\n", to_json(*asset, *summary));
+    return {};
+  }
+  fmt::print("{}: {}, {}, {}\n", printable(asset->path), counted(summary->joints.size(), "joint"),
+             counted(summary->skins.size(), "skin"), counted(summary->clips.size(), "clip"));
+  if (!summary->joints.empty()) {
+    fmt::print("\njoint  name\n");
+    print_tree(summary->joints);
+  }
+  if (!summary->clips.empty()) {
+    fmt::print("\n");
+    print_clips(summary->clips, asset->format == Format::kArchive);
+  }
+  return {};
+}
+
+}  // namespace tarsus::cli

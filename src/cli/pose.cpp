@@ -1,0 +1,103 @@
+#include "tarsus/pipeline/pose.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <span>
+
+#include "commands.hpp"
+#include "json.hpp"
+#include "tarsus/core/transform.hpp"
+#include "terminal.hpp"
+
+namespace tarsus::cli {
+namespace {
+
+/// Appends the fewest digits that read back as the same number. JSON has no infinity.
+void append_number(double number, std::string& text) {
+  std::array<char, 32> digits{};
+  if (std::isfinite(number)) {
+    text.append(digits.data(), std::to_chars(digits.data(), &digits.back(), number).ptr);
+  } else {
+    text += "null";
+  }
+}
+
+void append_array(std::span<const double> numbers, std::string& text) {
+  text += '[';
+  for (const double& number : numbers) {
+    if (&number != numbers.data()) text += ',';
+    append_number(number, text);
+  }
+  text += ']';
+}
+
+/// Prints pose by pose, since all the frames of a long clip may not fit in memory as text.
+void print_json(const Poser& poser, std::span<const double> times) {
+  fmt::print(R"({{"clip":{},"joints":{},"tracks":{},"poses":[)", to_json(poser.clip),
+             to_json(poser.joints), to_json(poser.tracks));
+  std::vector<Mat4d> matrices(poser.joints.size());
+  std::vector<double> values(poser.tracks.size());
+  std::string text;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    poser.evaluate(times[i], matrices, values);
+    text = i == 0 ? R"({"time":)" : R"(,{"time":)";
+    append_number(times[i], text);
+    text += R"(,"matrices":[)";
+    for (std::size_t joint = 0; joint < matrices.size(); ++joint) {
+      if (joint > 0) text += ',';
+      append_array(matrices[joint].m, text);
+    }
+    text += R"(],"tracks":)";
+    append_array(values, text);
+    fmt::print("{}}}", text);
+  }
+  fmt::print("]}}\n");
+}
+
+std::string fixed(double number) {
+  return fmt::format("{:.6f}", std::abs(number) < 5e-7 ? 0 : number);
+}
+
+void print_text(const Poser& poser, std::span<const double> times) {
+  std::vector<Mat4d> matrices(poser.joints.size());
+  std::vector<double> values(poser.tracks.size());
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    poser.evaluate(times[i], matrices, values);
+    fmt::print("{}{} at {:g} s, in model space\n", i == 0 ? "" : "\n",
+               poser.clip.empty() ? "The rest pose" : printable(poser.clip), times[i]);
+
+    std::vector<Row> rows = {{"joint", "x, m", "y, m", "z, m", "qx", "qy", "qz", "qw"}};
+    for (std::size_t joint = 0; joint < matrices.size(); ++joint) {
+      const auto [t, r, scale] = decompose(matrices[joint]);
+      rows.push_back({poser.joints[joint], fixed(t.x), fixed(t.y), fixed(t.z), fixed(r.x),
+                      fixed(r.y), fixed(r.z), fixed(r.w)});
+    }
+    print_table(rows);
+
+    rows = {{"track", "value"}};
+    for (std::size_t track = 0; track < values.size(); ++track) {
+      rows.push_back({poser.tracks[track], fixed(values[track])});
+    }
+    if (!values.empty()) print_table(rows);
+  }
+}
+
+}  // namespace
+
+Result<void> run(const PoseCommand& command) {
+  const Result<Asset> asset = open_asset(command.file, command.read);
+  if (!asset) return failure(asset.error());
+  for (const std::string& note : asset->notes) print_note(note);
+  const Result<Poser> poser = make_poser(*asset, command.clip, command.rate);
+  if (!poser) return failure(poser.error());
+
+  const std::span<const double> times = command.times.empty() ? poser->frame_times : command.times;
+  (command.json ? print_json : print_text)(*poser, times);
+  return {};
+}
+
+}  // namespace tarsus::cli

@@ -1,0 +1,127 @@
+#include "terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstdio>
+
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+namespace tarsus::cli {
+namespace {
+
+constexpr int kBarWidth = 40;
+
+bool errors_go_to_terminal() {
+#ifdef _WIN32
+  return _isatty(_fileno(stderr)) != 0;
+#else
+  return isatty(STDERR_FILENO) != 0;
+#endif
+}
+
+/// Unlike fmt::print, does not throw: there is nowhere left to report a failure.
+void write_to_stderr(const std::string& text) {
+  static_cast<void>(std::fputs(text.c_str(), stderr));
+}
+
+bool is_continuation(char byte) { return (static_cast<std::uint8_t>(byte) & 0xC0U) == 0x80; }
+
+bool steers_terminal(std::uint32_t code) {
+  const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+  const bool reorders_text =
+      (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  return control || reorders_text;
+}
+
+/// The bytes in the text's first character, or 0 if that is malformed or unsafe to print.
+std::size_t safe_length(std::string_view text) {
+  constexpr std::array<std::uint32_t, 5> kLeastCode = {0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<std::uint8_t>(text.front());
+  const auto ones = static_cast<std::size_t>(std::countl_one(lead));
+  const std::size_t length = std::max<std::size_t>(ones, 1);
+  if (ones == 1 || ones > 4 || length > text.size()) return 0;
+
+  std::uint32_t code = lead & (0x7FU >> ones);
+  for (const char byte : text.substr(1, length - 1)) {
+    if (!is_continuation(byte)) return 0;
+    code = (code << 6U) | (static_cast<std::uint8_t>(byte) & 0x3FU);
+  }
+  const bool valid =
+      code >= kLeastCode[length] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+  return valid && !steers_terminal(code) ? length : 0;
+}
+
+std::size_t characters_in(std::string_view text) {
+  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const std::size_t length = safe_length(text);
+    safe += length > 0 ? std::string(text.substr(0, length))
+                       : fmt::format("\\x{:02x}", static_cast<std::uint8_t>(text.front()));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return safe;
+}
+
+void print_note(std::string_view text) { write_to_stderr("note: " + printable(text) + "\n"); }
+
+void print_error(std::string_view text) { write_to_stderr("error: " + printable(text) + "\n"); }
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+std::string grouped(std::size_t number) {
+  std::string text = std::to_string(number);
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
+  return text;
+}
+
+void print_table(std::span<const Row> rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      widths[i] = std::max(widths[i], characters_in(printable(row[i])));
+    }
+  }
+  for (const Row& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      const std::string cell = printable(row[i]);
+      const std::string padding(widths[i] - characters_in(cell), ' ');
+      line += i == 0 ? cell + padding : fmt::format("  {}{}", padding, cell);
+    }
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+}
+
+ProgressBar::ProgressBar() : on_terminal_(errors_go_to_terminal()) {}
+
+ProgressBar::~ProgressBar() {
+  if (percent_shown_ >= 0) write_to_stderr("\r" + std::string(kBarWidth + 8, ' ') + "\r");
+}
+
+void ProgressBar::show(double share) {
+  if (!on_terminal_) return;
+  const int percent = static_cast<int>(std::clamp(share, 0.0, 1.0) * 100);
+  const std::scoped_lock lock(mutex_);
+  if (percent <= percent_shown_) return;
+  percent_shown_ = percent;
+  const std::string filled(static_cast<std::size_t>(percent * kBarWidth / 100), '#');
+  write_to_stderr(fmt::format("\r[{:<{}}] {:3}%", filled, kBarWidth, percent));
+}
+
+}  // namespace tarsus::cli

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "tarsus/anim/pose.hpp"
+#include "tarsus/anim/sample.hpp"
+#include "tarsus/pipeline/asset.hpp"
+
+namespace tarsus {
+namespace {
+
+constexpr std::size_t kNumbersPerJoint = 10;
+
+/// Every number of a clip at a time: each joint's translation, rotation and scale, then the tracks.
+class Sampler {
+ public:
+  Sampler(const Skeleton& skeleton, const Clip& clip)
+      : clip_(&clip),
+        joints_(skeleton.joint_count()),
+        pose_(skeleton),
+        tracks_(clip.track_count()) {}
+
+  std::vector<double> at(double time) {
+    sample(*clip_, time, pose_);
+    sample_tracks(*clip_, time, tracks_);
+    std::vector<double> numbers;
+    numbers.reserve((joints_ * kNumbersPerJoint) + tracks_.size());
+    for (std::size_t joint = 0; joint < joints_; ++joint) {
+      const auto [t, r, s] = cast<double>(pose_.get(joint));
+      numbers.insert(numbers.end(), {t.x, t.y, t.z, r.x, r.y, r.z, r.w, s.x, s.y, s.z});
+    }
+    numbers.insert(numbers.end(), tracks_.begin(), tracks_.end());
+    return numbers;
+  }
+
+ private:
+  const Clip* clip_;
+  std::size_t joints_;
+  Pose pose_;
+  std::vector<float> tracks_;
+};
+
+/// A curve being filled from `width` of a Sampler's numbers.
+struct Recording {
+  Curve* curve = nullptr;
+  std::size_t width = 0;
+  /// The most that the value changed on the way to a frame, and at the instant of one.
+  double largest_glide = 0;
+  double largest_jump = 0;
+
+  [[nodiscard]] double distance(std::span<const double> a, std::span<const double> b) const {
+    double apart = 0;
+    double apart_from_opposite = 0;
+    for (std::size_t i = 0; i < width; ++i) {
+      apart += std::abs(a[i] - b[i]);
+      apart_from_opposite += std::abs(a[i] + b[i]);
+    }
+    const bool is_rotation = width == 4;
+    return is_rotation ? std::min(apart, apart_from_opposite) : apart;
+  }
+
+  void add(std::span<const double> just_before, std::span<const double> now) {
+    if (!curve->values.empty()) {
+      const std::span<const double> previous = std::span(curve->values).last(width);
+      largest_glide = std::max(largest_glide, distance(previous, just_before));
+      largest_jump = std::max(largest_jump, distance(just_before, now));
+    }
+    curve->values.insert(curve->values.end(), now.begin(),
+                         now.begin() + std::ssize(now.first(width)));
+    curve->interpolation =
+        largest_jump > largest_glide ? Interpolation::kStep : Interpolation::kLinear;
+  }
+};
+
+std::vector<Recording> start_curves(const Clip& clip, std::vector<double> times,
+                                    SourceClip& source) {
+  const Curve empty{.times = std::make_shared<const std::vector<double>>(std::move(times))};
+  for (std::size_t i = 0; i < clip.track_count(); ++i) {
+    source.tracks.push_back({std::string(clip.track_name(i)), empty});
+  }
+  std::vector<Recording> recordings;
+  for (JointCurves& joint : source.joints) {
+    recordings.push_back({&joint.translation.emplace(empty), 3});
+    recordings.push_back({&joint.rotation.emplace(empty), 4});
+    recordings.push_back({&joint.scale.emplace(empty), 3});
+  }
+  for (SourceTrack& track : source.tracks) recordings.push_back({&track.curve, 1});
+  return recordings;
+}
+
+std::optional<double> even_interval(std::span<const double> times) {
+  if (times.size() < 2 || times[1] <= 2 * kKeyTolerance) return std::nullopt;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (std::abs(times[i] - (static_cast<double>(i) * times[1])) > 1e-9) return std::nullopt;
+  }
+  return times[1];
+}
+
+SourceClip decompress(const Skeleton& skeleton, const Clip& clip) {
+  std::vector<double> times(clip.frame_count());
+  for (std::size_t i = 0; i < times.size(); ++i) times[i] = clip.frame_time(i);
+  SourceClip source{.name = std::string(clip.name()),
+                    .duration = std::max(clip.duration(), times.back()),
+                    .frame_interval = even_interval(times),
+                    .joints = std::vector<JointCurves>(skeleton.joint_count())};
+  std::vector<Recording> recordings = start_curves(clip, times, source);
+
+  // The archive says at which frames something steps; a sample just before them says what does.
+  Sampler sampler(skeleton, clip);
+  for (std::size_t frame = 0; frame < times.size(); ++frame) {
+    const std::vector<double> now = sampler.at(times[frame]);
+    const std::vector<double> before =
+        clip.steps_at(frame) ? sampler.at(times[frame] - (2 * kKeyTolerance)) : now;
+    std::size_t offset = 0;
+    for (Recording& recording : recordings) {
+      recording.add(std::span(before).subspan(offset), std::span(now).subspan(offset));
+      offset += recording.width;
+    }
+  }
+  return source;
+}
+
+}  // namespace
+
+Scene decompress(const Archive& archive) {
+  Scene scene;
+  for (const Joint& joint : archive.skeleton().joints()) {
+    scene.joints.push_back({joint.name, joint.parent, cast<double>(joint.rest)});
+  }
+  for (const Skin& skin : archive.skins()) {
+    SourceSkin source{.name = skin.name, .joints = {skin.joints.begin(), skin.joints.end()}};
+    for (const Mat4& bind : skin.inverse_binds) source.inverse_binds.push_back(cast<double>(bind));
+    scene.skins.push_back(std::move(source));
+  }
+  for (const Clip& clip : archive.clips())
+    scene.clips.push_back(decompress(archive.skeleton(), clip));
+  return scene;
+}
+
+}  // namespace tarsus

@@ -1,0 +1,171 @@
+#include "tarsus/pipeline/gather.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <utility>
+#include <variant>
+
+#include "bake/number_text.hpp"
+#include "formats/paths.hpp"
+#include "listing.hpp"
+#include "tarsus/bake/bind.hpp"
+#include "tarsus/bake/frames.hpp"
+#include "tarsus/bake/lead_in.hpp"
+#include "tarsus/bake/names.hpp"
+#include "tarsus/pipeline/asset.hpp"
+
+namespace tarsus {
+namespace {
+
+using detail::listing;
+
+Result<Source> read_source(const std::string& path, const ReadOptions& options) {
+  Result<Asset> asset = open_asset(path, options);
+  if (!asset) return failure(asset.error());
+  Source source{.unit = asset->unit, .notes = std::move(asset->notes)};
+  if (const auto* archive = std::get_if<Archive>(&asset->content)) {
+    source.scene = decompress(*archive);
+    source.notes.push_back(path +
+                           ": already compressed; any new error adds to the error that it has");
+    if (const auto valid = validate(source.scene); !valid) return failure(valid.error().at(path));
+  } else {
+    source.scene = std::get<Scene>(std::move(asset->content));
+  }
+  return source;
+}
+
+Result<std::vector<Scene>> read_all(std::span<const std::string> files, const ReadOptions& options,
+                                    const ParallelFor& parallel_for, const NoteSink& note) {
+  std::vector<Result<Source>> sources(files.size());
+  run_parallel(parallel_for, files.size(),
+               [&](std::size_t i) { sources[i] = read_source(files[i], options); });
+  std::vector<Scene> scenes;
+  for (Result<Source>& source : sources) {
+    if (!source) return failure(source.error());
+    for (const std::string& text : source->notes) note(text);
+    scenes.push_back(std::move(source->scene));
+  }
+  return scenes;
+}
+
+std::size_t default_rig(std::span<const Scene> scenes) {
+  auto rig = std::ranges::find_if(scenes, [](const Scene& scene) { return !scene.skins.empty(); });
+  if (rig == scenes.end()) {
+    rig = std::ranges::find_if(scenes, [](const Scene& scene) { return !scene.joints.empty(); });
+  }
+  return rig == scenes.end() ? 0 : static_cast<std::size_t>(rig - scenes.begin());
+}
+
+void handle_lead_ins(std::span<SourceClip> clips, const std::string& path, bool trim,
+                     const NoteSink& note) {
+  std::vector<std::string> late;
+  double longest = 0;
+  for (SourceClip& clip : clips) {
+    const double seconds = lead_in(clip);
+    if (seconds == 0) continue;
+    late.push_back(clip.name);
+    longest = std::max(longest, seconds);
+    if (trim) trim_lead_in(clip);
+  }
+  if (late.empty()) return;
+  const std::string what = std::string("a still lead-in of ") + (late.size() > 1 ? "up to " : "") +
+                           detail::to_text(longest) + " s";
+  note(path + (trim ? ": trimmed " + what + " from " + listing(late)
+                    : ": " + what + " comes before the first key of " + listing(late) +
+                          "; --trim-start removes it"));
+}
+
+Result<std::vector<SourceClip>> bind_file(const Gathered& gathered, Scene scene,
+                                          std::optional<double> rate, GatheredFile& file,
+                                          const NoteSink& note) {
+  Result<Binding> binding = bind_clips(gathered.scene, std::move(scene), rate);
+  if (!binding) {
+    return failure(binding.error().at(file.path + ": cannot bind to the rig of " + gathered.rig));
+  }
+  if (!binding->missing.empty()) {
+    note(file.path + ": missing joints stay at the rig's rest pose: " + listing(binding->missing));
+  }
+  if (!binding->extra.empty()) {
+    note(file.path + ": extra joints that the rig lacks are left out: " + listing(binding->extra));
+  }
+  for (const std::string& text : binding->notes) note(file.path + ": " + text);
+  file.missing_joints = std::move(binding->missing);
+  file.extra_joints = std::move(binding->extra);
+  return std::move(binding->clips);
+}
+
+/// Requires that each file lists its clips under the names that they came with.
+void settle_clip_names(Gathered& gathered, const NoteSink& note) {
+  std::map<std::string, int> uses;
+  for (const SourceClip& clip : gathered.scene.clips) ++uses[clip.name];
+
+  std::vector<std::string> wanted;
+  for (const GatheredFile& file : gathered.files) {
+    const std::string stem = detail::stem_of(file.path);
+    for (const std::string& name : file.clips) {
+      const std::string after_file = file.clips.size() == 1 ? stem : stem + "." + name;
+      wanted.push_back(uses[name] == 1 ? name : after_file);
+    }
+  }
+
+  const std::vector<std::string> settled = unique_names(wanted);
+  std::size_t index = 0;
+  for (GatheredFile& file : gathered.files) {
+    for (std::string& name : file.clips) {
+      if (settled[index] != name) {
+        note(file.path + ": another clip is named '" + name + "' too; this one is now '" +
+             settled[index] + "'");
+      }
+      gathered.scene.clips[index].name = name = settled[index];
+      ++index;
+    }
+  }
+}
+
+}  // namespace
+
+Result<Gathered> gather(std::span<const std::string> files, const GatherOptions& options,
+                        std::optional<double> rate, const ParallelFor& parallel_for,
+                        const NoteSink& note_sink) {
+  if (files.empty()) return failure(ErrorCode::kInvalidArgument, "no file was given");
+  const NoteSink note = note_sink ? note_sink : [](const std::string&) {};
+
+  std::vector<std::string> paths(files.begin(), files.end());
+  if (options.rig && std::ranges::count(paths, *options.rig) == 0) paths.push_back(*options.rig);
+  Result<std::vector<Scene>> scenes = read_all(paths, options.read, parallel_for, note);
+  if (!scenes) return failure(scenes.error());
+
+  const std::size_t rig =
+      options.rig ? std::ranges::find(paths, *options.rig) - paths.begin() : default_rig(*scenes);
+  Gathered gathered{.scene = {(*scenes)[rig].joints, (*scenes)[rig].skins}, .rig = paths[rig]};
+  if (gathered.scene.joints.empty()) {
+    return failure(ErrorCode::kBadInput,
+                   gathered.rig + ": the file has no skin and no animated node, so no rig");
+  }
+
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    Scene& scene = (*scenes)[i];
+    GatheredFile& file = gathered.files.emplace_back(GatheredFile{.path = files[i]});
+    if (scene.clips.empty()) {
+      if (i != rig || files.size() == 1) note(file.path + ": the file has no clip");
+      continue;
+    }
+    handle_lead_ins(scene.clips, file.path, options.trim_start, note);
+    auto clips =
+        i == rig ? std::move(scene.clips) : bind_file(gathered, std::move(scene), rate, file, note);
+    if (!clips) return failure(clips.error());
+    for (SourceClip& clip : *clips) {
+      // Found here, a clip that is too long is reported with its file.
+      if (const auto frames = frames_of(clip, rate); !frames) {
+        return failure(frames.error().at(file.path));
+      }
+      file.clips.push_back(clip.name);
+      gathered.scene.clips.push_back(std::move(clip));
+    }
+  }
+  settle_clip_names(gathered, note);
+  return gathered;
+}
+
+}  // namespace tarsus
