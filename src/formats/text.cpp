@@ -49,7 +49,6 @@ std::string from_utf16(Bytes bytes, bool big_endian) {
 }  // namespace
 
 std::string_view decode_text(Bytes bytes, std::string& storage) {
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast): char may alias any bytes.
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (text.starts_with("\xEF\xBB\xBF")) return text.substr(3);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {

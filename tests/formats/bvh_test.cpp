@@ -75,9 +75,10 @@ TEST(Bvh, HowAFileWasSavedMakesNoDifference) {
   const Scene clean = read(kLeg)->scene;
   for (const std::string& text :
        {replaced(kLeg, "\n", "\r\n"), replaced(kLeg, "\n", "\r"), replaced(kLeg, "\n", " \n\n"),
-        replaced(kLeg, " ", "\t "), "\xEF\xBB\xBF" + kLeg, utf16(wide, false), utf16(wide, true),
-        replaced(lower_case, "foot", "Foot"), replaced(kLeg, "Knee\n  {", "Knee{"),
-        replaced(kLeg, ".", ","), replaced(kLeg, "180.0", "+1.8E+02"), replaced(kLeg, ": ", ":"),
+        replaced(kLeg, " ", "\t "), replaced(kLeg, " ", "\xC2\xA0"), "\xEF\xBB\xBF" + kLeg,
+        utf16(wide, false), utf16(wide, true), replaced(lower_case, "foot", "Foot"),
+        replaced(kLeg, "Knee\n  {", "Knee{"), replaced(kLeg, ".", ","),
+        replaced(kLeg, "180.0", "+1.8E+02"), replaced(kLeg, ": ", ":"),
         replaced(kLeg, "Frames:", "Frames :"), kLeg + "\x1A", kLeg.substr(0, kLeg.size() - 1)}) {
     const Result<Source> source = read(text);
     ASSERT_TRUE(source) << message_of(source);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "bake/number_text.hpp"
@@ -14,16 +15,35 @@
 #include "tarsus/formats/bvh.hpp"
 
 namespace tarsus {
+namespace {
+
+/// Text that was pasted from a web page is indented with no-break spaces.
+std::string_view plain_text(Bytes bytes, std::string& storage) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  std::string_view text = detail::decode_text(bytes, storage);
+  std::size_t found = text.find(kNoBreakSpace);
+  if (found == std::string_view::npos) return text;
+
+  std::string plain;
+  for (; found != std::string_view::npos; found = text.find(kNoBreakSpace)) {
+    plain.append(text.substr(0, found)).push_back(' ');
+    text.remove_prefix(found + kNoBreakSpace.size());
+  }
+  storage = plain.append(text);
+  return storage;
+}
+
+}  // namespace
 
 bool is_bvh(Bytes bytes) {
   std::string storage;
   const Bytes start = bytes.first(std::min<std::size_t>(bytes.size(), 1024));
-  return bvh::Scanner(detail::decode_text(start, storage), "").accept("hierarchy");
+  return bvh::Scanner(plain_text(start, storage), "").accept("hierarchy");
 }
 
 Result<Source> read_bvh(Bytes bytes, const std::string& path, const ReadOptions& options) {
   std::string storage;
-  bvh::Scanner scanner(detail::decode_text(bytes, storage), path);
+  bvh::Scanner scanner(plain_text(bytes, storage), path);
   Result<bvh::Hierarchy> hierarchy = bvh::read_hierarchy(scanner);
   if (!hierarchy) return failure(hierarchy.error());
 

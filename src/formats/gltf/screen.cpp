@@ -113,7 +113,7 @@ Result<void> check_count(Json& value, const Property& property, const Json& file
                " " + std::string(property.target));
 }
 
-// NOLINTBEGIN(misc-no-recursion): the schema bounds the depth, whatever the file holds.
+// These call each other, as deep as the schema goes and no deeper, whatever the file holds.
 Result<void> screen_object(Json& object, std::span<const Property> members, const Json& file);
 
 Result<void> screen_value(Json& value, const Property& property, const Json& file) {
@@ -173,7 +173,6 @@ Result<void> screen_object(Json& object, std::span<const Property> members, cons
   }
   return {};
 }
-// NOLINTEND(misc-no-recursion)
 
 std::vector<std::vector<std::string>> morph_target_names(const Json& file) {
   std::vector<std::vector<std::string>> meshes;
