@@ -199,13 +199,22 @@ void describe(CLI::App& app, BenchCommand& command) {
       "Compute exactly N poses, once (default: the best of many rounds)");
 }
 
+std::string explain(const CLI::App& app, const CLI::ParseError& error) {
+  if (const std::vector<CLI::App*> given = app.get_subcommands(); !given.empty()) {
+    return error.what() + (" (see 'tarsus " + given.front()->get_name() + " --help')");
+  }
+  const std::vector<std::string> words = app.remaining();
+  return (words.empty() ? "a command is needed" : "'" + words.front() + "' is not a command") +
+         "; try inspect, compress, pose, bench or --help";
+}
+
 }  // namespace
 
 Result<Command> parse_arguments(int argc, const char* const* argv) {
   CLI::App app("Tarsus compresses skeletal animation within a verified error, and plays it.",
                "tarsus");
   app.set_version_flag("--version", "tarsus " TARSUS_VERSION, "Print the version and exit");
-  app.require_subcommand(0, 1);
+  app.require_subcommand(1);
   app.footer(kExamples);
 
   Command chosen;
@@ -227,19 +236,13 @@ Result<Command> parse_arguments(int argc, const char* const* argv) {
 
   try {
     app.parse(argc, argv);
-    if (app.get_subcommands().empty()) {
-      throw CLI::RequiredError("A command (inspect, compress, pose or bench)");
-    }
     return chosen;
   } catch (const CLI::CallForHelp&) {
     return PrintCommand{app.help()};
   } catch (const CLI::CallForVersion& version) {
     return PrintCommand{std::string(version.what()) + "\n"};
   } catch (const CLI::ParseError& error) {
-    const std::vector<CLI::App*> given = app.get_subcommands();
-    const std::string command = given.empty() ? "" : given.front()->get_name() + " ";
-    return failure(ErrorCode::kInvalidArgument,
-                   std::string(error.what()) + " (see 'tarsus " + command + "--help')");
+    return failure(ErrorCode::kInvalidArgument, explain(app, error));
   }
 }
 
