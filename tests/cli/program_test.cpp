@@ -1,0 +1,197 @@
+// Runs the built program through a POSIX shell, as a user would.
+
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "formats/files.hpp"
+#include "formats/samples.hpp"
+
+namespace tarsus::test {
+namespace {
+
+using Json = nlohmann::json;
+using testing::AllOf;
+using testing::DoubleNear;
+using testing::HasSubstr;
+using testing::Not;
+using testing::Pointwise;
+
+struct Outcome {
+  int exit_code = 0;
+  std::string out;
+  std::string err;
+};
+
+class Program : public testing::Test {
+ protected:
+  Program() {
+    folder.write("leg.bvh", kLegBvh);
+    folder.write("arm.glb", arm_data().glb(kArmGltf));
+  }
+
+  Outcome run(const std::string& arguments, const std::string& before = "") {
+    const std::string command = "cd '" + folder.path() + "' && { " + before +
+                                " '" TARSUS_PROGRAM "' " + arguments + "; } >.out 2>.err";
+    const int status = std::system(command.c_str());
+    return {WEXITSTATUS(status), contents_of(folder.path(".out")),
+            contents_of(folder.path(".err"))};
+  }
+
+  /// Requires that standard output is one JSON value and nothing else.
+  Json json(const std::string& arguments) {
+    const Outcome outcome = run(arguments + " --json");
+    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+    return Json::parse(outcome.out);
+  }
+
+  void expect_failure(const std::string& arguments, int exit_code, const std::string& message) {
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.exit_code, exit_code) << arguments;
+    EXPECT_THAT(outcome.err, HasSubstr(message)) << arguments;
+    EXPECT_EQ(outcome.out, "") << arguments;
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(Program, HelpShowsExamplesOfEachCommand) {
+  for (const std::string command : {"inspect", "compress", "pose", "bench"}) {
+    for (const Outcome& help : {run("--help"), run(command + " --help")}) {
+      EXPECT_EQ(help.exit_code, 0);
+      EXPECT_THAT(help.out, AllOf(HasSubstr("Examples:"), HasSubstr("  tarsus " + command + " ")));
+    }
+  }
+  EXPECT_THAT(run("--version").out, testing::MatchesRegex("tarsus [0-9]+\\.[0-9]+\\.[0-9]+\n"));
+}
+
+TEST_F(Program, BadUsageExitsWithTwo) {
+  expect_failure("", 2, "command");
+  expect_failure("dance", 2, "dance");
+  expect_failure("inspect", 2, "FILE");
+  expect_failure("inspect leg.bvh --unit parsec", 2, "--unit");
+  expect_failure("compress leg.bvh", 2, "--output");
+  expect_failure("compress leg.bvh -o a --error 0", 2, "--error");
+  expect_failure("compress leg.bvh -o a --threads -1", 2, "--threads");
+  expect_failure("compress leg.bvh -o a --effort some", 2, "fast or default");
+  expect_failure("compress leg.bvh -o leg.bvh", 2, "one of the inputs");
+  expect_failure("pose leg.bvh", 2, "--time or --all-frames");
+  expect_failure("pose leg.bvh --time 0 --all-frames", 2, "excludes");
+  expect_failure("pose leg.bvh --time 0,nan", 2, "'nan'");
+  expect_failure("bench a --workload nap", 2, "--workload");
+  expect_failure("bench a --poses 0", 2, "--poses");
+  EXPECT_EQ(run("inspect leg.bvh", "TARSUS_SIMD=ABACUS").exit_code, 2);
+}
+
+TEST_F(Program, BadInputExitsWithOneAndWritesNothing) {
+  folder.write("cut.bvh", kLegBvh.substr(0, kLegBvh.size() - 9));
+  expect_failure("inspect absent.glb --json", 1, "absent.glb");
+  expect_failure("compress leg.bvh cut.bvh -o a.tarsus --json", 1, "cut.bvh:26: frame 2 has 9");
+  expect_failure("compress leg.bvh -o absent/a.tarsus", 1, "absent/a.tarsus");
+  expect_failure("compress arm.glb -o a.tarsus --error 1e-12", 1, "arm.glb");
+  expect_failure("pose arm.glb --clip run --time 0", 1, "the file has 'wave'");
+  expect_failure("bench leg.bvh", 1, "tarsus compress");
+  EXPECT_FALSE(std::filesystem::exists(folder.path("a.tarsus")));
+
+  json("compress arm.glb -o a.tarsus");
+  folder.write("cut.tarsus", contents_of(folder.path("a.tarsus")).substr(0, 100));
+  expect_failure("pose cut.tarsus --time 0", 1, "cut.tarsus: ");
+}
+
+TEST_F(Program, OutputThatCannotBeWrittenIsAFailure) {
+  expect_failure("inspect leg.bvh >&-", 1, "cannot write");
+  folder.write("a.tarsus", "old");
+  EXPECT_EQ(run("compress leg.bvh -o a.tarsus", "ulimit -f 0;").exit_code, 1);
+  EXPECT_EQ(contents_of(folder.path("a.tarsus")), "old");
+}
+
+TEST_F(Program, InspectListsTheSameForASourceAndItsArchive) {
+  json("compress leg.bvh --rate 10 -o leg.tarsus");
+  for (const char* file : {"leg.bvh --rate 10", "leg.tarsus"}) {
+    const Json listed = json(std::string("inspect ") + file);
+    EXPECT_EQ(listed["joints"], Json::parse(R"([{"name":"Hips","parent":-1},
+        {"name":"Knee","parent":0},{"name":"Foot","parent":1}])"));
+    EXPECT_EQ(listed["clips"][0]["name"], "leg");
+    EXPECT_EQ(listed["clips"][0]["duration"], 1);
+    EXPECT_EQ(listed["clips"][0]["frames"], 11);
+  }
+  EXPECT_THAT(run("inspect leg.bvh").err, AllOf(HasSubstr("centimetres"), HasSubstr("1.8 m")));
+}
+
+TEST_F(Program, PosePrintsColumnMajorMatricesInMetres) {
+  json("compress leg.bvh --unit cm -o leg.tarsus");
+  json("compress leg.tarsus -o again.tarsus");
+  for (const char* file : {"leg.bvh --unit 0.01", "leg.tarsus", "again.tarsus"}) {
+    const Json posed = json(std::string("pose --time -1,0.5 ") + file);
+    EXPECT_EQ(posed["joints"], Json({"Hips", "Knee", "Foot"}));
+    EXPECT_EQ(posed["poses"][1]["time"], 0.5);
+    EXPECT_THAT(posed["poses"][1]["matrices"][1].get<std::vector<double>>(),
+                Pointwise(DoubleNear(0.007), std::vector<double>{0, 1, 0, 0, 0, 0, 1, 0, 1, 0, 0, 0,
+                                                                 0.015, 1.8, -1, 1}));
+    EXPECT_EQ(json(std::string("pose --all-frames ") + file)["poses"].size(), 3U);
+  }
+}
+
+TEST_F(Program, PosePrintsTracks) {
+  const Json posed = json("pose arm.glb --time 1");
+  EXPECT_EQ(posed["tracks"], Json({"skin.smile", "skin.morph_1"}));
+  EXPECT_EQ(posed["poses"][0]["tracks"], Json({0.5, 0.25}));
+  EXPECT_THAT(run("pose arm.glb --time 1").out, testing::ContainsRegex("skin.smile +0.500000"));
+}
+
+TEST_F(Program, CompressReportsEachClipAndObeysItsOptions) {
+  const Json report = json(
+      "compress arm.glb -o a.tarsus --error 0.05mm --shell 3cm --no-meshes "
+      "--trim-start --track-error 1e-4 --effort fast");
+  const Json& clip = report["clips"][0];
+  EXPECT_EQ(clip["name"], "wave");
+  EXPECT_EQ(clip["raw_bytes"], 25 * ((3 * 40) + (2 * 4)));
+  EXPECT_LE(clip["max_error_mm"], 0.05);
+  EXPECT_LE(clip["max_track_error"], 1e-4);
+  EXPECT_LT(clip["bytes"], report["bytes"]);
+  EXPECT_EQ(report["bytes"], std::filesystem::file_size(folder.path("a.tarsus")));
+  EXPECT_EQ(json("inspect a.tarsus")["skins"].size(), 0U);
+}
+
+TEST_F(Program, AFolderGivesTheSameBytesOnAnyThreadsAndNoBarOffATerminal) {
+  for (const std::string name : {"1", "2", "3", "4"}) {
+    folder.write("takes/" + name + ".bvh", replaced(std::string(kLegBvh), "1.5", name));
+  }
+  EXPECT_EQ(run("compress takes --unit cm -o one.tarsus --threads 1").err, "");
+  EXPECT_EQ(json("compress takes --unit cm -o many.tarsus")["clips"].size(), 4U);
+  EXPECT_EQ(contents_of(folder.path("one.tarsus")), contents_of(folder.path("many.tarsus")));
+}
+
+TEST_F(Program, BenchRunsTheWorkloadsThatAreAskedFor) {
+  json("compress arm.glb -o arm.tarsus");
+  json("compress leg.bvh -o leg.tarsus");
+  const Json usual = json("bench arm.tarsus leg.tarsus --poses 1001");
+  EXPECT_TRUE(usual["target"].is_string());
+  EXPECT_EQ(usual["workloads"].size(), 4U);
+  for (const char* name : {"forward", "seek", "crowd", "frame"}) {
+    EXPECT_EQ(usual["workloads"].at(name)["poses"], 1001);
+    EXPECT_TRUE(usual["workloads"].at(name).at("ns_per_pose").is_number());
+  }
+  EXPECT_TRUE(json("bench --workload cold arm.tarsus --poses 1")["workloads"].contains("cold"));
+  EXPECT_THAT(run("bench leg.tarsus --workload seek").out, HasSubstr("poses per second"));
+}
+
+TEST_F(Program, OddNamesBreakNeitherJsonNorTheTerminal) {
+  const std::string odd = replaced(std::string(kLegBvh), "Knee", "\x1b[2J\xff\"é\xc2\x9b");
+  folder.write("odd.bvh", odd);
+  EXPECT_EQ(json("inspect odd.bvh")["joints"][1]["name"], "\x1b[2J\uFFFD\"é\xc2\x9b");
+  EXPECT_EQ(json("pose odd.bvh --time 0")["joints"].size(), 3U);
+  json("compress leg.bvh odd.bvh -o a.tarsus");
+  for (const char* command :
+       {"inspect odd.bvh", "pose odd.bvh --time 0", "compress leg.bvh odd.bvh -o a"}) {
+    const Outcome outcome = run(command);
+    EXPECT_THAT(outcome.out + outcome.err,
+                AllOf(HasSubstr(R"(\x1b[2J\xff"é\xc2\x9b)"), Not(HasSubstr("\x1b"))));
+  }
+}
+
+}  // namespace
+}  // namespace tarsus::test

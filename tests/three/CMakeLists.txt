@@ -1,0 +1,12 @@
+function(add_three_test name script)
+  add_test(NAME Three.${name}
+    COMMAND "${CMAKE_COMMAND}" -DSCRIPT=${script} -P "${CMAKE_CURRENT_SOURCE_DIR}/run.cmake")
+  set_tests_properties(Three.${name} PROPERTIES
+    ENVIRONMENT
+      "TARSUS_PROGRAM=$<TARGET_FILE:tarsus>;TARSUS_SHARED_DIR=${PROJECT_SOURCE_DIR}/../shared"
+    LABELS three
+    SKIP_REGULAR_EXPRESSION "Skipped: ")
+endfunction()
+
+add_three_test(PosesOfTheCorpusAgree corpus.test.js)
+add_three_test(AddsBvhPositionsToOffsetsWhereTarsusDoesNot offsets.test.js)
