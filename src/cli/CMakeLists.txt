@@ -10,7 +10,8 @@ tarsus_add_program(tarsus EXCEPTIONS
 
 set_property(SOURCE arguments.cpp PROPERTY COMPILE_DEFINITIONS TARSUS_VERSION="${PROJECT_VERSION}")
 
-# These run for a moment, and optimising their templates would take most of the build's time.
+# These run for a moment and are slow to optimise. Not -O0: the linker would hand their copies of
+# std::string's functions to the whole program.
 if(NOT MSVC)
-  set_property(SOURCE arguments.cpp json.cpp PROPERTY COMPILE_OPTIONS -O0)
+  set_property(SOURCE arguments.cpp json.cpp PROPERTY COMPILE_OPTIONS -O1)
 endif()

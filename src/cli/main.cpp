@@ -43,20 +43,20 @@ Result<void> run_program(int argc, const char* const* argv) {
 }  // namespace tarsus::cli
 
 int main(int argc, char** argv) {
-  using namespace tarsus::cli;
-  std::set_new_handler(exit_out_of_memory);
+  namespace cli = tarsus::cli;
+  std::set_new_handler(cli::exit_out_of_memory);
 #ifdef SIGXFSZ
   // Past a limit on file size, let the write fail and clean up after itself.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 #endif
   try {
-    const tarsus::Result<void> done = run_program(argc, argv);
+    const tarsus::Result<void> done = cli::run_program(argc, argv);
     if (done) return EXIT_SUCCESS;
-    print_error(done.error().message());
+    cli::print_error(done.error().message());
     const bool bad_usage = done.error().code() == tarsus::ErrorCode::kInvalidArgument;
-    return bad_usage ? kExitBadUsage : kExitBadInput;
+    return bad_usage ? cli::kExitBadUsage : cli::kExitBadInput;
   } catch (const std::exception& error) {
-    print_error(error.what());
-    return kExitBadInput;
+    cli::print_error(error.what());
+    return cli::kExitBadInput;
   }
 }
