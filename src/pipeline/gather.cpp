@@ -104,8 +104,12 @@ void settle_clip_names(Gathered& gathered, const NoteSink& note) {
   for (const GatheredFile& file : gathered.files) {
     const std::string stem = detail::stem_of(file.path);
     for (const std::string& name : file.clips) {
-      const std::string after_file = file.clips.size() == 1 ? stem : stem + "." + name;
-      wanted.push_back(uses[name] == 1 ? name : after_file);
+      if (uses[name] == 1) {
+        wanted.push_back(name);
+      } else {
+        wanted.push_back(stem);
+        if (file.clips.size() > 1) wanted.back().append(".").append(name);
+      }
     }
   }
 

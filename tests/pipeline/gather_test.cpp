@@ -111,6 +111,13 @@ TEST_F(Gather, ClipsOfOneNameTakeTheirFilesNames) {
   EXPECT_THAT(notes, Contains(AllOf(HasSubstr("old/run.glb"), HasSubstr("now 'run_2'"))));
 }
 
+TEST_F(Gather, AFileOfSeveralClipsLendsItsNameOnlyToThoseThatCollide) {
+  const std::string two = replaced(kArmGltf, R"("animations":[)",
+                                   R"("animations":[{"name":"idle","channels":[],"samplers":[]},)");
+  EXPECT_THAT(clip_names(gather_files({arm("hero.glb", two), arm("extra.glb")}).value()),
+              ElementsAre("idle", "hero.wave", "extra"));
+}
+
 TEST_F(Gather, ALeadInIsReportedOrTrimmed) {
   EXPECT_EQ(gather_files({arm("a.glb")})->scene.clips[0].duration, 1.5);
   EXPECT_THAT(notes, ElementsAre(AllOf(HasSubstr("0.5 s"), HasSubstr("--trim-start"))));
