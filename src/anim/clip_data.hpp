@@ -31,6 +31,8 @@ struct alignas(64) Page {
 /// A checked clip. What sampling needs comes first, to share cache lines.
 struct alignas(64) ClipData {
   double duration = 0;
+  /// Frames a second in the first run, which in most clips is the only one.
+  double first_rate = 0;
   Unaligned<Run> runs;
   Unaligned<Window> windows;
   /// Where each page of each segment starts in `chunks`, and where the last ends.

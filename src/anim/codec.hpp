@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -37,9 +38,20 @@ struct Basis {
   int cubic;
 };
 
+/// 2^31 / n, rounded up, for each length that a segment can have; 0 for 0.
+inline constexpr auto kReciprocals = [] {
+  std::array<std::uint32_t, kWindowRows + 1> table{};
+  for (std::uint32_t n = 1; n < table.size(); ++n) table[n] = ((1U << 31U) - 1) / n + 1;
+  return table;
+}();
+
+/// `value` / `rows`, rounded down, sooner than a division gives it. Requires value < 2^25.
+constexpr std::uint32_t divide_by_rows(std::uint32_t value, int rows) noexcept {
+  return static_cast<std::uint32_t>(std::uint64_t{value} * kReciprocals[rows] >> 31U);
+}
+
 constexpr Basis basis_at(int row, int row_count) noexcept {
-  const int last = row_count - 1;
-  const int u = last == 0 ? 0 : (2 * row - last) * kBasisOne / last;
+  const int u = static_cast<int>(divide_by_rows(row * 2 * kBasisOne, row_count - 1)) - kBasisOne;
   const int quadratic = (u * u >> (kBasisBits - 1)) - kBasisOne;
   return {u, quadratic, (u * quadratic >> (kBasisBits - 1)) - u};
 }

@@ -31,22 +31,25 @@ inline std::uint32_t find_run(const ClipData& clip, double time) noexcept {
   return first;
 }
 
-inline RowPoint find_row(const ClipData& clip, double time) noexcept {
-  time = time > 0 ? time : 0;
-  if (time >= clip.duration) return {clip.runs[clip.run_count - 1].end_row, 0};
-
-  const std::uint32_t index = find_run(clip, time);
-  const Run run = clip.runs[index];
-  const Run before = index == 0 ? Run{} : clip.runs[index - 1];
-  const double rate = run.intervals / (run.end_time - before.end_time);
-  const double frames = (time - before.end_time) * rate;
+inline RowPoint find_row_in_run(const Run& run, std::uint32_t first_row, double rate,
+                                double seconds) noexcept {
+  const double frames = seconds * rate;
   const double tolerance = std::min(kFrameTolerance * rate, 0.25);
   const auto whole = static_cast<std::int32_t>(frames + tolerance);
   if (static_cast<std::uint32_t>(whole) >= run.intervals) return {run.end_row, 0};
-
   const double part = frames - whole;
-  const bool glides = part > tolerance && !clip.holds;
-  return {before.end_row + whole, glides ? static_cast<int>(part * kFullWeight) : 0};
+  return {first_row + whole, static_cast<int>(part * kFullWeight) * (part > tolerance ? 1 : 0)};
+}
+
+inline RowPoint find_row(const ClipData& clip, double time) noexcept {
+  if (!(time > 0)) return {0, 0};
+  if (time >= clip.duration) return {clip.runs[clip.run_count - 1].end_row, 0};
+  const std::uint32_t index = find_run(clip, time);
+  const Run run = clip.runs[index];
+  if (index == 0) return find_row_in_run(run, 0, clip.first_rate, time);
+  const Run before = clip.runs[index - 1];
+  const double rate = run.intervals / (run.end_time - before.end_time);
+  return find_row_in_run(run, before.end_row, rate, time - before.end_time);
 }
 
 struct SegmentRow {
@@ -58,11 +61,12 @@ struct SegmentRow {
 inline SegmentRow find_segment(const ClipData& clip, std::uint32_t row) noexcept {
   const Window window = clip.windows[row / kWindowRows];
   const auto row_in_window = static_cast<int>(row % kWindowRows);
+  // The top bit stands for the start of the next window.
   const std::uint64_t up_to_here = window.starts() << (63 - row_in_window);
-  const std::uint64_t after_here = window.starts() >> row_in_window >> 1U;
+  const std::uint64_t after_here = (window.starts() >> 1U | 1ULL << 63U) >> row_in_window;
   const int before = std::countl_zero(up_to_here);
   const int left_in_clip = static_cast<int>(clip.row_count - 1 - row);
-  const int after = std::min({std::countr_zero(after_here), 63 - row_in_window, left_in_clip});
+  const int after = std::min(std::countr_zero(after_here), left_in_clip);
   return {window.first_segment + std::popcount(up_to_here) - 1, before, before + 1 + after};
 }
 
@@ -97,7 +101,8 @@ struct Location {
 };
 
 inline Location locate(const ClipData& clip, double time) noexcept {
-  const auto [row, weight] = find_row(clip, time);
+  const auto [row, way_to_next] = find_row(clip, time);
+  const int weight = clip.holds ? 0 : way_to_next;
   const SegmentRow at = find_segment(clip, row);
   const bool crosses = at.row + 1 == at.row_count && weight != 0;
   Location location{make_tap(at, kFullWeight - weight, crosses ? 0 : weight), {}, crosses};

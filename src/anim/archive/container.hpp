@@ -23,6 +23,10 @@ inline constexpr std::string_view kSkeletonTag = "SKEL";
 inline constexpr std::string_view kSkinTag = "SKIN";
 inline constexpr std::string_view kClipTag = "CLIP";
 
+/// At least this many bytes of the file follow each payload, so a vector load may start anywhere
+/// inside one.
+inline constexpr std::size_t kBytesAfterPayload = 48;
+
 struct Section {
   /// Four characters. A reader may skip a section whose tag starts in lower case.
   std::string_view tag;
@@ -38,8 +42,7 @@ struct Section {
 
 [[nodiscard]] bool has_magic(Bytes file) noexcept;
 
-/// Checks the header and every checksum. At least 48 bytes of the file follow each payload, so a
-/// vector load may start anywhere inside one.
+/// Checks the header and every checksum.
 [[nodiscard]] Result<std::vector<Section>> split_sections(Bytes file);
 
 /// The inverse of split_sections. Requires payloads of less than 4 GiB.

@@ -42,6 +42,7 @@ void read_runs(Reader& in, ClipData& clip) {
     before = run;
   }
   clip.duration = before.end_time;
+  if (in.ok() && frames > 0) clip.first_rate = clip.runs[0].intervals / clip.runs[0].end_time;
 }
 
 /// What one page may write to: its joints' translations and scales, or its tracks.

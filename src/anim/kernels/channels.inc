@@ -15,7 +15,7 @@ HWY_INLINE Chunk find_chunk(const ClipData& clip, std::size_t page, const Tap& t
   const std::size_t channels = clip.pages[page].channel_count;
   const std::uint32_t offset = clip.chunk_offsets[index];
   const auto rows = static_cast<std::uint32_t>(offset + channels * kCurveBytes);
-  const std::size_t stride = (clip.chunk_offsets[index + 1] - rows) / tap.at.row_count;
+  const std::size_t stride = divide_by_rows(clip.chunk_offsets[index + 1] - rows, tap.at.row_count);
   const std::uint8_t* shapes = clip.chunks + offset;
   const std::uint8_t* row = clip.chunks + rows + tap.at.row * stride;
   return {shapes, shapes + channels, shapes + 2 * channels, row, row + tap.next * stride};
@@ -74,7 +74,7 @@ HWY_INLINE Words unpack_residuals(const std::uint8_t* row, const std::uint8_t* n
 
 /// Each lane's two bends, each at the top of its half. `bends` holds them in each of four bytes.
 HWY_INLINE Words unpack_bends(Words bends) {
-  const auto shifted = BitCast(kI16, bends) * BitCast(kI16, words_of(0x00011000));
+  const auto shifted = OddEven(BitCast(kI16, bends), BitCast(kI16, ShiftLeft<4>(bends)));
   return And(BitCast(kU32, shifted), words_of(0xF000F000));
 }
 

@@ -2,32 +2,31 @@
 // A rotation is origin * (x, y, z, 1 + w) * axes, normalised; no factor needs to be of unit length.
 
 /// Deals a list of 32-bit elements out to the lanes whose bit is set in `mask`; the others get 0.
-HWY_INLINE Words expand(const std::uint8_t* list, unsigned mask,
+HWY_INLINE Words expand(const std::uint8_t* list, std::size_t mask,
                         [[maybe_unused]] std::size_t lane) {
 #if HWY_TARGET == HWY_AVX2
   constexpr hn::Rebind<std::int8_t, decltype(kI32)> kByteForLane;
   const auto ranks = PromoteTo(kI32, LoadU(kByteForLane, kExpandLanes.data() + kLanes * mask));
   // Built directly because IndicesFromVec would assert on the negative ranks, which are masked out.
   const Words dealt = TableLookupLanes(load_words(list), hn::Indices256<std::uint32_t>{ranks.raw});
-  return AndNot(BitCast(kU32, BroadcastSignBit(ranks)), dealt);
+  return BitCast(kU32, IfNegativeThenElse(BitCast(kF32, ranks), Zero(kF32), BitCast(kF32, dealt)));
 #else
   const std::size_t skipped = std::popcount(mask & ((1U << lane) - 1));
-  const auto shuffle = Load(kU8, kExpandBytes.data() + std::size_t{16} * (mask >> lane & 0xFU));
-  return BitCast(kU32, TableLookupBytesOr0(LoadU(kU8, list + 4 * skipped), shuffle));
+  const auto shuffle = Load(kU8, kExpandBytes.data() + 16 * (mask >> lane & 0xFU));
+  return look_up(LoadU(kU8, list + 4 * skipped), shuffle);
 #endif
 }
 
-/// A list of 32-bit elements that is dealt out one mask after another.
-struct Dealer {
-  const std::uint8_t* list;
-  std::size_t lane;
-
-  HWY_INLINE Words next(unsigned mask) {
-    const Words dealt = expand(list, mask, lane);
-    list += std::size_t{4} * std::popcount(mask);
-    return dealt;
-  }
+/// Where the next block's words and channel values start.
+struct RotationCursor {
+  const std::uint8_t* words;
+  const std::uint8_t* channels;
 };
+
+/// Where the list after one with an element for each bit of `mask` starts.
+HWY_INLINE const std::uint8_t* after(const std::uint8_t* list, std::size_t mask) {
+  return list + std::size_t{4} * std::popcount(mask);
+}
 
 HWY_INLINE Quats multiply(const Quats& a, const Quats& b) {
   return {(a.w * b.x + a.x * b.w) + (a.y * b.z - a.z * b.y),
@@ -50,34 +49,64 @@ HWY_INLINE Quats unpack_axes(Words axes) {
           to_floats(ShiftLeft<2 * kAxisBits>(axes)) * factor, Set(kF32, 1)};
 }
 
-/// Where the next block's words and channel values start.
-struct RotationCursor {
-  const std::uint8_t* words;
-  const std::uint8_t* channels;
+/// Rotations that are written but not yet of unit length. Normalising them in a loop of their own
+/// lets the roots overlap, where otherwise each would hold up the next block.
+class Unnormalized {
+ public:
+  HWY_INLINE void add(const Quats& q, float* lanes) {
+    // Origins are near 2^31 long, so the 1 counts only in lanes at rest, which it leaves unscaled.
+    Store(dot(q, q) + Set(kF32, 1), kF32, squares_.data() + kWidth * count_);
+    places_[count_++] = lanes;
+  }
+
+  HWY_INLINE void normalize() const {
+    for (std::size_t i = 0; i < count_; ++i) {
+      const Floats factor = inverse_root(Load(kF32, squares_.data() + kWidth * i));
+      store_rotations(scaled(load_rotations(places_[i]), factor), places_[i]);
+    }
+  }
+
+ private:
+  alignas(32) std::array<float, kPageJoints> squares_;
+  std::array<float*, kPageJoints / kWidth> places_;
+  std::size_t count_ = 0;
 };
 
 HWY_INLINE RotationCursor write_rotations(BlockMasks masks, RotationCursor at, const float* rest,
-                                          float* HWY_RESTRICT out) {
-  RotationCursor end = at;
-  for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
-    Dealer words{at.words, lane};
-    Dealer channels{at.channels, lane};
-    const Words xy = words.next(masks.origin);
-    const Words zw = words.next(masks.origin);
-    const Quats axes = unpack_axes(words.next(masks.axes));
-    const Quats turn{BitCast(kF32, channels.next(masks.x)), BitCast(kF32, channels.next(masks.y)),
-                     BitCast(kF32, channels.next(masks.z)),
-                     BitCast(kF32, channels.next(masks.w)) + Set(kF32, 1)};
-    end = {words.list, channels.list};
+                                          float* out, Unnormalized& pending) {
+  const std::uint8_t* origins_zw = after(at.words, masks.origin);
+  const std::uint8_t* axes = after(origins_zw, masks.origin);
+  const std::uint8_t* y = after(at.channels, masks.x);
+  const std::uint8_t* z = after(y, masks.y);
+  const std::uint8_t* w = after(z, masks.z);
 
-    const Quats product = multiply(multiply(unpack_origins(xy, zw), turn), axes);
-    // Origins are near 2^31 long, so adding 1 changes nothing but a division by zero.
-    const Quats q = scaled(product, inverse_root(dot(product, product) + Set(kF32, 1)));
+  HWY_UNROLL(2)
+  for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
+    const auto any = [lane](unsigned mask) { return (mask >> lane & ((1U << kWidth) - 1)) != 0; };
+    if (!any(masks.origin)) {
+      store_rotations(load_rotations(rest + lane), out + lane);
+      continue;
+    }
+    const Words xy = expand(at.words, masks.origin, lane);
+    const Words zw = expand(origins_zw, masks.origin, lane);
+    Quats q = unpack_origins(xy, zw);
+    // Skipping a product can change the sign of a zero, so whole blocks do it, on every target.
+    if (w != at.channels || masks.w != 0) {
+      const auto channel = [&](const std::uint8_t* list, std::size_t mask)
+                               HWY_ATTR { return BitCast(kF32, expand(list, mask, lane)); };
+      Quats turn{channel(at.channels, masks.x), channel(y, masks.y), channel(z, masks.z),
+                 Set(kF32, 1)};
+      q = any(masks.w) ? multiply(q, {turn.x, turn.y, turn.z, channel(w, masks.w) + turn.w})
+                       : multiply(q, turn);
+    }
+    if (masks.axes != 0) q = multiply(q, unpack_axes(expand(axes, masks.axes, lane)));
+    pending.add(q, out + lane);
+
     const auto at_rest = RebindMask(kF32, Or(xy, zw) == Zero(kU32));
     const Quats r = load_rotations(rest + lane);
     store_rotations({IfThenElse(at_rest, r.x, q.x), IfThenElse(at_rest, r.y, q.y),
                      IfThenElse(at_rest, r.z, q.z), IfThenElse(at_rest, r.w, q.w)},
                     out + lane);
   }
-  return end;
+  return {after(axes, masks.axes), after(w, masks.w)};
 }

@@ -15,21 +15,22 @@ HWY_INLINE void copy_components(const float* from, Range components, float* HWY_
   }
 }
 
-/// Writes the blocks' rotations, and the rest pose's translations and scales.
+HWY_INLINE void copy_rest_scalars(const PoseBlock* rest, std::size_t count, PoseBlock* out) {
+  for (std::size_t i = 0; i < count; ++i) {
+    copy_components(rest[i].values.data(), {kTranslation, kComponents}, out[i].values.data());
+  }
+}
+
+/// `rest` and `out` start at the first of the blocks.
 HWY_INLINE void write_blocks(const Page& page, Range blocks, const std::uint8_t* words,
                              const float* channels, const PoseBlock* rest, PoseBlock* out) {
   RotationCursor at{words, reinterpret_cast<const std::uint8_t*>(channels)};
-  for (std::size_t block = blocks.first; block < blocks.end; ++block, ++out) {
-    const BlockMasks masks = page.masks[block];
-    const float* from = rest[block].values.data();
-    float* to = out->values.data();
-    if (masks.origin != 0) {
-      at = write_rotations(masks, at, from, to);
-    } else {
-      copy_components(from, {kRotation, kTranslation}, to);
-    }
-    copy_components(from, {kTranslation, kComponents}, to);
+  Unnormalized pending;
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    at = write_rotations(page.masks[blocks.first + i], at, rest[i].values.data(),
+                         out[i].values.data(), pending);
   }
+  pending.normalize();
 }
 
 /// Translations, scales and tracks are mostly at rest, so the few that are not go one by one.
@@ -54,6 +55,7 @@ HWY_INLINE void sample_page(const ClipData& clip, std::size_t index, const Locat
   const Page& page = clip.pages[index];
   ChannelValues scratch;
   float* values = scratch.values.data();
+  copy_rest_scalars(clip.rest + index * kPageBlocks, page.block_count, out);
   read_channels(clip, index, location, 0, page.channel_count, values);
   write_blocks(page, {0, page.block_count}, page.words, values, clip.rest + index * kPageBlocks,
                out);
@@ -99,7 +101,9 @@ HWY_NOINLINE HWY_FLATTEN void sample_blocks(const ClipData& clip, std::size_t in
   read_channels(clip, index, location, first, count, values);
   read_channels(clip, index, location, page.rotation_channel_count + scalars.first, scalars.size(),
                 values + count);
-  write_blocks(page, blocks, words, values, clip.rest + index * kPageBlocks, out);
+  const PoseBlock* rest = clip.rest + index * kPageBlocks + blocks.first;
+  copy_rest_scalars(rest, blocks.size(), out);
+  write_blocks(page, blocks, words, values, rest, out);
   write_scalars(page, places_in(blocks, page.constant_places, page.constant_count), scalars,
                 values + count, blocks.first * kBlockValues, reinterpret_cast<float*>(out));
 }

@@ -22,10 +22,15 @@ HWY_INLINE Floats to_floats(Words words) { return ConvertTo(kF32, BitCast(kI32, 
 
 HWY_INLINE Words load_words(const std::uint8_t* bytes) { return BitCast(kU32, LoadU(kU8, bytes)); }
 
-/// The bytes of `table`, which has sixteen, that `indices` name.
+/// The bytes of `table`, which has sixteen, that `indices` name; an index of 0x80 gives 0.
 template <class Table, class Indices>
 HWY_INLINE Words look_up(Table table, Indices indices) {
-  return BitCast(kU32, TableLookupBytes(BitCast(kU8, table), BitCast(kU8, indices)));
+#if HWY_TARGET == HWY_WASM
+  // Highway 1.0.3 looks up one byte at a time here.
+  return Words{wasm_i8x16_swizzle(table.raw, indices.raw)};
+#else
+  return BitCast(kU32, TableLookupBytesOr0(BitCast(kU8, table), BitCast(kU8, indices)));
+#endif
 }
 
 struct Quats {

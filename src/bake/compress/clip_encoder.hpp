@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "bake/compress/job.hpp"
+#include "bake/compress/timeline.hpp"
+
+namespace tarsus::detail {
+
+struct EncodedClip {
+  std::vector<std::byte> payload;
+  ClipReport report;
+};
+
+/// Encodes one clip and verifies it. Fails with kNoSolution where floats cannot meet the error.
+/// `on_rows` is told how many rows are done, and may hear of the same ones again.
+[[nodiscard]] Result<EncodedClip> encode_clip(const Job& job, const Timeline& timeline,
+                                              const std::function<void(std::size_t)>& on_rows);
+
+}  // namespace tarsus::detail

@@ -1,0 +1,56 @@
+#include "bake/compress/cubic.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+namespace tarsus::detail {
+namespace {
+
+double sum_of_products(const PerRow<double>& a, const PerRow<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+CubicTable make_table(std::size_t count) {
+  CubicTable table;
+  for (std::size_t row = 0; row < count; ++row) {
+    const auto [linear, quadratic, cubic] =
+        basis_at(static_cast<int>(row), static_cast<int>(count));
+    const std::array<int, kTerms> terms{kBasisOne, linear, quadratic, cubic};
+    for (std::size_t term = 0; term < kTerms; ++term) {
+      table.basis[term][row] = static_cast<double>(terms[term]) / kBasisOne;
+      table.basis_floats[term][row] = static_cast<float>(table.basis[term][row]);
+    }
+  }
+  // Adds one term at a time: it takes what the lower ones cannot fit, and they give way to it.
+  for (std::size_t high = 0; high < std::min(count, kTerms); ++high) {
+    PerRow<double> own = table.basis[high];
+    for (std::size_t low = 0; low < high; ++low) {
+      table.stand_in[high][low] = sum_of_products(table.fit[low], table.basis[high]);
+      for (std::size_t row = 0; row < count; ++row) {
+        own[row] -= table.stand_in[high][low] * table.basis[low][row];
+      }
+    }
+    const double energy = sum_of_products(own, own);
+    for (std::size_t row = 0; row < count; ++row) {
+      table.fit[high][row] = own[row] / energy;
+      for (std::size_t low = 0; low < high; ++low) {
+        table.fit[low][row] -= table.stand_in[high][low] * table.fit[high][row];
+      }
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+const CubicTable& cubic_table(std::size_t row_count) {
+  static const std::vector<CubicTable> kTables = [] {
+    std::vector<CubicTable> tables;
+    for (std::size_t count = 1; count <= kWindowRows; ++count) tables.push_back(make_table(count));
+    return tables;
+  }();
+  return kTables[row_count - 1];
+}
+
+}  // namespace tarsus::detail

@@ -1,0 +1,229 @@
+#include "bake/compress/curve_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace tarsus::detail {
+namespace {
+
+constexpr std::array<int, kTerms> kTermLimits{128, 128, 8, 8};
+
+double unit_size(int unit) { return double{line_factor(unit)} * kBasisOne; }
+
+/// What the residuals span.
+double range_size(int unit, int range) { return double{detail_factor(unit, range)} * 0x1p28; }
+
+/// What one step of each coefficient is worth.
+std::array<double, kTerms> term_sizes(int unit, int range) {
+  const double bend = range_size(unit, range) / 4;
+  return {unit_size(unit), unit_size(unit), bend, bend};
+}
+
+int round_term(double steps, std::size_t term) {
+  const double limit = kTermLimits[term];
+  return static_cast<int>(std::min(std::max(0.0, steps + limit + 0.5), 2 * limit - 1)) -
+         kTermLimits[term];
+}
+
+class CurveFitter {
+ public:
+  CurveFitter(std::span<const double> targets, std::span<const double> weights, int unit)
+      : table_(&cubic_table(targets.size())),
+        count_(targets.size()),
+        padded_count_((count_ + 3) / 4 * 4),
+        unit_(unit) {
+    for (std::size_t term = 0; term < kTerms; ++term) {
+      exact_[term] =
+          std::inner_product(targets.begin(), targets.end(), table_->fit[term].begin(), 0.0);
+    }
+    // Rests are counted in units, which keeps them and their weights well inside a float's range.
+    const double size = unit_size(unit);
+    for (std::size_t row = 0; row < count_; ++row) {
+      double rest = targets[row];
+      for (std::size_t term = 0; term < kTerms; ++term)
+        rest -= exact_[term] * table_->basis[term][row];
+      rests_[row] = static_cast<float>(std::clamp(rest / size, -1e4, 1e4));
+      weights_[row] = static_cast<float>(std::min(weights[row] * size * size, 1e12));
+    }
+    step_ = ideal_step(std::accumulate(weights.begin(), weights.end(), 0.0) /
+                       static_cast<double>(count_));
+  }
+
+  CurveCode fit(bool thorough) {
+    const auto [low, high] = std::minmax_element(rests_.begin(), rests_.begin() + count_);
+    const double spread = (*high - *low) * unit_size(unit_);
+    const double bend = std::max(std::abs(exact_[2]), std::abs(exact_[3]));
+    // From a range that clips a little, up to the first that holds every rest.
+    const int first = smallest_range(std::max(spread - 2 * step_, bend / 2));
+    for (int range = first; range <= kMaxRange; ++range) {
+      const double size = range_size(unit_, range);
+      int width = 0;
+      while (width < kMaxWidth - 1 && size > step_ * (2 << width)) ++width;
+      CurveCode code = rounded(range, width + 1);
+      const double needed = centre(code);
+      if (range < kMaxRange && needed > size * (thorough ? 1.3 : 1) + 2 * step_) continue;
+      consider(code, thorough);
+      code.width = width;
+      if (width < 3) code = rounded(range, width);
+      consider(code, thorough);
+      if (needed <= size) break;
+    }
+    if (spread < 2 * step_) consider(rounded(smallest_range(bend / 2), 0), thorough);
+    if (!thorough) descend(best_, best_cost_, 1);
+    return best_;
+  }
+
+ private:
+  [[nodiscard]] int smallest_range(double size) const {
+    int range = 0;
+    while (range < kMaxRange && range_size(unit_, range) < size) ++range;
+    return range;
+  }
+
+  /// Rounds the highest term first and lets the lower ones make up for it.
+  [[nodiscard]] CurveCode rounded(int range, int width) const {
+    const std::array<double, kTerms> sizes = term_sizes(unit_, range);
+    std::array<double, kTerms> wanted = exact_;
+    CurveCode code{{}, range, width};
+    wanted[0] += half_step(code);
+    for (std::size_t term = kTerms; term-- > 0;) {
+      code.terms[term] = round_term(wanted[term] / sizes[term], term);
+      const double miss = wanted[term] - code.terms[term] * sizes[term];
+      for (std::size_t low = 0; low < term; ++low)
+        wanted[low] += miss * table_->stand_in[term][low];
+    }
+    return code;
+  }
+
+  /// Moves the line to the middle of what the cubic leaves. Returns the range that holds it all.
+  double centre(CurveCode& code) const {
+    const std::array<double, kTerms> sizes = term_sizes(unit_, code.range);
+    std::array<float, kTerms> misses{};
+    for (std::size_t term = 0; term < kTerms; ++term) {
+      misses[term] = static_cast<float>((exact_[term] - code.terms[term] * sizes[term]) / sizes[0]);
+    }
+    float low = std::numeric_limits<float>::infinity();
+    float high = -low;
+    for (std::size_t row = 0; row < count_; ++row) {
+      const float rest = rests_[row] + cubic_at(row, misses);
+      low = std::min(low, rest);
+      high = std::max(high, rest);
+    }
+    const double middle = (low + high) / 2 + half_step(code) / sizes[0];
+    const int before = code.terms[0];
+    code.terms[0] = round_term(before + middle, 0);
+    return (high - low + 2 * std::abs(before + middle - code.terms[0])) * sizes[0];
+  }
+
+  [[nodiscard]] float cubic_at(std::size_t row, const std::array<float, kTerms>& terms) const {
+    const auto& basis = table_->basis_floats;
+    return terms[0] + terms[1] * basis[1][row] + terms[2] * basis[2][row] +
+           terms[3] * basis[3][row];
+  }
+
+  /// Residuals reach one step further down than up, so a line belongs this far above their middle.
+  [[nodiscard]] double half_step(const CurveCode& code) const {
+    return code.width > 0 ? range_size(unit_, code.range) / (2 << code.width) : 0;
+  }
+
+  [[nodiscard]] float cost_of(const CurveCode& code) const {
+    const std::array<double, kTerms> sizes = term_sizes(unit_, code.range);
+    const double inverse_step = (1 << code.width) / range_size(unit_, code.range);
+    std::array<float, kTerms> misses{};
+    for (std::size_t term = 0; term < kTerms; ++term) {
+      misses[term] =
+          static_cast<float>((exact_[term] - code.terms[term] * sizes[term]) * inverse_step);
+    }
+    const auto to_steps = static_cast<float>(unit_size(unit_) * inverse_step);
+    const float to_weight = 1 / (to_steps * to_steps);
+    const auto lowest = static_cast<float>(-((1 << code.width) / 2));
+    const auto highest = static_cast<float>(((1 << code.width) - 1) / 2);
+
+    std::array<float, 4> sums{};
+    for (std::size_t first = 0; first < padded_count_; first += 4) {
+      for (std::size_t lane = 0; lane < 4; ++lane) {
+        const std::size_t row = first + lane;
+        const float steps = rests_[row] * to_steps + cubic_at(row, misses);
+        // Adding 1.5 * 2^23 pushes the fraction out of a float.
+        const float whole = (steps + 0x1.8p23F) - 0x1.8p23F;
+        const float miss = steps - std::min(std::max(whole, lowest), highest);
+        const float cost = weights_[row] * to_weight * miss * miss;
+        // The bound is on the worst row, so one large miss is worse than its square says.
+        sums[lane] += cost + 0.2F * cost * cost;
+      }
+    }
+    return static_cast<float>(count_ * code.width) + (sums[0] + sums[2]) + (sums[1] + sums[3]);
+  }
+
+  /// Nudges one coefficient at a time while that helps.
+  void descend(CurveCode& code, float& cost, int sweeps) const {
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+      const float before = cost;
+      for (std::size_t term = 0; term < std::min(count_, kTerms); ++term) {
+        for (const int nudge : {1, -1}) {
+          CurveCode next = code;
+          next.terms[term] += nudge;
+          if (next.terms[term] < -kTermLimits[term] || next.terms[term] >= kTermLimits[term])
+            continue;
+          if (const float next_cost = cost_of(next); next_cost < cost) {
+            code = next;
+            cost = next_cost;
+            break;
+          }
+        }
+      }
+      if (cost == before) return;
+    }
+  }
+
+  void consider(CurveCode code, bool thorough) {
+    if (static_cast<float>(count_ * code.width) >= best_cost_) return;
+    float cost = cost_of(code);
+    if (thorough) descend(code, cost, 3);
+    if (cost < best_cost_) {
+      best_ = code;
+      best_cost_ = cost;
+    }
+  }
+
+  const CubicTable* table_;
+  std::size_t count_;
+  std::size_t padded_count_;
+  int unit_;
+  double step_;
+  /// The least-squares cubic, and what it leaves.
+  std::array<double, kTerms> exact_{};
+  PerRow<float> rests_{};
+  PerRow<float> weights_{};
+  CurveCode best_;
+  float best_cost_ = std::numeric_limits<float>::infinity();
+};
+
+}  // namespace
+
+Grid::Grid(const CurveCode& code, int unit, std::size_t row_count)
+    : step(range_size(unit, code.range) / (1 << code.width)),
+      inverse_step(1 / step),
+      lowest(-((1 << code.width) / 2)),
+      highest(((1 << code.width) - 1) / 2) {
+  const CubicTable& table = cubic_table(row_count);
+  const std::array<double, kTerms> sizes = term_sizes(unit, code.range);
+  for (std::size_t term = 0; term < kTerms; ++term) {
+    const double coefficient = code.terms[term] * sizes[term];
+    for (std::size_t row = 0; row < row_count; ++row) {
+      centres[row] += coefficient * table.basis[term][row];
+    }
+  }
+}
+
+// Plain squares would give sqrt(6 / ln 2) = 2.9; the extra cost of large misses lowers that.
+double ideal_step(double weight) { return 2.5 / std::sqrt(weight); }
+
+CurveCode fit_curve(std::span<const double> targets, std::span<const double> weights, int unit,
+                    bool thorough) {
+  return CurveFitter(targets, weights, unit).fit(thorough);
+}
+
+}  // namespace tarsus::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "bake/compress/affine.hpp"
+#include "bake/compress/survey.hpp"
+
+namespace tarsus::detail {
+
+/// A number that a clip stores for every row.
+struct Channel {
+  /// A slot, or for a track's channel the track.
+  std::size_t owner;
+  std::size_t component;
+  int unit;
+  /// The change that could move a point by the whole error allowed.
+  double resolution;
+};
+
+/// A joint's ten numbers as its channels hold them: 0 where it has none.
+using JointValues = std::array<double, kComponents>;
+
+struct JointLayout {
+  /// If not, the rotation is the rest pose's and `frame` has only that, as its centre.
+  bool has_origin = false;
+  bool is_wide = false;
+  RotationFrame frame;
+  /// What translation and scale channels are added to; indexed by component.
+  JointValues base{};
+  /// Which of those the clip stores, since they are not the rest pose's.
+  std::array<bool, kComponents> has_constant{};
+  std::size_t first_channel = 0;
+  std::size_t channel_count = 0;
+
+  /// The rotation is not normalised.
+  [[nodiscard]] Transformd decode(const JointValues& values) const {
+    const auto sum = [&](std::size_t first) {
+      return Vec3d{base[first] + values[first], base[first + 1] + values[first + 1],
+                   base[first + 2] + values[first + 2]};
+    };
+    const auto& [x, y, z, w] = frame.basis;
+    return {sum(kTranslation), x * values[0] + y * values[1] + z * values[2] + w * (1 + values[3]),
+            sum(kScale)};
+  }
+
+  /// What every component's channel would hold, whether the joint has it or not.
+  [[nodiscard]] JointValues encode(const Transformd& local) const;
+};
+
+/// What a clip stores once: which numbers move, and what the others are.
+struct Layout {
+  /// By slot.
+  std::vector<JointLayout> joints;
+  std::vector<float> track_bases;
+  /// Joint by joint, each joint's in the order in which they are rounded; then the tracks'.
+  std::vector<Channel> channels;
+  std::size_t joint_channel_count = 0;
+};
+
+/// Leaves out the channels that matter least, as long as what they cost any one point stays under
+/// `still_share` of the error allowed.
+[[nodiscard]] Layout choose_layout(const Job& job, const Survey& survey, double still_share);
+
+}  // namespace tarsus::detail

@@ -1,0 +1,70 @@
+#include "bake/compress/meter.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "anim/access.hpp"
+#include "anim/archive/read_clip.hpp"
+#include "tarsus/anim/model_space.hpp"
+#include "tarsus/anim/sample.hpp"
+
+namespace tarsus::detail {
+namespace {
+
+double or_infinity(double value) {
+  return std::isnan(value) ? std::numeric_limits<double>::infinity() : value;
+}
+
+}  // namespace
+
+Meter::Meter(const Rig& rig) : rig_(&rig), pose_(rig.skeleton), model_(rig.size()) {}
+
+Result<void> Meter::load(std::vector<std::byte> payload) {
+  const std::size_t size = payload.size();
+  payload_ = std::move(payload);
+  payload_.resize(size + kBytesAfterPayload);
+  const Section section{kClipTag, Bytes(payload_).first(size)};
+  return read_clip(section, Access::data(rig_->skeleton)).map([&](ClipData clip) {
+    clip_ = std::move(clip);
+    tracks_.resize(clip_.track_names.size());
+  });
+}
+
+PoseError Meter::compare_pose(const SourcePose& source) {
+  to_model_space(rig_->skeleton, pose_, model_);
+  PoseError worst;
+  double worst_square = 0;
+  for (std::size_t slot = 0; slot < rig_->size(); ++slot) {
+    const RigJoint& joint = rig_->joints[slot];
+    const Affine error = Affine::from(model_[joint.index]) - source.model[slot];
+    // A maximum can skip a NaN; a sum cannot.
+    const double square = std::isfinite(dot(error, error))
+                              ? joint.squared_error(error)
+                              : std::numeric_limits<double>::infinity();
+    if (square > worst_square) {
+      worst_square = square;
+      worst.joint = joint.index;
+    }
+  }
+  worst.metres = std::sqrt(worst_square);
+  return worst;
+}
+
+PoseError Meter::error_at(double time, const SourcePose& source) {
+  sample(Access::clip(clip_), time, pose_);
+  PoseError error = compare_pose(source);
+  sample_tracks(Access::clip(clip_), time, tracks_);
+  for (std::size_t i = 0; i < tracks_.size(); ++i) {
+    error.tracks = std::max(error.tracks, or_infinity(std::abs(tracks_[i] - source.tracks[i])));
+  }
+  return error;
+}
+
+double Meter::rounding_error(const SourcePose& source) {
+  for (std::size_t slot = 0; slot < rig_->size(); ++slot) {
+    pose_.set(rig_->joints[slot].index, cast<float>(source.locals[slot]));
+  }
+  return compare_pose(source).metres;
+}
+
+}  // namespace tarsus::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "bake/compress/curve_fit.hpp"
+
+namespace tarsus::detail {
+
+/// An encoded segment, with its channels in the layout's order.
+struct Segment {
+  std::size_t row_count = 0;
+  std::vector<CurveCode> curves;
+  /// Row by row.
+  std::vector<std::int16_t> residuals;
+};
+
+}  // namespace tarsus::detail

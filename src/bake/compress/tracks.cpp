@@ -1,0 +1,71 @@
+#include "bake/compress/tracks.hpp"
+
+#include <cmath>
+#include <optional>
+#include <string>
+
+namespace tarsus::detail {
+namespace {
+
+/// What the largest unit spans.
+constexpr double kLargestSpan = 2e8;
+
+/// The cheapest curve that the fitter finds with no value more than `limit` off.
+std::optional<CurveCode> fit_within(std::span<const double> values, int unit, double limit) {
+  for (int doublings = 0; doublings < 12; ++doublings) {
+    const std::vector<double> weights(values.size(), (1 << doublings) / (limit * limit));
+    const CurveCode code = fit_curve(values, weights, unit, true);
+    const Grid grid(code, unit, values.size());
+    bool fits = true;
+    for (std::size_t row = 0; row < values.size() && fits; ++row) {
+      fits = std::abs(grid.value(row, grid.nearest(row, values[row])) - values[row]) <= limit;
+    }
+    if (fits) return code;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<void> check_tracks(const Job& job, const Survey& survey) {
+  for (std::size_t i = 0; i < survey.tracks.size(); ++i) {
+    const Interval& range = survey.tracks[i];
+    const std::string name = "track " + job.clip->tracks[i].name;
+    if (range.high - range.low > kLargestSpan) {
+      return failure(ErrorCode::kLimit, name + " varies by more than 2e8, which is the limit");
+    }
+    const double smallest = range.farthest_from(0) * 0x1p-19;
+    if (job.track_error >= smallest) continue;
+    int exponent = -12;
+    for (double power = 1e-12; power < smallest; power *= 10) ++exponent;
+    return failure(ErrorCode::kInvalidArgument,
+                   name + " is too large for single precision to meet the track error; 1e" +
+                       std::to_string(exponent) + " works");
+  }
+  return {};
+}
+
+bool encode_tracks(const Job& job, const Layout& layout, std::span<const Row> rows,
+                   Segment& segment) {
+  const std::size_t channels = layout.channels.size();
+  std::vector<double> values(rows.size());
+  for (std::size_t channel = layout.joint_channel_count; channel < channels; ++channel) {
+    const Channel& track = layout.channels[channel];
+    for (std::size_t row = 0; row < rows.size(); ++row) values[row] = rows[row].values[channel];
+    // The decoder rounds a float a few times, at the size of the base and of 128 units.
+    const double size =
+        std::abs(layout.track_bases[track.owner]) + 128.0 * kBasisOne * line_factor(track.unit);
+    const double limit = job.track_error * rows[0].track_share - size * 0x1p-22;
+    const std::optional<CurveCode> code = fit_within(values, track.unit, limit);
+    if (!code) return false;
+    segment.curves[channel] = *code;
+    const Grid grid(*code, track.unit, rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      segment.residuals[row * channels + channel] =
+          static_cast<std::int16_t>(grid.nearest(row, values[row]));
+    }
+  }
+  return true;
+}
+
+}  // namespace tarsus::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "anim/codec.hpp"
+#include "bake/compress/layout.hpp"
+#include "bake/compress/segment.hpp"
+#include "bake/compress/writer.hpp"
+
+namespace tarsus::detail {
+
+/// Collects a clip's segments as bytes, and makes the payload of its section.
+class ClipWriter {
+ public:
+  ClipWriter(const SourceClip& clip, const Layout& layout);
+
+  /// In time order. Requires that the segment does not cross a window's end.
+  void add(const Segment& segment);
+
+  [[nodiscard]] std::vector<std::byte> finish(std::span<const Run> runs, bool holds) const;
+
+ private:
+  void add_joint_page(std::size_t first_slot);
+  void add_track_page(std::size_t first_track);
+
+  const SourceClip* clip_;
+  const Layout* layout_;
+  Writer pages_;
+  /// For each page, its channels in the order in which they are stored.
+  std::vector<std::vector<std::size_t>> page_channels_;
+  std::size_t row_count_ = 0;
+  std::uint32_t segment_count_ = 0;
+  std::vector<Window> windows_;
+  std::vector<std::uint32_t> chunk_offsets_{0};
+  std::vector<std::uint8_t> chunks_;
+};
+
+}  // namespace tarsus::detail
