@@ -38,7 +38,7 @@ inline RowPoint find_row_in_run(const Run& run, std::uint32_t first_row, double 
   const auto whole = static_cast<std::int32_t>(frames + tolerance);
   if (static_cast<std::uint32_t>(whole) >= run.intervals) return {run.end_row, 0};
   const double part = frames - whole;
-  return {first_row + whole, static_cast<int>(part * kFullWeight) * (part > tolerance ? 1 : 0)};
+  return {first_row + whole, part > tolerance ? static_cast<int>(part * kFullWeight + 0.5) : 0};
 }
 
 inline RowPoint find_row(const ClipData& clip, double time) noexcept {
@@ -84,7 +84,9 @@ inline Tap make_tap(SegmentRow at, int weight, int next_weight) noexcept {
   const auto pair = [](int low, int high) {
     return (static_cast<std::uint32_t>(low) & 0xFFFFU) | static_cast<std::uint32_t>(high) << 16U;
   };
-  const auto mix = [&](int a, int b) { return (a * weight + b * next_weight) >> kWeightBits; };
+  const auto mix = [&](int a, int b) {
+    return (a * weight + b * next_weight + kFullWeight / 2) >> kWeightBits;
+  };
   const int next = next_weight != 0 ? 1 : 0;
   const Basis a = basis_at(at.row, at.row_count);
   const Basis b = basis_at(at.row + next, at.row_count);

@@ -184,6 +184,7 @@ Result<Compressed> compress(const Scene& scene, const CompressOptions& options) 
   }
   const auto clips = SceneEncoder(scene, *rig, std::move(timelines), options).encode();
   if (!clips) return failure(clips.error());
+  if (options.progress && clips->empty()) options.progress(1);
   return assemble(scene, *rig, *clips, options.keep_skins);
 }
 

@@ -82,11 +82,11 @@ void RowSolver::mark_children_stale(std::size_t slot) {
 
 /// Rounds the joint with the first flips, from the attempt's on, that are affordable and leave it
 /// within the limit.
-bool RowSolver::try_flips(std::size_t slot, double allowance, Attempt& attempt) {
+bool RowSolver::try_flips(std::size_t slot, double allowance, Attempt& attempt, int& steps_left) {
   const JointLayout& joint = layout_->joints[slot];
   if (attempt.flips >> joint.channel_count != 0) return false;
   inherit(slot);
-  while (attempt.flips >> joint.channel_count == 0) {
+  while (attempt.flips >> joint.channel_count == 0 && steps_left-- > 0) {
     attempt.allowance = allowance;
     std::uint32_t bit = 1U << joint.channel_count;
     for (std::size_t i = joint.first_channel; bit > 1 && attempt.allowance >= 0; ++i) {
@@ -115,10 +115,10 @@ bool RowSolver::try_flips(std::size_t slot, double allowance, Attempt& attempt) 
 bool RowSolver::search(std::size_t top, std::size_t last) {
   std::array<Attempt, kLongestSearch + 1> attempts;
   std::size_t slot = top;
-  for (int step = 0; step < settings_->search_steps; ++step) {
+  for (int steps_left = settings_->search_steps; steps_left > 0;) {
     const std::size_t parent = slot == top ? top : rig_->joints[slot].parent;
     if (try_flips(slot, slot == top ? kFlipAllowance : attempts[parent - top].allowance,
-                  attempts[slot - top])) {
+                  attempts[slot - top], steps_left)) {
       if (slot == last) return true;
       attempts[++slot - top] = {};
     } else {

@@ -59,7 +59,8 @@ class RowSolver {
     double allowance = 0;
   };
 
-  [[nodiscard]] bool try_flips(std::size_t slot, double allowance, Attempt& attempt);
+  [[nodiscard]] bool try_flips(std::size_t slot, double allowance, Attempt& attempt,
+                               int& steps_left);
   [[nodiscard]] bool search(std::size_t top, std::size_t last);
   [[nodiscard]] bool rescue(std::size_t slot);
   void mark_children_stale(std::size_t slot);

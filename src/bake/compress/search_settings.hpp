@@ -18,14 +18,14 @@ struct SearchSettings {
   std::size_t cut_spacing;
   /// Whether to polish every candidate for a curve, and not just the best.
   bool polishes_all;
-  /// How many moving ancestors a search may go up, and how many joints it may round from each.
+  /// How many moving ancestors a search may go up, and how many roundings it may try from each.
   int search_levels;
   int search_steps;
 };
 
 constexpr SearchSettings settings_for(Effort effort) {
-  if (effort == Effort::kFast) return {0.22, 0.25, 8, false, 4, 40};
-  return {0.45, 0.1, 2, true, 8, 200};
+  if (effort == Effort::kFast) return {0.22, 0.25, 8, false, 4, 80};
+  return {0.45, 0.1, 2, true, 8, 600};
 }
 
 }  // namespace tarsus::detail

@@ -1,5 +1,6 @@
 #include "bake/compress/tracks.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -34,7 +35,7 @@ Result<void> check_tracks(const Job& job, const Survey& survey) {
     if (range.high - range.low > kLargestSpan) {
       return failure(ErrorCode::kLimit, name + " varies by more than 2e8, which is the limit");
     }
-    const double smallest = range.farthest_from(0) * 0x1p-19;
+    const double smallest = range.farthest_from(0) * 0x1p-23 + (range.high - range.low) * 0x1p-21;
     if (job.track_error >= smallest) continue;
     int exponent = -12;
     for (double power = 1e-12; power < smallest; power *= 10) ++exponent;
@@ -52,10 +53,11 @@ bool encode_tracks(const Job& job, const Layout& layout, std::span<const Row> ro
   for (std::size_t channel = layout.joint_channel_count; channel < channels; ++channel) {
     const Channel& track = layout.channels[channel];
     for (std::size_t row = 0; row < rows.size(); ++row) values[row] = rows[row].values[channel];
-    // The decoder rounds a float a few times, at the size of the base and of 128 units.
-    const double size =
-        std::abs(layout.track_bases[track.owner]) + 128.0 * kBasisOne * line_factor(track.unit);
-    const double limit = job.track_error * rows[0].track_share - size * 0x1p-22;
+    // The decoder rounds floats twice at the size of the channel, and once at that of the sum.
+    const double extent =
+        std::abs(std::ranges::max(values, {}, [](double v) { return std::abs(v); }));
+    const double rounding = (std::abs(layout.track_bases[track.owner]) + 4 * extent) * 0x1p-24;
+    const double limit = job.track_error * rows[0].track_share - rounding;
     const std::optional<CurveCode> code = fit_within(values, track.unit, limit);
     if (!code) return false;
     segment.curves[channel] = *code;
