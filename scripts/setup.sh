@@ -34,6 +34,7 @@ packages_for() {
     format) echo git:git clang-format-19:clang-format-19 ;;
     lint) echo clang-tidy-19:clang-tidy-19 shellcheck:shellcheck ;;
     python) echo python3-venv ;;
+    table) echo python3:python3 brotli:brotli ;;
     *) fail "no packages are listed for '$1'" ;;
   esac
 }
