@@ -37,7 +37,7 @@ if(TARSUS_BUILD_TESTS)
     find_package(GTest CONFIG REQUIRED)
     include(GoogleTest)
     list(TRANSFORM modules PREPEND tests/ OUTPUT_VARIABLE test_folders)
-    list(APPEND folders ${test_folders} tests/layers examples)
+    list(APPEND folders ${test_folders} tests/compress tests/layers examples)
   endif()
 endif()
 

@@ -1,0 +1,5 @@
+tarsus_add_test(anim_test
+  SOURCES archive_test.cpp kernels_test.cpp reference_test.cpp sample_test.cpp skeleton_test.cpp
+  LIBRARIES test_support tarsus_xxhash)
+
+tarsus_add_test(allocation_test SOURCES allocation_test.cpp LIBRARIES test_support)
