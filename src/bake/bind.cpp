@@ -9,6 +9,7 @@
 #include <span>
 #include <utility>
 
+#include "listing.hpp"
 #include "number_text.hpp"
 #include "pairing.hpp"
 #include "reparent.hpp"
@@ -56,6 +57,10 @@ class Binder {
     SourceClip bound{clip.name, clip.duration, clip.frame_interval,
                      std::vector<JointCurves>(rig_->joints.size()), clip.tracks};
     frame_times_.reset();
+    // The keys of extra joints count towards the frames, though they are left out.
+    if (const Result<Frames> frames = frames_of(clip); frames && !bound.frame_interval) {
+      bound.frame_interval = frames->interval;
+    }
     for (int joint = 0; joint < std::ssize(source_->joints); ++joint) {
       if (pairing_->in_rig[joint] == kUnpaired) continue;
       if (const auto moved = bind_joint(clip, joint, bound); !moved) return failure(moved.error());
@@ -63,7 +68,14 @@ class Binder {
     return bound;
   }
 
-  [[nodiscard]] const std::set<std::string>& notes() const { return notes_; }
+  [[nodiscard]] std::set<std::string> notes() const {
+    std::set<std::string> notes = notes_;
+    if (!resampled_.empty()) {
+      notes.insert("the motion of extra joints passes, at each frame, to " +
+                   detail::listing(std::vector(resampled_.begin(), resampled_.end())));
+    }
+    return notes;
+  }
 
  private:
   Result<void> bind_joint(const SourceClip& clip, int joint, SourceClip& bound) {
@@ -122,7 +134,7 @@ class Binder {
     }
     detail::Resampled resampled = detail::resample(prefix, chain, frame_times_);
     curves = std::move(resampled.curves);
-    notes_.insert("'" + joint + "' takes over the motion of extra joints above it, at each frame");
+    resampled_.insert(joint);
     if (resampled.lost_shear) {
       notes_.insert("extra joints above '" + joint +
                     "' shear it, which cannot be kept: it and its children are not exactly where "
@@ -136,6 +148,7 @@ class Binder {
   const Pairing* pairing_;
   std::optional<double> rate_;
   std::shared_ptr<const std::vector<double>> frame_times_;
+  std::set<std::string> resampled_;
   std::set<std::string> notes_;
 };
 
@@ -184,6 +197,11 @@ Result<Binding> bind_clips(const Scene& rig, Scene source, std::optional<double>
   }
 
   std::set<std::string> notes = binder.notes();
+  if (binding.extra.size() == source.joints.size()) {
+    notes.insert(
+        "no joint has the name of one of the rig's, so its clips move no joint. To keep their "
+        "motion, compress this file on its own.");
+  }
   for (const std::string& name : pairing->paired_by_order) {
     notes.insert("several joints in one place are named '" + name + "'; they were paired in order");
   }

@@ -101,9 +101,6 @@ Result<Pairing> pair_joints(const Scene& rig, const Scene& source) {
   pair_unique_names(rig, source, bare_name, pairing);
   pair_repeated_names(rig, source, pairing);
 
-  if (std::ranges::all_of(pairing.in_rig, [](int joint) { return joint == kUnpaired; })) {
-    return failure(ErrorCode::kBadInput, "no joint has the name of one of the rig's");
-  }
   for (int joint = 0; joint < std::ssize(source.joints); ++joint) {
     const int partner = pairing.in_rig[joint];
     if (partner == kUnpaired || hang_alike(rig, source, pairing, partner, joint)) continue;

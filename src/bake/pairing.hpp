@@ -19,7 +19,7 @@ struct Pairing {
   std::vector<std::string> paired_by_order;
 };
 
-/// Fails if no joint pairs, or if a pair's nearest paired ancestors are not a pair themselves.
+/// Fails if a pair's nearest paired ancestors are not a pair themselves.
 [[nodiscard]] Result<Pairing> pair_joints(const Scene& rig, const Scene& source);
 
 }  // namespace tarsus::detail

@@ -6,9 +6,9 @@
 #include <utility>
 #include <variant>
 
+#include "bake/listing.hpp"
 #include "bake/number_text.hpp"
 #include "formats/paths.hpp"
-#include "listing.hpp"
 #include "tarsus/bake/bind.hpp"
 #include "tarsus/bake/frames.hpp"
 #include "tarsus/bake/lead_in.hpp"
@@ -20,31 +20,54 @@ namespace {
 
 using detail::listing;
 
-Result<Source> read_source(const std::string& path, const ReadOptions& options) {
-  Result<Asset> asset = open_asset(path, options);
-  if (!asset) return failure(asset.error());
-  Source source{.unit = asset->unit, .notes = std::move(asset->notes)};
-  if (const auto* archive = std::get_if<Archive>(&asset->content)) {
-    source.scene = decompress(*archive);
-    source.notes.push_back(path +
-                           ": already compressed; any new error adds to the error that it has");
-    if (const auto valid = validate(source.scene); !valid) return failure(valid.error().at(path));
-  } else {
-    source.scene = std::get<Scene>(std::move(asset->content));
+Result<std::vector<Asset>> open_all(std::span<const std::string> paths, const ReadOptions& options,
+                                    const ParallelFor& parallel_for, const NoteSink& note) {
+  std::vector<Result<Asset>> opened(paths.size());
+  run_parallel(parallel_for, paths.size(),
+               [&](std::size_t i) { opened[i] = open_asset(paths[i], options); });
+  std::vector<Asset> assets;
+  for (Result<Asset>& asset : opened) {
+    if (!asset) return failure(asset.error());
+    for (const std::string& text : asset->notes) note(text);
+    assets.push_back(std::move(*asset));
   }
-  return source;
+  return assets;
 }
 
-Result<std::vector<Scene>> read_all(std::span<const std::string> files, const ReadOptions& options,
-                                    const ParallelFor& parallel_for, const NoteSink& note) {
-  std::vector<Result<Source>> sources(files.size());
-  run_parallel(parallel_for, files.size(),
-               [&](std::size_t i) { sources[i] = read_source(files[i], options); });
+/// A unit that is given with BVH clips is seldom meant for their glTF character.
+void note_mixed_units(std::span<const Asset> assets, const NoteSink& note) {
+  if (std::ranges::count(assets, Format::kBvh, &Asset::format) == 0) return;
+  for (const Asset& asset : assets) {
+    if (asset.format != Format::kGltf || asset.unit == 1) continue;
+    note(asset.path +
+         ": --unit scales this glTF file too. If it is in metres, compress it first and give its "
+         "archive instead.");
+  }
+}
+
+Result<Scene> scene_of(Asset asset, bool gives_clips, const NoteSink& note) {
+  const auto* archive = std::get_if<Archive>(&asset.content);
+  if (archive == nullptr) return std::get<Scene>(std::move(asset.content));
+  if (gives_clips) {
+    note(asset.path + ": already compressed; any new error adds to the error that it has");
+  }
+  Scene scene = decompress(*archive);
+  if (const auto valid = validate(scene); !valid) return failure(valid.error().at(asset.path));
+  return scene;
+}
+
+/// The scenes of `paths`, of which only the first `inputs` give clips.
+Result<std::vector<Scene>> read_all(std::span<const std::string> paths, std::size_t inputs,
+                                    const ReadOptions& options, const ParallelFor& parallel_for,
+                                    const NoteSink& note) {
+  Result<std::vector<Asset>> assets = open_all(paths, options, parallel_for, note);
+  if (!assets) return failure(assets.error());
+  note_mixed_units(*assets, note);
   std::vector<Scene> scenes;
-  for (Result<Source>& source : sources) {
-    if (!source) return failure(source.error());
-    for (const std::string& text : source->notes) note(text);
-    scenes.push_back(std::move(source->scene));
+  for (Asset& asset : *assets) {
+    Result<Scene> scene = scene_of(std::move(asset), scenes.size() < inputs, note);
+    if (!scene) return failure(scene.error());
+    scenes.push_back(std::move(*scene));
   }
   return scenes;
 }
@@ -137,7 +160,8 @@ Result<Gathered> gather(std::span<const std::string> files, const GatherOptions&
 
   std::vector<std::string> paths(files.begin(), files.end());
   if (options.rig && std::ranges::count(paths, *options.rig) == 0) paths.push_back(*options.rig);
-  Result<std::vector<Scene>> scenes = read_all(paths, options.read, parallel_for, note);
+  Result<std::vector<Scene>> scenes =
+      read_all(paths, files.size(), options.read, parallel_for, note);
   if (!scenes) return failure(scenes.error());
 
   const std::size_t rig =

@@ -5,7 +5,7 @@
 #include <utility>
 #include <variant>
 
-#include "listing.hpp"
+#include "bake/listing.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/pose.hpp"
 #include "tarsus/anim/sample.hpp"

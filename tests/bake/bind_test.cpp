@@ -2,6 +2,7 @@
 
 #include "core/random.hpp"
 #include "scenes.hpp"
+#include "tarsus/bake/frames.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -97,7 +98,7 @@ TEST(Bind, RootMotionOnAnExtraJointIsKeptAtEveryFrame) {
   const Scene source = take_of({{"root", -1}, {"hip", 0}, {"knee", 1}}, {0, 1, 2});
   const Bound bound = bind(rig, source);
   expect_same_place(bound, "knee", source, "knee", 1.0 / 24);
-  EXPECT_THAT(bound.binding.notes, ElementsAre(HasSubstr("'hip' takes over the motion")));
+  EXPECT_THAT(bound.binding.notes, ElementsAre(HasSubstr("at each frame, to 'hip'")));
 }
 
 TEST(Bind, AnExtraJointsStepsStaySteps) {
@@ -157,7 +158,24 @@ TEST(Bind, AConflictingHierarchyIsRefused) {
   const Scene rig = rig_of({{"hip", -1}, {"knee", 0}, {"foot", 1}}, 1);
   EXPECT_THAT(message_of(bind_clips(rig, take_of({{"hip", -1}, {"knee", 0}, {"foot", 0}}, {}))),
               HasSubstr("'foot' hangs from 'hip' here, but from 'knee' in the rig"));
-  EXPECT_THAT(message_of(bind_clips(rig, take_of({{"wing", -1}}, {}))), HasSubstr("no joint"));
+}
+
+TEST(Bind, AFileWithNoJointInCommonKeepsItsTracksAndIsReported) {
+  const Scene rig = rig_of({{"hip", -1}}, 1);
+  Scene source = take_of({{"face", -1}}, {0});
+  source.clips[0].tracks = {{"smile", curve({0, 1}, {0, 1})}};
+  const Bound bound = bind(rig, source);
+  EXPECT_THAT(matrix_of(bound.scene, "hip", 0.3), NearMatrix(rest_matrices(rig)[0], 1e-14));
+  EXPECT_EQ(evaluate(bound.scene.clips[0].tracks.at(0), 0.25), 0.25);
+  EXPECT_THAT(bound.binding.extra, ElementsAre("face"));
+  EXPECT_THAT(bound.binding.notes, ElementsAre(HasSubstr("its clips move no joint")));
+}
+
+TEST(Bind, AClipKeepsTheFramesThatAnExtraJointGaveIt) {
+  Scene source = take_of({{"hip", -1}, {"tail", 0}}, {0});
+  source.clips[0].joints[1].translation = curve({0, 1.0 / 60}, {0, 0, 0, 1, 0, 0});
+  const Bound bound = bind(rig_of({{"hip", -1}}, 1), source);
+  EXPECT_EQ(frames_of(bound.scene.clips[0]).value().times.size(), 61U);
 }
 
 }  // namespace

@@ -126,8 +126,19 @@ TEST_F(Gather, ALeadInIsReportedOrTrimmed) {
   EXPECT_EQ(trimmed.scene.clips[1].duration, 1);
 }
 
+TEST_F(Gather, AUnitThatScalesGltfAlongWithBvhIsReported) {
+  const auto warning = Contains(HasSubstr("arm.glb: --unit scales this glTF file too"));
+  ASSERT_TRUE(gather_files({arm("arm.glb")}, {.read = {.unit = 0.01}}));
+  ASSERT_TRUE(gather_files({arm("arm.glb"), folder.write("leg.bvh", kLeg)}));
+  EXPECT_THAT(notes, testing::Not(warning));
+  ASSERT_TRUE(
+      gather_files({folder.path("leg.bvh")}, {.rig = arm("arm.glb"), .read = {.unit = 0.01}}));
+  EXPECT_THAT(notes, warning);
+}
+
 TEST_F(Gather, AFileThatCannotBindIsNamedWithTheRig) {
-  EXPECT_THAT(message_of(gather_files({arm("arm.glb"), folder.write("leg.bvh", kLeg)})),
+  const std::string upside_down = replaced(replaced(kLeg, "Hips", "hand"), "Knee", "shoulder");
+  EXPECT_THAT(message_of(gather_files({arm("arm.glb"), folder.write("leg.bvh", upside_down)})),
               AllOf(HasSubstr("leg.bvh: cannot bind to the rig of"), HasSubstr("arm.glb")));
   EXPECT_THAT(message_of(gather_files({arm("box.glb", R"("nodes":[{}])")})),
               HasSubstr("box.glb: the file has no skin and no animated node"));

@@ -26,7 +26,7 @@ struct Binding {
 ///
 /// So a clip keeps its own bone lengths and rest values. Below an extra joint that moves or is
 /// scaled unevenly, a joint is resampled at frames_of(clip, rate), and a note says so.
-/// Fails if no joint pairs, or if the two disagree on which paired joint another hangs from.
+/// Fails only if the two disagree on which paired joint another hangs from.
 [[nodiscard]] Result<Binding> bind_clips(const Scene& rig, Scene source,
                                          std::optional<double> rate = {});
 
