@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <initializer_list>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -55,6 +56,30 @@ Result<Number> parse_number(std::string_view text, const char* kind) {
   return failure(ErrorCode::kInvalidArgument, "'" + std::string(text) + "' is not " + kind);
 }
 
+std::string_view trimmed(std::string_view text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  return text;
+}
+
+struct Suffix {
+  std::string_view text;
+  double divisor;
+};
+
+/// A number, with or without spaces and one of the suffixes.
+Result<double> parse_quantity(std::string_view text, std::initializer_list<Suffix> suffixes,
+                              const char* kind) {
+  const std::string_view bare = trimmed(text);
+  for (const auto& [suffix, divisor] : suffixes) {
+    if (!bare.ends_with(suffix)) continue;
+    const auto number =
+        parse_number<double>(trimmed(bare.substr(0, bare.size() - suffix.size())), kind);
+    if (number) return *number / divisor;
+  }
+  return parse_number<double>(bare, kind);
+}
+
 template <class Number>
 Result<Number> above_zero(Result<Number> number) {
   if (number && *number <= 0) return failure(ErrorCode::kInvalidArgument, "must be more than 0");
@@ -73,6 +98,11 @@ Result<std::size_t> count(std::string_view text) {
 
 Result<std::string> verbatim(std::string_view text) { return std::string(text); }
 
+Result<std::string> file_name(std::string_view text) {
+  if (text.empty()) return failure(ErrorCode::kInvalidArgument, "the file name is empty");
+  return std::string(text);
+}
+
 Result<Effort> effort(std::string_view text) {
   if (text == "fast") return Effort::kFast;
   if (text == "default") return Effort::kDefault;
@@ -80,7 +110,12 @@ Result<Effort> effort(std::string_view text) {
 }
 
 Result<double> seconds(std::string_view text) {
-  return parse_number<double>(text, "a time in seconds");
+  return parse_quantity(text, {{"s", 1}, {"ms", 1000}}, "a time, such as 0.25, 0.25s or 250ms");
+}
+
+Result<double> hertz(std::string_view text) {
+  return above_zero(
+      parse_quantity(text, {{"Hz", 1}, {"fps", 1}}, "a rate, such as 30, 30Hz or 30fps"));
 }
 
 Result<NamedWorkload> workload(std::string_view text) {
@@ -137,7 +172,7 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, const c
 void add_source_options(CLI::App& app, ReadOptions& read, std::optional<double>& rate) {
   add(app, "--unit", "LENGTH", read.unit, length,
       "A source's unit: metres for each, or cm, in, m (default: glTF 1, BVH a guess)");
-  add(app, "--rate", "HZ", rate, amount,
+  add(app, "--rate", "HZ", rate, hertz,
       "A source's frames a second (default: the rate that its keys lie on)");
 }
 
@@ -153,14 +188,14 @@ void describe(CLI::App& app, CompressCommand& command) {
   app.add_option("FILE", job.inputs, "Files, and folders of .gltf, .glb and .bvh files")
       ->required()
       ->type_name("");
-  add(app, "-o,--output", "FILE", job.output, verbatim, "The .tarsus file to write")->required();
+  add(app, "-o,--output", "FILE", job.output, file_name, "The .tarsus file to write")->required();
   add(app, "--error", "LENGTH", job.compress.error, length,
       "How far any point may be off at any frame (default: 0.1mm)");
   add(app, "--shell", "LENGTH", job.compress.shell, length,
       "How far from its joint a point is (default: 3cm, or the skin's reach)");
   add(app, "--track-error", "NUMBER", job.compress.track_error, amount,
       "How far a float track may be off (default: 0.001)");
-  add(app, "--rig", "FILE", job.gather.rig, verbatim,
+  add(app, "--rig", "FILE", job.gather.rig, file_name,
       "The file that gives the rig (default: the first with a skin, else the first)");
   add_source_options(app, job.gather.read, job.compress.rate);
   app.add_flag("--trim-start", job.gather.trim_start,

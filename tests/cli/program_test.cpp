@@ -78,6 +78,8 @@ TEST_F(Program, BadUsageExitsWithTwo) {
   expect_failure("compress leg.bvh -o a --threads -1", 2, "--threads");
   expect_failure("compress leg.bvh -o a --effort some", 2, "fast or default");
   expect_failure("compress leg.bvh -o leg.bvh", 2, "one of the inputs");
+  expect_failure("compress leg.bvh -o ''", 2, "the file name is empty");
+  expect_failure("pose leg.bvh --time 1m", 2, "'1m' is not a time");
   expect_failure("pose leg.bvh", 2, "--time or --all-frames");
   expect_failure("pose leg.bvh --time 0 --all-frames", 2, "excludes");
   expect_failure("pose leg.bvh --time 0,nan", 2, "'nan'");
@@ -133,6 +135,23 @@ TEST_F(Program, PosePrintsColumnMajorMatricesInMetres) {
                                                                  0.015, 1.8, -1, 1}));
     EXPECT_EQ(json(std::string("pose --all-frames ") + file)["poses"].size(), 3U);
   }
+}
+
+TEST_F(Program, TimesAndRatesTakeUnits) {
+  const Json poses = json("pose leg.bvh --time '0.5s, 250 ms, 1'")["poses"];
+  EXPECT_EQ(poses.at(0)["time"], 0.5);
+  EXPECT_EQ(poses.at(1)["time"], 0.25);
+  EXPECT_EQ(poses.at(2)["time"], 1);
+  EXPECT_EQ(json("inspect leg.bvh --rate 10Hz")["clips"][0]["frames"], 11);
+  EXPECT_EQ(json("inspect leg.bvh --rate 20fps")["clips"][0]["frames"], 21);
+}
+
+TEST_F(Program, AnArchiveCanGiveTheRigWithoutItsClips) {
+  json("compress leg.bvh --unit cm -o rig.tarsus");
+  const Json report = json("compress leg.bvh --unit cm --rig rig.tarsus -o a.tarsus");
+  EXPECT_EQ(report["clips"].size(), 1U);
+  EXPECT_THAT(report["notes"].dump(), Not(HasSubstr("already compressed")));
+  EXPECT_THAT(run("compress rig.tarsus -o a.tarsus").err, HasSubstr("already compressed"));
 }
 
 TEST_F(Program, PosePrintsTracks) {
