@@ -174,6 +174,7 @@ TEST(Gltf, AnErrorGivesTheFileThePlaceAndTheCause) {
       {"[1,0,0]", R"([1,"0",0])", "nodes[0].translation[1] must be a number"},
       {"[1,0,0]", "[1,0,0", "line 2, column"},
       {R"("2.0")", R"("1.0")", "only glTF 2"},
+      {R"("2.0")", "1", "only glTF 2"},
       {R"("skins":)", R"("extensionsRequired":["EXT_new"],"skins":)", "'EXT_new'"},
       {"[1,2]}", "[1,4]}", "nodes[3].children[1] is 4, but the file has 4 nodes"},
       {"[1,2]}", "[0,2]}", "nodes[0] is a child of both nodes[2] and nodes[3]"},

@@ -69,9 +69,11 @@ Result<void> check_version(const Json& file) {
   if (version.is_null()) {
     return failure(ErrorCode::kBadInput, "this is JSON but not glTF: it has no asset.version");
   }
-  if (version.is_string() && !text_of(version).starts_with('2')) {
+  // Early exporters of glTF 1 wrote a number.
+  const std::string text = version.is_number() ? version.dump() : text_of(version);
+  if (!text.empty() && !text.starts_with('2')) {
     return failure(ErrorCode::kUnsupported,
-                   "asset.version is " + text_of(version) + "; only glTF 2 can be read");
+                   "asset.version is " + text + "; only glTF 2 can be read");
   }
   return {};
 }
