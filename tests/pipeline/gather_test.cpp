@@ -18,7 +18,8 @@ const std::string kLeg(kLegBvh);
 
 class Gather : public testing::Test {
  protected:
-  Result<Gathered> gather_files(const std::vector<std::string>& files, GatherOptions options = {}) {
+  Result<Gathered> gather_files(const std::vector<std::string>& files,
+                                const GatherOptions& options = {}) {
     return gather(files, options, {}, {}, [&](const std::string& note) { notes.push_back(note); });
   }
 
@@ -32,6 +33,7 @@ class Gather : public testing::Test {
 
 std::vector<std::string> clip_names(const Gathered& gathered) {
   std::vector<std::string> names;
+  names.reserve(gathered.scene.clips.size());
   for (const SourceClip& clip : gathered.scene.clips) names.push_back(clip.name);
   return names;
 }
