@@ -20,6 +20,13 @@ void sample(const Clip& clip, double time, Pose& out) noexcept {
   kernels().sample(Access::data(clip), time, Access::blocks(out).data());
 }
 
+void sample(std::span<const SampleRequest> requests) noexcept {
+  for ([[maybe_unused]] const SampleRequest& request : requests) {
+    assert(request.out->joint_count() == Access::data(request.clip).skeleton->joints.size());
+  }
+  kernels().sample_crowd(requests);
+}
+
 void sample(const Clip& clip, double time, const JointMask& mask, Pose& out) noexcept {
   assert(out.joint_count() == Access::data(clip).skeleton->joints.size());
   assert(Access::blocks(mask).size() == Access::blocks(out).size());

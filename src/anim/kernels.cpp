@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstring>
 
+#include "anim/access.hpp"
 #include "anim/kernels/tables.hpp"
 #include "anim/locate.hpp"
 #include "anim/pose_layout.hpp"
@@ -27,12 +28,15 @@ namespace {
 #include "anim/kernels/channels.inc"
 #include "anim/kernels/rotations.inc"
 #include "anim/kernels/sample.inc"
+#include "anim/kernels/sample_some.inc"
+#include "anim/kernels/sample_crowd.inc"
 #include "anim/kernels/blend.inc"
 #include "anim/kernels/matrices.inc"
 // clang-format on
 
-constexpr Kernels kKernels{target_name(HWY_TARGET), sample, sample_masked,  sample_block,
-                           sample_tracks,           blend,  to_model_space, to_skinning_matrices};
+constexpr Kernels kKernels{
+    target_name(HWY_TARGET), sample, sample_crowd,   sample_masked,       sample_block,
+    sample_tracks,           blend,  to_model_space, to_skinning_matrices};
 
 }  // namespace
 }  // namespace tarsus::detail::HWY_NAMESPACE

@@ -7,6 +7,7 @@
 
 #include "anim/clip_data.hpp"
 #include "anim/skeleton_data.hpp"
+#include "tarsus/anim/sample.hpp"
 #include "tarsus/core/matrix.hpp"
 
 namespace tarsus::detail {
@@ -15,6 +16,7 @@ namespace tarsus::detail {
 struct Kernels {
   const char* name;
   void (*sample)(const ClipData& clip, double time, PoseBlock* out) noexcept;
+  void (*sample_crowd)(std::span<const SampleRequest> requests) noexcept;
   /// `mask` has a byte for each block.
   void (*sample_masked)(const ClipData& clip, double time, const std::uint8_t* mask,
                         PoseBlock* out) noexcept;

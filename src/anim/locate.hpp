@@ -91,28 +91,29 @@ inline Tap make_tap(SegmentRow at, int weight, int next_weight) noexcept {
   const Basis a = basis_at(at.row, at.row_count);
   const Basis b = basis_at(at.row + next, at.row_count);
   return {at, next, pair(next_weight, weight),
-          pair(mix(kBasisOne, kBasisOne), mix(a.linear, b.linear)),
+          pair((weight + next_weight) * (kBasisOne / kFullWeight), mix(a.linear, b.linear)),
           pair(mix(a.quadratic, b.quadratic), mix(a.cubic, b.cubic))};
 }
 
-/// A time between two segments is the sum of a tap on each.
+/// A time between two segments is the sum of a tap on each. That is rare, so the second is not
+/// worked out until it is needed.
 struct Location {
   Tap first;
-  Tap second;
-  bool has_second;
+  /// The first tap's row, and the second's weight: 0 if there is none.
+  RowPoint crossing;
 };
 
 inline Location locate(const ClipData& clip, double time) noexcept {
   const auto [row, way_to_next] = find_row(clip, time);
   const int weight = clip.holds ? 0 : way_to_next;
   const SegmentRow at = find_segment(clip, row);
-  const bool crosses = at.row + 1 == at.row_count && weight != 0;
-  Location location{make_tap(at, kFullWeight - weight, crosses ? 0 : weight), {}, crosses};
-  if (crosses) {
-    const std::uint32_t next_row = row + 1 == clip.row_count ? 0 : row + 1;
-    location.second = make_tap(find_segment(clip, next_row), weight, 0);
-  }
-  return location;
+  const int inside = at.row + 1 < at.row_count ? weight : 0;
+  return {make_tap(at, kFullWeight - weight, inside), {row, weight - inside}};
+}
+
+inline Tap second_tap(const ClipData& clip, RowPoint crossing) noexcept {
+  const std::uint32_t row = crossing.row + 1 == clip.row_count ? 0 : crossing.row + 1;
+  return make_tap(find_segment(clip, row), crossing.weight, 0);
 }
 
 }  // namespace tarsus::detail

@@ -135,21 +135,23 @@ class Crowd {
  public:
   Crowd(std::span<const Subject> subjects, bool cold) : eviction_(cold ? kEvictionBytes : 0) {
     Uniform uniform;
-    instances_.reserve(kCrowdSize);
+    poses_.reserve(kCrowdSize);
     for (std::size_t i = 0; i < kCrowdSize; ++i) {
       const Subject& subject = subjects[i % subjects.size()];
-      instances_.push_back({subject.clip, Playhead(*subject.clip, uniform.next()),
-                            Pose(subject.archive->skeleton())});
+      playheads_.emplace_back(*subject.clip, uniform.next());
+      requests_.push_back({*subject.clip, 0, &poses_.emplace_back(subject.archive->skeleton())});
     }
   }
 
   double play(std::size_t poses) {
     double seconds = 0;
     while (poses > 0) {
-      const std::span<Instance> moving = std::span(instances_).first(std::min(poses, kCrowdSize));
+      const std::span<SampleRequest> moving =
+          std::span(requests_).first(std::min(poses, kCrowdSize));
       evict();
       seconds += seconds_for([&] {
-        for (Instance& one : moving) sample(*one.clip, one.playhead.advance(), one.pose);
+        for (std::size_t i = 0; i < moving.size(); ++i) moving[i].time = playheads_[i].advance();
+        sample(moving);
       });
       poses -= moving.size();
     }
@@ -157,19 +159,15 @@ class Crowd {
   }
 
  private:
-  struct Instance {
-    const Clip* clip;
-    Playhead playhead;
-    Pose pose;
-  };
-
   void evict() {
     constexpr std::size_t kCacheLine = 64;
     const std::span<volatile std::uint8_t> bytes = eviction_;
     for (std::size_t i = 0; i < bytes.size(); i += kCacheLine) bytes[i] = 1;
   }
 
-  std::vector<Instance> instances_;
+  std::vector<Playhead> playheads_;
+  std::vector<Pose> poses_;
+  std::vector<SampleRequest> requests_;
   std::vector<std::uint8_t> eviction_;
 };
 

@@ -17,6 +17,17 @@ namespace tarsus {
 /// Writes the clip's local pose at `time`. Requires that `out` fits the clip.
 void sample(const Clip& clip, double time, Pose& out) noexcept;
 
+/// One figure of a crowd.
+struct SampleRequest {
+  Clip clip;
+  double time;
+  Pose* out;
+};
+
+/// Does each request in turn. Quicker than a call for each, since it fetches the memory of the next
+/// figures while it decodes one. Requires that each pose fits its clip.
+void sample(std::span<const SampleRequest> requests) noexcept;
+
 /// Writes the joints of `mask` and leaves the others as they are. Joints are decoded eight at a
 /// time in depth-first order, so a mask of whole limbs costs least.
 /// Requires that `mask` and `out` fit the clip.

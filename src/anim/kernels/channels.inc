@@ -123,8 +123,10 @@ HWY_INLINE void read_tap(const Chunk chunk, const Tap& tap, const std::uint8_t* 
 }
 
 /// Out of line, since few times lie between two segments.
-HWY_NOINLINE void add_second_tap(const ClipData& clip, std::size_t page, const Tap& tap,
-                                 std::size_t first, std::size_t count, float* out) {
+HWY_NOINLINE HWY_FLATTEN void add_second_tap(const ClipData& clip, std::size_t page,
+                                             RowPoint crossing, std::size_t first,
+                                             std::size_t count, float* out) {
+  const Tap tap = second_tap(clip, crossing);
   read_tap<true>(find_chunk(clip, page, tap), tap, clip.pages[page].units, first, count, out);
 }
 
@@ -138,5 +140,6 @@ HWY_INLINE void read_channels(const ClipData& clip, std::size_t page, const Loca
   if (count == 0) return;
   read_tap<false>(find_chunk(clip, page, location.first), location.first, clip.pages[page].units,
                   first, count, out);
-  if (location.has_second) add_second_tap(clip, page, location.second, first, count, out);
+  if (HWY_UNLIKELY(location.crossing.weight != 0))
+    add_second_tap(clip, page, location.crossing, first, count, out);
 }

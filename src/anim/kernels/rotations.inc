@@ -7,9 +7,10 @@ HWY_INLINE Words expand(const std::uint8_t* list, std::size_t mask,
 #if HWY_TARGET == HWY_AVX2
   constexpr hn::Rebind<std::int8_t, decltype(kI32)> kByteForLane;
   const auto ranks = PromoteTo(kI32, LoadU(kByteForLane, kExpandLanes.data() + kLanes * mask));
-  // Built directly because IndicesFromVec would assert on the negative ranks, which are masked out.
-  const Words dealt = TableLookupLanes(load_words(list), hn::Indices256<std::uint32_t>{ranks.raw});
-  return BitCast(kU32, IfNegativeThenElse(BitCast(kF32, ranks), Zero(kF32), BitCast(kF32, dealt)));
+  // The permutation reads a rank's low three bits, and `sign` clears the lanes whose rank is 0.
+  // Highway has no such operation, and its nearest takes two.
+  const __m256i dealt = _mm256_permutevar8x32_epi32(load_words(list).raw, ranks.raw);
+  return Words{_mm256_sign_epi32(dealt, ranks.raw)};
 #else
   const std::size_t skipped = std::popcount(mask & ((1U << lane) - 1));
   const auto shuffle = Load(kU8, kExpandBytes.data() + 16 * (mask >> lane & 0xFU));

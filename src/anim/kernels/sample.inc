@@ -1,4 +1,4 @@
-// Sampling: runs both stages over whole pages, or over some blocks of one.
+// Sampling: runs both stages over whole pages.
 
 /// A half-open range of indices.
 struct Range {
@@ -15,12 +15,7 @@ HWY_INLINE void copy_components(const float* from, Range components, float* HWY_
   }
 }
 
-HWY_INLINE void copy_rest_scalars(const PoseBlock* rest, std::size_t count, PoseBlock* out) {
-  for (std::size_t i = 0; i < count; ++i) {
-    copy_components(rest[i].values.data(), {kTranslation, kComponents}, out[i].values.data());
-  }
-}
-
+/// Writes the blocks' rotations, and the rest pose's translations and scales.
 /// `rest` and `out` start at the first of the blocks.
 HWY_INLINE void write_blocks(const Page& page, Range blocks, const std::uint8_t* words,
                              const float* channels, const PoseBlock* rest, PoseBlock* out) {
@@ -29,6 +24,7 @@ HWY_INLINE void write_blocks(const Page& page, Range blocks, const std::uint8_t*
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     at = write_rotations(page.masks[blocks.first + i], at, rest[i].values.data(),
                          out[i].values.data(), pending);
+    copy_components(rest[i].values.data(), {kTranslation, kComponents}, out[i].values.data());
   }
   pending.normalize();
 }
@@ -50,12 +46,13 @@ HWY_INLINE std::size_t scalar_channel_count(const Page& page) {
   return page.channel_count - page.rotation_channel_count;
 }
 
-HWY_INLINE void sample_page(const ClipData& clip, std::size_t index, const Location& location,
-                            PoseBlock* out) {
+/// Out of line: in the loop over pages, the compiler sets up more than there are registers for.
+HWY_NOINLINE HWY_FLATTEN void sample_page(const ClipData& clip, std::size_t index,
+                                          const Location& location, PoseBlock* out) {
   const Page& page = clip.pages[index];
   ChannelValues scratch;
   float* values = scratch.values.data();
-  copy_rest_scalars(clip.rest + index * kPageBlocks, page.block_count, out);
+
   read_channels(clip, index, location, 0, page.channel_count, values);
   write_blocks(page, {0, page.block_count}, page.words, values, clip.rest + index * kPageBlocks,
                out);
@@ -63,101 +60,14 @@ HWY_INLINE void sample_page(const ClipData& clip, std::size_t index, const Locat
                 values + page.rotation_channel_count, 0, reinterpret_cast<float*>(out));
 }
 
-HWY_FLATTEN void sample(const ClipData& clip, double time, PoseBlock* out) noexcept {
-  const Location location = locate(clip, time);
+HWY_INLINE void sample_pages(const ClipData& clip, const Location& location, PoseBlock* out) {
   for (std::size_t page = 0; page < clip.joint_page_count; ++page) {
     sample_page(clip, page, location, out + page * kPageBlocks);
   }
 }
 
-/// Which of `count` ascending places lie in the blocks.
-HWY_INLINE Range places_in(Range blocks, Unaligned<std::uint16_t> places, std::size_t count) {
-  std::size_t first = 0;
-  while (first < count && places[first] < blocks.first * kBlockValues) ++first;
-  std::size_t end = first;
-  while (end < count && places[end] < blocks.end * kBlockValues) ++end;
-  return {first, end};
-}
-
-/// Writes some blocks of a page, the first of them to `out`.
-HWY_NOINLINE HWY_FLATTEN void sample_blocks(const ClipData& clip, std::size_t index,
-                                            const Location& location, Range blocks,
-                                            PoseBlock* out) {
-  const Page& page = clip.pages[index];
-  const std::uint8_t* words = page.words;
-  std::size_t first = 0;
-  for (std::size_t block = 0; block < blocks.first; ++block) {
-    words += 4 * page.masks[block].word_count();
-    first += page.masks[block].channel_count();
-  }
-  std::size_t count = 0;
-  for (std::size_t block = blocks.first; block < blocks.end; ++block) {
-    count += page.masks[block].channel_count();
-  }
-  const Range scalars = places_in(blocks, page.channel_places, scalar_channel_count(page));
-
-  ChannelValues scratch;
-  float* values = scratch.values.data();
-  read_channels(clip, index, location, first, count, values);
-  read_channels(clip, index, location, page.rotation_channel_count + scalars.first, scalars.size(),
-                values + count);
-  const PoseBlock* rest = clip.rest + index * kPageBlocks + blocks.first;
-  copy_rest_scalars(rest, blocks.size(), out);
-  write_blocks(page, blocks, words, values, rest, out);
-  write_scalars(page, places_in(blocks, page.constant_places, page.constant_count), scalars,
-                values + count, blocks.first * kBlockValues, reinterpret_cast<float*>(out));
-}
-
-HWY_FLATTEN void sample_block(const ClipData& clip, double time, std::size_t block,
-                              PoseBlock& out) noexcept {
-  const std::size_t first = block % kPageBlocks;
-  sample_blocks(clip, block / kPageBlocks, locate(clip, time), {first, first + 1}, &out);
-}
-
-/// Puts back the joints that are not in `mask`.
-HWY_INLINE void restore_unmasked(const PoseBlock& before, unsigned mask, PoseBlock& block) {
-  for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
-    const auto bits = static_cast<std::uint8_t>(mask >> lane & ((1U << kWidth) - 1));
-    const std::array<std::uint8_t, 8> padded{bits};
-    const auto wanted = LoadMaskBits(kF32, padded.data());
-    float* lanes = block.values.data() + lane;
-    HWY_UNROLL(10)
-    for (std::size_t i = 0; i < kComponents; ++i) {
-      const Floats old = load_component(before.values.data() + lane, i);
-      store_component(IfThenElse(wanted, load_component(lanes, i), old), lanes, i);
-    }
-  }
-}
-
-HWY_INLINE void sample_masked_blocks(const ClipData& clip, std::size_t page,
-                                     const Location& location, Range blocks,
-                                     const std::uint8_t* mask, PoseBlock* out) {
-  std::array<PoseBlock, kPageBlocks> before;
-  for (std::size_t i = blocks.first; i < blocks.end; ++i) {
-    if (mask[i] != 0xFF) {
-      copy_components(out[i].values.data(), {0, kComponents}, before[i].values.data());
-    }
-  }
-  sample_blocks(clip, page, location, blocks, out + blocks.first);
-  for (std::size_t i = blocks.first; i < blocks.end; ++i) {
-    if (mask[i] != 0xFF) restore_unmasked(before[i], mask[i], out[i]);
-  }
-}
-
-HWY_FLATTEN void sample_masked(const ClipData& clip, double time, const std::uint8_t* mask,
-                               PoseBlock* out) noexcept {
-  const Location location = locate(clip, time);
-  for (std::size_t page = 0; page < clip.joint_page_count; ++page) {
-    const std::uint8_t* page_mask = mask + page * kPageBlocks;
-    const std::size_t count = clip.pages[page].block_count;
-    for (std::size_t first = 0; first < count; ++first) {
-      if (page_mask[first] == 0) continue;
-      std::size_t end = first + 1;
-      while (end < count && page_mask[end] != 0) ++end;
-      sample_masked_blocks(clip, page, location, {first, end}, page_mask, out + page * kPageBlocks);
-      first = end;
-    }
-  }
+HWY_FLATTEN void sample(const ClipData& clip, double time, PoseBlock* out) noexcept {
+  sample_pages(clip, locate(clip, time), out);
 }
 
 HWY_FLATTEN void sample_tracks(const ClipData& clip, double time, float* out) noexcept {

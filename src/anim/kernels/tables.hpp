@@ -44,9 +44,10 @@ constexpr int rank_in_mask(std::size_t mask, std::size_t lane) {
   return (mask >> lane & 1U) != 0 ? rank : -1;
 }
 
-/// For each mask of eight lanes, each lane's rank.
+/// For each mask of eight lanes, each lane's rank plus 8, or 0 if it has none.
 alignas(64) inline constexpr auto kExpandLanes = tabulate<std::int8_t, 2048>([](std::size_t i) {
-  return rank_in_mask(i / 8, i % 8);
+  const int rank = rank_in_mask(i / 8, i % 8);
+  return rank < 0 ? 0 : rank + 8;
 });
 
 /// For each mask of four lanes, a byte shuffle that puts each element in its lane and 0 elsewhere.

@@ -8,6 +8,7 @@
 
 #include "anim/archive/container.hpp"
 #include "bake/compress/clip_encoder.hpp"
+#include "bake/compress/round_number.hpp"
 #include "bake/compress/write_rig.hpp"
 #include "bake/compress/writer.hpp"
 #include "tarsus/anim/archive.hpp"
@@ -47,24 +48,20 @@ Result<void> check_names(const Scene& scene) {
   for (const SourceClip& clip : scene.clips) {
     any_is_long = any_is_long || std::ranges::any_of(clip.tracks, is_long);
     if (!names.insert(clip.name).second) {
-      return failure(ErrorCode::kInvalidArgument, "two clips are named " + clip.name);
+      return failure(ErrorCode::kInvalidArgument, "two clips are named '" + clip.name + "'");
     }
     if (clip.tracks.size() > 0xFFFF) {
-      return failure(ErrorCode::kLimit, "clip " + clip.name + " has more than 65535 tracks");
+      return failure(ErrorCode::kLimit, "clip '" + clip.name + "' has more than 65535 tracks");
     }
   }
   if (any_is_long) return failure(ErrorCode::kLimit, "a name is longer than 65535 bytes");
   return {};
 }
 
-/// The next of 1, 1.5, 2, 3, 5 and 7 times a power of ten, as a person's text for it reads back.
+/// The next round length, to the bit as its text reads back.
 double next_round_length(double metres) {
-  for (double decade = 1e-10;; decade *= 10) {
-    for (const double digits : {1.0, 1.5, 2.0, 3.0, 5.0, 7.0}) {
-      const double round = digits * decade;
-      if (round > metres * 1.001) return parse_length(format_length(round)).value_or(round);
-    }
-  }
+  const double round = detail::next_round_number(metres).value;
+  return parse_length(format_length(round)).value_or(round);
 }
 
 class SceneEncoder {
@@ -81,7 +78,7 @@ class SceneEncoder {
       if (!results[i]) {
         const bool is_too_fine = results[i].error().code() == ErrorCode::kNoSolution;
         const Error error = is_too_fine ? suggest_error(i) : results[i].error();
-        return failure(error.at("clip " + scene_->clips[i].name));
+        return failure(error.at("clip '" + scene_->clips[i].name + "'"));
       }
       clips.push_back(std::move(*results[i]));
     }

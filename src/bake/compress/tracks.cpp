@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "bake/compress/round_number.hpp"
+
 namespace tarsus::detail {
 namespace {
 
@@ -31,17 +33,17 @@ std::optional<CurveCode> fit_within(std::span<const double> values, int unit, do
 Result<void> check_tracks(const Job& job, const Survey& survey) {
   for (std::size_t i = 0; i < survey.tracks.size(); ++i) {
     const Interval& range = survey.tracks[i];
-    const std::string name = "track " + job.clip->tracks[i].name;
+    const std::string name = "track '" + job.clip->tracks[i].name + "'";
     if (range.high - range.low > kLargestSpan) {
       return failure(ErrorCode::kLimit, name + " varies by more than 2e8, which is the limit");
     }
-    const double smallest = range.farthest_from(0) * 0x1p-23 + (range.high - range.low) * 0x1p-21;
+    // Rounding the sum, the channel and its finest step, with room for a loop's gap.
+    const double smallest =
+        (1.5 * range.farthest_from(0) + 4.6 * (range.high - range.low)) * 0x1p-24;
     if (job.track_error >= smallest) continue;
-    int exponent = -12;
-    for (double power = 1e-12; power < smallest; power *= 10) ++exponent;
-    return failure(ErrorCode::kInvalidArgument,
-                   name + " is too large for single precision to meet the track error; 1e" +
-                       std::to_string(exponent) + " works");
+    return failure(ErrorCode::kLimit,
+                   name + " is too large for single precision to meet the track error; " +
+                       next_round_number(smallest).text + " works");
   }
   return {};
 }
