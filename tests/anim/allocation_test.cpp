@@ -67,6 +67,7 @@ TEST(Allocation, AFrameMakesNone) {
     for (const Clip& clip : archive.clips()) {
       mask.set_subtree(5);
       mask.set(6, mask.contains(7));
+      sample(std::array{SampleRequest{clip, 0.1, &a}, SampleRequest{clip, 0.2, &b}});
       sample(clip, 0.21, a);
       sample(*archive.find_clip("sway"), 0.4, mask, b);
       sample_tracks(clip, 0.21, std::span(tracks).first(clip.track_count()));

@@ -38,6 +38,7 @@ Bits play(const Archive& archive) {
     }
     Pose pose(archive.skeleton());
     for (const double time : times) {
+      sample(std::array{SampleRequest{clip, 0, &pose}, SampleRequest{clip, time, &pose}});
       sample(clip, time, pose);
       sample(clip, time, mask, pose);
       append(bits, tracks_at(clip, time));

@@ -169,6 +169,8 @@ std::map<std::string, Bits> run_kernels(const Archive& archive) {
       append(results["skinning"], palette_of(archive.skins()[0], model));
       sample(clip, time, mask, other);
       append(results["masked sampling"], other);
+      sample(std::array{SampleRequest{clip, time, &other}});
+      append(results["crowds"], other);
       append(results["sampling"], pose);
       append(results["tracks"], tracks_at(clip, time));
       append(results["one joint"], sample_joint(clip, time, random.bits() % pose.joint_count()));

@@ -148,6 +148,31 @@ TEST(Sample, MasksAndSingleJointsGetTheBitsOfTheWholeAndLeaveTheRest) {
   }
 }
 
+TEST(Sample, ACrowdOfAnySizeGetsTheBitsOfOneCallForEachFigure) {
+  Random random;
+  const std::array archives{archive_of(medley(5, 140)), archive_of(medley(70, 6)),
+                            archive_of(figure(0, 3))};
+  for (std::size_t size = 0; size < 40; ++size) {
+    std::vector<Pose> poses;
+    poses.reserve(size);
+    std::vector<SampleRequest> requests;
+    std::vector<Bits> expected;
+    while (poses.size() < size) {
+      const Archive& archive = archives[random.bits() % archives.size()];
+      const Clip& clip = archive.clips()[random.bits() % archive.clips().size()];
+      const double time = poses.size() == 9 ? std::numeric_limits<double>::quiet_NaN()
+                                            : clip.duration() * random.between(-0.1, 1.1);
+      poses.push_back(random_pose(archive.skeleton(), random));
+      requests.push_back({clip, time, &poses.back()});
+      expected.push_back(bits_of(pose_at(archive, clip, time)));
+    }
+    sample(requests);
+    for (std::size_t i = 0; i < size; ++i) {
+      ASSERT_EQ(bits_of(poses[i]), expected[i]) << i << " of " << size;
+    }
+  }
+}
+
 TEST(Sample, TracksFillTheirSpanAndNoMore) {
   for (std::size_t count = 0; count <= 18; ++count) {
     Scene scene = figure(1, 9);

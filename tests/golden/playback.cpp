@@ -41,8 +41,8 @@ constexpr std::array<Frozen, 3> kFrozen{{
 
 /// Every frame, and times between frames and past both ends.
 std::vector<double> times_of(const Clip& clip) {
-  std::vector<double> times;
-  for (std::size_t i = 0; i < clip.frame_count(); ++i) times.push_back(clip.frame_time(i));
+  std::vector<double> times(clip.frame_count());
+  for (std::size_t i = 0; i < times.size(); ++i) times[i] = clip.frame_time(i);
   for (int i = -1; i <= 102; ++i) times.push_back(clip.duration() * i / 101);
   return times;
 }

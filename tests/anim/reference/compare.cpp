@@ -22,8 +22,8 @@ bool same_rig(const File& file, const Archive& archive) {
 }
 
 bool same_names(const StoredClip& stored, const Clip& clip) {
-  std::vector<std::string> tracks;
-  for (std::size_t i = 0; i < clip.track_count(); ++i) tracks.emplace_back(clip.track_name(i));
+  std::vector<std::string> tracks(clip.track_count());
+  for (std::size_t i = 0; i < tracks.size(); ++i) tracks[i] = clip.track_name(i);
   return stored.name == clip.name() && stored.track_names == tracks;
 }
 
@@ -33,7 +33,8 @@ bool same_frames(const StoredClip& stored, const Clip& clip) {
   for (const Run& run : stored.runs) {
     for (std::uint32_t i = 1; i <= run.intervals; ++i) {
       const double time = start + (run.end_time - start) * i / run.intervals;
-      if (++frame >= clip.frame_count() || std::abs(clip.frame_time(frame) - time) > 1e-9) {
+      ++frame;
+      if (frame >= clip.frame_count() || std::abs(clip.frame_time(frame) - time) > 1e-9) {
         return false;
       }
     }

@@ -109,9 +109,9 @@ Quat rotation(const Rotation& stored, const std::vector<float>& channels) {
 }  // namespace
 
 Decoded decode(const File& file, const StoredClip& clip, double time) {
-  std::vector<std::vector<float>> channels;
+  std::vector<std::vector<float>> channels(clip.pages.size());
   for (std::size_t page = 0; page < clip.pages.size(); ++page) {
-    channels.push_back(channels_of(clip, page, locate(clip, time)));
+    channels[page] = channels_of(clip, page, locate(clip, time));
   }
 
   Decoded decoded{std::vector<Transform>(file.joints.size())};
