@@ -97,6 +97,16 @@ Result<ClipReport> verify(const Job& job, std::span<const double> frames,
 
 }  // namespace
 
+double error_floor(const Job& job, const Timeline& timeline) {
+  Meter meter(*job.rig);
+  MotionReader reader = job.reader();
+  double rounding = 0;
+  for (std::size_t row = 0; row < timeline.rows.size(); row += kRoundingStride) {
+    rounding = std::max(rounding, meter.rounding_error(reader.read(timeline.rows[row])));
+  }
+  return 1.5 * rounding;
+}
+
 Result<EncodedClip> encode_clip(const Job& job, const Timeline& timeline,
                                 const std::function<void(std::size_t)>& on_rows) {
   const Survey survey = survey_motion(job, timeline.rows);

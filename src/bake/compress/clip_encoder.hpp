@@ -14,6 +14,10 @@ struct EncodedClip {
   ClipReport report;
 };
 
+/// The error below which encoding is not worth trying: a little more than single precision alone
+/// costs the clip's poses.
+[[nodiscard]] double error_floor(const Job& job, const Timeline& timeline);
+
 /// Encodes one clip and verifies it. Fails with kNoSolution where floats cannot meet the error.
 /// `on_rows` is told how many rows are done, and may hear of the same ones again.
 [[nodiscard]] Result<EncodedClip> encode_clip(const Job& job, const Timeline& timeline,

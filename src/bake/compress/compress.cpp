@@ -1,34 +1,27 @@
 #include "tarsus/bake/compress.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <cmath>
-#include <numeric>
 #include <set>
 
 #include "anim/archive/container.hpp"
-#include "bake/compress/clip_encoder.hpp"
-#include "bake/compress/round_number.hpp"
+#include "bake/compress/scene_encoder.hpp"
 #include "bake/compress/write_rig.hpp"
 #include "bake/compress/writer.hpp"
 #include "tarsus/anim/archive.hpp"
-#include "tarsus/core/units.hpp"
 
 namespace tarsus {
 namespace {
 
 using detail::EncodedClip;
 using detail::Rig;
-using detail::Timeline;
-
-/// Past this, no error is worth suggesting.
-constexpr double kLargestError = 1000;
 
 Result<void> check_options(const CompressOptions& options) {
   const auto refuse = [](const char* message) {
     return failure(ErrorCode::kInvalidArgument, message);
   };
-  const auto is_length = [](double metres) { return metres > 0 && metres <= kLargestError; };
+  const auto is_length = [](double metres) {
+    return metres > 0 && metres <= detail::kLargestLength;
+  };
   if (!is_length(options.error)) return refuse("the error must be more than 0 and at most 1 km");
   if (options.shell && !is_length(*options.shell)) {
     return refuse("the shell must be more than 0 and at most 1 km");
@@ -57,91 +50,6 @@ Result<void> check_names(const Scene& scene) {
   if (any_is_long) return failure(ErrorCode::kLimit, "a name is longer than 65535 bytes");
   return {};
 }
-
-/// The next round length, to the bit as its text reads back.
-double next_round_length(double metres) {
-  const double round = detail::next_round_number(metres).value;
-  return parse_length(format_length(round)).value_or(round);
-}
-
-class SceneEncoder {
- public:
-  SceneEncoder(const Scene& scene, const Rig& rig, std::vector<Timeline> timelines,
-               const CompressOptions& options)
-      : scene_(&scene), rig_(&rig), options_(&options), timelines_(std::move(timelines)) {}
-
-  /// Fails with the first clip that fails, whatever order the threads ran in.
-  Result<std::vector<EncodedClip>> encode() const {
-    std::vector<Result<EncodedClip>> results = encode_all(options_->error, options_->progress);
-    std::vector<EncodedClip> clips;
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      if (!results[i]) {
-        const bool is_too_fine = results[i].error().code() == ErrorCode::kNoSolution;
-        const Error error = is_too_fine ? suggest_error(i) : results[i].error();
-        return failure(error.at("clip '" + scene_->clips[i].name + "'"));
-      }
-      clips.push_back(std::move(*results[i]));
-    }
-    return clips;
-  }
-
- private:
-  Result<EncodedClip> encode_one(std::size_t clip, double error,
-                                 const std::function<void(std::size_t)>& on_rows) const {
-    const detail::Job job{scene_, &scene_->clips[clip],  rig_,
-                          error,  options_->track_error, detail::settings_for(options_->effort)};
-    return detail::encode_clip(job, timelines_[clip], on_rows);
-  }
-
-  std::vector<Result<EncodedClip>> encode_all(double error,
-                                              const std::function<void(double)>& progress) const {
-    const auto rows_of = [&](std::size_t clip) { return timelines_[clip].rows.size(); };
-    // The longest first, so that the threads finish together.
-    std::vector<std::size_t> order(timelines_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), rows_of);
-    double total = 0;
-    for (const std::size_t clip : order) total += static_cast<double>(rows_of(clip));
-
-    std::vector<Result<EncodedClip>> results(order.size());
-    std::atomic<std::size_t> done = 0;
-    run_parallel(options_->parallel_for, order.size(), [&](std::size_t i) {
-      std::size_t reported = 0;
-      const auto report = [&](std::size_t rows) {
-        if (!progress || rows <= reported) return;
-        progress(static_cast<double>(done += rows - reported) / total);
-        reported = rows;
-      };
-      results[order[i]] = encode_one(order[i], error, report);
-      report(rows_of(order[i]));
-    });
-    return results;
-  }
-
-  /// Tries ever larger errors, on the hardest clip so far and then on all, until one works.
-  [[nodiscard]] Error suggest_error(std::size_t clip) const {
-    const std::string refusal =
-        "single precision cannot hold its poses within " + format_length(options_->error);
-    double error = options_->error;
-    while ((error = next_round_length(error)) <= kLargestError) {
-      if (!encode_one(clip, error, [](std::size_t) {})) continue;
-      const std::vector<Result<EncodedClip>> results = encode_all(error, {});
-      const auto failed = std::ranges::find(results, false, &Result<EncodedClip>::has_value);
-      if (failed == results.end()) {
-        return {ErrorCode::kNoSolution,
-                refusal + "; the smallest error that works is " + format_length(error)};
-      }
-      if (failed->error().code() != ErrorCode::kNoSolution) break;
-      clip = failed - results.begin();
-    }
-    return {ErrorCode::kNoSolution, refusal + ", nor within any other error; check the unit"};
-  }
-
-  const Scene* scene_;
-  const Rig* rig_;
-  const CompressOptions* options_;
-  std::vector<Timeline> timelines_;
-};
 
 Result<Compressed> assemble(const Scene& scene, const Rig& rig, std::span<const EncodedClip> clips,
                             bool keep_skins) {
@@ -173,15 +81,9 @@ Result<Compressed> compress(const Scene& scene, const CompressOptions& options) 
                               .and_then([&] { return detail::make_rig(scene, options.shell); });
   if (!rig) return failure(rig.error());
 
-  std::vector<Timeline> timelines;
-  for (const SourceClip& clip : scene.clips) {
-    Result<Timeline> timeline = detail::make_timeline(clip, options.rate);
-    if (!timeline) return failure(timeline.error());
-    timelines.push_back(std::move(*timeline));
-  }
-  const auto clips = SceneEncoder(scene, *rig, std::move(timelines), options).encode();
+  const auto clips = detail::encode_clips(scene, *rig, options);
   if (!clips) return failure(clips.error());
-  if (options.progress && clips->empty()) options.progress(1);
+
   return assemble(scene, *rig, *clips, options.keep_skins);
 }
 

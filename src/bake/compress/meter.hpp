@@ -9,6 +9,9 @@
 
 namespace tarsus::detail {
 
+/// Rounding changes slowly, and this many rows share one measurement of it.
+inline constexpr std::size_t kRoundingStride = 4;
+
 struct PoseError {
   /// Infinite if a number is not finite.
   double metres = 0;

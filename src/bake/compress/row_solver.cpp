@@ -196,14 +196,22 @@ std::vector<std::size_t> RowSolver::suspects(std::size_t slot) const {
       for (std::size_t k = 0; k < i; ++k) effects[k] -= feedback.coupling[k] * effects[i];
       slope.add(feedback.gain, -effects[i]);
       const double blame = effects[i] * (roundings_[channel].value - roundings_[channel].aim);
-      if (blame > 0) blames.emplace_back(-blame, channel);
+      if (blame > 0) blames.emplace_back(blame, channel);
     }
     slope = pull_to_parent(slope, row_->locals[at]);
   }
 
+  // Blames are in metres times the point's distance. The last few, which together are well short of
+  // the excess, are not worth refining.
+  const double excess = (distance(point) - row_->limit) * distance(point);
   std::ranges::sort(blames);
   std::vector<std::size_t> channels;
-  for (const auto& [blame, channel] : blames) channels.push_back(channel);
+  double sum = 0;
+  for (const auto& [blame, channel] : blames) {
+    sum += blame;
+    if (sum >= excess / 2) channels.push_back(channel);
+  }
+  std::ranges::reverse(channels);
   return channels;
 }
 

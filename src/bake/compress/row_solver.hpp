@@ -47,7 +47,8 @@ class RowSolver {
   /// limit.
   [[nodiscard]] std::optional<std::size_t> solve();
 
-  /// The channels above a joint that is past the limit, the most to blame first.
+  /// The channels whose refining could bring a joint back within the limit, the most to blame
+  /// first.
   [[nodiscard]] std::vector<std::size_t> suspects(std::size_t slot) const;
 
  private:

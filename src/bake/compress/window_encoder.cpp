@@ -11,8 +11,6 @@ namespace {
 /// The least share of the error that is left to compression, however much rounding takes.
 constexpr double kSmallestShare = 0.25;
 constexpr int kAttempts = 6;
-/// Rounding changes slowly, and this many rows share one measurement of it.
-constexpr std::size_t kRoundingStride = 4;
 
 }  // namespace
 
@@ -62,7 +60,6 @@ std::optional<std::vector<Segment>> WindowEncoder::encode(std::span<Row> rows) {
     if (row % kRoundingStride == 0)
       rounding = std::max(rounding, meter_.rounding_error(rows[row].source));
   }
-  if (rounding > job_->error) return std::nullopt;
 
   const std::vector<std::size_t> lengths = choose_segments(
       *layout_, rows, encoder_.expected_steps(rows[rows.size() / 2]), job_->search.cut_spacing);
@@ -85,6 +82,7 @@ std::optional<std::vector<Segment>> WindowEncoder::encode(std::span<Row> rows) {
       excess = std::max(excess, errors[row] - allowed[row]);
     }
     if (excess == 0) return segments;
+    if (margin > (1 - kSmallestShare) * job_->error && attempt > 0) break;
     margin = 1.25 * margin + 2 * excess;
   }
   return std::nullopt;
