@@ -46,7 +46,5 @@ if(TARSUS_BUILD_BENCH)
 endif()
 
 foreach(folder IN LISTS folders)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

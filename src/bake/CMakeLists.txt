@@ -4,6 +4,4 @@ tarsus_add_module(bake
     validate.cpp
   USES anim)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/compress/CMakeLists.txt")
-  add_subdirectory(compress)
-endif()
+add_subdirectory(compress)

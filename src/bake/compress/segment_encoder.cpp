@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "anim/access.hpp"
+#include "anim/skeleton_data.hpp"
 #include "bake/compress/tracks.hpp"
 
 namespace tarsus::detail {
@@ -100,15 +102,17 @@ bool SegmentEncoder::refine(std::size_t channel, std::size_t row) {
   const CurveCode curve = curves_[channel];
   const Grid grid = grids_[channel];
   const PerRow<double> weights = channel_weights_[channel];
+  // Every change makes the whole subtree be solved again, so under a large one a few big changes
+  // save much time for a small share of the bits.
+  const std::size_t slot = layout_->channels[channel].owner;
+  const bool is_trunk = Access::data(job_->rig->skeleton).subtree_end[slot] - slot > 128;
   for (int round = 0; round < 24; ++round) {
-    for (double& weight : channel_weights_[channel]) weight *= 1.2;
+    for (double& weight : channel_weights_[channel]) weight *= is_trunk ? 4 : 1.2;
     channel_weights_[channel][row] *= 2;
     fit_channel(channel);
     const double value = grids_[channel].value(row, grids_[channel].nearest(row, before.aim));
     if (std::abs(value - before.aim) < 0.8 * std::abs(before.value - before.aim)) {
-      for (std::size_t i = 0; i < rows_.size(); ++i) {
-        solvers_[i].unsettle(layout_->channels[channel].owner);
-      }
+      for (std::size_t i = 0; i < rows_.size(); ++i) solvers_[i].unsettle(slot);
       return true;
     }
   }
