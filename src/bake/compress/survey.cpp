@@ -9,6 +9,8 @@ namespace {
 constexpr double kSmallestW = 0.6;
 /// The share of a frame by which a rotation may run early or late between frames.
 constexpr double kLargestSkew = 0.01;
+/// The radians that this may come to in any one frame.
+constexpr double kLargestLag = 0.02;
 
 /// How far each joint's subtree reaches from it in one pose, at most.
 void measure_extents(const Rig& rig, const SourcePose& pose, std::vector<double>& extents) {
@@ -64,15 +66,19 @@ class TurnWatcher {
     // Divided turns interpolate along the right arc, but run early or late by this share of a
     // frame.
     const double skew = std::abs(w - previous_w_) / (w + previous_w_) / 2;
-    const double miss = skew * length(rotation - previous_) * joint.levers[kRotation];
-    if (count_++ > 0 && skew > kLargestSkew && miss > 4 * error) ++skewed_count_;
+    const double half_angle = skew * length(rotation - previous_);
+    if (count_++ > 0 && half_angle * joint.levers[kRotation] > 4 * error) {
+      skewed_count_ += skew > kLargestSkew ? 1 : 0;
+      largest_lag_ = std::max(largest_lag_, 2 * half_angle);
+    }
     previous_ = rotation;
     previous_w_ = w;
   }
 
   void conclude(JointSurvey& joint) const {
-    // A lone jump in a long clip, such as the one from a T-pose, is not worth a channel.
-    joint.is_wide = smallest_w_ < kSmallestW || skewed_count_ * 100 > count_;
+    // A few quick frames in a long clip are not worth a channel, but a jump from a T-pose is.
+    joint.is_wide =
+        smallest_w_ < kSmallestW || skewed_count_ * 100 > count_ || largest_lag_ > kLargestLag;
     joint.ends_negated = ends_negated_;
     std::ranges::copy(joint.is_wide ? wide_ : narrow_, joint.ranges.begin() + kRotation);
   }
@@ -85,6 +91,7 @@ class TurnWatcher {
   Quatd previous_;
   double previous_w_ = 1;
   double smallest_w_ = 1;
+  double largest_lag_ = 0;
   std::size_t count_ = 0;
   std::size_t skewed_count_ = 0;
 };

@@ -57,8 +57,8 @@ std::optional<std::vector<Segment>> WindowEncoder::encode(std::span<Row> rows) {
   double rounding = 0;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     allowed.push_back(rows[row].limit);
-    if (row % kRoundingStride == 0)
-      rounding = std::max(rounding, meter_.rounding_error(rows[row].source));
+    if (row % kRoundingStride != 0) continue;
+    rounding = std::max(rounding, meter_.rounding_error(rows[row].source));
   }
 
   const std::vector<std::size_t> lengths = choose_segments(
