@@ -104,7 +104,7 @@ double error_floor(const Job& job, const Timeline& timeline) {
   for (std::size_t row = 0; row < timeline.rows.size(); row += kRoundingStride) {
     rounding = std::max(rounding, meter.rounding_error(reader.read(timeline.rows[row])));
   }
-  return 1.5 * rounding;
+  return rounding;
 }
 
 Result<EncodedClip> encode_clip(const Job& job, const Timeline& timeline,

@@ -14,8 +14,8 @@ struct EncodedClip {
   ClipReport report;
 };
 
-/// The error below which encoding is not worth trying: a little more than single precision alone
-/// costs the clip's poses.
+/// The error below which encoding is not worth trying: what single precision alone costs the
+/// clip's poses.
 [[nodiscard]] double error_floor(const Job& job, const Timeline& timeline);
 
 /// Encodes one clip and verifies it. Fails with kNoSolution where floats cannot meet the error.
