@@ -38,7 +38,9 @@ inline RowPoint find_row_in_run(const Run& run, std::uint32_t first_row, double 
   const auto whole = static_cast<std::int32_t>(frames + tolerance);
   if (static_cast<std::uint32_t>(whole) >= run.intervals) return {run.end_row, 0};
   const double part = frames - whole;
-  return {first_row + whole, part > tolerance ? static_cast<int>(part * kFullWeight + 0.5) : 0};
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): the format defines it so, and lround is a call.
+  const auto weight = static_cast<int>(part * kFullWeight + 0.5);
+  return {first_row + whole, part > tolerance ? weight : 0};
 }
 
 inline RowPoint find_row(const ClipData& clip, double time) noexcept {

@@ -40,7 +40,7 @@ void add_any_clip(Scene& scene, Random& random) {
   const double uneven_share = chance(random, 0.3) ? 0.3 : 0;
   const double step_share = std::array{0.0, 0.0, 0.2, 1.0}[random.bits() % 4];
   SourceClip& clip = add_clip(scene, "mixture", grid->back());
-  const auto any_curve = [&](auto make, auto value) {
+  const auto any_curve = [&](auto make, const auto& value) {
     const Times times =
         chance(random, uneven_share) ? unevenly(1 + random.bits() % 9, random) : grid;
     clip.duration = std::max(clip.duration, times->back());

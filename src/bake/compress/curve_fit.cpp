@@ -10,6 +10,10 @@ namespace {
 
 constexpr std::array<int, kTerms> kTermLimits{128, 128, 8, 8};
 
+int lowest_residual(int width) { return -((1 << width) / 2); }
+
+int highest_residual(int width) { return ((1 << width) - 1) / 2; }
+
 double unit_size(int unit) { return double{line_factor(unit)} * kBasisOne; }
 
 /// What the residuals span.
@@ -138,8 +142,8 @@ class CurveFitter {
     }
     const auto to_steps = static_cast<float>(unit_size(unit_) * inverse_step);
     const float to_weight = 1 / (to_steps * to_steps);
-    const auto lowest = static_cast<float>(-((1 << code.width) / 2));
-    const auto highest = static_cast<float>(((1 << code.width) - 1) / 2);
+    const auto lowest = static_cast<float>(lowest_residual(code.width));
+    const auto highest = static_cast<float>(highest_residual(code.width));
 
     std::array<float, 4> sums{};
     for (std::size_t first = 0; first < padded_count_; first += 4) {
@@ -206,8 +210,8 @@ class CurveFitter {
 Grid::Grid(const CurveCode& code, int unit, std::size_t row_count)
     : step(range_size(unit, code.range) / (1 << code.width)),
       inverse_step(1 / step),
-      lowest(-((1 << code.width) / 2)),
-      highest(((1 << code.width) - 1) / 2) {
+      lowest(lowest_residual(code.width)),
+      highest(highest_residual(code.width)) {
   const CubicTable& table = cubic_table(row_count);
   const std::array<double, kTerms> sizes = term_sizes(unit, code.range);
   for (std::size_t term = 0; term < kTerms; ++term) {

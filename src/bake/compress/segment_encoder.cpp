@@ -40,6 +40,7 @@ std::vector<double> SegmentEncoder::expected_steps(const Row& row) {
   std::vector<Feedback> feedback(layout_->joint_channel_count);
   feedback_solver_.solve(row, feedback);
   std::vector<double> steps;
+  steps.reserve(layout_->channels.size());
   for (std::size_t i = 0; i < layout_->channels.size(); ++i) {
     steps.push_back(i < feedback.size() ? ideal_step(feedback[i].stiffness)
                                         : 2 * layout_->channels[i].resolution);
