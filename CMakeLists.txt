@@ -26,7 +26,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-set(modules core anim ik play bake legs servo)
+set(modules core anim ik play bake legs servo vision)
 if(TARSUS_BUILD_TOOLS)
   list(APPEND modules config formats pipeline cli)
 elseif(TARSUS_ROBOT_PROGRAM OR TARSUS_BUILD_WEB OR TARSUS_BUILD_TESTS)

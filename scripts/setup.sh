@@ -22,7 +22,8 @@ packages_for() {
     runtime) echo g++ cmake:cmake ninja-build:ninja libexpected-dev libhwy-dev libxxhash-dev ;;
     tools)
       echo libtinygltf-dev nlohmann-json3-dev libfast-float-dev libcli11-dev libfmt-dev libtbb-dev \
-        libtomlplusplus-dev liburdfdom-dev libtinyxml2-dev
+        libtomlplusplus-dev liburdfdom-dev libtinyxml2-dev libassimp-dev libdraco-dev \
+        libmeshoptimizer-dev libstb-dev libcpp-httplib-dev
       ;;
     robots) echo nlohmann-json3-dev libcli11-dev libfmt-dev libtomlplusplus-dev ;;
     kdl) echo liborocos-kdl-dev libeigen3-dev ;;

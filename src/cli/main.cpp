@@ -35,9 +35,13 @@ Command describe_program() {
   add_inspect_command(program);
   add_compress_command(program);
   add_pose_command(program);
+  add_convert_command(program);
+  add_retarget_command(program);
   add_bench_command(program);
   add_play_command(program);
   add_robot_commands(program);
+  add_track_command(program);
+  add_studio_command(program);
   return program;
 }
 

@@ -2,4 +2,4 @@ tarsus_add_module(pipeline
   SOURCES
     asset.cpp compress_files.cpp decompress.cpp folders.cpp gather.cpp inspect.cpp pose.cpp
     vertices.cpp workloads.cpp
-  USES formats config)
+  USES formats config vision)

@@ -1,6 +1,9 @@
+add_custom_target(web_entries)
+
 # An entry of the npm package: a WebAssembly module with no main, and only its own exports.
 function(add_web_entry name)
   tarsus_add_program(${name} ${ARGN})
+  add_dependencies(web_entries ${name})
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
     target_link_options(${name} PRIVATE -mexec-model=reactor -Wl,--strip-all)
   else()
@@ -10,3 +13,9 @@ function(add_web_entry name)
 endfunction()
 
 add_web_entry(runtime SOURCES bare.cpp bridge.cpp crowds.cpp graphs.cpp poses.cpp USES config)
+
+file(GLOB entries CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS entries)
+  cmake_path(GET list PARENT_PATH entry)
+  add_subdirectory("${entry}")
+endforeach()

@@ -1,0 +1,1 @@
+target_sources(tarsus PRIVATE studio.cpp)

@@ -1,0 +1,1 @@
+tarsus_add_module(vision USES core)
