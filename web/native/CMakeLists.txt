@@ -12,7 +12,8 @@ function(add_web_entry name)
   endif()
 endfunction()
 
-add_web_entry(runtime SOURCES bare.cpp bridge.cpp crowds.cpp graphs.cpp poses.cpp USES config)
+add_web_entry(runtime
+  SOURCES bare.cpp bridge.cpp crowds.cpp graphs.cpp poses.cpp tree.cpp USES config)
 
 file(GLOB entries CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS entries)

@@ -6,44 +6,17 @@
 
 #include "bridge.hpp"
 #include "config/graph/read_graph.hpp"
-#include "config/toml_tree.hpp"
 #include "host.hpp"
 #include "play/graph/graph_data.hpp"
 #include "tarsus/play/character.hpp"
+#include "tree.hpp"
 
 namespace tarsus::web {
-namespace {
-
-/// JavaScript sends its object as the tree that TOML would give, with a number of its own for each
-/// value in place of a line.
-detail::TomlNode read_tree(Request& request, std::string key, std::string label) {
-  using Kind = detail::TomlNode::Kind;
-  detail::TomlNode node{.kind = static_cast<Kind>(request.count()),
-                        .key = std::move(key),
-                        .label = std::move(label),
-                        .line = static_cast<std::uint32_t>(request.count())};
-  if (node.kind == Kind::kText) {
-    node.text = request.text();
-  } else if (node.kind != Kind::kTable && node.kind != Kind::kArray) {
-    node.number = request.number();
-    node.integer = node.number != 0 ? 1 : 0;
-  } else {
-    for (std::size_t left = request.count(); left > 0; --left) {
-      const std::string name = request.text();
-      node.children.push_back(
-          read_tree(request, name,
-                    node.kind == Kind::kTable ? "'" + name + "'" : "an element of " + node.label));
-    }
-  }
-  return node;
-}
-
-}  // namespace
 
 TARSUS_EXPORT(graph_create)(const Held<Archive>* archive)->Held<Graph>* {
   Request request;
-  Held<Graph>* const graph = hold(detail::read_graph(
-      detail::TomlFile(read_tree(request, "", "the graph"), "@"), archive->value));
+  Held<Graph>* const graph = hold(
+      detail::read_graph(detail::TomlFile(read_tree(request, "the graph"), "@"), archive->value));
   if (graph == nullptr) return nullptr;
   const detail::GraphData& data = detail::GraphAccess::data(graph->value);
   const Reply reply;

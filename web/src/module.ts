@@ -109,3 +109,13 @@ export class Readout {
     return this.values;
   }
 }
+
+/** Loads on the first call, and again on the next if that failed. */
+export function once<T>(load: () => Promise<T>): () => Promise<T> {
+  let loading: Promise<T> | undefined;
+  return () =>
+    (loading ??= load().catch((error: unknown) => {
+      loading = undefined;
+      throw error;
+    }));
+}

@@ -67,5 +67,13 @@ export function goldenRuns() {
     graph: toml(golden("characters/mannequin.toml")),
     inputs: toml(golden("characters/stroll.toml")),
   };
-  return { sampling, script };
+  const strolls = readFileSync(golden("robots/main.cpp"), "utf8").matchAll(
+    /strolls_golden\("(\w+)", "(\w+)", 0x(\w+)/g,
+  );
+  const gaits = [...strolls].map(([, robot, gait, hash]) => ({
+    robot,
+    gait,
+    hash: hash.toLowerCase(),
+  }));
+  return { sampling, script, gaits };
 }

@@ -1,18 +1,45 @@
 // The native golden runs again, through the package. Runs in node and in a browser.
 
-/** FNV-1a of the matrices in model space, as tests/golden/playback.cpp has it. */
-export function samplingHash({ Pose }, archive, frameTimes) {
-  const pose = new Pose(archive);
-  let hash = 0xcbf29ce484222325n;
-  for (const clip of archive.clips) {
-    const between = Array.from({ length: 104 }, (_, i) => (clip.duration * (i - 1)) / 101);
-    for (const time of [...frameTimes[clip.index], ...between]) {
-      for (const byte of new Uint8Array(pose.sample(clip, time).toMatrices().buffer)) {
-        hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-      }
+class Fnv {
+  value = 0xcbf29ce484222325n;
+
+  add({ buffer, byteOffset, byteLength }) {
+    for (const byte of new Uint8Array(buffer, byteOffset, byteLength)) {
+      this.value = BigInt.asUintN(64, (this.value ^ BigInt(byte)) * 0x100000001b3n);
     }
   }
-  return hash.toString(16).padStart(16, "0");
+
+  toString() {
+    return this.value.toString(16).padStart(16, "0");
+  }
+}
+
+/** Of the matrices in model space, as tests/golden/playback.cpp has it. */
+export function samplingHash({ Pose }, archive, frameTimes) {
+  const pose = new Pose(archive);
+  const hash = new Fnv();
+  for (const clip of archive.clips) {
+    const between = Array.from({ length: 104 }, (_, i) => (clip.duration * (i - 1)) / 101);
+    for (const time of [...frameTimes[clip.index], ...between])
+      hash.add(pose.sample(clip, time).toMatrices());
+  }
+  return String(hash);
+}
+
+/** Of the joints' angles, as `strolls_golden` in tests/golden/robots has it. */
+export async function gaitHash({ Robot, Walker }, { robot, gait }) {
+  const ground = (x, y) => 0.02 * Math.abs(4 * x - Math.floor(4 * x) - 0.5) + 0.03 * y;
+  const walker = new Walker(await Robot.load(robot), { gait, ground });
+  const hash = new Fnv();
+  for (let cue = 0; cue < 12; cue++) {
+    const command = {
+      forward: 0.04 * (((cue * 3) % 5) - 1),
+      sideways: 0.03 * ((cue % 3) - 1),
+      turn: 0.2 * ((cue % 4) - 2),
+    };
+    for (let tick = 0; tick < 50; tick++) hash.add(walker.tick(command, 0.02).angles);
+  }
+  return String(hash);
 }
 
 /** What `tarsus play` prints as its hash. */

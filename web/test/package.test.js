@@ -54,7 +54,7 @@ async function open(context, server) {
 
 test("under Vite's server, Chromium gives the native golden hashes", async (context) => {
   const page = await open(context, await (await createServer(options)).listen());
-  const expected = [...runs.sampling, runs.script].map(({ hash }) => hash);
+  const expected = [...runs.sampling, runs.script, ...runs.gaits].map(({ hash }) => hash);
   assert.deepEqual(await page.evaluate((given) => globalThis.hashes(given), runs), expected);
 });
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -67,6 +68,24 @@ bool walks_golden(const char* name, const char* gait, std::uint64_t golden) {
   return trace.matches(golden, gait);
 }
 
+/// Ground and commands of plain arithmetic, so that web/test/hashes.js can give the same ones.
+bool strolls_golden(const char* name, const char* gait, std::uint64_t golden) {
+  const Robot robot = preset_robot(name);
+  const auto ridges = [](double x, double y) {
+    return 0.02 * std::abs(4 * x - std::floor(4 * x) - 0.5) + 0.03 * y;
+  };
+  Walker walker = *Walker::create(robot, *make_gait(robot, gait), {ridges});
+  std::vector<std::byte> bytes;
+  for (int cue = 0; cue < 12; ++cue) {
+    const WalkCommand command{0.04 * (cue * 3 % 5 - 1), 0.03 * (cue % 3 - 1), 0.2 * (cue % 4 - 2)};
+    for (int tick = 0; tick < 50; ++tick) {
+      const auto angles = std::as_bytes(std::span(walker.tick(command, 0.02).angles));
+      bytes.insert(bytes.end(), angles.begin(), angles.end());
+    }
+  }
+  return is_golden(hash_of(bytes), golden, gait);
+}
+
 bool poses_golden(const char* name, std::uint64_t golden) {
   const Robot robot = preset_robot(name);
   PoseSolver solver(robot);
@@ -116,6 +135,12 @@ int main() {
                            test::walks_golden("octopod", "tetrapod", 0x61F00CEB2A427668),
                            test::walks_golden("quadruped", "trot", 0x9F76E8D0638380D4),
                            test::walks_golden("quadruped", "creep", 0x1B0660B410465970),
+                           test::strolls_golden("hexapod", "tripod", 0xE7F5936F9448F257),
+                           test::strolls_golden("hexapod", "ripple", 0x0FD81D3E7036FEF8),
+                           test::strolls_golden("hexapod", "wave", 0x3D3B83ED7787D907),
+                           test::strolls_golden("octopod", "tetrapod", 0x7814609428D54F4B),
+                           test::strolls_golden("quadruped", "trot", 0x0E1EBA86C8DADC08),
+                           test::strolls_golden("quadruped", "creep", 0xD7003A71BB4B149F),
                            test::poses_golden("hexapod", 0xC954893629B46E2A),
                            test::poses_golden("quadruped", 0x1F5B3DF3429D2702),
                            test::chains_golden(0x2C9CCAFA712D277C),

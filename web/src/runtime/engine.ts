@@ -1,5 +1,5 @@
 import { decodeText } from "../message.js";
-import { type Bridge, Module } from "../module.js";
+import { type Bridge, Module, once } from "../module.js";
 
 type Flag = boolean;
 
@@ -69,7 +69,6 @@ export const eventNames = new Map<number, string>();
 
 const normal: Point = { x: 0, y: 1, z: 0 };
 let engine: Engine;
-let loading: Promise<Engine> | undefined;
 
 const host = {
   ground_at(x: number, y: number, z: number, address: number): number {
@@ -99,13 +98,7 @@ const host = {
   },
 };
 
-export function loadEngine(): Promise<Engine> {
-  loading ??= Module.load<Exports>(new URL("../runtime.wasm", import.meta.url), host).then(
-    (module) => (engine = module),
-    (error: unknown) => {
-      loading = undefined;
-      throw error;
-    },
-  );
-  return loading;
-}
+export const loadEngine = once(async () => {
+  engine = await Module.load<Exports>(new URL("../runtime.wasm", import.meta.url), host);
+  return engine;
+});

@@ -1,46 +1,17 @@
-import { indexOfName, invalid } from "../error.js";
-import { encode, type Part } from "../message.js";
+import { indexOfName } from "../error.js";
+import { encode } from "../message.js";
 import { Resource } from "../module.js";
+import { Tree } from "../tree.js";
 import type { Archive } from "./archive.js";
 import type { GraphDescription } from "./description.js";
 import { eventNames } from "./engine.js";
 
-/** As `TomlNode::Kind` numbers them. */
-const KIND = { table: 0, array: 1, string: 2, number: 4, boolean: 5 };
-const DEEPEST = 12;
-
-/** Each value goes with its index in `paths`, which comes back as the line of a fault. */
-function flatten(value: unknown, path: string, paths: string[], parts: Part[], depth = 0): void {
-  const line = paths.push(path) - 1;
-  if (typeof value === "string") {
-    parts.push(KIND.string, line, value);
-  } else if (typeof value === "number" || typeof value === "boolean") {
-    parts.push(typeof value === "number" ? KIND.number : KIND.boolean, line, Number(value));
-  } else if (typeof value === "object" && value !== null && depth < DEEPEST) {
-    const isArray = Array.isArray(value);
-    const entries = (
-      isArray ? value.flat(0).map((v, i) => [String(i), v]) : Object.entries(value)
-    ).filter(([, inner]) => isArray || inner !== undefined) as [string, unknown][];
-    parts.push(isArray ? KIND.array : KIND.table, line, entries.length);
-    for (const [key, inner] of entries) {
-      parts.push(key);
-      flatten(inner, isArray ? `${path}[${key}]` : `${path}.${key}`, paths, parts, depth + 1);
-    }
-  } else {
-    throw invalid(`${path}: a graph holds only objects, arrays, strings, numbers and booleans`);
-  }
-}
-
 function create(archive: Archive, description: GraphDescription): number {
-  const paths: string[] = [];
-  const parts: Part[] = [];
-  flatten(description, "graph", paths, parts);
-  if (parts[0] !== KIND.table) throw invalid("a graph is an object; parse TOML or JSON text first");
+  const { engine } = archive;
+  const tree = new Tree(description, "graph");
   eventNames.clear();
-  archive.engine.send(encode(parts));
-  return archive.engine.checked(archive.engine.call.graph_create(archive.handle), (faults) =>
-    faults.replace(/^@:(\d+)/gm, (_, line: string) => paths[Number(line)]),
-  );
+  engine.send(encode(tree.parts));
+  return engine.checked(engine.call.graph_create(archive.handle), tree.withPaths);
 }
 
 /** Layers of state machines over clips and blend spaces, shared by any number of figures. */

@@ -1,9 +1,10 @@
 // What the test asks of a page that uses the installed package.
 
 import * as runtime from "tarsus-motion";
+import * as robots from "tarsus-motion/robots";
 import { Crowd, Mixer } from "tarsus-motion/three";
 import * as THREE from "three";
-import { samplingHash, scriptHash } from "./hashes.js";
+import { gaitHash, samplingHash, scriptHash } from "./hashes.js";
 
 const { Archive, Graph, Pose } = runtime;
 const SIZE = 192;
@@ -86,10 +87,12 @@ window.drawBoth = async () => {
   };
 };
 
-window.hashes = async ({ sampling, script }) => {
+window.hashes = async ({ sampling, script, gaits }) => {
   const all = [];
   for (const { name, frameTimes } of sampling)
     all.push(samplingHash(runtime, await Archive.load(name), frameTimes));
   const graph = new Graph(await Archive.load("mannequin.tarsus"), script.graph);
-  return [...all, scriptHash(runtime, graph, script.inputs, 600)];
+  all.push(scriptHash(runtime, graph, script.inputs, 600));
+  for (const run of gaits) all.push(await gaitHash(robots, run));
+  return all;
 };
