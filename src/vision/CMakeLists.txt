@@ -1,1 +1,19 @@
-tarsus_add_module(vision USES core)
+tarsus_add_module(vision
+  SOURCES
+    fit.cpp kernels.cpp plane.cpp render.cpp track.cpp tracker.cpp
+    find/consensus.cpp find/features.cpp find/finder.cpp find/index.cpp
+    follow/aligner.cpp follow/patch.cpp follow/tiling.cpp
+    learn/picture.cpp learn/texture.cpp learn/views.cpp
+    pose/focal.cpp pose/planar.cpp
+  USES core
+  LIBRARIES tarsus_highway)
+
+# As in anim: vectors of four lanes or eight, and EMU128 as the fallback.
+target_compile_definitions(tarsus_vision PRIVATE HWY_BROKEN_EMU128=0
+  "HWY_DISABLED_TARGETS=((HWY_AVX2-1)|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+set_source_files_properties(kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# The npm package is built for size, but nearly all of this module runs in every frame.
+if(TARSUS_BUILD_WEB AND CMAKE_CROSSCOMPILING)
+  target_compile_options(tarsus_vision PRIVATE -O2)
+endif()

@@ -1,0 +1,161 @@
+// How well pictures are found and followed.
+//   vision_accuracy pairs                    the Oxford pairs
+//   vision_accuracy moving|resting|absent [PHOTO...]
+//                                            rendered sequences; each photograph is the picture
+//                                            once, with the next behind it (default: Oxford's)
+//   vision_accuracy footage FOLDER           writes sequences for the benchmarks in web/bench
+
+#include <cmath>
+#include <cstdio>
+#include <filesystem>
+
+#include "vision/photographs.hpp"
+#include "vision/sequences.hpp"
+
+namespace tarsus::test {
+namespace {
+
+void measure_pairs() {
+  int within_five = 0;
+  for (const char* set : kOxfordSets) {
+    const Grey first = read_grey(oxford_path(set, 1));
+    const Picture picture = Picture::learn(first.view()).value();
+    std::printf("%-8s", set);
+    for (int number = 2; number <= 6; ++number) {
+      const auto corners = find_once(picture, read_grey(oxford_path(set, number)));
+      const double error =
+          corners ? corner_error(*corners, published_corners(set, number, first)) : NAN;
+      within_five += error < 5 ? 1 : 0;
+      std::printf("%6.1f", error);
+    }
+    std::printf("\n");
+  }
+  std::printf("%d of 25 are within 5 px\n", within_five);
+}
+
+void merge(const Score& part, Score& whole) {
+  whole.frames += part.frames;
+  whole.corner_errors.insert(whole.corner_errors.end(), part.corner_errors.begin(),
+                             part.corner_errors.end());
+  whole.drawn_errors.insert(whole.drawn_errors.end(), part.drawn_errors.begin(),
+                            part.drawn_errors.end());
+  whole.corner_jitter = std::max(whole.corner_jitter, part.corner_jitter);
+  whole.drawn_jitter = std::max(whole.drawn_jitter, part.drawn_jitter);
+  whole.lag = std::max(whole.lag, part.lag);
+}
+
+void print_score(const std::string& name, const Score& all, bool moving) {
+  std::printf("%-15s %4zu of %4zu", name.c_str(), all.corner_errors.size(), all.frames);
+  if (all.corner_errors.empty()) {
+    std::printf("\n");
+    return;
+  }
+  std::printf("  corners: median %.3f, 95%% %.3f, worst %6.2f  drawn: median %.3f, 95%% %.3f",
+              quantile(all.corner_errors, 0.5), quantile(all.corner_errors, 0.95),
+              quantile(all.corner_errors, 1), quantile(all.drawn_errors, 0.5),
+              quantile(all.drawn_errors, 0.95));
+  if (moving) {
+    std::printf("  worst lag %.4f\n", all.lag);
+  } else {
+    std::printf("  worst jitter %.3f, drawn %.3f\n", all.corner_jitter, all.drawn_jitter);
+  }
+}
+
+void measure_sequences(const std::vector<Grey>& photos, bool moving) {
+  Score total;
+  for (const Sequence& sequence : moving ? moving_sequences() : resting_sequences()) {
+    Score all;
+    for (std::size_t i = 0; i < photos.size(); ++i) {
+      const Footage footage = film(sequence, photos[i], photos[(i + 1) % photos.size()]);
+      merge(score(footage, Picture::learn(photos[i].view()).value()), all);
+    }
+    print_score(sequence.name, all, moving);
+    merge(all, total);
+  }
+  print_score("together", total, moving);
+}
+
+/// Films each photograph on the next, and looks for all the others.
+void measure_absence(const std::vector<Grey>& photos) {
+  std::vector<Picture> pictures;
+  pictures.reserve(photos.size());
+  for (const Grey& photo : photos) pictures.push_back(Picture::learn(photo.view()).value());
+  int frames = 0;
+  int finds = 0;
+  for (std::size_t shown = 0; shown < photos.size(); ++shown) {
+    PictureTracker tracker;
+    for (std::size_t i = 2; i < photos.size(); ++i)
+      tracker.add(pictures[(shown + i) % photos.size()]).value();
+    for (const Sequence& sequence : moving_sequences()) {
+      for (const Grey& frame :
+           film(sequence, photos[shown], photos[(shown + 1) % photos.size()], 45).frames) {
+        static_cast<void>(tracker.track(frame.view(), frames++ / kFrameRate));
+        for (const Sighting& sighting : tracker.sightings()) finds += sighting.found ? 1 : 0;
+      }
+    }
+  }
+  std::printf("%d false finds in %d frames, each searched for %zu pictures\n", finds, frames,
+              photos.size() - 2);
+}
+
+void write_pixels(const Grey& image, std::ofstream& file) {
+  file.write(reinterpret_cast<const char*>(image.pixels.data()),
+             static_cast<std::streamsize>(image.pixels.size()));
+}
+
+/// For each sequence, NAME.grey has the picture and then the frames, and NAME.txt has the picture's
+/// size and then the true corners in each frame.
+void write_footage(const std::vector<Grey>& photos, const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder);
+  std::vector<Sequence> sequences = moving_sequences();
+  for (const Sequence& sequence : resting_sequences()) sequences.push_back(sequence);
+  for (std::size_t i = 0; i < sequences.size(); ++i) {
+    const Grey& picture = photos[i % photos.size()];
+    const Footage footage = film(sequences[i], picture, photos[(i + 1) % photos.size()]);
+    std::ofstream pixels(folder / (sequences[i].name + ".grey"), std::ios::binary);
+    write_pixels(picture, pixels);
+    for (const Grey& frame : footage.frames) write_pixels(frame, pixels);
+    std::ofstream truth(folder / (sequences[i].name + ".txt"));
+    truth << std::fixed << picture.width << ' ' << picture.height << '\n';
+    for (const Print& print : footage.truth) {
+      for (const auto [x, y] : print.corners()) truth << x << ' ' << y << ' ';
+      truth << '\n';
+    }
+  }
+}
+
+int run_accuracy(const std::string& mode, std::vector<std::string> paths) {
+  const std::string folder = mode == "footage" && paths.size() == 1 ? paths[0] : "";
+  if (paths.empty() || !folder.empty()) {
+    paths.clear();
+    for (const char* set : kOxfordSets) paths.push_back(oxford_path(set, 1));
+  }
+  std::vector<Grey> photos;
+  for (const std::string& path : paths) {
+    if (photos.emplace_back(read_grey(path)).width > 0) continue;
+    std::printf("%s cannot be read\n", path.c_str());
+    return 1;
+  }
+  if (mode == "pairs") {
+    measure_pairs();
+  } else if (mode == "moving" || mode == "resting") {
+    measure_sequences(photos, mode == "moving");
+  } else if (mode == "absent" && photos.size() > 2) {
+    measure_absence(photos);
+  } else if (!folder.empty()) {
+    write_footage(photos, folder);
+  } else {
+    std::printf(
+        "usage: vision_accuracy pairs | moving|resting|absent [PHOTO...] | footage FOLDER\n");
+    return 2;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace tarsus::test
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it ends the run.
+  return tarsus::test::run_accuracy(argc > 1 ? argv[1] : "",
+                                    {argv + std::min(argc, 2), argv + argc});
+}

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "tarsus/core/result.hpp"
+#include "tarsus/vision/image_view.hpp"
+
+namespace tarsus {
+
+namespace detail::vision {
+struct Reference;
+}
+
+/// A flat picture, learnt so that it can be tracked. Immutable; copies share their data.
+///
+/// Its space is a floor for Y-up figures: the origin is its centre, x runs to its right, z to its
+/// bottom edge, and y out of it.
+class Picture {
+ public:
+  /// Learns `image`, of any proportions. Pixels with an alpha under 128 are not part of it.
+  /// Poses have the unit of `width`, the width of the print: metres, if that is known.
+  /// Fails with kBadInput if the image is under 32 pixels on a side or has nothing to track.
+  [[nodiscard]] static Result<Picture> learn(const ImageView& image, double width = 1);
+
+  [[nodiscard]] double width() const noexcept;
+  [[nodiscard]] double height() const noexcept;
+
+  /// Why the picture will track poorly and what to change; empty if nothing is wrong with it.
+  [[nodiscard]] const std::string& warning() const noexcept;
+
+ private:
+  friend class PictureTracker;
+  explicit Picture(std::shared_ptr<const detail::vision::Reference> reference) noexcept
+      : reference_(std::move(reference)) {}
+
+  std::shared_ptr<const detail::vision::Reference> reference_;
+};
+
+}  // namespace tarsus

@@ -1,0 +1,93 @@
+#include "tarsus/formats/image.hpp"
+
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include <climits>
+#include <memory>
+#include <string_view>
+
+#include "formats/image/exif.hpp"
+#include "tarsus/core/file.hpp"
+
+namespace tarsus {
+namespace {
+
+constexpr std::int64_t kMostImagePixels = 100'000'000;
+
+/// Empty for any other format: stb would take almost anything for a TGA file.
+std::string_view image_format(std::string_view text) {
+  if (text.starts_with("\x89PNG")) return "PNG";
+  if (text.starts_with("\xFF\xD8")) return "JPEG";
+  if (text.starts_with("P5")) return "PGM";
+  if (text.starts_with("P6")) return "PPM";
+  return {};
+}
+
+}  // namespace
+
+Result<Image> decode_image(Bytes bytes, const std::string& name) {
+  const std::string format(
+      image_format({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  if (format.empty()) {
+    return failure(
+        ErrorCode::kUnsupported,
+        name + (bytes.empty() ? ": the file is empty"
+                              : ": this is not a PNG, JPEG, or binary PGM or PPM image"));
+  }
+  const auto damaged = [&](const std::string& why) {
+    return failure(ErrorCode::kBadInput,
+                   name + ": this " + format + " image is cut short or damaged (" + why + ")");
+  };
+
+  const auto* const data = reinterpret_cast<const stbi_uc*>(bytes.data());
+  const int size = static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX));
+  Image image;
+  int channels = 0;
+  if (stbi_info_from_memory(data, size, &image.width, &image.height, &channels) == 0 ||
+      image.width < 1 || image.height < 1) {
+    return damaged("its header cannot be read");
+  }
+  const std::int64_t pixels = std::int64_t{image.width} * image.height;
+  if (pixels > kMostImagePixels) {
+    return failure(ErrorCode::kLimit, name + ": " + std::to_string(image.width) + " x " +
+                                          std::to_string(image.height) +
+                                          " pixels are past the limit of 100 million");
+  }
+  if (format == "PGM" || format == "PPM") {
+    // stb does not notice these two.
+    if (stbi_is_16_bit_from_memory(data, size) != 0) {
+      return failure(ErrorCode::kUnsupported,
+                     name + ": a " + format + " image must have 8 bits a sample");
+    }
+    if (pixels * channels >= size) return damaged("it has fewer bytes than pixels");
+  }
+
+  const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(
+      stbi_load_from_memory(data, size, &image.width, &image.height, &channels, 4),
+      stbi_image_free);
+  if (!decoded) {
+    const char* const reason = stbi_failure_reason();
+    return damaged(reason != nullptr && *reason != 0 ? reason : "it ends early");
+  }
+  image.rgba.assign(decoded.get(), decoded.get() + 4 * pixels);
+  return detail::turned_upright(std::move(image),
+                                format == "JPEG" ? detail::exif_orientation(bytes) : 1);
+}
+
+Result<Image> read_image(const std::string& utf8_path) {
+  return read_file(utf8_path).and_then(
+      [&](const std::vector<std::byte>& bytes) { return decode_image(bytes, utf8_path); });
+}
+
+std::vector<std::byte> encode_png(const Image& image) {
+  std::vector<std::byte> file;
+  const auto append = [](void* context, void* data, int size) {
+    auto& bytes = *static_cast<std::vector<std::byte>*>(context);
+    bytes.insert(bytes.end(), static_cast<std::byte*>(data), static_cast<std::byte*>(data) + size);
+  };
+  stbi_write_png_to_func(append, &file, image.width, image.height, 4, image.rgba.data(), 0);
+  return file;
+}
+
+}  // namespace tarsus

@@ -1,0 +1,36 @@
+#include "vision/find/features.hpp"
+
+namespace tarsus::detail::vision {
+
+std::vector<Corner>& FeatureDetector::detect(const Plane& image) {
+  // About the strength of the corners in noise of three grey levels.
+  constexpr float kLeastStrength = 30;
+  smoothed_.resize(image.width(), image.height());
+  kernels().smooth(image, smoothed_);
+  smoothed_.fill_margin();
+  corners_.clear();
+  kernels().find_corners(smoothed_, kLeastStrength, scratch_, corners_);
+  return corners_;
+}
+
+void FeatureDetector::describe(int spacing, const Homography& placed_from_image,
+                               Features& features) {
+  const int columns = smoothed_.width() / spacing + 1;
+  const int rows = smoothed_.height() / spacing + 1;
+  strongest_.assign(static_cast<std::size_t>(columns) * rows, {});
+  for (const Corner& corner : corners_) {
+    Corner& best = strongest_[corner.y / spacing * columns + corner.x / spacing];
+    if (corner.strength > best.strength) best = corner;
+  }
+
+  const Linear axes = placed_from_image.derivative({});
+  for (const Corner& corner : strongest_) {
+    if (corner.strength == 0) continue;
+    const auto [bits, cos, sin] = kernels().describe(smoothed_, corner.x, corner.y);
+    features.descriptors.push_back(bits);
+    features.placings.emplace_back(placed_from_image({corner.x + 0.5, corner.y + 0.5}),
+                                   axes * Linear{{cos, sin}, {-sin, cos}});
+  }
+}
+
+}  // namespace tarsus::detail::vision

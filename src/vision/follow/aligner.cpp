@@ -1,0 +1,118 @@
+#include "vision/follow/aligner.hpp"
+
+#include "vision/follow/patch.hpp"
+
+namespace tarsus::detail::vision {
+namespace {
+
+constexpr int kCoarseTiles = 48;
+constexpr int kFineTiles = 160;
+/// In pixels of a level.
+constexpr double kLargestMiss = 0.75;
+
+/// The smallest level at which enough of the picture shows to be aligned.
+std::size_t coarsest_level(const Reference& picture, const Pyramid& frame,
+                           const Homography& guess) {
+  constexpr double kLeastArea = 900;
+  const Bounds box = covered_area(picture, guess, frame[0].width(), frame[0].height());
+  const double whole =
+      guess.derivative(picture.size * 0.5).determinant() * picture.size.x * picture.size.y;
+  const double area =
+      std::min((box.high.x - box.low.x) * (box.high.y - box.low.y), std::abs(whole));
+  std::size_t level = 0;
+  while (level + 1 < frame.size() && area >= kLeastArea * square(level_scale(level + 1))) ++level;
+  return level;
+}
+
+/// Whether more patches agree than `share` of them, and the four that any homography fits.
+bool convinces(const Alignment& alignment, double share) {
+  return alignment.agreeing >= 4 + share * alignment.compared;
+}
+
+}  // namespace
+
+std::optional<Alignment> Aligner::align_level(const Reference& picture, const Pyramid& frame,
+                                              std::size_t level, const Homography& guess,
+                                              int budget) {
+  const double scale = level_scale(level);
+  const Homography picture_from_level = guess.inverse() * Homography::scaling(scale);
+  // No patch is surer than the model of it, however clean its pixels.
+  constexpr double kModelError = 0.02;
+  Alignment alignment;
+  observations_.clear();
+  for (const Tile& tile : tiling_.choose(picture, picture_from_level, frame[level], budget)) {
+    const PatchShift patch = measure_patch(picture, picture_from_level, frame[level], tile);
+    if (patch.verdict != PatchShift::Verdict::kMute) ++alignment.compared;
+    if (patch.verdict != PatchShift::Verdict::kAligned) continue;
+    const double error = kModelError + 0.1 * std::sqrt(squared_length(patch.shift));
+    const Symmetric covariance = patch.covariance.plus_identity(square(error)) * square(scale);
+    observations_.push_back({picture_from_level(tile.centre()),
+                             (tile.centre() + patch.shift) * scale, covariance.inverse()});
+  }
+  const auto fit = fit_homography(guess, observations_, {scale, 0.25 * scale, 3});
+  if (!fit) return std::nullopt;
+  std::erase_if(observations_,
+                [&](const Observation& seen) { return seen.miss > kLargestMiss * scale; });
+  alignment.fit = *fit;
+  alignment.agreeing = static_cast<int>(observations_.size());
+  return alignment;
+}
+
+std::optional<Alignment> Aligner::follow(const Reference& picture, const Pyramid& frame,
+                                         const Homography& guess) {
+  std::optional<Alignment> best;
+  Homography estimate = guess;
+  int failures = 0;
+  for (std::size_t level = coarsest_level(picture, frame, guess) + 1; level-- > 0;) {
+    std::optional<Alignment> aligned;
+    Homography refined = estimate;
+    for (int pass = 0; pass < 3; ++pass) {
+      aligned = align_level(picture, frame, level, refined, level == 0 ? kFineTiles : kCoarseTiles);
+      if (!aligned || aligned->agreeing < 0.15 * aligned->compared) break;
+      Bounds area;
+      for (const Observation& seen : observations_) area.add(seen.picture);
+      const double moved = separation(refined, aligned->fit.frame_from_picture, area.corners());
+      refined = aligned->fit.frame_from_picture;
+      if (moved < (level == 0 ? 0.15 : 0.4) * level_scale(level)) break;
+    }
+    if (!aligned || !convinces(*aligned, 0.2)) {
+      if (++failures == 2) break;
+      continue;
+    }
+    // Under heavy blur the finer level is the worse one.
+    if (best && aligned->fit.uncertainty > 1.5 * best->fit.uncertainty) break;
+    estimate = refined;
+    if (level <= 1 || aligned->agreeing >= 24) {
+      best = aligned;
+      std::swap(evidence_, observations_);
+    }
+  }
+  return best;
+}
+
+std::optional<Alignment> Aligner::recover(const Reference& picture, const Pyramid& frame,
+                                          const Homography& guess) {
+  constexpr int kRings = 2;
+  constexpr double kPixelsApart = 3;
+  const std::size_t level = coarsest_level(picture, frame, guess);
+  std::optional<Alignment> best;
+  for (int y = -kRings; y <= kRings; ++y) {
+    for (int x = -kRings; x <= kRings; ++x) {
+      const Point shift = Point{1.0 * x, 1.0 * y} * (kPixelsApart * level_scale(level));
+      const auto aligned =
+          align_level(picture, frame, level, Homography::scaling(1, shift) * guess, 20);
+      if (aligned && (!best || aligned->agreeing > best->agreeing)) best = aligned;
+    }
+  }
+  return best ? confirm(picture, frame, best->fit.frame_from_picture) : std::nullopt;
+}
+
+std::optional<Alignment> Aligner::confirm(const Reference& picture, const Pyramid& frame,
+                                          const Homography& guess) {
+  std::optional<Alignment> aligned = follow(picture, frame, guess);
+  if (aligned && aligned->agreement() < 0.8)
+    aligned = follow(picture, frame, aligned->fit.frame_from_picture);
+  return aligned && convinces(*aligned, 0.35) ? aligned : std::nullopt;
+}
+
+}  // namespace tarsus::detail::vision

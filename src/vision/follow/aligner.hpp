@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "vision/fit.hpp"
+#include "vision/follow/tiling.hpp"
+
+namespace tarsus::detail::vision {
+
+struct Alignment {
+  Fit fit;
+  /// The patches that were compared, and those that matched where the fit puts them.
+  int compared = 0;
+  int agreeing = 0;
+
+  [[nodiscard]] double agreement() const { return 1.0 * agreeing / compared; }
+};
+
+/// Aligns the picture itself with a frame, from coarse to fine. No earlier frame takes part, so
+/// errors cannot add up.
+class Aligner {
+ public:
+  /// From a guess at where a picture that was just in view has gone. Empty if it is not there.
+  [[nodiscard]] std::optional<Alignment> follow(const Reference& picture, const Pyramid& frame,
+                                                const Homography& guess);
+
+  /// The same, but tries shifts all round the guess: for after a jolt.
+  [[nodiscard]] std::optional<Alignment> recover(const Reference& picture, const Pyramid& frame,
+                                                 const Homography& guess);
+
+  /// From a guess that may be false, or good in one part only. Asks for more evidence.
+  [[nodiscard]] std::optional<Alignment> confirm(const Reference& picture, const Pyramid& frame,
+                                                 const Homography& guess);
+
+  /// The agreeing patches of the alignment that was last returned.
+  [[nodiscard]] std::span<const Observation> evidence() const { return evidence_; }
+
+ private:
+  std::optional<Alignment> align_level(const Reference& picture, const Pyramid& frame,
+                                       std::size_t level, const Homography& guess, int budget);
+
+  Tiling tiling_;
+  std::vector<Observation> observations_;
+  std::vector<Observation> evidence_;
+};
+
+}  // namespace tarsus::detail::vision

@@ -1,0 +1,90 @@
+#include "vision/follow/patch.hpp"
+
+#include "vision/kernels.hpp"
+#include "vision/render.hpp"
+
+namespace tarsus::detail::vision {
+namespace {
+
+using Verdict = PatchShift::Verdict;
+
+constexpr int kMostWholeSteps = 3;
+/// In grey levels squared.
+constexpr double kLeastVariance = 4;
+/// The share of a tile's variance that the picture must explain.
+constexpr double kLeastExplained = 0.5;
+
+/// Leaves in the later channels' moments only what `channel` does not explain.
+void regress_out(Moments& sums, std::size_t channel) {
+  // The ridge keeps a channel that is flat, or a copy of another, from explaining anything.
+  const float inverse = 1 / (sums[channel][channel] + (channel == kOne ? 0.0F : 4.0F));
+  for (std::size_t row = channel + 1; row < kChannels; ++row) {
+    const float share = sums[channel][row] * inverse;
+    for (std::size_t col = row; col < kChannels; ++col)
+      sums[row][col] -= share * sums[channel][col];
+  }
+}
+
+struct Regression {
+  PatchShift patch;
+  /// Whether the frame is at least not the negative of the picture, so that a step may help.
+  bool promising = false;
+};
+
+Regression regress(Moments& sums, int size) {
+  const double count = sums[kOne][kOne];
+  if (count < 0.4 * size * size) return {};
+  const double mean_seen = 128 + sums[kOne][kSeen] / count;
+  regress_out(sums, kOne);
+  const double total = sums[kSeen][kSeen];
+  constexpr double kBurntOut = 250;
+  if (sums[kExpected][kExpected] < kLeastVariance * count || mean_seen > kBurntOut) return {};
+  if (sums[kExpected][kSeen] <= 0) return {{Verdict::kUnlike}};
+
+  for (const Channel channel : {kExpected, kExpectedXx, kExpectedXy, kExpectedYy}) {
+    regress_out(sums, channel);
+  }
+  const Symmetric slopes{sums[kSeenX][kSeenX], sums[kSeenX][kSeenY], sums[kSeenY][kSeenY]};
+  const Symmetric inverse =
+      slopes.plus_identity(0.01 * count + 1e-3 * (slopes.xx + slopes.yy)).inverse();
+  const Point pull{sums[kSeenX][kSeen], sums[kSeenY][kSeen]};
+  const double unexplained = std::max(sums[kSeen][kSeen] - inverse.weigh(pull), 0.0);
+  const double noise = unexplained / (count - int{kSeen}) + 0.25;
+  const bool alike = noise * count < (1 - kLeastExplained) * total;
+  return {{alike ? Verdict::kAligned : Verdict::kUnlike, inverse * pull * -1, inverse * noise},
+          true};
+}
+
+int whole_step(double shift) {
+  constexpr double kLinearUpTo = 0.7;
+  return static_cast<int>(shift > kLinearUpTo) - static_cast<int>(shift < -kLinearUpTo);
+}
+
+}  // namespace
+
+PatchShift measure_patch(const Reference& picture, const Homography& picture_from_level,
+                         const Plane& level, const Tile& tile) {
+  std::array<float, (kLargePatch + 2) * (kLargePatch + 2) + kSpareLanes> expected;
+  const Homography level_from_drawing = Homography::scaling(1, {tile.x - 1.0, tile.y - 1.0});
+  render(picture.levels, picture_from_level * level_from_drawing, tile.size + 2, tile.size + 2,
+         expected.data());
+
+  // The regression is linear, so walk by whole pixels until what is left is a fraction.
+  int x = 0;
+  int y = 0;
+  for (int steps = 0;; ++steps) {
+    Moments sums;
+    kernels().moments(expected.data(), tile.size, level, tile.x + x, tile.y + y, sums);
+    auto [patch, promising] = regress(sums, tile.size);
+    const int step_x = whole_step(patch.shift.x);
+    const int step_y = whole_step(patch.shift.y);
+    if (!promising || (step_x == 0 && step_y == 0) || steps == kMostWholeSteps) {
+      patch.shift = patch.shift + Point{1.0 * x, 1.0 * y};
+      return patch;
+    }
+    x += step_x;
+    y += step_y;
+  }
+}
+
+}  // namespace tarsus::detail::vision

@@ -1,0 +1,96 @@
+#include "vision/learn/views.hpp"
+
+#include "tarsus/core/math.hpp"
+#include "vision/render.hpp"
+
+namespace tarsus::detail::vision {
+namespace {
+
+/// A view's size is the root of the picture's area in it, before any slant. A picture that is
+/// larger than the largest is found in a smaller level of the frame.
+constexpr double kLargestView = 340;
+constexpr double kSmallestView = 56;
+constexpr double kSizeStep = 1.26;
+
+/// Views that squeeze the picture by one factor, in directions spread over a half turn.
+struct Slant {
+  double squeeze;
+  int directions;
+};
+/// Head on, and at 52 and 67 degrees.
+constexpr std::array<Slant, 3> kSlants{{{1, 1}, {1.62, 5}, {2.6, 8}}};
+
+class ViewDescriber {
+ public:
+  explicit ViewDescriber(const Reference& picture) : picture_(picture) {}
+
+  void describe(const Linear& view_from_picture, Features& features) {
+    Bounds area;
+    for (const Point corner : rectangle({}, picture_.size)) area.add(view_from_picture * corner);
+    const Point size = area.high - area.low;
+    if (std::min(size.x, size.y) < 1.5 * kAppearanceRadius) return;
+    const Homography picture_from_view =
+        Homography::affine(view_from_picture.inverse(), area.low * -1, {});
+    draw(picture_from_view, static_cast<int>(size.x) + 1, static_cast<int>(size.y) + 1);
+    std::erase_if(detector_.detect(view_), [&](const Corner& corner) { return near_edge(corner); });
+
+    // Small views have few corners and need them all.
+    const double pixels = view_from_picture.determinant() * picture_.size.x * picture_.size.y;
+    const int spacing = 4 + static_cast<int>(std::sqrt(pixels) / 18);
+    detector_.describe(spacing, picture_from_view, features);
+  }
+
+ private:
+  void draw(const Homography& picture_from_view, int width, int height) {
+    drawing_.resize(static_cast<std::size_t>(width) * height + kSpareLanes);
+    render(picture_.levels, picture_from_view, width, height, drawing_.data());
+    view_.resize(width, height);
+    for (int y = 0; y < height; ++y) {
+      const float* const from = &drawing_[static_cast<std::size_t>(y) * width];
+      std::uint8_t* const to = view_.row(y);
+      // Whatever will surround the picture, mid-grey is not far from it.
+      for (int x = 0; x < width; ++x) {
+        to[x] = static_cast<std::uint8_t>(std::isnan(from[x]) ? 128.0F : from[x]);
+      }
+    }
+    view_.fill_margin();
+  }
+
+  /// Such a corner may be made by the edge, and would look like its surroundings.
+  [[nodiscard]] bool near_edge(const Corner& corner) const {
+    constexpr int kClearance = 4;
+    for (const int y : {corner.y - kClearance, corner.y + kClearance}) {
+      for (const int x : {corner.x - kClearance, corner.x + kClearance}) {
+        if (x < 0 || y < 0 || x >= view_.width() || y >= view_.height()) return true;
+        if (std::isnan(drawing_[static_cast<std::size_t>(y) * view_.width() + x])) return true;
+      }
+    }
+    return false;
+  }
+
+  const Reference& picture_;
+  std::vector<float> drawing_;
+  Plane view_;
+  FeatureDetector detector_;
+};
+
+}  // namespace
+
+Features describe_views(const Reference& picture) {
+  ViewDescriber describer(picture);
+  Features features;
+  const double own_size = std::sqrt(picture.size.x * picture.size.y);
+  for (const auto [squeeze, directions] : kSlants) {
+    for (int direction = 0; direction < directions; ++direction) {
+      const auto [sin, cos] = sin_cos(kPi * direction / directions);
+      for (double size = kLargestView; size >= kSmallestView; size /= kSizeStep) {
+        const double scale = size / own_size;
+        const Linear squeezed{{scale, 0}, {0, scale / squeeze}};
+        describer.describe(squeezed * Linear{{cos, sin}, {-sin, cos}}, features);
+      }
+    }
+  }
+  return features;
+}
+
+}  // namespace tarsus::detail::vision

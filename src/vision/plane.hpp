@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "tarsus/core/result.hpp"
+#include "tarsus/vision/image_view.hpp"
+
+namespace tarsus::detail::vision {
+
+/// Grey pixels inside a margin, which lets kernels run over the edges without a check.
+class Plane {
+ public:
+  static constexpr int kMargin = 16;
+
+  /// Leaves the pixels unspecified.
+  void resize(int width, int height);
+  /// Repeats the outermost pixels across the margin.
+  void fill_margin();
+
+  [[nodiscard]] int width() const { return width_; }
+  [[nodiscard]] int height() const { return height_; }
+  [[nodiscard]] std::ptrdiff_t stride() const { return stride_; }
+  [[nodiscard]] std::uint8_t* row(int y) { return bytes_.data() + start_of(y); }
+  [[nodiscard]] const std::uint8_t* row(int y) const { return bytes_.data() + start_of(y); }
+
+ private:
+  [[nodiscard]] std::ptrdiff_t start_of(int y) const { return (y + kMargin) * stride_ + kMargin; }
+
+  std::vector<std::uint8_t> bytes_;
+  int width_ = 0;
+  int height_ = 0;
+  std::ptrdiff_t stride_ = 0;
+};
+
+/// An image, then each half of the one before. A point's coordinates halve exactly.
+using Pyramid = std::vector<Plane>;
+
+/// The pixels of the first level that span one of this level.
+[[nodiscard]] constexpr double level_scale(std::size_t level) { return 1U << level; }
+
+/// Fails with kInvalidArgument unless the view's bytes hold its size.
+[[nodiscard]] Result<void> check_view(const ImageView& image);
+
+void copy_as_grey(const ImageView& image, Plane& grey);
+void halve(const Plane& plane, Plane& half);
+
+/// Makes the other levels from the first, down to about eight pixels on the shorter side.
+void build_levels(Pyramid& pyramid);
+
+}  // namespace tarsus::detail::vision

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vision/find/index.hpp"
+#include "vision/geometry.hpp"
+#include "vision/plane.hpp"
+
+namespace tarsus::detail::vision {
+
+/// The pixels of a level that one cell of its texture map spans.
+inline constexpr int kTextureCell = 8;
+/// Texture under this is no better than a camera's noise.
+inline constexpr int kLeastTexture = 8;
+
+/// All that is learnt of a picture. "Picture" coordinates are pixels of its first level.
+struct Reference {
+  Pyramid levels;
+  /// For each level, a coarse map of its slopes: four times the mean of |dx| + |dy|.
+  std::vector<Plane> texture;
+  /// In picture coordinates. Not whole if an image of an odd size was halved.
+  Point size;
+  /// The length, in a pose's unit, of one pixel.
+  double pixel_length = 1;
+  FeatureIndex index;
+  std::string warning;
+
+  [[nodiscard]] bool contains(Point p) const {
+    return p.x >= 0 && p.y >= 0 && p.x < size.x && p.y < size.y;
+  }
+
+  /// Requires contains(p).
+  [[nodiscard]] int texture_at(std::size_t level, Point p) const {
+    const Point cell = p * (1 / (kTextureCell * level_scale(level)));
+    return texture[level].row(static_cast<int>(cell.y))[static_cast<int>(cell.x)];
+  }
+};
+
+}  // namespace tarsus::detail::vision

@@ -1,0 +1,123 @@
+#include "vision/track.hpp"
+
+namespace tarsus::detail::vision {
+namespace {
+
+/// From the solver's spaces (see planar.hpp) to the public ones, and back.
+class Spaces {
+ public:
+  explicit Spaces(const Reference& picture)
+      : centre_{picture.size.x / 2, picture.size.y / 2, 0}, length_(picture.pixel_length) {}
+
+  [[nodiscard]] Transformd to_public(const Transformd& pose) const {
+    return {rotate(kFlip, transform_point(pose, centre_)) * length_, kFlip * pose.rotation * kLay};
+  }
+
+  [[nodiscard]] Transformd to_solver(const Transformd& pose) const {
+    const Quatd rotation = conjugate(kFlip) * pose.rotation * conjugate(kLay);
+    return {rotate(kFlip, pose.translation) / length_ - rotate(rotation, centre_), rotation};
+  }
+
+ private:
+  /// A half turn about x, and a quarter turn back about it.
+  static constexpr Quatd kFlip{1, 0, 0, 0};
+  static constexpr Quatd kLay{-std::numbers::sqrt2 / 2, 0, 0, std::numbers::sqrt2 / 2};
+
+  Vec3d centre_;
+  double length_;
+};
+
+}  // namespace
+
+bool Track::is_recent(double seconds) const {
+  constexpr double kStaysNear = 0.5;
+  return in_view_ || (ever_seen_ && std::abs(seconds - seconds_) < kStaysNear);
+}
+
+Homography Track::predict(double seconds) const {
+  const Homography& latest = alignment_.fit.frame_from_picture;
+  if (!in_view_ || !continues_ || seconds_ <= earlier_seconds_) return latest;
+  const double steps = std::clamp((seconds - seconds_) / (seconds_ - earlier_seconds_), 0.0, 2.0);
+  return mix(earlier_, latest, 1 + steps, seen_area_.centre());
+}
+
+bool Track::coincides_with(const Track& other) const {
+  const auto shows_middle_of = [](const Track& a, const Track& b) {
+    const Point middle = b.alignment_.fit.frame_from_picture(b.seen_area_.centre());
+    const Point at = a.alignment_.fit.frame_from_picture.inverse()(middle) - a.seen_area_.centre();
+    const Point size = a.seen_area_.high - a.seen_area_.low;
+    return std::abs(at.x) < size.x / 4 && std::abs(at.y) < size.y / 4;
+  };
+  return shows_middle_of(*this, other) && shows_middle_of(other, *this);
+}
+
+void Track::see(const Alignment& alignment, std::span<const Observation> evidence, double seconds,
+                bool followed) {
+  continues_ = followed;
+  earlier_ = alignment_.fit.frame_from_picture;
+  earlier_seconds_ = seconds_;
+  alignment_ = alignment;
+  seconds_ = seconds;
+  in_view_ = ever_seen_ = true;
+  evidence_.assign(evidence.begin(), evidence.end());
+  seen_area_ = {};
+  for (const Observation& seen : evidence_) seen_area_.add(seen.picture);
+  if (!followed) taught_.reset();
+}
+
+std::array<PlanarPose, 2> Track::candidate_poses(const Lens& lens) const {
+  const auto [one, other] =
+      poses_from(alignment_.fit.frame_from_picture, seen_area_.centre(), lens);
+  std::array poses{refine_pose(one, lens, evidence_), refine_pose(other, lens, evidence_)};
+  if (poses[1].cost < poses[0].cost) std::swap(poses[0], poses[1]);
+  return poses;
+}
+
+void Track::teach(FocalEstimate& focal, Lens& lens) {
+  // The same view has the same errors: counting it again would only make the lens wander at rest.
+  const Homography& view = alignment_.fit.frame_from_picture;
+  if (taught_ && separation(*taught_, view, seen_area_.corners()) < 0.04 * lens.focal_x) return;
+  taught_ = view;
+  focal.learn(candidate_poses(lens)[0], evidence_, lens);
+}
+
+Transformd Track::choose_pose(const Lens& lens) {
+  const auto [better, worse] = candidate_poses(lens);
+  const auto likeness = [&](const PlanarPose& pose) {
+    return std::abs(dot(pose.camera_from_picture.rotation, rotation_));
+  };
+  // Keep leaning the same way until frames enough have spoken for the other.
+  constexpr double kDoubtToSwitch = 20;
+  const double noise = std::max(better.cost / (2.0 * static_cast<double>(evidence_.size())), 1.0);
+  const double lead = (worse.cost - better.cost) / noise;
+  const bool disputed = continues_ && likeness(worse) > likeness(better);
+  doubt_ = continues_ ? std::max(doubt_ + (disputed ? lead : -lead), 0.0) : 0;
+  const bool stays = disputed && doubt_ < kDoubtToSwitch;
+  if (disputed && !stays) doubt_ = 0;
+  const Transformd& pose = (stays ? worse : better).camera_from_picture;
+  rotation_ = pose.rotation;
+  return pose;
+}
+
+Sighting Track::report(const Lens& lens) {
+  const Spaces spaces(*picture_);
+  const Transformd measured = choose_pose(lens);
+  const Homography& aligned = alignment_.fit.frame_from_picture;
+  if (!continues_) filter_.reset();
+  // Speed is judged in the frame, where it shows and where the noise is known.
+  constexpr double kLeastNoise = 0.03;
+  const double moved = separation(projection_of(spaces.to_solver(filter_.pose()), lens),
+                                  projection_of(measured, lens), seen_area_.corners());
+  filter_.update(spaces.to_public(measured), seconds_,
+                 moved / std::max(alignment_.fit.uncertainty, kLeastNoise));
+  steadied_ =
+      filter_.gain() < 1 ? mix(steadied_, aligned, filter_.gain(), seen_area_.centre()) : aligned;
+
+  patches_.clear();
+  for (const Observation& seen : evidence_) patches_.push_back(seen.frame);
+  Quad corners = rectangle({}, picture_->size);
+  for (Point& corner : corners) corner = steadied_(corner);
+  return {true, seconds_, filter_.pose(), corners, alignment_.agreement(), patches_};
+}
+
+}  // namespace tarsus::detail::vision

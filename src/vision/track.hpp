@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "tarsus/core/rigid_filter.hpp"
+#include "tarsus/vision/tracker.hpp"
+#include "vision/follow/aligner.hpp"
+#include "vision/pose/focal.hpp"
+
+namespace tarsus::detail::vision {
+
+/// One picture through time: from its alignment in each frame to a steady pose.
+class Track {
+ public:
+  Track(std::shared_ptr<const Reference> picture, double smoothing)
+      : picture_(std::move(picture)), filter_(smoothing) {}
+
+  [[nodiscard]] const Reference& picture() const { return *picture_; }
+  /// Whether it is in the latest frame that was searched for it.
+  [[nodiscard]] bool in_view() const { return in_view_; }
+  /// Whether it was seen so shortly before `seconds` that it may still be near.
+  [[nodiscard]] bool is_recent(double seconds) const;
+  [[nodiscard]] const Alignment& alignment() const { return alignment_; }
+  /// Where it would be at `seconds` if it kept moving as it did.
+  [[nodiscard]] Homography predict(double seconds) const;
+  /// Whether the two lie on the same thing in the frame. Requires both in view.
+  [[nodiscard]] bool coincides_with(const Track& other) const;
+
+  /// `followed` says that the alignment began from this track's last one.
+  void see(const Alignment& alignment, std::span<const Observation> evidence, double seconds,
+           bool followed);
+  void lose() { in_view_ = false; }
+  /// Loses it, and where it was.
+  void forget() { in_view_ = ever_seen_ = false; }
+
+  /// Lets a view that differs from the last one used refine the lens. Requires in_view().
+  void teach(FocalEstimate& focal, Lens& lens);
+  /// Solves and steadies the pose. Requires in_view(), and one call for each see().
+  [[nodiscard]] Sighting report(const Lens& lens);
+
+ private:
+  [[nodiscard]] std::array<PlanarPose, 2> candidate_poses(const Lens& lens) const;
+  [[nodiscard]] Transformd choose_pose(const Lens& lens);
+
+  std::shared_ptr<const Reference> picture_;
+  bool in_view_ = false;
+  bool ever_seen_ = false;
+  /// Whether the last alignment continues the one before it.
+  bool continues_ = false;
+
+  Alignment alignment_;
+  double seconds_ = 0;
+  Homography earlier_;
+  double earlier_seconds_ = 0;
+  std::vector<Observation> evidence_;
+  /// In the picture, round the evidence.
+  Bounds seen_area_;
+
+  Quatd rotation_;
+  /// The evidence so far that the picture leans the other way.
+  double doubt_ = 0;
+  /// The view that last refined the lens.
+  std::optional<Homography> taught_;
+
+  RigidFilter filter_;
+  Homography steadied_;
+  std::vector<Point> patches_;
+};
+
+}  // namespace tarsus::detail::vision
