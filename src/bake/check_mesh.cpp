@@ -53,6 +53,10 @@ Result<void> check_attributes(const SourceMesh& mesh) {
   arrays.allow(mesh.uvs, count, "texture coordinates");
   arrays.require(mesh.joints, count * mesh.influences, "joints");
   arrays.require(mesh.weights, count * mesh.influences, "weights");
+  for (const VertexAttribute& attribute : mesh.appearance.attributes) {
+    if (attribute.width < 1 || attribute.width > 4) return bad_mesh("an attribute has no width");
+    arrays.require(attribute.values, count * attribute.width, attribute.name);
+  }
   if (!arrays.result) return arrays.result;
 
   if (std::ranges::any_of(mesh.tangent_signs, [](float sign) { return std::abs(sign) != 1; })) {

@@ -39,7 +39,9 @@ void scale_lengths(Scene& scene, double factor) {
   for (SourceJoint& joint : scene.joints) {
     joint.rest.translation *= factor;
     joint.reach *= factor;
+    if (joint.tip) *joint.tip *= factor;
   }
+  for (Socket& socket : scene.sockets) scale_translation(socket.joint_from_socket, factor);
   for (SourceSkin& skin : scene.skins) {
     for (Mat4d& bind : skin.inverse_binds) scale_translation(bind, factor);
   }

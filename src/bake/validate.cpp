@@ -48,6 +48,7 @@ Result<void> check_joint(const SourceJoint& joint, std::size_t joint_count) {
   if (!is_finite(joint.reach) || joint.reach < 0) {
     return fault("its reach is " + to_text(joint.reach));
   }
+  if (joint.tip && !is_finite(length(*joint.tip))) return fault("its tip is NaN or too far away");
   return {};
 }
 
@@ -187,6 +188,12 @@ Result<void> validate(const Scene& scene) {
   for (const SourceMesh& mesh : scene.meshes) {
     const Result<void> checked = detail::check_mesh(mesh, scene);
     if (!checked) return failure(checked.error().at("mesh '" + mesh.name + "'"));
+  }
+  for (const Socket& socket : scene.sockets) {
+    if (socket.joint < -1 || socket.joint >= std::ssize(scene.joints) ||
+        !std::ranges::all_of(socket.joint_from_socket.m, is_finite)) {
+      return fault("node '" + socket.name + "' hangs on no joint, or its matrix is not finite");
+    }
   }
   for (const SourceClip& clip : scene.clips) {
     const Result<void> checked = check_clip(clip, scene.joints);

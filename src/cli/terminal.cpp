@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstdint>
 #include <cstdio>
+
+#include "core/text.hpp"
 
 #ifdef _WIN32
 #include <io.h>
@@ -43,20 +43,8 @@ bool steers_terminal(std::uint32_t code) {
 
 /// The bytes in the text's first character, or 0 if that is malformed or unsafe to print.
 std::size_t safe_length(std::string_view text) {
-  constexpr std::array<std::uint32_t, 5> kLeastCode = {0, 0, 0x80, 0x800, 0x10000};
-  const auto lead = static_cast<std::uint8_t>(text.front());
-  const auto ones = static_cast<std::size_t>(std::countl_one(lead));
-  const std::size_t length = std::max<std::size_t>(ones, 1);
-  if (ones == 1 || ones > 4 || length > text.size()) return 0;
-
-  std::uint32_t code = lead & (0x7FU >> ones);
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!is_continuation(byte)) return 0;
-    code = (code << 6U) | (static_cast<std::uint8_t>(byte) & 0x3FU);
-  }
-  const bool valid =
-      code >= kLeastCode[length] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-  return valid && !steers_terminal(code) ? length : 0;
+  const auto [code, bytes] = detail::first_character(text);
+  return steers_terminal(code) ? 0 : bytes;
 }
 
 std::size_t characters_in(std::string_view text) {

@@ -25,6 +25,11 @@ namespace tarsus::detail {
 #endif
 }
 
+/// Empty for the current folder.
+[[nodiscard]] inline std::string folder_of(std::string_view utf8) {
+  return to_utf8(to_path(utf8).parent_path());
+}
+
 /// A file's name without its folder and its extension.
 [[nodiscard]] inline std::string stem_of(std::string_view utf8) {
   return to_utf8(to_path(utf8).stem());

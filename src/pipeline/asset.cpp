@@ -60,6 +60,14 @@ std::string_view name_of(Format format) noexcept {
       return "bvh";
     case Format::kGltf:
       return "gltf";
+    case Format::kFbx:
+      return "fbx";
+    case Format::kCollada:
+      return "collada";
+    case Format::kOzz:
+      return "ozz";
+    case Format::kRobot:
+      return "robot";
     case Format::kArchive:
       break;
   }

@@ -167,9 +167,12 @@ Result<Gathered> gather(std::span<const std::string> files, const GatherOptions&
   const std::size_t rig =
       options.rig ? std::ranges::find(paths, *options.rig) - paths.begin() : default_rig(*scenes);
   Scene& owner = (*scenes)[rig];
-  Gathered gathered{
-      .scene = {.joints = owner.joints, .skins = owner.skins, .meshes = std::move(owner.meshes)},
-      .rig = paths[rig]};
+  Gathered gathered{.scene = {.joints = owner.joints,
+                              .skins = owner.skins,
+                              .meshes = std::move(owner.meshes),
+                              .sockets = std::move(owner.sockets),
+                              .appearance = owner.appearance},
+                    .rig = paths[rig]};
   if (gathered.scene.joints.empty()) {
     return failure(ErrorCode::kBadInput,
                    gathered.rig + ": the file has no skin and no animated node, so no rig");

@@ -149,7 +149,8 @@ TEST(Gltf, BuffersComeOnlyFromTheFilesFolder) {
   for (const std::string& uri :
        std::vector<std::string>{"../outside.bin", "data/../../outside.bin", "%2E%2E%2Foutside.bin",
                                 outside, "file://" + outside}) {
-    EXPECT_THAT(with_uri(uri), HasSubstr("is not a file in the glTF's folder"));
+    EXPECT_THAT(with_uri(uri),
+                testing::AnyOf(HasSubstr("leads out of"), HasSubstr("opens no URL")));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,10 @@ struct CompressOptions {
   ParallelFor parallel_for;
   /// Told the share of the work that is done, from 0 to 1, on any of the threads that do it.
   std::function<void(double)> progress;
+  /// Metres that take the place of `error` in the clips of these names.
+  std::map<std::string, double> clip_errors;
+  /// Metres that the joints of these names may be off, in each clip whose own bound is looser.
+  std::map<std::string, double> joint_errors;
 };
 
 /// What compression did to one clip. Errors are measured through the runtime's decoder.
@@ -49,6 +54,8 @@ struct ClipReport {
   /// Metres, half-way between frames. Reported, not bounded.
   double max_error_between_frames = 0;
   double max_track_error = 0;
+  /// Metres: the bound that the clip was held to.
+  double error_bound = 0;
 };
 
 struct Compressed {

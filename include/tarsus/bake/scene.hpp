@@ -70,6 +70,8 @@ struct SourceJoint {
   Transformd rest;
   /// Metres from the joint to the farthest skinned vertex that it moves, in the rest pose.
   double reach = 0;
+  /// Where the bone ends in the joint's own frame, if the file says: a BVH's End Site.
+  std::optional<Vec3d> tip;
 };
 
 /// The joints that deform one mesh.
@@ -86,6 +88,9 @@ struct Scene {
   std::vector<SourceSkin> skins;
   std::vector<SourceClip> clips;
   std::vector<SourceMesh> meshes;
+  std::vector<Socket> sockets;
+  /// May be null.
+  std::shared_ptr<const Appearance> appearance;
 };
 
 /// Checks all that the comments above promise, and that every number is finite, no rotation is

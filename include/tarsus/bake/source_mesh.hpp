@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tarsus/bake/appearance.hpp"
 #include "tarsus/core/matrix.hpp"
 #include "tarsus/core/vec3.hpp"
 
@@ -45,6 +46,8 @@ struct SourceMesh {
   std::vector<std::array<float, 2>> uvs;
   std::vector<std::uint32_t> indices;
   std::vector<SourceMorphTarget> targets;
+
+  MeshAppearance appearance;
 };
 
 /// What normalize_weights() had to mend, in vertices.

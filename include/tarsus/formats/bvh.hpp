@@ -3,6 +3,7 @@
 #include <string>
 
 #include "tarsus/core/bytes.hpp"
+#include "tarsus/core/euler.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/formats/source.hpp"
 
@@ -16,5 +17,18 @@ namespace tarsus {
 /// nearest to a person's size, and says so in a note.
 [[nodiscard]] Result<Source> read_bvh(Bytes bytes, const std::string& path,
                                       const ReadOptions& options = {});
+
+struct BvhOptions {
+  /// Metres for each of the file's units; positive.
+  double unit = 0.01;
+  /// The order of each joint's rotation channels. Must have three different axes.
+  EulerOrder order = EulerOrder::kZXY;
+};
+
+/// Writes the rig and `clip`, or the rest pose if that is null. Joints keep their axes, and their
+/// places in model space: a scale becomes part of the bones below it. Each frame's angles are those
+/// nearest to the frame before. Requires a scene that passes validate(), and a clip of it.
+[[nodiscard]] Result<Written> write_bvh(const Scene& scene, const SourceClip* clip,
+                                        const BvhOptions& options = {});
 
 }  // namespace tarsus

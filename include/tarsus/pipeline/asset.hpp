@@ -13,9 +13,9 @@
 
 namespace tarsus {
 
-enum class Format : std::uint8_t { kBvh, kGltf, kArchive };
+enum class Format : std::uint8_t { kBvh, kGltf, kArchive, kFbx, kCollada, kOzz, kRobot };
 
-/// "bvh", "gltf" or "tarsus".
+/// "bvh", "gltf", "tarsus", "fbx", "collada", "ozz" or "robot".
 [[nodiscard]] std::string_view name_of(Format format) noexcept;
 
 /// Any file that Tarsus reads, in memory. No two of its clips have the same name.

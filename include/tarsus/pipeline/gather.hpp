@@ -17,8 +17,8 @@ namespace tarsus {
 /// empty.
 using NoteSink = std::function<void(const std::string&)>;
 
-/// The paths, each folder replaced by the .bvh, .gltf and .glb files in and below it, sorted by
-/// their bytes. Passes over names that start with a dot. Fails on a folder that has no such file.
+/// The paths, each folder replaced by the source files in and below it, sorted by their bytes.
+/// Passes over names that start with a dot. Fails on a folder that has no such file.
 [[nodiscard]] Result<std::vector<std::string>> expand_folders(std::span<const std::string> paths);
 
 struct GatherOptions {
@@ -28,6 +28,8 @@ struct GatherOptions {
   ReadOptions read;
   /// Whether clips lose the still time before their first key.
   bool trim_start = false;
+  /// Whether an input that cannot be read or bound is passed over, as long as another can.
+  bool keep_going = false;
 };
 
 /// What one input gave.
@@ -44,6 +46,8 @@ struct Gathered {
   Scene scene;
   std::string rig;
   std::vector<GatheredFile> files;
+  /// Why each input that was passed over was. Each names its file.
+  std::vector<Error> skipped;
 };
 
 /// Reads the files and binds their clips to one rig, as bind_clips does. Clips of different files

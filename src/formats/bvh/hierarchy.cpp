@@ -144,7 +144,8 @@ class HierarchyReader {
     const Result<Vec3d> offset = read_offset(*scanner_);
     if (!offset) return failure(offset.error());
     if (!scanner_->accept("}")) return scanner_->expected("the '}' of an End Site");
-    hierarchy_.end_sites.push_back({open_.back().index, *offset});
+    std::optional<Vec3d>& tip = hierarchy_.joints[open_.back().index].tip;
+    if (!tip || length(*offset) > length(*tip)) tip = *offset;
     return {};
   }
 

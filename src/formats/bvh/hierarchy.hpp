@@ -21,18 +21,12 @@ struct ChannelGroup {
   std::vector<Channel> channels;
 };
 
-struct EndSite {
-  std::size_t joint = 0;
-  Vec3d offset;
-};
-
 /// A file's HIERARCHY section, in the file's own unit.
 struct Hierarchy {
   /// Each after its parent.
   std::vector<SourceJoint> joints;
   /// In the order of a row's values.
   std::vector<ChannelGroup> groups;
-  std::vector<EndSite> end_sites;
 };
 
 /// Reads from the start of the file through the word MOTION.

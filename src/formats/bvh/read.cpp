@@ -60,13 +60,12 @@ Result<Source> read_bvh(Bytes bytes, const std::string& path, const ReadOptions&
   if (options.unit) {
     source.unit = *options.unit;
   } else {
-    const bvh::Unit unit = bvh::guess_unit(scene, hierarchy->end_sites);
+    const bvh::Unit unit = bvh::guess_unit(scene);
     source.unit = unit.metres;
-    source.notes.push_back(
-        path + ": BVH has no unit; read in " + std::string(unit.name) + " (--unit " +
-        detail::to_text(unit.metres) + "), which makes the rig " +
-        format_length(bvh::height_of(scene, hierarchy->end_sites) * unit.metres) +
-        " tall in its first pose");
+    source.notes.push_back(path + ": BVH has no unit; read in " + std::string(unit.name) +
+                           " (--unit " + detail::to_text(unit.metres) + "), which makes the rig " +
+                           format_length(bvh::height_of(scene) * unit.metres) +
+                           " tall in its first pose");
   }
   scale_lengths(scene, source.unit);
   if (const Result<void> valid = validate(scene); !valid) return failure(valid.error().at(path));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "tarsus/bake/evaluate.hpp"
@@ -40,8 +41,7 @@ std::vector<Transformd> first_pose(const Scene& scene) {
 
 /// The longest way along the bones from one tip to another or, in a plain chain, to the root.
 /// Where the rig stands does not count, even if a joint below the root carries that.
-double span_of(const Scene& scene, std::span<const Transformd> locals,
-               std::span<const EndSite> end_sites) {
+double span_of(const Scene& scene, std::span<const Transformd> locals, bool with_tips) {
   constexpr double kNoBranch = -1;
   std::vector<double> depth(scene.joints.size(), kNoBranch);
   double tip_to_tip = 0;
@@ -49,7 +49,9 @@ double span_of(const Scene& scene, std::span<const Transformd> locals,
     if (depth[joint] != kNoBranch) tip_to_tip = std::max(tip_to_tip, depth[joint] + branch);
     depth[joint] = std::max(depth[joint], branch);
   };
-  for (const EndSite& site : end_sites) add_branch(site.joint, length(site.offset));
+  for (std::size_t joint = 0; with_tips && joint < depth.size(); ++joint) {
+    if (const auto& tip = scene.joints[joint].tip) add_branch(joint, length(*tip));
+  }
   for (std::size_t joint = depth.size(); joint-- > 0;) {
     const int parent = scene.joints[joint].parent;
     if (parent < 0) continue;
@@ -60,10 +62,10 @@ double span_of(const Scene& scene, std::span<const Transformd> locals,
 
 }  // namespace
 
-Unit guess_unit(const Scene& scene, std::span<const EndSite> end_sites) {
-  double span = span_of(scene, rest_pose(scene), {});
+Unit guess_unit(const Scene& scene) {
+  double span = span_of(scene, rest_pose(scene), /*with_tips=*/false);
   // Some exporters leave the offsets at zero and give the bones by position channels.
-  span = span_of(scene, span > 0 ? rest_pose(scene) : first_pose(scene), end_sites);
+  span = span_of(scene, span > 0 ? rest_pose(scene) : first_pose(scene), /*with_tips=*/true);
   if (span <= 0) return kCandidates.front().unit;
 
   const auto misfit = [&](const Candidate& candidate) {
@@ -73,15 +75,14 @@ Unit guess_unit(const Scene& scene, std::span<const EndSite> end_sites) {
   return std::ranges::min(kCandidates, {}, misfit).unit;
 }
 
-double height_of(const Scene& scene, std::span<const EndSite> end_sites) {
+double height_of(const Scene& scene) {
   std::vector<Mat4d> model(scene.joints.size());
   to_model_space(scene, first_pose(scene), model);
 
   std::vector<double> heights;
-  heights.reserve(model.size() + end_sites.size());
-  for (const Mat4d& joint : model) heights.push_back(joint.column(3).y);
-  for (const EndSite& site : end_sites) {
-    heights.push_back(transform_point(model[site.joint], site.offset).y);
+  for (std::size_t joint = 0; joint < model.size(); ++joint) {
+    heights.push_back(model[joint].column(3).y);
+    heights.push_back(transform_point(model[joint], scene.joints[joint].tip.value_or(Vec3d{})).y);
   }
   const auto [lowest, highest] = std::ranges::minmax(heights);
   return highest - lowest;

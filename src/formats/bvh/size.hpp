@@ -1,9 +1,7 @@
 #pragma once
 
-#include <span>
 #include <string_view>
 
-#include "hierarchy.hpp"
 #include "tarsus/bake/scene.hpp"
 
 namespace tarsus::bvh {
@@ -15,9 +13,9 @@ struct Unit {
 
 /// The usual unit that brings the rig nearest to a person's size. It depends on the lengths of the
 /// bones and not on the pose, so that every take of one rig gets the same.
-[[nodiscard]] Unit guess_unit(const Scene& scene, std::span<const EndSite> end_sites);
+[[nodiscard]] Unit guess_unit(const Scene& scene);
 
 /// The rig's extent along Y in its first frame, in the scene's unit.
-[[nodiscard]] double height_of(const Scene& scene, std::span<const EndSite> end_sites);
+[[nodiscard]] double height_of(const Scene& scene);
 
 }  // namespace tarsus::bvh

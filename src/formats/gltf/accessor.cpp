@@ -13,7 +13,7 @@ namespace tarsus::gltf {
 namespace {
 
 /// An accessor without a buffer view costs no bytes in the file, whatever count it declares.
-constexpr std::size_t kMaxNumbersWithoutData = std::size_t{1} << 24;
+constexpr std::size_t kMaxNumbersWithoutData = std::size_t{1} << 23;
 
 /// Where a run of elements lies and how its numbers are stored.
 struct Layout {
@@ -24,17 +24,6 @@ struct Layout {
   int component_type = 0;
   bool normalized = false;
 };
-
-Result<Bytes> view_bytes(const tinygltf::Model& model, int index) {
-  const tinygltf::BufferView& view = at(model.bufferViews, index);
-  const Bytes buffer = std::as_bytes(std::span(at(model.buffers, view.buffer).data));
-  if (view.byteOffset + view.byteLength <= buffer.size()) {
-    return buffer.subspan(view.byteOffset, view.byteLength);
-  }
-  return failure(ErrorCode::kBadInput, place("bufferViews", index) + " ends at byte " +
-                                           std::to_string(view.byteOffset + view.byteLength) +
-                                           " of a buffer of " + std::to_string(buffer.size()));
-}
 
 template <class Stored>
 double load(const std::byte* source, bool normalized) {
@@ -140,8 +129,7 @@ Result<void> apply_sparse(const tinygltf::Model& model, const tinygltf::Accessor
 
 Result<std::vector<double>> read(const tinygltf::Model& model, const tinygltf::Accessor& accessor,
                                  std::size_t width) {
-  const auto declared = static_cast<std::size_t>(
-      tinygltf::GetNumComponentsInType(static_cast<std::uint32_t>(accessor.type)));
+  const std::size_t declared = width_of(accessor);
   if (declared != width) {
     return failure(ErrorCode::kBadInput, "its elements have " + std::to_string(declared) +
                                              " numbers where " + std::to_string(width) +
@@ -168,6 +156,28 @@ Result<std::vector<double>> read(const tinygltf::Model& model, const tinygltf::A
 }
 
 }  // namespace
+
+Result<Bytes> view_bytes(const tinygltf::Model& model, int index) {
+  const tinygltf::BufferView& view = at(model.bufferViews, index);
+  const Bytes buffer = std::as_bytes(std::span(at(model.buffers, view.buffer).data));
+  if (std::uint64_t{view.byteOffset} + view.byteLength <= buffer.size()) {
+    return buffer.subspan(view.byteOffset, view.byteLength);
+  }
+  return failure(ErrorCode::kBadInput, place("bufferViews", index) + " ends at byte " +
+                                           std::to_string(view.byteOffset + view.byteLength) +
+                                           " of a buffer of " + std::to_string(buffer.size()));
+}
+
+std::size_t width_of(const tinygltf::Accessor& accessor) {
+  return static_cast<std::size_t>(
+      tinygltf::GetNumComponentsInType(static_cast<std::uint32_t>(accessor.type)));
+}
+
+std::uint64_t numbers_in(const tinygltf::Model& model, int accessor) {
+  if (accessor < 0) return 0;
+  return std::uint64_t{at(model.accessors, accessor).count} *
+         width_of(at(model.accessors, accessor));
+}
 
 Result<std::vector<double>> read_accessor(const tinygltf::Model& model, int index,
                                           std::size_t width) {

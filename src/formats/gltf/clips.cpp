@@ -1,8 +1,8 @@
 #include "clips.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,28 +15,7 @@
 namespace tarsus::gltf {
 namespace {
 
-// Channels may share an accessor and clips may be empty, so a small file can ask for any amount.
-constexpr std::uint64_t kMaxKeyNumbers = std::uint64_t{1} << 29;
-constexpr std::uint64_t kMaxJointsTimesClips = std::uint64_t{1} << 23;
 constexpr std::size_t kMaxMorphTargets = 65535;
-
-Result<void> check_size(const tinygltf::Model& model, const Rig& rig) {
-  if (std::uint64_t{rig.joints.size()} * model.animations.size() > kMaxJointsTimesClips) {
-    return failure(ErrorCode::kLimit, "its joints times its animations pass the limit of " +
-                                          std::to_string(kMaxJointsTimesClips));
-  }
-  std::uint64_t numbers = 0;
-  for (const tinygltf::Animation& animation : model.animations) {
-    for (const tinygltf::AnimationChannel& channel : animation.channels) {
-      if (channel.sampler >= std::ssize(animation.samplers)) continue;
-      const auto& output = at(model.accessors, at(animation.samplers, channel.sampler).output);
-      numbers += std::uint64_t{output.count} * tinygltf::GetNumComponentsInType(output.type);
-    }
-  }
-  if (numbers <= kMaxKeyNumbers) return {};
-  return failure(ErrorCode::kLimit, "its keys declare " + std::to_string(numbers) +
-                                        " numbers; the limit is " + std::to_string(kMaxKeyNumbers));
-}
 
 std::optional<Interpolation> interpolation_named(const std::string& name) {
   if (name == "LINEAR") return Interpolation::kLinear;
@@ -140,12 +119,40 @@ class ClipReader {
   std::set<std::pair<int, std::string>> targets_;
 };
 
+/// Puts the keys back on the frames that 32-bit times have moved them off. Does nothing if any lies
+/// elsewhere, as after an edit by another program.
+void restore_frames(double interval, SourceClip& clip) {
+  using Times = std::shared_ptr<const std::vector<double>>;
+  std::map<Times, Times> restored;
+  bool fits = interval > 2 * kKeyTolerance && interval < 1e6;
+  const auto on_frame = [&](double time) { return std::round(time / interval) * interval; };
+  detail::for_each_curve(clip, [&](const Curve& curve) {
+    if (!fits || restored.contains(curve.times)) return;
+    std::vector<double> times;
+    for (const double time : *curve.times) {
+      fits = fits && std::abs(on_frame(time) - time) <= 1e-9 + time * 2e-7 &&
+             (times.empty() || on_frame(time) > times.back());
+      times.push_back(on_frame(time));
+    }
+    restored[curve.times] = std::make_shared<const std::vector<double>>(std::move(times));
+  });
+  if (!fits) return;
+  detail::for_each_curve(clip, [&](Curve& curve) { curve.times = restored[curve.times]; });
+  clip.duration = on_frame(clip.duration);
+  clip.frame_interval = interval;
+}
+
+void apply_extras(const AnimationExtras& extras, SourceClip& clip) {
+  if (extras.frame_interval) restore_frames(*extras.frame_interval, clip);
+  for (const auto& [time, name] : extras.events) {
+    clip.events.push_back({std::max(std::min(time, clip.duration), 0.0), name});
+  }
+}
+
 }  // namespace
 
 Result<std::vector<SourceClip>> read_clips(const Document& document, const Rig& rig,
                                            std::vector<std::string>& notes) {
-  if (const auto fits = check_size(document.model, rig); !fits) return failure(fits.error());
-
   std::vector<SourceClip> clips;
   for (const tinygltf::Animation& animation : document.model.animations) {
     const std::string where = place("animations", clips.size());
@@ -164,6 +171,7 @@ Result<std::vector<SourceClip>> read_clips(const Document& document, const Rig& 
     const std::string& name = animation.name;
     clips.push_back(
         std::move(reader).finish(name.empty() ? "clip_" + std::to_string(clips.size()) : name));
+    apply_extras(document.sidelines.animations[clips.size() - 1], clips.back());
   }
   return clips;
 }

@@ -1,15 +1,14 @@
 #include "document.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <optional>
-#include <system_error>
 #include <utility>
 
 #include "core/text.hpp"
-#include "formats/paths.hpp"
+#include "formats/base64.hpp"
 #include "glb.hpp"
+#include "packed.hpp"
 #include "screen.hpp"
 #include "tarsus/core/file.hpp"
 
@@ -17,6 +16,11 @@ namespace tarsus::gltf {
 namespace {
 
 using BufferData = std::vector<unsigned char>;
+
+constexpr std::uint64_t kBaseAllowance = std::uint64_t{1} << 23U;
+constexpr std::uint64_t kAllowancePerByte = 64;
+constexpr std::uint64_t kLargestAllowance = std::uint64_t{1} << 29U;
+constexpr std::uint64_t kMostBufferBytes = std::uint64_t{1} << 31U;
 
 Result<BufferData> first_bytes(Bytes bytes, std::size_t size, const std::string& origin) {
   if (bytes.size() < size) {
@@ -30,74 +34,54 @@ Result<BufferData> first_bytes(Bytes bytes, std::size_t size, const std::string&
 }
 
 Result<BufferData> load_embedded(const std::string& uri, std::size_t size) {
-  BufferData data;
-  std::string media_type;
-  if (!tinygltf::DecodeDataURI(&data, media_type, uri, size, /*checkSize=*/false)) {
-    return failure(ErrorCode::kBadInput,
-                   "its data URI is not base64 of application/octet-stream "
-                   "or application/gltf-buffer");
-  }
-  return first_bytes(std::as_bytes(std::span(data)), size, "its data URI");
-}
-
-std::string percent_decoded(std::string_view uri) {
-  std::string text;
-  while (!uri.empty()) {
-    unsigned char byte = 0;
-    const std::string_view digits = uri.substr(1, 2);
-    const char* const end = digits.data() + digits.size();
-    const bool escaped = uri.front() == '%' && digits.size() == 2 &&
-                         std::from_chars(digits.data(), end, byte, 16).ptr == end;
-    text.push_back(escaped ? static_cast<char>(byte) : uri.front());
-    uri.remove_prefix(escaped ? 3 : 1);
-  }
-  return text;
-}
-
-/// Judges the URI's text alone: a link that the folder's owner has made is theirs to make.
-std::optional<std::filesystem::path> path_inside_folder(std::string_view uri) {
-  std::string text = percent_decoded(uri);
-  std::ranges::replace(text, '\\', '/');
-  if (text.find_first_of(std::string_view(":\0", 2)) != std::string::npos) return std::nullopt;
-  std::filesystem::path path = detail::to_path(text).lexically_normal();
-  if (path.empty() || path.has_root_path() || *path.begin() == "..") return std::nullopt;
-  return path;
+  const std::optional<std::vector<std::byte>> bytes = detail::from_data_uri(uri);
+  if (!bytes) return failure(ErrorCode::kBadInput, "its data URI is not base64");
+  return first_bytes(*bytes, size, "its data URI");
 }
 
 Result<BufferData> load_external(const std::string& uri, std::size_t size,
-                                 const std::filesystem::path& folder) {
-  const std::optional<std::filesystem::path> relative = path_inside_folder(uri);
-  if (!relative) {
-    return failure(ErrorCode::kBadInput,
-                   "its URI, '" + uri.substr(0, 200) +
-                       "', is not a file in the glTF's folder. Move the buffer there.");
-  }
-  const std::string path = detail::to_utf8(folder / *relative);
-  const Result<std::vector<std::byte>> bytes = read_file(path);
+                                 const detail::Surroundings& surroundings) {
+  const Result<std::string> path = detail::linked_file(detail::percent_decoded(uri), surroundings);
+  if (!path) return failure(path.error());
+  const Result<std::vector<std::byte>> bytes = read_file(*path);
   if (!bytes) return failure(bytes.error());
-  return first_bytes(*bytes, size, path);
+  return first_bytes(*bytes, size, *path);
 }
 
 Result<BufferData> load_buffer(const BufferReference& buffer, std::optional<Bytes> binary_chunk,
-                               const std::filesystem::path& folder) {
+                               const detail::Surroundings& surroundings) {
   if (buffer.uri) {
     if (buffer.uri->starts_with("data:")) return load_embedded(*buffer.uri, buffer.size);
-    return load_external(*buffer.uri, buffer.size, folder);
+    return load_external(*buffer.uri, buffer.size, surroundings);
   }
   if (binary_chunk) return first_bytes(*binary_chunk, buffer.size, "the GLB's binary chunk");
   return failure(ErrorCode::kBadInput, "it has no URI, and is not a GLB's binary chunk");
 }
 
+/// The buffers that only meshopt's views lie in, which need not exist.
+std::vector<bool> find_fallbacks(const tinygltf::Model& model, std::size_t buffers) {
+  std::vector<bool> is_fallback(buffers);
+  for (const tinygltf::BufferView& view : model.bufferViews) {
+    if (view.extensions.contains(kMeshopt)) is_fallback[view.buffer] = true;
+  }
+  for (const tinygltf::BufferView& view : model.bufferViews) {
+    const auto packed = view.extensions.find(kMeshopt);
+    is_fallback[packed == view.extensions.end() ? view.buffer
+                                                : count_in(packed->second, "buffer")] = false;
+  }
+  return is_fallback;
+}
+
 }  // namespace
 
-Result<Document> load_document(Bytes file, const std::filesystem::path& folder) {
+Result<Document> load_document(Bytes file, const detail::Surroundings& surroundings) {
   const Result<Chunks> chunks = is_glb(file) ? split_glb(file) : Chunks{.json = file};
   if (!chunks) return failure(chunks.error());
   std::string storage;
   Result<ScreenedJson> json = screen_json(detail::decode_text(chunks->json, storage));
   if (!json) return failure(json.error());
 
-  Document document{.target_names = std::move(json->target_names)};
+  Document document{.sidelines = std::move(json->sidelines)};
   std::string error;
   std::string warning;
   if (!tinygltf::TinyGLTF().LoadASCIIFromString(&document.model, &error, &warning,
@@ -108,11 +92,22 @@ Result<Document> load_document(Bytes file, const std::filesystem::path& folder) 
     return failure(ErrorCode::kBadInput, error.substr(error.rfind('\n') + 1));
   }
 
+  const std::vector<bool> is_fallback = find_fallbacks(document.model, json->buffers.size());
+  std::uint64_t bytes = 0;
   for (std::size_t i = 0; i < json->buffers.size(); ++i) {
-    auto data = load_buffer(json->buffers[i], i == 0 ? chunks->binary : std::nullopt, folder);
-    if (!data) return failure(data.error().at(place("buffers", i)));
-    document.model.buffers.emplace_back().data = std::move(*data);
+    auto data = load_buffer(json->buffers[i], i == 0 ? chunks->binary : std::nullopt, surroundings);
+    if (!data && !is_fallback[i]) return failure(data.error().at(place("buffers", i)));
+    bytes += (document.model.buffers.emplace_back().data = std::move(data).value_or(BufferData()))
+                 .size();
+    if (bytes > kMostBufferBytes)
+      return failure(ErrorCode::kLimit, "its buffers pass the limit of 2 GiB");
   }
+  if (const auto done = unpack_meshopt(document.model); !done) return failure(done.error());
+  if (const auto done = unpack_draco(document.model); !done) return failure(done.error());
+
+  bytes = chunks->json.size();
+  for (const tinygltf::Buffer& buffer : document.model.buffers) bytes += buffer.data.size();
+  document.allowance = std::min(kBaseAllowance + kAllowancePerByte * bytes, kLargestAllowance);
   return document;
 }
 

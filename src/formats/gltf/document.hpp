@@ -3,11 +3,13 @@
 #include <tiny_gltf.h>
 
 #include <cstddef>
-#include <filesystem>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/linked_file.hpp"
+#include "sidelines.hpp"
 #include "tarsus/core/bytes.hpp"
 #include "tarsus/core/result.hpp"
 
@@ -16,12 +18,14 @@ namespace tarsus::gltf {
 /// A parsed file with its buffers. Every index into a top-level array is in range, or -1 if absent.
 struct Document {
   tinygltf::Model model;
-  /// For each mesh, the names of its morph targets; there may be too few, and some may be empty.
-  std::vector<std::vector<std::string>> target_names;
+  Sidelines sidelines;
+  /// How many numbers the file may make a reader hold. Channels, nodes and skins can share their
+  /// data, so without this a small file could ask for any amount.
+  std::uint64_t allowance = 0;
 };
 
-/// Parses glTF or GLB. Reads external buffers from `folder` or below, and no other file.
-[[nodiscard]] Result<Document> load_document(Bytes file, const std::filesystem::path& folder);
+/// Parses glTF or GLB, reads its buffers and unpacks them. Opens no other file.
+[[nodiscard]] Result<Document> load_document(Bytes file, const detail::Surroundings& surroundings);
 
 /// The element that one of the file's indices means. Requires an index that is in range.
 template <class T>

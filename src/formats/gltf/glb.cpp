@@ -65,4 +65,23 @@ Result<Chunks> split_glb(Bytes file) {
   return Chunks{.json = *json, .binary = binary};
 }
 
+std::string join_glb(std::string json, std::string_view binary) {
+  json.resize((json.size() + 3) / 4 * 4, ' ');
+  const std::size_t size = kFileHeaderSize + kChunkHeaderSize + json.size() +
+                           (binary.empty() ? 0 : kChunkHeaderSize + binary.size());
+  std::string file;
+  file.reserve(size);
+  const auto append_words = [&](std::initializer_list<std::size_t> values) {
+    for (const std::size_t value : values) {
+      const auto word = static_cast<std::uint32_t>(value);
+      file.append(reinterpret_cast<const char*>(&word), sizeof word);
+    }
+  };
+  append_words({kMagic, 2, size, json.size(), kJsonChunk});
+  file.append(json);
+  if (!binary.empty()) append_words({binary.size(), kBinaryChunk});
+  file.append(binary);
+  return file;
+}
+
 }  // namespace tarsus::gltf

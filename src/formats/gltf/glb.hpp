@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
 
 #include "tarsus/core/bytes.hpp"
 #include "tarsus/core/result.hpp"
@@ -17,5 +19,8 @@ struct Chunks {
 
 /// Requires is_glb(file).
 [[nodiscard]] Result<Chunks> split_glb(Bytes file);
+
+/// Leaves out a binary chunk that is empty. Requires one whose size is a multiple of 4.
+[[nodiscard]] std::string join_glb(std::string json, std::string_view binary);
 
 }  // namespace tarsus::gltf

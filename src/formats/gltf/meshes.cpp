@@ -1,56 +1,13 @@
 #include "meshes.hpp"
 
 #include <algorithm>
-#include <cstdint>
+#include <utility>
 
 #include "bake/number_text.hpp"
 #include "primitive.hpp"
 
 namespace tarsus::gltf {
 namespace {
-
-/// Nodes may share a mesh and primitives an accessor, so a small file can ask for any amount.
-constexpr std::uint64_t kMaxMeshElements = std::uint64_t{1} << 27;
-/// What a mesh or a morph target costs however small it is, in elements.
-constexpr std::uint64_t kElementsForOverhead = 32;
-
-std::uint64_t elements_of(const tinygltf::Model& model, const tinygltf::Primitive& primitive) {
-  std::uint64_t count = 0;
-  for (const auto& [name, accessor] : primitive.attributes) {
-    count = std::max<std::uint64_t>(count, at(model.accessors, accessor).count);
-  }
-  const std::uint64_t arrays = 1 + primitive.attributes.size() + primitive.targets.size();
-  return (count + kElementsForOverhead) * arrays +
-         (primitive.indices < 0 ? 0 : at(model.accessors, primitive.indices).count);
-}
-
-Result<void> check_mesh_sizes(const tinygltf::Model& model) {
-  std::uint64_t elements = 0;
-  for (const tinygltf::Node& node : model.nodes) {
-    if (node.mesh < 0) continue;
-    for (const tinygltf::Primitive& primitive : at(model.meshes, node.mesh).primitives) {
-      elements += elements_of(model, primitive);
-      if (elements <= kMaxMeshElements) continue;
-      return failure(ErrorCode::kLimit, "its nodes' meshes declare more than the limit of " +
-                                            std::to_string(kMaxMeshElements) + " elements");
-    }
-  }
-  return {};
-}
-
-/// Nodes that are not joints never move, so they fold into one matrix.
-Result<void> hang_on_joint(const tinygltf::Model& model, const Rig& rig, int node,
-                           SourceMesh& mesh) {
-  for (std::size_t steps = 0; node >= 0 && at(rig.joint_of_node, node) < 0; ++steps) {
-    if (steps == model.nodes.size()) {
-      return failure(ErrorCode::kBadInput, place("nodes", node) + " is its own ancestor");
-    }
-    mesh.joint_from_mesh = local_matrix(at(model.nodes, node)) * mesh.joint_from_mesh;
-    node = at(rig.parents, node);
-  }
-  mesh.joint = node < 0 ? -1 : at(rig.joint_of_node, node);
-  return {};
-}
 
 void name_targets(const Document& document, int index, SourceMesh& mesh) {
   const tinygltf::Node& node = at(document.model.nodes, index);
@@ -81,6 +38,7 @@ Result<void> read_node_meshes(const Document& document, const Rig& rig, int inde
   const tinygltf::Model& model = document.model;
   const tinygltf::Node& node = at(model.nodes, index);
   const std::vector<tinygltf::Primitive>& primitives = at(model.meshes, node.mesh).primitives;
+  const std::size_t first = meshes.size();
   for (std::size_t i = 0; i < primitives.size(); ++i) {
     Result<SourceMesh> mesh =
         read_primitive(model, primitives[i], node.skin < 0 ? nullptr : &at(model.skins, node.skin));
@@ -89,12 +47,17 @@ Result<void> read_node_meshes(const Document& document, const Rig& rig, int inde
     if (mesh->positions.empty()) continue;
 
     mesh->name = node_name(model, index) + (primitives.size() > 1 ? "." + std::to_string(i) : "");
+    mesh->appearance.object = node_name(model, index);
+    mesh->appearance.continues_object = meshes.size() > first;
+    mesh->appearance.geometry = node.mesh;
+    mesh->appearance.geometry_name = at(model.meshes, node.mesh).name;
     name_targets(document, index, *mesh);
     if (mesh->influences > 0) {
       mesh->skin = node.skin;
       note_repairs(normalize_weights(*mesh), *mesh, notes);
-    } else if (auto hung = hang_on_joint(model, rig, index, *mesh); !hung) {
-      return hung;
+    } else {
+      mesh->joint = at(rig.hangings, index).joint;
+      mesh->joint_from_mesh = at(rig.hangings, index).joint_from_node;
     }
     meshes.push_back(std::move(*mesh));
   }
@@ -105,7 +68,6 @@ Result<void> read_node_meshes(const Document& document, const Rig& rig, int inde
 
 Result<std::vector<SourceMesh>> read_meshes(const Document& document, const Rig& rig,
                                             std::vector<std::string>& notes) {
-  if (const auto fits = check_mesh_sizes(document.model); !fits) return failure(fits.error());
   std::vector<SourceMesh> meshes;
   for (int node = 0; node < std::ssize(document.model.nodes); ++node) {
     if (at(document.model.nodes, node).mesh < 0) continue;

@@ -73,6 +73,21 @@ void read_surface(AttributeReader& in, const Attributes& attributes, SourceMesh&
   }
 }
 
+/// Colours, further texture coordinates, and what an application has added.
+void read_other_attributes(const tinygltf::Model& model, AttributeReader& in,
+                           const Attributes& attributes, SourceMesh& mesh) {
+  for (const auto& [name, accessor] : attributes) {
+    const std::size_t width = width_of(at(model.accessors, accessor));
+    const bool is_other = name.starts_with("COLOR_") || name.starts_with('_') ||
+                          (name.starts_with("TEXCOORD_") && name != "TEXCOORD_0");
+    if (!is_other || width > 4 || in.error()) continue;
+    // A fault here is no reason to refuse the animation.
+    const std::vector<double> values = AttributeReader(in).numbers(attributes, name, width);
+    if (!values.empty())
+      mesh.appearance.attributes.push_back({name, width, {values.begin(), values.end()}});
+  }
+}
+
 void read_influence_sets(AttributeReader& in, const Attributes& attributes, std::size_t skin_size,
                          SourceMesh& mesh) {
   std::size_t sets = 0;
@@ -177,6 +192,7 @@ Result<SourceMesh> read_primitive(const tinygltf::Model& model,
 
   AttributeReader in(model, at(model.accessors, positions->second).count);
   read_surface(in, primitive.attributes, mesh);
+  read_other_attributes(model, in, primitive.attributes, mesh);
   if (skin != nullptr) read_influence_sets(in, primitive.attributes, skin->joints.size(), mesh);
   for (const Attributes& target : primitive.targets) {
     mesh.targets.push_back(read_morph_target(in, target, mesh));
@@ -185,6 +201,11 @@ Result<SourceMesh> read_primitive(const tinygltf::Model& model,
 
   auto corners = read_corners(model, primitive.indices, mesh.positions.size());
   if (!corners) return failure(corners.error());
+  if (primitive.mode < TINYGLTF_MODE_TRIANGLES) {
+    mesh.appearance.mode = primitive.mode;
+    mesh.appearance.corners = *corners;
+  }
+  mesh.appearance.material = primitive.material;
   mesh.indices = triangles_of(std::move(*corners), primitive.mode);
   if (primitive.material >= 0) mesh.material = at(model.materials, primitive.material).name;
   return mesh;

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <utility>
 
+#include "appearance.hpp"
 #include "clips.hpp"
 #include "core/text.hpp"
 #include "document.hpp"
@@ -10,6 +11,7 @@
 #include "glb.hpp"
 #include "meshes.hpp"
 #include "rig.hpp"
+#include "sizes.hpp"
 #include "skins.hpp"
 #include "tarsus/bake/evaluate.hpp"
 #include "tarsus/core/units.hpp"
@@ -36,10 +38,12 @@ double figure_size(const Scene& scene) {
   return size;
 }
 
-Result<Source> read(const gltf::Document& document, const ReadOptions& options) {
+Result<Source> read(const gltf::Document& document, const detail::Surroundings& surroundings,
+                    const ReadOptions& options) {
   Source source{.unit = options.unit.value_or(1)};
   Result<gltf::Rig> rig = gltf::read_rig(document.model, source.notes);
   if (!rig) return failure(rig.error());
+  if (const auto fits = gltf::check_sizes(document, *rig); !fits) return failure(fits.error());
   auto skins = gltf::read_skins(document.model, rig->joint_of_node);
   if (!skins) return failure(skins.error());
   auto clips = gltf::read_clips(document, *rig, source.notes);
@@ -49,6 +53,7 @@ Result<Source> read(const gltf::Document& document, const ReadOptions& options) 
 
   Scene& scene = source.scene;
   scene = {std::move(rig->joints), std::move(*skins), std::move(*clips), std::move(*meshes)};
+  gltf::read_appearance(document, *rig, surroundings, scene);
   // Measuring needs a sound hierarchy, and it and the unit may each overflow a number.
   const Result<void> finished = validate(scene).and_then([&] {
     gltf::measure_reach(scene);
@@ -75,9 +80,10 @@ bool is_gltf(Bytes bytes) {
 }
 
 Result<Source> read_gltf(Bytes bytes, const std::string& path, const ReadOptions& options) {
-  const auto document = gltf::load_document(bytes, detail::to_path(path).parent_path());
+  const detail::Surroundings surroundings{detail::folder_of(path), options.allows_outside_files};
+  const auto document = gltf::load_document(bytes, surroundings);
   if (!document) return failure(document.error().at(path));
-  Result<Source> source = read(*document, options);
+  Result<Source> source = read(*document, surroundings, options);
   if (!source) return failure(source.error().at(path));
   for (std::string& note : source->notes) note.insert(0, path + ": ");
   return source;

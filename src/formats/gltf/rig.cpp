@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <string_view>
+#include <utility>
 
 #include "bake/shear.hpp"
 
@@ -64,6 +65,38 @@ Transformd rest_of(const tinygltf::Node& node) {
   return rest;
 }
 
+Result<std::vector<Hanging>> hang_nodes(const tinygltf::Model& model,
+                                        const std::vector<int>& parents,
+                                        const std::vector<int>& joint_of_node) {
+  std::vector<Hanging> hangings(parents.size());
+  std::vector<bool> is_hung(parents.size());
+  std::vector<int> pending;
+  for (int node = 0; node < std::ssize(parents); ++node) {
+    if (parents[node] < 0 || joint_of_node[node] >= 0) pending.push_back(node);
+  }
+  while (!pending.empty()) {
+    const int index = pending.back();
+    pending.pop_back();
+    if (is_hung[index]) continue;
+    is_hung[index] = true;
+    const tinygltf::Node& node = model.nodes[index];
+    if (joint_of_node[index] >= 0) {
+      hangings[index].joint = joint_of_node[index];
+    } else {
+      const Hanging above = parents[index] < 0 ? Hanging{} : hangings[parents[index]];
+      hangings[index] = {above.joint,
+                         above.joint_from_node *
+                             (node.matrix.empty() ? to_matrix(rest_of(node)) : matrix_of(node))};
+    }
+    pending.insert(pending.end(), node.children.begin(), node.children.end());
+  }
+  int lost = static_cast<int>(std::find(is_hung.begin(), is_hung.end(), false) - is_hung.begin());
+  if (lost == std::ssize(parents)) return hangings;
+  // That node may only hang from the cycle.
+  for (std::size_t step = 0; step < parents.size(); ++step) lost = parents[lost];
+  return failure(ErrorCode::kBadInput, place("nodes", lost) + " is its own ancestor");
+}
+
 }  // namespace
 
 std::string node_name(const tinygltf::Model& model, int node) {
@@ -74,14 +107,10 @@ std::string node_name(const tinygltf::Model& model, int node) {
 std::string morph_name(const Document& document, int node, std::size_t target) {
   const std::string prefix = node_name(document.model, node) + ".";
   if (const int mesh = at(document.model.nodes, node).mesh; mesh >= 0) {
-    const std::vector<std::string>& names = at(document.target_names, mesh);
+    const std::vector<std::string>& names = at(document.sidelines.target_names, mesh);
     if (target < names.size() && !names[target].empty()) return prefix + names[target];
   }
   return prefix + "morph_" + std::to_string(target);
-}
-
-Mat4d local_matrix(const tinygltf::Node& node) {
-  return node.matrix.empty() ? to_matrix(rest_of(node)) : matrix_of(node);
 }
 
 Result<Rig> read_rig(const tinygltf::Model& model, std::vector<std::string>& notes) {
@@ -89,9 +118,12 @@ Result<Rig> read_rig(const tinygltf::Model& model, std::vector<std::string>& not
   if (!parents) return failure(parents.error());
   const std::vector<bool> is_joint = find_joints(model, *parents);
 
-  Rig rig{.parents = *parents};
+  Rig rig;
   int count = 0;
   for (const bool joint : is_joint) rig.joint_of_node.push_back(joint ? count++ : -1);
+  Result<std::vector<Hanging>> hangings = hang_nodes(model, *parents, rig.joint_of_node);
+  if (!hangings) return failure(hangings.error());
+  rig.hangings = std::move(*hangings);
 
   for (int index = 0; index < std::ssize(model.nodes); ++index) {
     if (!is_joint[index]) continue;

@@ -54,9 +54,17 @@ constexpr Property object(std::string_view name, std::span<const Property> membe
 
 inline constexpr std::array kAsset = {string("version").required()};
 inline constexpr std::array kBuffer = {string("uri"), count("byteLength").required()};
-inline constexpr std::array kBufferView = {index("buffer", "buffers").required(),
-                                           count("byteOffset"), count("byteLength").required(),
-                                           count("byteStride")};
+inline constexpr std::array kMeshoptStream = {index("buffer", "buffers").required(),
+                                              count("byteOffset"),
+                                              count("byteLength").required(),
+                                              count("byteStride").required(),
+                                              count("count").required(),
+                                              string("mode").required(),
+                                              string("filter")};
+inline constexpr std::array kViewExtensions = {object("EXT_meshopt_compression", kMeshoptStream)};
+inline constexpr std::array kBufferView = {
+    index("buffer", "buffers").required(), count("byteOffset"), count("byteLength").required(),
+    count("byteStride"), object("extensions", kViewExtensions)};
 
 inline constexpr std::array kSparseIndices = {index("bufferView", "bufferViews").required(),
                                               count("byteOffset"),
@@ -73,10 +81,18 @@ inline constexpr std::array kAccessor = {
     object("sparse", kSparse)};
 
 inline constexpr std::array kAttributes = {index("*", "accessors")};
-inline constexpr std::array kPrimitive = {
-    object("attributes", kAttributes).required(), object("targets", kAttributes).array(),
-    index("indices", "accessors"), index("material", "materials"), count("mode")};
-inline constexpr std::array kMesh = {object("primitives", kPrimitive).array(),
+inline constexpr std::array kDracoIds = {count("*")};
+inline constexpr std::array kDracoMesh = {index("bufferView", "bufferViews").required(),
+                                          object("attributes", kDracoIds).required()};
+inline constexpr std::array kPrimitiveExtensions = {
+    object("KHR_draco_mesh_compression", kDracoMesh)};
+inline constexpr std::array kPrimitive = {object("attributes", kAttributes).required(),
+                                          object("targets", kAttributes).array(),
+                                          index("indices", "accessors"),
+                                          index("material", "materials"),
+                                          count("mode"),
+                                          object("extensions", kPrimitiveExtensions)};
+inline constexpr std::array kMesh = {string("name"), object("primitives", kPrimitive).array(),
                                      number("weights").array()};
 inline constexpr std::array kMaterial = {string("name")};
 

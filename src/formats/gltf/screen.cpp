@@ -5,15 +5,15 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <nlohmann/json.hpp>
 #include <utility>
 
+#include "json.hpp"
+#include "read_sidelines.hpp"
 #include "schema.hpp"
 
 namespace tarsus::gltf {
 namespace {
 
-using Json = nlohmann::json;
 using schema::Property;
 using schema::Type;
 
@@ -55,15 +55,6 @@ Result<Json> parse(std::string_view text) {
   return failure(ErrorCode::kBadInput, "the JSON is broken: " + listener.message());
 }
 
-/// The named member, or null if `object` has none or is no object.
-const Json& member(const Json& object, std::string_view name) {
-  static const Json kNull;
-  const auto found = object.find(name);
-  return found == object.end() ? kNull : *found;
-}
-
-std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : ""; }
-
 Result<void> check_version(const Json& file) {
   const Json& version = member(member(file, "asset"), "version");
   if (version.is_null()) {
@@ -79,10 +70,17 @@ Result<void> check_version(const Json& file) {
 }
 
 Result<void> check_required_extensions(const Json& file) {
-  // Families that change only how a model looks, and the one that allows integer positions.
-  static constexpr std::array<std::string_view, 8> kHarmless = {
-      "KHR_materials_", "KHR_texture_", "EXT_texture_",  "MSFT_texture_",
-      "KHR_lights_",    "EXT_lights_",  "KHR_technique", "KHR_mesh_quantization"};
+  // Families that change only how a model looks, and those that pack its data.
+  static constexpr std::array<std::string_view, 10> kHarmless = {"KHR_materials_",
+                                                                 "KHR_texture_",
+                                                                 "EXT_texture_",
+                                                                 "MSFT_texture_",
+                                                                 "KHR_lights_",
+                                                                 "EXT_lights_",
+                                                                 "KHR_technique",
+                                                                 "KHR_mesh_quantization",
+                                                                 "EXT_meshopt_compression",
+                                                                 "KHR_draco_mesh_compression"};
   for (const Json& extension : member(file, "extensionsRequired")) {
     const std::string name = text_of(extension);
     if (std::ranges::none_of(kHarmless, [&](auto prefix) { return name.starts_with(prefix); })) {
@@ -176,17 +174,6 @@ Result<void> screen_object(Json& object, std::span<const Property> members, cons
   return {};
 }
 
-std::vector<std::vector<std::string>> morph_target_names(const Json& file) {
-  std::vector<std::vector<std::string>> meshes;
-  for (const Json& mesh : member(file, "meshes")) {
-    std::vector<std::string>& names = meshes.emplace_back();
-    for (const Json& name : member(member(mesh, "extras"), "targetNames")) {
-      names.push_back(text_of(name));
-    }
-  }
-  return meshes;
-}
-
 std::vector<BufferReference> take_buffers(Json& file) {
   std::vector<BufferReference> buffers;
   for (const Json& buffer : member(file, "buffers")) {
@@ -205,6 +192,19 @@ void mark_channels_without_node(Json& file) {
   }
 }
 
+/// tinygltf refuses indices without a view. These are replaced before they are read.
+void give_draco_indices_a_view(Json& file) {
+  for (const Json& mesh : member(file, "meshes")) {
+    for (const Json& primitive : member(mesh, "primitives")) {
+      const Json& draco = member(member(primitive, "extensions"), "KHR_draco_mesh_compression");
+      const Json& indices = member(primitive, "indices");
+      if (draco.is_null() || indices.is_null()) continue;
+      file["accessors"][indices.get<std::size_t>()].emplace("bufferView",
+                                                            member(draco, "bufferView"));
+    }
+  }
+}
+
 }  // namespace
 
 Result<ScreenedJson> screen_json(std::string_view text) {
@@ -214,12 +214,13 @@ Result<ScreenedJson> screen_json(std::string_view text) {
   if (const auto known = check_required_extensions(*file); !known) return failure(known.error());
 
   ScreenedJson screened;
-  screened.target_names = morph_target_names(*file);
+  screened.sidelines = read_sidelines(*file);
   if (const auto checked = screen_object(*file, schema::kFile, *file); !checked) {
     return fault(checked.error().message().substr(1));
   }
   screened.buffers = take_buffers(*file);
   mark_channels_without_node(*file);
+  give_draco_indices_a_view(*file);
   screened.text = file->dump();
   return screened;
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sidelines.hpp"
 #include "tarsus/core/result.hpp"
 
 namespace tarsus::gltf {
@@ -20,8 +21,7 @@ struct ScreenedJson {
   /// node has the node -1.
   std::string text;
   std::vector<BufferReference> buffers;
-  /// For each mesh, the names of its morph targets, which exporters keep in `extras`.
-  std::vector<std::vector<std::string>> target_names;
+  Sidelines sidelines;
 };
 
 /// Makes a file's JSON safe for tinygltf, which skips a property of the wrong type without a word,

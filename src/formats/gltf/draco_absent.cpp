@@ -1,0 +1,20 @@
+#include "packed.hpp"
+
+namespace tarsus::gltf {
+
+Result<void> unpack_draco(tinygltf::Model& model) {
+  for (const tinygltf::Mesh& mesh : model.meshes) {
+    for (const tinygltf::Primitive& primitive : mesh.primitives) {
+      if (!primitive.extensions.contains(kDraco)) continue;
+      for (const auto& [name, accessor] : primitive.attributes) {
+        if (at(model.accessors, accessor).bufferView >= 0) continue;
+        return failure(ErrorCode::kUnsupported,
+                       std::string("the file needs ") + kDraco +
+                           ", and this Tarsus was built without TARSUS_WITH_DRACO");
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace tarsus::gltf

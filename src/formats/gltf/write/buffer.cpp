@@ -1,0 +1,86 @@
+#include "buffer.hpp"
+
+#include <algorithm>
+
+namespace tarsus::gltf::out {
+namespace {
+
+constexpr int kUnsignedShort = 5123;
+constexpr int kUnsignedInt = 5125;
+constexpr int kFloat = 5126;
+constexpr int kArrayBuffer = 34962;
+constexpr int kElementArrayBuffer = 34963;
+
+Object accessor(int view, int component_type, std::size_t count, std::size_t width) {
+  const std::string type = width == 16 ? "MAT4" : "VEC" + std::to_string(width);
+  Object object;
+  object.index("bufferView", view).index("componentType", component_type).count("count", count);
+  return object.text("type", width == 1 ? "SCALAR" : type);
+}
+
+/// Of `values` and the element `also`.
+void add_bounds(std::span<const float> values, std::span<const float> also, Object& object) {
+  std::vector<float> low(also.begin(), also.end());
+  std::vector<float> high = low;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    low[i % low.size()] = std::min(low[i % low.size()], values[i]);
+    high[i % low.size()] = std::max(high[i % low.size()], values[i]);
+  }
+  object.json("min", numbers(low)).json("max", numbers(high));
+}
+
+}  // namespace
+
+int Buffer::add_view(Bytes bytes, int target) {
+  Object view;
+  view.index("buffer", 0).count("byteOffset", bytes_.size()).count("byteLength", bytes.size());
+  bytes_.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  bytes_.resize((bytes_.size() + 3) / 4 * 4);
+  return add(views_, view.index("target", target));
+}
+
+int Buffer::add_floats(std::span<const float> values, std::size_t width, Use use) {
+  const bool of_vertices = use == Use::kAttribute || use == Use::kPositions;
+  const int view = add_view(std::as_bytes(values), of_vertices ? kArrayBuffer : -1);
+  Object object = accessor(view, kFloat, values.size() / width, width);
+  if (use == Use::kTimes || use == Use::kPositions) add_bounds(values, values.first(width), object);
+  return add(accessors_, object);
+}
+
+int Buffer::add_joints(std::span<const std::uint16_t> joints) {
+  const int view = add_view(std::as_bytes(joints), kArrayBuffer);
+  return add(accessors_, accessor(view, kUnsignedShort, joints.size() / 4, 4));
+}
+
+int Buffer::add_indices(std::span<const std::uint32_t> indices) {
+  // The largest value of a type would restart the primitive.
+  if (std::ranges::max(indices) >= 0xFFFF) {
+    const int view = add_view(std::as_bytes(indices), kElementArrayBuffer);
+    return add(accessors_, accessor(view, kUnsignedInt, indices.size(), 1));
+  }
+  const std::vector<std::uint16_t> narrow(indices.begin(), indices.end());
+  const int view = add_view(std::as_bytes(std::span(narrow)), kElementArrayBuffer);
+  return add(accessors_, accessor(view, kUnsignedShort, indices.size(), 1));
+}
+
+int Buffer::add_offsets(std::size_t count, std::span<const std::uint32_t> vertices,
+                        std::span<const float> offsets) {
+  if (vertices.size() == count) return add_floats(offsets, 3, Use::kPositions);
+  Object object = accessor(-1, kFloat, count, 3);
+  add_bounds(offsets, std::vector<float>(3), object);
+  if (vertices.empty()) return add(accessors_, object);
+
+  Object indices;
+  indices.index("bufferView", add_view(std::as_bytes(vertices)))
+      .index("componentType", kUnsignedInt);
+  Object sparse;
+  sparse.count("count", vertices.size()).json("indices", indices.close());
+  sparse.json("values", Object().index("bufferView", add_view(std::as_bytes(offsets))).close());
+  return add(accessors_, object.json("sparse", sparse.close()));
+}
+
+void Buffer::describe(Object& file) const {
+  file.json("accessors", array(accessors_)).json("bufferViews", array(views_));
+}
+
+}  // namespace tarsus::gltf::out

@@ -1,0 +1,61 @@
+#include "materials.hpp"
+
+#include "bake/listing.hpp"
+#include "formats/pictures.hpp"
+
+namespace tarsus::gltf::out {
+namespace {
+
+/// A PNG of one white pixel, which leaves a material its factors.
+constexpr std::string_view kWhitePixel{
+    "\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\0\0\0\0\x3A\x7E\x9B\x55"
+    "\0\0\0\nIDAT\x78\x9C\x63\xF8\x0F\0\1\1\1\0\xB1\x38\xF6\x14\0\0\0\0IEND\xAE\x42\x60\x82",
+    67};
+
+Object write_image(const SourceImage& image, Buffer& buffer, std::vector<std::string>& notes) {
+  const Result<std::vector<std::byte>> loaded = detail::load_picture(image);
+  if (!loaded) {
+    notes.push_back("a white pixel stands in for a texture: " + loaded.error().message());
+  }
+  const Bytes bytes = loaded ? Bytes(*loaded) : std::as_bytes(std::span(kWhitePixel));
+  Object object;
+  object.text("name", image.name).text("mimeType", detail::media_type_of(bytes));
+  return object.index("bufferView", buffer.add_view(bytes));
+}
+
+}  // namespace
+
+Materials::Materials(const Scene& scene) : appearance_(scene.appearance.get()) {
+  if (appearance_ != nullptr) materials_ = appearance_->materials;
+}
+
+int Materials::index_for(const SourceMesh& mesh) {
+  const int own = mesh.appearance.material;
+  if (appearance_ != nullptr && own >= 0 && own < std::ssize(appearance_->materials)) return own;
+  if (mesh.material.empty()) return -1;
+  const auto [entry, is_new] = by_name_.emplace(mesh.material, 0);
+  if (is_new) {
+    Object plain;
+    plain.text("name", mesh.material).member(R"("pbrMetallicRoughness":{"metallicFactor":0})");
+    entry->second = add(materials_, plain);
+  }
+  return entry->second;
+}
+
+void Materials::describe(Object& file, Buffer& buffer, std::vector<std::string>& notes) const {
+  file.json("materials", array(materials_));
+  if (appearance_ == nullptr) return;
+  if (!appearance_->extensions_left_out.empty()) {
+    notes.push_back("the source's use of these extensions is left out: " +
+                    detail::listing(appearance_->extensions_left_out));
+  }
+  file.json("extensionsUsed", texts(appearance_->extensions_used));
+  file.json("extensionsRequired", texts(appearance_->extensions_required));
+  for (const std::string& member : appearance_->members) file.member(member);
+  std::vector<std::string> images;
+  for (const SourceImage& image : appearance_->images)
+    add(images, write_image(image, buffer, notes));
+  file.json("images", array(images));
+}
+
+}  // namespace tarsus::gltf::out

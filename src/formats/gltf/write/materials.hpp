@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "buffer.hpp"
+#include "tarsus/bake/scene.hpp"
+
+namespace tarsus::gltf::out {
+
+/// The appearance's materials, and a plain one for each name that only a mesh has.
+class Materials {
+ public:
+  explicit Materials(const Scene& scene);
+
+  /// -1 if the mesh has none.
+  int index_for(const SourceMesh& mesh);
+
+  /// Adds the materials and all the rest of the appearance, with the images in the buffer.
+  void describe(Object& file, Buffer& buffer, std::vector<std::string>& notes) const;
+
+ private:
+  const Appearance* appearance_;
+  std::vector<std::string> materials_;
+  std::map<std::string, int> by_name_;
+};
+
+}  // namespace tarsus::gltf::out

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "tarsus/bake/appearance.hpp"
+#include "tarsus/core/bytes.hpp"
+#include "tarsus/core/result.hpp"
+
+namespace tarsus::detail {
+
+/// Of an image's file, by its first bytes. Empty if neither glTF nor an extension allows its kind.
+[[nodiscard]] std::string_view media_type_of(Bytes file) noexcept;
+
+/// The image's file, from the scene or from the disk. Fails unless it has a media type, so that no
+/// other kind of file is ever copied into an output.
+[[nodiscard]] Result<std::vector<std::byte>> load_picture(const SourceImage& image);
+
+}  // namespace tarsus::detail

@@ -1,0 +1,1 @@
+target_sources(tarsus_pipeline PRIVATE save.cpp)
