@@ -1,0 +1,173 @@
+#include "bake/retarget/body.hpp"
+
+#include <algorithm>
+
+#include "tarsus/bake/evaluate.hpp"
+
+namespace tarsus::retargeting {
+namespace {
+
+constexpr double kMostPosesTried = 600;
+/// The sine of the least bend that shows which way a knee or an elbow hinges.
+constexpr double kClearBend = 0.15;
+
+/// From the pelvis up the back.
+Vec3d trunk_direction(const Body& body, std::span<const Mat4d> pose) {
+  for (const Role role : {kNeck, kHead, kChest}) {
+    if (body.cast[role] >= 0)
+      return normalized(pose[body.cast[role]].column(3) - body.pelvis(pose));
+  }
+  return -normalized(body.bone(pose, 0, kThigh) + body.bone(pose, 1, kThigh));
+}
+
+/// The cosine of the greatest angle between `up` and the trunk or a reversed bone of a leg.
+double uprightness(const Body& body, std::span<const Mat4d> pose, Vec3d up) {
+  double least = dot(trunk_direction(body, pose), up);
+  for (const std::size_t side : kSides) {
+    for (const Part part : {kThigh, kShin})
+      least = std::min(least, -dot(normalized(body.bone(pose, side, part)), up));
+  }
+  return least;
+}
+
+Vec3d nearest_axis(Vec3d v) {
+  std::size_t longest = 0;
+  for (const std::size_t axis : {1, 2}) {
+    if (std::abs(v[axis]) > std::abs(v[longest])) longest = axis;
+  }
+  Vec3d unit;
+  unit[longest] = v[longest] < 0 ? -1 : 1;
+  return unit;
+}
+
+bool stands_at_rest(const Body& body, Vec3d up) {
+  return uprightness(body, body.model, up) > 0.6 &&
+         std::ranges::none_of(kSides, [&](std::size_t side) {
+           return body.has_arm(side) &&
+                  dot(normalized(body.bone(body.model, side, kUpperArm)), up) > 0.7;
+         });
+}
+
+std::vector<UprightPose> upright_poses(const Body& body) {
+  const Scene& scene = *body.scene;
+  double seconds = 0;
+  for (const SourceClip& clip : scene.clips) seconds += clip.duration;
+  const double step = std::max(1.0 / 30, seconds / kMostPosesTried);
+  std::vector<UprightPose> poses;
+  UprightPose pose{body.locals, body.model};
+  double next = step / 2;
+  for (const SourceClip& clip : scene.clips) {
+    for (; next <= std::max(clip.duration, step); next += step) {
+      evaluate(scene, clip, next, pose.locals);
+      to_model_space(scene, pose.locals, pose.model);
+      if (uprightness(body, pose.model, kUp) > 0.6) poses.push_back(pose);
+    }
+    next -= std::max(clip.duration, step);
+  }
+  return poses;
+}
+
+/// Makes the mean of the poses the reference, and returns which way is up in it.
+Vec3d take_mean_pose(Body& body, std::span<const UprightPose> poses) {
+  const int hips = body.cast[kHips];
+  body.locals = poses.front().locals;
+  for (int joint = 0; joint < std::ssize(body.locals); ++joint) {
+    if (joint == hips || !descends(*body.scene, joint, hips)) continue;
+    Quatd sum{0, 0, 0, 0};
+    for (const UprightPose& pose : poses) {
+      const Quatd rotation = pose.locals[joint].rotation;
+      sum = dot(sum, rotation) < 0 ? sum - rotation : sum + rotation;
+    }
+    body.locals[joint].rotation = normalized(sum);
+  }
+  to_model_space(*body.scene, body.locals, body.model);
+  body.is_at_rest = false;
+  Vec3d up;
+  for (const UprightPose& pose : poses) up += rotate(conjugate(body.turn(pose.model, hips)), kUp);
+  return normalized(up);
+}
+
+/// Frames for a limb's two bones: the trunk's, swung onto each in turn. In a pose of no one's
+/// design that leaves their twist open, so the bend between them settles it.
+void frame_limb(Body& body, std::size_t side, Part upper, Vec3d hinge_axis) {
+  const auto lower = static_cast<Part>(upper + 1);
+  const Vec3d axis = bone_axis(side, upper);
+  const Vec3d first = normalized(body.bone(body.model, side, upper));
+  const Vec3d second = normalized(body.bone(body.model, side, lower));
+  Quatd frame = aimed(body.facing, axis, first);
+  if (const Vec3d hinge = cross(first, second); !body.is_at_rest && length(hinge) > kClearBend)
+    frame = twisted(frame, axis, hinge_axis, hinge);
+  body.frames[role_of(side, upper)] = frame;
+  body.frames[role_of(side, lower)] = aimed(frame, axis, second);
+}
+
+void frame_parts(Body& body, Vec3d up) {
+  const Vec3d left = body.point(body.model, 0, kThigh) - body.point(body.model, 1, kThigh);
+  body.facing = twisted(arc(kUp, up), kUp, kLeft, left);
+  body.frames.fill(body.facing);
+  for (const std::size_t side : kSides) {
+    frame_limb(body, side, kThigh, kLeft);
+    if (!body.has_arm(side)) continue;
+    frame_limb(body, side, kUpperArm, side == 0 ? -kUp : kUp);
+    const Quatd forearm = body.frames[role_of(side, kForearm)];
+    body.frames[role_of(side, kHand)] = forearm;
+    std::fill_n(&body.frames[role_of(side, kFingers)], kFingerCount * kKnuckles, forearm);
+  }
+}
+
+/// The middle of the forearm's children or, with none, straight on from the upper arm.
+Vec3d find_wrist(const Body& body, std::size_t side) {
+  const int forearm = body.cast.at(side, kForearm);
+  Vec3d sum;
+  double children = 0;
+  for (const SourceJoint& joint : body.scene->joints) {
+    if (joint.parent != forearm) continue;
+    sum += joint.rest.translation;
+    ++children;
+  }
+  if (length(sum) > 0) return sum / children;
+  const Vec3d onward = body.model[forearm].column(3) + body.bone(body.model, side, kUpperArm);
+  return transform_point(affine_inverse(body.model[forearm]).value_or(Mat4d{}), onward);
+}
+
+}  // namespace
+
+Vec3d Body::bone(std::span<const Mat4d> pose, std::size_t side, Part part) const {
+  const auto next = static_cast<Part>(part + 1);
+  if (cast.at(side, next) < 0) return pose[cast.at(side, part)].linear() * wrists[side];
+  return point(pose, side, next) - point(pose, side, part);
+}
+
+Quatd Body::turn(std::span<const Mat4d> pose, int joint) const {
+  return decompose(pose[joint] * affine_inverse(model[joint]).value_or(Mat4d{})).rotation;
+}
+
+Body plain_body(const Scene& scene) {
+  Body body{.scene = &scene, .model = rest_matrices(scene)};
+  for (const SourceJoint& joint : scene.joints) body.locals.push_back(joint.rest);
+  return body;
+}
+
+std::optional<Body> humanoid_body(const Scene& scene, const Cast& cast) {
+  Body body = plain_body(scene);
+  body.cast = cast;
+  for (const std::size_t side : kSides) {
+    if (body.has_arm(side)) body.wrists[side] = find_wrist(body, side);
+  }
+  Vec3d up = nearest_axis(trunk_direction(body, body.model));
+  const bool stands = stands_at_rest(body, up);
+  // A skin is modelled standing on the floor, so its rest pose tells all.
+  const bool is_known = stands && up == kUp && !scene.meshes.empty();
+  const std::vector<UprightPose> upright = is_known ? std::vector<UprightPose>{} : upright_poses(body);
+  if (!stands && upright.empty()) return std::nullopt;
+  if (!stands) up = take_mean_pose(body, upright);
+
+  for (const std::size_t side : kSides) {
+    for (const Part part : {kThigh, kShin}) body.leg += length(body.bone(body.model, side, part)) / 2;
+  }
+  frame_parts(body, up);
+  measure_soles(body, upright);
+  return body;
+}
+
+}  // namespace tarsus::retargeting

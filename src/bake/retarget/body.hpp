@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "bake/retarget/roles.hpp"
+#include "bake/retarget/turns.hpp"
+
+namespace tarsus::retargeting {
+
+/// Heights are those of a foot that stands flat, in its rig's model space.
+struct Sole {
+  double ankle_height = 0;
+  /// From the ankle, in the foot's frame: its toe joint or, without one, the front of its sole.
+  Vec3d ball;
+  /// On the sole: the heel from the ankle in the foot's frame, the tip from the ball in the toe's.
+  Vec3d heel;
+  Vec3d tip;
+};
+
+/// A rig in a *reference pose*, in which it is known which way each of its parts faces.
+struct Body {
+  const Scene* scene = nullptr;
+  Cast cast;
+  /// The rest pose or, if that is no pose at all, the mean of its clips' upright ones.
+  std::vector<Transformd> locals;
+  std::vector<Mat4d> model;
+  bool is_at_rest = true;
+  /// The frame of the trunk.
+  Quatd facing;
+  /// The frame of each role.
+  std::array<Quatd, kRoleCount> frames;
+  /// Where each forearm ends, in its own space: for a rig without hands.
+  std::array<Vec3d, 2> wrists;
+  /// From the hip to the ankle, along the bones.
+  double leg = 0;
+  std::array<Sole, 2> soles;
+
+  [[nodiscard]] Vec3d point(std::span<const Mat4d> pose, std::size_t side, Part part) const {
+    return pose[cast.at(side, part)].column(3);
+  }
+  /// Between the two hip joints.
+  [[nodiscard]] Vec3d pelvis(std::span<const Mat4d> pose) const {
+    return (point(pose, 0, kThigh) + point(pose, 1, kThigh)) / 2;
+  }
+  /// From the start to the end of an upper arm, a forearm, a thigh or a shin.
+  [[nodiscard]] Vec3d bone(std::span<const Mat4d> pose, std::size_t side, Part part) const;
+  [[nodiscard]] bool has_arm(std::size_t side) const {
+    return cast.at(side, kUpperArm) >= 0 && cast.at(side, kForearm) >= 0;
+  }
+  /// How far a joint has turned from the reference pose, in model space.
+  [[nodiscard]] Quatd turn(std::span<const Mat4d> pose, int joint) const;
+};
+
+/// The axis of its frame along which such a bone runs.
+[[nodiscard]] constexpr Vec3d bone_axis(std::size_t side, Part part) {
+  if (part == kThigh || part == kShin) return -kUp;
+  return side == 0 ? kLeft : -kLeft;
+}
+
+/// With no roles: the scene at rest. The scene must outlive it.
+[[nodiscard]] Body plain_body(const Scene& scene);
+
+/// Empty if the rig stands upright neither at rest nor in any clip. Requires cast.has_legs().
+[[nodiscard]] std::optional<Body> humanoid_body(const Scene& scene, const Cast& cast);
+
+/// A pose of a clip in which the figure is upright on its legs.
+struct UprightPose {
+  std::vector<Transformd> locals;
+  std::vector<Mat4d> model;
+};
+
+/// Sets the frames of the feet and the toes, and the soles.
+void measure_soles(Body& body, std::span<const UprightPose> upright);
+
+}  // namespace tarsus::retargeting

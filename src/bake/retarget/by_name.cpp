@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <optional>
+
+#include "bake/retarget/casting.hpp"
+#include "bake/retarget/joint_name.hpp"
+
+namespace tarsus::retargeting {
+namespace {
+
+using Endings = std::initializer_list<std::string_view>;
+using Side = std::optional<std::size_t>;
+
+class Names {
+ public:
+  explicit Names(const Scene& scene) : scene_(scene) {
+    for (const SourceJoint& joint : scene.joints) names_.push_back(parse_joint_name(joint.name));
+    const bool marks_deformers = std::ranges::any_of(names_, &JointName::deforms);
+    for (const std::size_t joint : parents_first(scene)) {
+      names_[joint].is_helper |= marks_deformers && !names_[joint].deforms;
+      if (!names_[joint].is_helper) order_.push_back(static_cast<int>(joint));
+    }
+  }
+
+  const JointName& operator[](int joint) const { return names_[joint]; }
+
+  /// Those that pass the test, parents first; only those below `top`, if that is given.
+  template <class Test>
+  [[nodiscard]] std::vector<int> all(Test test, int top = -1) const {
+    std::vector<int> found;
+    for (const int joint : order_) {
+      if (test(names_[joint]) && (top < 0 || (joint != top && descends(scene_, joint, top))))
+        found.push_back(joint);
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::vector<int> all_named(Side side, Endings endings, int top = -1) const {
+    return all([&](const JointName& name) { return name.side == side && name.is(endings); }, top);
+  }
+
+  [[nodiscard]] int first(Side side, Endings endings, int top = -1) const {
+    const std::vector<int> found = all_named(side, endings, top);
+    return found.empty() ? -1 : found.front();
+  }
+
+  /// The start of the bone above a knee or an elbow. Names for it differ too much to go by: a
+  /// "shoulder" is the collar bone in one rig and the upper arm in the next.
+  [[nodiscard]] int bone_above(int joint) const {
+    int top = -1;
+    for (const int above : lineage(scene_, joint)) {
+      if (above == joint || names_[above].is_helper) continue;
+      if (names_[above].side != names_[joint].side) break;
+      if (top >= 0 && names_[above].stem != names_[top].stem) break;
+      top = above;
+    }
+    return top;
+  }
+
+ private:
+  const Scene& scene_;
+  std::vector<JointName> names_;
+  std::vector<int> order_;
+};
+
+void cast_leg(const Names& names, std::size_t side, Cast& cast) {
+  int shin = names.first(side, {"shin", "calf", "knee", "lowerleg", "lowleg", "tibia"});
+  if (const int upper = names.first(side, {"upleg", "upperleg", "thigh"}); shin < 0 && upper >= 0) {
+    const auto is_shin = [](const JointName& name) {
+      return name.is({"leg"}) && !name.is({"upleg", "upperleg"});
+    };
+    if (const std::vector<int> legs = names.all(is_shin, upper); !legs.empty()) shin = legs.front();
+  }
+  if (shin < 0) return;
+  int foot = names.first(side, {"foot", "ankle"}, shin);
+  if (foot < 0) foot = names.first(side, {"foot", "ankle"});
+  cast[role_of(side, kThigh)] = names.bone_above(shin);
+  cast[role_of(side, kShin)] = shin;
+  cast[role_of(side, kFoot)] = foot;
+  if (foot < 0) return;
+  cast[role_of(side, kToe)] = names.first(side, {"toe", "toes", "toebase", "ball", "foot"}, foot);
+}
+
+void cast_fingers(const Names& names, std::size_t side, int wrist, Cast& cast) {
+  constexpr std::array<std::array<std::string_view, 2>, kFingerCount> kWords{
+      {{"thumb", "thumb"}, {"index", "index"}, {"mid", "mid"}, {"ring", "ring"}, {"pinky", "little"}}};
+  for (std::size_t finger = 0; finger < kFingerCount; ++finger) {
+    const auto is_its = [&](const JointName& name) {
+      return name.mentions(kWords[finger][0]) || name.mentions(kWords[finger][1]);
+    };
+    const std::vector<int> knuckles = names.all(is_its, wrist);
+    // A lone joint, as in CMU's captures, stands for the whole hand and holds mostly noise.
+    for (std::size_t i = 0; knuckles.size() > 1 && i < std::min(knuckles.size(), kKnuckles); ++i)
+      cast[role_of(side, kFingers + finger * kKnuckles + i)] = knuckles[i];
+  }
+}
+
+void cast_arm(const Names& names, std::size_t side, Cast& cast) {
+  const int forearm = names.first(side, {"forearm", "lowerarm", "lowarm", "elbow", "radius"});
+  const int upper = forearm < 0 ? -1 : names.bone_above(forearm);
+  if (upper < 0) return;
+  const int shoulder = names.first(side, {"clavicle", "collar", "shoulder"});
+  int hand = names.first(side, {"hand", "wrist"}, forearm);
+  if (hand < 0) hand = names.first(side, {"hand", "wrist"});
+  cast[role_of(side, kShoulder)] = shoulder == upper ? -1 : shoulder;
+  cast[role_of(side, kUpperArm)] = upper;
+  cast[role_of(side, kForearm)] = forearm;
+  cast[role_of(side, kHand)] = hand;
+  cast_fingers(names, side, hand < 0 ? forearm : hand, cast);
+}
+
+/// The joint that carries both legs, unless that is a root on the floor from which they hang.
+int find_hips(const Scene& scene, std::span<const Mat4d> rest, const Names& names,
+              const Cast& cast) {
+  const int thigh = cast.at(0, kThigh);
+  if (thigh < 0 || cast.at(1, kThigh) < 0) return -1;
+  const int fork = common_ancestor(scene, thigh, cast.at(1, kThigh));
+  const int named = names.first({}, {"hips", "hip", "pelvis"});
+  if (named >= 0 && descends(scene, fork, named)) return named;
+  const auto from_thigh = [&](int joint) {
+    return length(rest[joint].column(3) - rest[thigh].column(3));
+  };
+  if (fork >= 0 && !names[fork].is_helper && from_thigh(fork) < 1.5 * from_thigh(cast.at(0, kShin)))
+    return fork;
+  const int spine = names.first({}, {"spine"});
+  return named >= 0 ? named : spine >= 0 ? spine : fork;
+}
+
+void cast_trunk(const Scene& scene, std::span<const Mat4d> rest, const Names& names, Cast& cast) {
+  int head = names.first({}, {"head"});
+  // Rigify numbers its spine all the way up to the head.
+  if (const std::vector<int> spine = names.all_named({}, {"spine"}); head < 0 && spine.size() > 5)
+    head = spine.back();
+  const int left = cast.at(0, kUpperArm);
+  const int right = cast.at(1, kUpperArm);
+  int chest = common_ancestor(scene, left, right);
+  if (chest >= 0 && names[chest].is({"neck"})) chest = scene.joints[chest].parent;
+  if (!descends(scene, chest, cast[kHips]) && left >= 0 && head >= 0) {
+    chest = -1;
+    for (const int joint : chain_between(scene, cast[kHips], head)) {
+      if (joint != head && rest[joint].column(3).y < rest[left].column(3).y) chest = joint;
+    }
+  }
+  cast[kHead] = head;
+  if (chest < 0 || chest == cast[kHips] || chest == head) return;
+  cast[kChest] = chest;
+  if (head < 0) return;
+  if (const std::vector<int> neck = chain_between(scene, chest, head); neck.size() > 2)
+    cast[kNeck] = neck[1];
+}
+
+}  // namespace
+
+Cast cast_by_name(const Scene& scene, std::span<const Mat4d> rest) {
+  const Names names(scene);
+  Cast cast;
+  for (const std::size_t side : kSides) {
+    cast_leg(names, side, cast);
+    cast_arm(names, side, cast);
+  }
+  cast[kHips] = find_hips(scene, rest, names, cast);
+  if (cast[kHips] >= 0) cast_trunk(scene, rest, names, cast);
+  return cast;
+}
+
+}  // namespace tarsus::retargeting

@@ -1,0 +1,215 @@
+#include "tarsus/bake/retarget.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "bake/retarget/joint_name.hpp"
+#include "bake/retarget/planting.hpp"
+#include "core/faults.hpp"
+#include "core/suggest.hpp"
+#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/bake/frames.hpp"
+
+namespace tarsus {
+namespace retargeting {
+namespace {
+
+/// One rig's half of a map, by index.
+struct MapSide {
+  const Scene& scene;
+  const char* title;
+  Cast cast;
+  std::vector<int> paired;
+
+  /// -1 for no name, and after a fault.
+  int find(const std::string& name, const std::string& place, detail::Faults& faults) const {
+    if (name.empty()) return -1;
+    std::vector<std::string> names;
+    for (const SourceJoint& joint : scene.joints) {
+      if (joint.name == name) return static_cast<int>(names.size());
+      names.push_back(joint.name);
+    }
+    faults.add(place, title + (" has no joint '" + name + "'") + detail::suggest(name, names));
+    return -1;
+  }
+
+  void give(Role role, int joint, const std::string& place, detail::Faults& faults) {
+    if (joint >= 0 && std::ranges::count(cast.joints, joint) > 0)
+      faults.add(place, "'" + scene.joints[joint].name + "' of " + title + " has two roles");
+    cast[role] = joint;
+  }
+};
+
+Result<void> resolve(std::span<const JointPair> map, MapSide& source, MapSide& rig) {
+  const std::vector<std::string> roles = humanoid_roles();
+  detail::Faults faults;
+  bool has_roles = false;
+  for (const JointPair& pair : map) {
+    const std::string place = pair.role.empty() ? "the map's pairs" : "the map's " + pair.role;
+    const int from = source.find(pair.source, place, faults);
+    const int to = rig.find(pair.target, place, faults);
+    const auto role = static_cast<Role>(std::ranges::find(roles, pair.role) - roles.begin());
+    if (role < kRoleCount) {
+      has_roles |= from >= 0 || to >= 0;
+      source.give(role, from, place, faults);
+      rig.give(role, to, place, faults);
+    } else if (!pair.role.empty()) {
+      faults.add("the map", "'" + pair.role + "' is no role" + detail::suggest(pair.role, roles));
+    } else if (from >= 0 && to >= 0) {
+      source.paired.push_back(from);
+      rig.paired.push_back(to);
+    }
+  }
+  if (has_roles && !faults.any() && !(source.cast.has_legs() && rig.cast.has_legs()))
+    faults.add("the map", "roles need at least the hips, thighs, shins and feet of both rigs");
+  return faults.result();
+}
+
+Result<Body> body_of(const MapSide& side, std::vector<std::string>& notes) {
+  if (!side.cast.has_legs()) return plain_body(side.scene);
+  std::optional<Body> body = humanoid_body(side.scene, side.cast);
+  if (!body) {
+    return failure(ErrorCode::kNoSolution,
+                   std::string(side.title) +
+                       " stands upright neither at rest nor in any clip. Check the map, and that "
+                       "+y is up.");
+  }
+  if (!body->is_at_rest) {
+    notes.push_back(std::string(side.title) +
+                    "'s rest pose does not stand, so its mean upright pose is taken as neutral");
+  }
+  return std::move(*body);
+}
+
+bool is_same_rig(const Scene& a, const Scene& b) {
+  return std::ranges::equal(a.joints, b.joints, [](const SourceJoint& p, const SourceJoint& q) {
+    // Loose enough for a rig that has been through an archive's floats.
+    constexpr double kSlack = 1e-6;
+    const auto is_near = [](Vec3d u, Vec3d v) { return length(u - v) <= kSlack * (1 + length(u)); };
+    return without_namespace(p.name) == without_namespace(q.name) && p.parent == q.parent &&
+           is_near(p.rest.translation, q.rest.translation) && is_near(p.rest.scale, q.rest.scale) &&
+           length((conjugate(p.rest.rotation) * q.rest.rotation).xyz()) <= kSlack;
+  });
+}
+
+/// Drops a curve that stays at rest, and all but one key of any other that stays still.
+void thin_out(std::optional<Curve>& curve, std::span<const double> rest) {
+  const auto stays_at = [&](std::span<const double> value) {
+    for (std::size_t i = 0; curve && i < curve->values.size(); ++i) {
+      if (std::abs(curve->values[i] - value[i % value.size()]) > 1e-12) return false;
+    }
+    return true;
+  };
+  if (stays_at(rest)) curve.reset();
+  if (!curve || !stays_at(std::span(curve->values).first(rest.size()))) return;
+  curve->values.resize(rest.size());
+  curve->times = std::make_shared<const std::vector<double>>(1, 0.0);
+}
+
+std::vector<JointCurves> curves_of(const Scene& rig, const Puppet& puppet,
+                                   std::span<const Gesture> gestures, std::vector<double> times) {
+  const Curve empty{.times = std::make_shared<const std::vector<double>>(std::move(times))};
+  std::vector<std::array<Curve, 2>> keys(rig.joints.size(), {empty, empty});
+  PuppetPose pose;
+  for (const Gesture& gesture : gestures) {
+    puppet.pose(gesture, pose);
+    for (std::size_t joint = 0; joint < keys.size(); ++joint) {
+      const Vec3d p = pose.locals[joint].translation;
+      std::vector<double>& turns = keys[joint][1].values;
+      Quatd q = pose.locals[joint].rotation;
+      Quatd before = rig.joints[joint].rest.rotation;
+      if (const auto end = turns.end(); !turns.empty()) before = {end[-4], end[-3], end[-2], end[-1]};
+      if (dot(q, before) < 0) q = -q;
+      keys[joint][0].values.insert(keys[joint][0].values.end(), {p.x, p.y, p.z});
+      turns.insert(turns.end(), {q.x, q.y, q.z, q.w});
+    }
+  }
+  std::vector<JointCurves> curves;
+  for (std::size_t joint = 0; joint < keys.size(); ++joint) {
+    const auto [p, q, scale] = rig.joints[joint].rest;
+    curves.push_back({std::move(keys[joint][0]), std::move(keys[joint][1])});
+    thin_out(curves.back().translation, std::array{p.x, p.y, p.z});
+    thin_out(curves.back().rotation, std::array{q.x, q.y, q.z, q.w});
+  }
+  return curves;
+}
+
+SourceClip move_clip(const Body& source, const Body& rig, const Puppet& puppet,
+                     const SourceClip& clip, Frames frames, bool plant_feet) {
+  frames.times.back() = std::min(frames.times.back(), clip.duration);
+  const bool plants = plant_feet && source.cast.has_legs();
+  Planter planter(source, rig, puppet);
+  std::vector<Gesture> gestures;
+  PuppetPose pose{source.locals, source.model};
+  for (const double time : frames.times) {
+    evaluate(*source.scene, clip, time, pose.locals);
+    to_model_space(*source.scene, pose.locals, pose.model);
+    gestures.push_back(puppet.read(pose));
+    if (plants) planter.watch(pose.model, gestures.back());
+  }
+  if (plants) planter.plant(frames.times, gestures);
+  return {.name = clip.name,
+          .duration = clip.duration,
+          .frame_interval = frames.interval,
+          .joints = curves_of(*rig.scene, puppet, gestures, std::move(frames.times)),
+          .events = clip.events};
+}
+
+Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOptions& options,
+                        Retargeted& result) {
+  const Result<Body> source = body_of(from, result.notes);
+  if (!source) return failure(source.error());
+  const Result<Body> rig = body_of(to, result.notes);
+  if (!rig) return failure(rig.error());
+  std::vector<std::pair<int, int>> pairs;
+  for (std::size_t i = 0; i < from.paired.size(); ++i)
+    pairs.emplace_back(from.paired[i], to.paired[i]);
+  const Result<Puppet> puppet = Puppet::create(*source, *rig, pairs);
+  if (!puppet) return failure(puppet.error());
+
+  const std::vector<SourceClip>& clips = from.scene.clips;
+  std::vector<Frames> frames;
+  for (const SourceClip& clip : clips) {
+    Result<Frames> found = frames_of(clip, options.rate);
+    if (!found) return failure(found.error());
+    frames.push_back(std::move(*found));
+  }
+  result.clips.resize(clips.size());
+  run_parallel(options.parallel_for, clips.size(), [&](std::size_t i) {
+    result.clips[i] =
+        move_clip(*source, *rig, *puppet, clips[i], std::move(frames[i]), options.plant_feet);
+  });
+  if (!std::ranges::all_of(clips, [](const SourceClip& clip) { return clip.tracks.empty(); }))
+    result.notes.emplace_back("float tracks, such as morph weights, are left out");
+  if (!source->cast.has_legs())
+    result.notes.emplace_back("these are not two humanoids, so turns are copied and no foot is planted");
+  return {};
+}
+
+}  // namespace
+}  // namespace retargeting
+
+Result<Retargeted> retarget(const Scene& source, const Scene& rig, const RetargetOptions& options) {
+  Retargeted result{.map = options.map ? *options.map : match_joints(source, rig)};
+  retargeting::MapSide from{source, "the source"};
+  retargeting::MapSide to{rig, "the rig"};
+  if (const auto resolved = resolve(result.map, from, to); !resolved)
+    return failure(resolved.error());
+
+  const bool maps_onto_itself = from.cast.joints == to.cast.joints && from.paired == to.paired;
+  if (maps_onto_itself && retargeting::is_same_rig(source, rig)) {
+    result.clips = source.clips;
+    return result;
+  }
+  // Two rigs may share a "root" or a "head" and nothing else.
+  const std::size_t fewest = options.map ? 1 : std::min(source.joints.size(), rig.joints.size()) / 2;
+  if (!from.cast.has_legs() && from.paired.size() < std::max<std::size_t>(fewest, 1)) {
+    return failure(ErrorCode::kNoSolution,
+                   "these are not two humanoids that Tarsus recognises, and only " +
+                       std::to_string(from.paired.size()) +
+                       " of their joints pair by name. Give a map of the joints.");
+  }
+  return retargeting::move_clips(from, to, options, result).map([&] { return std::move(result); });
+}
+
+}  // namespace tarsus
