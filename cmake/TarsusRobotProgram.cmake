@@ -7,6 +7,7 @@ target_compile_definitions(robot_program_headers INTERFACE FMT_HEADER_ONLY)
 
 tarsus_add_module(formats USES bake legs)
 tarsus_add_module(pipeline USES formats config)
+target_compile_definitions(tarsus_pipeline PRIVATE TARSUS_ROBOTS_ONLY)
 
 # The other commands are declared by the program, and here add nothing to it.
 set(declarations "${PROJECT_SOURCE_DIR}/src/cli/commands.hpp")

@@ -5,8 +5,8 @@ find_package(TBB CONFIG REQUIRED)
 
 tarsus_add_program(tarsus EXCEPTIONS
   SOURCES
-    arguments.cpp bench.cpp compress.cpp inspect.cpp json.cpp main.cpp pose.cpp terminal.cpp
-    threads.cpp values.cpp
+    arguments.cpp bench.cpp compress.cpp edit_options.cpp inspect.cpp json.cpp main.cpp pose.cpp
+    terminal.cpp threads.cpp values.cpp
   USES pipeline
   LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <utility>
 
 #include "commands.hpp"
+#include "edit_options.hpp"
+#include "jobs.hpp"
 #include "json.hpp"
 #include "source_options.hpp"
 #include "tarsus/core/units.hpp"
@@ -19,10 +22,9 @@ constexpr const char* kCompressExamples = R"(Examples:
   tarsus compress takes/ --unit cm --error 1mm -o takes.tarsus
   tarsus compress walk.glb run.glb --rig hero.glb --trim-start -o hero.tarsus)";
 
-struct CompressRequest {
+struct CompressRequest : RunOptions {
   CompressJob job;
-  std::optional<std::size_t> threads;
-  bool json = false;
+  EditRequest edits;
 };
 
 Result<Effort> effort(std::string_view text) {
@@ -33,10 +35,7 @@ Result<Effort> effort(std::string_view text) {
 
 void describe_compress(Command& command, CompressRequest& request) {
   CompressJob& job = request.job;
-  command
-      .list("FILE", "", job.inputs, values::file_name,
-            "Files, and folders of .gltf, .glb and .bvh files")
-      .required = true;
+  add_gather_options(command, job.inputs, job.gather);
   command.option("-o,--output", "FILE", job.output, values::file_name, "The .tarsus file to write")
       .required = true;
   command.option("--error", "LENGTH", job.compress.error, values::length,
@@ -45,11 +44,7 @@ void describe_compress(Command& command, CompressRequest& request) {
                  "How far from its joint a point is (default: 3cm, or the skin's reach)");
   command.option("--track-error", "NUMBER", job.compress.track_error, values::amount,
                  "How far a float track may be off (default: 0.001)");
-  command.option("--rig", "FILE", job.gather.rig, values::file_name,
-                 "The file that gives the rig (default: the first with a skin, else the first)");
   add_source_options(command, job.gather.read, job.compress.rate);
-  command.flag("--trim-start", job.gather.trim_start,
-               "Remove the still time before a clip's first key");
   command.flag("--no-meshes", job.compress.keep_meshes, "Leave the meshes and skins out", false);
   command.list("--additive", "CLIP,...", job.additive.clips, values::verbatim,
                "The clips to store as differences from a base pose");
@@ -58,11 +53,8 @@ void describe_compress(Command& command, CompressRequest& request) {
   command.option("--base-time", "T", job.additive.base_time, values::seconds,
                  "The time of that pose in its clip (default: 0)");
   command.flag("--base-rest", job.additive.base_is_rest, "The base is the rest pose");
-  command.list("--feet", "JOINT,...", job.locomotion.feet, values::verbatim,
-               "The joints whose contacts to find (default: ankles and balls of the feet)");
-  command.option("--root", "JOINT", job.locomotion.root, values::verbatim,
-                 "The joint whose travel is the root motion (default: the hips, or above)");
-  command.flag("--root-climbs", job.locomotion.climbs, "Root motion includes height");
+  add_edit_options(command, request.edits);
+  add_travel_options(command, job.locomotion);
   command.flag("--no-locomotion", job.finds_locomotion, "Find no contacts and no root motion",
                false);
   command.option("--effort", "fast|default", job.compress.effort, effort,
@@ -71,11 +63,9 @@ void describe_compress(Command& command, CompressRequest& request) {
                  "The most threads to use (default: one a core)");
 }
 
-Result<CompressReport> compress_with_threads(const CompressRequest& request, const NoteSink& note) {
+Result<CompressReport> compress_with_bar(CompressJob job, const NoteSink& note) {
   ProgressBar bar;
-  CompressJob job = request.job;
   job.compress.progress = [&](double share) { bar.show(share); };
-  job.compress.parallel_for = use_threads(request.threads);
   return compress_files(job, note);
 }
 
@@ -108,28 +98,34 @@ void print_report(const CompressJob& job, const CompressReport& report) {
     print_table(rows);
     fmt::print("\n");
   }
-  fmt::print("{}: {}, {}, {}, verified within {}\n", printable(job.output),
+  const bool has_one_bound = job.compress.clip_errors.empty() && job.compress.joint_errors.empty();
+  fmt::print("{}: {}, {}, {}, verified within {}{}\n", printable(job.output),
              counted(report.archive_bytes, "byte"), counted(report.joints.size(), "joint"),
-             counted(report.clips.size(), "clip"), format_length(job.compress.error));
+             counted(report.clips.size(), "clip"), format_length(job.compress.error),
+             has_one_bound ? "" : " or each clip's and joint's own bound");
 }
 
 Result<void> run_compress(const CompressRequest& request) {
-  std::vector<std::string> notes;
-  const Result<CompressReport> report =
-      compress_with_threads(request, [&](const std::string& note) {
-        print_note(note);
-        notes.push_back(note);
-      });
-  if (!report) return failure(report.error());
-  if (request.json) {
-    fmt::print("{}\n", to_json(request.job, *report, notes));
-  } else {
-    print_report(request.job, *report);
-  }
-  return {};
+  CompressJob job = request.job;
+  job.edits = request.edits.combined();
+  return run_job(std::move(job), request);
 }
 
 }  // namespace
+
+Result<void> run_job(CompressJob job, const RunOptions& options) {
+  job.compress.parallel_for = use_threads(options.threads);
+  std::vector<std::string> notes;
+  const Result<CompressReport> report = compress_with_bar(
+      job, [&](const std::string& note) { print_note(notes.emplace_back(note)); });
+  if (!report) return failure(report.error());
+  if (options.json) {
+    fmt::print("{}\n", to_json(job, *report, notes));
+  } else {
+    print_report(job, *report);
+  }
+  return verdict_on(report->skipped);
+}
 
 void add_compress_command(Command& program) {
   program.add("compress", "Compress clips into one archive", kCompressExamples, describe_compress,

@@ -27,7 +27,9 @@ struct InspectRequest {
 };
 
 void describe_inspect(Command& command, InspectRequest& request) {
-  command.option("FILE", "", request.file, values::file_name, "A .gltf, .glb, .bvh or .tarsus file")
+  command
+      .option("FILE", "", request.file, values::file_name,
+              "glTF, BVH, FBX, COLLADA, ozz, a robot or .tarsus")
       .required = true;
   add_source_options(command, request.read, request.rate);
 }

@@ -26,6 +26,10 @@ Json strings(std::span<const std::string> texts) {
   return array_of(texts, [](const std::string& text) { return text; });
 }
 
+Json messages(std::span<const Error> errors) {
+  return array_of(errors, [](const Error& error) { return error.message(); });
+}
+
 }  // namespace
 
 std::string to_json(const std::string& text) { return dump(text); }
@@ -92,6 +96,7 @@ std::string to_json(const CompressJob& job, const CompressReport& report,
                 {"frames", entry.frames},
                 {"raw_bytes", entry.raw_bytes},
                 {"bytes", entry.bytes},
+                {"error_mm", entry.error_bound * kMillimetres},
                 {"max_error_mm", entry.max_error * kMillimetres},
                 {"worst_joint", report.joints[entry.worst_joint]},
                 {"worst_time", entry.worst_time},
@@ -104,6 +109,18 @@ std::string to_json(const CompressJob& job, const CompressReport& report,
                {"rig", report.rig},
                {"files", array_of(report.files, file)},
                {"clips", array_of(report.clips, clip)},
+               {"skipped", messages(report.skipped)},
+               {"notes", strings(notes)}});
+}
+
+std::string to_json(const ConvertReport& report, std::span<const std::string> notes) {
+  const auto file = [](const SavedFile& entry) {
+    return Json{{"path", entry.path}, {"bytes", entry.bytes}, {"clips", strings(entry.clips)}};
+  };
+  return dump({{"outputs", array_of(report.outputs, file)},
+               {"joints", report.joints},
+               {"unit", report.unit},
+               {"skipped", messages(report.skipped)},
                {"notes", strings(notes)}});
 }
 

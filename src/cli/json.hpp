@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "tarsus/pipeline/compress_files.hpp"
+#include "tarsus/pipeline/convert.hpp"
 #include "tarsus/pipeline/inspect.hpp"
 #include "tarsus/pipeline/workloads.hpp"
 
@@ -29,6 +30,7 @@ struct NamedTiming {
 [[nodiscard]] std::string to_json(const Asset& asset, const Summary& summary);
 [[nodiscard]] std::string to_json(const CompressJob& job, const CompressReport& report,
                                   std::span<const std::string> notes);
+[[nodiscard]] std::string to_json(const ConvertReport& report, std::span<const std::string> notes);
 [[nodiscard]] std::string to_json(std::string_view target, std::span<const NamedTiming> timings);
 
 }  // namespace tarsus::cli

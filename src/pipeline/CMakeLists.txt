@@ -1,5 +1,5 @@
 tarsus_add_module(pipeline
   SOURCES
     asset.cpp compress_files.cpp decompress.cpp folders.cpp gather.cpp inspect.cpp pose.cpp
-    vertices.cpp workloads.cpp
+    robot_scenes.cpp vertices.cpp workloads.cpp
   USES formats config vision)

@@ -5,10 +5,13 @@
 #include <utility>
 
 #include "extensions.hpp"
+#include "robot_scenes.hpp"
 #include "tarsus/bake/names.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/formats/bvh.hpp"
+#include "tarsus/formats/fbx.hpp"
 #include "tarsus/formats/gltf.hpp"
+#include "tarsus/formats/ozz.hpp"
 
 namespace tarsus {
 namespace {
@@ -18,7 +21,24 @@ std::optional<Format> format_of(Bytes bytes, const std::string& path) {
   if (Archive::is_archive(bytes)) return Format::kArchive;
   if (is_bvh(bytes)) return Format::kBvh;
   if (is_gltf(bytes)) return Format::kGltf;
+  if (is_fbx(bytes)) return Format::kFbx;
+  if (is_collada(bytes)) return Format::kCollada;
+  if (is_ozz(bytes)) return Format::kOzz;
   return detail::format_by_extension(detail::to_path(path));
+}
+
+Result<Source> read_source(Format format, Bytes bytes, const std::string& path,
+                           const ReadOptions& options) {
+  if (format == Format::kBvh) return read_bvh(bytes, path, options);
+  if (format == Format::kGltf) return read_gltf(bytes, path, options);
+  if (format == Format::kFbx) return read_fbx(bytes, path, options);
+  if (format == Format::kCollada) return read_collada(bytes, path, options);
+  if (format == Format::kOzz) return read_ozz(bytes, path, options);
+#ifdef __wasi__
+  return failure(ErrorCode::kUnsupported, path + ": this build of Tarsus reads no robot's file");
+#else
+  return detail::read_robot_rig(path);
+#endif
 }
 
 bool is_lfs_pointer(Bytes bytes) {
@@ -84,14 +104,13 @@ Result<Asset> open_asset(const std::string& path, const ReadOptions& options) {
   }
   const std::optional<Format> format = format_of(*bytes, path);
   if (!format) {
-    return failure(
-        ErrorCode::kUnsupported,
-        path + ": byte 0: the file does not begin as glTF, GLB, BVH or a Tarsus archive does");
+    return failure(ErrorCode::kUnsupported, path +
+                                                ": byte 0: the file does not begin as glTF, BVH, "
+                                                "FBX, COLLADA, ozz or a Tarsus archive does");
   }
   if (format == Format::kArchive) return open_archive(std::move(*bytes), path, options);
 
-  Result<Source> source =
-      format == Format::kBvh ? read_bvh(*bytes, path, options) : read_gltf(*bytes, path, options);
+  Result<Source> source = read_source(*format, *bytes, path, options);
   if (!source) return failure(source.error());
   Asset asset{
       .path = path, .format = *format, .unit = source->unit, .notes = std::move(source->notes)};

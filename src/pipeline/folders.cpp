@@ -26,7 +26,8 @@ Result<std::vector<std::string>> sources_in(const std::string& folder) {
   }
   if (error) return failure(ErrorCode::kIo, folder + ": cannot list: " + error.message());
   if (files.empty()) {
-    return failure(ErrorCode::kBadInput, folder + ": the folder has no .bvh, .gltf or .glb file");
+    return failure(ErrorCode::kBadInput,
+                   folder + ": the folder has no .bvh, .gltf, .glb, .fbx, .dae or .ozz file");
   }
   std::ranges::sort(files);
   return files;

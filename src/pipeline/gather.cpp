@@ -2,17 +2,22 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <map>
+#include <tuple>
 #include <utility>
 #include <variant>
 
 #include "bake/listing.hpp"
 #include "bake/number_text.hpp"
+#include "extensions.hpp"
 #include "formats/paths.hpp"
 #include "tarsus/bake/bind.hpp"
 #include "tarsus/bake/frames.hpp"
 #include "tarsus/bake/lead_in.hpp"
 #include "tarsus/bake/names.hpp"
+#include "tarsus/core/file.hpp"
+#include "tarsus/formats/ozz.hpp"
 #include "tarsus/pipeline/asset.hpp"
 
 namespace tarsus {
@@ -20,64 +25,93 @@ namespace {
 
 using detail::listing;
 
-Result<std::vector<Asset>> open_all(std::span<const std::string> paths, const ReadOptions& options,
-                                    const ParallelFor& parallel_for, const NoteSink& note) {
-  std::vector<Result<Asset>> opened(paths.size());
+struct Input {
+  std::string path;
+  Format format = Format::kBvh;
+  double unit = 1;
+  Scene scene;
+  std::vector<std::string> notes;
+  /// Not so for a file that is only the rig.
+  bool gives_clips = true;
+};
+
+Result<Input> open_input(const std::string& path, const ReadOptions& options, bool gives_clips) {
+  Result<Asset> asset = open_asset(path, options);
+  if (!asset) return failure(asset.error());
+  Input input{path, asset->format, asset->unit, {}, std::move(asset->notes), gives_clips};
+  const auto* archive = std::get_if<Archive>(&asset->content);
+  if (archive == nullptr) {
+    input.scene = std::get<Scene>(std::move(asset->content));
+    return input;
+  }
+  if (gives_clips)
+    input.notes.push_back(path +
+                          ": already compressed; any new error adds to the error that it has");
+  input.scene = decompress(*archive);
+  if (const auto valid = validate(input.scene); !valid) return failure(valid.error().at(path));
+  return input;
+}
+
+/// An ozz skeleton that is the only one among the files is that of all their animations.
+std::optional<std::string> only_ozz_skeleton(std::span<const std::string> paths) {
+  std::optional<std::string> found;
+  for (const std::string& path : paths) {
+    if (!detail::has_extension(detail::to_path(path), ".ozz")) continue;
+    const Result<std::vector<std::byte>> bytes = read_file(path);
+    if (bytes && is_ozz_skeleton(*bytes) && std::exchange(found, path)) return std::nullopt;
+  }
+  return found;
+}
+
+/// A unit that is given with BVH clips is seldom meant for their character, which has its own.
+void note_mixed_units(std::span<const Input> inputs, const NoteSink& note) {
+  if (std::ranges::count(inputs, Format::kBvh, &Input::format) == 0) return;
+  for (const Input& input : inputs) {
+    if (input.format == Format::kGltf && input.unit != 1) {
+      note(input.path +
+           ": --unit scales this glTF file too. If it is in metres, compress it first and give its "
+           "archive instead.");
+    }
+  }
+}
+
+/// The files, and after them the rig's if that is none of them.
+Result<std::vector<Input>> open_inputs(std::span<const std::string> files,
+                                       const GatherOptions& options,
+                                       const ParallelFor& parallel_for, const NoteSink& note,
+                                       std::vector<Error>& skipped) {
+  std::vector<std::string> paths(files.begin(), files.end());
+  if (options.rig && std::ranges::count(paths, *options.rig) == 0) paths.push_back(*options.rig);
+  ReadOptions read = options.read;
+  if (!read.skeleton) read.skeleton = only_ozz_skeleton(paths);
+  std::vector<Result<Input>> opened(paths.size());
   run_parallel(parallel_for, paths.size(),
-               [&](std::size_t i) { opened[i] = open_asset(paths[i], options); });
-  std::vector<Asset> assets;
-  for (Result<Asset>& asset : opened) {
-    if (!asset) return failure(asset.error());
-    for (const std::string& text : asset->notes) note(text);
-    assets.push_back(std::move(*asset));
+               [&](std::size_t i) { opened[i] = open_input(paths[i], read, i < files.size()); });
+
+  std::vector<Input> inputs;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (opened[i]) {
+      std::ranges::for_each(opened[i]->notes, note);
+      inputs.push_back(std::move(*opened[i]));
+    } else if (options.keep_going && paths[i] != options.rig && skipped.size() + 1 < files.size()) {
+      skipped.push_back(opened[i].error());
+    } else {
+      return failure(opened[i].error());
+    }
   }
-  return assets;
+  note_mixed_units(inputs, note);
+  return inputs;
 }
 
-/// A unit that is given with BVH clips is seldom meant for their glTF character.
-void note_mixed_units(std::span<const Asset> assets, const NoteSink& note) {
-  if (std::ranges::count(assets, Format::kBvh, &Asset::format) == 0) return;
-  for (const Asset& asset : assets) {
-    if (asset.format != Format::kGltf || asset.unit == 1) continue;
-    note(asset.path +
-         ": --unit scales this glTF file too. If it is in metres, compress it first and give its "
-         "archive instead.");
-  }
-}
-
-Result<Scene> source_of(Asset asset, bool gives_clips, const NoteSink& note) {
-  const auto* archive = std::get_if<Archive>(&asset.content);
-  if (archive == nullptr) return std::get<Scene>(std::move(asset.content));
-  if (gives_clips) {
-    note(asset.path + ": already compressed; any new error adds to the error that it has");
-  }
-  Scene scene = decompress(*archive);
-  if (const auto valid = validate(scene); !valid) return failure(valid.error().at(asset.path));
-  return scene;
-}
-
-/// The scenes of `paths`, of which only the first `inputs` give clips.
-Result<std::vector<Scene>> read_all(std::span<const std::string> paths, std::size_t inputs,
-                                    const ReadOptions& options, const ParallelFor& parallel_for,
-                                    const NoteSink& note) {
-  Result<std::vector<Asset>> assets = open_all(paths, options, parallel_for, note);
-  if (!assets) return failure(assets.error());
-  note_mixed_units(*assets, note);
-  std::vector<Scene> scenes;
-  for (Asset& asset : *assets) {
-    Result<Scene> scene = source_of(std::move(asset), scenes.size() < inputs, note);
-    if (!scene) return failure(scene.error());
-    scenes.push_back(std::move(*scene));
-  }
-  return scenes;
-}
-
-std::size_t default_rig(std::span<const Scene> scenes) {
-  auto rig = std::ranges::find_if(scenes, [](const Scene& scene) { return !scene.skins.empty(); });
-  if (rig == scenes.end()) {
-    rig = std::ranges::find_if(scenes, [](const Scene& scene) { return !scene.joints.empty(); });
-  }
-  return rig == scenes.end() ? 0 : static_cast<std::size_t>(rig - scenes.begin());
+Input& choose_rig(std::span<Input> inputs, const std::optional<std::string>& named) {
+  if (named) return *std::ranges::find(inputs, *named, &Input::path);
+  return *std::ranges::max_element(inputs, {}, [](const Input& input) {
+    const Scene& scene = input.scene;
+    const bool has_skinned_mesh =
+        std::ranges::any_of(scene.meshes, [](const SourceMesh& mesh) { return mesh.skin >= 0; });
+    return std::tuple(has_skinned_mesh, !scene.skins.empty(), !scene.joints.empty(),
+                      input.format == Format::kRobot);
+  });
 }
 
 void handle_lead_ins(std::span<SourceClip> clips, const std::string& path, bool trim,
@@ -150,6 +184,26 @@ void settle_clip_names(Gathered& gathered, const NoteSink& note) {
   }
 }
 
+/// Changes nothing if it fails.
+Result<void> take_clips(Input& input, bool is_rig, bool trim, std::optional<double> rate,
+                        Gathered& gathered, const NoteSink& note) {
+  GatheredFile file{.path = input.path};
+  handle_lead_ins(input.scene.clips, file.path, trim, note);
+  auto clips = is_rig || input.scene.clips.empty()
+                   ? std::move(input.scene.clips)
+                   : bind_file(gathered, std::move(input.scene), rate, file, note);
+  if (!clips) return failure(clips.error());
+  for (const SourceClip& clip : *clips) {
+    // Found here, a clip that is too long is reported with its file.
+    if (const auto frames = frames_of(clip, rate); !frames)
+      return failure(frames.error().at(file.path));
+    file.clips.push_back(clip.name);
+  }
+  std::ranges::move(*clips, std::back_inserter(gathered.scene.clips));
+  gathered.files.push_back(std::move(file));
+  return {};
+}
+
 }  // namespace
 
 Result<Gathered> gather(std::span<const std::string> files, const GatherOptions& options,
@@ -157,46 +211,36 @@ Result<Gathered> gather(std::span<const std::string> files, const GatherOptions&
                         const NoteSink& note_sink) {
   if (files.empty()) return failure(ErrorCode::kInvalidArgument, "no file was given");
   const NoteSink note = note_sink ? note_sink : [](const std::string&) {};
+  Gathered gathered;
+  Result<std::vector<Input>> inputs =
+      open_inputs(files, options, parallel_for, note, gathered.skipped);
+  if (!inputs) return failure(inputs.error());
 
-  std::vector<std::string> paths(files.begin(), files.end());
-  if (options.rig && std::ranges::count(paths, *options.rig) == 0) paths.push_back(*options.rig);
-  Result<std::vector<Scene>> scenes =
-      read_all(paths, files.size(), options.read, parallel_for, note);
-  if (!scenes) return failure(scenes.error());
-
-  const std::size_t rig =
-      options.rig ? std::ranges::find(paths, *options.rig) - paths.begin() : default_rig(*scenes);
-  Scene& owner = (*scenes)[rig];
-  Gathered gathered{.scene = {.joints = owner.joints,
-                              .skins = owner.skins,
-                              .meshes = std::move(owner.meshes),
-                              .sockets = std::move(owner.sockets),
-                              .appearance = owner.appearance},
-                    .rig = paths[rig]};
-  if (gathered.scene.joints.empty()) {
+  Input& rig = choose_rig(*inputs, options.rig);
+  gathered.scene = {rig.scene.joints,
+                    rig.scene.skins,
+                    {},
+                    std::move(rig.scene.meshes),
+                    std::move(rig.scene.sockets),
+                    rig.scene.appearance};
+  gathered.rig = rig.path;
+  gathered.rig_format = rig.format;
+  gathered.rig_unit = rig.unit;
+  if (gathered.scene.joints.empty() && (options.needs_rig || inputs->size() > 1)) {
     return failure(ErrorCode::kBadInput,
                    gathered.rig + ": the file has no skin and no animated node, so no rig");
   }
 
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    Scene& scene = (*scenes)[i];
-    GatheredFile& file = gathered.files.emplace_back(GatheredFile{.path = files[i]});
-    if (scene.clips.empty()) {
-      if (i != rig || files.size() == 1) note(file.path + ": the file has no clip");
-      continue;
-    }
-    handle_lead_ins(scene.clips, file.path, options.trim_start, note);
-    auto clips =
-        i == rig ? std::move(scene.clips) : bind_file(gathered, std::move(scene), rate, file, note);
-    if (!clips) return failure(clips.error());
-    for (SourceClip& clip : *clips) {
-      // Found here, a clip that is too long is reported with its file.
-      if (const auto frames = frames_of(clip, rate); !frames) {
-        return failure(frames.error().at(file.path));
-      }
-      file.clips.push_back(clip.name);
-      gathered.scene.clips.push_back(std::move(clip));
-    }
+  for (Input& input : *inputs) {
+    if (!input.gives_clips) continue;
+    if (input.scene.clips.empty() && (&input != &rig || (files.size() == 1 && options.needs_rig)))
+      note(input.path + ": the file has no clip");
+    const Result<void> taken =
+        take_clips(input, &input == &rig, options.trim_start, rate, gathered, note);
+    if (taken) continue;
+    if (!options.keep_going || gathered.skipped.size() + 1 == files.size())
+      return failure(taken.error());
+    gathered.skipped.push_back(taken.error());
   }
   settle_clip_names(gathered, note);
   return gathered;

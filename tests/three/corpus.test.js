@@ -1,24 +1,18 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
 import { Box3, Vector3 } from "three";
 
 import { loadBvh, loadGltf, playing, withoutReplacedOffsets } from "./reference.js";
-import { tarsus } from "./tarsus.js";
+import { corpus, tarsus } from "./tarsus.js";
 
 const ALLOWED_MM_PER_METRE = 0.01;
 const KEY_TOLERANCE = 1e-5;
 const TIMES_PER_RUN = 2000;
 // Every frame takes two minutes: set TARSUS_EVERY_FRAME for that.
 const FRAMES_PER_CLIP = process.env.TARSUS_EVERY_FRAME ? Number.MAX_SAFE_INTEGER : 100;
-
-const corpus = join(process.env.TARSUS_SHARED_DIR, "corpus");
-if (!existsSync(corpus)) {
-  process.stdout.write(`Skipped: there is no corpus at ${corpus}\n`);
-  process.exit(0);
-}
 
 /** The longest side of the box around the joints, and no less than 10 cm. */
 function sizeOf({ joints }) {
@@ -91,9 +85,9 @@ function compareClip(path, model, clip, summary, worst) {
 }
 
 for (const folder of ["bvh", "gltf"]) {
-  for (const name of readdirSync(join(corpus, folder)).filter((n) => /\.(bvh|gltf|glb)$/.test(n))) {
+  for (const name of readdirSync(corpus(folder)).filter((n) => /\.(bvh|gltf|glb)$/.test(n))) {
     test(`${name} agrees with three.js`, async (context) => {
-      const path = join(corpus, folder, name);
+      const path = join(corpus(folder), name);
       const { unit, clips } = tarsus("inspect", path);
       const model =
         folder === "bvh"

@@ -1,7 +1,7 @@
 // Tarsus's morphed and skinned vertices against three.js's, from each glTF file and its archive.
 
 import assert from "node:assert/strict";
-import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
@@ -9,18 +9,14 @@ import { test } from "node:test";
 import { Box3, Vector3 } from "three";
 
 import { loadGltf, playing } from "./reference.js";
-import { tarsus } from "./tarsus.js";
+import { corpus, tarsus } from "./tarsus.js";
 
 const ALLOWED_MM_PER_METRE = 0.01;
 const CLIPS_PER_FILE = process.env.TARSUS_EVERY_FRAME ? Infinity : 3;
 // Small files that between them have skinned meshes, rigid ones and morph targets.
 const ALSO_COMPRESSED = ["Fox.glb", "RiggedFigure.glb", "RobotExpressive.glb"];
 
-const folder = join(process.env.TARSUS_SHARED_DIR, "corpus", "gltf");
-if (!existsSync(folder)) {
-  process.stdout.write(`Skipped: there is no corpus at ${folder}\n`);
-  process.exit(0);
-}
+const folder = corpus("gltf");
 
 function verticesOf(mesh) {
   return Array.from({ length: mesh.geometry.attributes.position.count }, (_, i) =>

@@ -35,7 +35,7 @@ struct CompressOptions {
   std::function<void(double)> progress;
   /// Metres that take the place of `error` in the clips of these names.
   std::map<std::string, double> clip_errors;
-  /// Metres that the joints of these names may be off, in each clip whose own bound is looser.
+  /// Metres that the joints of these names may be off, in every clip, in place of its bound.
   std::map<std::string, double> joint_errors;
 };
 
@@ -54,7 +54,7 @@ struct ClipReport {
   /// Metres, half-way between frames. Reported, not bounded.
   double max_error_between_frames = 0;
   double max_track_error = 0;
-  /// Metres: the bound that the clip was held to.
+  /// Metres: the bound that the clip was held to, or its loosest joint.
   double error_bound = 0;
 };
 

@@ -6,6 +6,7 @@
 
 #include "tarsus/bake/additive.hpp"
 #include "tarsus/bake/compress.hpp"
+#include "tarsus/bake/edit.hpp"
 #include "tarsus/bake/locomotion.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/pipeline/gather.hpp"
@@ -22,6 +23,10 @@ struct CompressJob {
   bool finds_locomotion = true;
   LocomotionOptions locomotion;
   AdditiveOptions additive;
+  /// For clips that have other bases.
+  std::vector<AdditiveOptions> more_additive;
+  /// These come first, so all the above use the names that they leave.
+  Edits edits;
 };
 
 struct CompressReport {
@@ -32,10 +37,13 @@ struct CompressReport {
   /// The files' clips, in order.
   std::vector<ClipReport> clips;
   std::size_t archive_bytes = 0;
+  /// As in Gathered.
+  std::vector<Error> skipped;
 };
 
-/// Gathers the inputs, compresses them and writes the archive, whole or not at all. Refuses to
-/// write over an input, or over any file that is named as a source or a glTF's buffer is.
+/// Gathers the inputs, edits and compresses them, and writes the archive, whole or not at all.
+/// Refuses to write over an input, or over any file that is named as a source or a glTF's buffer
+/// is.
 [[nodiscard]] Result<CompressReport> compress_files(const CompressJob& job,
                                                     const NoteSink& note = {});
 

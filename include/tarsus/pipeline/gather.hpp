@@ -10,6 +10,7 @@
 #include "tarsus/core/parallel.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/formats/source.hpp"
+#include "tarsus/pipeline/asset.hpp"
 
 namespace tarsus {
 
@@ -23,13 +24,15 @@ using NoteSink = std::function<void(const std::string&)>;
 
 struct GatherOptions {
   /// The file that gives the rest pose, skins and meshes; its clips are taken only if it is an
-  /// input too. By default the first input that has a skin, or else the first.
+  /// input too. By default the first input that has a skinned mesh, a skin or a joint.
   std::optional<std::string> rig;
   ReadOptions read;
   /// Whether clips lose the still time before their first key.
   bool trim_start = false;
   /// Whether an input that cannot be read or bound is passed over, as long as another can.
   bool keep_going = false;
+  /// Whether it is an error that no file has a joint.
+  bool needs_rig = true;
 };
 
 /// What one input gave.
@@ -48,6 +51,9 @@ struct Gathered {
   std::vector<GatheredFile> files;
   /// Why each input that was passed over was. Each names its file.
   std::vector<Error> skipped;
+  /// Of the rig's file, as in Asset.
+  Format rig_format = Format::kBvh;
+  double rig_unit = 1;
 };
 
 /// Reads the files and binds their clips to one rig, as bind_clips does. Clips of different files

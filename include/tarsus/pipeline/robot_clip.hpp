@@ -30,8 +30,9 @@ struct SavedFrames {
   double max_error = 0;
 };
 
-/// Writes CSV to a path that ends in .csv, and otherwise an archive. Its `error` is by default
-/// 0.02 mm, so that planted feet stay within 0.1 mm, or a millionth of the way if that is more.
+/// Writes CSV to a path that ends in .csv; glTF with simple link shapes, or BVH in centimetres, to
+/// one that save_scene() takes; and otherwise an archive. Its `error` is by default 0.02 mm, so
+/// that planted feet stay within 0.1 mm, or a millionth of the way if that is more.
 [[nodiscard]] Result<SavedFrames> save_frames(const Robot& robot,
                                               std::span<const RobotFrame> frames,
                                               const std::string& clip_name, const std::string& path,

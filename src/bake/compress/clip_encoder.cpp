@@ -85,24 +85,28 @@ Result<void> check_base_scales(const Job& job, const Survey& survey) {
   return {};
 }
 
-ClipReport verify(const Job& job, std::span<const double> frames, Meter& meter) {
+/// Empty if any bound is broken.
+std::optional<ClipReport> verify(const Job& job, std::span<const double> frames, Meter& meter) {
   ClipReport report{
       .name = job.clip->name,
       .frames = frames.size(),
-      .raw_bytes = frames.size() * (40 * job.rig->size() + 4 * job.clip->tracks.size())};
+      .raw_bytes = frames.size() * (40 * job.rig->size() + 4 * job.clip->tracks.size()),
+      .error_bound = job.error};
   MotionReader reader = job.reader();
   for (std::size_t frame = 0; frame < frames.size(); ++frame) {
     const PoseError error = meter.error_at(frames[frame], reader.read(frames[frame]));
     report.max_track_error = std::max(report.max_track_error, error.tracks);
-    if (error.metres > report.max_error) {
-      report.max_error = error.metres;
+    if (!(error.metres <= job.error && error.tracks <= job.track_error)) return std::nullopt;
+    if (error.plain_metres > report.max_error) {
+      report.max_error = error.plain_metres;
       report.worst_joint = static_cast<int>(error.joint);
       report.worst_time = frames[frame];
     }
     if (frame + 1 == frames.size()) break;
     const double between = (frames[frame] + frames[frame + 1]) / 2;
-    report.max_error_between_frames = std::max(
-        report.max_error_between_frames, meter.error_at(between, reader.read(between)).metres);
+    report.max_error_between_frames =
+        std::max(report.max_error_between_frames,
+                 meter.error_at(between, reader.read(between)).plain_metres);
   }
   return report;
 }
@@ -137,11 +141,10 @@ Result<EncodedClip> encode_clip(const Job& job, const Timeline& timeline,
     }
     Meter meter(job);
     if (auto loaded = meter.load(*payload); !loaded) return failure(loaded.error());
-    ClipReport report = verify(job, timeline.frames, meter);
-    if (report.max_error <= job.error && report.max_track_error <= job.track_error) {
+    if (std::optional<ClipReport> report = verify(job, timeline.frames, meter)) {
       append_bounds(measure_bounds(job, timeline.frames, meter), *job.clip, *payload);
-      report.bytes = Section{kClipTag, *payload}.size_in_file();
-      return EncodedClip{std::move(*payload), report, timeline.runs.back().end_time};
+      report->bytes = Section{kClipTag, *payload}.size_in_file();
+      return EncodedClip{std::move(*payload), *report, timeline.runs.back().end_time};
     }
   }
   return failure(ErrorCode::kNoSolution, "single precision cannot meet the error");

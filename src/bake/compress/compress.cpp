@@ -8,6 +8,7 @@
 #include "anim/archive/read_marks.hpp"
 #include "anim/archive/read_mesh.hpp"
 #include "bake/compress/scene_encoder.hpp"
+#include "bake/compress/strictness.hpp"
 #include "bake/compress/write_mesh.hpp"
 #include "bake/compress/write_rig.hpp"
 #include "bake/compress/writer.hpp"
@@ -95,6 +96,7 @@ Result<Compressed> compress(const Scene& scene, const CompressOptions& options) 
   const Result<Rig> rig = check_options(options)
                               .and_then([&] { return validate(scene); })
                               .and_then([&] { return check_names(scene); })
+                              .and_then([&] { return detail::check_named_errors(scene, options); })
                               .and_then([&] { return detail::make_rig(scene, options.shell); });
   if (!rig) return failure(rig.error());
 

@@ -135,7 +135,8 @@ FeedbackSolver::FeedbackSolver(const Job& job, const Layout& layout)
     // At its ideal step every channel adds about 0.9 to the cost, which a joint's three points
     // share.
     const double channels = std::max(static_cast<double>(layout.joints[slot].channel_count), 0.3);
-    weights_.push_back(0.3 * channels / (job.search.aimed_error * job.error * job.error));
+    const double error = job.error / rig_->joints[slot].strictness;
+    weights_.push_back(0.3 * channels / (job.search.aimed_error * error * error));
     const int parent = rig_->joints[slot].parent;
     is_steered_.push_back(layout.joints[slot].channel_count > 0 ||
                           (parent >= 0 && is_steered_[parent]));

@@ -31,7 +31,7 @@ class JointPlanner {
         channels_(&channels),
         slot_(slot),
         error_(job.error),
-        shell_(job.rig->joints[slot].shell),
+        shell_(job.rig->joints[slot].shell * job.rig->joints[slot].strictest_below),
         threshold_(threshold) {
     const Transformd rest = job.default_of(slot);
     const Transformd under = job.base_of(slot);

@@ -49,6 +49,7 @@ std::span<const Mat4> Meter::model_at(double time) {
 PoseError Meter::compare_model(const SourcePose& source) const {
   PoseError worst;
   double worst_square = 0;
+  double worst_plain = 0;
   for (std::size_t slot = 0; slot < rig_->size(); ++slot) {
     const RigJoint& joint = rig_->joints[slot];
     const Affine error = Affine::from(model_[joint.index]) - source.model[slot];
@@ -56,12 +57,14 @@ PoseError Meter::compare_model(const SourcePose& source) const {
     const double square = std::isfinite(dot(error, error))
                               ? joint.squared_error(error)
                               : std::numeric_limits<double>::infinity();
-    if (square > worst_square) {
-      worst_square = square;
+    worst_square = std::max(worst_square, square);
+    if (const double plain = square / (joint.strictness * joint.strictness); plain > worst_plain) {
+      worst_plain = plain;
       worst.joint = joint.index;
     }
   }
   worst.metres = std::sqrt(worst_square);
+  worst.plain_metres = std::sqrt(worst_plain);
   return worst;
 }
 

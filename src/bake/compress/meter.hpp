@@ -21,6 +21,8 @@ struct PoseError {
   /// In source order.
   std::size_t joint = 0;
   double tracks = 0;
+  /// The same without the joints' strictness, which `metres` includes.
+  double plain_metres = 0;
 };
 
 /// Measures errors through the runtime, exactly as a user's program computes poses.

@@ -25,10 +25,14 @@ struct RigJoint {
   Vec3d points;
   /// Metres in one unit of the joint's translation, in the rest pose.
   double parent_size;
+  /// How many times over its errors count, where its bound is tighter than the job's; and the most
+  /// that those of any joint from it down do.
+  double strictness = 1;
+  double strictest_below = 1;
 
   /// How far a point is off, when the joint's matrix in model space is off by `error`.
   [[nodiscard]] Vec3d point_error(const Affine& error, std::size_t point) const {
-    return error.column(point) * points[point] + error.column(3);
+    return (error.column(point) * points[point] + error.column(3)) * strictness;
   }
 
   /// The square of the most that any is off.

@@ -179,7 +179,7 @@ std::vector<std::size_t> RowSolver::suspects(std::size_t slot) const {
   const auto distance = [&](std::size_t point) { return length(failed.point_error(error, point)); };
   const std::size_t point = std::ranges::max({0U, 1U, 2U}, {}, distance);
   Affine slope;
-  slope.set_column(3, failed.point_error(error, point));
+  slope.set_column(3, failed.point_error(error, point) * failed.strictness);
   slope.set_column(point, slope.column(3) * failed.points[point]);
 
   // Follows that up the hierarchy, through the feedback, to each channel's rounding.

@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "bake/compress/round_number.hpp"
+#include "bake/compress/strictness.hpp"
+#include "bake/number_text.hpp"
 #include "tarsus/core/units.hpp"
 
 namespace tarsus::detail {
@@ -25,12 +27,16 @@ class SceneEncoder {
  public:
   SceneEncoder(const Scene& scene, const Rig& rig, const CompressOptions& options,
                std::vector<Timeline> timelines)
-      : scene_(&scene), rig_(&rig), options_(&options), timelines_(std::move(timelines)) {}
+      : scene_(&scene),
+        strictness_(scene, rig, options),
+        options_(&options),
+        timelines_(std::move(timelines)) {}
 
   [[nodiscard]] Result<std::vector<EncodedClip>> encode() const {
     std::vector<double> floors(timelines_.size());
     run_parallel(options_->parallel_for, floors.size(), [&](std::size_t clip) {
-      floors[clip] = error_floor(job(clip, options_->error), timelines_[clip]);
+      const Job asked = job(clip, options_->error);
+      floors[clip] = error_floor(asked, timelines_[clip]) * (options_->error / asked.error);
     });
     const auto highest = std::ranges::max_element(floors);
     if (*highest > options_->error) return failure(too_fine(highest - floors.begin(), *highest));
@@ -43,9 +49,12 @@ class SceneEncoder {
   }
 
  private:
+  /// The bounds of named clips and joints keep their ratio to `error`.
   [[nodiscard]] Job job(std::size_t clip, double error) const {
-    return {scene_, &scene_->clips[clip],  rig_,
-            error,  options_->track_error, settings_for(options_->effort)};
+    const auto& [loosest, rig] = strictness_.of(clip);
+    const double own = loosest == options_->error ? error : loosest * (error / options_->error);
+    return {scene_, &scene_->clips[clip],  &rig,
+            own,    options_->track_error, settings_for(options_->effort)};
   }
 
   [[nodiscard]] Error in_clip(std::size_t clip, const Error& error) const {
@@ -107,13 +116,18 @@ class SceneEncoder {
           continue;
         }
       }
+      if (!options_->clip_errors.empty() || !options_->joint_errors.empty()) {
+        return refuse(
+            " and the errors of the clips and joints that have their own; they work if all are " +
+            to_text(error / options_->error) + " times as large");
+      }
       return refuse("; the smallest error that works is " + format_length(error));
     }
     return refuse(", nor within any other error; check the unit");
   }
 
   const Scene* scene_;
-  const Rig* rig_;
+  Strictness strictness_;
   const CompressOptions* options_;
   std::vector<Timeline> timelines_;
 };

@@ -20,8 +20,9 @@ void measure_extents(const Rig& rig, const SourcePose& pose, std::vector<double>
     const Affine& matrix = pose.model[slot];
     Affine axes = matrix;
     axes.set_column(3, {});
-    extents[slot] = std::max(
-        {extents[slot], std::sqrt(joint.squared_error(axes)), joint.shell * kSmallestJudgedSize});
+    extents[slot] =
+        std::max({extents[slot], std::sqrt(joint.squared_error(axes)) / joint.strictness,
+                  joint.shell * kSmallestJudgedSize});
     if (joint.parent < 0) continue;
     const double bone = length(matrix.column(3) - pose.model[joint.parent].column(3));
     extents[joint.parent] = std::max(extents[joint.parent], bone + extents[slot]);
@@ -34,7 +35,8 @@ void add_pose(const Rig& rig, const SourcePose& pose, std::size_t slot, double e
   const double parent_size = std::max(longest_axis(rig.parent_of(slot, pose.model.data())),
                                       rig.joints[slot].parent_size * kSmallestJudgedSize);
   const auto raise = [&](std::size_t component, double lever) {
-    joint.levers[component] = std::max(joint.levers[component], lever);
+    joint.levers[component] =
+        std::max(joint.levers[component], lever * rig.joints[slot].strictest_below);
   };
   // A turn's component is half an angle.
   for (std::size_t i = 0; i < 4; ++i) raise(kRotation + i, 2 * extent);

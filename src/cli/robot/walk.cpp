@@ -37,7 +37,7 @@ void describe_robot_walk(Command& command, RobotWalkRequest& request) {
   command.option("--seconds", "TIME", request.seconds, values::seconds, "How long to walk for")
       .required = true;
   command.option("-o,--output", "FILE", request.output, values::file_name,
-                 "A .tarsus clip, or a .csv of angles (default: only report)");
+                 "A .tarsus clip, a .csv of angles, or .glb, .gltf or .bvh (default: only report)");
   command.option(
       "--gait", "NAME", request.gait, values::verbatim,
       "tripod, ripple, wave, tetrapod, trot, creep, one of the robot's own, or a TOML file");

@@ -15,7 +15,7 @@ constexpr double kHighestRate = 1000;
 
 EvenFrames spread_over(double duration, double about) {
   const double gaps = std::max(std::round(duration / about), 1.0);
-  return {static_cast<std::size_t>(gaps) + 1, duration / gaps};
+  return {static_cast<std::size_t>(gaps) + 1, duration / gaps, duration};
 }
 
 std::optional<EvenFrames> grid_of_keys(const SourceClip& clip) {
@@ -45,12 +45,16 @@ std::optional<EvenFrames> grid_of_keys(const SourceClip& clip) {
 Result<EvenFrames> even_frames_of(const SourceClip& clip, std::vector<std::string>& notes) {
   const Result<Frames> frames = frames_of(clip);
   if (!frames) return failure(frames.error());
-  if (frames->interval) return EvenFrames{frames->times.size(), *frames->interval};
+  if (frames->interval) return EvenFrames{frames->times.size(), *frames->interval, clip.duration};
   if (frames->times.size() == 1) return EvenFrames{};
+  if (clip.frame_interval) {
+    const double gaps = std::max(std::ceil(clip.duration / *clip.frame_interval - 0.01), 1.0);
+    return EvenFrames{static_cast<std::size_t>(gaps) + 1, *clip.frame_interval, clip.duration};
+  }
 
   std::optional<EvenFrames> even = grid_of_keys(clip);
   if (!even) {
-    even = spread_over(clip.duration, clip.frame_interval.value_or(1 / kFallbackRate));
+    even = spread_over(clip.duration, 1 / kFallbackRate);
     notes.push_back("BVH needs evenly spaced frames, which clip '" + clip.name +
                     "' lacks; it was sampled at " + std::to_string(even->count) +
                     " times, and --resample chooses others");

@@ -66,7 +66,7 @@ double measure_bones(const Scene& scene, RigidPoser& poser, const EvenFrames& fr
     longest = std::max(longest, length(bone.offset));
   }
   for (std::size_t frame = 1; frame < frames.count; ++frame) {
-    const auto pose = poser.translations_at(static_cast<double>(frame) * frames.interval);
+    const auto pose = poser.translations_at(frames.time(frame));
     for (Bone& bone : bones) {
       const Vec3d moved = pose[bone.joint].translation - bone.offset;
       bone.slides =
@@ -124,7 +124,7 @@ class TextWriter {
     std::string row(bones.size() * 6 * (Digits::kLongest + 1), ' ');
     text_.reserve(text_.size() + frames.count * bones.size() * 32);
     for (std::size_t frame = 0; frame < frames.count; ++frame) {
-      const auto pose = poser.at(static_cast<double>(frame) * frames.interval);
+      const auto pose = poser.at(frames.time(frame));
       char* end = row.data();
       for (Bone& bone : bones) {
         const Transformd& local = pose[bone.joint];

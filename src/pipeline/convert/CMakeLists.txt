@@ -1,1 +1,1 @@
-target_sources(tarsus_pipeline PRIVATE save.cpp)
+target_sources(tarsus_pipeline PRIVATE convert.cpp recipe.cpp save.cpp)

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bake/listing.hpp"
+#include "clip_files.hpp"
 #include "pipeline/extensions.hpp"
 #include "tarsus/bake/names.hpp"
 #include "tarsus/core/file.hpp"
@@ -69,6 +70,15 @@ Result<void> save_one(const Scene& scene, const std::string& path, const BvhOpti
 
 }  // namespace
 
+std::vector<std::string> detail::clip_paths(const std::string& pattern,
+                                            std::span<const SourceClip> clips) {
+  const std::size_t mark = pattern.find(kClipMark);
+  if (mark == std::string::npos) return {};
+  std::vector<std::string> paths = file_names_for(clips);
+  for (std::string& path : paths) path = std::string(pattern).replace(mark, kClipMark.size(), path);
+  return paths;
+}
+
 bool can_save_scene(const std::string& path) {
   const std::optional<Format> format = detail::format_by_extension(detail::to_path(path));
   return format == Format::kBvh || format == Format::kGltf;
@@ -81,8 +91,7 @@ Result<Saved> save_scene(const Scene& scene, const std::string& path, const Save
   if (const auto valid = validate(scene); !valid) return failure(valid.error().at(path));
 
   Saved saved;
-  const std::size_t mark = path.find(kClipMark);
-  if (mark == std::string::npos) {
+  if (path.find(kClipMark) == std::string::npos) {
     if (options.keep_meshes)
       return save_one(scene, path, options.bvh, saved).map([&] { return saved; });
     Scene bare = without_clips(scene, /*keep_meshes=*/false);
@@ -92,12 +101,11 @@ Result<Saved> save_scene(const Scene& scene, const std::string& path, const Save
 
   if (scene.clips.empty())
     return failure(ErrorCode::kBadInput, path + ": there is no clip to name a file after");
-  const std::vector<std::string> names = file_names_for(scene.clips);
+  const std::vector<std::string> paths = detail::clip_paths(path, scene.clips);
   Scene single = without_clips(scene, options.keep_meshes);
-  for (std::size_t i = 0; i < names.size(); ++i) {
+  for (std::size_t i = 0; i < paths.size(); ++i) {
     single.clips = {scene.clips[i]};
-    const std::string own = std::string(path).replace(mark, kClipMark.size(), names[i]);
-    if (const auto done = save_one(single, own, options.bvh, saved); !done)
+    if (const auto done = save_one(single, paths[i], options.bvh, saved); !done)
       return failure(done.error());
   }
   return saved;

@@ -10,6 +10,11 @@
 #include "tarsus/formats/angles_csv.hpp"
 #include "tarsus/pipeline/robot_clip.hpp"
 
+#ifndef TARSUS_ROBOTS_ONLY
+#include "pipeline/robot_scenes.hpp"
+#include "tarsus/pipeline/save.hpp"
+#endif
+
 namespace tarsus {
 namespace {
 
@@ -65,9 +70,18 @@ Result<SavedFrames> save_frames(const Robot& robot, std::span<const RobotFrame> 
       return SavedFrames{text.size()};
     });
   }
+#ifndef TARSUS_ROBOTS_ONLY
+  if (can_save_scene(path)) {
+    return save_scene(detail::shaped_scene_of(robot, frames, clip_name), path)
+        .map([](const Saved& saved) { return SavedFrames{saved.files.front().bytes}; });
+  }
+#endif
   for (const char* other : {".glb", ".gltf", ".bvh", ".urdf", ".toml"}) {
     if (!detail::has_ending(path, other)) continue;
-    return failure(ErrorCode::kInvalidArgument, path + ": a walk is saved as .tarsus or as .csv");
+    return failure(ErrorCode::kInvalidArgument,
+                   path +
+                       ": a walk is saved as .tarsus or as .csv; the full program also writes "
+                       ".glb, .gltf and .bvh");
   }
   double usual_error = 2e-5;
   for (const RobotFrame& frame : frames) {

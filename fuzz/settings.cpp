@@ -1,0 +1,87 @@
+#include "targets.hpp"
+#include "tarsus/config/calibration.hpp"
+#include "tarsus/config/graph.hpp"
+#include "tarsus/config/robot.hpp"
+#include "tarsus/formats/angles_csv.hpp"
+#include "tarsus/formats/urdf.hpp"
+#include "tarsus/pipeline/recipe.hpp"
+
+namespace tarsus::fuzz {
+namespace {
+
+const Robot& hexapod() {
+  static const Robot kRobot = Robot::create(describe(*preset("hexapod")).value()).value();
+  return kRobot;
+}
+
+const Archive& mannequin() {
+  static const Archive kMannequin =
+      Archive::open(TARSUS_GOLDEN_DIR "/characters/mannequin.tarsus").value();
+  return kMannequin;
+}
+
+const Graph& mannequin_graph() {
+  static const Graph kGraph =
+      open_graph(TARSUS_GOLDEN_DIR "/characters/mannequin.toml", mannequin()).value();
+  return kGraph;
+}
+
+bool run_settings(Bytes input) {
+  if (input.empty()) return false;
+  const Bytes text = input.subspan(1);
+  switch (static_cast<char>(input[0])) {
+    case 'a':
+      return read_angles_csv(text, "input", hexapod()).has_value();
+    case 'c':
+      return read_calibration(text, "input", hexapod()).has_value();
+    case 'd':
+      return read_robot_config(text, "input")
+          .and_then([](const RobotConfig& config) { return describe(config.design); })
+          .has_value();
+    case 'g':
+      return read_graph(text, "input", mannequin()).has_value();
+    case 's':
+      return read_script(text, "input", mannequin_graph()).has_value();
+    case 'u':
+      return read_urdf(text, "input").has_value();
+    default:
+      return read_recipe(text, "input").has_value();
+  }
+}
+
+constexpr const char* kRecipe = R"(inputs = ["a.fbx", "takes"]
+output = "a.tarsus"
+error = "0.1mm"
+up = "z"
+rename = { a = "b" }
+joint_error = { hand = "20um" }
+[[clip]]
+name = "walk"
+from = 0.5
+loop = true
+additive = true
+events = [{ time = 0.25, name = "step" }]
+)";
+
+constexpr const char* kUrdf = R"(<robot name="r"><link name="body"/>
+<link name="foot"><collision><geometry><sphere radius="0.1"/></geometry></collision></link>
+<joint name="hip" type="revolute"><parent link="body"/><child link="foot"/><origin xyz="0 0 -1" rpy="0 0 1"/>
+<axis xyz="0 1 0"/><limit lower="-1" upper="1" effort="1" velocity="1"/></joint></robot>)";
+
+std::vector<std::string> settings_seeds() {
+  const std::span<const double> angles = hexapod().rest_angles();
+  const RobotFrame frame{.angles = {angles.begin(), angles.end()}};
+  return {"a" + write_angles_csv(hexapod(), {&frame, 1}),
+          "c" + write_calibration(nominal_calibration(hexapod(), {.baud = 115200})),
+          "d" + write_robot_config(*preset("hexapod")),
+          "g" + golden_file("characters/mannequin.toml"),
+          "s" + golden_file("characters/stroll.toml"),
+          std::string("u") + kUrdf,
+          std::string("r") + kRecipe};
+}
+
+}  // namespace
+
+const Target kSettings{"settings", run_settings, settings_seeds};
+
+}  // namespace tarsus::fuzz

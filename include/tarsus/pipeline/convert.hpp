@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tarsus/bake/edit.hpp"
+#include "tarsus/core/euler.hpp"
+#include "tarsus/pipeline/gather.hpp"
+#include "tarsus/pipeline/save.hpp"
+
+namespace tarsus {
+
+struct ConvertJob {
+  /// Files of any format, and folders.
+  std::vector<std::string> inputs;
+  /// As for save_scene().
+  std::string output;
+  GatherOptions gather;
+  Edits edits;
+  LocomotionOptions locomotion;
+  /// Metres for each unit of a BVH output. By default a BVH rig's own, or else centimetres.
+  std::optional<double> out_unit;
+  EulerOrder order = EulerOrder::kZXY;
+  bool keep_meshes = true;
+  /// Whether a rig without meshes gets rods for its bones. One from an archive always does.
+  bool shows_bones = false;
+  ParallelFor parallel_for;
+};
+
+struct ConvertReport {
+  std::size_t joints = 0;
+  /// Metres for each of the output's units.
+  double unit = 1;
+  std::vector<SavedFile> outputs;
+  /// As in Gathered.
+  std::vector<Error> skipped;
+};
+
+/// Gathers the inputs, edits them and writes glTF or BVH. Refuses to write over an input.
+[[nodiscard]] Result<ConvertReport> convert_files(const ConvertJob& job, const NoteSink& note = {});
+
+/// `x`, `y` or `z`, and `zxy` and its five kin, in any letter case. Fail with kInvalidArgument.
+[[nodiscard]] Result<Axis> parse_axis(std::string_view text);
+[[nodiscard]] Result<EulerOrder> parse_rotation_order(std::string_view text);
+
+}  // namespace tarsus
