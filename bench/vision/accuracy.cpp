@@ -1,6 +1,6 @@
 // How well pictures are found and followed.
 //   vision_accuracy pairs                    the Oxford pairs
-//   vision_accuracy moving|resting|absent [PHOTO...]
+//   vision_accuracy moving|resting|finding|absent [PHOTO...]
 //                                            rendered sequences; each photograph is the picture
 //                                            once, with the next behind it (default: Oxford's)
 //   vision_accuracy footage FOLDER           writes sequences for the benchmarks in web/bench
@@ -75,6 +75,27 @@ void measure_sequences(const std::vector<Grey>& photos, bool moving) {
   print_score("together", total, moving);
 }
 
+/// How often the picture is found in every third frame, with no help from the frames before.
+void measure_finding(const std::vector<Grey>& photos) {
+  for (const Sequence& sequence : moving_sequences()) {
+    const Sequence hurried{"", [&](double phase) { return sequence.at(3 * phase); }};
+    std::printf("%-8s", sequence.name.c_str());
+    for (std::size_t i = 0; i < photos.size(); ++i) {
+      const Picture picture = Picture::learn(photos[i].view()).value();
+      const Footage footage =
+          film(hurried, photos[i], photos[(i + 1) % photos.size()], kSequenceFrames / 3);
+      int found = 0;
+      int wrong = 0;
+      for (std::size_t frame = 0; frame < footage.frames.size(); ++frame) {
+        const auto corners = find_once(picture, footage.frames[frame]);
+        if (corners) ++(corner_error(*corners, footage.truth[frame].corners()) < 5 ? found : wrong);
+      }
+      std::printf("%4d (%d)", found, wrong);
+    }
+    std::printf("  of %d within 5 px (and further off)\n", kSequenceFrames / 3);
+  }
+}
+
 /// Films each photograph on the next, and looks for all the others.
 void measure_absence(const std::vector<Grey>& photos) {
   std::vector<Picture> pictures;
@@ -140,13 +161,16 @@ int run_accuracy(const std::string& mode, std::vector<std::string> paths) {
     measure_pairs();
   } else if (mode == "moving" || mode == "resting") {
     measure_sequences(photos, mode == "moving");
+  } else if (mode == "finding") {
+    measure_finding(photos);
   } else if (mode == "absent" && photos.size() > 2) {
     measure_absence(photos);
   } else if (!folder.empty()) {
     write_footage(photos, folder);
   } else {
     std::printf(
-        "usage: vision_accuracy pairs | moving|resting|absent [PHOTO...] | footage FOLDER\n");
+        "usage: vision_accuracy pairs | moving|resting|finding|absent [PHOTO...] | footage "
+        "FOLDER\n");
     return 2;
   }
   return 0;

@@ -52,9 +52,7 @@ double typical_miss(std::span<const Observation> observations, double least) {
 }
 
 /// Geman and McClure's weights, which let a far outlier pull hardly at all.
-void assign_trust(std::span<Observation> observations, double tolerance) {
-  constexpr double kMediansToDoubt = 4;
-  const double scale = kMediansToDoubt * typical_miss(observations, tolerance / kMediansToDoubt);
+void assign_trust(std::span<Observation> observations, double scale) {
   for (Observation& seen : observations) seen.trust = 1 / square(1 + square(seen.miss / scale));
 }
 
@@ -73,12 +71,16 @@ std::optional<Fit> fit_homography(const Homography& start, std::span<Observation
   WarpEquations::Vector total{};
   measure_misses(start, observations);
   for (int step = 0; step < limits.steps; ++step) {
-    assign_trust(observations, limits.tolerance);
+    const double typical = typical_miss(observations, limits.tolerance / 64);
+    assign_trust(observations, std::max(4 * typical, limits.tolerance));
     equations = {};
     for (const Observation& seen : observations) {
       const Point at = fit.frame_from_picture(seen.picture);
       const auto [along_x, along_y] = warp.derivatives(at);
-      equations.add(along_x, along_y, seen.frame - at, seen.information * seen.trust);
+      // Misses that remain after a step are errors of the model, which sharp pixels do not lessen.
+      const double humility =
+          step == 0 ? 1 : 1 / (1 + square(typical) * seen.information.largest_eigenvalue());
+      equations.add(along_x, along_y, seen.frame - at, seen.information * (seen.trust * humility));
     }
     // A picture is likelier to shift than to stretch, and to stretch than to taper.
     constexpr WarpEquations::Vector kSlacks{4, 4, 1, 1, 1, 1, 0.3, 0.3};

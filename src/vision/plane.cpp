@@ -13,11 +13,11 @@ std::size_t row_bytes(const ImageView& image) {
   return static_cast<std::size_t>(image.width) * static_cast<std::size_t>(image.format);
 }
 
+}  // namespace
+
 std::size_t stride_of(const ImageView& image) {
   return image.stride != 0 ? image.stride : row_bytes(image);
 }
-
-}  // namespace
 
 void Plane::resize(int width, int height) {
   constexpr int kWidestVector = 32;

@@ -40,6 +40,9 @@ using Pyramid = std::vector<Plane>;
 /// The pixels of the first level that span one of this level.
 [[nodiscard]] constexpr double level_scale(std::size_t level) { return 1U << level; }
 
+/// The bytes from one row to the next.
+[[nodiscard]] std::size_t stride_of(const ImageView& image);
+
 /// Fails with kInvalidArgument unless the view's bytes hold its size.
 [[nodiscard]] Result<void> check_view(const ImageView& image);
 

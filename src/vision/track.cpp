@@ -38,7 +38,11 @@ Homography Track::predict(double seconds) const {
   const Homography& latest = alignment_.fit.frame_from_picture;
   if (!in_view_ || !continues_ || seconds_ <= earlier_seconds_) return latest;
   const double steps = std::clamp((seconds - seconds_) / (seconds_ - earlier_seconds_), 0.0, 2.0);
-  return mix(earlier_, latest, 1 + steps, seen_area_.centre());
+  // Only the affine part goes on: a taper is often too weakly measured, and would run away.
+  const Point middle = seen_area_.centre();
+  const Linear stretch = latest.derivative(middle) * earlier_.derivative(middle).inverse();
+  const Homography step = Homography::affine(stretch, earlier_(middle), latest(middle));
+  return mix({}, step, steps, {}) * latest;
 }
 
 bool Track::coincides_with(const Track& other) const {

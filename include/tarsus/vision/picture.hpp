@@ -18,7 +18,8 @@ struct Reference;
 /// bottom edge, and y out of it.
 class Picture {
  public:
-  /// Learns `image`, of any proportions. Pixels with an alpha under 128 are not part of it.
+  /// Learns `image`, of any proportions. Transparent pixels are not part of it, so it may have any
+  /// outline; but if the rest would get a warning(), they are taken to be white paper.
   /// Poses have the unit of `width`, the width of the print: metres, if that is known.
   /// Fails with kBadInput if the image is under 32 pixels on a side or has nothing to track.
   [[nodiscard]] static Result<Picture> learn(const ImageView& image, double width = 1);

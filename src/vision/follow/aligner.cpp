@@ -31,9 +31,9 @@ bool convinces(const Alignment& alignment, double share) {
 
 }  // namespace
 
-std::optional<Alignment> Aligner::align_level(const Reference& picture, const Pyramid& frame,
-                                              std::size_t level, const Homography& guess,
-                                              int budget) {
+std::optional<Alignment> Aligner::align_once(const Reference& picture, const Pyramid& frame,
+                                             std::size_t level, const Homography& guess, int budget,
+                                             double slack) {
   const double scale = level_scale(level);
   const Homography picture_from_level = guess.inverse() * Homography::scaling(scale);
   // No patch is surer than the model of it, however clean its pixels.
@@ -49,7 +49,7 @@ std::optional<Alignment> Aligner::align_level(const Reference& picture, const Py
     observations_.push_back({picture_from_level(tile.centre()),
                              (tile.centre() + patch.shift) * scale, covariance.inverse()});
   }
-  const auto fit = fit_homography(guess, observations_, {scale, 0.25 * scale, 3});
+  const auto fit = fit_homography(guess, observations_, {slack * scale, kLargestMiss * scale, 3});
   if (!fit) return std::nullopt;
   std::erase_if(observations_,
                 [&](const Observation& seen) { return seen.miss > kLargestMiss * scale; });
@@ -58,31 +58,41 @@ std::optional<Alignment> Aligner::align_level(const Reference& picture, const Py
   return alignment;
 }
 
-std::optional<Alignment> Aligner::follow(const Reference& picture, const Pyramid& frame,
-                                         const Homography& guess) {
+std::optional<Alignment> Aligner::settle(const Reference& picture, const Pyramid& frame,
+                                         std::size_t level, const Homography& guess,
+                                         Effort effort) {
+  const double settled = (level == 0 ? 0.15 : 0.4) * level_scale(level);
+  Homography estimate = guess;
+  for (int pass = 1;; ++pass) {
+    const auto aligned = align_once(picture, frame, level, estimate,
+                                    level == 0 ? kFineTiles : kCoarseTiles, effort.slack);
+    if (!aligned || aligned->agreement() < 0.15) return std::nullopt;
+    Bounds area;
+    for (const Observation& seen : observations_) area.add(seen.picture);
+    const Homography& refined = aligned->fit.frame_from_picture;
+    if (pass == effort.passes || separation(estimate, refined, area.corners()) < settled) {
+      return convinces(*aligned, 0.2) ? aligned : std::nullopt;
+    }
+    estimate = refined;
+  }
+}
+
+std::optional<Alignment> Aligner::descend(const Reference& picture, const Pyramid& frame,
+                                          const Homography& guess, Effort effort) {
   std::optional<Alignment> best;
   Homography estimate = guess;
   int failures = 0;
   for (std::size_t level = coarsest_level(picture, frame, guess) + 1; level-- > 0;) {
-    std::optional<Alignment> aligned;
-    Homography refined = estimate;
-    for (int pass = 0; pass < 3; ++pass) {
-      aligned = align_level(picture, frame, level, refined, level == 0 ? kFineTiles : kCoarseTiles);
-      if (!aligned || aligned->agreeing < 0.15 * aligned->compared) break;
-      Bounds area;
-      for (const Observation& seen : observations_) area.add(seen.picture);
-      const double moved = separation(refined, aligned->fit.frame_from_picture, area.corners());
-      refined = aligned->fit.frame_from_picture;
-      if (moved < (level == 0 ? 0.15 : 0.4) * level_scale(level)) break;
-    }
-    if (!aligned || !convinces(*aligned, 0.2)) {
+    const std::optional<Alignment> aligned = settle(picture, frame, level, estimate, effort);
+    if (!aligned) {
       if (++failures == 2) break;
       continue;
     }
     // Under heavy blur the finer level is the worse one.
     if (best && aligned->fit.uncertainty > 1.5 * best->fit.uncertainty) break;
-    estimate = refined;
-    if (level <= 1 || aligned->agreeing >= 24) {
+    estimate = aligned->fit.frame_from_picture;
+    // Many things look alike from afar, so a small level settles nothing unless nearly all agrees.
+    if (level <= 1 || (aligned->agreeing >= 24 && aligned->agreement() > 0.85)) {
       best = aligned;
       std::swap(evidence_, observations_);
     }
@@ -90,17 +100,23 @@ std::optional<Alignment> Aligner::follow(const Reference& picture, const Pyramid
   return best;
 }
 
+std::optional<Alignment> Aligner::follow(const Reference& picture, const Pyramid& frame,
+                                         const Homography& guess) {
+  return descend(picture, frame, guess, {.slack = 1.5, .passes = 3});
+}
+
 std::optional<Alignment> Aligner::recover(const Reference& picture, const Pyramid& frame,
                                           const Homography& guess) {
   constexpr int kRings = 2;
   constexpr double kPixelsApart = 3;
+  constexpr int kFewTiles = 20;
   const std::size_t level = coarsest_level(picture, frame, guess);
   std::optional<Alignment> best;
   for (int y = -kRings; y <= kRings; ++y) {
     for (int x = -kRings; x <= kRings; ++x) {
       const Point shift = Point{1.0 * x, 1.0 * y} * (kPixelsApart * level_scale(level));
       const auto aligned =
-          align_level(picture, frame, level, Homography::scaling(1, shift) * guess, 20);
+          align_once(picture, frame, level, Homography::scaling(1, shift) * guess, kFewTiles, 1);
       if (aligned && (!best || aligned->agreeing > best->agreeing)) best = aligned;
     }
   }
@@ -109,9 +125,15 @@ std::optional<Alignment> Aligner::recover(const Reference& picture, const Pyrami
 
 std::optional<Alignment> Aligner::confirm(const Reference& picture, const Pyramid& frame,
                                           const Homography& guess) {
-  std::optional<Alignment> aligned = follow(picture, frame, guess);
-  if (aligned && aligned->agreement() < 0.8)
-    aligned = follow(picture, frame, aligned->fit.frame_from_picture);
+  constexpr Effort kFromAfar{.slack = 8, .passes = 5};
+  constexpr int kMostRounds = 3;
+  std::optional<Alignment> aligned = descend(picture, frame, guess, kFromAfar);
+  // A fit that holds in one part reaches further with each round.
+  for (int round = 1; round < kMostRounds && aligned && aligned->agreement() < 0.8; ++round) {
+    const double before = aligned->agreement();
+    aligned = descend(picture, frame, aligned->fit.frame_from_picture, kFromAfar);
+    if (aligned && aligned->agreement() < before + 0.03) break;
+  }
   return aligned && convinces(*aligned, 0.35) ? aligned : std::nullopt;
 }
 

@@ -38,8 +38,21 @@ class Aligner {
   [[nodiscard]] std::span<const Observation> evidence() const { return evidence_; }
 
  private:
-  std::optional<Alignment> align_level(const Reference& picture, const Pyramid& frame,
-                                       std::size_t level, const Homography& guess, int budget);
+  /// How far from the truth a guess may be.
+  struct Effort {
+    /// As in FitLimits, in pixels of each level.
+    double slack;
+    /// The most times that a level is aligned.
+    int passes;
+  };
+
+  std::optional<Alignment> descend(const Reference& picture, const Pyramid& frame,
+                                   const Homography& guess, Effort effort);
+  std::optional<Alignment> settle(const Reference& picture, const Pyramid& frame, std::size_t level,
+                                  const Homography& guess, Effort effort);
+  std::optional<Alignment> align_once(const Reference& picture, const Pyramid& frame,
+                                      std::size_t level, const Homography& guess, int budget,
+                                      double slack);
 
   Tiling tiling_;
   std::vector<Observation> observations_;

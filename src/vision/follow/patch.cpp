@@ -11,6 +11,7 @@ using Verdict = PatchShift::Verdict;
 constexpr int kMostWholeSteps = 3;
 /// In grey levels squared.
 constexpr double kLeastVariance = 4;
+constexpr double kFaintVariance = 36;
 /// The share of a tile's variance that the picture must explain.
 constexpr double kLeastExplained = 0.5;
 
@@ -39,7 +40,10 @@ Regression regress(Moments& sums, int size) {
   const double total = sums[kSeen][kSeen];
   constexpr double kBurntOut = 250;
   if (sums[kExpected][kExpected] < kLeastVariance * count || mean_seen > kBurntOut) return {};
-  if (sums[kExpected][kSeen] <= 0) return {{Verdict::kUnlike}};
+  // A faint grain that the camera cannot make out does not speak against the picture.
+  const bool faint = std::max<double>(sums[kExpected][kExpected], total) < kFaintVariance * count;
+  const Verdict otherwise = faint ? Verdict::kMute : Verdict::kUnlike;
+  if (sums[kExpected][kSeen] <= 0) return {{otherwise}};
 
   for (const Channel channel : {kExpected, kExpectedXx, kExpectedXy, kExpectedYy}) {
     regress_out(sums, channel);
@@ -51,8 +55,7 @@ Regression regress(Moments& sums, int size) {
   const double unexplained = std::max(sums[kSeen][kSeen] - inverse.weigh(pull), 0.0);
   const double noise = unexplained / (count - int{kSeen}) + 0.25;
   const bool alike = noise * count < (1 - kLeastExplained) * total;
-  return {{alike ? Verdict::kAligned : Verdict::kUnlike, inverse * pull * -1, inverse * noise},
-          true};
+  return {{alike ? Verdict::kAligned : otherwise, inverse * pull * -1, inverse * noise}, true};
 }
 
 int whole_step(double shift) {

@@ -1,5 +1,7 @@
 #include "tarsus/vision/picture.hpp"
 
+#include <optional>
+
 #include "vision/learn/texture.hpp"
 #include "vision/learn/views.hpp"
 
@@ -8,24 +10,37 @@ namespace detail::vision {
 namespace {
 
 constexpr int kShortestSide = 32;
+constexpr std::uint8_t kOpaque = 250;
 /// Larger pictures are halved: no frame shows more of them.
 constexpr int kMostPicturePixels = 1 << 20;
 
-/// 255 where the image is opaque and 0 where it is not; empty if all of it is.
+/// The image's alpha; empty if none of it is transparent.
 std::optional<Plane> opacity_of(const ImageView& image) {
   if (image.format != PixelFormat::kRgba) return std::nullopt;
-  const std::size_t stride = image.stride != 0 ? image.stride : std::size_t{4} * image.width;
   Plane opacity;
   opacity.resize(image.width, image.height);
   std::uint8_t least = 255;
   for (int y = 0; y < image.height; ++y) {
-    const std::uint8_t* const alpha = &image.bytes[y * stride + 3];
+    const std::uint8_t* const pixels = &image.bytes[y * stride_of(image)];
     std::uint8_t* const out = opacity.row(y);
-    for (int x = 0; x < image.width; ++x) least &= out[x] = alpha[4 * x] < 128 ? 0 : 255;
+    for (int x = 0; x < image.width; ++x) {
+      out[x] = pixels[4 * x + 3];
+      least = std::min(least, out[x]);
+    }
   }
-  if (least != 0) return std::nullopt;
+  if (least >= kOpaque) return std::nullopt;
   opacity.fill_margin();
   return opacity;
+}
+
+void lay_on_white(const Plane& opacity, Plane& grey) {
+  for (int y = 0; y < grey.height(); ++y) {
+    for (int x = 0; x < grey.width(); ++x) {
+      grey.row(y)[x] =
+          static_cast<std::uint8_t>(255 - (255 - grey.row(y)[x]) * opacity.row(y)[x] / 255);
+    }
+  }
+  grey.fill_margin();
 }
 
 Pyramid pyramid_from(Plane first) {
@@ -42,27 +57,37 @@ void mark_absent(Plane& level, const Plane* opacity) {
     std::uint8_t* const pixels = level.row(y);
     for (int x = 0; x < width; ++x) pixels[x] = std::max<std::uint8_t>(pixels[x], kAbsent + 1);
     for (int x = 0; opacity != nullptr && x < width; ++x) {
-      if (opacity->row(y)[x] < 250) pixels[x] = kAbsent;
+      if (opacity->row(y)[x] < kOpaque) pixels[x] = kAbsent;
     }
   }
   level.fill_margin();
 }
 
-void store_pixels(const ImageView& image, Reference& picture) {
-  Plane grey;
-  copy_as_grey(image, grey);
-  Pyramid levels = pyramid_from(std::move(grey));
-  std::optional<Plane> opacity = opacity_of(image);
-  const Pyramid opacities = opacity ? pyramid_from(std::move(*opacity)) : Pyramid();
+/// All but the features. `opacities` is empty if the whole picture counts.
+Reference prepare(Pyramid levels, const Pyramid& opacities) {
+  const Point size{1.0 * levels[0].width(), 1.0 * levels[0].height()};
+  Reference picture;
   for (std::size_t i = 0; i < levels.size(); ++i) {
     if (levels[i].width() * levels[i].height() > kMostPicturePixels) continue;
-    if (picture.levels.empty()) {
-      picture.size = Point{1.0 * image.width, 1.0 * image.height} * (1 / level_scale(i));
-    }
-    mark_absent(levels[i], opacity ? &opacities[i] : nullptr);
+    if (picture.levels.empty()) picture.size = size * (1 / level_scale(i));
+    mark_absent(levels[i], opacities.empty() ? nullptr : &opacities[i]);
     picture.texture.push_back(map_texture(levels[i]));
     picture.levels.push_back(std::move(levels[i]));
   }
+  picture.warning = judge_texture(picture);
+  return picture;
+}
+
+Reference prepare(const ImageView& image) {
+  Plane grey;
+  copy_as_grey(image, grey);
+  if (const std::optional<Plane> opacity = opacity_of(image)) {
+    Reference cut_out = prepare(pyramid_from(grey), pyramid_from(*opacity));
+    if (cut_out.warning.empty()) return cut_out;
+    // A logo has little but its outline, and that shows only against the paper.
+    lay_on_white(*opacity, grey);
+  }
+  return prepare(pyramid_from(std::move(grey)), {});
 }
 
 }  // namespace
@@ -81,10 +106,8 @@ Result<Picture> Picture::learn(const ImageView& image, double width) {
                                              std::to_string(vision::kShortestSide) + " each way");
   }
 
-  const auto picture = std::make_shared<vision::Reference>();
-  vision::store_pixels(image, *picture);
+  const auto picture = std::make_shared<vision::Reference>(vision::prepare(image));
   picture->pixel_length = width / picture->size.x;
-  picture->warning = vision::judge_texture(*picture);
   picture->index = vision::FeatureIndex(vision::describe_views(*picture));
   if (picture->index.size() == 0) {
     const std::string why = picture->warning.empty() ? "it is too narrow" : picture->warning;

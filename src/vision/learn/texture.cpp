@@ -1,6 +1,7 @@
 #include "vision/learn/texture.hpp"
 
 #include <cstdlib>
+#include <cstring>
 
 namespace tarsus::detail::vision {
 namespace {
@@ -26,6 +27,15 @@ int tonal_range(const Plane& level) {
   for (int left = specks; darkest < lightest && (left -= counts[darkest]) >= 0;) ++darkest;
   for (int left = specks; darkest < lightest && (left -= counts[lightest]) >= 0;) --lightest;
   return lightest - darkest;
+}
+
+bool touches_absent(const Plane& level, const Corner& corner) {
+  constexpr int kReach = 4;
+  for (int y = corner.y - kReach; y <= corner.y + kReach; ++y) {
+    if (std::memchr(level.row(y) + corner.x - kReach, kAbsent, 2 * kReach + 1) != nullptr)
+      return true;
+  }
+  return false;
 }
 
 /// The percentage of the picture that is in a cell of a coarse grid with a clear corner.
@@ -100,7 +110,9 @@ std::string judge_texture(const Reference& picture) {
   constexpr float kClearCorner = 200;
   FeatureDetector detector;
   std::vector<Corner>& corners = detector.detect(level);
-  std::erase_if(corners, [](const Corner& corner) { return corner.strength < kClearCorner; });
+  std::erase_if(corners, [&](const Corner& corner) {
+    return corner.strength < kClearCorner || touches_absent(level, corner);
+  });
   Features features;
   detector.describe(8, {}, features);
   if (features.placings.size() < 40) {
