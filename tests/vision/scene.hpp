@@ -26,8 +26,8 @@ struct Grey {
 
 inline constexpr int kFrameWidth = 640;
 inline constexpr int kFrameHeight = 480;
-/// Sees 58 degrees across, which is not the tracker's default.
-inline constexpr Lens kTrueLens{577, 577, {kFrameWidth / 2.0, kFrameHeight / 2.0}};
+/// Sees 45 degrees from top to bottom: what MindAR assumes, and not the tracker's default.
+inline constexpr Lens kTrueLens{579.41, 579.41, {kFrameWidth / 2.0, kFrameHeight / 2.0}};
 
 /// Where a picture of width 1 is, in terms that are easy to picture.
 struct Stance {

@@ -1,0 +1,1 @@
+add_web_entry(ar SOURCES ../bare.cpp ../bridge.cpp tracking.cpp USES vision)

@@ -1,0 +1,148 @@
+import type { Camera, Matrix4, Object3D } from "three";
+import { Session } from "./session.js";
+import type { Target } from "./target.js";
+
+// The little of A-Frame that is used here, so that the package needs neither it nor its types.
+
+interface Entity extends HTMLElement {
+  object3D: Object3D;
+  sceneEl: Entity & {
+    camera?: Camera;
+    canvas: HTMLCanvasElement;
+    systems: Record<string, unknown>;
+  };
+  emit(name: string, detail?: unknown): void;
+}
+
+export interface AFrame {
+  THREE: { Matrix4: new () => Matrix4 };
+  registerSystem(name: string, definition: object): unknown;
+  registerComponent(name: string, definition: object): unknown;
+}
+
+interface TrackingSystem {
+  el: Entity["sceneEl"];
+  data: {
+    camera: "environment" | "user";
+    source: HTMLVideoElement | null;
+    mostFollowed: number;
+    prompt: string;
+    debug: boolean;
+  };
+  starting?: Promise<Session>;
+  session?: Session;
+  start(): Promise<Session>;
+}
+
+interface PictureComponent {
+  el: Entity;
+  data: { src: string | HTMLImageElement; width: number };
+  target?: Target | undefined;
+  removed?: boolean;
+}
+
+function showError(scene: Entity, error: Error): void {
+  const note = Object.assign(document.createElement("p"), {
+    role: "alert",
+    textContent: error.message,
+  });
+  note.className = "tarsus-ar-error";
+  note.style.cssText =
+    "position:absolute;inset:40% 10% auto;padding:1em;text-align:center;font:16px system-ui,sans-serif;color:#fff;background:#000c";
+  scene.append(note);
+  scene.emit("tarsus-error", error);
+}
+
+async function startSession(system: TrackingSystem): Promise<Session> {
+  const { el: scene, data } = system;
+  const { camera, source, ...options } = data;
+  const session = await Session.start({ ...options, container: scene, source: source ?? camera });
+  system.session = session;
+  const renderer = (
+    scene as unknown as { renderer: { render(scene: Object3D, camera?: Camera): void } }
+  ).renderer;
+  session.addLayer(scene.canvas, () => renderer.render(scene.object3D, scene.camera));
+  session.on("error", (error) => showError(scene, error));
+  // A-Frame tells a system nothing when its scene leaves the page, but the box then has no size.
+  session.on("resize", () => scene.isConnected || session.stop());
+  if (!scene.isConnected) session.stop();
+  scene.emit("tarsus-start", session);
+  return session;
+}
+
+const system = {
+  schema: {
+    camera: { default: "environment" },
+    source: { type: "selector" },
+    mostFollowed: { default: 1 },
+    prompt: { default: "Point the camera at the picture" },
+    debug: { default: false },
+  },
+
+  /** The first picture starts the session, so a scene without one asks for no camera. */
+  start(this: TrackingSystem): Promise<Session> {
+    return (this.starting ??= startSession(this).catch((error: Error) => {
+      showError(this.el, error);
+      throw error;
+    }));
+  },
+
+  tick(this: TrackingSystem): void {
+    const { camera } = this.el;
+    if (!camera || !this.session) return;
+    camera.projectionMatrixInverse
+      .copy(camera.projectionMatrix.fromArray(this.session.projectionMatrix))
+      .invert();
+  },
+};
+
+function pictureComponent(view: Matrix4) {
+  return {
+    schema: { src: { type: "map" }, width: { default: 1 } },
+
+    async init(this: PictureComponent): Promise<void> {
+      const { el, data } = this;
+      el.object3D.visible = false;
+      const session = await (el.sceneEl.systems["tarsus-ar"] as TrackingSystem)
+        .start()
+        .catch(() => undefined);
+      const target = await session
+        ?.addTarget(data.src, { width: data.width })
+        .catch((error: Error) => showError(el.sceneEl, error));
+      if (!session || !target) return;
+      this.target = target;
+      const tell = (name: string, detail: unknown) => this.removed || el.emit(name, detail);
+      target.on("found", () => tell("picture-found", target));
+      target.on("lost", () => tell("picture-lost", target));
+      session.on("tap", (hit) => hit.target === target && tell("picture-tap", hit));
+    },
+
+    /** Places the entity before the scene's camera, wherever that is and whatever moves it. */
+    tick(this: PictureComponent): void {
+      const {
+        object3D: object,
+        sceneEl: { camera },
+      } = this.el;
+      object.visible = this.target?.found ?? false;
+      if (!this.target?.found || !camera || !object.parent) return;
+      camera.updateWorldMatrix(true, false);
+      object.parent.updateWorldMatrix(true, false);
+      object.matrix
+        .copy(object.parent.matrixWorld)
+        .invert()
+        .multiply(camera.matrixWorld)
+        .multiply(view.fromArray(this.target.viewMatrix))
+        .decompose(object.position, object.quaternion, object.scale);
+    },
+
+    remove(this: PictureComponent): void {
+      this.removed = true;
+    },
+  };
+}
+
+/** Adds the `tarsus-ar` system and the `tarsus-picture` component. Call it before any scene loads. */
+export function register(aframe: AFrame): void {
+  aframe.registerSystem("tarsus-ar", system);
+  aframe.registerComponent("tarsus-picture", pictureComponent(new aframe.THREE.Matrix4()));
+}

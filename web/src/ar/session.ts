@@ -1,0 +1,309 @@
+import { invalid, TarsusError } from "../error.js";
+import { cameraAfter, type CameraChoice, CameraError } from "./camera.js";
+import { Emitter } from "./events.js";
+import { Feed, type FrameSource } from "./feed.js";
+import { coverProjection, type Ray, rayThrough, type Size } from "./projection.js";
+import { Remote } from "./remote.js";
+import type { TrackedFrame } from "./service.js";
+import { decodePicture, type Hit, nameOf, type PictureSource, Target } from "./target.js";
+import type { Lens, TrackerOptions } from "./tracker.js";
+import { Viewport } from "./viewport.js";
+
+/** A `lens` is in the source's own pixels. */
+export interface SessionOptions extends TrackerOptions {
+  /** The box to fill, which needs a size of its own. */
+  container: HTMLElement;
+  /** By default the camera that faces away from the user. */
+  source?: FrameSource;
+  /** Frames are tracked at no more than this many pixels along their longer side. By default 640. */
+  resolution?: number;
+  /** The clipping distances. By default 0.01 and 100. */
+  near?: number;
+  far?: number;
+  /** Shown while no picture is in view. */
+  prompt?: string | false;
+  /** Shows outlines, patches and timings. */
+  debug?: boolean;
+}
+
+export interface SessionEvents {
+  found: Target;
+  lost: Target;
+  /** A new frame is on show, and the targets and the projection are for it. */
+  frame: Session;
+  /** The box has a new size, and the projection is for it. */
+  resize: Size;
+  /** A click or a tap on the plane of a picture in view. */
+  tap: Hit;
+  /** The camera or the worker failed, and the session is about to stop. */
+  error: Error;
+  stop: Session;
+}
+
+interface PagePoint {
+  clientX: number;
+  clientY: number;
+}
+
+/** Shows a camera in a box, and tracks pictures in it from a worker. */
+export class Session extends Emitter<SessionEvents> {
+  /** In the order that they were learnt. */
+  readonly targets: readonly Target[] = [];
+  /** From camera space to the box, column-major, as WebGL takes it. */
+  projectionMatrix: readonly number[] = [];
+  readonly near: number;
+  readonly far: number;
+  debug: boolean;
+  prompt: string | false;
+
+  private readonly remote = new Remote();
+  private readonly viewport: Viewport;
+  private readonly resolution: number;
+  private feed!: Feed;
+  /** Of the frame on show. Until there is one, any lens will do. */
+  private view: Size & { lens: Lens } = {
+    width: 2,
+    height: 2,
+    lens: { focalX: 2, focalY: 2, centreX: 1, centreY: 1 },
+  };
+  private status: "running" | "paused" | "stopped" = "running";
+  private busy = false;
+  private switching = false;
+  /** The time of a frame that has not been tracked yet. */
+  private waiting: number | undefined;
+
+  private constructor(options: SessionOptions) {
+    super();
+    this.near = options.near ?? 0.01;
+    this.far = options.far ?? 100;
+    this.debug = options.debug ?? false;
+    this.prompt = options.prompt ?? "Point the camera at the picture";
+    this.resolution = options.resolution ?? 640;
+    this.viewport = new Viewport(options.container, () => {
+      this.project();
+      this.emit("resize", this.size);
+    });
+    this.element.addEventListener("click", (event) => {
+      const hit = this.pick(event);
+      if (hit) this.emit("tap", hit);
+    });
+    this.project();
+  }
+
+  /** Fails with a `CameraError` if the camera cannot be had, and then leaves nothing behind. */
+  static async start(options: SessionOptions): Promise<Session> {
+    if (!(options.container instanceof HTMLElement)) throw invalid("container must be an element");
+    if (options.resolution !== undefined && !(options.resolution >= 64)) {
+      throw invalid(`resolution is ${options.resolution}, and must be at least 64 pixels`);
+    }
+    const session = new Session(options);
+    try {
+      session.feed = await Feed.open(options.source ?? "environment");
+      await session.remote.call("start", trackerOptions(options, session.scale));
+    } catch (error) {
+      session.stop();
+      throw error;
+    }
+    session.watchFeed();
+    return session;
+  }
+
+  /** Fills the container, and holds the frames, the layers and the labels. */
+  get element(): HTMLElement {
+    return this.viewport.element;
+  }
+
+  /** Of the box, in CSS pixels. */
+  get size(): Size {
+    return this.viewport.size;
+  }
+
+  get state(): "running" | "paused" | "stopped" {
+    return this.status;
+  }
+
+  /** Learns a picture, up to 100. Give the `width` of the print in metres to get poses in metres. */
+  async addTarget(
+    picture: PictureSource,
+    options: { width?: number; name?: string } = {},
+  ): Promise<Target> {
+    const { width = 1, name = nameOf(picture) } = options;
+    const learnt = await this.remote
+      .call("add", await decodePicture(picture, name), width)
+      .catch((error: Error) => {
+        throw new TarsusError(
+          error instanceof TarsusError ? error.code : "io",
+          `${name}: ${error.message}`,
+        );
+      });
+    const target = new Target(name, learnt);
+    if (target.warning) console.warn(`${name}: ${target.warning}`);
+    target.on("found", () => this.emit("found", target));
+    target.on("lost", () => this.emit("lost", target));
+    (this.targets as Target[])[learnt.index] = target;
+    this.request();
+    return target;
+  }
+
+  /** Lays a canvas over the frames. A snapshot calls `redraw` first, since WebGL keeps no image. */
+  addLayer(canvas: HTMLCanvasElement, redraw?: () => void): void {
+    this.viewport.addLayer(canvas, redraw);
+  }
+
+  /** The ray in camera space under a touch, a pointer event or any other point of the page. */
+  ray({ clientX, clientY }: PagePoint): Ray {
+    return rayThrough(this.projectionMatrix, ...this.viewport.locate(clientX, clientY));
+  }
+
+  /** The picture under a point of the page or, failing that, the plane whose picture is nearest. */
+  pick(point: PagePoint): Hit | undefined {
+    const ray = this.ray(point);
+    const fromCentre = (hit: Hit) => (hit.inside ? 0 : Math.hypot(...hit.point) / hit.target.width);
+    return this.targets
+      .flatMap((target) => target.hit(ray) ?? [])
+      .sort((a, b) => fromCentre(a) - fromCentre(b))[0];
+  }
+
+  /** The frame and the layers as they are on show, by default as a PNG. */
+  snapshot(options: ImageEncodeOptions = {}): Promise<Blob> {
+    return this.viewport.snapshot(options);
+  }
+
+  /** Holds the frame on show with its poses. The camera stays open. */
+  pause(): void {
+    if (this.status === "running") this.status = "paused";
+  }
+
+  resume(): void {
+    if (this.status === "paused") this.status = "running";
+    this.request();
+  }
+
+  /**
+   * Changes to another camera: by default, between front and back, or else to the next one.
+   * If that fails, the camera that was in use is opened again.
+   */
+  async switchCamera(choice?: CameraChoice): Promise<void> {
+    if (this.status === "stopped") throw invalid("the session has stopped");
+    if (this.switching) throw invalid("the camera is already being switched");
+    const { camera } = this.feed;
+    const { deviceId, facingMode } = camera?.getSettings() ?? {};
+    this.switching = true;
+    try {
+      choice ??=
+        !camera || facingMode === "user"
+          ? "environment"
+          : facingMode
+            ? "user"
+            : await cameraAfter(deviceId);
+      // Phones open one camera at a time.
+      if (camera) this.feed.close();
+      this.changeFeed(await Feed.open(choice));
+    } catch (error) {
+      if (camera?.readyState === "ended" && this.state !== "stopped") {
+        await Feed.open(deviceId ? { deviceId: { exact: deviceId } } : {}).then(
+          (feed) => this.changeFeed(feed),
+          (again: Error) => this.fail(again),
+        );
+      }
+      throw error;
+    } finally {
+      this.switching = false;
+    }
+  }
+
+  /** Ends the worker and the camera, and takes its elements out of the page. */
+  stop(): void {
+    if (this.status === "stopped") return;
+    this.status = "stopped";
+    this.remote.end();
+    this.feed?.close();
+    this.viewport.remove();
+    for (const target of this.targets) target.update(undefined);
+    this.emit("stop", this);
+  }
+
+  private get scale(): number {
+    return Math.min(this.resolution / this.feed.size, 1);
+  }
+
+  private changeFeed(feed: Feed): void {
+    this.feed.close();
+    this.feed = feed;
+    if (this.status === "stopped") return feed.close();
+    this.remote.call("reset").catch((error: Error) => this.fail(error));
+    this.watchFeed();
+  }
+
+  private watchFeed(): void {
+    const { camera, element } = this.feed;
+    if (camera) this.viewport.holdVideo(element);
+    camera?.addEventListener("ended", () => this.fail(new CameraError("ended")));
+    this.viewport.mirror(camera?.getSettings().facingMode === "user");
+    this.feed.watch((seconds) => this.request(seconds));
+    this.request();
+  }
+
+  /** Has the latest frame tracked as soon as the worker is free. Frames never queue. */
+  private request(seconds = performance.now() / 1000): void {
+    this.waiting = seconds;
+    if (!this.busy) this.trackFrames().catch((error: Error) => this.fail(error));
+  }
+
+  private async trackFrames(): Promise<void> {
+    this.busy = true;
+    while (this.waiting !== undefined && this.status === "running" && this.feed.size > 0) {
+      const { feed, scale, waiting } = this;
+      this.waiting = undefined;
+      // This fails only for want of a frame, as when a camera is closing.
+      const bitmap = await createImageBitmap(feed.element).catch(() => undefined);
+      if (!bitmap) continue;
+      const frame = await this.remote.call("track", bitmap, scale, waiting);
+      if (this.state === "running" && feed === this.feed) this.show(frame);
+      frame.bitmap.close();
+    }
+    this.busy = false;
+  }
+
+  private show(frame: TrackedFrame): void {
+    this.view = frame;
+    this.project();
+    this.viewport.showFrame(frame, this.debug);
+    this.viewport.showPrompt(!frame.sightings.some(Boolean) && this.prompt);
+    this.targets.forEach((target, index) => {
+      // A listener may have stopped the session.
+      if (this.status !== "stopped") target.update(frame.sightings[index]);
+    });
+    this.emit("frame", this);
+  }
+
+  private project(): void {
+    this.projectionMatrix = coverProjection(
+      this.view.lens,
+      this.view,
+      this.size,
+      this.near,
+      this.far,
+    );
+  }
+
+  private fail(error: Error): void {
+    if (this.status === "stopped") return;
+    if (!this.emit("error", error)) reportError(error);
+    this.stop();
+  }
+}
+
+/** Only what a worker can be sent, with the lens scaled as the frames will be. */
+function trackerOptions(
+  { mostFollowed, smoothing, fieldOfView, lens }: TrackerOptions,
+  scale: number,
+) {
+  const scaled = lens && {
+    focalX: lens.focalX * scale,
+    focalY: lens.focalY * scale,
+    centreX: lens.centreX * scale,
+    centreY: lens.centreY * scale,
+  };
+  return { mostFollowed, smoothing, fieldOfView, lens: scaled } as TrackerOptions;
+}
