@@ -23,7 +23,7 @@ packages_for() {
     tools)
       echo libtinygltf-dev nlohmann-json3-dev libfast-float-dev libcli11-dev libfmt-dev libtbb-dev \
         libtomlplusplus-dev liburdfdom-dev libtinyxml2-dev libassimp-dev libdraco-dev \
-        libmeshoptimizer-dev libstb-dev libcpp-httplib-dev
+        libmeshoptimizer-dev libstb-dev libcpp-httplib-dev pkgconf:pkg-config zlib1g-dev
       ;;
     robots) echo nlohmann-json3-dev libcli11-dev libfmt-dev libtomlplusplus-dev ;;
     kdl) echo liborocos-kdl-dev libeigen3-dev ;;
@@ -36,7 +36,7 @@ packages_for() {
         libclang-rt-19-dev-wasm32 nodejs:node
       ;;
     threads) echo clang-19 libclang-rt-19-dev libtomlplusplus-dev ;;
-    web) echo llvm-19 npm:npm ;;
+    web) echo llvm-19 npm:npm libtinygltf-dev nlohmann-json3-dev libfast-float-dev ;;
     browser) echo chromium:chromium ;;
     format) echo git:git clang-format-19:clang-format-19 ;;
     lint) echo clang-tidy-22:clang-tidy-22 shellcheck:shellcheck ;;

@@ -4,7 +4,7 @@ import typescript from "typescript-eslint";
 export default [
   { ignores: ["dist"] },
   js.configs.recommended,
-  ...typescript.configs.strict.map((config) => ({ ...config, files: ["src/**/*.ts"] })),
+  ...typescript.configs.strict.map((config) => ({ ...config, files: ["**/*.ts"] })),
   {
     files: ["test/page/*.js"],
     languageOptions: { globals: { document: "readonly", window: "readonly" } },

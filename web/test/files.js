@@ -9,6 +9,7 @@ import { MeshBasicMaterial } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 export const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const program = inProject("build/release/bin/tarsus");
 export const golden = (name) => inProject(`tests/golden/${name}`);
 export const corpus = (name) => inProject(`../shared/corpus/gltf/${name}`);
 export const toml = (path) => parse(readFileSync(path, "utf8"));
@@ -18,7 +19,7 @@ export const withCorpus = { skip: !existsSync(corpus("")) && "there is no corpus
 
 export function tarsus(...words) {
   const options = { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 };
-  return execFileSync(inProject("build/release/bin/tarsus"), words, options);
+  return execFileSync(program, words, options);
 }
 
 /** The path of a corpus file's archive. */

@@ -158,12 +158,14 @@ std::optional<Body> humanoid_body(const Scene& scene, const Cast& cast) {
   const bool stands = stands_at_rest(body, up);
   // A skin is modelled standing on the floor, so its rest pose tells all.
   const bool is_known = stands && up == kUp && !scene.meshes.empty();
-  const std::vector<UprightPose> upright = is_known ? std::vector<UprightPose>{} : upright_poses(body);
+  const std::vector<UprightPose> upright =
+      is_known ? std::vector<UprightPose>{} : upright_poses(body);
   if (!stands && upright.empty()) return std::nullopt;
   if (!stands) up = take_mean_pose(body, upright);
 
   for (const std::size_t side : kSides) {
-    for (const Part part : {kThigh, kShin}) body.leg += length(body.bone(body.model, side, part)) / 2;
+    for (const Part part : {kThigh, kShin})
+      body.leg += length(body.bone(body.model, side, part)) / 2;
   }
   frame_parts(body, up);
   measure_soles(body, upright);

@@ -81,8 +81,11 @@ void cast_leg(const Names& names, std::size_t side, Cast& cast) {
 }
 
 void cast_fingers(const Names& names, std::size_t side, int wrist, Cast& cast) {
-  constexpr std::array<std::array<std::string_view, 2>, kFingerCount> kWords{
-      {{"thumb", "thumb"}, {"index", "index"}, {"mid", "mid"}, {"ring", "ring"}, {"pinky", "little"}}};
+  constexpr std::array<std::array<std::string_view, 2>, kFingerCount> kWords{{{"thumb", "thumb"},
+                                                                              {"index", "index"},
+                                                                              {"mid", "mid"},
+                                                                              {"ring", "ring"},
+                                                                              {"pinky", "little"}}};
   for (std::size_t finger = 0; finger < kFingerCount; ++finger) {
     const auto is_its = [&](const JointName& name) {
       return name.mentions(kWords[finger][0]) || name.mentions(kWords[finger][1]);

@@ -38,7 +38,8 @@ std::vector<Transformd> faded(std::span<const double> times,
   for (std::size_t begin = 0, end = 0; begin < all.size(); begin = end + 1) {
     for (end = begin; end < all.size() && !changes[end];) ++end;
     const Transformd before = begin > 0 ? all[begin - 1] : Transformd{};
-    const Transformd after = end < all.size() ? (all[end] = changes[end].value_or(before)) : Transformd{};
+    const Transformd after =
+        end < all.size() ? (all[end] = changes[end].value_or(before)) : Transformd{};
     const double from = begin > 0 ? times[begin - 1] : times.front() - 1e9;
     const double to = end < all.size() ? times[end] : times.back() + 1e9;
     const double fade = std::min(kFadeSeconds, to - from);
@@ -132,9 +133,11 @@ std::vector<Vec3d> roll_through(const Sole& sole, double leg, std::span<const Fo
 void settle_ankles(std::span<const double> times, const Sole& sole, double leg, bool loops,
                    std::span<Footing> track) {
   std::vector<std::optional<Transformd>> changes(track.size());
-  const std::vector<Stretch> stances = runs_of(track, [](const Footing& at) { return at.is_down(); });
+  const std::vector<Stretch> stances =
+      runs_of(track, [](const Footing& at) { return at.is_down(); });
   for (const auto& [first, last] : stances) {
-    const std::vector<Vec3d> ankles = roll_through(sole, leg, track.subspan(first, last - first + 1));
+    const std::vector<Vec3d> ankles =
+        roll_through(sole, leg, track.subspan(first, last - first + 1));
     Vec3d seam;
     if (loops && last + 1 == track.size() && changes.front())
       seam = changes.front()->translation - (ankles.back() - track.back().ankle);

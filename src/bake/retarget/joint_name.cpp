@@ -34,9 +34,9 @@ std::optional<std::size_t> take_side(std::string& word) {
     if (!word.starts_with(side)) continue;
     const std::string rest = word.substr(side.size());
     if (side.size() == 1 &&
-        !is_one_of(rest, {"", "clavicle", "collar", "shoulder", "humerus", "arm", "elbow", "radius",
-                          "wrist", "hand", "hip", "femur", "thigh", "knee", "tibia", "shin", "ankle",
-                          "foot", "toe", "toes"})) {
+        !is_one_of(rest, {"",       "clavicle", "collar", "shoulder", "humerus", "arm",   "elbow",
+                          "radius", "wrist",    "hand",   "hip",      "femur",   "thigh", "knee",
+                          "tibia",  "shin",     "ankle",  "foot",     "toe",     "toes"})) {
       continue;
     }
     word = rest;
@@ -64,9 +64,10 @@ JointName parse_joint_name(std::string_view name) {
   for (std::string& word : words_of(without_namespace(name))) {
     if (!parsed.side) parsed.side = take_side(word);
     parsed.deforms |= word == "def";
-    parsed.is_helper |= is_one_of(
-        word, {"ik", "fk", "ctrl", "control", "pole", "target", "twist", "roll", "tweak", "mch",
-               "org", "vis", "end", "tip", "nub", "top", "site", "metacarpal", "share", "sec"});
+    parsed.is_helper |=
+        is_one_of(word, {"ik",   "fk",    "ctrl", "control",    "pole",  "target", "twist",
+                         "roll", "tweak", "mch",  "org",        "vis",   "end",    "tip",
+                         "nub",  "top",   "site", "metacarpal", "share", "sec"});
     if (!is_one_of(word, {"def", "bend", "bone", "jnt", "bind"})) parsed.stem += word;
   }
   return parsed;

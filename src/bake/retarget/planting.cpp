@@ -55,7 +55,9 @@ void Planter::plant(std::span<const double> times, std::span<Gesture> gestures) 
   const Vec3d velocity = length(travel) < rig_.leg / 10 && is_loop(gestures)
                              ? detail::find_implied_velocity(times, traces_, size)
                              : Vec3d{};
-  const auto carried = [&](std::size_t frame) { return velocity * (puppet_.scale() * times[frame]); };
+  const auto carried = [&](std::size_t frame) {
+    return velocity * (puppet_.scale() * times[frame]);
+  };
 
   std::array<LegTrack, 2> legs;
   PuppetPose pose;

@@ -148,7 +148,8 @@ Gesture Puppet::read(const PuppetPose& source) const {
   return gesture;
 }
 
-void Puppet::pose_joint(int joint, const Gesture& gesture, Vec3d hips_shift, PuppetPose& out) const {
+void Puppet::pose_joint(int joint, const Gesture& gesture, Vec3d hips_shift,
+                        PuppetPose& out) const {
   const Body& rig = *rig_;
   const String& string = strings_[joint];
   const Mat4d parent = parent_in(*rig.scene, out.model, joint);

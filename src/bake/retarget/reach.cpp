@@ -83,7 +83,8 @@ void reach_feet(std::span<const double> times, const Body& rig, const std::array
   for (const std::size_t side : kSides) {
     for (std::size_t i = 0; i < times.size(); ++i) {
       const Footing& foot = legs[side].feet[i];
-      const double dip = dip_for(legs[side].hips[i] - foot.ankle, reach_at(bones_of(rig, side), legs[side], i));
+      const double dip =
+          dip_for(legs[side].hips[i] - foot.ankle, reach_at(bones_of(rig, side), legs[side], i));
       if (foot.is_down()) dips[i] = std::max(dips[i], dip);
     }
   }
@@ -101,7 +102,8 @@ void reach_feet(std::span<const double> times, const Body& rig, const std::array
       const Footing& foot = legs[side].feet[i];
       const LegBones bones = bones_of(rig, side);
       Vec3d to_ankle = foot.ankle - legs[side].hips[i] - shift;
-      if (!foot.is_down()) to_ankle *= std::min(1.0, reach_at(bones, legs[side], i) / length(to_ankle));
+      if (!foot.is_down())
+        to_ankle *= std::min(1.0, reach_at(bones, legs[side], i) / length(to_ankle));
       bend_leg(bones, to_ankle, frames[role_of(side, kThigh)], frames[role_of(side, kShin)]);
       frames[role_of(side, kFoot)] = foot.foot;
       frames[role_of(side, kToe)] = foot.toe;

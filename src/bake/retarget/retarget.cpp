@@ -118,7 +118,8 @@ std::vector<JointCurves> curves_of(const Scene& rig, const Puppet& puppet,
       std::vector<double>& turns = keys[joint][1].values;
       Quatd q = pose.locals[joint].rotation;
       Quatd before = rig.joints[joint].rest.rotation;
-      if (const auto end = turns.end(); !turns.empty()) before = {end[-4], end[-3], end[-2], end[-1]};
+      if (const auto end = turns.end(); !turns.empty())
+        before = {end[-4], end[-3], end[-2], end[-1]};
       if (dot(q, before) < 0) q = -q;
       keys[joint][0].values.insert(keys[joint][0].values.end(), {p.x, p.y, p.z});
       turns.insert(turns.end(), {q.x, q.y, q.z, q.w});
@@ -182,7 +183,8 @@ Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOp
   if (!std::ranges::all_of(clips, [](const SourceClip& clip) { return clip.tracks.empty(); }))
     result.notes.emplace_back("float tracks, such as morph weights, are left out");
   if (!source->cast.has_legs())
-    result.notes.emplace_back("these are not two humanoids, so turns are copied and no foot is planted");
+    result.notes.emplace_back(
+        "these are not two humanoids, so turns are copied and no foot is planted");
   return {};
 }
 
@@ -202,7 +204,8 @@ Result<Retargeted> retarget(const Scene& source, const Scene& rig, const Retarge
     return result;
   }
   // Two rigs may share a "root" or a "head" and nothing else.
-  const std::size_t fewest = options.map ? 1 : std::min(source.joints.size(), rig.joints.size()) / 2;
+  const std::size_t fewest =
+      options.map ? 1 : std::min(source.joints.size(), rig.joints.size()) / 2;
   if (!from.cast.has_legs() && from.paired.size() < std::max<std::size_t>(fewest, 1)) {
     return failure(ErrorCode::kNoSolution,
                    "these are not two humanoids that Tarsus recognises, and only " +

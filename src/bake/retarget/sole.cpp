@@ -102,7 +102,8 @@ void measure_sole(Body& body, std::size_t side, std::span<const UprightPose> upr
   const std::vector<Vec3d> vertices = foot_vertices(body, side);
   const double thickness =
       vertices.empty() ? kBallHeight * body.leg - sole.ball.y : fit_sole(vertices, has_toe, sole);
-  const bool rests_on_floor = std::abs(ankle.y - thickness) < (vertices.empty() ? 0.05 : 0.03) * body.leg;
+  const bool rests_on_floor =
+      std::abs(ankle.y - thickness) < (vertices.empty() ? 0.05 : 0.03) * body.leg;
   sole.ankle_height = seen ? seen->ankle_height : rests_on_floor ? ankle.y : thickness;
 }
 

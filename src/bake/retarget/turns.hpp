@@ -34,7 +34,8 @@ inline constexpr Vec3d kFront{0, 0, 1};
 /// The same frame, twisted about its own `axis` until its `other` is as near `direction` as can be.
 [[nodiscard]] inline Quatd twisted(Quatd frame, Vec3d axis, Vec3d other, Vec3d direction) {
   const Vec3d local = rotate(conjugate(frame), direction);
-  return frame * Quatd::from_axis_angle(axis, atan2(dot(cross(other, local), axis), dot(other, local)));
+  return frame *
+         Quatd::from_axis_angle(axis, atan2(dot(cross(other, local), axis), dot(other, local)));
 }
 
 /// From 0 at `x` = 0 to 1 at `x` = 1, level at both ends.

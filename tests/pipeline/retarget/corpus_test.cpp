@@ -30,27 +30,27 @@ struct Sample {
 
 const Limbs kMotionBuilder =
     limbs({"Left", "Right"}, {"#Arm", "#ForeArm", "#Hand", "#UpLeg", "#Leg", "#Foot", "#ToeBase"});
-const Limbs kDaz = limbs({"l", "r"}, {"#Shldr", "#ForeArm", "#Hand", "#Thigh", "#Shin", "#Foot", ""});
+const Limbs kDaz =
+    limbs({"l", "r"}, {"#Shldr", "#ForeArm", "#Hand", "#Thigh", "#Shin", "#Foot", ""});
 const Limbs kBiovision =
     limbs({"Left", "Right"}, {"#Shoulder", "#Elbow", "#Wrist", "#Hip", "#Knee", "#Ankle", "#Toe"});
 constexpr double kCmuUnit = 0.056444;
 
-const std::vector<Sample> kCaptures{
-    {"bvh/accad_B03_Walk1.bvh", 0.01, kMotionBuilder},
-    {"bvh/accad_B15_WalkTurnAround180.bvh", 0.01, kMotionBuilder},
-    {"bvh/accad_B18_WalkToLeapToWalk.bvh", 0.01, kMotionBuilder},
-    {"bvh/accad_C03_Run.bvh", 0.01, kMotionBuilder},
-    {"bvh/accad_C18_RunChangeDirection.bvh", 0.01, kMotionBuilder},
-    {"bvh/accad_C20_RunToJumpToWalk.bvh", 0.01, kMotionBuilder},
-    {"bvh/cmu_02_01.bvh", kCmuUnit, kMotionBuilder},
-    {"bvh/cmu_12_03.bvh", kCmuUnit, kMotionBuilder},
-    {"bvh/cmu_05_06.bvh", kCmuUnit, kMotionBuilder},
-    {"bvh/cmu_05_20.bvh", kCmuUnit, kMotionBuilder},
-    {"bvh/cmu_94_01.bvh", kCmuUnit, kBiovision},
-    {"bvh/cmudaz_02_02.bvh", 0.01, kDaz},
-    {"bvh/cmudaz_05_20.bvh", 0.01, kDaz},
-    {"bvh/cmudaz_indian_13.bvh", 0.01, kDaz},
-    {"bvh/cmudaz_pirouette.bvh", 0.01, kDaz}};
+const std::vector<Sample> kCaptures{{"bvh/accad_B03_Walk1.bvh", 0.01, kMotionBuilder},
+                                    {"bvh/accad_B15_WalkTurnAround180.bvh", 0.01, kMotionBuilder},
+                                    {"bvh/accad_B18_WalkToLeapToWalk.bvh", 0.01, kMotionBuilder},
+                                    {"bvh/accad_C03_Run.bvh", 0.01, kMotionBuilder},
+                                    {"bvh/accad_C18_RunChangeDirection.bvh", 0.01, kMotionBuilder},
+                                    {"bvh/accad_C20_RunToJumpToWalk.bvh", 0.01, kMotionBuilder},
+                                    {"bvh/cmu_02_01.bvh", kCmuUnit, kMotionBuilder},
+                                    {"bvh/cmu_12_03.bvh", kCmuUnit, kMotionBuilder},
+                                    {"bvh/cmu_05_06.bvh", kCmuUnit, kMotionBuilder},
+                                    {"bvh/cmu_05_20.bvh", kCmuUnit, kMotionBuilder},
+                                    {"bvh/cmu_94_01.bvh", kCmuUnit, kBiovision},
+                                    {"bvh/cmudaz_02_02.bvh", 0.01, kDaz},
+                                    {"bvh/cmudaz_05_20.bvh", 0.01, kDaz},
+                                    {"bvh/cmudaz_indian_13.bvh", 0.01, kDaz},
+                                    {"bvh/cmudaz_pirouette.bvh", 0.01, kDaz}};
 
 const std::vector<Sample> kCharacters{
     {"gltf/Knight.glb", 1,
@@ -62,13 +62,16 @@ const std::vector<Sample> kCharacters{
     {"gltf/RobotExpressive.glb", 1,
      limbs({"L", "R"},
            {"UpperArm#", "LowerArm#", "Palm2#", "UpperLeg#", "LowerLeg#", "Foot#", ""})},
-    {"gltf/RiggedFigure.glb", 1,
+    {"gltf/RiggedFigure.glb",
+     1,
      {{{"node_16", "node_17", "node_18", "node_7", "node_8", "node_9", "node_10"},
        {"node_13", "node_14", "node_15", "node_3", "node_4", "node_5", "node_6"}}}}};
 
 Scene scene_in(const Sample& sample) {
   return std::get<Scene>(
-      open_asset(TARSUS_SHARED_DIR "/corpus/" + sample.path, {.unit = sample.unit}).value().content);
+      open_asset(TARSUS_SHARED_DIR "/corpus/" + sample.path, {.unit = sample.unit})
+          .value()
+          .content);
 }
 
 struct Worst {
@@ -86,14 +89,14 @@ Worst judge(const Sample& capture, const Sample& character, const Scene& rig) {
   const Film loose(rig, retarget(source, rig, {.plant_feet = false}).value().clips[0]);
   const Film planted(rig, retarget(source, rig).value().clips[0]);
   const double leg = length(loose.trail(character.names[0][3]).front() -
-                               loose.trail(character.names[0][5]).front());
+                            loose.trail(character.names[0][5]).front());
   Worst worst;
   for (std::size_t side = 0; side < 2; ++side) {
     const auto& from = capture.names[side];
     const auto& to = character.names[side];
     for (const std::size_t i : {0, 1, 3, 4}) {
-      worst.degrees = std::max(
-          worst.degrees, worst_degrees(original, {from[i], from[i + 1]}, loose, {to[i], to[i + 1]}));
+      worst.degrees = std::max(worst.degrees, worst_degrees(original, {from[i], from[i + 1]}, loose,
+                                                            {to[i], to[i + 1]}));
     }
     // CMU's first frame is a T-pose.
     const auto sharpest = [&](const Film& film) {
@@ -126,8 +129,8 @@ TEST_P(OnCharacter, CapturesKeepTheirLimbDirectionsAndTheirFeetNeitherSlideNorSi
   for (const Sample& capture : kCaptures) {
     const Worst worst = judge(capture, character, rig);
     std::printf("%-40s %.4f deg, slide %.4f mm (unplanted %.0f), sinks %.3f mm, jolt %.3f\n",
-                capture.path.c_str(), worst.degrees, worst.slide * 1e3,
-                worst.unplanted_slide * 1e3, worst.sinking * 1e3, worst.jolt);
+                capture.path.c_str(), worst.degrees, worst.slide * 1e3, worst.unplanted_slide * 1e3,
+                worst.sinking * 1e3, worst.jolt);
     EXPECT_LT(worst.degrees, 5) << capture.path;
     EXPECT_LT(worst.slide, 0.002) << capture.path;
     EXPECT_LT(worst.sinking, 0.002) << capture.path;

@@ -38,14 +38,22 @@ Scene rig_named(const Scheme& scheme, std::map<std::string, std::string>& roles)
     }
   };
   chain(0, scheme.trunk, 0,
-        {{"hips", {0, 1, 0}}, {"", {0, 0.1, 0}}, {"", {0, 0.1, 0}}, {"chest", {0, 0.1, 0}},
-         {"neck", {0, 0.2, 0}}, {"head", {0, 0.1, 0}}});
+        {{"hips", {0, 1, 0}},
+         {"", {0, 0.1, 0}},
+         {"", {0, 0.1, 0}},
+         {"chest", {0, 0.1, 0}},
+         {"neck", {0, 0.2, 0}},
+         {"head", {0, 0.1, 0}}});
   for (const std::size_t side : {1, 0}) {
     chain(4, scheme.arm, side,
-          {{"shoulder", {0.05, 0.1, 0}}, {"upper_arm", {0.1, 0, 0}}, {"forearm", {0.3, 0, 0}},
+          {{"shoulder", {0.05, 0.1, 0}},
+           {"upper_arm", {0.1, 0, 0}},
+           {"forearm", {0.3, 0, 0}},
            {"hand", {0.3, 0, 0}}});
     chain(1, scheme.leg, side,
-          {{"thigh", {0.1, -0.05, 0}}, {"shin", {0, -0.45, 0}}, {"foot", {0, -0.42, 0}},
+          {{"thigh", {0.1, -0.05, 0}},
+           {"shin", {0, -0.45, 0}},
+           {"foot", {0, -0.42, 0}},
            {"toe", {0, -0.06, 0.14}}});
   }
   roles.erase("");
@@ -77,15 +85,22 @@ TEST(JointMatching, KnowsTheUsualNames) {
        "J_Bip_#_Shoulder,J_Bip_#_UpperArm,J_Bip_#_LowerArm,J_Bip_#_Hand",
        "J_Bip_#_UpperLeg,J_Bip_#_LowerLeg,J_Bip_#_Foot,J_Bip_#_ToeBase",
        {"L", "R"}},
-      {"hips,spine,chest,upperChest,neck,head", "#Shoulder,#UpperArm,#LowerArm,#Hand",
-       "#UpperLeg,#LowerLeg,#Foot,#Toes", {"left", "right"}},
+      {"hips,spine,chest,upperChest,neck,head",
+       "#Shoulder,#UpperArm,#LowerArm,#Hand",
+       "#UpperLeg,#LowerLeg,#Foot,#Toes",
+       {"left", "right"}},
       {"DEF-spine,DEF-spine.001,DEF-spine.002,DEF-spine.003,DEF-spine.004,DEF-spine.005",
        "DEF-shoulder.#,DEF-upper_arm.#,DEF-forearm.#,DEF-hand.#",
-       "DEF-thigh.#,DEF-shin.#,DEF-foot.#,DEF-toe.#", {"L", "R"}},
-      {"root,lowerback,upperback,thorax,lowerneck,head", "#clavicle,#humerus,#radius,#wrist",
-       "#femur,#tibia,#foot,#toes", {"l", "r"}},
-      {"pelvis,spine1,spine2,spine3,neck,head", "#_collar,#_shoulder,#_elbow,#_wrist",
-       "#_hip,#_knee,#_ankle,#_foot", {"left", "right"}}};
+       "DEF-thigh.#,DEF-shin.#,DEF-foot.#,DEF-toe.#",
+       {"L", "R"}},
+      {"root,lowerback,upperback,thorax,lowerneck,head",
+       "#clavicle,#humerus,#radius,#wrist",
+       "#femur,#tibia,#foot,#toes",
+       {"l", "r"}},
+      {"pelvis,spine1,spine2,spine3,neck,head",
+       "#_collar,#_shoulder,#_elbow,#_wrist",
+       "#_hip,#_knee,#_ankle,#_foot",
+       {"left", "right"}}};
   for (const Scheme& scheme : schemes) {
     std::map<std::string, std::string> expected;
     Scene rig = rig_named(scheme, expected);

@@ -30,7 +30,8 @@ Scene with_axes(const Scene& scene, std::span<const Quatd> turns, bool zero_rest
     std::vector<Transform> locals;
     for (const std::vector<double> times = frames_of(clip)->times; const double time : times) {
       for (std::size_t i = 0; i < scene.joints.size(); ++i)
-        locals.push_back(cast<float>(convert(i, evaluate(clip.joints[i], scene.joints[i].rest, time))));
+        locals.push_back(
+            cast<float>(convert(i, evaluate(clip.joints[i], scene.joints[i].rest, time))));
     }
     turned.clips.push_back(clip_of_frames(turned, clip.name, 30, locals).value());
   }
@@ -155,7 +156,8 @@ TEST(Retargeting, OtherCreaturesPairByNameAndScale) {
   Scene expected = source;
   scale_lengths(expected, 2);
   const Retargeted result = retarget(source, {.joints = expected.joints}).value();
-  EXPECT_LT(farthest_apart(Film(expected, result.clips[0]), Film(expected, expected.clips[0])), 1e-6);
+  EXPECT_LT(farthest_apart(Film(expected, result.clips[0]), Film(expected, expected.clips[0])),
+            1e-6);
   EXPECT_THAT(retarget(source, make_mannequin()).error().message(), HasSubstr("Give a map"));
 }
 

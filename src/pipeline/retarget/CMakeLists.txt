@@ -1,0 +1,1 @@
+target_sources(tarsus_pipeline PRIVATE joint_map.cpp retarget_file.cpp)

@@ -1,0 +1,109 @@
+import { Poser, type Robot, type RobotPose } from "tarsus-motion/robots";
+import * as THREE from "three";
+
+/** From a robot's world (x forward, y left, z up) to three.js's. */
+export const Y_UP_FROM_Z_UP = new THREE.Quaternion(-0.5, -0.5, -0.5, 0.5);
+
+const UP = new THREE.Vector3(0, 1, 0);
+const LEG_COLOUR = "#c9d2de";
+
+export function linkPosition(pose: RobotPose, link: number, target = new THREE.Vector3()) {
+  return target.fromArray(pose.links, 7 * link);
+}
+
+function solid(shape: THREE.BufferGeometry, material: THREE.Material): THREE.Mesh {
+  return Object.assign(new THREE.Mesh(shape, material), { castShadow: true });
+}
+
+/** A robot as a plate and rods, with z up. Turn its parent by Y_UP_FROM_Z_UP. */
+export class RobotModel extends THREE.Group {
+  /** About how far it reaches across, in metres. */
+  readonly size: number;
+  readonly body: THREE.Mesh;
+  private readonly links: THREE.Group[];
+  private readonly legMaterials: THREE.MeshStandardMaterial[];
+
+  constructor(readonly robot: Robot) {
+    super();
+    this.links = robot.links.map(() => new THREE.Group());
+    this.add(...this.links);
+    const poser = new Poser(robot);
+    this.show(poser.pose);
+    poser.dispose();
+    this.updateMatrixWorld(true);
+    const bounds = new THREE.Box3().setFromPoints(this.links.map(({ position }) => position));
+    this.size = bounds.getSize(new THREE.Vector3()).length() || 1;
+
+    const paint = (color: string) => new THREE.MeshStandardMaterial({ color, roughness: 0.45 });
+    const dark = paint("#4d5b70");
+    this.legMaterials = robot.legs.map(() => paint(LEG_COLOUR));
+    this.body = this.addBody(paint("#ffb454"), dark);
+    robot.legs.forEach(({ points, footRadius }, leg) => {
+      for (let i = 1; i < points.length; i++)
+        this.addRod(points[i - 1], points[i], this.legMaterials[leg]);
+      const foot = new THREE.SphereGeometry(Math.max(footRadius, this.size / 90), 14, 10);
+      this.links[points[points.length - 1]].add(solid(foot, dark));
+    });
+    const inLegs = new Set(robot.legs.flatMap(({ joints }) => joints));
+    robot.joints.forEach(({ link }, joint) => {
+      this.links[link].add(solid(new THREE.SphereGeometry(this.size / 52, 16, 12), dark));
+      if (!inLegs.has(joint)) this.addRod(robot.links[link].parent, link, paint(LEG_COLOUR));
+    });
+  }
+
+  show(pose: RobotPose): void {
+    this.links.forEach(({ position, quaternion }, link) => {
+      linkPosition(pose, link, position);
+      quaternion.fromArray(pose.links as unknown as number[], 7 * link + 3);
+    });
+  }
+
+  /** Paints one leg red, and the others as usual. */
+  blame(leg: number | undefined): void {
+    this.legMaterials.forEach(({ color }, i) => color.set(i === leg ? "#ff4d4d" : LEG_COLOUR));
+  }
+
+  private seenFrom(link: number, other: number): THREE.Vector3 {
+    return this.links[link].worldToLocal(this.links[other].position.clone());
+  }
+
+  private addRod(from: number, to: number, material: THREE.Material): void {
+    const end = this.seenFrom(from, to);
+    const rod = solid(new THREE.CylinderGeometry(0.8, 1, 1, 12), material);
+    rod.scale.set(this.size / 75, end.length() || 1e-6, this.size / 75);
+    rod.position.copy(end).multiplyScalar(0.5);
+    if (end.length() > 0) rod.quaternion.setFromUnitVectors(UP, end.normalize());
+    this.links[from].add(rod);
+  }
+
+  /** A plate through the hips, with a head at its front. */
+  private addBody(material: THREE.Material, headMaterial: THREE.Material): THREE.Mesh {
+    const hips = this.robot.legs.map(({ points }) => this.seenFrom(0, points[0]));
+    const middle = hips.reduce(
+      (sum, hip) => sum.addScaledVector(hip, 1 / hips.length),
+      new THREE.Vector3(),
+    );
+    const bearing = ({ x, y }: THREE.Vector3) => Math.atan2(y - middle.y, x - middle.x);
+    const corners = hips.toSorted((a, b) => bearing(a) - bearing(b));
+    const edge = this.size / 90;
+    const outline = new THREE.Shape(corners.map(({ x, y }) => new THREE.Vector2(x, y)));
+    const shape =
+      hips.length < 3
+        ? new THREE.SphereGeometry(6 * edge)
+        : new THREE.ExtrudeGeometry(outline, {
+            depth: edge,
+            bevelSize: edge,
+            bevelThickness: edge,
+          });
+    const body = solid(shape.translate(0, 0, middle.z - edge / 2), material);
+    const forward = new THREE.Vector3(...this.robot.forward);
+    const head = solid(new THREE.SphereGeometry(2.2 * edge, 16, 12), headMaterial);
+    const front = Math.max(0, ...hips.map((hip) => hip.dot(forward)));
+    head.position
+      .copy(forward)
+      .multiplyScalar(0.9 * front)
+      .setZ(middle.z + 2 * edge);
+    this.links[0].add(body.add(head));
+    return body;
+  }
+}

@@ -1,0 +1,57 @@
+import type { SourceJoint } from "tarsus-motion/compressor";
+import * as THREE from "three";
+import type { Trails } from "../work/jobs.js";
+
+/** The last frame at or before a time. */
+export function frameAt(times: Float64Array, time: number): number {
+  let [low, high] = [0, times.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (times[middle] <= time) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** A clip's exact joints and bones, drawn over everything else. */
+export class SkeletonLines extends THREE.Group {
+  private readonly points: THREE.BufferAttribute;
+
+  constructor(
+    joints: readonly SourceJoint[],
+    private readonly trails: Trails,
+    color: string,
+  ) {
+    super();
+    this.points = new THREE.BufferAttribute(new Float32Array(3 * joints.length), 3);
+    const shape = () => new THREE.BufferGeometry().setAttribute("position", this.points);
+    const bones = joints.flatMap(({ parent }, joint) => (parent < 0 ? [] : [parent, joint]));
+    const onTop = { color, depthTest: false, transparent: true, fog: false };
+    this.add(
+      new THREE.LineSegments(shape().setIndex(bones), new THREE.LineBasicMaterial(onTop)),
+      new THREE.Points(
+        shape(),
+        new THREE.PointsMaterial({ ...onTop, size: 4, sizeAttenuation: false }),
+      ),
+    );
+    for (const part of this.children) part.frustumCulled = false;
+  }
+
+  show(time: number): void {
+    const { times, positions } = this.trails;
+    const { array } = this.points;
+    const frame = frameAt(times, time);
+    const next = Math.min(frame + 1, times.length - 1);
+    const share = next > frame ? (time - times[frame]) / (times[next] - times[frame]) : 0;
+    for (let i = 0; i < array.length; i++) {
+      const from = positions[frame * array.length + i];
+      array[i] = from + (positions[next * array.length + i] - from) * share;
+    }
+    this.points.needsUpdate = true;
+  }
+
+  /** Around its joints as they are now, in its own space. */
+  bounds(target = new THREE.Box3()): THREE.Box3 {
+    return target.setFromBufferAttribute(this.points);
+  }
+}

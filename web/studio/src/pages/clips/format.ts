@@ -1,0 +1,12 @@
+export function millimetres(metres: number): string {
+  return `${Number((metres * 1000).toPrecision(metres < 1e-4 ? 2 : 3))} mm`;
+}
+
+export function byteSize(bytes: number): string {
+  const [unit, size] = bytes < 1e3 ? ["B", 1] : bytes < 1e6 ? ["kB", 1e3] : ["MB", 1e6];
+  return `${Number((bytes / size).toPrecision(3))} ${unit}`;
+}
+
+export function stemOf(fileName: string): string {
+  return fileName.replace(/\.[^.]*$/, "");
+}

@@ -1,0 +1,72 @@
+import { Archive } from "tarsus-motion";
+import type { Compressed, JointPair } from "tarsus-motion/compressor";
+import type { Document } from "../../shell/documents.js";
+import type { Workshop } from "../../work/client.js";
+import type { Errors } from "../../work/errors.js";
+import type { Rig } from "../../work/jobs.js";
+import { stemOf } from "./format.js";
+import type { Take } from "./viewer.js";
+
+/** What the user has chosen. Replaced whole, so that a choice that fails leaves the last. */
+export interface Choices {
+  source: Rig;
+  /** Metres. */
+  error: number;
+  clip: string | undefined;
+  onto?: { rig: Rig; map: JointPair[]; plantFeet: boolean } | undefined;
+}
+
+/** All that follows from them. */
+export interface Outcome extends Take {
+  choices: Choices;
+  compressed: Compressed;
+  errors: Errors | undefined;
+}
+
+/** Works out each outcome, and redoes only the steps whose choices changed. */
+export class Project {
+  private last: Outcome | undefined;
+
+  constructor(readonly workshop: Workshop) {}
+
+  open(opened: Document): Promise<Rig> {
+    return this.workshop.run("open", opened);
+  }
+
+  async outcomeOf(choices: Choices): Promise<Outcome> {
+    const { workshop, last } = this;
+    const { source, onto, error } = choices;
+    const isSameRig = last?.choices.source === source && last.choices.onto === onto;
+    const rig = isSameRig ? last.rig : await this.rigFor(choices);
+    const isSameArchive = isSameRig && last.choices.error === error;
+    const compressed = isSameArchive
+      ? last.compressed
+      : await workshop.run("compress", rig.id, { error });
+    const archive = isSameArchive ? last.archive : await Archive.load(compressed.archive);
+
+    const clip = archive.clips.find(({ name }) => name === choices.clip) ?? archive.clips.at(0);
+    const [errors, exact, trails] = await Promise.all([
+      clip && workshop.run("errors", rig.id, compressed.archive, clip.name),
+      clip && workshop.run("trails", rig.id, clip.name),
+      clip && onto && workshop.run("trails", source.id, clip.name),
+    ]);
+    const original = trails && { rig: source, trails };
+    this.last = { choices, rig, compressed, archive, clip, errors, exact, original };
+    if (last) this.forgetUnused(last, this.last);
+    return this.last;
+  }
+
+  private rigFor({ source, onto }: Choices): Promise<Rig> {
+    if (!onto) return Promise.resolve(source);
+    const name = `${stemOf(source.name)} on ${onto.rig.name}`;
+    const { map, plantFeet } = onto;
+    return this.workshop.run("retarget", source.id, onto.rig.id, name, { map, plantFeet });
+  }
+
+  private forgetUnused(before: Outcome, now: Outcome): void {
+    const rigsOf = ({ rig, choices }: Outcome) => [rig, choices.source, choices.onto?.rig];
+    for (const rig of rigsOf(before)) {
+      if (rig && !rigsOf(now).includes(rig)) void this.workshop.run("forget", rig.id);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+import { colour, element } from "./dom.js";
+
+/** Pixels at the left that are kept for names. */
+export const GUTTER = 84;
+
+/** A canvas as wide as its box, sharp on any screen, drawn in CSS pixels. */
+export class Chart {
+  readonly canvas: HTMLCanvasElement;
+  readonly pen: CanvasRenderingContext2D;
+  readonly colours = Object.fromEntries(
+    ["accent", "dim", "good", "line", "raised", "text"].map((name) => [name, colour(name)]),
+  );
+
+  constructor(label: string) {
+    this.canvas = element("canvas", { className: "chart", role: "img", ariaLabel: label });
+    this.pen = this.canvas.getContext("2d") as CanvasRenderingContext2D;
+  }
+
+  /** Wipes it, and returns the width to the right of the gutter. */
+  begin(height: number): number {
+    const { canvas, pen } = this;
+    const width = canvas.clientWidth;
+    const [wide, high] = [width, height].map((side) => Math.round(side * devicePixelRatio));
+    if (canvas.width !== wide || canvas.height !== high) {
+      Object.assign(canvas, { width: wide, height: high }).style.height = `${height}px`;
+    }
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, width, height);
+    pen.font = "11px system-ui, sans-serif";
+    pen.textBaseline = "middle";
+    return Math.max(width - GUTTER, 1);
+  }
+
+  fill(colourName: string, x: number, y: number, width: number, height: number): void {
+    this.pen.fillStyle = this.colours[colourName];
+    this.pen.fillRect(GUTTER + x, y, width, height);
+  }
+
+  /** In the gutter. A long name keeps its end, which tells most. */
+  label(text: string, y: number): void {
+    this.pen.fillStyle = this.colours.dim;
+    this.pen.fillText(text.length > 13 ? `…${text.slice(-12)}` : text, 0, y, GUTTER - 6);
+  }
+}
