@@ -57,6 +57,12 @@ std::string_view decode_text(Bytes bytes, std::string& storage) {
     storage = from_utf16(bytes.subspan(2), text.front() == '\xFE');
     return storage;
   }
+  // Without a mark, the zeros of two ASCII letters tell, which no other text has.
+  if (text.size() >= 4 && (text[0] == 0) != (text[1] == 0) && (text[0] == 0) == (text[2] == 0) &&
+      (text[1] == 0) == (text[3] == 0)) {
+    storage = from_utf16(bytes, text[0] == 0);
+    return storage;
+  }
   return text;
 }
 

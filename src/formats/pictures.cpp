@@ -23,6 +23,9 @@ Result<std::vector<std::byte>> load_picture(const SourceImage& image) {
   if (!image.fault.empty()) return failure(ErrorCode::kBadInput, image.fault);
   Result<std::vector<std::byte>> bytes = image.path.empty() ? image.bytes : read_file(image.path);
   if (!bytes || !media_type_of(*bytes).empty()) return bytes;
+#ifdef TARSUS_TRANSCODES_PICTURES
+  if (Result<std::vector<std::byte>> png = transcode_to_png(*bytes)) return png;
+#endif
   return failure(ErrorCode::kUnsupported,
                  "'" + (image.path.empty() ? image.name : image.path) +
                      "' is not PNG, JPEG or another kind of image that glTF allows");

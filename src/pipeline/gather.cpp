@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <map>
 #include <tuple>
@@ -35,6 +36,21 @@ struct Input {
   bool gives_clips = true;
 };
 
+/// A still clip takes a few bytes in an archive however long it is, and 80 for each of these as
+/// keys.
+constexpr std::uint64_t kMostJointFrames = std::uint64_t{1} << 26U;
+
+Result<void> check_unpacked_size(const Archive& archive) {
+  std::uint64_t size = 0;
+  for (const Clip& clip : archive.clips())
+    size +=
+        std::uint64_t{clip.frame_count()} * (archive.skeleton().joint_count() + clip.track_count());
+  if (size <= kMostJointFrames) return {};
+  return failure(ErrorCode::kLimit, "its joints times its frames are " + std::to_string(size) +
+                                        "; the limit for unpacking is " +
+                                        std::to_string(kMostJointFrames));
+}
+
 Result<Input> open_input(const std::string& path, const ReadOptions& options, bool gives_clips) {
   Result<Asset> asset = open_asset(path, options);
   if (!asset) return failure(asset.error());
@@ -47,6 +63,7 @@ Result<Input> open_input(const std::string& path, const ReadOptions& options, bo
   if (gives_clips)
     input.notes.push_back(path +
                           ": already compressed; any new error adds to the error that it has");
+  if (const auto fits = check_unpacked_size(*archive); !fits) return failure(fits.error().at(path));
   input.scene = decompress(*archive);
   if (const auto valid = validate(input.scene); !valid) return failure(valid.error().at(path));
   return input;

@@ -128,6 +128,96 @@ TEST_F(Program, OutputThatCannotBeWrittenIsAFailure) {
   EXPECT_EQ(contents_of(folder.path("a.tarsus")), "old");
 }
 
+TEST_F(Program, ConvertWritesWhatWasAskedAndNeverOverAnInput) {
+  json("convert leg.bvh --from 0.5 --rename Knee=shin,leg=kick --scale 2 -o kick.GLB");
+  json("convert kick.GLB --out-unit m --order XYZ -o '{clip}.bvh'");
+  EXPECT_THAT(contents_of(folder.path("kick.bvh")),
+              AllOf(HasSubstr("JOINT shin"), HasSubstr("OFFSET 0 -2 0"), HasSubstr("Frames: 2\n"),
+                    HasSubstr("Xrotation Yrotation Zrotation"), HasSubstr("CHANNELS 6 Xposition")));
+  expect_failure("convert leg.bvh -o ./leg.bvh", 2, "one of the inputs");
+  expect_failure("convert leg.bvh -o '{clip}.bvh'", 2, "one of the inputs");
+  expect_failure("convert leg.bvh -o leg.obj", 2, ".glb, .gltf or .bvh");
+  expect_failure("convert leg.bvh --order zxz -o a.bvh", 2, "--order");
+
+  json("convert leg.bvh --rename leg=../out -o '{clip}.gltf'");
+  EXPECT_TRUE(std::filesystem::exists(folder.path("_._out.gltf")));
+  EXPECT_EQ(run("convert leg.bvh -o kick.bvh", "ulimit -f 0;").exit_code, 1);
+  EXPECT_THAT(contents_of(folder.path("kick.bvh")), HasSubstr("JOINT shin"));
+}
+
+TEST_F(Program, KeepGoingWritesTheGoodInputsNamesTheBadAndStillFails) {
+  folder.write("takes/a.bvh", kLegBvh.substr(0, 300));
+  folder.write("takes/b.BVH", kLegBvh);
+  folder.write("takes/c.bvh", kLegBvh);
+  expect_failure("compress takes -o all.tarsus", 1, "takes/a.bvh:");
+  EXPECT_FALSE(std::filesystem::exists(folder.path("all.tarsus")));
+  const Outcome outcome = run("compress takes --keep-going -o all.tarsus --json");
+  EXPECT_EQ(outcome.exit_code, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("error: takes/a.bvh:"));
+  EXPECT_EQ(Json::parse(outcome.out)["skipped"].size(), 1U);
+  EXPECT_EQ(json("inspect all.tarsus")["clips"].size(), 2U);
+  expect_failure("compress takes/a.bvh --keep-going -o none.tarsus", 1, "takes/a.bvh:");
+}
+
+TEST_F(Program, ARecipeCutsMarksAndBoundsClipsWithPathsFromItsOwnFolder) {
+  const std::string recipe = R"(inputs = "../leg.bvh"
+output = "leg.tarsus"
+unit = "cm"
+error = "2mm"
+resample = 50
+joint_error = { Foot = "0.02mm" }
+[[clip]]
+name = "start"
+source = "leg"
+to = 0.5
+events = [{ time = 0.25, name = "thud" }]
+[[clip]]
+name = "end"
+source = "leg"
+from = 0.5
+error = "5mm"
+additive = true
+)";
+  folder.write("project/leg.toml", recipe);
+  const Json built = json("build project/leg.toml")["clips"];
+  EXPECT_EQ(built.at(0)["error_mm"], 2);
+  EXPECT_EQ(built.at(1)["error_mm"], 5);
+  const Json clips = json("inspect project/leg.tarsus")["clips"];
+  EXPECT_EQ(clips.at(0)["events"], Json::parse(R"([{"time":0.25,"name":"thud"}])"));
+  EXPECT_EQ(clips.at(1)["additive"], true);
+
+  const Json exact = json("pose leg.bvh --unit cm --rate 50 --all-frames")["poses"];
+  const Json stored = json("pose project/leg.tarsus --all-frames")["poses"];
+  ASSERT_EQ(stored.size(), 26U);
+  for (std::size_t frame = 0; frame < stored.size(); ++frame) {
+    const auto foot = [&](const Json& poses) {
+      const auto matrix = poses[frame]["matrices"][2].get<std::vector<double>>();
+      return std::vector(matrix.begin() + 12, matrix.end());
+    };
+    EXPECT_THAT(foot(stored), Pointwise(DoubleNear(2e-5), foot(exact))) << frame;
+  }
+
+  folder.write("project/bad.toml",
+               replaced(replaced(recipe, "resample", "resampel"), "\"2mm\"", "0.1"));
+  expect_failure("build project/bad.toml", 1, "bad.toml:4: so large an error needs its unit");
+  expect_failure("build project/bad.toml", 1, "did you mean 'resample'");
+  folder.write("project/bad.toml", replaced(recipe, "Foot", "Fu\u00DF"));
+  expect_failure("build project/bad.toml", 1, "bad.toml:6: ");
+  folder.write("project/bad.toml", replaced(recipe, "Foot", "Toe"));
+  expect_failure("build project/bad.toml", 1, "joint 'Toe', which is not there");
+}
+
+TEST_F(Program, ARobotsFileIsARigWithShapes) {
+  folder.write("arm.URDF", R"(<robot name="arm"><link name="base"/><link name="hand"/>
+    <joint name="wrist" type="continuous"><parent link="base"/><child link="hand"/>
+    <origin xyz="0 0 1"/></joint></robot>)");
+  const Json listed = json("inspect arm.URDF");
+  EXPECT_EQ(listed["format"], "robot");
+  EXPECT_EQ(listed["joints"],
+            Json::parse(R"([{"name":"base","parent":-1},{"name":"hand","parent":0}])"));
+  EXPECT_GT(listed["meshes"].at(0)["triangles"], 0);
+}
+
 TEST_F(Program, InspectListsTheSameForASourceAndItsArchive) {
   json("compress leg.bvh --rate 10 -o leg.tarsus");
   for (const char* file : {"leg.bvh --rate 10", "leg.tarsus"}) {

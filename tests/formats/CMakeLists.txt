@@ -1,3 +1,16 @@
 tarsus_add_test(formats_test
-  SOURCES bvh_test.cpp damage_test.cpp gltf_mesh_test.cpp gltf_test.cpp
+  SOURCES bvh_test.cpp damage_test.cpp gltf_mesh_test.cpp gltf_test.cpp ozz_test.cpp
+    write_test.cpp
   USES formats)
+
+if(TARSUS_WITH_ASSIMP)
+  target_sources(formats_test PRIVATE fbx_test.cpp)
+endif()
+
+# The libraries' own encoders make the input.
+if(TARSUS_WITH_DRACO AND TARSUS_WITH_MESHOPT)
+  find_package(draco CONFIG REQUIRED)
+  find_package(meshoptimizer CONFIG REQUIRED)
+  target_sources(formats_test PRIVATE gltf_packed_test.cpp)
+  target_link_libraries(formats_test PRIVATE draco::draco meshoptimizer::meshoptimizer)
+endif()

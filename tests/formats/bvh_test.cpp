@@ -76,7 +76,8 @@ TEST(Bvh, HowAFileWasSavedMakesNoDifference) {
   for (const std::string& text :
        {replaced(kLeg, "\n", "\r\n"), replaced(kLeg, "\n", "\r"), replaced(kLeg, "\n", " \n\n"),
         replaced(kLeg, " ", "\t "), replaced(kLeg, " ", "\xC2\xA0"), "\xEF\xBB\xBF" + kLeg,
-        utf16(wide, false), utf16(wide, true), replaced(lower_case, "foot", "Foot"),
+        utf16(wide, false), utf16(wide, true), utf16(wide, false).substr(2),
+        utf16(wide, true).substr(2), replaced(lower_case, "foot", "Foot"),
         replaced(kLeg, "Knee\n  {", "Knee{"), replaced(kLeg, ".", ","),
         replaced(kLeg, "180.0", "+1.8E+02"), replaced(kLeg, ": ", ":"),
         replaced(kLeg, "Frames:", "Frames :"), kLeg + "\x1A", kLeg.substr(0, kLeg.size() - 1)}) {
@@ -105,6 +106,11 @@ TEST(Bvh, SeveralRootsShareEachRow) {
                           ->scene;
   EXPECT_EQ(position_of(scene, "a", 0), (Vec3d{3, 0, 0}));
   EXPECT_EQ(position_of(scene, "b", 0), (Vec3d{0, 0, 4}));
+}
+
+TEST(Bvh, ARateInPlaceOfTheFrameTimeGetsANote) {
+  EXPECT_THAT(read(replaced(kLeg, "Time: 0.5", "Time: 30"))->notes,
+              testing::ElementsAre(HasSubstr(":23: its frames are 30 s apart")));
 }
 
 TEST(Bvh, AFileOfNoFramesIsARig) {

@@ -16,7 +16,8 @@ import { corpus, tarsus } from "./tarsus.js";
 const ALLOWED_MM_PER_METRE = 0.005;
 const EVERY = Boolean(process.env.TARSUS_EVERY_FRAME);
 // Between them: each rig's kind, textures, a missing one, morph targets, rigid parts and splines.
-const USUAL = /C03_Run|cmu_02_01|cmudaz_jump|^Fox|RobotExp|interpolation|cesium|box_an|dolphin|pab_walk/;
+const USUAL =
+  /C03_Run|cmu_02_01|cmudaz_jump|^Fox|RobotExp|interpolation|cesium|box_an|dolphin|pab_walk/;
 
 const sources = ["bvh", "gltf", "fbx"].flatMap((kind) =>
   readdirSync(corpus(kind))
@@ -27,7 +28,9 @@ const scratch = mkdtempSync(join(tmpdir(), "tarsus-"));
 after(() => rmSync(scratch, { recursive: true }));
 
 async function validated(path) {
-  const report = await validator.validateBytes(new Uint8Array(readFileSync(path)), { maxIssues: 0 });
+  const report = await validator.validateBytes(new Uint8Array(readFileSync(path)), {
+    maxIssues: 0,
+  });
   assert.deepEqual(report.issues.messages.filter(({ severity }) => severity === 0).slice(0, 3), []);
   return report.info;
 }
@@ -48,7 +51,10 @@ function contents(path) {
 /** The most that a joint of `positions(frame)` is from the source's, in mm for each metre of rig. */
 function drift({ poses }, positionsAt) {
   const at = (matrix) => new Vector3().fromArray(matrix, 12);
-  const size = Math.max(0.1, ...new Box3().setFromPoints(poses[0].matrices.map(at)).getSize(new Vector3()));
+  const size = Math.max(
+    0.1,
+    ...new Box3().setFromPoints(poses[0].matrices.map(at)).getSize(new Vector3()),
+  );
   let worst = 0;
   poses.forEach(({ time, matrices }, frame) => {
     positionsAt(time, frame).forEach((position, i) => {
@@ -61,11 +67,21 @@ function drift({ poses }, positionsAt) {
 /** Of the joints in the source's order. Names may repeat, but no joint changes place with its twin. */
 function inSourceOrder(names, ownNames, items) {
   const left = ownNames.map((name, i) => ({ name, item: items[i] }));
-  return names.map((name) => left.splice(left.findIndex((entry) => entry.name === name), 1)[0].item);
+  return names.map(
+    (name) =>
+      left.splice(
+        left.findIndex((entry) => entry.name === name),
+        1,
+      )[0].item,
+  );
 }
 
 function driftInThree(original, model, clip) {
-  const objects = inSourceOrder(original.joints, model.joints.map(({ name }) => name), model.joints.map(({ object }) => object));
+  const objects = inSourceOrder(
+    original.joints,
+    model.joints.map(({ name }) => name),
+    model.joints.map(({ object }) => object),
+  );
   const keys = [...new Set(clip.tracks.flatMap(({ times }) => [...times]))];
   let figure;
   playing(model, clip, (goTo) => {
@@ -81,7 +97,9 @@ function driftOnReturn(original, path, ...options) {
   const { joints, poses } = tarsus("pose", path, "--all-frames", ...options);
   assert.equal(poses.length, original.poses.length);
   return drift(original, (_, frame) =>
-    inSourceOrder(original.joints, joints, poses[frame].matrices).map((m) => new Vector3().fromArray(m, 12)),
+    inSourceOrder(original.joints, joints, poses[frame].matrices).map((m) =>
+      new Vector3().fromArray(m, 12),
+    ),
   );
 }
 
@@ -99,11 +117,14 @@ for (const source of sources) {
     const [before, later] = [source, path].map((file) => tarsus("inspect", file));
     assert.deepEqual(later.joints, before.joints);
     assert.deepEqual(later.meshes, before.meshes);
-    assert.deepEqual(...[later, before].map(({ clips }) => clips.map((c) => [c.name, c.frames, c.tracks.sort()])));
+    assert.deepEqual(
+      ...[later, before].map(({ clips }) => clips.map((c) => [c.name, c.frames, c.tracks.sort()])),
+    );
 
     if (/\.(glb|gltf)$/.test(name)) {
       const [theirs, ours] = [source, path].map(contents);
-      for (const key of ["materials", "textures", "samplers", "cameras"]) assert.deepEqual(ours.json[key] ?? [], theirs.json[key] ?? []);
+      for (const key of ["materials", "textures", "samplers", "cameras"])
+        assert.deepEqual(ours.json[key] ?? [], theirs.json[key] ?? []);
       assert.equal(ours.json.meshes?.length, theirs.json.meshes?.length);
       if (theirs.images) assert.deepEqual(ours.images, theirs.images);
     }
@@ -118,9 +139,16 @@ for (const source of sources) {
     const path = join(scratch, "out.bvh");
     const { unit } = tarsus("convert", source, "-o", path, "--order", "yzx");
     const { duration, frames } = tarsus("inspect", path, "--unit", unit).clips[0];
-    const times = Array.from({ length: frames }, (_, i) => (i * duration) / Math.max(frames - 1, 1));
+    const times = Array.from(
+      { length: frames },
+      (_, i) => (i * duration) / Math.max(frames - 1, 1),
+    );
     const isEven = tarsus("inspect", source).clips[0].frames === frames;
-    const original = tarsus("pose", source, ...(isEven ? ["--all-frames"] : ["--time", times.join()]));
+    const original = tarsus(
+      "pose",
+      source,
+      ...(isEven ? ["--all-frames"] : ["--time", times.join()]),
+    );
     const figures = [driftOnReturn(original, path, "--unit", unit)];
     // three.js reads one root, and a name only to its first space.
     const text = readFileSync(path, "utf8");
@@ -138,8 +166,30 @@ test("edited files, archives and a robot's walk are valid, with their meshes", a
   const walk = ["robot", "walk", "hexapod", "--speed", "5cm/s", "--seconds", "1", "-o"];
   tarsus(...walk, archive);
   for (const command of [
-    ["convert", fox, "--from", "0.1", "--loop", "--in-place", "--out-up", "z", "--flip", "x", "--scale", "0.01", "-o"],
-    ["convert", join(corpus("gltf"), "interpolation_test.gltf"), "--from", "0.2", "--to", "1.1", "-o"],
+    [
+      "convert",
+      fox,
+      "--from",
+      "0.1",
+      "--loop",
+      "--in-place",
+      "--out-up",
+      "z",
+      "--flip",
+      "x",
+      "--scale",
+      "0.01",
+      "-o",
+    ],
+    [
+      "convert",
+      join(corpus("gltf"), "interpolation_test.gltf"),
+      "--from",
+      "0.2",
+      "--to",
+      "1.1",
+      "-o",
+    ],
     ["convert", archive, "-o"],
     walk,
   ]) {

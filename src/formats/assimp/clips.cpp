@@ -102,9 +102,9 @@ JointCurves product_of_factors(const Channels& channels, const Node& node, doubl
   });
   if (times.empty()) return {};
   const auto [first, last] = std::ranges::minmax(times);
-  if (last * rate < kMaxSourceFrames) {
-    for (double frame = std::ceil(first * rate); frame < last * rate; ++frame)
-      times.push_back(frame / rate);
+  if (const double frames = frame_rate_of(rate); last * frames < kMaxSourceFrames) {
+    for (double frame = std::ceil(first * frames); frame < last * frames; ++frame)
+      times.push_back(frame / frames);
   }
   std::ranges::sort(times);
   times.erase(std::unique(times.begin(), times.end(),

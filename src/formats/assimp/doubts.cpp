@@ -82,8 +82,10 @@ bool has_sparse_splines(std::string_view file, const Scene& scene) {
 
 }  // namespace
 
-std::vector<std::string> find_doubts(std::string_view file, std::optional<double> rate,
-                                     const Tree& tree, const Scene& scene) {
+Result<std::vector<std::string>> find_doubts(std::string_view file, std::optional<double> rate,
+                                             const Tree& tree, const Scene& scene) {
+  const Result<std::size_t> eased = rate ? count_eased_curves(file, *rate) : 0;
+  if (!eased) return failure(eased.error());
   std::vector<std::string> compensated;
   std::vector<std::string> turning;
   std::vector<std::string> ambiguous;
@@ -108,8 +110,8 @@ std::vector<std::string> find_doubts(std::string_view file, std::optional<double
                     ". The error bound holds for the motion as read, not as authored. " + remedy);
   };
   const std::string bake = "Export with a key on every frame.";
-  if (const std::size_t eased = rate ? count_eased_curves(file, *rate) : 0; eased > 0) {
-    doubt(std::to_string(eased) + (eased == 1 ? " curve is" : " curves are") +
+  if (*eased > 0) {
+    doubt(std::to_string(*eased) + (*eased == 1 ? " curve is" : " curves are") +
               " eased or stepped between sparse keys, and read as straight lines",
           bake);
   } else if (!rate && has_sparse_splines(file, scene)) {

@@ -64,11 +64,18 @@ std::vector<double> next_array(std::string_view& rest, std::string_view name) {
 
 }  // namespace
 
-std::size_t count_eased_curves(std::string_view file, double frames_a_second) {
+Result<std::size_t> count_eased_curves(std::string_view file, double frames_a_second) {
   std::size_t count = 0;
-  while (!file.empty()) {
+  for (std::size_t curve = 0; !file.empty(); ++curve) {
     const std::vector<double> times = next_array<std::int64_t>(file, "KeyTime");
     const std::vector<double> values = next_array<float>(file, "KeyValueFloat");
+    const auto bad =
+        std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
+    if (bad != values.end()) {
+      return failure(ErrorCode::kBadInput, "AnimationCurve " + std::to_string(curve) + ": key " +
+                                               std::to_string(bad - values.begin()) +
+                                               " is NaN or infinite");
+    }
     // Runs of keys share their flags.
     const std::vector<double> flags = next_array<std::int32_t>(file, "KeyAttrFlags");
     const std::vector<double> lengths = next_array<std::int32_t>(file, "KeyAttrRefCount");

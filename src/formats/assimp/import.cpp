@@ -12,6 +12,7 @@
 #include "bake/edit/prune.hpp"
 #include "bake/reparent.hpp"
 #include "clips.hpp"
+#include "complaints.hpp"
 #include "core/text.hpp"
 #include "doubts.hpp"
 #include "formats/paths.hpp"
@@ -117,7 +118,7 @@ std::vector<bool> choose_joints(const Tree& tree, const Scene& scene) {
     for (const int joint : skin.joints) is_joint[joint] = true;
   }
   std::vector<std::size_t> roots(nodes.size());
-  std::vector<bool> is_rig(nodes.size(), scene.meshes.empty());
+  std::vector<bool> is_rig(nodes.size());
   std::vector<bool> carries_mesh(nodes.size());
   for (const SourceMesh& mesh : scene.meshes) {
     if (mesh.joint >= 0) carries_mesh[mesh.joint] = true;
@@ -130,6 +131,8 @@ std::vector<bool> choose_joints(const Tree& tree, const Scene& scene) {
     if (!only_skins && leaves_its_rest(scene, i)) is_joint[i] = true;
     if (is_joint[i]) is_rig[roots[i]] = true;
   }
+  // A file that has neither, and no mesh, can only be a skeleton.
+  if (scene.meshes.empty() && std::ranges::count(is_rig, true) == 0) is_rig.flip();
   for (std::size_t i = nodes.size(); i-- > 0;) {
     if (is_rig[roots[i]] && !nodes[i].is_object) is_joint[i] = true;
     if (is_joint[i] && nodes[i].parent >= 0) is_joint[nodes[i].parent] = true;
@@ -148,6 +151,18 @@ void turn_roots(const Transformd& turn, Scene& scene) {
     }
     rest = turn * rest;
   }
+}
+
+/// Assimp refuses space between a tag and the first number of a colour, as Maya writes it.
+std::string without_space_before_numbers(std::string_view xml) {
+  std::string tight;
+  for (std::size_t end = xml.find('>'); end != std::string_view::npos; end = xml.find('>')) {
+    tight.append(xml.substr(0, end + 1));
+    xml.remove_prefix(end + 1);
+    const std::size_t next = xml.find_first_not_of(" \t\r\n");
+    if (next != std::string_view::npos && xml[next] != '<') xml.remove_prefix(next);
+  }
+  return tight.append(xml);
 }
 
 Result<Source> convert(const aiScene& from, std::string_view file, Dialect dialect,
@@ -169,7 +184,7 @@ Result<Source> convert(const aiScene& from, std::string_view file, Dialect diale
   std::optional<double> rate;
   for (const aiAnimation* take : all(from.mAnimations, from.mNumAnimations)) {
     scene.clips.push_back(read_take(from, *take, tree));
-    if (is_fbx_file) rate = take->mTicksPerSecond;
+    if (is_fbx_file) rate = frame_rate_of(take->mTicksPerSecond);
   }
   if (!is_fbx_file && !scene.clips.empty() &&
       file.find("<animation_clip") == std::string_view::npos &&
@@ -178,8 +193,11 @@ Result<Source> convert(const aiScene& from, std::string_view file, Dialect diale
   }
   name_mixamo_take(scene.clips, detail::stem_of(path));
 
-  if (!scene.clips.empty())
-    std::ranges::move(find_doubts(file, rate, tree, scene), std::back_inserter(source.notes));
+  if (!scene.clips.empty()) {
+    const Result<std::vector<std::string>> doubts = find_doubts(file, rate, tree, scene);
+    if (!doubts) return failure(doubts.error());
+    source.notes.insert(source.notes.end(), doubts->begin(), doubts->end());
+  }
   const std::vector<bool> is_joint = choose_joints(tree, scene);
   turn_roots(space.turn, scene);
   detail::prune_joints(scene, is_joint);
@@ -192,8 +210,10 @@ Result<Source> convert(const aiScene& from, std::string_view file, Dialect diale
 Result<Source> import_scene(Bytes bytes, Dialect dialect, const std::string& path,
                             const ReadOptions& options) {
   std::string storage;
-  const std::string_view file = detail::decode_text(bytes, storage);
+  std::string_view file = detail::decode_text(bytes, storage);
+  if (dialect == Dialect::kCollada) file = storage = without_space_before_numbers(file);
 
+  Complaints complaints;
   Assimp::Importer importer;
   // Without helpers Assimp ignores the pivots of what moves. Tree folds them back in.
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
@@ -204,14 +224,16 @@ Result<Source> import_scene(Bytes bytes, Dialect dialect, const std::string& pat
   const aiScene* scene = importer.ReadFileFromMemory(
       file.data(), file.size(), aiProcess_Triangulate | aiProcess_JoinIdenticalVertices,
       dialect == Dialect::kFbx ? "fbx" : "dae");
+  complaints.hear(importer.GetErrorString());
+  const Result<std::vector<std::string>> notes = complaints.verdict();
+  if (!notes) return failure(notes.error());
   if (scene == nullptr || scene->mRootNode == nullptr) {
-    const std::string cause = std::string(importer.GetErrorString()).substr(0, 300);
-    if (cause.find("bad_alloc") == std::string::npos)
-      return failure(ErrorCode::kBadInput, "Assimp cannot read it: " + cause);
-    return failure(ErrorCode::kLimit,
-                   "it declares more than the limit on memory for a file of this size");
+    return failure(ErrorCode::kBadInput, "Assimp cannot read it: " +
+                                             std::string(importer.GetErrorString()).substr(0, 300));
   }
-  return convert(*scene, file, dialect, path, options);
+  Result<Source> source = convert(*scene, file, dialect, path, options);
+  if (source) source->notes.insert(source->notes.begin(), notes->begin(), notes->end());
+  return source;
 }
 
 }  // namespace tarsus::assimp

@@ -22,13 +22,19 @@ std::string uri_of_file(std::string name, const detail::Surroundings& surroundin
   if (name.starts_with("file://")) name = detail::percent_decoded(name.substr(7));
   const std::string bare = name.substr(name.find_last_of("/\\") + 1);
   const std::array candidates = {name, detail::percent_decoded(name), bare, "textures/" + bare};
-  const auto found = std::ranges::find_if(candidates, [&](const std::string& candidate) {
-    const Result<std::string> path = detail::linked_file(candidate, surroundings);
+  const auto is_there = [&](const std::string& candidate, bool anywhere) {
+    const Result<std::string> path =
+        detail::linked_file(candidate, {surroundings.folder, anywhere});
     std::error_code unknown;
     return path && std::filesystem::exists(detail::to_path(*path), unknown);
+  };
+  const auto found = std::ranges::find_if(candidates, [&](const std::string& candidate) {
+    return is_there(candidate, surroundings.allows_outside);
   });
+  // One that is not found is reported as out of bounds only if it is there.
+  const std::string& fallback = is_there(name, /*anywhere=*/true) ? name : bare;
   std::string uri;
-  for (const char letter : found == candidates.end() ? name : *found)
+  for (const char letter : found == candidates.end() ? fallback : *found)
     uri += letter == '%' ? "%25" : std::string(1, letter);
   return uri;
 }

@@ -136,6 +136,7 @@ void read_meshes(const aiScene& source, const Tree& tree, Scene& scene,
       }
       scene.meshes.push_back(std::move(mesh));
     }
+    for (Mat4d& bind : skin.inverse_binds) bind = bind * node.geometric;
     if (!skin.joints.empty()) scene.skins.push_back(std::move(skin));
     if (trimmed == 0) continue;
     notes.push_back("mesh '" + node.name + "': " + std::to_string(trimmed) +

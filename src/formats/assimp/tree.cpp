@@ -13,13 +13,11 @@ constexpr std::string_view kHelperMark = "_$AssimpFbx$_";
 void absorb_helper(const aiNode& helper, std::size_t mark, Node& node) {
   const std::string name = text_of(helper.mName);
   const std::string kind = name.substr(mark + kHelperMark.size());
-  Mat4d matrix = matrix_of(helper.mTransformation);
+  const Mat4d matrix = matrix_of(helper.mTransformation);
   if (kind.starts_with("Geometric")) {
     if (!kind.ends_with("Inverse")) node.geometric = node.geometric * matrix;
     return;
   }
-  // FBX applies the inverse of this one, and Assimp does not.
-  if (kind == "PostRotation") matrix = affine_inverse(matrix).value_or(matrix);
   node.local = node.local * matrix;
   node.factors.push_back({name, kind, matrix});
 }

@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "bake/number_text.hpp"
 #include "tarsus/bake/frames.hpp"
 #include "tarsus/core/math.hpp"
 
@@ -122,16 +123,21 @@ Result<std::optional<SourceClip>> read_motion(Scanner& scanner, const Hierarchy&
   const bool has_interval = header->interval > 2 * kKeyTolerance;
   const Error bad_interval = scanner.fail("the frame time must be more than 0.00002 s").value();
 
+  if (header->interval >= 10) {
+    notes.push_back(scanner.place() + ": its frames are " + detail::to_text(header->interval) +
+                    " s apart; 'Frame Time:' is in seconds, and is not a rate");
+  }
+
   std::size_t width = 0;
   for (const ChannelGroup& group : hierarchy.groups) width += group.channels.size();
   // Trust the declared count only as far as the text could hold that many rows.
   const std::size_t room = std::min(header->frames, scanner.bytes_left() / ((2 * width) + 1));
+  if (scanner.has_more_lines_than(kMaxSourceFrames)) return too_many_frames(scanner);
   const auto times = std::make_shared<std::vector<double>>();
   SourceClip clip{.joints = make_curves(hierarchy, times, room)};
 
   std::vector<double> row(width);
   for (std::size_t frame = 0; scanner.skip_space(); ++frame) {
-    if (frame == kMaxSourceFrames) return too_many_frames(scanner);
     if (frame > 0 && !has_interval) return failure(bad_interval);
     if (const auto read = read_row(scanner, frame, row); !read) return failure(read.error());
     append_keys(hierarchy, row, clip.joints);

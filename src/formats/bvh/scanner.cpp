@@ -93,6 +93,18 @@ std::optional<double> Scanner::number() noexcept {
   return value;
 }
 
+bool Scanner::has_more_lines_than(std::size_t limit) const noexcept {
+  if (rest_.size() / 2 < limit) return false;
+  std::size_t lines = 0;
+  bool is_new_line = true;
+  for (const char c : rest_) {
+    if (is_blank(c)) continue;
+    if (is_new_line && !is_line_end(c) && ++lines > limit) return true;
+    is_new_line = is_line_end(c);
+  }
+  return false;
+}
+
 std::string Scanner::place() const { return file_name_ + ":" + std::to_string(line_); }
 
 tl::unexpected<Error> Scanner::fail(const std::string& cause, ErrorCode code) const {

@@ -30,6 +30,8 @@ class Scanner {
   std::optional<double> number() noexcept;
 
   [[nodiscard]] std::size_t bytes_left() const noexcept { return rest_.size(); }
+  /// Of those that are left and not blank.
+  [[nodiscard]] bool has_more_lines_than(std::size_t limit) const noexcept;
   /// "file:line".
   [[nodiscard]] std::string place() const;
   /// An error on the current line.

@@ -48,8 +48,8 @@ Result<std::vector<PackedPrimitive>> find_packed(tinygltf::Model& model) {
   for (std::size_t mesh = 0; mesh < model.meshes.size(); ++mesh) {
     for (std::size_t i = 0; i < model.meshes[mesh].primitives.size(); ++i) {
       tinygltf::Primitive& primitive = model.meshes[mesh].primitives[i];
-      if (!primitive.extensions.contains(kDraco)) continue;
-      const tinygltf::Value& extension = primitive.extensions.at(kDraco);
+      if (!primitive.extensions.contains(kHiddenDraco)) continue;
+      const tinygltf::Value& extension = primitive.extensions.at(kHiddenDraco);
       const Result<Bytes> bytes =
           view_bytes(model, static_cast<int>(count_in(extension, "bufferView")));
       if (!bytes) return failure(bytes.error());

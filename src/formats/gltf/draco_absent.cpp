@@ -5,12 +5,12 @@ namespace tarsus::gltf {
 Result<void> unpack_draco(tinygltf::Model& model) {
   for (const tinygltf::Mesh& mesh : model.meshes) {
     for (const tinygltf::Primitive& primitive : mesh.primitives) {
-      if (!primitive.extensions.contains(kDraco)) continue;
+      if (!primitive.extensions.contains(kHiddenDraco)) continue;
       for (const auto& [name, accessor] : primitive.attributes) {
         if (at(model.accessors, accessor).bufferView >= 0) continue;
         return failure(ErrorCode::kUnsupported,
-                       std::string("the file needs ") + kDraco +
-                           ", and this Tarsus was built without TARSUS_WITH_DRACO");
+                       "the file needs KHR_draco_mesh_compression, and this Tarsus was built "
+                       "without TARSUS_WITH_DRACO");
       }
     }
   }

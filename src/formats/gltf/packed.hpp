@@ -3,6 +3,7 @@
 #include <string>
 
 #include "document.hpp"
+#include "screen.hpp"
 
 // The extensions that compress a file's data. Each function leaves the model as if its extension
 // had not been used. Where Tarsus is built without the library, it fails if the data are needed.
@@ -10,7 +11,6 @@
 namespace tarsus::gltf {
 
 inline constexpr const char* kMeshopt = "EXT_meshopt_compression";
-inline constexpr const char* kDraco = "KHR_draco_mesh_compression";
 
 [[nodiscard]] Result<void> unpack_meshopt(tinygltf::Model& model);
 [[nodiscard]] Result<void> unpack_draco(tinygltf::Model& model);

@@ -192,15 +192,19 @@ void mark_channels_without_node(Json& file) {
   }
 }
 
-/// tinygltf refuses indices without a view. These are replaced before they are read.
-void give_draco_indices_a_view(Json& file) {
-  for (const Json& mesh : member(file, "meshes")) {
-    for (const Json& primitive : member(mesh, "primitives")) {
-      const Json& draco = member(member(primitive, "extensions"), "KHR_draco_mesh_compression");
-      const Json& indices = member(primitive, "indices");
-      if (draco.is_null() || indices.is_null()) continue;
-      file["accessors"][indices.get<std::size_t>()].emplace("bufferView",
-                                                            member(draco, "bufferView"));
+/// Some builds of tinygltf decode Draco themselves, unguarded, and Debian's Draco library holds one
+/// that the linker may pick. The others refuse indices without a view, so those get one for now.
+void hide_draco(Json& file) {
+  constexpr const char* kOwnName = "KHR_draco_mesh_compression";
+  for (Json& mesh : file["meshes"]) {
+    for (Json& primitive : mesh["primitives"]) {
+      const Json draco = member(member(primitive, "extensions"), kOwnName);
+      if (draco.is_null()) continue;
+      primitive["extensions"] = Json::object({{kHiddenDraco, draco}});
+      if (const Json& indices = member(primitive, "indices"); !indices.is_null()) {
+        file["accessors"][indices.get<std::size_t>()].emplace("bufferView",
+                                                              member(draco, "bufferView"));
+      }
     }
   }
 }
@@ -220,7 +224,7 @@ Result<ScreenedJson> screen_json(std::string_view text) {
   }
   screened.buffers = take_buffers(*file);
   mark_channels_without_node(*file);
-  give_draco_indices_a_view(*file);
+  hide_draco(*file);
   screened.text = file->dump();
   return screened;
 }

@@ -11,6 +11,9 @@
 
 namespace tarsus::gltf {
 
+/// What a primitive's Draco extension is called in the screened text.
+inline constexpr const char* kHiddenDraco = "draco";
+
 struct BufferReference {
   std::optional<std::string> uri;
   std::size_t size = 0;

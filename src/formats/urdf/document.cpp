@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/suggest.hpp"
@@ -52,6 +53,28 @@ bool needs_xacro(XMLElement& element) {
   }
   return std::ranges::any_of(xml_children(element),
                              [](XMLElement* child) { return needs_xacro(*child); });
+}
+
+std::string in_lower_case(std::string word) {
+  for (char& letter : word)
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return word;
+}
+
+/// All of URDF's own words are in lower case, and urdfdom passes over an <Origin> without a word.
+void lower_keywords(XMLElement& element) {
+  element.SetName(in_lower_case(element.Name()).c_str());
+  std::vector<std::pair<std::string, std::string>> attributes;
+  for (const auto* attribute = element.FirstAttribute(); attribute != nullptr;
+       attribute = attribute->Next()) {
+    attributes.emplace_back(attribute->Name(), attribute->Value());
+  }
+  for (const auto& [written, value] : attributes) {
+    const std::string name = in_lower_case(written);
+    if (name != written) element.DeleteAttribute(written.c_str());
+    element.SetAttribute(name.c_str(), (name == "type" ? in_lower_case(value) : value).c_str());
+  }
+  for (XMLElement* child : xml_children(element)) lower_keywords(*child);
 }
 
 /// How many numbers an attribute of this name holds.
@@ -188,6 +211,7 @@ Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path) {
                        ": this is not well-formed XML (" + xml.ErrorName() + ")");
   }
   XMLElement& robot = *xml.RootElement();
+  lower_keywords(robot);
   if (std::string_view(robot.Name()) != "robot") {
     return failure(xml_fault(
         path, robot, std::string("a URDF file begins with <robot>, not <") + robot.Name() + ">"));

@@ -30,7 +30,16 @@ Result<Robot> urdf_robot(const std::string& text, const UrdfOptions& options = {
 }
 
 TEST(Urdf, EveryKindOfJointMeansWhatTheSpecificationSays) {
-  for (const std::string& text : {std::string(kGadget), write_urdf(*urdf_robot(kGadget)).xml}) {
+  std::string shouted = kGadget;
+  for (const auto& [word, loud] : {std::pair("origin", "Origin"),
+                                   {"axis", "AXIS"},
+                                   {"rpy", "RPY"},
+                                   {"prismatic", "Prismatic"},
+                                   {"joint", "Joint"}}) {
+    shouted = replaced(shouted, word, loud);
+  }
+  for (const std::string& text :
+       {std::string(kGadget), shouted, write_urdf(*urdf_robot(kGadget)).xml}) {
     const Robot robot = urdf_robot(text).value();
     ASSERT_EQ(robot.joints().size(), 2U);
     EXPECT_EQ(robot.joints()[0].name, "spin");

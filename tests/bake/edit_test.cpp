@@ -1,0 +1,129 @@
+#include "tarsus/bake/edit.hpp"
+
+#include "core/random.hpp"
+#include "scenes.hpp"
+
+namespace tarsus::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// A hip, a knee and a foot, with a curve of each kind, and a triangle on the foot.
+Scene limb_with_every_curve() {
+  Random random;
+  const auto numbers = [&](std::size_t count, double low) {
+    std::vector<double> values(count);
+    for (double& value : values) value = random.between(low, 1);
+    return values;
+  };
+  const std::vector<double> times{0.2, 0.5, 0.9, 1.37};
+  SourceClip clip{.name = "move", .duration = 1.37, .events = {{0.1, "early"}, {0.6, "late"}}};
+  clip.joints = {
+      {curve(times, numbers(36, -1), Interpolation::kCubic), curve(times, numbers(16, 0))},
+      {.rotation = curve(times, numbers(48, 0.2), Interpolation::kCubic),
+       .scale = curve(times, numbers(12, 0.5), Interpolation::kStep)},
+      {}};
+  return {.joints = {{"hip", -1, random.transform()},
+                     {"knee", 0, random.transform()},
+                     {"foot", 1, random.transform()}},
+          .clips = {clip},
+          .meshes = {{.joint = 2,
+                      .joint_from_mesh = to_matrix(random.transform()),
+                      .positions = {{}, {1, 0, 0}, {0, 1, 0}},
+                      .normals = {3, {0, 0, 1}},
+                      .indices = {0, 1, 2}}}};
+}
+
+Scene edited(Scene scene, const Edits& edits, const LocomotionOptions& locomotion = {}) {
+  EXPECT_EQ(message_of(apply_edits(scene, edits, locomotion)), "(no error)");
+  return scene;
+}
+
+TEST(Edit, ATrimPlaysTheSameAtEveryTimeBetweenItsEnds) {
+  const Scene scene = limb_with_every_curve();
+  for (const auto& [from, to] : {std::pair(0.3, 1.1), {0.1, 0.9}, {0.5, 9.0}, {0.6, 0.7}}) {
+    const Scene trimmed = edited(scene, {.other_clips = ClipChanges{from, to}});
+    const double duration = trimmed.clips[0].duration;
+    EXPECT_DOUBLE_EQ(duration, std::min(to, 1.37) - from);
+    for (int i = 0; i <= 23; ++i) {
+      const double time = duration * i / 23;
+      ASSERT_THAT(matrix_of(trimmed, "foot", time),
+                  NearMatrix(matrix_of(scene, "foot", from + time), 1e-9))
+          << from << " " << time;
+    }
+    EXPECT_DOUBLE_EQ(trimmed.clips[0].events.back().time, 0.6 - from);
+  }
+}
+
+TEST(Edit, ResamplingKeepsTheLastPoseWhereNoFrameFallsOnIt) {
+  const Scene scene = limb_with_every_curve();
+  const Scene resampled = edited(scene, {.other_clips = ClipChanges{.rate = 10}});
+  EXPECT_EQ(resampled.clips[0].joints[0].rotation->times->size(), 15U);
+  for (const double time : {0.0, 0.7, 1.3, 1.37})
+    EXPECT_THAT(matrix_of(resampled, "foot", time),
+                NearMatrix(matrix_of(scene, "foot", time), 1e-9));
+}
+
+TEST(Edit, OtherAxesAndAScaleMoveEveryVertexAndKeepTrianglesFacingOut) {
+  const Scene scene = limb_with_every_curve();
+  const auto vertex = [](const Scene& of) {
+    return transform_point(matrix_of(of, "foot", 0.7) * of.meshes[0].joint_from_mesh,
+                           cast<double>(of.meshes[0].positions[2]));
+  };
+  const Vec3d v = vertex(scene);
+  const std::vector<std::pair<Edits, Vec3d>> cases = {
+      {{.up = Axis::kZ}, {v.x, v.z, -v.y}},
+      {{.result_up = Axis::kZ, .scale = 2}, Vec3d{v.x, -v.z, v.y} * 2},
+      {{.up = Axis::kX, .flip = Axis::kZ}, {-v.y, v.x, -v.z}}};
+  for (const auto& [edits, expected] : cases) {
+    const Scene changed = edited(scene, edits);
+    EXPECT_LT(length(vertex(changed) - expected), 1e-9);
+    const SourceMesh& mesh = changed.meshes[0];
+    EXPECT_GT(dot(cross(mesh.positions[mesh.indices[1]], mesh.positions[mesh.indices[2]]),
+                  mesh.normals[0]),
+              0);
+  }
+}
+
+TEST(Edit, ALoopClosesButForItsTravelWhichInPlaceTakesOut) {
+  Scene scene{.joints = {{"rig", -1, {.rotation = turn_about_z(90), .scale = {2, 2, 2}}},
+                         {"hip", 0, {{0.5, 0, 0}}},
+                         {"foot", 1, {{-0.5, 0, 0}}}}};
+  const Quatd swung = turn_about_z(10);
+  scene.clips = {{.name = "walk",
+                  .duration = 1,
+                  .joints = {{},
+                             {curve({0, 1}, {0.5, 0, 0, 0.52, 0, 1.5}),
+                              curve({0, 1}, {0, 0, 0, 1, swung.x, swung.y, swung.z, swung.w})},
+                             {}}}};
+  const auto gap = [&](const ClipChanges& changes, const std::string& joint) {
+    const Scene result = edited(scene, {.other_clips = changes}, {.root = "hip"});
+    return position_of(result, joint, 1) - position_of(result, joint, 0);
+  };
+  EXPECT_LT(length(gap({.loop = true}, "foot") - Vec3d{0, 0, 3}), 1e-9);
+  EXPECT_LT(length(gap({.in_place = true}, "hip") - Vec3d{0, 0.04, 0}), 1e-9);
+  EXPECT_LT(length(gap({.loop = true, .in_place = true}, "foot")), 1e-9);
+}
+
+TEST(Edit, OneTakeCanBeCutIntoSeveralAndBadNamesAreRefused) {
+  const Scene scene = limb_with_every_curve();
+  const Scene cut =
+      edited(scene, {.renames = {{"hip", "knee"}, {"knee", "hip"}},
+                     .clips = {{"start", "move", {.to = 0.5}}, {"end", "move", {.from = 1}}}});
+  ASSERT_EQ(cut.clips.size(), 2U);
+  EXPECT_EQ(cut.clips[1].name, "end");
+  EXPECT_EQ(cut.joints[0].name, "knee");
+  const auto refusal = [&](const Edits& edits) {
+    Scene copy = scene;
+    return message_of(apply_edits(copy, edits));
+  };
+  EXPECT_THAT(refusal({.renames = {{"hips", "a"}}}), HasSubstr("did you mean 'hip'"));
+  EXPECT_THAT(refusal({.renames = {{"hip", "foot"}}}),
+              HasSubstr("two joints would be named 'foot'"));
+  EXPECT_THAT(refusal({.clips = {{"a", "mvoe"}}}), HasSubstr("there is no clip 'mvoe'"));
+  EXPECT_THAT(refusal({.other_clips = ClipChanges{.from = 2}}),
+              HasSubstr("clip 'move': it lasts 1.37 s"));
+}
+
+}  // namespace
+}  // namespace tarsus::test

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tarsus/core/vec3.hpp"
+
+namespace tarsus::test {
+
+/// Writes small FBX files in the text form, at 30 frames a second.
+class FbxBuilder {
+ public:
+  static constexpr int kLinear = 0x4;
+  static constexpr int kCubic = 0x108;
+
+  static std::string whole(const std::string& name, int value) {
+    return "P: \"" + name + R"(", "int", "Integer", "",)" + std::to_string(value) + "\n";
+  }
+
+  static std::string vector(const std::string& name, Vec3d v) {
+    return "P: \"" + name + R"(", "Vector3D", "Vector", "",)" + list(std::vector{v.x, v.y, v.z}) +
+           "\n";
+  }
+
+  template <class Number>
+  static std::string array(const std::string& name, const std::vector<Number>& numbers) {
+    return name + ": *" + std::to_string(numbers.size()) + " {\na: " + list(numbers) + "\n}\n";
+  }
+
+  /// Each of these returns the new object's number. The scene's is 0.
+  int object(const std::string& kind, const std::string& name, const std::string& type,
+             const std::string& body, int parent, const std::string& property = "") {
+    objects_ += kind + ": " + std::to_string(++last_) + ", \"" + kind + "::" + name + "\", \"" +
+                type + "\" {\n" + body + "}\n";
+    if (parent >= 0) connect(last_, parent, property);
+    return last_;
+  }
+
+  int node(const std::string& name, int parent, const std::string& properties = "",
+           const std::string& type = "LimbNode") {
+    return object("Model", name, type, "Version: 232\nProperties70: {\n" + properties + "}\n",
+                  parent);
+  }
+
+  /// Returns the take's layer.
+  int take(const std::string& name) {
+    return object("AnimationLayer", "base", "", "", object("AnimationStack", name, "", "", -1));
+  }
+
+  /// A key of a node's property every `step` frames.
+  void keys(int layer, int node, const std::string& property, const std::vector<Vec3d>& values,
+            int step = 1, int flags = kLinear) {
+    const int group = object("AnimationCurveNode", "", "", "Properties70: {\n}\n", layer);
+    connect(group, node, property);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      std::vector<std::int64_t> times;
+      std::vector<double> numbers;
+      for (const Vec3d& value : values) {
+        times.push_back(std::ssize(times) * step * 1539538600);
+        numbers.push_back(value[axis]);
+      }
+      object("AnimationCurve", "", "",
+             array("KeyTime", times) + array("KeyValueFloat", numbers) +
+                 array("KeyAttrFlags", std::vector{flags}) +
+                 array("KeyAttrRefCount", std::vector{times.size()}),
+             group, std::string("d|") + "XYZ"[axis]);
+    }
+  }
+
+  void connect(int child, int parent, const std::string& property = "") {
+    connections_ += (property.empty() ? "C: \"OO\"," : "C: \"OP\",") +
+                    list(std::vector{child, parent}) +
+                    (property.empty() ? "" : ", \"" + property + '"') + "\n";
+  }
+
+  /// In centimetres with y up, unless the settings say otherwise.
+  [[nodiscard]] std::string text(const std::string& settings = "") const {
+    return "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\nGlobalSettings: "
+           "{\nProperties70: {\n" +
+           whole("TimeMode", 6) + settings + "}\n}\nObjects: {\n" + objects_ +
+           "}\nConnections: {\n" + connections_ + "}\n";
+  }
+
+ private:
+  template <class Number>
+  static std::string list(const std::vector<Number>& numbers) {
+    std::string text;
+    for (const Number number : numbers) text += (text.empty() ? "" : ",") + std::to_string(number);
+    return text;
+  }
+
+  std::string objects_;
+  std::string connections_;
+  int last_ = 0;
+};
+
+}  // namespace tarsus::test
