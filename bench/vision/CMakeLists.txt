@@ -2,18 +2,14 @@ if(CMAKE_CROSSCOMPILING OR NOT TARGET tarsus::formats)
   return()
 endif()
 
-function(add_vision_bench name source)
-  tarsus_add_program(${name} EXCEPTIONS
-    SOURCES ${source} "${PROJECT_SOURCE_DIR}/tests/vision/scene.cpp"
-      "${PROJECT_SOURCE_DIR}/tests/vision/sequences.cpp"
-    USES vision formats
-    LIBRARIES ${ARGN})
-  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
-  target_compile_definitions(${name} PRIVATE TARSUS_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
-endfunction()
+if(NOT TARGET tarsus::vision_scenes)
+  include("${PROJECT_SOURCE_DIR}/tests/vision/scenes.cmake")
+endif()
 
-add_vision_bench(vision_accuracy accuracy.cpp)
-add_vision_bench(vision_speed speed.cpp)
+tarsus_add_program(vision_accuracy EXCEPTIONS SOURCES accuracy.cpp USES vision_scenes formats)
+target_compile_definitions(vision_accuracy PRIVATE
+  TARSUS_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
+tarsus_add_program(vision_speed EXCEPTIONS SOURCES speed.cpp USES vision_scenes)
 
 # Debian's separate OpenCV packages have no CMake configuration.
 find_path(OpenCV_INCLUDE_DIR opencv2/calib3d.hpp PATH_SUFFIXES opencv4)

@@ -130,6 +130,7 @@ void write_footage(const std::vector<Grey>& photos, const std::filesystem::path&
   std::filesystem::create_directories(folder);
   std::vector<Sequence> sequences = moving_sequences();
   for (const Sequence& sequence : resting_sequences()) sequences.push_back(sequence);
+  sequences.push_back(trembling_sequence());
   for (std::size_t i = 0; i < sequences.size(); ++i) {
     const Grey& picture = photos[i % photos.size()];
     const Footage footage = film(sequences[i], picture, photos[(i + 1) % photos.size()]);

@@ -1,5 +1,7 @@
 #include "vision/track.hpp"
 
+#include <numbers>
+
 namespace tarsus::detail::vision {
 namespace {
 
@@ -103,25 +105,34 @@ Transformd Track::choose_pose(const Lens& lens) {
   return pose;
 }
 
-Sighting Track::report(const Lens& lens) {
+void Track::steady(const Transformd& measured, const Lens& lens) {
   const Spaces spaces(*picture_);
-  const Transformd measured = choose_pose(lens);
-  const Homography& aligned = alignment_.fit.frame_from_picture;
-  if (!continues_) filter_.reset();
   // Speed is judged in the frame, where it shows and where the noise is known.
   constexpr double kLeastNoise = 0.03;
-  const double moved = separation(projection_of(spaces.to_solver(filter_.pose()), lens),
-                                  projection_of(measured, lens), seen_area_.corners());
-  filter_.update(spaces.to_public(measured), seconds_,
-                 moved / std::max(alignment_.fit.uncertainty, kLeastNoise));
-  steadied_ =
-      filter_.gain() < 1 ? mix(steadied_, aligned, filter_.gain(), seen_area_.centre()) : aligned;
+  const auto gap = [&](const Transformd& a, const Transformd& b) {
+    return separation(projection_of(spaces.to_solver(a), lens),
+                      projection_of(spaces.to_solver(b), lens), seen_area_.corners()) /
+           std::max(alignment_.fit.uncertainty, kLeastNoise);
+  };
+  if (!continues_) filter_.reset();
+  const Transformd pose = spaces.to_public(measured);
+  filter_.update(pose, seconds_, gap(filter_.pose(), pose));
 
+  const Homography& aligned = alignment_.fit.frame_from_picture;
+  const bool averages = filter_.gain() < 1;
+  steadied_ = averages ? mix(steadied_, aligned, filter_.gain(), seen_area_.centre()) : aligned;
+  // Any change at all makes a figure's edges crawl, so one that is well within the noise waits.
+  constexpr double kLeastGapShown = 0.5;
+  if (!averages || !(gap(shown_, filter_.pose()) < kLeastGapShown)) shown_ = filter_.pose();
+}
+
+Sighting Track::report(const Lens& lens) {
+  steady(choose_pose(lens), lens);
   patches_.clear();
   for (const Observation& seen : evidence_) patches_.push_back(seen.frame);
   Quad corners = rectangle({}, picture_->size);
   for (Point& corner : corners) corner = steadied_(corner);
-  return {true, seconds_, filter_.pose(), corners, alignment_.agreement(), patches_};
+  return {true, seconds_, shown_, corners, alignment_.agreement(), patches_};
 }
 
 }  // namespace tarsus::detail::vision

@@ -19,6 +19,8 @@ class Track {
   [[nodiscard]] const Reference& picture() const { return *picture_; }
   /// Whether it is in the latest frame that was searched for it.
   [[nodiscard]] bool in_view() const { return in_view_; }
+  /// Whether its last alignment began from the one before.
+  [[nodiscard]] bool continues() const { return continues_; }
   /// Whether it was seen so shortly before `seconds` that it may still be near.
   [[nodiscard]] bool is_recent(double seconds) const;
   [[nodiscard]] const Alignment& alignment() const { return alignment_; }
@@ -42,11 +44,11 @@ class Track {
  private:
   [[nodiscard]] std::array<PlanarPose, 2> candidate_poses(const Lens& lens) const;
   [[nodiscard]] Transformd choose_pose(const Lens& lens);
+  void steady(const Transformd& measured, const Lens& lens);
 
   std::shared_ptr<const Reference> picture_;
   bool in_view_ = false;
   bool ever_seen_ = false;
-  /// Whether the last alignment continues the one before it.
   bool continues_ = false;
 
   Alignment alignment_;
@@ -64,6 +66,7 @@ class Track {
   std::optional<Homography> taught_;
 
   RigidFilter filter_;
+  Transformd shown_;
   Homography steadied_;
   std::vector<Point> patches_;
 };

@@ -93,9 +93,11 @@ struct PictureTracker::State {
     }
   }
 
+  /// A search may find more than there is room for. Those already followed stay.
   void drop_excess() {
     const auto merit = [](const Track& track) {
-      return track.in_view() ? track.alignment().agreement() : 2;
+      if (!track.in_view()) return 3.0;
+      return track.alignment().agreement() + (track.continues() ? 1 : 0);
     };
     while (count_in_view() > options.most_followed)
       std::ranges::min_element(tracks, {}, merit)->forget();

@@ -69,8 +69,16 @@ std::vector<Sequence> resting_sequences() {
     return Sequence{
         name, [=](double) { return Moment{{size, {12.3, -7.6}, degrees * kDegree, 0.4, 0.2}}; }};
   };
-  return {still("rest-15", 0.15, 20), still("rest-50", 0.5, 0), still("rest-50-tilted", 0.5, 65),
-          still("rest-150", 1.5, 20)};
+  return {still("rest-15", 0.15, 20),       still("rest-30", 0.3, 30), still("rest-50", 0.5, 0),
+          still("rest-50-tilted", 0.5, 65), still("rest-80", 0.8, 35), still("rest-150", 1.5, 20)};
+}
+
+Sequence trembling_sequence() {
+  return {"tremor", [](double t) {
+            const ImagePoint offset{wave(t, 2) + 0.2 * wave(t, 23),
+                                    0.7 * wave(t, 3) + 0.2 * wave(t, 19)};
+            return Moment{{0.5, offset, 30 * kDegree, 0.4, 0.2 + 0.002 * wave(t, 1)}};
+          }};
 }
 
 Footage film(const Sequence& sequence, const Grey& picture, const Grey& background, int count) {

@@ -29,6 +29,9 @@ struct Sequence {
 /// From the smallest picture to the largest.
 [[nodiscard]] std::vector<Sequence> resting_sequences();
 
+/// Held as still as a hand can: within about a pixel.
+[[nodiscard]] Sequence trembling_sequence();
+
 struct Footage {
   std::vector<Grey> frames;
   std::vector<Print> truth;

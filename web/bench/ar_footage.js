@@ -1,7 +1,15 @@
 // Reads what `vision_accuracy footage FOLDER` wrote.
 
 export const MOVING = ["tilt", "size", "blur", "light", "cover", "all"];
-export const RESTING = ["rest-15", "rest-50", "rest-50-tilted", "rest-150"];
+export const STILL = [
+  "rest-15",
+  "rest-30",
+  "rest-50",
+  "rest-50-tilted",
+  "rest-80",
+  "rest-150",
+  "tremor",
+];
 
 /** From the bytes of NAME.grey and the text of NAME.txt. */
 export function parseFootage(bytes, text) {

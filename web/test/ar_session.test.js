@@ -7,14 +7,15 @@ import { join } from "node:path";
 import process from "node:process";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { launch, serve } from "./ar/browser.js";
+import { serve } from "./ar/server.js";
+import { launchBrowser } from "./browser.js";
 import { FOCAL, HEIGHT, PRINT_WIDTH, project, RING_RADIUS, sway, WIDTH } from "./ar/scene.js";
 import { swayingVideo } from "./ar/video.js";
 
 const folder = mkdtempSync(join(tmpdir(), "tarsus-ar-"));
 writeFileSync(join(folder, "camera.y4m"), swayingVideo());
 const server = await serve({ aframe: process.env.AFRAME_DIST });
-const browser = await launch(
+const browser = await launchBrowser(
   "--use-fake-device-for-media-stream",
   `--use-file-for-fake-video-capture=${join(folder, "camera.y4m")}`,
   "--host-resolver-rules=MAP insecure.test 127.0.0.1",

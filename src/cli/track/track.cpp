@@ -39,12 +39,13 @@ Result<Lens> parse_intrinsics(std::string_view text) {
   };
   if (std::ranges::count(text, ',') != 3) return refuse();
   std::array<double, 4> numbers{};
+  std::string_view rest = text;
   for (double& number : numbers) {
-    const std::size_t end = std::min(text.find(','), text.size());
-    const auto parsed = values::number(text.substr(0, end));
+    const std::size_t end = std::min(rest.find(','), rest.size());
+    const auto parsed = values::number(rest.substr(0, end));
     if (!parsed) return refuse();
     number = *parsed;
-    text.remove_prefix(std::min(end + 1, text.size()));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
   }
   if (numbers[0] < 1 || numbers[1] < 1) return refuse();
   return Lens{numbers[0], numbers[1], {numbers[2], numbers[3]}};

@@ -24,11 +24,25 @@ std::string_view image_format(std::string_view text) {
   return {};
 }
 
+/// What follows the four words of a PGM or PPM header, its comments, and one more character.
+std::string_view after_pnm_header(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const auto skip = [&](std::size_t count) { text.remove_prefix(std::min(count, text.size())); };
+  for (int words = 0; words < 4 && !text.empty();) {
+    skip(text.find_first_not_of(kSpace));
+    const bool comment = text.starts_with('#');
+    skip(text.find_first_of(comment ? kSpace.substr(2) : kSpace));
+    words += comment ? 0 : 1;
+  }
+  skip(1);
+  return text;
+}
+
 }  // namespace
 
 Result<Image> decode_image(Bytes bytes, const std::string& name) {
-  const std::string format(
-      image_format({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  const std::string format(image_format(text));
   if (format.empty()) {
     return failure(
         ErrorCode::kUnsupported,
@@ -60,7 +74,7 @@ Result<Image> decode_image(Bytes bytes, const std::string& name) {
       return failure(ErrorCode::kUnsupported,
                      name + ": a " + format + " image must have 8 bits a sample");
     }
-    if (pixels * channels >= size) return damaged("it has fewer bytes than pixels");
+    if (std::ssize(after_pnm_header(text)) < pixels * channels) return damaged("it ends early");
   }
 
   const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(

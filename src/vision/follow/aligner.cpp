@@ -24,6 +24,16 @@ std::size_t coarsest_level(const Reference& picture, const Pyramid& frame,
   return level;
 }
 
+/// The largest level worth aligning: in larger ones the frame has detail that the picture lacks.
+std::size_t finest_level(const Reference& picture, const Homography& guess, std::size_t coarsest) {
+  constexpr double kLeastMagnification = 1.25;
+  const double area = guess.derivative(picture.size * 0.5).determinant();
+  std::size_t level = 0;
+  while (level + 2 < coarsest && area > square(kLeastMagnification * level_scale(level + 1)))
+    ++level;
+  return level;
+}
+
 /// Whether more patches agree than `share` of them, and the four that any homography fits.
 bool convinces(const Alignment& alignment, double share) {
   return alignment.agreeing >= 4 + share * alignment.compared;
@@ -59,13 +69,13 @@ std::optional<Alignment> Aligner::align_once(const Reference& picture, const Pyr
 }
 
 std::optional<Alignment> Aligner::settle(const Reference& picture, const Pyramid& frame,
-                                         std::size_t level, const Homography& guess,
+                                         std::size_t level, bool last, const Homography& guess,
                                          Effort effort) {
-  const double settled = (level == 0 ? 0.15 : 0.4) * level_scale(level);
+  const double settled = (last ? 0.15 : 0.4) * level_scale(level);
   Homography estimate = guess;
   for (int pass = 1;; ++pass) {
-    const auto aligned = align_once(picture, frame, level, estimate,
-                                    level == 0 ? kFineTiles : kCoarseTiles, effort.slack);
+    const auto aligned =
+        align_once(picture, frame, level, estimate, last ? kFineTiles : kCoarseTiles, effort.slack);
     if (!aligned || aligned->agreement() < 0.15) return std::nullopt;
     Bounds area;
     for (const Observation& seen : observations_) area.add(seen.picture);
@@ -82,8 +92,11 @@ std::optional<Alignment> Aligner::descend(const Reference& picture, const Pyrami
   std::optional<Alignment> best;
   Homography estimate = guess;
   int failures = 0;
-  for (std::size_t level = coarsest_level(picture, frame, guess) + 1; level-- > 0;) {
-    const std::optional<Alignment> aligned = settle(picture, frame, level, estimate, effort);
+  const std::size_t coarsest = coarsest_level(picture, frame, guess);
+  const std::size_t finest = finest_level(picture, guess, coarsest);
+  for (std::size_t level = coarsest + 1; level-- > finest;) {
+    const std::optional<Alignment> aligned =
+        settle(picture, frame, level, level == finest, estimate, effort);
     if (!aligned) {
       if (++failures == 2) break;
       continue;
@@ -92,7 +105,7 @@ std::optional<Alignment> Aligner::descend(const Reference& picture, const Pyrami
     if (best && aligned->fit.uncertainty > 1.5 * best->fit.uncertainty) break;
     estimate = aligned->fit.frame_from_picture;
     // Many things look alike from afar, so a small level settles nothing unless nearly all agrees.
-    if (level <= 1 || (aligned->agreeing >= 24 && aligned->agreement() > 0.85)) {
+    if (level <= finest + 1 || (aligned->agreeing >= 24 && aligned->agreement() > 0.85)) {
       best = aligned;
       std::swap(evidence_, observations_);
     }

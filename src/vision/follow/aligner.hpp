@@ -49,7 +49,7 @@ class Aligner {
   std::optional<Alignment> descend(const Reference& picture, const Pyramid& frame,
                                    const Homography& guess, Effort effort);
   std::optional<Alignment> settle(const Reference& picture, const Pyramid& frame, std::size_t level,
-                                  const Homography& guess, Effort effort);
+                                  bool last, const Homography& guess, Effort effort);
   std::optional<Alignment> align_once(const Reference& picture, const Pyramid& frame,
                                       std::size_t level, const Homography& guess, int budget,
                                       double slack);

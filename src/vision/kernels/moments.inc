@@ -32,7 +32,7 @@ HWY_INLINE void fill_channels(const float* expected, const std::uint8_t* seen, i
       put(kExpectedYy, yy);
       put(kSeenX, slope(s, 1));
       put(kSeenY, slope(s, stride));
-      put(kSeen, to_floats(load_ints(s)) - all(128));
+      put(kSeen, centred(load_ints(s)));
     }
   }
 }

@@ -1,14 +1,17 @@
 // A picture as it looks through a homography.
 
 HWY_INLINE Floats sample_or_nan(const Plane& plane, Floats x, Floats y) {
+  const Floats nan = all(std::numeric_limits<float>::quiet_NaN());
   const auto inside = And(And(x >= all(0), x <= all(static_cast<float>(plane.width() - 1))),
                           And(y >= all(0), y <= all(static_cast<float>(plane.height() - 1))));
+  // Much of a turned view is beside the picture.
+  if (bits_of(inside) == 0) return nan;
   const Neighbours round = neighbours(plane.row(0), plane.stride(), IfThenElseZero(inside, x),
                                       IfThenElseZero(inside, y));
   const Ints darkest =
       Min(Min(round.top_left, round.top_right), Min(round.bottom_left, round.bottom_right));
   const auto present = And(inside, RebindMask(kF32, darkest > Set(kI32, kAbsent)));
-  return IfThenElse(present, round.interpolated(), all(std::numeric_limits<float>::quiet_NaN()));
+  return IfThenElse(present, round.interpolated(), nan);
 }
 
 void resample(const Plane& plane, const Resampling& how, int columns, int rows,

@@ -19,6 +19,9 @@ using Shorts = hn::Vec<decltype(kU16)>;
 HWY_INLINE Floats all(float value) { return Set(kF32, value); }
 HWY_INLINE Floats load(const float* values) { return LoadU(kF32, values); }
 HWY_INLINE Floats to_floats(Ints values) { return ConvertTo(kF32, values); }
+/// Grey levels less 128. A value that cannot be negative would get WebAssembly's unsigned
+/// conversion, which is slow on x86.
+HWY_INLINE Floats centred(Ints grey) { return to_floats(grey - Set(kI32, 128)); }
 HWY_INLINE Ints load_ints(const std::uint8_t* bytes) {
   return PromoteTo(kI32, LoadU(kQuarterU8, bytes));
 }
@@ -41,6 +44,19 @@ HWY_INLINE unsigned bits_of(hn::Mask<decltype(kF32)> mask) {
 #endif
 }
 
+/// The four bytes at each offset.
+HWY_INLINE Ints gather(const std::uint8_t* bytes, Ints offsets) {
+#if HWY_TARGET == HWY_WASM
+  // Highway 1.0.3 goes through the stack here, and the wide load then waits for the narrow stores.
+  v128_t lanes = wasm_v128_load32_zero(bytes + wasm_i32x4_extract_lane(offsets.raw, 0));
+  lanes = wasm_v128_load32_lane(bytes + wasm_i32x4_extract_lane(offsets.raw, 1), lanes, 1);
+  lanes = wasm_v128_load32_lane(bytes + wasm_i32x4_extract_lane(offsets.raw, 2), lanes, 2);
+  return Ints{wasm_v128_load32_lane(bytes + wasm_i32x4_extract_lane(offsets.raw, 3), lanes, 3)};
+#else
+  return GatherOffset(kI32, reinterpret_cast<const std::int32_t*>(bytes), offsets);
+#endif
+}
+
 /// The four pixels round each of some points, and how far across them the points lie.
 struct Neighbours {
   Ints top_left;
@@ -51,9 +67,11 @@ struct Neighbours {
   Floats down;
 
   [[nodiscard]] HWY_INLINE Floats interpolated() const {
-    const Floats top = to_floats(top_left) + across * to_floats(top_right - top_left);
-    const Floats bottom = to_floats(bottom_left) + across * to_floats(bottom_right - bottom_left);
-    return top + down * (bottom - top);
+    const Ints along_top = top_right - top_left;
+    const Floats top = centred(top_left) + across * to_floats(along_top);
+    const Floats drop = to_floats(bottom_left - top_left) +
+                        across * to_floats(bottom_right - bottom_left - along_top);
+    return top + down * drop + all(128);
   }
 };
 
@@ -68,11 +86,8 @@ HWY_INLINE Neighbours neighbours(const std::uint8_t* origin, std::ptrdiff_t stri
   const Ints offsets =
       (BitCast(kI32, row) - BitCast(kI32, magic)) * Set(kI32, static_cast<std::int32_t>(stride)) +
       (BitCast(kI32, column) - BitCast(kI32, magic));
-  const auto gather = [&](const std::uint8_t* from) HWY_ATTR {
-    return GatherOffset(kI32, reinterpret_cast<const std::int32_t*>(from), offsets);
-  };
-  const Ints top = gather(origin);
-  const Ints bottom = gather(origin + stride);
+  const Ints top = gather(origin, offsets);
+  const Ints bottom = gather(origin + stride, offsets);
   const Ints byte = Set(kI32, 0xFF);
   return {top & byte,           hn::ShiftRight<8>(top) & byte,
           bottom & byte,        hn::ShiftRight<8>(bottom) & byte,

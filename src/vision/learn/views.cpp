@@ -1,5 +1,7 @@
 #include "vision/learn/views.hpp"
 
+#include <bit>
+
 #include "tarsus/core/math.hpp"
 #include "vision/render.hpp"
 
@@ -19,6 +21,11 @@ struct Slant {
 };
 /// Head on, and at 52 and 67 degrees.
 constexpr std::array<Slant, 3> kSlants{{{1, 1}, {1.62, 5}, {2.6, 8}}};
+
+/// Rounds by an addition, which unlike a conversion is quick in WebAssembly.
+std::uint8_t nearest_byte(float grey) {
+  return static_cast<std::uint8_t>(std::bit_cast<std::uint32_t>(grey + 0x1p23F));
+}
 
 class ViewDescriber {
  public:
@@ -50,7 +57,7 @@ class ViewDescriber {
       std::uint8_t* const to = view_.row(y);
       // Whatever will surround the picture, mid-grey is not far from it.
       for (int x = 0; x < width; ++x) {
-        to[x] = static_cast<std::uint8_t>(std::isnan(from[x]) ? 128.0F : from[x]);
+        to[x] = nearest_byte(std::isnan(from[x]) ? 128.0F : from[x]);
       }
     }
     view_.fill_margin();

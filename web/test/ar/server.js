@@ -1,13 +1,10 @@
-// Chromium, and a server that gives it this package with no bundler.
+// Gives a browser this package with no bundler.
 
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
-import process from "node:process";
 import { fileURLToPath, URL } from "node:url";
-import { chromium } from "playwright-core";
 
 const TYPES = { ".js": "text/javascript", ".html": "text/html", ".wasm": "application/wasm" };
 
@@ -28,17 +25,4 @@ export async function serve(folders = {}) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { port: server.address().port, close: () => server.close().closeAllConnections() };
-}
-
-export function launch(...flags) {
-  return chromium.launch({
-    executablePath:
-      process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-    args: [
-      "--enable-unsafe-swiftshader",
-      "--disable-background-networking",
-      "--disable-quic",
-      ...flags,
-    ],
-  });
 }

@@ -1,0 +1,1 @@
+target_sources(formats_test PRIVATE image_test.cpp)

@@ -1,0 +1,74 @@
+// Real photographs. bench/vision measures the same things at greater length.
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+#include "vision/photographs.hpp"
+#include "vision/sequences.hpp"
+
+namespace tarsus::test {
+namespace {
+
+class Photographs : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(oxford_path("graf", 1)))
+      GTEST_SKIP() << "there are none in ../shared";
+  }
+
+  static Grey first_of(std::size_t set) { return read_grey(oxford_path(kOxfordSets[set % 5], 1)); }
+
+  /// Of one set's first photograph, filmed before the next one's.
+  static Score score_of(const Sequence& sequence, std::size_t set) {
+    const Grey picture = first_of(set);
+    return score(film(sequence, picture, first_of(set + 1)),
+                 Picture::learn(picture.view()).value());
+  }
+};
+
+TEST_F(Photographs, ArePlacedWhereThePublishedHomographiesPutThem) {
+  int within_five = 0;
+  for (const std::string set : kOxfordSets) {
+    const Grey first = read_grey(oxford_path(set, 1));
+    const Picture picture = Picture::learn(first.view()).value();
+    for (int number = 2; number <= 6; ++number) {
+      const auto corners = find_once(picture, read_grey(oxford_path(set, number)));
+      ASSERT_TRUE(corners) << set << number;
+      const double error = corner_error(*corners, published_corners(set, number, first));
+      EXPECT_LT(error, set == "graf" ? 5 : 15) << set << number;
+      within_five += error < 5 ? 1 : 0;
+    }
+  }
+  EXPECT_GE(within_five, 21);
+}
+
+TEST_F(Photographs, AreNeverFoundInAnotherScene) {
+  for (std::size_t sought = 0; sought < 5; ++sought) {
+    const Picture picture = Picture::learn(first_of(sought).view()).value();
+    for (std::size_t other = 1; other < 5; ++other)
+      EXPECT_FALSE(find_once(picture, first_of(sought + other)));
+  }
+}
+
+TEST_F(Photographs, AreFollowedThroughEveryHardshipAtOnce) {
+  for (const std::size_t set : {0, 2}) {
+    const Score result = score_of(moving_sequences().back(), set);
+    ASSERT_GE(result.corner_errors.size(), 0.98 * kSequenceFrames);
+    EXPECT_LT(quantile(result.corner_errors, 0.5), 0.3);
+    EXPECT_LT(quantile(result.drawn_errors, 0.5), 0.3);
+    EXPECT_LT(result.lag, 0.1);
+  }
+}
+
+TEST_F(Photographs, StandStillAtRest) {
+  std::size_t set = 0;
+  for (const Sequence& sequence : resting_sequences()) {
+    const Score result = score_of(sequence, set++);
+    EXPECT_EQ(result.corner_errors.size(), kSequenceFrames) << sequence.name;
+    EXPECT_LT(std::max(result.corner_jitter, result.drawn_jitter), 0.05) << sequence.name;
+  }
+}
+
+}  // namespace
+}  // namespace tarsus::test
