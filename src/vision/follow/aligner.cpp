@@ -39,6 +39,14 @@ bool convinces(const Alignment& alignment, double share) {
   return alignment.agreeing >= 4 + share * alignment.compared;
 }
 
+/// Whether a result holds even if finer levels fail. Many things look alike from afar, so each
+/// level above the finest has to show more.
+bool stands_alone(const Alignment& alignment, std::size_t above_finest) {
+  if (above_finest == 0) return true;
+  if (above_finest == 1) return alignment.agreeing >= 10 + 0.25 * alignment.compared;
+  return alignment.agreeing >= 24 && alignment.agreement() > 0.85;
+}
+
 }  // namespace
 
 std::optional<Alignment> Aligner::align_once(const Reference& picture, const Pyramid& frame,
@@ -74,13 +82,14 @@ std::optional<Alignment> Aligner::settle(const Reference& picture, const Pyramid
   const double settled = (last ? 0.15 : 0.4) * level_scale(level);
   Homography estimate = guess;
   for (int pass = 1;; ++pass) {
-    const auto aligned =
+    auto aligned =
         align_once(picture, frame, level, estimate, last ? kFineTiles : kCoarseTiles, effort.slack);
     if (!aligned || aligned->agreement() < 0.15) return std::nullopt;
     Bounds area;
     for (const Observation& seen : observations_) area.add(seen.picture);
     const Homography& refined = aligned->fit.frame_from_picture;
-    if (pass == effort.passes || separation(estimate, refined, area.corners()) < settled) {
+    aligned->settled = separation(estimate, refined, area.corners()) < settled;
+    if (aligned->settled || pass == effort.passes) {
       return convinces(*aligned, 0.2) ? aligned : std::nullopt;
     }
     estimate = refined;
@@ -104,8 +113,7 @@ std::optional<Alignment> Aligner::descend(const Reference& picture, const Pyrami
     // Under heavy blur the finer level is the worse one.
     if (best && aligned->fit.uncertainty > 1.5 * best->fit.uncertainty) break;
     estimate = aligned->fit.frame_from_picture;
-    // Many things look alike from afar, so a small level settles nothing unless nearly all agrees.
-    if (level <= finest + 1 || (aligned->agreeing >= 24 && aligned->agreement() > 0.85)) {
+    if (stands_alone(*aligned, level - finest)) {
       best = aligned;
       std::swap(evidence_, observations_);
     }
@@ -115,7 +123,10 @@ std::optional<Alignment> Aligner::descend(const Reference& picture, const Pyrami
 
 std::optional<Alignment> Aligner::follow(const Reference& picture, const Pyramid& frame,
                                          const Homography& guess) {
-  return descend(picture, frame, guess, {.slack = 1.5, .passes = 3});
+  const std::optional<Alignment> aligned = descend(picture, frame, guess, kFromNear);
+  if (!aligned || aligned->settled) return aligned;
+  const auto further = descend(picture, frame, aligned->fit.frame_from_picture, kFromAfar);
+  return further ? further : aligned;
 }
 
 std::optional<Alignment> Aligner::recover(const Reference& picture, const Pyramid& frame,
@@ -138,7 +149,6 @@ std::optional<Alignment> Aligner::recover(const Reference& picture, const Pyrami
 
 std::optional<Alignment> Aligner::confirm(const Reference& picture, const Pyramid& frame,
                                           const Homography& guess) {
-  constexpr Effort kFromAfar{.slack = 8, .passes = 5};
   constexpr int kMostRounds = 3;
   std::optional<Alignment> aligned = descend(picture, frame, guess, kFromAfar);
   // A fit that holds in one part reaches further with each round.
@@ -147,7 +157,7 @@ std::optional<Alignment> Aligner::confirm(const Reference& picture, const Pyrami
     aligned = descend(picture, frame, aligned->fit.frame_from_picture, kFromAfar);
     if (aligned && aligned->agreement() < before + 0.03) break;
   }
-  return aligned && convinces(*aligned, 0.35) ? aligned : std::nullopt;
+  return aligned && convinces(*aligned, 0.4) ? aligned : std::nullopt;
 }
 
 }  // namespace tarsus::detail::vision

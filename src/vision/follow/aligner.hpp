@@ -14,6 +14,8 @@ struct Alignment {
   /// The patches that were compared, and those that matched where the fit puts them.
   int compared = 0;
   int agreeing = 0;
+  /// Whether the last pass hardly moved it.
+  bool settled = false;
 
   [[nodiscard]] double agreement() const { return 1.0 * agreeing / compared; }
 };
@@ -45,6 +47,8 @@ class Aligner {
     /// The most times that a level is aligned.
     int passes;
   };
+  static constexpr Effort kFromNear{.slack = 1.5, .passes = 3};
+  static constexpr Effort kFromAfar{.slack = 8, .passes = 5};
 
   std::optional<Alignment> descend(const Reference& picture, const Pyramid& frame,
                                    const Homography& guess, Effort effort);
