@@ -28,7 +28,7 @@ export function limbsAround(bones: readonly THREE.Bone[], sides: number): THREE.
   const shapes = bones.flatMap((bone, i) => {
     const parent = indices.get(bone.parent) ?? i;
     const length = points[i].distanceTo(points[parent]);
-    const radius = THREE.MathUtils.clamp(length / 4, size / 250, size / 42);
+    const radius = THREE.MathUtils.clamp(length / 4, size / 250, size / 36);
     const limb = following(capsule(points[parent], points[i], radius, sides), parent);
     if (!/head$/i.test(bone.name)) return [limb];
     const centre = points[i]
@@ -36,7 +36,7 @@ export function limbsAround(bones: readonly THREE.Bone[], sides: number): THREE.
       .sub(points[parent])
       .setLength(size / 30)
       .add(points[i]);
-    const head = new THREE.SphereGeometry(size / 19, 2 * sides, sides).translate(
+    const head = new THREE.SphereGeometry(size / 17, 2 * sides, sides).translate(
       ...centre.toArray(),
     );
     return [limb, following(head, i)];

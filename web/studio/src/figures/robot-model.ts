@@ -41,7 +41,7 @@ export class RobotModel extends THREE.Group {
     robot.legs.forEach(({ points, footRadius }, leg) => {
       for (let i = 1; i < points.length; i++)
         this.addRod(points[i - 1], points[i], this.legMaterials[leg]);
-      const foot = new THREE.SphereGeometry(Math.max(footRadius, this.size / 90), 14, 10);
+      const foot = new THREE.SphereGeometry(Math.max(footRadius, this.size / 75), 14, 10);
       this.links[points[points.length - 1]].add(solid(foot, dark));
     });
     const inLegs = new Set(robot.legs.flatMap(({ joints }) => joints));

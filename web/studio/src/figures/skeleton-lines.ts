@@ -1,6 +1,5 @@
-import type { SourceJoint } from "tarsus-motion/compressor";
 import * as THREE from "three";
-import type { Trails } from "../work/jobs.js";
+import type { Rig, Trails } from "../work/jobs.js";
 
 /** The last frame at or before a time. */
 export function frameAt(times: Float64Array, time: number): number {
@@ -13,24 +12,42 @@ export function frameAt(times: Float64Array, time: number): number {
   return low;
 }
 
+/** The joints that move a mesh and those below them; without meshes, all. Roots and IK controls may
+ * stay far behind a figure that travels. */
+export function bodyJoints({ joints, meshes }: Rig): number[] {
+  const moving = new Set<number>();
+  for (const mesh of meshes) {
+    if (mesh.influences === 0) moving.add(mesh.joints[0]);
+    mesh.entries.forEach((entry, i) => mesh.weights[i] > 0 && moving.add(mesh.joints[entry]));
+  }
+  const isBody = (joint: number) => {
+    while (joint >= 0 && !moving.has(joint)) joint = joints[joint].parent;
+    return joint >= 0;
+  };
+  const all = [...joints.keys()];
+  return all.some(isBody) ? all.filter(isBody) : all;
+}
+
 /** A clip's exact joints and bones, drawn over everything else. */
 export class SkeletonLines extends THREE.Group {
   private readonly points: THREE.BufferAttribute;
 
   constructor(
-    joints: readonly SourceJoint[],
+    rig: Rig,
     private readonly trails: Trails,
     color: string,
   ) {
     super();
+    const { joints } = rig;
+    const body = new Set(bodyJoints(rig));
     this.points = new THREE.BufferAttribute(new Float32Array(3 * joints.length), 3);
     const shape = () => new THREE.BufferGeometry().setAttribute("position", this.points);
-    const bones = joints.flatMap(({ parent }, joint) => (parent < 0 ? [] : [parent, joint]));
+    const bones = [...body].flatMap((joint) => (body.has(joints[joint].parent) ? [joints[joint].parent, joint] : []));
     const onTop = { color, depthTest: false, transparent: true, fog: false };
     this.add(
       new THREE.LineSegments(shape().setIndex(bones), new THREE.LineBasicMaterial(onTop)),
       new THREE.Points(
-        shape(),
+        shape().setIndex([...body]),
         new THREE.PointsMaterial({ ...onTop, size: 4, sizeAttenuation: false }),
       ),
     );

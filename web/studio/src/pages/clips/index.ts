@@ -23,6 +23,7 @@ import { Timeline } from "./timeline.js";
 import { Viewer } from "./viewer.js";
 
 const ERROR_RANGE = { min: 0.01, max: 50, unit: "mm", logarithmic: true };
+const SAMPLE_NAME = "Mannequin";
 const MOST_JOINTS_LISTED = 200;
 
 class ClipsPage implements Page {
@@ -63,8 +64,8 @@ class ClipsPage implements Page {
         toggle("Show source", true, (on) => (this.viewer.showsSource = on)),
         box(
           "row",
-          button("Download .tarsus", () => this.save("tarsus"), "primary"),
-          button("Download .glb", () => this.save("glb")),
+          button("Save .tarsus", () => this.save("tarsus"), "primary"),
+          button("Save .glb", () => this.save("glb")),
         ),
       ]),
       section("Retarget", [this.boxes.onto]),
@@ -75,6 +76,8 @@ class ClipsPage implements Page {
   async open(opened: Document, clip = this.context.state.text("clip")): Promise<void> {
     const source = await this.project.open(opened);
     if (source.joints.length === 0) throw new Error(`${opened.name}: it has no joints or clips`);
+    // The sample's own mesh is a box around each bone, which suits tests better than eyes.
+    if (opened.name === SAMPLE_NAME) source.meshes = [];
     this.wanted = { source, clip, error: this.error / 1000 };
     await this.refresh();
   }
@@ -160,7 +163,7 @@ class ClipsPage implements Page {
 async function sample(): Promise<Document> {
   const bytes = new Uint8Array(await (await fetch(MANNEQUIN)).arrayBuffer());
   const notes = ["A sample. Drop a glTF, BVH or .tarsus file anywhere to see your own."];
-  return { name: "mannequin.tarsus", kind: "clips", bytes, notes };
+  return { name: SAMPLE_NAME, kind: "clips", bytes, notes };
 }
 
 export const mount: Mount = async (context) => {

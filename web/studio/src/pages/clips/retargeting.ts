@@ -64,6 +64,6 @@ export function retargetControls(
     ),
     toggle("Plant feet", onto.plantFeet, (plantFeet) => amend({ plantFeet })),
     mapTable([source, onto.rig], onto.map, (map) => amend({ map })),
-    button("Download the map", () => download("map.toml", mapFile(onto.map))),
+    button("Save the map", () => download("map.toml", mapFile(onto.map))),
   ];
 }

@@ -1,7 +1,7 @@
 import { type Archive, type Clip, Pose } from "tarsus-motion";
 import * as THREE from "three";
 import { Model } from "../../figures/model.js";
-import { SkeletonLines } from "../../figures/skeleton-lines.js";
+import { bodyJoints, SkeletonLines } from "../../figures/skeleton-lines.js";
 import { colour } from "../../shell/dom.js";
 import { discard, type Stage } from "../../shell/stage.js";
 import type { Rig, Trails } from "../../work/jobs.js";
@@ -23,6 +23,7 @@ export class Viewer {
   showsSource = true;
   private take: Take | undefined;
   private model: Model | undefined;
+  private body: THREE.Bone[] = [];
   private poses: Pose[] = [];
   private exact: SkeletonLines | undefined;
   private original: SkeletonLines | undefined;
@@ -36,14 +37,16 @@ export class Viewer {
       this.take?.rig.joints.length !== rig.joints.length || this.take.rig.name !== rig.name;
     if (this.take?.rig !== rig) {
       if (this.model) discard(this.model);
-      this.stage.scene.add((this.model = new Model(rig.joints, rig.meshes)));
+      const model = new Model(rig.joints, rig.meshes);
+      this.stage.scene.add((this.model = model));
+      this.body = bodyJoints(rig).map((joint) => model.bones[joint]);
     }
     for (const pose of this.poses) pose.dispose();
     for (const lines of [this.exact, this.original]) if (lines) discard(lines);
     this.poses = [new Pose(archive), new Pose(archive)];
-    this.exact = exact && new SkeletonLines(rig.joints, exact, colour("source"));
+    this.exact = exact && new SkeletonLines(rig, exact, colour("source"));
     this.original =
-      original && new SkeletonLines(original.rig.joints, original.trails, colour("good"));
+      original && new SkeletonLines(original.rig, original.trails, colour("good"));
     for (const lines of [this.exact, this.original]) if (lines) this.stage.scene.add(lines);
     this.take = take;
     if (isNew) this.frame();
@@ -71,9 +74,8 @@ export class Viewer {
     return this.stage.controls.target;
   }
 
-  /** The mean of the joints, which a root that stays behind on the floor hardly moves. */
   private middle(out: THREE.Vector3): THREE.Vector3 {
-    const bones = this.model?.bones ?? [];
+    const bones = this.body;
     out.set(0, 0, 0);
     this.model?.updateMatrixWorld(true);
     for (const { matrixWorld } of bones)

@@ -18,6 +18,7 @@ const MOST_RIVALS = 200;
 const SPACING = 0.85;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const REPORT_SECONDS = 0.5;
+const FRAMES_COMPARED = 31;
 
 const radiusOf = (index: number) => SPACING * Math.sqrt(index + 3);
 
@@ -45,7 +46,7 @@ function addRunner(crowd: Crowd): void {
     .set("turn", speed / radius);
   figure.skip((index * 0.569840291) % 1);
   figure.place(radius * Math.sin(angle), 0, radius * Math.cos(angle), angle + Math.PI / 2);
-  crowd.tint(figure, new THREE.Color().setHSL((0.09 + radius / 55) % 1, 0.62, 0.58));
+  crowd.tint(figure, new THREE.Color().setHSL((1.12 - radius / 40 + speed / 30) % 1 + 1, 0.75, 0.55));
 }
 
 function onPick(stage: Stage, crowd: Crowd, pick: (figure: Figure) => void): void {
@@ -78,35 +79,38 @@ export const mount: Mount = async ({ stage: view, panel, state }) => {
   const rival = new Rival(model, archive, CLIPS);
   const figures = new Figures("figures", "in view", "frames / s");
   const bars = box("stack");
-  let sums = { ours: 0, theirs: 0, frames: 0, since: performance.now() };
+  const recent: { ours: number; theirs: number; at: number }[] = [];
+  let reported = 0;
 
-  const report = () => {
-    const seconds = (performance.now() - sums.since) / 1000;
-    if (seconds < REPORT_SECONDS) return;
-    const [ours, theirs] = [sums.ours / sums.frames, sums.theirs / sums.frames];
+  // Medians, since the first frames compile code and any frame may be interrupted.
+  const report = (at: number) => {
+    if (recent.length < 3 || at - reported < 1000 * REPORT_SECONDS) return;
+    reported = at;
+    const median = (key: "ours" | "theirs") => recent.map((frame) => frame[key]).sort((a, b) => a - b)[recent.length >> 1];
+    const [ours, theirs] = [median("ours"), median("theirs")];
     const longest = Math.max(ours, theirs, 1e-3);
     const counts = [crowd.figures.length, crowd.drawn].map((count) => count.toLocaleString("en"));
-    figures.show(...counts, (sums.frames / seconds).toFixed(0));
+    figures.show(...counts, ((1000 * (recent.length - 1)) / (at - recent[0].at)).toFixed(0));
     bars.replaceChildren(
-      bar("Tarsus", ours / longest, `${ours.toFixed(2)} ms`),
-      bar("three.js", theirs / longest, `${theirs.toFixed(2)} ms`, "source"),
+      bar("Tarsus", ours / longest, `${ours.toFixed(1)} ms`),
+      bar("three.js", theirs / longest, `${theirs.toFixed(1)} ms`, "source"),
     );
-    sums = { ours: 0, theirs: 0, frames: 0, since: performance.now() };
   };
 
   const stage = new Stage(view, (seconds) => {
     const count = crowd.figures.length;
     const start = performance.now();
     crowd.update(seconds, stage.camera);
-    sums.ours += performance.now() - start;
+    const ours = performance.now() - start;
     const rivals = Math.min(count, MOST_RIVALS);
-    sums.theirs += (rival.update(seconds, rivals) * count) / rivals;
-    sums.frames++;
-    report();
+    const theirs = (rival.update(seconds, rivals) * count) / rivals;
+    if (recent.push({ ours, theirs, at: start }) > FRAMES_COMPARED) recent.shift();
+    report(start);
   });
 
   const resize = (wanted: number) => {
     const count = Math.round(wanted);
+    recent.length = 0;
     while (crowd.figures.length > count)
       crowd.removeFigure(crowd.figures[crowd.figures.length - 1]);
     while (crowd.figures.length < count) addRunner(crowd);

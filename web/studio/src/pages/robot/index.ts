@@ -38,7 +38,7 @@ class RobotPage implements Page {
     tabs: box("row"),
     mode: box("stack"),
   };
-  private readonly tomlButton = button("Download TOML", () => this.saveToml());
+  private readonly tomlButton = button("Save TOML", () => this.saveToml());
   private blueprint: Blueprint | undefined;
   private view: RobotView | undefined;
   private mode: Mode | undefined;
@@ -65,7 +65,7 @@ class RobotPage implements Page {
         box(
           "row",
           this.tomlButton,
-          button("Download clip", () => this.saveClip(), "primary"),
+          button("Save clip", () => this.saveClip(), "primary"),
         ),
         hint(
           "The clip is the last 20 s of the walk, or the pose. The page's address holds its settings.",
