@@ -30,9 +30,15 @@ test("frames of one's own become an archive that plays them", async () => {
 });
 
 test("faults are errors with the C++ sentence, and leave the module usable", async () => {
-  await assert.rejects(Scene.load(new Uint8Array(9), { name: "a.bin" }), { code: "unsupported", message: /^a\.bin: byte 0/ });
+  await assert.rejects(Scene.load(new Uint8Array(9), { name: "a.bin" }), {
+    code: "unsupported",
+    message: /^a\.bin: byte 0/,
+  });
   await assert.rejects(Scene.fromFrames([{ ...joints[0], parent: 5 }], []), /parent/);
-  await assert.rejects(Scene.fromFrames(joints, [{ name: "odd", rate: 30, locals: REST }]), /odd|frame/);
+  await assert.rejects(
+    Scene.fromFrames(joints, [{ name: "odd", rate: 30, locals: REST }]),
+    /odd|frame/,
+  );
   const scene = await Scene.load(golden("characters/mannequin.tarsus"));
   assert.throws(() => scene.compress({ error: -1 }), { code: "invalid-argument" });
   assert.throws(() => scene.compress({ onProgress: () => assert.fail("mine") }), /mine/);

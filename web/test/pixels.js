@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { PNG } from "pngjs";
 
-const TRIES = 40;
+const PATIENCE_MS = 30_000;
 
 export const isClay = (r, g, b) => r > 150 && r > g + 20 && g > b + 25;
 export const isSource = (r, g, b) => b > 180 && g > 160 && r < 140;
@@ -19,7 +19,8 @@ class Picture {
   where(test) {
     const { data } = this;
     const found = [];
-    for (let i = 0; i < data.length; i += 4) if (test(data[i], data[i + 1], data[i + 2], i)) found.push(i / 4);
+    for (let i = 0; i < data.length; i += 4)
+      if (test(data[i], data[i + 1], data[i + 2], i)) found.push(i / 4);
     return found;
   }
 
@@ -42,7 +43,7 @@ class Picture {
 
 /** Looks again until the picture is as expected, since frames come slowly without a GPU. */
 export async function picture(page, selector, isExpected = () => true) {
-  for (let i = 0; i < TRIES; i++) {
+  for (const start = Date.now(); Date.now() - start < PATIENCE_MS;) {
     const clip = await page.locator(selector).boundingBox();
     const shot = new Picture(await page.screenshot({ clip }), clip);
     if (isExpected(shot)) return shot;

@@ -27,7 +27,12 @@ test("it listens on the loopback address, and serves the pages and the named fil
 });
 
 test("it serves nothing else, and answers to no other name", async () => {
-  for (const path of ["/medley.tarsus", "/assets/", "/../../../bin/tarsus", golden("medley.tarsus")])
+  for (const path of [
+    "/medley.tarsus",
+    "/assets/",
+    "/../../../bin/tarsus",
+    golden("medley.tarsus"),
+  ])
     assert.equal((await ask(path)).status, 404, path);
   assert.equal((await ask("/opened", { headers: { host: "studio.example" } })).status, 403);
 });

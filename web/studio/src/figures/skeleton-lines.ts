@@ -42,7 +42,9 @@ export class SkeletonLines extends THREE.Group {
     const body = new Set(bodyJoints(rig));
     this.points = new THREE.BufferAttribute(new Float32Array(3 * joints.length), 3);
     const shape = () => new THREE.BufferGeometry().setAttribute("position", this.points);
-    const bones = [...body].flatMap((joint) => (body.has(joints[joint].parent) ? [joints[joint].parent, joint] : []));
+    const bones = [...body].flatMap((joint) =>
+      body.has(joints[joint].parent) ? [joints[joint].parent, joint] : [],
+    );
     const onTop = { color, depthTest: false, transparent: true, fog: false };
     this.add(
       new THREE.LineSegments(shape().setIndex(bones), new THREE.LineBasicMaterial(onTop)),

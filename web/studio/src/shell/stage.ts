@@ -5,6 +5,15 @@ import { colour } from "./dom.js";
 const TILES = 80;
 const step = new THREE.Vector3();
 
+/** Without a graphics card, smooth edges and a sharp floor cost several times the rest. */
+const hasGpu = ((): boolean => {
+  const gl = document.createElement("canvas").getContext("webgl2");
+  const info = gl?.getExtension("WEBGL_debug_renderer_info");
+  const name = info ? String(gl?.getParameter(info.UNMASKED_RENDERER_WEBGL)) : "";
+  gl?.getExtension("WEBGL_lose_context")?.loseContext();
+  return !/swiftshader|llvmpipe|basic render/i.test(name);
+})();
+
 /** Squares of one unit each, for a surface whose texture coordinates are in such units. */
 export function gridTexture(): THREE.Texture {
   const canvas = Object.assign(document.createElement("canvas"), { width: 128, height: 128 });
@@ -16,7 +25,7 @@ export function gridTexture(): THREE.Texture {
   return Object.assign(new THREE.CanvasTexture(canvas), {
     wrapS: THREE.RepeatWrapping,
     wrapT: THREE.RepeatWrapping,
-    anisotropy: 4,
+    anisotropy: hasGpu ? 8 : 1,
     colorSpace: THREE.SRGBColorSpace,
   });
 }
@@ -34,7 +43,7 @@ export function discard(root: THREE.Object3D): void {
 export class Stage {
   readonly scene = new THREE.Scene();
   readonly camera = new THREE.PerspectiveCamera(35);
-  readonly renderer = new THREE.WebGLRenderer({ antialias: true });
+  readonly renderer = new THREE.WebGLRenderer({ antialias: hasGpu });
   readonly controls = new OrbitControls(this.camera, this.renderer.domElement);
   readonly floor: THREE.Mesh<THREE.PlaneGeometry, THREE.MeshLambertMaterial>;
   private readonly sun = new THREE.DirectionalLight("#fff3e0", 2.4);
@@ -53,7 +62,7 @@ export class Stage {
       new THREE.MeshLambertMaterial({ map }),
     );
     renderer.shadowMap.enabled = this.floor.receiveShadow = sun.castShadow = true;
-    sun.shadow.mapSize.setScalar(1024);
+    sun.shadow.mapSize.setScalar(hasGpu ? 2048 : 512);
     Object.assign(scene, { background: this.fog.color, fog: this.fog });
     scene.add(this.floor, sun, sun.target, new THREE.HemisphereLight("#cfe0ff", "#4a4238", 1.5));
     this.controls.enableDamping = true;

@@ -45,8 +45,7 @@ export class Viewer {
     for (const lines of [this.exact, this.original]) if (lines) discard(lines);
     this.poses = [new Pose(archive), new Pose(archive)];
     this.exact = exact && new SkeletonLines(rig, exact, colour("source"));
-    this.original =
-      original && new SkeletonLines(original.rig, original.trails, colour("good"));
+    this.original = original && new SkeletonLines(original.rig, original.trails, colour("good"));
     for (const lines of [this.exact, this.original]) if (lines) this.stage.scene.add(lines);
     this.take = take;
     if (isNew) this.frame();

@@ -46,7 +46,10 @@ function addRunner(crowd: Crowd): void {
     .set("turn", speed / radius);
   figure.skip((index * 0.569840291) % 1);
   figure.place(radius * Math.sin(angle), 0, radius * Math.cos(angle), angle + Math.PI / 2);
-  crowd.tint(figure, new THREE.Color().setHSL((1.12 - radius / 40 + speed / 30) % 1 + 1, 0.75, 0.55));
+  crowd.tint(
+    figure,
+    new THREE.Color().setHSL(((1.12 - radius / 40 + speed / 30) % 1) + 1, 0.75, 0.55),
+  );
 }
 
 function onPick(stage: Stage, crowd: Crowd, pick: (figure: Figure) => void): void {
@@ -86,7 +89,8 @@ export const mount: Mount = async ({ stage: view, panel, state }) => {
   const report = (at: number) => {
     if (recent.length < 3 || at - reported < 1000 * REPORT_SECONDS) return;
     reported = at;
-    const median = (key: "ours" | "theirs") => recent.map((frame) => frame[key]).sort((a, b) => a - b)[recent.length >> 1];
+    const median = (key: "ours" | "theirs") =>
+      recent.map((frame) => frame[key]).sort((a, b) => a - b)[recent.length >> 1];
     const [ours, theirs] = [median("ours"), median("theirs")];
     const longest = Math.max(ours, theirs, 1e-3);
     const counts = [crowd.figures.length, crowd.drawn].map((count) => count.toLocaleString("en"));

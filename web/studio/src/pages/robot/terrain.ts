@@ -19,7 +19,7 @@ export function terrainOf(name: (typeof TERRAINS)[number], size: number): Terrai
   };
 }
 
-const CELLS = 200;
+const CELLS = 120;
 
 /** The ground around the robot, with z up. */
 export class TerrainModel extends THREE.Mesh<THREE.PlaneGeometry, THREE.MeshLambertMaterial> {
@@ -29,7 +29,7 @@ export class TerrainModel extends THREE.Mesh<THREE.PlaneGeometry, THREE.MeshLamb
     private readonly ground: Terrain,
     private readonly size: number,
   ) {
-    const span = 14 * size;
+    const span = 12 * size;
     super(
       new THREE.PlaneGeometry(span, span, CELLS, CELLS),
       new THREE.MeshLambertMaterial({ map: gridTexture(), vertexColors: true }),
