@@ -146,15 +146,9 @@ Result<void> PictureTracker::track(const ImageView& frame, double seconds) {
       state.follow(track, seconds);
   }
   state.drop_look_alikes();
-  if (state.has_room()) {
-    state.list_sought();
-    state.finder.look_coarsely(state.frame);
-    state.search(seconds);
-  }
-  if (state.has_room()) {
-    state.finder.look_closely(state.frame);
-    state.search(seconds);
-  }
+  if (state.has_room()) state.list_sought();
+  state.finder.begin(state.frame);
+  while (state.has_room() && state.finder.look_closer(state.frame)) state.search(seconds);
   state.drop_excess();
   state.report();
   return {};

@@ -43,6 +43,19 @@ TEST_F(Photographs, ArePlacedWhereThePublishedHomographiesPutThem) {
   EXPECT_GE(within_five, 21);
 }
 
+TEST_F(Photographs, AreFoundInAFrameOfThirteenMillionPixels) {
+  const Grey small = read_grey(oxford_path("graf", 4));
+  Grey large{5 * small.width, 5 * small.height, {}};
+  for (int y = 0; y < large.height; ++y) {
+    for (int x = 0; x < large.width; ++x)
+      large.pixels.push_back(small.pixels[y / 5 * small.width + x / 5]);
+  }
+  auto corners = find_once(Picture::learn(first_of(0).view()).value(), large);
+  ASSERT_TRUE(corners);
+  for (ImagePoint& corner : *corners) corner = corner * 0.2;
+  EXPECT_LT(corner_error(*corners, published_corners("graf", 4, first_of(0))), 5);
+}
+
 TEST_F(Photographs, AreNeverFoundInAnotherScene) {
   for (std::size_t sought = 0; sought < 5; ++sought) {
     const Picture picture = Picture::learn(first_of(sought).view()).value();

@@ -2,24 +2,30 @@
 
 namespace tarsus::detail::vision {
 
-void Finder::describe_level(const Pyramid& frame, std::size_t level) {
-  constexpr std::array<int, 3> kSpacings{16, 12, 8};
-  detector_.detect(frame[level]);
-  detector_.describe(kSpacings[std::min(level, kSpacings.size() - 1)],
-                     Homography::scaling(level_scale(level)), features_);
-}
-
-void Finder::look_coarsely(const Pyramid& frame) {
-  constexpr int kShortestLevel = 48;
+void Finder::begin(const Pyramid& frame) {
   features_.descriptors.clear();
   features_.placings.clear();
-  for (std::size_t level = 1; level < frame.size(); ++level) {
-    if (std::min(frame[level].width(), frame[level].height()) < kShortestLevel) break;
-    describe_level(frame, level);
-  }
+  level_ = frame.size();
 }
 
-void Finder::look_closely(const Pyramid& frame) { describe_level(frame, 0); }
+bool Finder::look_closer(const Pyramid& frame) {
+  constexpr int kShortestLevel = 48;
+  constexpr int kSmallLevel = 400 * 400;
+  const auto pixels = [&](std::size_t level) {
+    return frame[level].width() * frame[level].height();
+  };
+  if (level_ == 0) return false;
+  do {
+    const Plane& plane = frame[--level_];
+    if (std::min(plane.width(), plane.height()) < kShortestLevel) continue;
+    // A small level has few corners and needs them all.
+    const int area = pixels(level_);
+    const int spacing = area > kSmallLevel ? 16 : (area > kSmallLevel / 4 ? 12 : 8);
+    detector_.detect(plane);
+    detector_.describe(spacing, Homography::scaling(level_scale(level_)), features_);
+  } while (level_ > 0 && pixels(level_ - 1) <= kSmallLevel);
+  return true;
+}
 
 std::optional<Alignment> Finder::find(const Reference& picture, const Pyramid& frame,
                                       Aligner& aligner) {

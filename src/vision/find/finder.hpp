@@ -12,18 +12,20 @@ namespace tarsus::detail::vision {
 /// Finds pictures in a frame, with no idea of where they are.
 class Finder {
  public:
-  /// Describes the frame's smaller levels, which are enough for a picture that is large in it.
-  void look_coarsely(const Pyramid& frame);
-  /// Adds the first level, which costs more than all the others. Requires look_coarsely().
-  void look_closely(const Pyramid& frame);
+  /// Forgets the last frame.
+  void begin(const Pyramid& frame);
+
+  /// Describes the frame's small levels, which are enough for a picture that is large in it, and
+  /// on each later call one more, which costs more than all before it. False if none is left.
+  [[nodiscard]] bool look_closer(const Pyramid& frame);
 
   /// Matches what was described, and has `aligner` check and refine the likeliest places.
   [[nodiscard]] std::optional<Alignment> find(const Reference& picture, const Pyramid& frame,
                                               Aligner& aligner);
 
  private:
-  void describe_level(const Pyramid& frame, std::size_t level);
-
+  /// The levels from this one on are described.
+  std::size_t level_ = 0;
   FeatureDetector detector_;
   Features features_;
   std::vector<Match> matches_;

@@ -24,11 +24,15 @@ std::size_t coarsest_level(const Reference& picture, const Pyramid& frame,
   return level;
 }
 
-/// The largest level worth aligning: in larger ones the frame has detail that the picture lacks.
+/// From so many levels below the coarsest, a print's curl or a lens's distortion may pass a pixel.
+constexpr std::size_t kDeepestDescent = 4;
+
+/// The largest level worth aligning: larger ones show detail that the picture lacks, or those
+/// flaws.
 std::size_t finest_level(const Reference& picture, const Homography& guess, std::size_t coarsest) {
   constexpr double kLeastMagnification = 1.25;
   const double area = guess.derivative(picture.size * 0.5).determinant();
-  std::size_t level = 0;
+  std::size_t level = coarsest - std::min(coarsest, kDeepestDescent);
   while (level + 2 < coarsest && area > square(kLeastMagnification * level_scale(level + 1)))
     ++level;
   return level;
@@ -112,6 +116,9 @@ std::optional<Alignment> Aligner::descend(const Reference& picture, const Pyrami
     }
     // Under heavy blur the finer level is the worse one.
     if (best && aligned->fit.uncertainty > 1.5 * best->fit.uncertainty) break;
+    if (best && coarsest - level == kDeepestDescent &&
+        aligned->agreement() < 0.7 * best->agreement())
+      break;
     estimate = aligned->fit.frame_from_picture;
     if (stands_alone(*aligned, level - finest)) {
       best = aligned;
