@@ -12,14 +12,15 @@ namespace tarsus::fuzz {
 namespace {
 
 /// In a folder that is not there, so that no input finds another file.
-const std::string kPath = "no such folder/input";
+constexpr const char* kPath = "no such folder/input";
 
 /// Seconds. Longer clips are valid, but each frame of them takes time to write.
 constexpr double kLongestWritten = 4;
 
 bool use(const Result<Source>& source) {
   if (!source) {
-    require(source.error().message().starts_with(kPath + ":"), "an error names the file");
+    require(source.error().message().starts_with(std::string(kPath) + ":"),
+            "an error names the file");
     return false;
   }
   const Scene& scene = source->scene;

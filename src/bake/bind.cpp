@@ -19,8 +19,8 @@
 namespace tarsus {
 namespace {
 
+using detail::JointInClip;
 using detail::kUnpaired;
-using detail::Link;
 using detail::Pairing;
 
 /// The ancestors of a joint up to its nearest paired one, topmost first.
@@ -113,9 +113,9 @@ class Binder {
     Transformd prefix = undo_missing_ancestors(target, bound);
 
     // Extra ancestors join the prefix for as long as that is exact; the rest must be resampled.
-    std::vector<Link> chain;
+    std::vector<JointInClip> chain;
     for (const int extra : unpaired_ancestors(*source_, pairing_->in_rig, joint)) {
-      const Link link{&clip.joints[extra], source_->joints[extra].rest};
+      const JointInClip link{&clip.joints[extra], source_->joints[extra].rest};
       const Transformd local = evaluate(*link.curves, link.rest, 0);
       if (chain.empty() && detail::is_still(*link.curves) && detail::keeps_shape(local)) {
         prefix = prefix * local;
@@ -154,7 +154,7 @@ class Binder {
   }
 
   Result<void> resample(const SourceClip& clip, const Transformd& prefix,
-                        std::span<const Link> chain, const std::string& joint,
+                        std::span<const JointInClip> chain, const std::string& joint,
                         JointCurves& curves) {
     if (!frame_times_) {
       Result<Frames> frames = frames_of(clip, rate_);

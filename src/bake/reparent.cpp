@@ -30,7 +30,7 @@ bool is_constant(const std::optional<Curve>& curve, std::size_t width) {
   return true;
 }
 
-bool moves_only_in_steps(const Link& link) {
+bool moves_only_in_steps(const JointInClip& link) {
   const auto steps = [](const std::optional<Curve>& curve, std::size_t width) {
     return !curve || curve->interpolation == Interpolation::kStep || is_constant(curve, width);
   };
@@ -85,7 +85,7 @@ void premultiply(const Transformd& prefix, JointCurves& curves, Transformd& rest
   }
 }
 
-Resampled resample(const Transformd& prefix, std::span<const Link> chain,
+Resampled resample(const Transformd& prefix, std::span<const JointInClip> chain,
                    const std::shared_ptr<const std::vector<double>>& times) {
   const bool steps = std::ranges::all_of(chain, moves_only_in_steps);
   Curve translation{steps ? Interpolation::kStep : Interpolation::kLinear, times};
@@ -94,7 +94,7 @@ Resampled resample(const Transformd& prefix, std::span<const Link> chain,
   bool lost_shear = false;
   for (const double time : *times) {
     Transformd product = prefix;
-    for (const Link& link : chain) {
+    for (const JointInClip& link : chain) {
       const Transformd local = evaluate(*link.curves, link.rest, time);
       if (keeps_shape(product)) {
         product = product * local;

@@ -10,8 +10,7 @@
 
 namespace tarsus::detail {
 
-/// A joint in one clip.
-struct Link {
+struct JointInClip {
   const JointCurves* curves = nullptr;
   Transformd rest;
 };
@@ -36,7 +35,7 @@ struct Resampled {
 };
 
 /// Curves for `prefix` times the transforms of all the links of `chain`, keyed at `times`.
-[[nodiscard]] Resampled resample(const Transformd& prefix, std::span<const Link> chain,
+[[nodiscard]] Resampled resample(const Transformd& prefix, std::span<const JointInClip> chain,
                                  const std::shared_ptr<const std::vector<double>>& times);
 
 }  // namespace tarsus::detail

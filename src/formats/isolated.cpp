@@ -103,12 +103,15 @@ void lower_limit(int resource, std::uint64_t most) {
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     if (stream != pipe) dup2(nowhere, stream);
   }
-  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGXCPU}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGXCPU, SIGALRM}) {
     static_cast<void>(std::signal(signal, SIG_DFL));
   }
   std::set_new_handler(nullptr);
   lower_limit(RLIMIT_CORE, 0);
-  lower_limit(RLIMIT_CPU, kBaseSeconds + input_bytes / kBytesPerSecond);
+  const std::uint64_t seconds = kBaseSeconds + input_bytes / kBytesPerSecond;
+  lower_limit(RLIMIT_CPU, seconds);
+  // A process that is stuck uses no CPU time.
+  alarm(static_cast<unsigned>(60 * seconds));
   if (const std::uint64_t used = data_in_use(); used > 0) {
     lower_limit(RLIMIT_DATA, used + kBaseMemory + kMemoryPerByte * input_bytes);
   }
@@ -123,7 +126,7 @@ void lower_limit(int resource, std::uint64_t most) {
 }
 
 tl::unexpected<Error> died(const std::string& library, int status) {
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU) {
+  if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGXCPU || WTERMSIG(status) == SIGALRM)) {
     return failure(
         ErrorCode::kLimit,
         library +

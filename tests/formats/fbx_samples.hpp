@@ -48,12 +48,13 @@ class FbxBuilder {
     return object("AnimationLayer", "base", "", "", object("AnimationStack", name, "", "", -1));
   }
 
-  /// A key of a node's property every `step` frames.
+  /// A key of a node's property every `step` frames. A blend shape's weight is in x.
   void keys(int layer, int node, const std::string& property, const std::vector<Vec3d>& values,
             int step = 1, int flags = kLinear) {
     const int group = object("AnimationCurveNode", "", "", "Properties70: {\n}\n", layer);
     connect(group, node, property);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
+    const bool is_percent = property == "DeformPercent";
+    for (std::size_t axis = 0; axis < (is_percent ? 1U : 3U); ++axis) {
       std::vector<std::int64_t> times;
       std::vector<double> numbers;
       for (const Vec3d& value : values) {
@@ -64,7 +65,7 @@ class FbxBuilder {
              array("KeyTime", times) + array("KeyValueFloat", numbers) +
                  array("KeyAttrFlags", std::vector{flags}) +
                  array("KeyAttrRefCount", std::vector{times.size()}),
-             group, std::string("d|") + "XYZ"[axis]);
+             group, is_percent ? "d|" + property : std::string("d|") + "XYZ"[axis]);
     }
   }
 

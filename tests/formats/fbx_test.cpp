@@ -114,6 +114,30 @@ TEST(Fbx, ASkinnedMeshDeepInTheTreeIsWhereItWasBound) {
             1e-6);
 }
 
+TEST(Fbx, ABlendShapeBecomesAMorphTargetAndItsPercentsATrack) {
+  Fbx file;
+  const int geometry = file.object("Geometry", "", "Mesh",
+                                   Fbx::array("Vertices", std::vector{0, 0, 0, 1, 0, 0, 0, 1, 0}) +
+                                       Fbx::array("PolygonVertexIndex", std::vector{0, 1, -3}),
+                                   file.node("face", 0, "", "Mesh"));
+  const int channel =
+      file.object("Deformer", "smile", "BlendShapeChannel",
+                  "DeformPercent: 0\n" + Fbx::array("FullWeights", std::vector{100}),
+                  file.object("Deformer", "", "BlendShape", "", geometry));
+  file.object("Geometry", "smile", "Shape",
+              Fbx::array("Indexes", std::vector{1}) +
+                  Fbx::array("Vertices", std::vector{0, 0, 50}) +
+                  Fbx::array("Normals", std::vector{0, 0, 0}),
+              channel);
+  file.keys(file.take("grin"), channel, "DeformPercent", {{0, 0, 0}, {80, 0, 0}}, 30);
+  const Scene scene = fbx_source(file.text()).scene;
+  const SourceMorphTarget& target = scene.meshes.at(0).targets.at(0);
+  EXPECT_EQ(target.name, "face.smile");
+  EXPECT_THAT(target.positions, ElementsAre(Vec3{0, 0, 0.5}));
+  EXPECT_EQ(scene.clips.at(0).tracks.at(0).name, target.name);
+  EXPECT_NEAR(evaluate(scene.clips[0].tracks[0], 0.5), 0.4, 1e-6);
+}
+
 TEST(Fbx, AMixamoTakeIsNamedAfterItsFileAndTheStillOneIsDropped) {
   Fbx file;
   const int hips = file.node("mixamorig:Hips", 0);

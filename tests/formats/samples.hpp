@@ -119,6 +119,7 @@ inline GltfBuilder arm_data() {
 
 /// A skinned arm under a scale of 2. From 0.5 s to 1.5 s the shoulder makes half a turn about Z,
 /// the hand steps outwards, and two morph weights change.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the fuzzers use it too.
 inline const std::string kArmGltf = R"(
 "nodes":[{"name":"hand","translation":[1,0,0]},
          {"name":"skin","mesh":0,"skin":0},

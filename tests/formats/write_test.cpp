@@ -87,6 +87,14 @@ TEST(WriteBvh, JointsStayInPlaceUnderScalesThatShear) {
   for (const double time : {0.0, 1.0, 2.0})
     EXPECT_LT(length(position_of(back, "tip", time) - position_of(scene, "tip", time)), 1e-6);
   EXPECT_EQ(back.joints[1].name, "a _b_");
+
+  const std::string text =
+      write_bvh(scene, scene.clips.data(), {.zero_is_rest = true}).value().bytes;
+  const Scene turned = read_bvh(bytes_of(text), "out.bvh", {.unit = 0.01}).value().scene;
+  EXPECT_LT(length(position_of(turned, "tip", 1) - position_of(scene, "tip", 1)), 1e-6);
+  const std::vector<Mat4d> rest = rest_matrices(scene);
+  EXPECT_LT(length(rest_matrices(turned)[2].column(3) - (rest[1].column(3) - rest[2].column(3))),
+            1e-6);
 }
 
 TEST(WriteGltf, ABvhKeepsItsFramesItsEndSiteAndAStillJointOnTheWayBack) {

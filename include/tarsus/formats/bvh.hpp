@@ -23,10 +23,13 @@ struct BvhOptions {
   double unit = 0.01;
   /// The order of each joint's rotation channels. Must have three different axes.
   EulerOrder order = EulerOrder::kZXY;
+  /// Whether each joint's axes are turned so that angles of zero give the rest pose, as editors
+  /// expect. Otherwise they are kept, so that the clip still fits the rig that it came from.
+  bool zero_is_rest = false;
 };
 
-/// Writes the rig and `clip`, or the rest pose if that is null. Joints keep their axes, and their
-/// places in model space: a scale becomes part of the bones below it. Each frame's angles are those
+/// Writes the rig and `clip`, or the rest pose if that is null. Joints keep their places in model
+/// space: a scale becomes part of the bones below it. Each frame's angles are those
 /// nearest to the frame before. Requires a scene that passes validate(), and a clip of it.
 [[nodiscard]] Result<Written> write_bvh(const Scene& scene, const SourceClip* clip,
                                         const BvhOptions& options = {});

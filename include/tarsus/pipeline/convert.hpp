@@ -21,7 +21,9 @@ struct ConvertJob {
   LocomotionOptions locomotion;
   /// Metres for each unit of a BVH output. By default a BVH rig's own, or else centimetres.
   std::optional<double> out_unit;
+  /// These two are as in BvhOptions.
   EulerOrder order = EulerOrder::kZXY;
+  bool zero_is_rest = false;
   bool keep_meshes = true;
   /// Whether a rig without meshes gets rods for its bones. One from an archive always does.
   bool shows_bones = false;

@@ -40,7 +40,7 @@ Result<void> check_errors_of(const std::vector<Named>& items, const NamedErrors&
   std::vector<std::string> names(items.size());
   std::ranges::transform(items, names.begin(), &Named::name);
   for (const auto& [name, error] : errors) {
-    const std::string what = kind + " '" + name + "'";
+    const std::string what = std::string(kind).append(" '").append(name).append("'");
     if (std::ranges::find(names, name) == names.end()) {
       return failure(
           ErrorCode::kInvalidArgument,

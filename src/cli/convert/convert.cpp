@@ -47,6 +47,8 @@ void describe_convert(Command& command, ConvertRequest& request) {
                  "The output's unit (default: glTF m; BVH a BVH input's own, else cm)");
   command.option("--order", "ZXY", job.order, parse_rotation_order,
                  "The order of a BVH's rotation channels (default: zxy)");
+  command.flag("--zero-is-rest", job.zero_is_rest,
+               "Turn the axes of a BVH's joints so that zero angles give the rest pose");
   command.flag("--no-meshes", job.keep_meshes, "Leave out the meshes, materials and textures",
                false);
   command.flag("--bones", job.shows_bones, "Give a rig without meshes a rod for each bone");

@@ -88,7 +88,7 @@ JointCurves factor_curves(const aiNodeAnim& channel, const Factor& factor, doubl
 /// A turn about a pivot moves the joint along an arc, so the product is keyed at every frame too.
 JointCurves product_of_factors(const Channels& channels, const Node& node, double rate) {
   SourceClip parts{.joints = std::vector<JointCurves>(node.factors.size())};
-  std::vector<detail::Link> chain;
+  std::vector<detail::JointInClip> chain;
   for (const Factor& factor : node.factors) {
     JointCurves& curves = parts.joints[chain.size()];
     if (const auto channel = channels.find(factor.name); channel != channels.end()) {
@@ -132,11 +132,13 @@ void read_morph_channel(const aiScene& scene, const aiMeshMorphAnim& channel, co
   if (node == tree.nodes().end()) return;
   const aiMesh& mesh = *morphed_mesh_of(scene, *node);
 
+  // In a take with no span and no node's keys, Assimp counts from 10^10 ticks after the start.
+  const double late = channel.mNumKeys > 0 && channel.mKeys[0].mTime < -1e9 ? 1e10 : 0;
   std::map<unsigned, CurveBuilder> curves;
   for (const aiMeshMorphKey& key : all(channel.mKeys, channel.mNumKeys)) {
     for (unsigned i = 0; i < key.mNumValuesAndWeights; ++i) {
       if (key.mValues[i] < mesh.mNumAnimMeshes)
-        curves[key.mValues[i]].add(key.mTime / rate, {key.mWeights[i]});
+        curves[key.mValues[i]].add((key.mTime + late) / rate, {key.mWeights[i]});
     }
   }
   for (auto& [target, curve] : curves) {

@@ -9,6 +9,7 @@ namespace {
 
 std::mutex log_mutex;
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it is the listener, and is changed.
 void pass_on(const char* line, char* listener) {
   reinterpret_cast<Complaints*>(listener)->hear(line);
 }

@@ -54,9 +54,8 @@ std::vector<Bone> depth_first(const Scene& scene) {
 
 /// Finds the offsets and which bones need position channels, and returns the longest offset.
 /// A root has no offset, since some readers add the position to it and others replace it.
-double measure_bones(const Scene& scene, RigidPoser& poser, const EvenFrames& frames,
-                     std::span<Bone> bones) {
-  RigidPoser at_rest(scene, nullptr);
+double measure_bones(const Scene& scene, RigidPoser at_rest, RigidPoser& poser,
+                     const EvenFrames& frames, std::span<Bone> bones) {
   const std::span<const Transformd> rest = at_rest.at(0);
   const std::span<const Transformd> first = poser.at(0);
   double longest = 0;
@@ -235,9 +234,10 @@ Result<Written> write_bvh(const Scene& scene, const SourceClip* clip, const BvhO
                    "the file would pass the limit of 2 GiB; trim or resample the clip");
   }
 
-  bvh::RigidPoser poser(scene, clip);
+  bvh::RigidPoser poser(scene, clip, options.zero_is_rest);
   std::vector<bvh::Bone> bones = bvh::depth_first(scene);
-  bvh::TextWriter writer(options, bvh::measure_bones(scene, poser, *frames, bones));
+  bvh::TextWriter writer(options, bvh::measure_bones(scene, {scene, nullptr, options.zero_is_rest},
+                                                     poser, *frames, bones));
   writer.write_hierarchy(scene, bones);
   writer.write_motion(poser, *frames, bones);
   written.bytes = std::move(writer).take();

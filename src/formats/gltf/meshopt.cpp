@@ -41,13 +41,12 @@ Result<Stream> find_stream(const tinygltf::Model& model, const tinygltf::Value& 
     return failure(ErrorCode::kBadInput, "its compressed data end at byte " + std::to_string(end) +
                                              " of a buffer of " + std::to_string(buffer.size()));
   }
-  const Stream stream{
-      std::span(buffer)
-          .first(static_cast<std::size_t>(end))
-          .subspan(count_in(extension, "byteOffset")),
-      count_in(extension, "count"), count_in(extension, "byteStride"),
-      extension.Get("mode").Get<std::string>(),
-      extension.Has("filter") ? extension.Get("filter").Get<std::string>() : "NONE"};
+  Stream stream{std::span(buffer)
+                    .first(static_cast<std::size_t>(end))
+                    .subspan(count_in(extension, "byteOffset")),
+                count_in(extension, "count"), count_in(extension, "byteStride"),
+                extension.Get("mode").Get<std::string>(),
+                extension.Has("filter") ? extension.Get("filter").Get<std::string>() : "NONE"};
   if (stream.count > 0 && is_decodable(stream)) return stream;
   return failure(ErrorCode::kBadInput, "meshopt has no mode '" + stream.mode +
                                            "' with the filter '" + stream.filter + "' for " +

@@ -45,7 +45,8 @@ Result<ConvertReport> convert_files(const ConvertJob& job, const NoteSink& note)
     scale_lengths(scene, 1 / unit);
     if (note) note(job.output + ": glTF is meant to be in metres; read this with the same --unit");
   }
-  Result<Saved> saved = save_scene(scene, job.output, {{unit, job.order}, job.keep_meshes});
+  Result<Saved> saved =
+      save_scene(scene, job.output, {{unit, job.order, job.zero_is_rest}, job.keep_meshes});
   if (!saved) return failure(saved.error());
   if (note) std::ranges::for_each(saved->notes, note);
   return ConvertReport{scene.joints.size(), unit, std::move(saved->files),

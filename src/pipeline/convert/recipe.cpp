@@ -153,6 +153,7 @@ ConvertJob read_convert_job(const TomlTable& root, const std::string& folder) {
   job.out_unit = metres(root, "out_unit");
   job.order = parsed(root, "order", parse_rotation_order).value_or(job.order);
   job.keep_meshes = root.boolean("meshes").value_or(true);
+  job.zero_is_rest = root.boolean("zero_is_rest").value_or(false);
   job.shows_bones = root.boolean("bones").value_or(false);
   return job;
 }
