@@ -5,7 +5,8 @@ function(add_web_entry name)
   tarsus_add_program(${name} ${ARGN})
   add_dependencies(web_entries ${name})
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
-    target_link_options(${name} PRIVATE -mexec-model=reactor -Wl,--strip-all)
+    target_link_options(${name} PRIVATE -mexec-model=reactor
+      -Wl,--strip-all,--compress-relocations,-mllvm,-enable-merge-functions)
   else()
     # Elsewhere it is only there for the linters.
     set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -2,14 +2,14 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import process from "node:process";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
 import { build, createServer, preview } from "vite";
-import { golden, goldenRuns, inProject } from "./files.js";
+import { launchBrowser, visit } from "./browser.js";
+import { golden, goldenRuns, inProject, tarsus } from "./files.js";
+import { picture } from "./pixels.js";
 
 const root = mkdtempSync(join(tmpdir(), "tarsus-vite-"));
 const run = (cwd, program, ...words) =>
@@ -26,10 +26,7 @@ const quietly = ["--ignore-scripts", "--silent", "--offline", "--no-audit"];
 run(root, "npm", "install", ...quietly, run(root, "npm", "pack", ...quietly, inProject("web")));
 symlinkSync(inProject("web/node_modules/three"), join(root, "node_modules/three"));
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? run(root, "which", "chromium"),
-  args: ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-quic"],
-});
+const browser = await launchBrowser();
 after(async () => {
   await browser.close();
   rmSync(root, { recursive: true });
@@ -37,18 +34,10 @@ after(async () => {
 
 const options = { root, configFile: false, logLevel: "error", server: { host: "127.0.0.1" } };
 
-async function open(context, server) {
-  const page = await browser.newPage();
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error.message));
-  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-  context.after(async () => {
-    await page.close();
-    await server.close();
-    assert.deepEqual(errors, []);
-  });
-  await page.goto(server.resolvedUrls.local[0]);
-  await page.waitForFunction("window.hashes");
+async function open(context, server, path = "") {
+  const page = await visit(context, browser, server.resolvedUrls.local[0] + path);
+  context.after(() => server.close());
+  if (!path) await page.waitForFunction("window.hashes");
   return page;
 }
 
@@ -65,4 +54,20 @@ test("in a built page, a crowd draws what three.js's own skinning does", async (
   assert.ok(moved > 1000, `the pose changed only ${moved} values`);
   assert.ok(apart < moved / 100, `${apart} values differ`);
   assert.ok(calls[0] <= calls[1] + 12, `400 figures took ${calls[0]} calls, and one ${calls[1]}`);
+});
+
+test("the README's examples run as they are written, and the figure moves", async (context) => {
+  const hero = join(root, "public/hero");
+  tarsus("convert", golden("characters/mannequin.tarsus"), "-o", `${hero}.glb`);
+  tarsus("compress", `${hero}.glb`, "--no-meshes", "-o", `${hero}.tarsus`);
+  const blocks = [...readFileSync(inProject("web/README.md"), "utf8").matchAll(/```js\n(.*?)```/gs)];
+  assert.equal(blocks.length, 4);
+  writeFileSync(join(root, "readme.js"), `${blocks.map(([, code]) => code).join("")}window.done = true;`);
+  writeFileSync(join(root, "readme.html"), '<link rel="icon" href="data:,"><script type="module" src="readme.js"></script>');
+  await build({ ...options, build: { rolldownOptions: { input: join(root, "readme.html") } } });
+
+  const page = await open(context, await preview(options), "readme.html");
+  await page.waitForFunction("window.done");
+  const first = await picture(page, "canvas", (shot) => shot.count((red) => red > 40) > 100);
+  await picture(page, "canvas", (shot) => shot.changedFrom(first) > 10);
 });
