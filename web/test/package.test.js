@@ -60,10 +60,18 @@ test("the README's examples run as they are written, and the figure moves", asyn
   const hero = join(root, "public/hero");
   tarsus("convert", golden("characters/mannequin.tarsus"), "-o", `${hero}.glb`);
   tarsus("compress", `${hero}.glb`, "--no-meshes", "-o", `${hero}.tarsus`);
-  const blocks = [...readFileSync(inProject("web/README.md"), "utf8").matchAll(/```js\n(.*?)```/gs)];
+  const blocks = [
+    ...readFileSync(inProject("web/README.md"), "utf8").matchAll(/```js\n(.*?)```/gs),
+  ];
   assert.equal(blocks.length, 4);
-  writeFileSync(join(root, "readme.js"), `${blocks.map(([, code]) => code).join("")}window.done = true;`);
-  writeFileSync(join(root, "readme.html"), '<link rel="icon" href="data:,"><script type="module" src="readme.js"></script>');
+  writeFileSync(
+    join(root, "readme.js"),
+    `${blocks.map(([, code]) => code).join("")}window.done = true;`,
+  );
+  writeFileSync(
+    join(root, "readme.html"),
+    '<link rel="icon" href="data:,"><script type="module" src="readme.js"></script>',
+  );
   await build({ ...options, build: { rolldownOptions: { input: join(root, "readme.html") } } });
 
   const page = await open(context, await preview(options), "readme.html");

@@ -178,6 +178,21 @@ test("a URDF opens through the program, and walks", async (context) => {
   await picture(page, "#stage", (shot) => shot.count(isClay) > 1000);
 });
 
+test("a robot without legs still has its joints to move", async (context) => {
+  const limit = '<limit lower="-1" upper="1" effort="1" velocity="1"/>';
+  const joint = `<joint name="elbow" type="revolute"><parent link="a"/><child link="b"/><origin xyz="0 0 1"/>${limit}</joint>`;
+  writeFileSync(
+    inFolder("arm.urdf"),
+    `<robot name="arm"><link name="a"/><link name="b"/>${joint}</robot>`,
+  );
+  const served = await startStudio(inFolder("arm.urdf"));
+  context.after(served.stop);
+  const page = await visit(context, browser, served.url);
+  await type(page, "elbow", 90);
+  assert.equal(await page.getByLabel("elbow, typed").inputValue(), "57");
+  assert.ok(await page.getByRole("alert").isHidden());
+});
+
 test("Crowd draws more for more figures, and times both mixers", async (context) => {
   const page = await visit(context, browser, `${studio.url}#crowd?count=2`);
   await page

@@ -7,7 +7,7 @@
 #include "pipeline/extensions.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/formats/gltf.hpp"
-#include "tarsus/pipeline/robot.hpp"
+#include "tarsus/legs/design.hpp"
 
 namespace tarsus::cli {
 namespace {
@@ -70,12 +70,13 @@ Result<OpenedFile> as_it_is(const std::string& path, OpenedFile file) {
   });
 }
 
-Result<OpenedFile> open_for_page(const std::string& path, const ReadOptions& options) {
+Result<OpenedFile> open_for_page(const RobotSource& source, const ReadOptions& options) {
+  const std::string& path = source.name;
   const auto ends_in = [&](const char* ending) {
     return detail::has_extension(detail::to_path(path), ending);
   };
-  if (ends_in(".toml") || ends_in(".urdf") || ends_in(".xacro")) {
-    return open_robot({path}).and_then([&](const OpenedRobot& opened) -> Result<OpenedFile> {
+  if (ends_in(".toml") || ends_in(".urdf") || ends_in(".xacro") || preset(path)) {
+    return open_robot(source).and_then([&](const OpenedRobot& opened) -> Result<OpenedFile> {
       if (ends_in(".toml")) return as_it_is(path, {"design"});
       return OpenedFile{"links", page_robot(opened.robot), opened.notes};
     });
@@ -92,10 +93,10 @@ Result<OpenedFile> open_for_page(const std::string& path, const ReadOptions& opt
 
 }  // namespace
 
-Result<void> add_opened_file(Site& site, const std::string& path, const ReadOptions& options) {
-  return open_for_page(path, options).map([&](OpenedFile file) {
+Result<void> add_opened_file(Site& site, const RobotSource& source, const ReadOptions& options) {
+  return open_for_page(source, options).map([&](OpenedFile file) {
     for (const std::string& note : file.notes) print_note(note);
-    PageJson about{{"name", detail::to_utf8(detail::to_path(path).filename())},
+    PageJson about{{"name", detail::to_utf8(detail::to_path(source.name).filename())},
                    {"kind", file.kind},
                    {"notes", file.notes}};
     if (file.unit) about["unit"] = *file.unit;

@@ -6,6 +6,7 @@
 
 #include "tarsus/core/result.hpp"
 #include "tarsus/formats/source.hpp"
+#include "tarsus/pipeline/robot.hpp"
 
 namespace tarsus::cli {
 
@@ -17,7 +18,7 @@ using Site = std::map<std::string, std::string>;
 [[nodiscard]] Result<Site> read_site(const std::filesystem::path& folder);
 
 /// Adds "/opened", which is the file in a form that the page reads, and "/opened.json" about it.
-[[nodiscard]] Result<void> add_opened_file(Site& site, const std::string& path,
+[[nodiscard]] Result<void> add_opened_file(Site& site, const RobotSource& file,
                                            const ReadOptions& options);
 
 }  // namespace tarsus::cli

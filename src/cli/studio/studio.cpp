@@ -5,9 +5,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
+#include "cli/robot/robot_options.hpp"
+#include "cli/source_options.hpp"
 #include "cli/studio/desktop.hpp"
 #include "cli/studio/server.hpp"
-#include "cli/values.hpp"
 
 namespace tarsus::cli {
 namespace {
@@ -18,7 +19,7 @@ constexpr const char* kStudioExamples = R"(Examples:
   tarsus studio go2.urdf --port 9000)";
 
 struct StudioRequest {
-  std::optional<std::string> file;
+  RobotSource file;
   ReadOptions read;
   std::optional<int> port;
   bool opens = false;
@@ -33,9 +34,10 @@ Result<int> port_number(std::string_view text) {
 }
 
 void describe_studio(Command& command, StudioRequest& request) {
-  command.option("FILE", "", request.file, values::file_name, "Clips or a robot, in any format");
-  command.option("--unit", "LENGTH", request.read.unit, values::length,
-                 "The file's unit: metres for each, or cm, in, m");
+  add_robot_options(command, request.file, /*required=*/false);
+  command.options.front().name = "FILE";
+  command.options.front().help = "Clips or a robot, in any format";
+  add_read_options(command, request.read);
   command.option(
       "--port", "N", request.port, port_number,
       "The port on 127.0.0.1; 0 is any free one (default: 8277, or any if that is taken)");
@@ -45,8 +47,8 @@ void describe_studio(Command& command, StudioRequest& request) {
 Result<void> run_studio(const StudioRequest& request) {
   Result<Site> site = read_site(program_path().parent_path().parent_path() / "share/tarsus/studio");
   if (!site) return failure(site.error());
-  if (request.file) {
-    if (auto added = add_opened_file(*site, *request.file, request.read); !added) return added;
+  if (!request.file.name.empty()) {
+    if (auto added = add_opened_file(*site, request.file, request.read); !added) return added;
   }
   return serve(*site, request.port, [&](const std::string& url) {
     if (request.json) {

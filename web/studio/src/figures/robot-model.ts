@@ -86,11 +86,11 @@ export class RobotModel extends THREE.Group {
     const bearing = ({ x, y }: THREE.Vector3) => Math.atan2(y - middle.y, x - middle.x);
     const corners = hips.toSorted((a, b) => bearing(a) - bearing(b));
     const edge = this.size / 90;
-    const outline = new THREE.Shape(corners.map(({ x, y }) => new THREE.Vector2(x, y)));
+    const outline = corners.map(({ x, y }) => new THREE.Vector2(x, y));
     const shape =
       hips.length < 3
         ? new THREE.SphereGeometry(6 * edge)
-        : new THREE.ExtrudeGeometry(outline, {
+        : new THREE.ExtrudeGeometry(new THREE.Shape(outline), {
             depth: edge,
             bevelSize: edge,
             bevelThickness: edge,

@@ -64,6 +64,8 @@ export function posing({ robot, size, state, restart }: Setup): Mode {
     restart();
   };
 
+  // What shows if the address holds a pose that fails.
+  poser.solve(poser.goal());
   solve();
   return {
     controls: () => [
