@@ -72,7 +72,8 @@ std::vector<std::string> settings_seeds() {
   const std::span<const double> angles = hexapod().rest_angles();
   const RobotFrame frame{.angles = {angles.begin(), angles.end()}};
   return {"a" + write_angles_csv(hexapod(), {&frame, 1}),
-          "c" + write_calibration(nominal_calibration(hexapod(), {.baud = 115200})),
+          "c" + write_calibration(
+                    nominal_calibration(hexapod(), default_controller(ServoProtocol::kSsc32))),
           "d" + write_robot_config(*preset("hexapod")),
           "g" + golden_file("characters/mannequin.toml"),
           "s" + golden_file("characters/stroll.toml"),
