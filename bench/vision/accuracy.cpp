@@ -3,6 +3,7 @@
 //   vision_accuracy moving|resting|finding|absent [PHOTO...]
 //                                            rendered sequences; each photograph is the picture
 //                                            once, with the next behind it (default: Oxford's)
+//   vision_accuracy video PICTURE FRAME...   a real video
 //   vision_accuracy footage FOLDER           writes sequences for the benchmarks in web/bench
 
 #include <cmath>
@@ -119,6 +120,29 @@ void measure_absence(const std::vector<Grey>& photos) {
               photos.size() - 2);
 }
 
+/// Real video has no truth. But a tracker that jumps parts from where each frame alone is placed.
+void measure_video(const Grey& image, std::span<const Grey> frames) {
+  const Picture picture = Picture::learn(image.view()).value();
+  PictureTracker tracker;
+  tracker.add(picture).value();
+  const Sighting& seen = tracker.sightings()[0];
+  int count = 0;
+  int followed = 0;
+  std::vector<double> apart;
+  for (const Grey& frame : frames) {
+    if (!tracker.track(frame.view(), count++ / kFrameRate) || !seen.found) continue;
+    ++followed;
+    if (const auto alone = find_once(picture, frame))
+      apart.push_back(corner_error(*alone, seen.corners));
+  }
+  std::printf("followed in %d of %d frames; %zu are also found alone", followed, count,
+              apart.size());
+  if (!apart.empty())
+    std::printf(", a median of %.2f px away and at most %.2f", quantile(apart, 0.5),
+                quantile(apart, 1));
+  std::printf("\n");
+}
+
 void write_pixels(const Grey& image, std::ofstream& file) {
   file.write(reinterpret_cast<const char*>(image.pixels.data()),
              static_cast<std::streamsize>(image.pixels.size()));
@@ -166,6 +190,8 @@ int run_accuracy(const std::string& mode, std::vector<std::string> paths) {
     measure_finding(photos);
   } else if (mode == "absent" && photos.size() > 2) {
     measure_absence(photos);
+  } else if (mode == "video") {
+    measure_video(photos[0], std::span(photos).subspan(1));
   } else if (!folder.empty()) {
     write_footage(photos, folder);
   } else {

@@ -8,9 +8,11 @@ tarsus_add_module(vision
   USES core
   LIBRARIES tarsus_highway)
 
-# As in anim: vectors of four lanes or eight, and EMU128 as the fallback.
+# As in anim: vectors of four lanes or eight, and EMU128 as the fallback. That has SSE4's width, so
+# the sanitizers, which are slow to compile each target, do without SSE4.
+set(unused "(HWY_AVX2-1)|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
 target_compile_definitions(tarsus_vision PRIVATE HWY_BROKEN_EMU128=0
-  "HWY_DISABLED_TARGETS=((HWY_AVX2-1)|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+  "HWY_DISABLED_TARGETS=(${unused}$<$<CONFIG:Debug>:|HWY_SSE4>)")
 set_source_files_properties(kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The npm package is built for size, but nearly all of this module runs in every frame.

@@ -14,7 +14,7 @@ constexpr double kPoseNoise = 0.001;
 /// The RMS distance from the truth, over the last three of four seconds at 30 Hz, of a filtered
 /// body that moves and turns so that `rigid_distance` grows by about `speed` a second.
 double filtered_error(double speed, double memory) {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): it must repeat.
   std::normal_distribution<double> normal(0, kPoseNoise / std::sqrt(5.0));
   const auto shake = [&] { return Vec3d{normal(random), normal(random), normal(random)}; };
   RigidFilter filter(memory);

@@ -52,7 +52,7 @@ class PlanarPose : public testing::Test {
     return to_axis_angle(between).radians / kDegree;
   }
 
-  std::mt19937 random{3};
+  std::mt19937 random{3};  // NOLINT(bugprone-random-generator-seed): it must repeat.
   double seconds = 0;
   Track track = new_track();
 };

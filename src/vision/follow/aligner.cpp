@@ -45,9 +45,9 @@ bool convinces(const Alignment& alignment, double share) {
 
 /// Whether a result holds even if finer levels fail. Many things look alike from afar, so each
 /// level above the finest has to show more.
-bool stands_alone(const Alignment& alignment, std::size_t above_finest) {
+bool stands_alone(const Alignment& alignment, std::size_t above_finest, int least_patches) {
   if (above_finest == 0) return true;
-  if (above_finest == 1) return alignment.agreeing >= 10 + 0.25 * alignment.compared;
+  if (above_finest == 1) return alignment.agreeing >= least_patches + 0.25 * alignment.compared;
   return alignment.agreeing >= 24 && alignment.agreement() > 0.85;
 }
 
@@ -120,7 +120,7 @@ std::optional<Alignment> Aligner::descend(const Reference& picture, const Pyrami
         aligned->agreement() < 0.7 * best->agreement())
       break;
     estimate = aligned->fit.frame_from_picture;
-    if (stands_alone(*aligned, level - finest)) {
+    if (stands_alone(*aligned, level - finest, effort.least_patches)) {
       best = aligned;
       std::swap(evidence_, observations_);
     }

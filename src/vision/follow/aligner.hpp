@@ -46,9 +46,11 @@ class Aligner {
     double slack;
     /// The most times that a level is aligned.
     int passes;
+    /// The evidence asked of a picture that is too small or blurred for its finest level.
+    int least_patches;
   };
-  static constexpr Effort kFromNear{.slack = 1.5, .passes = 3};
-  static constexpr Effort kFromAfar{.slack = 8, .passes = 5};
+  static constexpr Effort kFromNear{.slack = 1.5, .passes = 3, .least_patches = 4};
+  static constexpr Effort kFromAfar{.slack = 8, .passes = 5, .least_patches = 10};
 
   std::optional<Alignment> descend(const Reference& picture, const Pyramid& frame,
                                    const Homography& guess, Effort effort);

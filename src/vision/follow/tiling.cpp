@@ -28,9 +28,9 @@ void Tiling::list_textured(const Reference& picture, const Homography& picture_f
     return static_cast<int>(low) / size * size + length % size / 2;
   };
   // The scale changes slowly, so one level of texture serves a row.
-  for (int y = first(area.low.y, level.height()); y + size / 2 < area.high.y; y += size) {
+  for (int y = first(area.low.y, level.height()); y + size / 2.0 < area.high.y; y += size) {
     std::optional<std::size_t> detail;
-    for (int x = first(area.low.x, level.width()); x + size / 2 < area.high.x; x += size) {
+    for (int x = first(area.low.x, level.width()); x + size / 2.0 < area.high.x; x += size) {
       Tile tile{x, y, size};
       const Point at = picture_from_level(tile.centre());
       if (!(picture_from_level.depth(tile.centre()) > 0) || !picture.contains(at)) continue;
