@@ -40,13 +40,15 @@ HWY_INLINE void fill_channels(const float* expected, const std::uint8_t* seen, i
 /// One row of the moments and those below it. A row's sums fit in registers.
 template <std::size_t kRow>
 HWY_INLINE void sum_products(const ChannelValues& channels, int count, Moments& out) {
-  std::array<Floats, kChannels - kRow> sums;
-  sums.fill(all(0));
+  constexpr std::size_t kCount = kChannels - kRow;
+  // Not a std::array, whose functions are not compiled for the target.
+  Floats sums[kCount];
+  for (Floats& sum : sums) sum = all(0);
   for (int i = 0; i < count; i += kWidth) {
     const Floats factor = load(&channels[kRow][i]);
-    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += factor * load(&channels[kRow + k][i]);
+    for (std::size_t k = 0; k < kCount; ++k) sums[k] += factor * load(&channels[kRow + k][i]);
   }
-  for (std::size_t k = 0; k < sums.size(); ++k) out[kRow][kRow + k] = sum_of(sums[k]);
+  for (std::size_t k = 0; k < kCount; ++k) out[kRow][kRow + k] = sum_of(sums[k]);
   if constexpr (kRow + 1 < kChannels) sum_products<kRow + 1>(channels, count, out);
 }
 
