@@ -86,25 +86,20 @@ void print_figures(const std::string& name, const Figures& ms) {
 
 /// One picture of a hundred is in view.
 void time_a_hundred() {
-  PictureTracker tracker({.most_followed = 2});
+  PictureTracker tracker;
   for (std::uint32_t seed = 0; seed < kMostPictures; ++seed) {
     tracker.add(Picture::learn(collage(640, 480, seed).view()).value()).value();
   }
   const Grey shown = collage(640, 480, 77);
   const Print print{&shown, Stance{0.4, {}, 0.6, 1, 2}.camera_from_picture()};
   const Grey frame = photograph(collage(640, 480, 100), {&print, 1}, {}, 0);
-  const auto time = [&](bool afresh) {
-    return mean_least_ms(1, 1, [&](std::size_t) {
-      if (afresh) tracker.reset();
-      static_cast<void>(tracker.track(frame.view(), 0));
-    });
-  };
-  const double searching = time(true);
-  const double following = time(false);
-  std::printf(
-      "100 pictures: %.1f ms to search for all, %.1f ms to follow one and search on; %td found%s\n",
-      searching, following, std::ranges::count_if(tracker.sightings(), &Sighting::found),
-      tracker.sightings()[77].found ? ", the right one" : "");
+  int frames = 0;
+  const std::clock_t start = std::clock();
+  while (frames < 100 && !tracker.sightings()[77].found)
+    static_cast<void>(tracker.track(frame.view(), frames++ / kFrameRate));
+  std::printf("the 78th of 100 pictures: %s after %d frames of %.1f ms\n",
+              tracker.sightings()[77].found ? "found" : "not found", frames,
+              1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / frames);
 }
 
 int run_speed(const std::filesystem::path& folder) {

@@ -60,12 +60,11 @@ struct PictureTracker::State {
     }
   }
 
-  /// Lists every lost picture or, so as not to slow those being followed, the next few.
+  /// The next few of those that are lost.
   void list_sought() {
-    constexpr std::size_t kSoughtWhileFollowing = 4;
-    const std::size_t most = count_in_view() > 0 ? kSoughtWhileFollowing : tracks.size();
     sought.clear();
-    for (std::size_t tried = 0; tried < tracks.size() && sought.size() < most; ++tried) {
+    for (std::size_t tried = 0; tried < tracks.size() && sought.size() < options.most_sought;
+         ++tried) {
       Track& track = tracks[next_sought++ % tracks.size()];
       if (!track.in_view()) sought.push_back(&track);
     }
@@ -76,12 +75,28 @@ struct PictureTracker::State {
       if (track->in_view()) continue;
       if (const auto found = finder.find(track->picture(), frame, aligner)) {
         track->see(*found, aligner.evidence(), seconds, false);
+        try_others_in_place_of(*track, seconds);
       }
     }
     drop_look_alikes();
   }
 
-  /// Pictures that share a design may all match one print. The one that matches best is it.
+  /// Pictures that share a design may all match one print, and their turn to be sought may not
+  /// come.
+  void try_others_in_place_of(const Track& found, double seconds) {
+    const ImagePoint size = found.picture().size;
+    for (Track& other : tracks) {
+      const double scale = size.x / other.picture().size.x;
+      if (other.in_view() || std::abs(scale * other.picture().size.y / size.y - 1) > 0.02) continue;
+      const auto guess =
+          found.alignment().fit.frame_from_picture * detail::vision::Homography::scaling(scale);
+      if (const auto aligned = aligner.confirm(other.picture(), frame, guess)) {
+        other.see(*aligned, aligner.evidence(), seconds, false);
+      }
+    }
+  }
+
+  /// Of those that match one print, the one that matches best is it.
   void drop_look_alikes() {
     for (Track& track : tracks) {
       for (const Track& rival : tracks) {

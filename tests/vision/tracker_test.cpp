@@ -96,6 +96,19 @@ TEST_F(Tracking, SeveralPicturesOfAnyProportionsAreFollowedAndLookAlikesAreToldA
   }
 }
 
+TEST_F(Tracking, PicturesTakeTurnsToBeSoughtButALookAlikeDoesNotWinByComingFirst) {
+  tracker = PictureTracker({.most_sought = 1});
+  Grey sibling = collage(320, 240, 3);
+  std::copy_n(poster.pixels.begin(), 320 * 160, sibling.pixels.begin());
+  for (const Grey& image : {collage(100, 100, 4), sibling, poster}) learn(image);
+  const Print print{&poster, Stance{}.camera_from_picture()};
+  show({print});
+  EXPECT_TRUE(std::ranges::none_of(tracker.sightings(), &Sighting::found));
+  show({print});
+  EXPECT_FALSE(tracker.sightings()[1].found);
+  expect_at(2, print, 0.1);
+}
+
 TEST_F(Tracking, FramesOfAnySizeAndStrideAreTakenAndBadOnesChangeNothing) {
   learn(poster);
   for (const auto& [width, height] : {std::pair{1, 1}, {7, 240}, {320, 3}, {33, 35}}) {

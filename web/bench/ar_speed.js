@@ -5,7 +5,6 @@
 import { execFileSync } from "node:child_process";
 import console from "node:console";
 import { readdirSync, readFileSync } from "node:fs";
-import { performance } from "node:perf_hooks";
 import process from "node:process";
 import { URL } from "node:url";
 import { brotliCompressSync } from "node:zlib";
@@ -14,13 +13,18 @@ import { MOVING, parseFootage } from "./ar_footage.js";
 
 const [folder, program] = process.argv.slice(2);
 
+function cpuMilliseconds() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 function meanLeast(frames, stride, work) {
   const least = frames.filter((_, i) => i % stride === 0).map(() => Infinity);
   for (let run = 0; run < 5; run++) {
     least.forEach((best, i) => {
-      const start = performance.now();
+      const start = cpuMilliseconds();
       work(i * stride);
-      least[i] = Math.min(best, performance.now() - start);
+      least[i] = Math.min(best, cpuMilliseconds() - start);
     });
   }
   return least.reduce((sum, value) => sum + value) / least.length;

@@ -24,7 +24,7 @@ struct TrackJob {
   double rate = 30;
   /// The frames are unrelated photographs, not a video.
   bool stills = false;
-  TrackerOptions options{.most_followed = kMostPictures};
+  TrackerOptions options{.most_followed = kMostPictures, .most_sought = kMostPictures};
   /// A folder for copies of the frames, as PNG, with what was found drawn on them.
   std::optional<std::string> drawings;
 };

@@ -17,6 +17,8 @@ inline constexpr std::size_t kMostPictures = 100;
 struct TrackerOptions {
   /// How many pictures are followed at once. While fewer are in view, the others are searched for.
   std::size_t most_followed = 1;
+  /// How many are searched for in one frame, which bounds its time. The others wait their turn.
+  std::size_t most_sought = 4;
   /// The camera's calibration, for frames of the size that will be given.
   std::optional<Lens> lens;
   /// Failing that, the radians that it sees across the longer side of a frame. With neither, the

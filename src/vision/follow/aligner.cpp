@@ -51,6 +51,13 @@ bool stands_alone(const Alignment& alignment, std::size_t above_finest, int leas
   return alignment.agreeing >= 24 && alignment.agreement() > 0.85;
 }
 
+/// Under heavy blur, or where the print's flaws show, a finer level is the worse one.
+bool is_worse(const Alignment& finer, const Alignment& coarser, std::size_t below_coarsest) {
+  const double kept = finer.agreement() / coarser.agreement();
+  return finer.fit.uncertainty > 1.5 * coarser.fit.uncertainty || (finer.settled && kept < 0.5) ||
+         (below_coarsest == kDeepestDescent && kept < 0.7);
+}
+
 }  // namespace
 
 std::optional<Alignment> Aligner::align_once(const Reference& picture, const Pyramid& frame,
@@ -114,11 +121,7 @@ std::optional<Alignment> Aligner::descend(const Reference& picture, const Pyrami
       if (++failures == 2) break;
       continue;
     }
-    // Under heavy blur the finer level is the worse one.
-    if (best && aligned->fit.uncertainty > 1.5 * best->fit.uncertainty) break;
-    if (best && coarsest - level == kDeepestDescent &&
-        aligned->agreement() < 0.7 * best->agreement())
-      break;
+    if (best && is_worse(*aligned, *best, coarsest - level)) break;
     estimate = aligned->fit.frame_from_picture;
     if (stands_alone(*aligned, level - finest, effort.least_patches)) {
       best = aligned;
