@@ -21,8 +21,8 @@ set(formats_libraries TinyGLTF tiny_gltf.h nlohmann FastFloat fast_float console
 set(pipeline_modules vision config play servo formats ${formats_modules})
 set(pipeline_libraries "")
 set(cli_modules pipeline ${pipeline_modules})
-set(cli_libraries httplib CLI fmt nlohmann TBB oneapi/tbb fcntl.h linux/ poll.h sys/ termios.h
-  unistd.h io.h windows.h spawn.h mach-o/)
+set(cli_libraries httplib PkgConfig::httplib CLI fmt nlohmann TBB oneapi/tbb
+  fcntl.h linux/ poll.h sys/ termios.h unistd.h io.h windows.h spawn.h mach-o/)
 
 function(add_layer_test name module links allowed_modules)
   list(JOIN allowed_modules "|" allowed_modules)
