@@ -17,7 +17,10 @@ test("the hexapod walks towards a tap on the card, and a dropped clip takes its 
   await page.getByText("found", { exact: true }).waitFor();
   const { x, y, width, height } = await page.locator("#stage").boundingBox();
   await page.mouse.click(x + 0.85 * width, y + 0.53 * height);
-  await page.getByLabel("figure, in %").filter({ hasText: /^([6-9]|\d\d),/ }).waitFor();
+  await page
+    .getByLabel("figure, in %")
+    .filter({ hasText: /^([6-9]|\d\d),/ })
+    .waitFor();
 
   await page.setInputFiles("#file", golden("characters/mannequin.tarsus"));
   await page.getByLabel("Clip", { exact: true }).selectOption("walk");

@@ -58,7 +58,8 @@ class ArPage implements Page {
   constructor(private readonly context: Context) {
     const { boxes, buttons } = this;
     this.view = new ArView(context.stage);
-    boxes.note.style.cssText = "color:var(--text);text-shadow:0 0 4px #000,0 0 4px #000,0 0 8px #000";
+    boxes.note.style.cssText =
+      "color:var(--text);text-shadow:0 0 4px #000,0 0 4px #000,0 0 8px #000";
     context.stage.append(boxes.note);
     context.panel.append(
       section("Camera", [
@@ -165,7 +166,11 @@ class ArPage implements Page {
   private report({ target }: Live): void {
     const { x, z } = this.view.place;
     const share = target.found ? `${Math.round(100 * target.agreement)} %` : "–";
-    this.figures.show(target.found ? "found" : "lost", share, `${Math.round(100 * x)}, ${Math.round(100 * z)}`);
+    this.figures.show(
+      target.found ? "found" : "lost",
+      share,
+      `${Math.round(100 * x)}, ${Math.round(100 * z)}`,
+    );
   }
 
   private togglePause(): void {
