@@ -7,6 +7,7 @@ option(TARSUS_BUILD_BENCH "Build the benchmarks" OFF)
 option(TARSUS_BUILD_FUZZER "Build the libFuzzer program; scripts/fuzz sets its flags" OFF)
 option(TARSUS_ROBOT_PROGRAM "Without the tools, build a tarsus program for robots alone" OFF)
 option(TARSUS_BUILD_WEB "Build the WebAssembly entries of the npm package" OFF)
+option(TARSUS_BUILD_PYTHON "Build the Python module, which needs the tools and nanobind" OFF)
 option(TARSUS_WITH_URDF "Read URDF, which needs urdfdom and tinyxml2" ON)
 option(TARSUS_WITH_ASSIMP "Read FBX and COLLADA, which needs Assimp and zlib" ON)
 option(TARSUS_WITH_DRACO "Read glTF that is compressed with Draco" ON)
@@ -59,6 +60,10 @@ endif()
 
 if(TARSUS_BUILD_WEB)
   list(APPEND folders web)
+endif()
+
+if(TARSUS_BUILD_PYTHON)
+  list(APPEND folders python)
 endif()
 
 if(TARSUS_BUILD_BENCH)

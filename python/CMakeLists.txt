@@ -1,0 +1,19 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(tarsus_python NB_SUPPRESS_WARNINGS
+  native/archives.cpp native/module.cpp native/pickling.cpp native/robots.cpp native/sampling.cpp
+  native/scenes.cpp native/servos.cpp)
+_tarsus_configure(tarsus_python ON)
+target_link_libraries(tarsus_python PRIVATE tarsus::pipeline)
+set_target_properties(tarsus_python PROPERTIES OUTPUT_NAME _core)
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
+
+if(SKBUILD)
+  install(TARGETS tarsus_python DESTINATION tarsus COMPONENT python)
+  install(TARGETS tarsus DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT python)
+  install(DIRECTORY "${PROJECT_SOURCE_DIR}/build/release/share/tarsus"
+    DESTINATION "${SKBUILD_DATA_DIR}/share" COMPONENT python OPTIONAL)
+endif()

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <span>
+#include <utility>
+
+#include "tarsus/core/bytes.hpp"
+#include "tarsus/core/result.hpp"
+
+// What the files of `tarsus._core` share. Python has checked the shape of every array that it
+// passes, and makes those that are to be filled.
+
+namespace tarsus::python {
+
+namespace nb = nanobind;
+
+using Doubles = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
+template <class Number>
+using Room = nb::ndarray<Number, nb::c_contig, nb::device::cpu>;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+/// Becomes a tarsus.TarsusError.
+struct Thrown {
+  Error error;
+};
+
+template <class T>
+T checked(Result<T> result) {
+  if (!result) throw Thrown{std::move(result).error()};
+  if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+/// The numbers as whole items, such as vectors.
+template <class Item, class Array>
+std::span<Item> items_of(const Array& array) {
+  return {reinterpret_cast<Item*>(array.data()), array.nbytes() / sizeof(Item)};
+}
+
+inline Bytes view_of(const nb::bytes& bytes) {
+  return {static_cast<const std::byte*>(bytes.data()), bytes.size()};
+}
+
+/// Names come from files, which need not be in UTF-8.
+inline nb::str to_text(std::string_view text) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+inline nb::list to_texts(std::span<const std::string> texts) {
+  nb::list list;
+  for (const std::string& text : texts) list.append(to_text(text));
+  return list;
+}
+
+template <class Work>
+auto without_gil(Work work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+void bind_scenes(nb::module_& module);
+void bind_archives(nb::module_& module);
+void bind_robots(nb::module_& module);
+void bind_servos(nb::module_& module);
+
+}  // namespace tarsus::python

@@ -1,0 +1,1 @@
+target_sources(tarsus_bake PRIVATE best_turn.cpp fit.cpp)
