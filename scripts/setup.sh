@@ -8,6 +8,9 @@ cores=$(getconf _NPROCESSORS_ONLN)
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}
 export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$cores}
 
+# With relative paths, the wheel's build finds what the release preset has compiled.
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD}
+
 say() { printf '%s\n' "$*" >&2; }
 
 fail() {
@@ -27,6 +30,7 @@ packages_for() {
       ;;
     robots) echo nlohmann-json3-dev libcli11-dev libfmt-dev libtomlplusplus-dev ;;
     kdl) echo liborocos-kdl-dev libeigen3-dev ;;
+    opencv) echo libopencv-calib3d-dev libopencv-features2d-dev ;;
     sample) echo assimp-testmodels ;;
     tests) echo libgtest-dev libgmock-dev libeigen3-dev libbenchmark-dev ;;
     node) echo nodejs:node npm:npm ;;
@@ -41,6 +45,8 @@ packages_for() {
     format) echo git:git clang-format-19:clang-format-19 ;;
     lint) echo clang-tidy-22:clang-tidy-22 shellcheck:shellcheck ;;
     python) echo python3-venv ;;
+    python_headers) echo python3-dev ;;
+    cache) echo ccache:ccache ;;
     table) echo python3:python3 brotli:brotli ;;
     *) fail "no packages are listed for '$1'" ;;
   esac
@@ -105,7 +111,9 @@ need_from_pip() {
   PATH=$PWD/build/python/bin:$PATH
 }
 
-need_python_tools() { need_from_pip ruff==0.8.4 mypy==1.14.0; }
+need_python_tools() { need_from_pip ruff==0.8.4 mypy==1.14.0 numpy==2.4.6; }
+
+need_wheel_tools() { need_from_pip nanobind==3.1.0 scikit-build-core==1.2.1; }
 
 need_xacro() { need_from_pip xacro==2.1.1; }
 

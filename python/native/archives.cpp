@@ -29,7 +29,8 @@ nb::tuple compressed(const Scene& source, double error, std::optional<double> sh
 
 Archive archive_in(const nb::bytes& bytes) {
   const Bytes content = view_of(bytes);
-  return checked(without_gil([&] { return Archive::from_bytes({content.begin(), content.end()}); }));
+  return checked(
+      without_gil([&] { return Archive::from_bytes({content.begin(), content.end()}); }));
 }
 
 nb::list clips_of_archive(const Archive& archive) {
@@ -50,7 +51,8 @@ std::vector<double> stored_times(const Archive& archive, std::size_t index) {
 
 void bind_archives(nb::module_& module) {
   nb::class_<Archive>(module, "Archive")
-      .def("joints", [](const Archive& archive) { return describe_joints(archive.skeleton().joints()); })
+      .def("joints",
+           [](const Archive& archive) { return describe_joints(archive.skeleton().joints()); })
       .def("clips", clips_of_archive)
       .def("times", stored_times)
       .def("sample", sample_archive, WithoutGil())

@@ -9,8 +9,9 @@ void translate(const std::exception_ptr& exception, void* /*payload*/) {
   try {
     std::rethrow_exception(exception);
   } catch (const Thrown& thrown) {
-    const nb::object error = nb::module_::import_("tarsus._errors").attr("error_of")(
-        static_cast<int>(thrown.error.code()), to_text(thrown.error.message()));
+    const nb::object error = nb::module_::import_("tarsus._errors")
+                                 .attr("error_of")(static_cast<int>(thrown.error.code()),
+                                                   to_text(thrown.error.message()));
     PyErr_SetObject(error.type().ptr(), error.ptr());
   }
 }

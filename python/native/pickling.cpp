@@ -8,12 +8,12 @@ namespace tarsus::python {
 namespace {
 
 // One list of each struct's members serves both ways. A binding stops compiling if one is added.
-#define TARSUS_MEMBERS(Type, ...)                                                 \
-  template <class Stream, class T>                                                \
-    requires std::is_same_v<std::remove_const_t<T>, Type>                         \
-  void pass_members(Stream& stream, T& value) {                                   \
-    auto& [__VA_ARGS__] = value;                                                  \
-    [&stream](auto&... members) { (stream.pass(members), ...); }(__VA_ARGS__);    \
+#define TARSUS_MEMBERS(Type, ...)                                              \
+  template <class Stream, class T>                                             \
+    requires std::is_same_v<std::remove_const_t<T>, Type>                      \
+  void pass_members(Stream& stream, T& value) {                                \
+    auto& [__VA_ARGS__] = value;                                               \
+    [&stream](auto&... members) { (stream.pass(members), ...); }(__VA_ARGS__); \
   }
 
 TARSUS_MEMBERS(Curve, interpolation, times, values)
@@ -26,9 +26,10 @@ TARSUS_MEMBERS(SourceJoint, name, parent, rest, reach, tip)
 TARSUS_MEMBERS(SourceSkin, name, joints, binds)
 TARSUS_MEMBERS(SourceMorphTarget, name, weight, vertices, positions, normals, tangents)
 TARSUS_MEMBERS(VertexAttribute, name, width, values)
-TARSUS_MEMBERS(MeshAppearance, object, continues, geometry, name, material, attributes, mode, corners)
-TARSUS_MEMBERS(SourceMesh, name, material, skin, joint, bind, influences, joints, weights, positions,
-               normals, tangents, signs, uvs, indices, targets, appearance)
+TARSUS_MEMBERS(MeshAppearance, object, continues, geometry, name, material, attributes, mode,
+               corners)
+TARSUS_MEMBERS(SourceMesh, name, material, skin, joint, bind, influences, joints, weights,
+               positions, normals, tangents, signs, uvs, indices, targets, appearance)
 TARSUS_MEMBERS(Socket, name, joint, bind, camera, light)
 TARSUS_MEMBERS(SourceImage, name, bytes, path, fault)
 TARSUS_MEMBERS(Appearance, materials, parts, images, used, required, left_out, copyright)
@@ -95,7 +96,8 @@ struct Unpacker {
       using Item = std::remove_const_t<typename T::element_type>;
       const auto number = take<std::size_t>();
       if (number == shared.size()) shared.push_back(std::make_shared<Item>(take<Item>()));
-      if (!(is_cut |= number >= shared.size())) value = std::static_pointer_cast<const Item>(shared[number]);
+      if (!(is_cut |= number >= shared.size()))
+        value = std::static_pointer_cast<const Item>(shared[number]);
     } else if constexpr (requires { value.has_value(); }) {
       if (take<bool>()) pass(value.emplace());
     } else {

@@ -36,10 +36,12 @@ nb::tuple describe_robot(const OpenedRobot& opened) {
   nb::list joints;
   for (std::size_t i = 0; i < robot.joints().size(); ++i) {
     const RobotJoint& joint = robot.joints()[i];
-    joints.append(nb::make_tuple(to_text(joint.name), joint.range.lower, joint.range.upper, robot.rest_angles()[i]));
+    joints.append(nb::make_tuple(to_text(joint.name), joint.range.lower, joint.range.upper,
+                                 robot.rest_angles()[i]));
   }
   nb::list legs;
-  for (const Leg& leg : robot.legs()) legs.append(nb::make_tuple(to_text(leg.name), leg.joints, leg.tip));
+  for (const Leg& leg : robot.legs())
+    legs.append(nb::make_tuple(to_text(leg.name), leg.joints, leg.tip));
   nb::list gaits;
   for (const std::string_view gait : gait_names(robot)) gaits.append(to_text(gait));
   for (const Gait& gait : opened.gaits) gaits.append(to_text(gait.name));
@@ -52,7 +54,8 @@ void write_stance(const OpenedRobot& opened, const Room<double>& body, const Roo
   std::ranges::copy(goal.feet, items_of<Vec3d>(feet).begin());
 }
 
-void place_all(const OpenedRobot& opened, const Doubles& angles, const Doubles& bodies, const Room<double>& out) {
+void place_all(const OpenedRobot& opened, const Doubles& angles, const Doubles& bodies,
+               const Room<double>& out) {
   const std::size_t joints = opened.robot.joints().size();
   std::vector<Transformd> links(opened.robot.links().size());
   Frame* next = items_of<Frame>(out).data();
@@ -71,12 +74,14 @@ PoseGoal goal_at(const Doubles& bodies, const Doubles& feet, std::size_t index, 
   return {items_of<const Frame>(bodies)[index].transform(), {targets.begin(), targets.end()}};
 }
 
-std::vector<std::string> solve_all(const OpenedRobot& opened, const Doubles& bodies, const Doubles& feet,
-                                   const Room<double>& angles, const Room<double>& margins) {
+std::vector<std::string> solve_all(const OpenedRobot& opened, const Doubles& bodies,
+                                   const Doubles& feet, const Room<double>& angles,
+                                   const Room<double>& margins) {
   PoseSolver solver(opened.robot);
   std::vector<std::string> outcomes;
   for (std::size_t i = 0; i < margins.size(); ++i) {
-    const PoseSolution& solution = solver.solve(goal_at(bodies, feet, i, opened.robot.legs().size()));
+    const PoseSolution& solution =
+        solver.solve(goal_at(bodies, feet, i, opened.robot.legs().size()));
     outcomes.emplace_back(outcome_name(opened.robot, solution));
     if (solution.failure) continue;
     std::ranges::copy(solution.angles, angles.data() + i * solution.angles.size());
@@ -86,15 +91,20 @@ std::vector<std::string> solve_all(const OpenedRobot& opened, const Doubles& bod
 }
 
 nb::str explain_one(const OpenedRobot& opened, const Doubles& body, const Doubles& feet) {
-  return to_text(PoseSolver(opened.robot).explain(goal_at(body, feet, 0, opened.robot.legs().size())));
+  return to_text(
+      PoseSolver(opened.robot).explain(goal_at(body, feet, 0, opened.robot.legs().size())));
 }
 
-Walker start_walker(const OpenedRobot& opened, const std::string& gait, std::optional<double> step_height,
-                    std::optional<nb::callable> ground) {
+Walker start_walker(const OpenedRobot& opened, const std::string& gait,
+                    std::optional<double> step_height, std::optional<nb::callable> ground) {
   WalkerOptions options{.step_height = step_height};
   // A tick may not throw. Python's side has made a function that does not, and gives NaN instead.
-  if (ground) options.ground = [ground = *ground](double x, double y) { return nb::cast<double>(ground(x, y)); };
-  return checked(Walker::create(opened.robot, checked(find_gait(opened, gait)), std::move(options)));
+  if (ground)
+    options.ground = [ground = *ground](double x, double y) {
+      return nb::cast<double>(ground(x, y));
+    };
+  return checked(
+      Walker::create(opened.robot, checked(find_gait(opened, gait)), std::move(options)));
 }
 
 nb::tuple walker_state(const Walker& walker) {
@@ -107,13 +117,17 @@ nb::tuple walker_state(const Walker& walker) {
 }
 
 Scene scene_of_frames(const OpenedRobot& opened, const std::string& name, double rate,
-                      const Doubles& angles, const Doubles& bodies, const Room<const bool>& planted) {
+                      const Doubles& angles, const Doubles& bodies,
+                      const Room<const bool>& planted) {
   std::vector<RobotFrame> frames;
   for (const Frame& body : items_of<const Frame>(bodies)) {
     const std::size_t i = frames.size();
     const auto row = items_of<const double>(angles).subspan(i * angles.shape(1), angles.shape(1));
     const auto down = items_of<const bool>(planted).subspan(i * planted.shape(1), planted.shape(1));
-    frames.push_back({static_cast<double>(i) / rate, {row.begin(), row.end()}, body.transform(), {down.begin(), down.end()}});
+    frames.push_back({static_cast<double>(i) / rate,
+                      {row.begin(), row.end()},
+                      body.transform(),
+                      {down.begin(), down.end()}});
   }
   Scene scene = scene_of(opened.robot, frames, name);
   checked(validate(scene));
@@ -133,7 +147,8 @@ void bind_robots(nb::module_& module) {
       .def("scene_of", scene_of_frames, WithoutGil());
   nb::class_<Walker>(module, "Walker")
       .def("state", walker_state)
-      .def("set_gait", [](Walker& walker, const OpenedRobot& opened, const std::string& gait) {
+      .def("set_gait",
+           [](Walker& walker, const OpenedRobot& opened, const std::string& gait) {
              checked(walker.set_gait(checked(find_gait(opened, gait))));
            })
       .def("tick", [](Walker& walker, double seconds, double forward, double sideways, double turn,

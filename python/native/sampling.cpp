@@ -34,7 +34,8 @@ void fill(const Doubles& times, const Room<Number>& out, PoseAt pose, Place plac
 void sample_scene(const Scene& scene, std::size_t clip, const Doubles& times,
                   const Room<double>& out) {
   fill(
-      times, out, [&](double time, auto& locals) { evaluate(scene, scene.clips.at(clip), time, locals); },
+      times, out,
+      [&](double time, auto& locals) { evaluate(scene, scene.clips.at(clip), time, locals); },
       [&](const auto& locals, auto model) { to_model_space(scene, locals, model); });
 }
 
@@ -48,16 +49,19 @@ void sample_archive(const Archive& archive, std::size_t clip, const Doubles& tim
     for (std::size_t joint = 0; wants_locals && joint < locals.size(); ++joint)
       locals[joint] = pose.get(joint);
   };
-  fill(times, out, pose_at,
-       [&](const auto& /*locals*/, auto model) { to_model_space(archive.skeleton(), pose, model); });
+  fill(times, out, pose_at, [&](const auto& /*locals*/, auto model) {
+    to_model_space(archive.skeleton(), pose, model);
+  });
 }
 
 nb::tuple describe_clip(std::string_view name, double duration, std::span<const Event> events,
                         std::span<const Contact> contacts) {
   nb::list event_list;
-  for (const Event& event : events) event_list.append(nb::make_tuple(event.time, to_text(event.name)));
+  for (const Event& event : events)
+    event_list.append(nb::make_tuple(event.time, to_text(event.name)));
   nb::list contact_list;
-  for (const auto& [joint, begin, end] : contacts) contact_list.append(nb::make_tuple(joint, begin, end));
+  for (const auto& [joint, begin, end] : contacts)
+    contact_list.append(nb::make_tuple(joint, begin, end));
   return nb::make_tuple(to_text(name), duration, event_list, contact_list);
 }
 

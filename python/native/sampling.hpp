@@ -12,7 +12,8 @@ namespace tarsus::python {
 /// a column-major matrix. The last axis of the array tells which.
 enum class Form : std::uint8_t { kLocal = 10, kPosition = 3, kMatrix = 16 };
 
-void sample_scene(const Scene& scene, std::size_t clip, const Doubles& times, const Room<double>& out);
+void sample_scene(const Scene& scene, std::size_t clip, const Doubles& times,
+                  const Room<double>& out);
 void sample_archive(const Archive& archive, std::size_t clip, const Doubles& times,
                     const Room<float>& out);
 

@@ -19,7 +19,9 @@ using Pairs = std::vector<std::tuple<std::string, std::string, std::string>>;
 nb::tuple open_any(const std::string& path, std::optional<double> unit,
                    std::optional<std::string> skeleton, bool allows_outside_files) {
   Asset asset = checked(without_gil([&] {
-    return open_asset(path, {.unit = unit, .allows_outside_files = allows_outside_files, .skeleton = std::move(skeleton)});
+    return open_asset(path, {.unit = unit,
+                             .allows_outside_files = allows_outside_files,
+                             .skeleton = std::move(skeleton)});
   }));
   auto* const scene = std::get_if<Scene>(&asset.content);
   const nb::object content =
@@ -43,11 +45,13 @@ Scene with_clip(Scene scene, Result<SourceClip> made) {
   return scene;
 }
 
-Scene with_frames(const Scene& scene, const std::string& name, double rate, const Room<const float>& locals) {
+Scene with_frames(const Scene& scene, const std::string& name, double rate,
+                  const Room<const float>& locals) {
   return with_clip(scene, clip_of_frames(scene, name, rate, items_of<const Transform>(locals)));
 }
 
-Scene with_fit(Scene scene, const std::string& name, double rate, const Doubles& positions, bool fits_rest) {
+Scene with_fit(Scene scene, const std::string& name, double rate, const Doubles& positions,
+               bool fits_rest) {
   if (fits_rest) checked(fit_rest_pose(scene, items_of<const Vec3d>(positions)));
   return with_clip(scene, fit_rotations(scene, name, rate, items_of<const Vec3d>(positions)));
 }
@@ -63,16 +67,21 @@ Scene with_contacts(Scene scene, Names feet) {
 
 Scene edited(Scene scene, const std::optional<Names>& clips, std::optional<double> from,
              std::optional<double> to, bool loop, bool in_place, std::optional<double> rate,
-             double scale, const std::string& up, const std::map<std::string, std::string>& renames) {
-  const ClipChanges changes{.from = from, .to = to, .loop = loop, .in_place = in_place, .rate = rate};
-  Edits edits{.up = checked(parse_axis(up)), .scale = scale, .renames = renames, .other_clips = changes};
+             double scale, const std::string& up,
+             const std::map<std::string, std::string>& renames) {
+  const ClipChanges changes{
+      .from = from, .to = to, .loop = loop, .in_place = in_place, .rate = rate};
+  Edits edits{
+      .up = checked(parse_axis(up)), .scale = scale, .renames = renames, .other_clips = changes};
   if (clips) edits.other_clips.reset();
-  for (const std::string& name : clips.value_or(Names{})) edits.clips.push_back({name, name, changes});
+  for (const std::string& name : clips.value_or(Names{}))
+    edits.clips.push_back({name, name, changes});
   checked(apply_edits(scene, edits));
   return scene;
 }
 
-nb::tuple retargeted(const Scene& source, Scene rig, const std::optional<Pairs>& map, bool plant_feet) {
+nb::tuple retargeted(const Scene& source, Scene rig, const std::optional<Pairs>& map,
+                     bool plant_feet) {
   RetargetOptions options{.plant_feet = plant_feet};
   if (map) {
     std::vector<JointPair>& pairs = options.map.emplace();
@@ -90,7 +99,8 @@ nb::list matched(const Scene& source, const Scene& rig) {
   return pairs;
 }
 
-nb::tuple saved(const Scene& scene, const std::string& path, double unit, const std::string& order, bool meshes) {
+nb::tuple saved(const Scene& scene, const std::string& path, double unit, const std::string& order,
+                bool meshes) {
   const SaveOptions options{{unit, checked(parse_rotation_order(order))}, meshes};
   const Saved result = checked(without_gil([&] { return save_scene(scene, path, options); }));
   nb::list paths;
@@ -116,7 +126,8 @@ void bind_scenes(nb::module_& module) {
   nb::class_<Scene>(module, "Scene")
       .def("joints", [](const Scene& scene) { return describe_joints(scene.joints); })
       .def("clips", clips_of_scene)
-      .def("times", [](const Scene& scene, std::size_t clip) { return checked(frames_of(scene.clips.at(clip))).times; })
+      .def("times", [](const Scene& scene,
+                       std::size_t clip) { return checked(frames_of(scene.clips.at(clip))).times; })
       .def("sample", sample_scene, WithoutGil())
       .def("with_frames", with_frames, WithoutGil())
       .def("with_fit", with_fit, WithoutGil())
@@ -128,7 +139,8 @@ void bind_scenes(nb::module_& module) {
       .def("packed", packed);
   module.def("open", open_any);
   module.def("rig_of", rig_of);
-  module.def("unpack_scene", [](const nb::bytes& bytes) { return checked(unpack_scene(view_of(bytes))); });
+  module.def("unpack_scene",
+             [](const nb::bytes& bytes) { return checked(unpack_scene(view_of(bytes))); });
 }
 
 }  // namespace tarsus::python

@@ -20,9 +20,10 @@ class Servos {
     if (protocol) source.protocol = checked(parse_protocol(*protocol));
     const OpenedCalibration found = checked(open_calibration(robot_, robot_name, source));
     if (const Result<void> measured = require_measured(found); !measured && !uncalibrated) {
-      throw Thrown{{ErrorCode::kBadInput,
-                    measured.error().message() +
-                        ". Run 'tarsus robot calibrate' or, with the horns off, pass uncalibrated=True"}};
+      throw Thrown{
+          {ErrorCode::kBadInput,
+           measured.error().message() +
+               ". Run 'tarsus robot calibrate' or, with the horns off, pass uncalibrated=True"}};
     }
     bus_ = checked(open_bus(port, found.calibration.controller));
     rig_ = std::make_unique<ServoRig>(checked(ServoRig::create(found.calibration, *bus_, clock_)));
@@ -31,7 +32,8 @@ class Servos {
   [[nodiscard]] ServoRig& rig() const { return *rig_; }
 
   void ramp_to(const Doubles& angles) const {
-    interruptibly([&](StopRequest stop) { return rig_->ramp_to(items_of<const double>(angles), stop); });
+    interruptibly(
+        [&](StopRequest stop) { return rig_->ramp_to(items_of<const double>(angles), stop); });
   }
 
   void play(const Archive& archive, std::size_t clip, double tempo) const {
@@ -68,7 +70,12 @@ void bind_servos(nb::module_& module) {
       .def("period", [](const Servos& servos) { return servos.rig().period(); })
       .def("ramp_to", &Servos::ramp_to)
       .def("play", &Servos::play)
-      .def("send", [](const Servos& servos, const Doubles& angles) { checked(servos.rig().send(items_of<const double>(angles))); }, WithoutGil())
+      .def(
+          "send",
+          [](const Servos& servos, const Doubles& angles) {
+            checked(servos.rig().send(items_of<const double>(angles)));
+          },
+          WithoutGil())
       .def("release", [](const Servos& servos) { checked(servos.rig().release()); }, WithoutGil());
 }
 

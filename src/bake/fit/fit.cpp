@@ -18,9 +18,9 @@ Result<void> check_positions(const Scene& rig, std::span<const Vec3d> positions)
   }
   for (std::size_t i = 0; i < positions.size(); ++i) {
     if (std::isfinite(dot(positions[i], positions[i]))) continue;
-    return failure(ErrorCode::kBadInput,
-                   "frame " + std::to_string(i / joints) + ": the position of '" +
-                       rig.joints[i % joints].name + "' is not finite. Fill the gaps first.");
+    return failure(ErrorCode::kBadInput, "frame " + std::to_string(i / joints) +
+                                             ": the position of '" + rig.joints[i % joints].name +
+                                             "' is not finite. Fill the gaps first.");
   }
   return {};
 }
@@ -36,7 +36,8 @@ Result<void> fit_rest_pose(Scene& rig, std::span<const Vec3d> positions) {
     rig.joints[joint].rest = {positions[joint]};
     if (parent < 0) continue;
     for (std::size_t frame = 0; frame < lengths.size(); ++frame)
-      lengths[frame] = length(positions[frame * joints + joint] - positions[frame * joints + parent]);
+      lengths[frame] =
+          length(positions[frame * joints + joint] - positions[frame * joints + parent]);
     const auto middle = lengths.begin() + std::ssize(lengths) / 2;
     std::ranges::nth_element(lengths, middle);
     rig.joints[joint].rest = {normalized(positions[joint] - positions[parent]) * *middle};
@@ -46,7 +47,8 @@ Result<void> fit_rest_pose(Scene& rig, std::span<const Vec3d> positions) {
 
 Result<SourceClip> fit_rotations(const Scene& rig, std::string name, double rate,
                                  std::span<const Vec3d> positions) {
-  if (const auto checked = check_positions(rig, positions); !checked) return failure(checked.error());
+  if (const auto checked = check_positions(rig, positions); !checked)
+    return failure(checked.error());
   const std::size_t joints = rig.joints.size();
   const std::vector<std::size_t> order = parents_first(rig);
   std::vector<std::vector<std::size_t>> children(joints);
@@ -63,12 +65,13 @@ Result<SourceClip> fit_rotations(const Scene& rig, std::string name, double rate
       Transformd local = rig.joints[joint].rest;
       if (parent < 0) local.translation = positions[first + joint];
       Transformd& placed = model[joint] = parent < 0 ? local : model[parent] * local;
-      // Aiming from where the joint has come to be, not from where it was seen, keeps a bone that is
-      // too long or too short from shifting all below it.
+      // Aiming from where the joint has come to be, not from where it was seen, keeps a bone that
+      // is too long or too short from shifting all below it.
       aims.clear();
       for (const std::size_t child : children[joint]) {
         const Vec3d to = positions[first + child] - placed.translation;
-        aims.push_back({rig.joints[child].rest.translation, rotate(conjugate(placed.rotation), to)});
+        aims.push_back(
+            {rig.joints[child].rest.translation, rotate(conjugate(placed.rotation), to)});
       }
       const Quatd turn = detail::best_turn(aims);
       placed.rotation = placed.rotation * turn;

@@ -162,9 +162,8 @@ Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOp
   if (!source) return failure(source.error());
   const Result<Body> rig = body_of(to, result.notes);
   if (!rig) return failure(rig.error());
-  std::vector<std::pair<int, int>> pairs;
-  for (std::size_t i = 0; i < from.paired.size(); ++i)
-    pairs.emplace_back(from.paired[i], to.paired[i]);
+  std::vector<std::pair<int, int>> pairs(from.paired.size());
+  for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {from.paired[i], to.paired[i]};
   const Result<Puppet> puppet = Puppet::create(*source, *rig, pairs);
   if (!puppet) return failure(puppet.error());
 

@@ -32,6 +32,7 @@ struct Standing {
 Standing standing_in(const Body& body, std::size_t side, std::span<const UprightPose> poses) {
   const int foot = body.cast.at(side, kFoot);
   std::vector<double> heights;
+  heights.reserve(poses.size());
   for (const UprightPose& pose : poses) heights.push_back(pose.model[foot].column(3).y);
   std::ranges::sort(heights);
   const double highest = heights[heights.size() / 20] + kStandingSlack * body.leg;

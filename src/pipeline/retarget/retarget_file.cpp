@@ -42,6 +42,7 @@ Result<Asset> open_rig(const RetargetJob& job, Format input_format) {
 
 Result<void> keep_named_clips(Scene& scene, std::span<const std::string> wanted) {
   std::vector<std::string> names;
+  names.reserve(scene.clips.size());
   for (const SourceClip& clip : scene.clips) names.push_back(clip.name);
   if (names.empty()) return failure(ErrorCode::kBadInput, "it has no clip to retarget");
   for (const std::string& name : wanted) {

@@ -86,7 +86,10 @@ export function walking({ robot, size, state, restart }: Setup): Mode {
     };
   };
 
-  const play = button("Pause", () => setText(play, (isPlaying = !isPlaying) ? "Pause" : "Play"));
+  const play = button("Pause", () => {
+    isPlaying = !isPlaying;
+    setText(play, isPlaying ? "Pause" : "Play");
+  });
   return {
     ground,
     dock: chart.canvas,
