@@ -109,6 +109,23 @@ TEST_F(File, AWriteThatFailsHalfWayKeepsTheOldFile) {
   EXPECT_EQ(file_count(), 1);
 }
 
+TEST_F(File, AKillHalfWayThroughAWriteKeepsTheOldFile) {
+  std::ofstream(path) << "before";
+  // Past a limit on file size, the system kills a program in the middle of its write.
+  const auto write_until_killed = [&] {
+    const rlimit tight{100, 100};
+    const rlimit no_core{0, 0};
+    setrlimit(RLIMIT_FSIZE, &tight);
+    setrlimit(RLIMIT_CORE, &no_core);
+    std::signal(SIGXFSZ, SIG_DFL);
+    static_cast<void>(write_file(path, bytes_of(std::string(200, 'x'))));
+  };
+  EXPECT_EXIT(write_until_killed(), testing::KilledBySignal(SIGXFSZ), "");
+  EXPECT_EQ(contents(path), "before");
+  ASSERT_TRUE(write_file(path, bytes_of("after")));
+  EXPECT_EQ(contents(path), "after");
+}
+
 TEST_F(File, ALinkIsWrittenThrough) {
   std::ofstream(path) << "before";
   fs::create_symlink(path, folder / "link");

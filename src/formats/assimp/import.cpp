@@ -84,6 +84,29 @@ SourceClip merged(std::vector<SourceClip> parts, std::string name) {
   return all_parts;
 }
 
+std::string_view attribute_in(std::string_view tag, std::string_view start) {
+  const std::size_t at = tag.find(start);
+  if (at == std::string_view::npos || at + start.size() == tag.size()) return {};
+  tag.remove_prefix(at + start.size());
+  return tag.substr(1, tag.find(tag.front(), 1) - 1);
+}
+
+/// Assimp numbers a COLLADA file's clips in their order, and drops their names.
+void name_listed_clips(std::string_view xml, std::vector<SourceClip>& clips) {
+  constexpr std::string_view kTag = "<animation_clip ";
+  std::vector<std::string_view> names;
+  for (std::size_t at = xml.find(kTag); at != std::string_view::npos; at = xml.find(kTag)) {
+    xml.remove_prefix(at);
+    const std::string_view tag = xml.substr(0, xml.find('>'));
+    const std::string_view name = attribute_in(tag, " name=");
+    names.push_back(name.empty() ? attribute_in(tag, " id=") : name);
+    xml.remove_prefix(tag.size());
+  }
+  for (std::size_t i = 0; names.size() == clips.size() && i < names.size(); ++i) {
+    if (!names[i].empty() && clips[i].name.starts_with("combinedAnim_")) clips[i].name = names[i];
+  }
+}
+
 bool lists_animation_once_for_each_node(const std::vector<SourceClip>& parts) {
   for (std::size_t joint = 0; joint < parts.front().joints.size(); ++joint) {
     const auto drives = [&](const SourceClip& part) {
@@ -191,6 +214,7 @@ Result<Source> convert(const aiScene& from, std::string_view file, Dialect diale
       lists_animation_once_for_each_node(scene.clips)) {
     scene.clips = {merged(std::move(scene.clips), detail::stem_of(path))};
   }
+  if (!is_fbx_file) name_listed_clips(file, scene.clips);
   name_mixamo_take(scene.clips, detail::stem_of(path));
 
   if (!scene.clips.empty()) {
