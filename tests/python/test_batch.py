@@ -123,3 +123,13 @@ def test_converting_and_retargeting_write_a_file_for_each(takes, mannequin_path,
     assert len(list((tmp_path / "moved").glob("*.tarsus"))) == 7
     with pytest.raises(ValueError, match="holds the sources"):
         batch.convert(takes, takes, to="bvh")
+
+
+def test_cmus_t_poses_are_found_and_dropped_with_their_blends(corpus, tmp_path):
+    results = batch.arrays(corpus / "bvh", tmp_path, rate=120, drop_t_pose=True, workers=1)
+    posed = {row.source for row in results.rows if "t-pose" in row.flags}
+    assert {"cmu_12_03.bvh", "cmudaz_02_02.bvh", "cmudaz_jump.bvh"} <= posed
+    assert not any(name.startswith("accad") for name in posed)
+    for name in posed:
+        velocities = np.load(tmp_path / name.replace(".bvh", ".npz"))["velocities"]
+        assert np.linalg.norm(velocities[0], axis=-1).max() < 12, name

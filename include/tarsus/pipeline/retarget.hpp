@@ -33,7 +33,8 @@ struct RetargetJob {
   std::optional<std::string> map_file;
   RetargetOptions retarget;
   CompressOptions compress;
-  SaveOptions save;
+  /// Metres for each unit of a BVH output. By default a BVH rig's own, or else centimetres.
+  std::optional<double> out_unit;
 };
 
 struct RetargetReport {

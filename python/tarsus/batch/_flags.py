@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .._arguments import Floats
 from .._motion import Scene
 from .._rig import Clip
 
@@ -9,6 +10,8 @@ from .._rig import Clip
 _SIZE_RATIO = 1.5
 #: In sizes of the rig a second: for a person, some 50 m/s. A thrown hand reaches half of that.
 _JUMP_SPEED = 35
+#: Likewise. A sprinter's foot reaches 7.
+_LEAVING_SPEED = 8
 _FRAMES_AT_ONCE = 4096
 
 
@@ -30,32 +33,38 @@ def size_of(scene: Scene) -> float:
     return float(1.6 * reach.max(initial=0))
 
 
-def starts_with_t_pose(clip: Clip) -> bool:
-    """Whether the first frame is a pose of its own, as the one that CMU's converter adds."""
-    times = clip.times[:12]
-    if len(times) < 4:
-        return False
-    turns = clip.rotations(times)
-    cosines = np.abs(np.sum(turns[1:] * turns[:-1], axis=-1)).clip(max=1)
-    steps = 2 * np.arccos(cosines).mean(axis=1)
-    return bool(steps[0] > 0.1 and steps[0] > 4 * steps[1:].max())
+def _speeds(clip: Clip, times: Floats, size: float) -> Floats:
+    """Of the fastest joint from each frame to the next, in sizes a second."""
+    steps = np.linalg.norm(np.diff(clip.positions(times), axis=0), axis=-1).max(axis=1)
+    speeds: Floats = steps / (size * np.maximum(np.diff(times), 1 / 120))
+    return speeds
+
+
+def frames_of_t_pose(clip: Clip, size: float) -> int:
+    """How many frames go to a pose of their own and to leaving it, as CMU's converters add."""
+    times = clip.times[:40]
+    if len(times) < 4 or size == 0:
+        return 0
+    speeds = _speeds(clip, times, size)
+    usual = np.median(speeds)
+    if speeds[0] < max(_LEAVING_SPEED, 3 * usual):
+        return 0
+    return int(np.argmin(speeds > max(_LEAVING_SPEED / 3, 2 * usual)))
 
 
 def _jumps(clip: Clip, size: float) -> bool:
-    times = clip.times[1:]
-    for first in range(0, len(times) - 1, _FRAMES_AT_ONCE):
-        some = times[first : first + _FRAMES_AT_ONCE + 1]
-        steps = np.linalg.norm(np.diff(clip.positions(some), axis=0), axis=-1).max(axis=1)
-        if (steps > _JUMP_SPEED * size * np.maximum(np.diff(some), 1 / 120)).any():
-            return True
-    return False
+    times = clip.times[frames_of_t_pose(clip, size) :]
+    return any(
+        _speeds(clip, times[first : first + _FRAMES_AT_ONCE + 1], size).max() > _JUMP_SPEED
+        for first in range(0, len(times) - 1, _FRAMES_AT_ONCE)
+    )
 
 
 def flags_of(scene: Scene, usual_size: float) -> tuple[str, ...]:
     size = size_of(scene)
     flags = {
         "size": not usual_size / _SIZE_RATIO <= size <= usual_size * _SIZE_RATIO,
-        "t-pose": any(starts_with_t_pose(clip) for clip in scene.clips),
+        "t-pose": any(frames_of_t_pose(clip, size) for clip in scene.clips),
         "jump": size > 0 and any(_jumps(clip, size) for clip in scene.clips),
     }
     return tuple(flag for flag, is_raised in flags.items() if is_raised)

@@ -16,7 +16,7 @@ from .._arguments import Length, Path, maybe_metres
 from .._errors import TarsusError
 from .._motion import Scene, load
 from .._version import __version__
-from ._flags import flags_of, size_of, starts_with_t_pose
+from ._flags import flags_of, frames_of_t_pose, size_of
 from ._jobs import Job
 from ._journal import Journal, Results, Row, write_table
 from ._spread import spread
@@ -30,7 +30,7 @@ class Options(TypedDict, total=False):
 
     #: Of all BVH files. By default the one that is guessed most often for a sample of them.
     unit: Length | None
-    #: Whether a clip that is flagged "t-pose" loses its first frame.
+    #: Whether a clip that is flagged "t-pose" loses those frames.
     drop_t_pose: bool
     #: Local processes: by default one for each core. With 1, all runs in this process.
     workers: int | None
@@ -103,8 +103,9 @@ class _Worker:
     def _write(self, file: _File) -> Row:
         scene = load(self.source / file.source, unit=self.unit if _is_bvh(file.source) else None)
         flags = flags_of(scene, self.usual_size)
-        if self.drop_t_pose and len(scene.clips) == 1 and starts_with_t_pose(scene.clip()):
-            scene = scene.edit(start=scene.clip().times[1])
+        if self.drop_t_pose and len(scene.clips) == 1 and "t-pose" in flags:
+            clip = scene.clip()
+            scene = scene.edit(start=clip.times[frames_of_t_pose(clip, size_of(scene))])
         path = self.output / file.output
         path.parent.mkdir(parents=True, exist_ok=True)
         notes = tuple(note.removeprefix(f"{path}: ") for note in self.job.write(scene, str(path)))

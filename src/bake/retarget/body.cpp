@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bake/retarget/joint_name.hpp"
 #include "tarsus/bake/evaluate.hpp"
 
 namespace tarsus::retargeting {
@@ -10,6 +11,8 @@ namespace {
 constexpr double kMostPosesTried = 600;
 /// The sine of the least bend that shows which way a knee or an elbow hinges.
 constexpr double kClearBend = 0.15;
+/// The cosine of 10 degrees.
+constexpr double kSameWay = 0.985;
 
 /// From the pelvis up the back.
 Vec3d trunk_direction(const Body& body, std::span<const Mat4d> pose) {
@@ -46,6 +49,18 @@ bool stands_at_rest(const Body& body, Vec3d up) {
            return body.has_arm(side) &&
                   dot(normalized(body.bone(body.model, side, kUpperArm)), up) > 0.7;
          });
+}
+
+/// A file with only motion often has one of its frames for a rest pose.
+bool is_symmetric_at_rest(const Body& body) {
+  const Vec3d left =
+      normalized(body.point(body.model, 0, kThigh) - body.point(body.model, 1, kThigh));
+  return std::ranges::all_of(std::array{kUpperArm, kForearm, kThigh, kShin}, [&](Part part) {
+    if (part < kThigh && !(body.has_arm(0) && body.has_arm(1))) return true;
+    const Vec3d bone = normalized(body.bone(body.model, 0, part));
+    return dot(bone - left * (2 * dot(bone, left)), normalized(body.bone(body.model, 1, part))) >
+           kSameWay;
+  });
 }
 
 std::vector<UprightPose> upright_poses(const Body& body) {
@@ -101,6 +116,32 @@ void frame_limb(Body& body, std::size_t side, Part upper, Vec3d hinge_axis) {
   body.frames[role_of(side, lower)] = aimed(frame, axis, second);
 }
 
+/// Knuckles show how a hand lies in any pose. Without them, its wrist is taken to be straight.
+void frame_hand(Body& body, std::size_t side) {
+  const Vec3d axis = bone_axis(side, kForearm);
+  const auto knuckle = [&](std::size_t finger) {
+    return body.cast[role_of(side, kFingers + finger * kKnuckles)];
+  };
+  const auto between = [&](int from, int to) {
+    return body.model[to].column(3) - body.model[from].column(3);
+  };
+  const int wrist = body.cast.at(side, kHand);
+  const int outermost = knuckle(4) >= 0 ? knuckle(4) : knuckle(3);
+  Quatd hand = body.frames[role_of(side, kForearm)];
+  if (wrist >= 0 && knuckle(1) >= 0 && outermost >= 0) {
+    hand = aimed(hand, axis, between(wrist, knuckle(1)) + between(wrist, outermost));
+    hand = twisted(hand, axis, kFront, between(outermost, knuckle(1)));
+  }
+  body.frames[role_of(side, kHand)] = hand;
+  for (std::size_t i = 0; i < kFingerCount * kKnuckles; ++i) {
+    const Role role = role_of(side, kFingers + i);
+    body.frames[role] = body.frames[carrier_of(role)];
+    if ((i + 1) % kKnuckles == 0 || body.cast[role] < 0 || body.cast[role + 1] < 0) continue;
+    body.frames[role] =
+        aimed(body.frames[role], axis, between(body.cast[role], body.cast[role + 1]));
+  }
+}
+
 void frame_parts(Body& body, Vec3d up) {
   const Vec3d left = body.point(body.model, 0, kThigh) - body.point(body.model, 1, kThigh);
   body.facing = twisted(arc(kUp, up), kUp, kLeft, left);
@@ -109,10 +150,43 @@ void frame_parts(Body& body, Vec3d up) {
     frame_limb(body, side, kThigh, kLeft);
     if (!body.has_arm(side)) continue;
     frame_limb(body, side, kUpperArm, side == 0 ? -kUp : kUp);
-    const Quatd forearm = body.frames[role_of(side, kForearm)];
-    body.frames[role_of(side, kHand)] = forearm;
-    std::fill_n(&body.frames[role_of(side, kFingers)], kFingerCount * kKnuckles, forearm);
+    frame_hand(body, side);
   }
+}
+
+/// The joint of `other` that has this one's name, or -1.
+int namesake(const Body& body, int joint, const Body& other) {
+  const auto name_of = [](const SourceJoint& one) { return without_namespace(one.name); };
+  const std::vector<SourceJoint>& joints = other.scene->joints;
+  const auto found = std::ranges::find(joints, name_of(body.scene->joints[joint]), name_of);
+  return found == joints.end() ? -1 : static_cast<int>(found - joints.begin());
+}
+
+/// Whether each joint with a role has the same name in both, and lies the same way from its parent.
+bool has_axes_of(const Body& body, const Body& twin) {
+  for (Role role = kChest; role < kRoleCount; ++role) {
+    if (body.cast[role] < 0 || twin.cast[role] < 0) continue;
+    const Vec3d ours = body.locals[body.cast[role]].translation;
+    const Vec3d theirs = twin.locals[twin.cast[role]].translation;
+    if (namesake(body, body.cast[role], twin) != twin.cast[role] ||
+        dot(ours, theirs) < kSameWay * length(ours) * length(theirs)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void borrow_pose(Body& body, const Body& twin) {
+  const int hips = body.cast[kHips];
+  for (int joint = 0; joint < std::ssize(body.locals); ++joint) {
+    if (joint == hips || !descends(*body.scene, joint, hips)) continue;
+    if (const int other = namesake(body, joint, twin); other >= 0)
+      body.locals[joint].rotation = twin.locals[other].rotation;
+  }
+  // What is above the hips may differ, so theirs is matched in model space.
+  const Quatd above = decompose(body.model[hips]).rotation * conjugate(body.locals[hips].rotation);
+  body.locals[hips].rotation = conjugate(above) * decompose(twin.model[twin.cast[kHips]]).rotation;
+  to_model_space(*body.scene, body.locals, body.model);
 }
 
 /// The middle of the forearm's children or, with none, straight on from the upper arm.
@@ -148,9 +222,10 @@ Body plain_body(const Scene& scene) {
   return body;
 }
 
-std::optional<Body> humanoid_body(const Scene& scene, const Cast& cast) {
+std::optional<Body> humanoid_body(const Scene& scene, const Cast& cast, const Body* twin) {
   Body body = plain_body(scene);
   body.cast = cast;
+  if (twin != nullptr && has_axes_of(body, *twin)) borrow_pose(body, *twin);
   for (const std::size_t side : kSides) {
     if (body.has_arm(side)) body.wrists[side] = find_wrist(body, side);
   }
@@ -161,7 +236,8 @@ std::optional<Body> humanoid_body(const Scene& scene, const Cast& cast) {
   const std::vector<UprightPose> upright =
       is_known ? std::vector<UprightPose>{} : upright_poses(body);
   if (!stands && upright.empty()) return std::nullopt;
-  if (!stands) up = take_mean_pose(body, upright);
+  if (!upright.empty() && !(stands && is_symmetric_at_rest(body)))
+    up = take_mean_pose(body, upright);
 
   for (const std::size_t side : kSides) {
     for (const Part part : {kThigh, kShin})

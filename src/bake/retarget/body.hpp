@@ -63,7 +63,9 @@ struct Body {
 [[nodiscard]] Body plain_body(const Scene& scene);
 
 /// Empty if the rig stands upright neither at rest nor in any clip. Requires cast.has_legs().
-[[nodiscard]] std::optional<Body> humanoid_body(const Scene& scene, const Cast& cast);
+/// If `twin` has the same names and axes, its reference pose takes the place of the rest pose.
+[[nodiscard]] std::optional<Body> humanoid_body(const Scene& scene, const Cast& cast,
+                                                const Body* twin = nullptr);
 
 /// A pose of a clip in which the figure is upright on its legs.
 struct UprightPose {

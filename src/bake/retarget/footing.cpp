@@ -130,7 +130,7 @@ std::vector<Vec3d> roll_through(const Sole& sole, double leg, std::span<const Fo
   return ankles;
 }
 
-void settle_ankles(std::span<const double> times, const Sole& sole, double leg, bool loops,
+void settle_ankles(std::span<const double> times, const Sole& sole, double leg,
                    std::span<Footing> track) {
   std::vector<std::optional<Transformd>> changes(track.size());
   const std::vector<Stretch> stances =
@@ -138,11 +138,8 @@ void settle_ankles(std::span<const double> times, const Sole& sole, double leg, 
   for (const auto& [first, last] : stances) {
     const std::vector<Vec3d> ankles =
         roll_through(sole, leg, track.subspan(first, last - first + 1));
-    Vec3d seam;
-    if (loops && last + 1 == track.size() && changes.front())
-      seam = changes.front()->translation - (ankles.back() - track.back().ankle);
     for (std::size_t i = first; i <= last; ++i)
-      changes[i] = Transformd{ankles[i - first] + seam * Vec3d{1, 0, 1} - track[i].ankle};
+      changes[i] = Transformd{ankles[i - first] - track[i].ankle};
   }
   const std::vector<Transformd> all = faded(times, changes);
   for (std::size_t i = 0; i < track.size(); ++i) track[i].ankle += all[i].translation;
@@ -183,12 +180,12 @@ void join_stances(std::span<const double> times, std::span<Footing> track) {
 
 }  // namespace
 
-void hold_foot(std::span<const double> times, const Sole& sole, double leg, bool loops,
+void hold_foot(std::span<const double> times, const Sole& sole, double leg,
                std::span<Footing> track) {
   join_stances(times, track);
   settle_turns(times, track);
   settle_toes(times, track);
-  settle_ankles(times, sole, leg, loops, track);
+  settle_ankles(times, sole, leg, track);
   lift_clear(times, sole, track);
 }
 

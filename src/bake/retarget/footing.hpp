@@ -20,8 +20,8 @@ struct Footing {
 };
 
 /// Moves a foot so that whatever is down stays still, at its standing height, and nothing sinks.
-/// The floor must not move under it. If it loops, its last frame is changed as its first is.
-void hold_foot(std::span<const double> times, const Sole& sole, double leg, bool loops,
+/// The floor must not move under it.
+void hold_foot(std::span<const double> times, const Sole& sole, double leg,
                std::span<Footing> track);
 
 }  // namespace tarsus::retargeting

@@ -10,12 +10,25 @@ namespace tarsus {
 namespace retargeting {
 namespace {
 
+/// Not so if what were taken for legs are a dinosaur's arms.
+bool stands_on_its_feet(const Body& body) {
+  const Vec3d up = rotate(body.facing, kUp);
+  const double ankle = dot(body.point(body.model, 0, kFoot), up);
+  for (int joint = 0; joint < std::ssize(body.model); ++joint) {
+    const bool is_below = dot(body.model[joint].column(3), up) < ankle - 0.6 * body.leg;
+    if (is_below && !descends(*body.scene, body.cast[kHips], joint)) return false;
+  }
+  return true;
+}
+
 /// No roles at all, unless the rig stands on two legs.
 Cast cast_humanoid(const Scene& scene) {
   const std::vector<Mat4d> rest = rest_matrices(scene);
   for (const auto find : {cast_by_name, cast_by_shape}) {
     const Cast cast = find(scene, rest);
-    if (cast.has_legs()) return humanoid_body(scene, cast) ? cast : Cast{};
+    if (!cast.has_legs()) continue;
+    const std::optional<Body> body = humanoid_body(scene, cast);
+    return body && stands_on_its_feet(*body) ? cast : Cast{};
   }
   return {};
 }

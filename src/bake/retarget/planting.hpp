@@ -20,11 +20,17 @@ class Planter {
   void plant(std::span<const double> times, std::span<Gesture> gestures) const;
 
  private:
+  /// For each side, the ankle and then the ball.
+  using Traces = std::array<detail::FootTrace, 4>;
+
+  /// The figure is taken to be carried along at `velocity`, in the source's scale.
+  void plant_once(std::span<const double> times, const Traces& traces, Vec3d velocity,
+                  std::span<Gesture> gestures) const;
+
   const Body& source_;
   const Body& rig_;
   const Puppet& puppet_;
-  /// For each side, the ankle and then the ball.
-  std::array<detail::FootTrace, 4> traces_;
+  Traces traces_;
 };
 
 }  // namespace tarsus::retargeting

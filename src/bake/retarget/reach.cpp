@@ -78,7 +78,7 @@ void bend_leg(LegBones bones, Vec3d to_ankle, Quatd& thigh, Quatd& shin) {
 }  // namespace
 
 void reach_feet(std::span<const double> times, const Body& rig, const std::array<LegTrack, 2>& legs,
-                bool loops, std::span<Gesture> gestures) {
+                std::span<Gesture> gestures) {
   std::vector<double> dips(times.size());
   for (const std::size_t side : kSides) {
     for (std::size_t i = 0; i < times.size(); ++i) {
@@ -87,10 +87,6 @@ void reach_feet(std::span<const double> times, const Body& rig, const std::array
           dip_for(legs[side].hips[i] - foot.ankle, reach_at(bones_of(rig, side), legs[side], i));
       if (foot.is_down()) dips[i] = std::max(dips[i], dip);
     }
-  }
-  if (loops) {
-    const std::vector<double> open = smooth_cover(times, dips);
-    dips.front() = dips.back() = std::max(open.front(), open.back());
   }
   dips = smooth_cover(times, dips);
 

@@ -19,6 +19,6 @@ struct LegTrack {
 /// Bends the legs of the gestures so that their feet are as in the tracks. Moves the pelvis,
 /// smoothly, wherever a foot that is down would be out of reach.
 void reach_feet(std::span<const double> times, const Body& rig, const std::array<LegTrack, 2>& legs,
-                bool loops, std::span<Gesture> gestures);
+                std::span<Gesture> gestures);
 
 }  // namespace tarsus::retargeting

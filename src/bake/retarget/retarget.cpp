@@ -65,9 +65,9 @@ Result<void> resolve(std::span<const JointPair> map, MapSide& source, MapSide& r
   return faults.result();
 }
 
-Result<Body> body_of(const MapSide& side, std::vector<std::string>& notes) {
+Result<Body> body_of(const MapSide& side, const Body* twin, std::vector<std::string>& notes) {
   if (!side.cast.has_legs()) return plain_body(side.scene);
-  std::optional<Body> body = humanoid_body(side.scene, side.cast);
+  std::optional<Body> body = humanoid_body(side.scene, side.cast, twin);
   if (!body) {
     return failure(ErrorCode::kNoSolution,
                    std::string(side.title) +
@@ -75,8 +75,9 @@ Result<Body> body_of(const MapSide& side, std::vector<std::string>& notes) {
                        "+y is up.");
   }
   if (!body->is_at_rest) {
-    notes.push_back(std::string(side.title) +
-                    "'s rest pose does not stand, so its mean upright pose is taken as neutral");
+    notes.push_back(
+        std::string(side.title) +
+        "'s rest pose does not stand straight, so its mean upright pose is taken as neutral");
   }
   return std::move(*body);
 }
@@ -158,10 +159,12 @@ SourceClip move_clip(const Body& source, const Body& rig, const Puppet& puppet,
 
 Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOptions& options,
                         Retargeted& result) {
-  const Result<Body> source = body_of(from, result.notes);
-  if (!source) return failure(source.error());
-  const Result<Body> rig = body_of(to, result.notes);
+  const Result<Body> rig = body_of(to, nullptr, result.notes);
   if (!rig) return failure(rig.error());
+  // A mesh is modelled on its rest pose, where a file of motion may have any frame for one.
+  const bool trusts_rig = from.scene.meshes.empty() && !to.scene.meshes.empty();
+  const Result<Body> source = body_of(from, trusts_rig ? &*rig : nullptr, result.notes);
+  if (!source) return failure(source.error());
   std::vector<std::pair<int, int>> pairs(from.paired.size());
   for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {from.paired[i], to.paired[i]};
   const Result<Puppet> puppet = Puppet::create(*source, *rig, pairs);

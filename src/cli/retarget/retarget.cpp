@@ -39,8 +39,8 @@ void describe_retarget(Command& command, RetargetRequest& request) {
   add_source_options(command, job.read, job.retarget.rate);
   command.option("--rig-unit", "LENGTH", job.rig_unit, values::length,
                  "The rig's unit (default: its own, or --unit if both files are of one format)");
-  command.option("--out-unit", "LENGTH", job.save.bvh.unit, values::length,
-                 "The unit of a BVH that is written (default: cm)");
+  command.option("--out-unit", "LENGTH", job.out_unit, values::length,
+                 "The unit of a BVH that is written (default: a BVH rig's, or else cm)");
   command.option("--error", "LENGTH", job.compress.error, values::length,
                  "How far a point of a .tarsus file may be off (default: 0.1mm)");
 }

@@ -56,8 +56,9 @@ Result<void> keep_named_clips(Scene& scene, std::span<const std::string> wanted)
   return {};
 }
 
-Result<Saved> save_retargeted(Scene& scene, const RetargetJob& job, const std::string& path) {
-  if (can_save_scene(path)) return save_scene(scene, path, job.save);
+Result<Saved> save_retargeted(Scene& scene, const RetargetJob& job, const std::string& path,
+                              const BvhOptions& bvh) {
+  if (can_save_scene(path)) return save_scene(scene, path, {bvh});
   return find_locomotion(scene, {.parallel_for = job.compress.parallel_for})
       .and_then([&] { return compress(scene, job.compress); })
       .and_then([&](const Compressed& compressed) {
@@ -86,6 +87,8 @@ Result<RetargetReport> retarget_file(const RetargetJob& job, const NoteSink& not
   if (!input) return failure(input.error());
   Result<Asset> rig_asset = open_rig(job, input->format);
   if (!rig_asset) return failure(rig_asset.error());
+  BvhOptions bvh;
+  bvh.unit = job.out_unit.value_or(rig_asset->format == Format::kBvh ? rig_asset->unit : bvh.unit);
   Scene source = scene_told(std::move(*input), tell);
   Scene rig = scene_told(std::move(*rig_asset), tell);
   if (!job.output) return RetargetReport{options.map ? *options.map : match_joints(source, rig)};
@@ -97,7 +100,7 @@ Result<RetargetReport> retarget_file(const RetargetJob& job, const NoteSink& not
   if (!moved) return failure(moved.error().at(job.map_file.value_or(place)));
   for (const std::string& text : moved->notes) tell(std::string(place).append(": ").append(text));
   rig.clips = std::move(moved->clips);
-  Result<Saved> saved = save_retargeted(rig, job, *job.output);
+  Result<Saved> saved = save_retargeted(rig, job, *job.output, bvh);
   if (!saved) return failure(saved.error());
   std::ranges::for_each(saved->notes, tell);
   return RetargetReport{std::move(moved->map), std::move(saved->files)};

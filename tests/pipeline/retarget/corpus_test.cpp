@@ -115,12 +115,14 @@ Worst judge(const Sample& capture, const Sample& character, const Scene& rig) {
   return worst;
 }
 
-class OnCharacter : public testing::TestWithParam<std::size_t> {
+class RetargetCorpus : public testing::Test {
   void SetUp() override {
     if (!std::filesystem::exists(TARSUS_SHARED_DIR "/corpus"))
       GTEST_SKIP() << "there is no corpus in ../shared";
   }
 };
+
+class OnCharacter : public RetargetCorpus, public testing::WithParamInterface<std::size_t> {};
 
 TEST_P(OnCharacter, CapturesKeepTheirLimbDirectionsAndTheirFeetNeitherSlideNorSink) {
   const Sample& character = kCharacters[GetParam()];
@@ -148,6 +150,53 @@ TEST_P(OnCharacter, ItsOwnClipsDoNotChange) {
   ASSERT_EQ(result.clips.size(), rig.clips.size());
   for (std::size_t i = 0; i < rig.clips.size(); ++i)
     EXPECT_TRUE(Film(rig, result.clips[i]).frames == Film(rig, rig.clips[i]).frames);
+}
+
+TEST_P(OnCharacter, AGameWalkStillLoops) {
+  const Scene rig = scene_in(kCharacters[GetParam()]);
+  for (const auto& [from, name] : {std::pair{0, "Walking_A"}, {1, "Walk_Loop"}, {2, "Walking"}}) {
+    Scene source = scene_in(kCharacters[from]);
+    std::erase_if(source.clips,
+                  [name = name](const SourceClip& clip) { return clip.name != name; });
+    const Film film(rig, retarget(source, rig).value().clips.at(0));
+    for (const auto& names : kCharacters[GetParam()].names) {
+      for (const std::size_t joint : {4, 5}) {
+        const footprints::Trail trail = film.trail(names[joint]);
+        EXPECT_LT(length(trail.back() - trail.front()), 0.001) << name << ", " << names[joint];
+      }
+    }
+  }
+}
+
+TEST_P(OnCharacter, PlantingDoesNotTurnAWalkIntoAMarch) {
+  const Scene source = scene_in(kCaptures[0]);
+  const Scene rig = scene_in(kCharacters[GetParam()]);
+  const Film loose(rig, retarget(source, rig, {.plant_feet = false}).value().clips[0]);
+  const Film planted(rig, retarget(source, rig).value().clips[0]);
+  const auto& names = kCharacters[GetParam()].names[0];
+  const auto highest = [&](const Film& film) {
+    return std::ranges::max(film.trail(names[5]), {}, &Vec3d::y).y;
+  };
+  const double leg = length(loose.trail(names[3])[0] - loose.trail(names[5])[0]);
+  EXPECT_LT(highest(planted) - highest(loose), 0.1 * leg);
+}
+
+TEST_F(RetargetCorpus, MotionThatComesWithoutItsMeshKeepsItsTurnsOnThatMesh) {
+  const Scene source = scene_in({"fbx/pab_walk.fbx", 0.01});
+  const Scene rig = scene_in({"fbx/pab_arnaud.fbx", 0.01});
+  const Retargeted result = retarget(source, rig, {.plant_feet = false}).value();
+  const Film before(source, source.clips[0]);
+  const Film after(rig, result.clips[0]);
+  for (const JointPair& pair : result.map) {
+    if (pair.role.empty() || pair.source.empty() || pair.target.empty()) continue;
+    const Quatd a = decompose(before.frames[10][before.index(pair.source)]).rotation;
+    const Quatd b = decompose(after.frames[10][after.index(pair.target)]).rotation;
+    EXPECT_LT(to_axis_angle(conjugate(a) * b).radians, 5 * kDegree) << pair.role;
+  }
+}
+
+TEST_F(RetargetCorpus, ADinosaursArmsAreNotLegs) {
+  EXPECT_FALSE(retarget(scene_in(kCaptures[0]), scene_in({"fbx/quaternius_trex.fbx", 0.01})));
 }
 
 INSTANTIATE_TEST_SUITE_P(Retarget, OnCharacter, testing::Range<std::size_t>(0, 4));
