@@ -53,9 +53,9 @@ std::vector<Vec3d> foot_vertices(const Body& body, std::size_t side) {
   const Scene& scene = *body.scene;
   const int foot = body.cast.at(side, kFoot);
   const Quatd to_foot = conjugate(body.frames[role_of(side, kFoot)]);
-  std::vector<bool> in_foot;
+  std::vector<bool> in_foot(scene.joints.size());
   for (int joint = 0; joint < std::ssize(scene.joints); ++joint)
-    in_foot.push_back(descends(scene, joint, foot));
+    in_foot[joint] = descends(scene, joint, foot);
 
   std::vector<Vec3d> vertices;
   for (const SourceMesh& mesh : scene.meshes) {

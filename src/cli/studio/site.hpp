@@ -18,7 +18,7 @@ using Site = std::map<std::string, std::string>;
 [[nodiscard]] Result<Site> read_site(const std::filesystem::path& folder);
 
 /// Adds "/opened", which is the file in a form that the page reads, and "/opened.json" about it.
-[[nodiscard]] Result<void> add_opened_file(Site& site, const RobotSource& file,
+[[nodiscard]] Result<void> add_opened_file(Site& site, const RobotSource& source,
                                            const ReadOptions& options);
 
 }  // namespace tarsus::cli
