@@ -23,14 +23,17 @@ Vec3d trunk_direction(const Body& body, std::span<const Mat4d> pose) {
   return -normalized(body.bone(pose, 0, kThigh) + body.bone(pose, 1, kThigh));
 }
 
-/// The cosine of the greatest angle between `up` and the trunk or a reversed bone of a leg.
-double uprightness(const Body& body, std::span<const Mat4d> pose, Vec3d up) {
-  double least = dot(trunk_direction(body, pose), up);
-  for (const std::size_t side : kSides) {
-    for (const Part part : {kThigh, kShin})
-      least = std::min(least, -dot(normalized(body.bone(pose, side, part)), up));
-  }
-  return least;
+/// Whether the trunk is within some 50 degrees of `up`, and so are the bones of `legs` legs or
+/// more.
+bool is_upright(const Body& body, std::span<const Mat4d> pose, Vec3d up, int legs) {
+  constexpr double kLeastCosine = 0.6;
+  const auto stands = [&](std::size_t side) {
+    return std::ranges::all_of(std::array{kThigh, kShin}, [&](Part part) {
+      return -dot(normalized(body.bone(pose, side, part)), up) > kLeastCosine;
+    });
+  };
+  return dot(trunk_direction(body, pose), up) > kLeastCosine &&
+         std::ranges::count_if(kSides, stands) >= legs;
 }
 
 Vec3d nearest_axis(Vec3d v) {
@@ -44,8 +47,7 @@ Vec3d nearest_axis(Vec3d v) {
 }
 
 bool stands_at_rest(const Body& body, Vec3d up) {
-  return uprightness(body, body.model, up) > 0.6 &&
-         std::ranges::none_of(kSides, [&](std::size_t side) {
+  return is_upright(body, body.model, up, 2) && std::ranges::none_of(kSides, [&](std::size_t side) {
            return body.has_arm(side) &&
                   dot(normalized(body.bone(body.model, side, kUpperArm)), up) > 0.7;
          });
@@ -75,7 +77,8 @@ std::vector<UprightPose> upright_poses(const Body& body) {
     for (; next <= std::max(clip.duration, step); next += step) {
       evaluate(scene, clip, next, pose.locals);
       to_model_space(scene, pose.locals, pose.model);
-      if (uprightness(body, pose.model, kUp) > 0.6) poses.push_back(pose);
+      // A runner's foot is flat while the other leg is folded.
+      if (is_upright(body, pose.model, kUp, 1)) poses.push_back(pose);
     }
     next -= std::max(clip.duration, step);
   }

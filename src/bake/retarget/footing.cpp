@@ -161,11 +161,21 @@ void lift_clear(std::span<const double> times, const Sole& sole, std::span<Footi
     if (track[i].is_down()) depths[i] = Transformd{kUp * depth_of_sole(sole, track[i])};
   }
   const std::vector<Transformd> forgiven = faded(times, depths);
+  std::vector<double> lifts(track.size());
   for (std::size_t i = 0; i < track.size(); ++i) {
-    Footing& at = track[i];
-    at.ankle.y += std::max({0.0, depth_of_sole(sole, at) - forgiven[i].translation.y,
-                            -clearance(sole, at.ankle, at.foot)});
+    const Footing& at = track[i];
+    lifts[i] = std::max({0.0, depth_of_sole(sole, at) - forgiven[i].translation.y,
+                         -clearance(sole, at.ankle, at.foot)});
   }
+  // A toe that sweeps past the floor needs the lift for a frame or two, which alone would be a
+  // jerk.
+  const std::vector<double> smooth = smooth_cover(times, lifts, kFadeSeconds);
+  for (std::size_t i = 0; i < track.size(); ++i) {
+    if (track[i].is_down()) depths[i] = Transformd{kUp * smooth[i]};
+  }
+  const std::vector<Transformd> held_down = faded(times, depths);
+  for (std::size_t i = 0; i < track.size(); ++i)
+    track[i].ankle.y += std::max(lifts[i], smooth[i] - held_down[i].translation.y);
 }
 
 /// A moment between the heel's leaving and the ball's landing is no step.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bake/retarget/body.hpp"
+#include "bake/retarget/smoothing.hpp"
 
 namespace tarsus::retargeting {
 

@@ -32,19 +32,6 @@ double dip_for(Vec3d to_hip, double reach) {
   return std::max(0.0, to_hip.y - std::sqrt(reach * reach - across * across));
 }
 
-/// A smooth curve that is nowhere below the values.
-std::vector<double> smooth_cover(std::span<const double> times, std::span<const double> values) {
-  std::vector<double> cover(values.size());
-  for (std::size_t i = 0, first = 0; i < values.size(); ++i) {
-    while (times[first] < times[i] - kDipSeconds) ++first;
-    for (std::size_t j = first; j < values.size() && times[j] <= times[i] + kDipSeconds; ++j) {
-      const double nearness = 1 - smooth_step(std::abs(times[j] - times[i]) / kDipSeconds);
-      cover[i] = std::max(cover[i], values[j] * nearness);
-    }
-  }
-  return cover;
-}
-
 /// For feet so far apart that no dip is enough.
 Vec3d pull_within_reach(const Body& rig, const std::array<LegTrack, 2>& legs, std::size_t frame,
                         Vec3d shift) {
@@ -88,7 +75,7 @@ void reach_feet(std::span<const double> times, const Body& rig, const std::array
       if (foot.is_down()) dips[i] = std::max(dips[i], dip);
     }
   }
-  dips = smooth_cover(times, dips);
+  dips = smooth_cover(times, dips, kDipSeconds);
 
   for (std::size_t i = 0; i < times.size(); ++i) {
     const Vec3d shift = pull_within_reach(rig, legs, i, kUp * -dips[i]);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 
 #include "tarsus/core/transform.hpp"
@@ -36,12 +35,6 @@ inline constexpr Vec3d kFront{0, 0, 1};
   const Vec3d local = rotate(conjugate(frame), direction);
   return frame *
          Quatd::from_axis_angle(axis, atan2(dot(cross(other, local), axis), dot(other, local)));
-}
-
-/// From 0 at `x` = 0 to 1 at `x` = 1, level at both ends.
-[[nodiscard]] inline double smooth_step(double x) {
-  const double t = std::clamp(x, 0.0, 1.0);
-  return t * t * (3 - 2 * t);
 }
 
 }  // namespace tarsus::retargeting
