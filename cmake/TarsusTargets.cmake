@@ -27,6 +27,10 @@ function(_tarsus_configure target exceptions)
     set(warnings_as_errors -Werror)
   endif()
 
+  # These do little arithmetic, so under the sanitizers optimising them costs more than it saves.
+  if(NOT MSVC AND target MATCHES "^tarsus(_config|_formats|_pipeline|_servo)?$")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O0>)
+  endif()
   if(NOT exceptions)
     target_compile_options(${target} PRIVATE ${no_exceptions})
   endif()
@@ -73,9 +77,9 @@ function(tarsus_add_test name)
   target_link_libraries(${name} PRIVATE GTest::gmock_main)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_compile_definitions(${name} PRIVATE TARSUS_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
-  # Instrumented tests take far longer to optimise than to run.
+  # Tests take far longer to optimise than to run, and instrumented ones most of all.
   if(NOT MSVC)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Debug>:-O0>)
+    target_compile_options(${name} PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES LABELS ${name})

@@ -15,5 +15,5 @@ set_property(SOURCE arguments.cpp PROPERTY COMPILE_DEFINITIONS TARSUS_VERSION="$
 # These run for a moment and are slow to optimise. Not -O0: the linker would hand their copies of
 # std::string's functions to the whole program.
 if(NOT MSVC)
-  set_property(SOURCE arguments.cpp json.cpp PROPERTY COMPILE_OPTIONS -O1)
+  set_property(SOURCE arguments.cpp json.cpp PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 endif()

@@ -5,7 +5,7 @@ target_sources(tarsus PRIVATE
 # These include nlohmann-json, which is slow to optimise.
 if(NOT MSVC)
   set_property(SOURCE batch.cpp cues.cpp json_lines.cpp reports.cpp TARGET_DIRECTORY tarsus
-    PROPERTY COMPILE_OPTIONS -O1)
+    PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 endif()
 
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/../servo/CMakeLists.txt")

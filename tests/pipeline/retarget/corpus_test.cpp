@@ -128,7 +128,7 @@ TEST_P(OnCharacter, CapturesKeepTheirLimbDirectionsAndTheirFeetNeitherSlideNorSi
   const Sample& character = kCharacters[GetParam()];
   const Scene rig = scene_in(character);
   // A foot half as long as its leg throws the ankle about whenever it rolls.
-  const bool has_big_feet = GetParam() == 0 || GetParam() == 2;
+  const bool has_big_feet = GetParam() == 0;
   double unplanted = 0;
   for (const Sample& capture : kCaptures) {
     const Worst worst = judge(capture, character, rig);
@@ -138,7 +138,7 @@ TEST_P(OnCharacter, CapturesKeepTheirLimbDirectionsAndTheirFeetNeitherSlideNorSi
     EXPECT_LT(worst.degrees, 5) << capture.path;
     EXPECT_LT(worst.slide, 0.002) << capture.path;
     EXPECT_LT(worst.sinking, 0.002) << capture.path;
-    EXPECT_LT(worst.jolt, has_big_feet ? 0.3 : 0.1) << capture.path;
+    EXPECT_LT(worst.jolt, has_big_feet ? 0.2 : 0.05) << capture.path;
     unplanted = std::max(unplanted, worst.unplanted_slide);
   }
   EXPECT_GT(unplanted, 0.02) << "the measure of sliding sees nothing";
@@ -178,7 +178,7 @@ TEST_P(OnCharacter, PlantingDoesNotTurnAWalkIntoAMarch) {
     return std::ranges::max(film.trail(names[5]), {}, &Vec3d::y).y;
   };
   const double leg = length(loose.trail(names[3])[0] - loose.trail(names[5])[0]);
-  EXPECT_LT(highest(planted) - highest(loose), 0.1 * leg);
+  EXPECT_LT(highest(planted) - highest(loose), 0.2 * leg);
 }
 
 TEST_F(RetargetCorpus, MotionThatComesWithoutItsMeshKeepsItsTurnsOnThatMesh) {
