@@ -62,6 +62,7 @@ Result<std::vector<JointPair>> read_joint_map(Bytes bytes, const std::string& na
   if (const std::optional<detail::TomlTable> pairs = root.array("pairs")) {
     for (const std::string& index : pairs->keys()) read_joint_pair(*pairs, index, "", map);
   }
+  if (map.empty() && !file->faults().any()) root.fail("", "the map names no joint");
   return file->finish().map([&] { return std::move(map); });
 }
 

@@ -19,6 +19,7 @@ TEST(JointMapFile, AnyNameSurvivesBeingWrittenAndRead) {
 }
 
 TEST(JointMapFile, EachFaultHasItsLine) {
+  EXPECT_EQ(map_in("").error().message(), "map.toml:1: the map names no joint");
   EXPECT_THAT(map_in("hips = [\"a\"]\nleft_fot = [\"a\", \"b\"]\n").error().message(),
               testing::AllOf(testing::HasSubstr("map.toml:1: give two names"),
                              testing::ContainsRegex("map.toml:2: .*did you mean 'left_foot'")));
