@@ -46,7 +46,7 @@ def frames_of_t_pose(clip: Clip, size: float) -> int:
     if len(times) < 4 or size == 0:
         return 0
     speeds = _speeds(clip, times, size)
-    usual = np.median(speeds)
+    usual = float(np.median(speeds))
     if speeds[0] < max(_LEAVING_SPEED, 3 * usual):
         return 0
     return int(np.argmin(speeds > max(_LEAVING_SPEED / 3, 2 * usual)))
