@@ -1,3 +1,4 @@
+#include "formats/image/exif.hpp"
 #include "targets.hpp"
 #include "tarsus/config/calibration.hpp"
 #include "tarsus/config/graph.hpp"
@@ -5,6 +6,7 @@
 #include "tarsus/formats/angles_csv.hpp"
 #include "tarsus/formats/urdf.hpp"
 #include "tarsus/pipeline/recipe.hpp"
+#include "tarsus/pipeline/retarget.hpp"
 
 namespace tarsus::fuzz {
 namespace {
@@ -38,8 +40,12 @@ bool run_settings(Bytes input) {
       return read_robot_config(text, "input")
           .and_then([](const RobotConfig& config) { return describe(config.design); })
           .has_value();
+    case 'e':
+      return detail::exif_orientation(text) != 1;
     case 'g':
       return read_graph(text, "input", mannequin()).has_value();
+    case 'm':
+      return read_joint_map(text, "input").has_value();
     case 's':
       return read_script(text, "input", mannequin_graph()).has_value();
     case 'u':
@@ -68,13 +74,22 @@ constexpr const char* kUrdf = R"(<robot name="r"><link name="body"/>
 <joint name="hip" type="revolute"><parent link="body"/><child link="foot"/><origin xyz="0 0 -1" rpy="0 0 1"/>
 <axis xyz="0 1 0"/><limit lower="-1" upper="1" effort="1" velocity="1"/></joint></robot>)";
 
+/// The start of a JPEG file that is stored turned by a quarter.
+constexpr std::string_view kExif(
+    "\xFF\xD8\xFF\xE1\0\x1E"
+    "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0",
+    34);
+
 std::vector<std::string> settings_seeds() {
+  const std::vector<JointPair> map = {{"Hips", "pelvis"}, {"LeftFoot", "foot.L"}};
   const std::span<const double> angles = hexapod().rest_angles();
   const RobotFrame frame{.angles = {angles.begin(), angles.end()}};
   return {"a" + write_angles_csv(hexapod(), {&frame, 1}),
           "c" + write_calibration(
                     nominal_calibration(hexapod(), default_controller(ServoProtocol::kSsc32))),
           "d" + write_robot_config(*preset("hexapod")),
+          "e" + std::string(kExif),
+          "m" + write_joint_map(map),
           "g" + golden_file("characters/mannequin.toml"),
           "s" + golden_file("characters/stroll.toml"),
           std::string("u") + kUrdf,

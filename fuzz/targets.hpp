@@ -21,7 +21,7 @@ extern const Target kArchive;
 extern const Target kBvh;
 extern const Target kGltf;
 extern const Target kOzz;
-/// CSV, URDF and every kind of TOML, as the first byte chooses.
+/// CSV, Exif, URDF and every kind of TOML, as the first byte chooses.
 extern const Target kSettings;
 
 inline constexpr std::array kTargets = {&kArchive, &kBvh, &kGltf, &kOzz, &kSettings};
