@@ -5,10 +5,10 @@
 #include <cstring>
 
 #include "anim/archive/container.hpp"
+#include "pipeline/vertices.hpp"
 #include "targets.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
-#include "tarsus/pipeline/vertices.hpp"
 #include "tarsus/play/playback.hpp"
 
 namespace tarsus::fuzz {

@@ -1,3 +1,4 @@
+#include "config/graph/read_script.hpp"
 #include "formats/image/exif.hpp"
 #include "targets.hpp"
 #include "tarsus/config/calibration.hpp"
@@ -12,7 +13,7 @@ namespace tarsus::fuzz {
 namespace {
 
 const Robot& hexapod() {
-  static const Robot kRobot = Robot::create(describe(*preset("hexapod")).value()).value();
+  static const Robot kRobot = Robot::create(describe(*robot_preset("hexapod")).value()).value();
   return kRobot;
 }
 
@@ -81,13 +82,13 @@ constexpr std::string_view kExif(
     34);
 
 std::vector<std::string> settings_seeds() {
-  const std::vector<JointPair> map = {{"Hips", "pelvis"}, {"LeftFoot", "foot.L"}};
+  const std::vector<JointPair> map = {{"hips", "Hips", "pelvis"}, {"", "Tail", "tail"}};
   const std::span<const double> angles = hexapod().rest_angles();
   const RobotFrame frame{.angles = {angles.begin(), angles.end()}};
   return {"a" + write_angles_csv(hexapod(), {&frame, 1}),
           "c" + write_calibration(
                     nominal_calibration(hexapod(), default_controller(ServoProtocol::kSsc32))),
-          "d" + write_robot_config(*preset("hexapod")),
+          "d" + write_robot_config(*robot_preset("hexapod")),
           "e" + std::string(kExif),
           "m" + write_joint_map(map),
           "g" + golden_file("characters/mannequin.toml"),

@@ -7,6 +7,7 @@ nanobind_add_module(tarsus_python NB_SUPPRESS_WARNINGS
   native/archives.cpp native/module.cpp native/pickling.cpp native/robots.cpp native/sampling.cpp
   native/scenes.cpp native/servos.cpp)
 _tarsus_configure(tarsus_python ON)
+target_compile_definitions(tarsus_python PRIVATE TARSUS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tarsus_python PRIVATE tarsus::pipeline)
 set_target_properties(tarsus_python PROPERTIES OUTPUT_NAME _core)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)

@@ -40,6 +40,8 @@ packages_for() {
         libclang-rt-19-dev-wasm32 nodejs:node
       ;;
     threads) echo clang-19 libclang-rt-19-dev libtomlplusplus-dev ;;
+    mingw) echo g++-mingw-w64-x86-64-posix libtomlplusplus-dev wine wine64 ;;
+    deb) echo dpkg-dev file:file ;;
     web) echo llvm-19 npm:npm libtinygltf-dev nlohmann-json3-dev libfast-float-dev ;;
     browser) echo chromium:chromium ;;
     format) echo git:git clang-format-19:clang-format-19 ;;
@@ -72,6 +74,8 @@ need() {
   done
   [[ -n ${missing[*]-} ]] || return 0
 
+  [[ ${TARSUS_APT:-ON} != OFF ]] || ! has apt-get ||
+    fail "First run: apt-get install ${missing[*]}"
   if ! has apt-get; then
     say "Without apt, nothing is installed for you. This needs what Debian calls: ${missing[*]}"
     return

@@ -105,7 +105,7 @@ void measure_absence(const std::vector<Grey>& photos) {
   int frames = 0;
   int finds = 0;
   for (std::size_t shown = 0; shown < photos.size(); ++shown) {
-    PictureTracker tracker({.most_sought = kMostPictures});
+    PictureTracker tracker({.max_sought = kMaxPictures});
     for (std::size_t i = 2; i < photos.size(); ++i)
       tracker.add(pictures[(shown + i) % photos.size()]).value();
     for (const Sequence& sequence : moving_sequences()) {

@@ -87,7 +87,7 @@ void print_figures(const std::string& name, const Figures& ms) {
 /// One picture of a hundred is in view.
 void time_a_hundred() {
   PictureTracker tracker;
-  for (std::uint32_t seed = 0; seed < kMostPictures; ++seed) {
+  for (std::uint32_t seed = 0; seed < kMaxPictures; ++seed) {
     tracker.add(Picture::learn(collage(640, 480, seed).view()).value()).value();
   }
   const Grey shown = collage(640, 480, 77);

@@ -3,13 +3,18 @@
 
 #include <cstdio>
 
-#include "tarsus/pipeline/track.hpp"
+#include "tarsus/formats/image.hpp"
+#include "tarsus/vision/tracker.hpp"
 
 namespace {
 
 int fail(const tarsus::Error& error) {
   std::printf("%s\n", error.message().c_str());
   return 1;
+}
+
+tarsus::ImageView view_of(const tarsus::Image& image) {
+  return {image.rgba, image.width, image.height, tarsus::PixelFormat::kRgba};
 }
 
 }  // namespace
@@ -19,7 +24,7 @@ int main(int argc, char** argv) {
     return fail({tarsus::ErrorCode::kInvalidArgument, "usage: example_follow PICTURE FRAME..."});
   const auto image = tarsus::read_image(argv[1]);
   if (!image) return fail(image.error());
-  const auto picture = tarsus::Picture::learn(tarsus::view_of(*image), 0.21);  // As wide as A4.
+  const auto picture = tarsus::Picture::learn(view_of(*image), 0.21);  // As wide as A4.
   if (!picture) return fail(picture.error());
 
   tarsus::PictureTracker tracker;
@@ -29,7 +34,7 @@ int main(int argc, char** argv) {
   for (int i = 2; i < argc; ++i) {
     const auto frame = tarsus::read_image(argv[i]);
     if (!frame) return fail(frame.error());
-    if (const auto done = tracker.track(tarsus::view_of(*frame), i / 30.0); !done)
+    if (const auto done = tracker.track(view_of(*frame), i / 30.0); !done)
       return fail(done.error());
     const tarsus::Sighting& seen = tracker.sightings()[*index];
     if (!seen.found) continue;

@@ -15,7 +15,7 @@ int fail(const tarsus::Error& error) {
 }  // namespace
 
 int main() {
-  const auto robot = tarsus::build(*tarsus::preset("hexapod"));
+  const auto robot = tarsus::build_robot(*tarsus::robot_preset("hexapod"));
   if (!robot) return fail(robot.error());
   auto walker = tarsus::Walker::create(*robot, *tarsus::make_gait(*robot, "tripod"));
   if (!walker) return fail(walker.error());

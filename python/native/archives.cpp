@@ -3,7 +3,7 @@
 #include "sampling.hpp"
 #include "tarsus/bake/compress.hpp"
 #include "tarsus/bake/locomotion.hpp"
-#include "tarsus/pipeline/asset.hpp"
+#include "tarsus/pipeline/open.hpp"
 
 namespace tarsus::python {
 namespace {
@@ -14,7 +14,7 @@ nb::tuple compressed(const Scene& source, double error, std::optional<double> sh
                                 .shell = shell,
                                 .rate = rate,
                                 .effort = fast ? Effort::kFast : Effort::kDefault,
-                                .keep_meshes = meshes};
+                                .meshes = meshes};
   const Compressed result = checked(without_gil([&] {
     Scene scene = source;
     return find_locomotion(scene).and_then([&] { return compress(scene, options); });

@@ -1,6 +1,6 @@
 #include "binding.hpp"
+#include "core/units.hpp"
 #include "tarsus/core/file.hpp"
-#include "tarsus/core/units.hpp"
 
 namespace tarsus::python {
 namespace {
@@ -24,6 +24,7 @@ NB_MODULE(_core, module) {
   // Objects that a program keeps until it exits are no leak.
   nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(python::translate);
+  module.attr("__version__") = TARSUS_VERSION;
   module.def("parse_length",
              [](const std::string& text) { return python::checked(tarsus::parse_length(text)); });
   module.def("write_file", [](const std::string& path, const nanobind::bytes& bytes) {

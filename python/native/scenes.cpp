@@ -17,16 +17,13 @@ using Names = std::vector<std::string>;
 using Pairs = std::vector<std::tuple<std::string, std::string, std::string>>;
 
 nb::tuple open_any(const std::string& path, std::optional<double> unit,
-                   std::optional<std::string> skeleton, bool allows_outside_files) {
-  Asset asset = checked(without_gil([&] {
-    return open_asset(path, {.unit = unit,
-                             .allows_outside_files = allows_outside_files,
+                   std::optional<std::string> skeleton, bool allow_outside_files) {
+  Source source = checked(without_gil([&] {
+    return open_scene(path, {.unit = unit,
+                             .allow_outside_files = allow_outside_files,
                              .skeleton = std::move(skeleton)});
   }));
-  auto* const scene = std::get_if<Scene>(&asset.content);
-  const nb::object content =
-      scene != nullptr ? nb::cast(std::move(*scene)) : nb::cast(std::get<Archive>(asset.content));
-  return nb::make_tuple(content, asset.unit, to_texts(asset.notes));
+  return nb::make_tuple(std::move(source.scene), source.unit, to_texts(source.notes));
 }
 
 Scene rig_of(const Names& names, const std::vector<int>& parents, const Doubles& rest) {
@@ -72,7 +69,7 @@ Scene edited(Scene scene, const std::optional<Names>& clips, std::optional<doubl
   const ClipChanges changes{
       .from = from, .to = to, .loop = loop, .in_place = in_place, .rate = rate};
   Edits edits{
-      .up = checked(parse_axis(up)), .scale = scale, .renames = renames, .other_clips = changes};
+      .up = checked(parse_axis(up)), .scale = scale, .rename = renames, .other_clips = changes};
   if (clips) edits.other_clips.reset();
   for (const std::string& name : clips.value_or(Names{}))
     edits.clips.push_back({name, name, changes});

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "binding.hpp"
+#include "pipeline/servo/servos.hpp"
 #include "tarsus/pipeline/robot_clip.hpp"
-#include "tarsus/pipeline/servos.hpp"
 #include "tarsus/servo/rig.hpp"
 
 namespace tarsus::python {

@@ -5,11 +5,11 @@ up and robots have z up.
 """
 
 from ._errors import TarsusError
-from ._motion import Archive, ClipReport, JointPair, Scene, load
+from ._motion import Archive, ClipReport, JointPair, Scene
 from ._rig import Clip, Contact, Event
 from ._robot import Leg, Robot, Solutions
 from ._servos import Servos
-from ._version import __version__
+from ._core import __version__
 from ._walker import Walker, WalkState
 
 __all__ = [
@@ -28,5 +28,4 @@ __all__ = [
     "WalkState",
     "Walker",
     "__version__",
-    "load",
 ]

@@ -13,7 +13,7 @@ from . import _core
 from ._arguments import Length, Path, floats, maybe_metres, metres, names, positive
 from ._errors import TarsusError
 from ._rig import Rig
-from ._version import __version__
+from ._core import __version__
 
 
 class ClipReport(NamedTuple):
@@ -36,7 +36,7 @@ class JointPair(NamedTuple):
 
 
 class Scene(Rig):
-    """Exact motion on a rig, with its meshes. Make one with `load` or `Scene.of_joints`."""
+    """Exact motion on a rig, with its meshes. Make one with `Scene.open` or `Scene.from_joints`."""
 
     _native: _core.Scene
 
@@ -48,7 +48,28 @@ class Scene(Rig):
         self.notes: tuple[str, ...] = tuple(notes)
 
     @staticmethod
-    def of_joints(
+    def open(
+        path: Path,
+        *,
+        unit: Length | None = None,
+        skeleton: Path | None = None,
+        allow_outside_files: bool = False,
+    ) -> "Scene":
+        """Reads BVH, glTF, GLB, FBX, COLLADA, ozz or a robot, or decompresses a .tarsus file.
+
+        `unit` is the length of the file's unit. BVH has none, so without it Tarsus guesses and says so
+        in the `notes`. `skeleton` is that of an ozz animation.
+        """
+        native, found, notes = _core.open(
+            os.fspath(path),
+            maybe_metres("unit", unit),
+            None if skeleton is None else os.fspath(skeleton),
+            allow_outside_files,
+        )
+        return Scene(native, found, notes)
+
+    @staticmethod
+    def from_joints(
         joints: Iterable[str], parents: ArrayLike, offsets: ArrayLike | None = None
     ) -> "Scene":
         """A rig without clips. If it has no `offsets`, `fit_rotations` finds them."""
@@ -91,8 +112,8 @@ class Scene(Rig):
         fitted = self._native.with_fit(name, positive("rate", rate), points, not self.offsets.any())
         return Scene(fitted, self.unit)
 
-    def find_contacts(self, feet: Iterable[str] = ()) -> "Scene":
-        """The same with each clip's `contacts` found: by default, of the ankles and the toes."""
+    def find_locomotion(self, feet: Iterable[str] = ()) -> "Scene":
+        """The same with each clip's `contacts` and root motion. `feet` are by default found."""
         return Scene(self._native.with_contacts(names(feet)), self.unit, self.notes)
 
     def edit(
@@ -162,7 +183,7 @@ class Scene(Rig):
 
 def _scene_in(rig: object) -> _core.Scene:
     if not isinstance(rig, Scene):
-        raise TypeError(f"rig must be a Scene, as load() gives, not {type(rig).__name__}")
+        raise TypeError(f"rig must be a Scene, as Scene.open() gives, not {type(rig).__name__}")
     return rig._native
 
 
@@ -187,7 +208,7 @@ class Archive(Rig):
         self.reports: tuple[ClipReport, ...] = tuple(reports)
 
     @staticmethod
-    def load(path: Path) -> "Archive":
+    def open(path: Path) -> "Archive":
         """Reads a .tarsus file as it is, to be sampled through the runtime."""
         try:
             return Archive(pathlib.Path(path).read_bytes())
@@ -209,24 +230,3 @@ class Archive(Rig):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Archive, (self._content, self.reports)
-
-
-def load(
-    path: Path,
-    *,
-    unit: Length | None = None,
-    skeleton: Path | None = None,
-    allow_outside_files: bool = False,
-) -> Scene:
-    """Reads BVH, glTF, GLB, FBX, COLLADA, ozz or a robot, or decompresses a .tarsus file.
-
-    `unit` is the length of the file's unit. BVH has none, so without it Tarsus guesses and says so
-    in the `notes`. `skeleton` is that of an ozz animation.
-    """
-    native, found, notes = _core.open(
-        os.fspath(path),
-        maybe_metres("unit", unit),
-        None if skeleton is None else os.fspath(skeleton),
-        allow_outside_files,
-    )
-    return Scene(native.decompress() if isinstance(native, _core.Archive) else native, found, notes)

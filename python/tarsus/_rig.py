@@ -85,11 +85,11 @@ class Clip:
         self.name: str = name
         self.duration: float = duration
         self.events: tuple[Event, ...] = tuple(Event(*event) for event in events)
-        #: A scene has none until `find_contacts`.
+        #: A scene has none until `find_locomotion`.
         self.contacts: tuple[Contact, ...] = tuple(Contact(*contact) for contact in contacts)
 
     @property
-    def times(self) -> Floats:
+    def frame_times(self) -> Floats:
         """The time of each frame."""
         return np.array(self._rig._native.times(self._index))
 
@@ -111,7 +111,7 @@ class Clip:
         return columns.reshape(*columns.shape[:-1], 4, 4).swapaxes(-1, -2)
 
     def _sample(self, times: ArrayLike | None, width: int) -> Floats:
-        given = self.times if times is None else times
+        given = self.frame_times if times is None else times
         shape = np.shape(given)
         flat = floats("times", given, *shape).reshape(-1)
         native = self._rig._native

@@ -14,6 +14,7 @@ from ._arguments import Floats, Length, Path, floats, maybe_metres, names, posit
 from ._motion import Scene
 
 _AT_ORIGIN = (0, 0, 0, 0, 0, 0, 1)
+_Options = tuple[list[str], list[float] | None, float | None]
 
 
 class Leg(NamedTuple):
@@ -21,7 +22,7 @@ class Leg(NamedTuple):
     #: Indices among the robot's joints, from the body outwards.
     joints: tuple[int, ...]
     #: The index of the link whose origin is the foot.
-    foot: int
+    tip: int
 
 
 class Solutions(NamedTuple):
@@ -36,28 +37,36 @@ class Solutions(NamedTuple):
 
 
 class Robot:
-    """A preset ("hexapod", "quadruped", "octopod"), or a TOML, URDF or xacro file.
+    """A machine with legs. Make one with `Robot.open`.
 
     Space is as in URDF: x is forward, y left and z up. A *body* is seven numbers: its position in
     the world, then its quaternion. Methods take batches, in which one item may stand for all.
     """
 
-    def __init__(
-        self,
+    @staticmethod
+    def open(
         source: Path,
         *,
         feet: Iterable[str] = (),
         foot_offset: ArrayLike | None = None,
         stance_height: Length | None = None,
-    ) -> None:
-        self._source = os.fspath(source)
+    ) -> "Robot":
+        """A preset ("hexapod", "quadruped", "octopod"), or a TOML, URDF or xacro file.
+
+        `feet` are the links of a URDF's feet, and `foot_offset` is where in each its tip is.
+        """
         offset = (
             None
             if foot_offset is None
             else [float(x) for x in floats("foot_offset", foot_offset, 3)]
         )
-        self._options = (names(feet), offset, maybe_metres("stance_height", stance_height))
-        self._native = _core.open_robot(self._source, *self._options)
+        height = maybe_metres("stance_height", stance_height)
+        return Robot(os.fspath(source), (names(feet), offset, height))
+
+    def __init__(self, source: str, options: _Options) -> None:
+        self._source = source
+        self._options = options
+        self._native = _core.open_robot(source, *options)
         # A xacro file takes in others beside it, so a pickle can only name it.
         path = pathlib.Path(self._source)
         self._text = path.read_bytes() if path.suffix.lower() in (".toml", ".urdf") else None
@@ -81,7 +90,7 @@ class Robot:
         self._native.stance(body, feet)
         return body, feet
 
-    def place(self, angles: ArrayLike, body: ArrayLike = _AT_ORIGIN) -> Floats:
+    def place_links(self, angles: ArrayLike, body: ArrayLike = _AT_ORIGIN) -> Floats:
         """Forward kinematics: (n, links, 7), each link's position and quaternion in the world."""
         poses, bodies = together(
             angles=rows("angles", angles, len(self.joints)), body=_bodies(body)
@@ -121,7 +130,7 @@ class Robot:
         return Scene(self._native.scene_of(name, positive("rate", rate), poses, bodies, down != 0))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle_robot, (self._source, self._text, *self._options)
+        return _unpickle_robot, (self._source, self._text, self._options)
 
     def __repr__(self) -> str:
         return f"<Robot {self.name!r}: {len(self.legs)} legs, {len(self.joints)} joints>"
@@ -134,19 +143,11 @@ def _bodies(body: ArrayLike) -> Floats:
     return bodies
 
 
-def _unpickle_robot(
-    source: str,
-    text: bytes | None,
-    feet: list[str],
-    offset: list[float] | None,
-    height: float | None,
-) -> Robot:
+def _unpickle_robot(source: str, text: bytes | None, options: _Options) -> Robot:
     with tempfile.TemporaryDirectory() as folder:
         copy = pathlib.Path(folder, os.path.basename(source))
         if text is not None:
             copy.write_bytes(text)
-        robot = Robot(
-            source if text is None else copy, feet=feet, foot_offset=offset, stance_height=height
-        )
+        robot = Robot(source if text is None else str(copy), options)
     robot._source = source
     return robot

@@ -1,4 +1,4 @@
-#include "tarsus/bake/lead_in.hpp"
+#include "bake/lead_in.hpp"
 
 #include <algorithm>
 #include <memory>

@@ -1,4 +1,4 @@
-#include "tarsus/bake/names.hpp"
+#include "bake/names.hpp"
 
 #include <cstddef>
 #include <string_view>

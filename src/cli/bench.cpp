@@ -8,9 +8,9 @@
 
 #include "commands.hpp"
 #include "json.hpp"
+#include "pipeline/asset.hpp"
+#include "pipeline/workloads.hpp"
 #include "tarsus/anim/simd.hpp"
-#include "tarsus/pipeline/asset.hpp"
-#include "tarsus/pipeline/workloads.hpp"
 #include "terminal.hpp"
 #include "values.hpp"
 

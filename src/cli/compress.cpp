@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "commands.hpp"
+#include "core/units.hpp"
 #include "edit_options.hpp"
 #include "jobs.hpp"
 #include "json.hpp"
 #include "source_options.hpp"
-#include "tarsus/core/units.hpp"
 #include "terminal.hpp"
 #include "threads.hpp"
 
@@ -45,7 +45,7 @@ void describe_compress(Command& command, CompressRequest& request) {
   command.option("--track-error", "NUMBER", job.compress.track_error, values::amount,
                  "How far a float track may be off (default: 0.001)");
   add_source_options(command, job.gather.read, job.compress.rate);
-  command.flag("--no-meshes", job.compress.keep_meshes, "Leave the meshes and skins out", false);
+  command.flag("--no-meshes", job.compress.meshes, "Leave the meshes and skins out", false);
   command.list("--additive", "CLIP,...", job.additive.clips, values::verbatim,
                "The clips to store as differences from a base pose");
   command.option("--base", "CLIP", job.additive.base_clip, values::verbatim,
@@ -55,7 +55,7 @@ void describe_compress(Command& command, CompressRequest& request) {
   command.flag("--base-rest", job.additive.base_is_rest, "The base is the rest pose");
   add_edit_options(command, request.edits);
   add_travel_options(command, job.locomotion);
-  command.flag("--no-locomotion", job.finds_locomotion, "Find no contacts and no root motion",
+  command.flag("--no-locomotion", job.find_locomotion, "Find no contacts and no root motion",
                false);
   command.option("--effort", "fast|default", job.compress.effort, effort,
                  "How long to search for a smaller file; the bound holds with either");
@@ -65,7 +65,7 @@ void describe_compress(Command& command, CompressRequest& request) {
 
 Result<CompressReport> compress_with_bar(CompressJob job, const NoteSink& note) {
   ProgressBar bar;
-  job.compress.progress = [&](double share) { bar.show(share); };
+  job.compress.on_progress = [&](double share) { bar.show(share); };
   return compress_files(job, note);
 }
 

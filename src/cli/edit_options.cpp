@@ -18,7 +18,7 @@ Result<std::pair<std::string, std::string>> old_and_new(std::string_view text) {
 
 Edits EditRequest::combined() const {
   Edits all = edits;
-  all.renames.insert(renames.begin(), renames.end());
+  all.rename.insert(rename.begin(), rename.end());
   for (const std::string& name : clips) all.clips.push_back({name, name, changes});
   all.other_clips = clips.empty() ? std::optional(changes) : std::nullopt;
   return all;
@@ -35,7 +35,7 @@ void add_edit_options(Command& command, EditRequest& request) {
   command.flag("--in-place", changes.in_place, "Strip the root motion");
   command.option("--resample", "HZ", changes.rate, values::hertz,
                  "Replace the keys by so many a second");
-  command.list("--rename", "OLD=NEW,...", request.renames, old_and_new, "Rename joints and clips");
+  command.list("--rename", "OLD=NEW,...", request.rename, old_and_new, "Rename joints and clips");
   command.option("--scale", "NUMBER", edits.scale, values::amount, "Multiply every length");
   command.option("--up", "x|y|z", edits.up, parse_axis,
                  "The axis that is up in the input (default: y)");

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "options.hpp"
+#include "pipeline/gather.hpp"
 #include "tarsus/bake/edit.hpp"
-#include "tarsus/pipeline/gather.hpp"
 
 namespace tarsus::cli {
 
@@ -15,7 +15,7 @@ struct EditRequest {
   Edits edits;
   ClipChanges changes;
   std::vector<std::string> clips;
-  std::vector<std::pair<std::string, std::string>> renames;
+  std::vector<std::pair<std::string, std::string>> rename;
 
   [[nodiscard]] Edits combined() const;
 };

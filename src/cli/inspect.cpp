@@ -1,4 +1,4 @@
-#include "tarsus/pipeline/inspect.hpp"
+#include "pipeline/inspect.hpp"
 
 #include <fmt/core.h>
 

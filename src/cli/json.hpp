@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
+#include "pipeline/inspect.hpp"
+#include "pipeline/workloads.hpp"
 #include "tarsus/pipeline/compress_files.hpp"
 #include "tarsus/pipeline/convert.hpp"
-#include "tarsus/pipeline/inspect.hpp"
-#include "tarsus/pipeline/workloads.hpp"
 
 // What --json prints. The text is ASCII; bytes of a name that are not UTF-8 become U+FFFD.
 

@@ -1,4 +1,4 @@
-#include "tarsus/pipeline/pose.hpp"
+#include "pipeline/pose.hpp"
 
 #include <fmt/core.h>
 
@@ -10,9 +10,9 @@
 
 #include "commands.hpp"
 #include "json.hpp"
+#include "pipeline/vertices.hpp"
 #include "source_options.hpp"
 #include "tarsus/core/transform.hpp"
-#include "tarsus/pipeline/vertices.hpp"
 #include "terminal.hpp"
 
 namespace tarsus::cli {

@@ -19,7 +19,7 @@ inline void add_read_options(Command& command, ReadOptions& read) {
                  "A source's unit: metres for each, or cm, in, m (default: its own; BVH a guess)");
   command.option("--skeleton", "FILE", read.skeleton, values::file_name,
                  "The skeleton of ozz animations (default: the one beside them that fits)");
-  add_outside_option(command, read.allows_outside_files);
+  add_outside_option(command, read.allow_outside_files);
 }
 
 /// The same, for a command that works on a source's frames.

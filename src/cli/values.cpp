@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <system_error>
 
-#include "tarsus/core/units.hpp"
+#include "core/units.hpp"
 
 namespace tarsus::cli::values {
 namespace {

@@ -217,17 +217,48 @@ T logarithm(double x) {
 
 SinCos<float> sin_cos(float radians) noexcept { return sine_and_cosine(radians); }
 SinCos<double> sin_cos(double radians) noexcept { return sine_and_cosine(radians); }
-float sin(float radians) noexcept { return sine(radians); }
-double sin(double radians) noexcept { return sine(radians); }
-float cos(float radians) noexcept { return cosine(radians); }
-double cos(double radians) noexcept { return cosine(radians); }
-float atan2(float y, float x) noexcept { return arctangent<float>(y, x); }
-double atan2(double y, double x) noexcept { return arctangent<double>(y, x); }
-float acos(float x) noexcept { return arccosine<float>(x); }
-double acos(double x) noexcept { return arccosine<double>(x); }
-float exp(float x) noexcept { return exponential<float>(x); }
-double exp(double x) noexcept { return exponential<double>(x); }
-float log(float x) noexcept { return logarithm<float>(x); }
-double log(double x) noexcept { return logarithm<double>(x); }
+
+template <std::floating_point T>
+T sin(T radians) noexcept {
+  return sine(radians);
+}
+
+template <std::floating_point T>
+T cos(T radians) noexcept {
+  return cosine(radians);
+}
+
+template <std::floating_point T>
+T atan2(T y, T x) noexcept {
+  return arctangent<T>(y, x);
+}
+
+template <std::floating_point T>
+T acos(T x) noexcept {
+  return arccosine<T>(x);
+}
+
+template <std::floating_point T>
+T exp(T x) noexcept {
+  return exponential<T>(x);
+}
+
+template <std::floating_point T>
+T log(T x) noexcept {
+  return logarithm<T>(x);
+}
+
+template float sin(float) noexcept;
+template double sin(double) noexcept;
+template float cos(float) noexcept;
+template double cos(double) noexcept;
+template float atan2(float, float) noexcept;
+template double atan2(double, double) noexcept;
+template float acos(float) noexcept;
+template double acos(double) noexcept;
+template float exp(float) noexcept;
+template double exp(double) noexcept;
+template float log(float) noexcept;
+template double log(double) noexcept;
 
 }  // namespace tarsus

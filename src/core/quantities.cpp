@@ -1,4 +1,4 @@
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <initializer_list>
 
-#include "tarsus/core/units.hpp"
+#include "core/units.hpp"
 #include "text.hpp"
 
 namespace tarsus {

@@ -1,4 +1,4 @@
-#include "tarsus/core/units.hpp"
+#include "core/units.hpp"
 
 #include <algorithm>
 #include <array>

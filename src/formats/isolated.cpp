@@ -47,7 +47,7 @@ constexpr std::uint64_t kBaseSeconds = 5;
 constexpr std::uint64_t kBytesPerSecond = 200'000;
 
 /// What the child sends first. Its text follows.
-struct Verdict {
+struct PoseSolution {
   std::uint64_t size = 0;
   /// An ErrorCode, or -1.
   std::int64_t code = -1;
@@ -118,8 +118,8 @@ void lower_limit(int resource, std::uint64_t most) {
 
   const Result<std::string> result = run_guarded(library, work);
   const std::string& text = result ? *result : result.error().message();
-  const Verdict verdict{text.size(),
-                        result ? -1 : static_cast<std::int64_t>(result.error().code())};
+  const PoseSolution verdict{text.size(),
+                             result ? -1 : static_cast<std::int64_t>(result.error().code())};
   const bool sent = send_all(pipe, reinterpret_cast<const char*>(&verdict), sizeof verdict) &&
                     send_all(pipe, text.data(), text.size());
   _exit(sent ? EXIT_SUCCESS : EXIT_FAILURE);
@@ -169,7 +169,7 @@ Result<std::string> run_isolated(const std::string& library, std::size_t input_b
   close(to_parent);
 
   // The size tells the end, since the child of another thread may hold this pipe open too.
-  Verdict verdict;
+  PoseSolution verdict;
   std::string head;
   std::string text;
   bool is_whole = child > 0 && receive(from_child, head, sizeof verdict);

@@ -1,12 +1,12 @@
-#include "tarsus/pipeline/asset.hpp"
+#include "pipeline/asset.hpp"
 
 #include <cstddef>
 #include <optional>
 #include <utility>
 
+#include "bake/names.hpp"
 #include "extensions.hpp"
 #include "robot_scenes.hpp"
-#include "tarsus/bake/names.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/formats/bvh.hpp"
 #include "tarsus/formats/fbx.hpp"
@@ -120,6 +120,15 @@ Result<Asset> open_asset(const std::string& path, const ReadOptions& options) {
   }
   asset.content = std::move(source->scene);
   return asset;
+}
+
+Result<Source> open_scene(const std::string& utf8_path, const ReadOptions& options) {
+  Result<Asset> asset = open_asset(utf8_path, options);
+  if (!asset) return failure(asset.error());
+  Scene* const scene = std::get_if<Scene>(&asset->content);
+  return Source{
+      scene != nullptr ? std::move(*scene) : decompress(std::get<Archive>(asset->content)),
+      asset->unit, std::move(asset->notes)};
 }
 
 }  // namespace tarsus

@@ -8,6 +8,7 @@
 #include "extensions.hpp"
 #include "formats/paths.hpp"
 #include "output.hpp"
+#include "pipeline/gather.hpp"
 #include "tarsus/core/file.hpp"
 
 namespace tarsus {
@@ -37,7 +38,7 @@ Result<void> check_archive_name(const CompressJob& job, std::span<const std::str
 
 Result<void> prepare(const CompressJob& job, Scene& scene) {
   if (auto edited = apply_edits(scene, job.edits, job.locomotion); !edited) return edited;
-  if (job.finds_locomotion && job.edits.result_up == Axis::kY) {
+  if (job.find_locomotion && job.edits.result_up == Axis::kY) {
     LocomotionOptions options = job.locomotion;
     if (!options.parallel_for) options.parallel_for = job.compress.parallel_for;
     if (auto found = find_locomotion(scene, options); !found) return found;

@@ -9,7 +9,7 @@
 #include "tarsus/anim/pose.hpp"
 #include "tarsus/anim/sample.hpp"
 #include "tarsus/bake/arrays.hpp"
-#include "tarsus/pipeline/asset.hpp"
+#include "tarsus/pipeline/open.hpp"
 
 namespace tarsus {
 namespace {

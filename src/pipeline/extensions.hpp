@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 #include "formats/paths.hpp"
-#include "tarsus/pipeline/asset.hpp"
+#include "pipeline/asset.hpp"
 
 namespace tarsus::detail {
 

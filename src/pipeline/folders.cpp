@@ -4,7 +4,7 @@
 
 #include "extensions.hpp"
 #include "formats/paths.hpp"
-#include "tarsus/pipeline/gather.hpp"
+#include "pipeline/gather.hpp"
 
 namespace tarsus {
 namespace {

@@ -1,4 +1,4 @@
-#include "tarsus/pipeline/gather.hpp"
+#include "pipeline/gather.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -9,17 +9,17 @@
 #include <utility>
 #include <variant>
 
+#include "bake/lead_in.hpp"
 #include "bake/listing.hpp"
+#include "bake/names.hpp"
 #include "bake/number_text.hpp"
 #include "extensions.hpp"
 #include "formats/paths.hpp"
+#include "pipeline/asset.hpp"
 #include "tarsus/bake/bind.hpp"
 #include "tarsus/bake/frames.hpp"
-#include "tarsus/bake/lead_in.hpp"
-#include "tarsus/bake/names.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/formats/ozz.hpp"
-#include "tarsus/pipeline/asset.hpp"
 
 namespace tarsus {
 namespace {

@@ -1,10 +1,10 @@
-#include "tarsus/pipeline/inspect.hpp"
+#include "pipeline/inspect.hpp"
 
 #include <utility>
 #include <variant>
 
+#include "bake/lead_in.hpp"
 #include "tarsus/bake/frames.hpp"
-#include "tarsus/bake/lead_in.hpp"
 #include "tarsus/play/playback.hpp"
 
 namespace tarsus {

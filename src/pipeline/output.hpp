@@ -7,7 +7,7 @@
 #include <system_error>
 
 #include "formats/paths.hpp"
-#include "tarsus/pipeline/gather.hpp"
+#include "pipeline/gather.hpp"
 
 namespace tarsus::detail {
 

@@ -1,4 +1,4 @@
-#include "tarsus/pipeline/pose.hpp"
+#include "pipeline/pose.hpp"
 
 #include <algorithm>
 #include <cstddef>

@@ -1,4 +1,4 @@
-#include "tarsus/pipeline/vertices.hpp"
+#include "pipeline/vertices.hpp"
 
 #include <algorithm>
 #include <variant>

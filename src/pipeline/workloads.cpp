@@ -1,6 +1,6 @@
 // Uses only anim and the standard library, so that it builds for every target that anim does.
 
-#include "tarsus/pipeline/workloads.hpp"
+#include "pipeline/workloads.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -1,4 +1,4 @@
-#include "tarsus/play/script.hpp"
+#include "play/script.hpp"
 
 #include <algorithm>
 #include <bit>

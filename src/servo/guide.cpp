@@ -1,4 +1,4 @@
-#include "tarsus/servo/guide.hpp"
+#include "servo/guide.hpp"
 
 #include <algorithm>
 #include <array>

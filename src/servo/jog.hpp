@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "servo/guide.hpp"
 #include "servo/pilots/keyboard.hpp"
-#include "tarsus/servo/guide.hpp"
 
 namespace tarsus::detail {
 

@@ -47,8 +47,8 @@ Result<void> check_view(const ImageView& image) {
                                                     " pixels " + why);
   };
   if (std::min(image.width, image.height) < 1) return refuse("is empty");
-  if (std::max(image.width, image.height) > kLongestImageSide) {
-    return refuse("is past the limit of " + std::to_string(kLongestImageSide) + " on a side");
+  if (std::max(image.width, image.height) > kMaxImageSide) {
+    return refuse("is past the limit of " + std::to_string(kMaxImageSide) + " on a side");
   }
   const std::size_t stride = stride_of(image);
   const std::size_t size = image.bytes.size();

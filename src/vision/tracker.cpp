@@ -26,7 +26,7 @@ struct PictureTracker::State {
   }
 
   [[nodiscard]] bool has_room() const {
-    return count_in_view() < std::min(options.most_followed, tracks.size());
+    return count_in_view() < std::min(options.max_followed, tracks.size());
   }
 
   void take_frame(const ImageView& image) {
@@ -63,7 +63,7 @@ struct PictureTracker::State {
   /// The next few of those that are lost.
   void list_sought() {
     sought.clear();
-    for (std::size_t tried = 0; tried < tracks.size() && sought.size() < options.most_sought;
+    for (std::size_t tried = 0; tried < tracks.size() && sought.size() < options.max_sought;
          ++tried) {
       Track& track = tracks[next_sought++ % tracks.size()];
       if (!track.in_view()) sought.push_back(&track);
@@ -114,7 +114,7 @@ struct PictureTracker::State {
       if (!track.in_view()) return 3.0;
       return track.alignment().agreement() + (track.continues() ? 1 : 0);
     };
-    while (count_in_view() > options.most_followed)
+    while (count_in_view() > options.max_followed)
       std::ranges::min_element(tracks, {}, merit)->forget();
   }
 
@@ -140,9 +140,9 @@ PictureTracker& PictureTracker::operator=(PictureTracker&&) noexcept = default;
 PictureTracker::~PictureTracker() = default;
 
 Result<std::size_t> PictureTracker::add(const Picture& picture) {
-  if (state_->tracks.size() == kMostPictures) {
+  if (state_->tracks.size() == kMaxPictures) {
     return failure(ErrorCode::kLimit,
-                   "a tracker holds at most " + std::to_string(kMostPictures) + " pictures");
+                   "a tracker holds at most " + std::to_string(kMaxPictures) + " pictures");
   }
   state_->tracks.emplace_back(picture.reference_, state_->options.smoothing);
   state_->sightings.emplace_back();

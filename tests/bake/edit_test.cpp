@@ -108,7 +108,7 @@ TEST(Edit, ALoopClosesButForItsTravelWhichInPlaceTakesOut) {
 TEST(Edit, OneTakeCanBeCutIntoSeveralAndBadNamesAreRefused) {
   const Scene scene = limb_with_every_curve();
   const Scene cut =
-      edited(scene, {.renames = {{"hip", "knee"}, {"knee", "hip"}},
+      edited(scene, {.rename = {{"hip", "knee"}, {"knee", "hip"}},
                      .clips = {{"start", "move", {.to = 0.5}}, {"end", "move", {.from = 1}}}});
   ASSERT_EQ(cut.clips.size(), 2U);
   EXPECT_EQ(cut.clips[1].name, "end");
@@ -117,8 +117,8 @@ TEST(Edit, OneTakeCanBeCutIntoSeveralAndBadNamesAreRefused) {
     Scene copy = scene;
     return message_of(apply_edits(copy, edits));
   };
-  EXPECT_THAT(refusal({.renames = {{"hips", "a"}}}), HasSubstr("did you mean 'hip'"));
-  EXPECT_THAT(refusal({.renames = {{"hip", "foot"}}}),
+  EXPECT_THAT(refusal({.rename = {{"hips", "a"}}}), HasSubstr("did you mean 'hip'"));
+  EXPECT_THAT(refusal({.rename = {{"hip", "foot"}}}),
               HasSubstr("two joints would be named 'foot'"));
   EXPECT_THAT(refusal({.clips = {{"a", "mvoe"}}}), HasSubstr("there is no clip 'mvoe'"));
   EXPECT_THAT(refusal({.other_clips = ClipChanges{.from = 2}}),

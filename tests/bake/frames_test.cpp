@@ -1,7 +1,7 @@
 #include "tarsus/bake/frames.hpp"
 
+#include "bake/lead_in.hpp"
 #include "scenes.hpp"
-#include "tarsus/bake/lead_in.hpp"
 
 namespace tarsus::test {
 namespace {

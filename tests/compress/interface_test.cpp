@@ -119,7 +119,7 @@ TEST_P(Compress, RefusesNumbersPastTheRangeOfFloats) {
 TEST_P(Compress, ProgressRisesToOne) {
   for (const Scene& scene : {medley(4, 300), figure(3, 1), rig(chain(2), random)}) {
     std::vector<double> shares;
-    checked(scene, {.progress = [&](double share) { shares.push_back(share); }});
+    checked(scene, {.on_progress = [&](double share) { shares.push_back(share); }});
     ASSERT_FALSE(shares.empty()) << scene.clips.size() << " clips";
     EXPECT_TRUE(std::ranges::is_sorted(shares));
     EXPECT_GE(shares.front(), 0);
@@ -134,7 +134,7 @@ TEST_P(Compress, ProgressReachesOneOnThreads) {
     const std::lock_guard lock(mutex);
     most = std::max(most, share);
   };
-  checked(medley(4, 40), {.parallel_for = shuffling_threads(1), .progress = record});
+  checked(medley(4, 40), {.parallel_for = shuffling_threads(1), .on_progress = record});
   EXPECT_EQ(most, 1);
 }
 
@@ -164,7 +164,7 @@ TEST(CompressOptions, SkinsAreKeptUnlessDeclined) {
   for (std::size_t i = 0; i < skin.joints.size(); ++i) {
     EXPECT_EQ(skin.inverse_binds[i].m, cast<float>(scene.skins[0].inverse_binds[i]).m);
   }
-  EXPECT_TRUE(Judge(scene, {.keep_meshes = false}).archive().skins().empty());
+  EXPECT_TRUE(Judge(scene, {.meshes = false}).archive().skins().empty());
 }
 
 TEST(CompressInput, TwoClipsOfOneNameAreRefused) {

@@ -8,10 +8,10 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/units.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
 #include "tarsus/bake/frames.hpp"
-#include "tarsus/core/units.hpp"
 
 namespace tarsus::test {
 namespace {

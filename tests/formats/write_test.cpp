@@ -136,7 +136,7 @@ TEST(WriteGltf, OnlyImagesFromTheFilesOwnFolderAreCopiedInUnlessMoreIsAllowed) {
   const auto output = [&](const std::string& uri, bool allowed = false) {
     const std::string json = R"({"asset":{"version":"2.0"},"images":[{"uri":")" + uri + R"("}]})";
     const Scene scene =
-        read_gltf(bytes_of(json), folder.path("in/a.gltf"), {.allows_outside_files = allowed})
+        read_gltf(bytes_of(json), folder.path("in/a.gltf"), {.allow_outside_files = allowed})
             .value()
             .scene;
     const Written written = write_gltf(scene, GltfContainer::kGlb).value();

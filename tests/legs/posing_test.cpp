@@ -1,8 +1,8 @@
 #include <set>
 
 #include "core/matchers.hpp"
+#include "legs/pose/hexapod.hpp"
 #include "tarsus/core/euler.hpp"
-#include "tarsus/legs/hexapod.hpp"
 #include "tarsus/legs/support.hpp"
 #include "walk_checks.hpp"
 
@@ -38,9 +38,9 @@ void expect_true_solution(const Robot& robot, const PoseGoal& goal, const PoseSo
   for (std::size_t i = 0; i < robot.legs().size(); ++i) {
     const Leg& leg = robot.legs()[i];
     const double miss = length(links[leg.tip].translation - goal.feet[i]);
-    ASSERT_TRUE(solution.legs[i].down ? miss < 1e-6 : miss > solution.legs[i].shortfall - 1e-6)
+    ASSERT_TRUE(solution.legs[i].planted ? miss < 1e-6 : miss > solution.legs[i].shortfall - 1e-6)
         << miss;
-    if (solution.legs[i].down) down.push_back(goal.feet[i]);
+    if (solution.legs[i].planted) down.push_back(goal.feet[i]);
     for (const std::size_t link : leg.points) ASSERT_GT(links[link].translation.z, -1e-6);
   }
   for (std::size_t i = 0; i < solution.angles.size(); ++i) {
@@ -98,7 +98,7 @@ TEST(Posing, EverySuccessIsTrueAndEveryKindOfFailureOccurs) {
 
 TEST(Posing, ALegGivesTheSameAnglesHoweverItsAxesAreWritten) {
   const Robot plain = preset_robot("hexapod");
-  RobotDescription description = describe(*preset("hexapod")).value();
+  RobotDescription description = describe(*robot_preset("hexapod")).value();
   for (Link& link : description.links) {
     link.joint.axis = -link.joint.axis;
     link.joint.range = {-link.joint.range.upper, -link.joint.range.lower};

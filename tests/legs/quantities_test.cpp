@@ -1,4 +1,4 @@
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 
 #include <gmock/gmock.h>
 

@@ -9,8 +9,8 @@ namespace {
 using testing::HasSubstr;
 
 TEST(Design, ASprawlingLegFollowsTheUsualFormula) {
-  const RobotDesign design = *preset("hexapod");
-  const Robot robot = build(design).value();
+  const RobotDesign design = *robot_preset("hexapod");
+  const Robot robot = build_robot(design).value();
   Random random;
   std::vector<double> angles(18);
   for (double& angle : angles) angle = random.between(-3, 3);
@@ -31,14 +31,14 @@ TEST(Design, ASprawlingLegFollowsTheUsualFormula) {
 TEST(Stance, PutsEveryFootOnTheGroundWithTheKneeAsAsked) {
   for (const Knee knee : {Knee::kUp, Knee::kDown, Knee::kBackward, Knee::kForward}) {
     const bool sprawls = knee == Knee::kUp || knee == Knee::kDown;
-    RobotDesign design = *preset(sprawls ? "hexapod" : "quadruped");
+    RobotDesign design = *robot_preset(sprawls ? "hexapod" : "quadruped");
     design.stance_height = 0.14;
     for (LegDesign& leg : design.legs) {
       leg.knee = knee;
       leg.ranges[1] = leg.ranges[2] = {-kPi, kPi};
       leg.foot_radius = 0.01;
     }
-    const Robot robot = build(design).value();
+    const Robot robot = build_robot(design).value();
     for (const std::vector<Vec3d>& leg : leg_points(robot, robot.stance().value().angles)) {
       EXPECT_NEAR(leg[3].z, -0.13, 1e-9);
       const Vec3d line = normalized(leg[3] - leg[1]);
@@ -49,11 +49,11 @@ TEST(Stance, PutsEveryFootOnTheGroundWithTheKneeAsAsked) {
 }
 
 TEST(Stance, OneThatCannotBeReachedSaysByHowMuch) {
-  RobotDesign design = *preset("quadruped");
+  RobotDesign design = *robot_preset("quadruped");
   design.stance_height = 0.25;
   design.stance_spread = 0.05;
   // From the abduction axis the foot is hypot(250, 50) mm, and the leg reaches hypot(220, 50).
-  EXPECT_THAT(build(design)->stance().error().message(), HasSubstr("misses by 29.3 mm"));
+  EXPECT_THAT(build_robot(design)->stance().error().message(), HasSubstr("misses by 29.3 mm"));
 }
 
 TEST(Robot, IsASkeletonThatStandsYUp) {
@@ -79,7 +79,7 @@ TEST(Robot, IsASkeletonThatStandsYUp) {
 }
 
 TEST(Robot, AJointThatCarriesSeveralLegsBelongsToNone) {
-  RobotDescription description = describe(*preset("quadruped")).value();
+  RobotDescription description = describe(*robot_preset("quadruped")).value();
   for (Link& link : description.links) {
     if (link.parent > 0 || (link.parent == 0 && link.origin.translation.x > 0)) ++link.parent;
   }
@@ -94,7 +94,7 @@ TEST(Robot, AJointThatCarriesSeveralLegsBelongsToNone) {
 
 TEST(Robot, NonsenseIsRefusedByName) {
   const auto refusal = [](void (*spoil)(RobotDescription&)) {
-    RobotDescription description = describe(*preset("hexapod")).value();
+    RobotDescription description = describe(*robot_preset("hexapod")).value();
     spoil(description);
     const Result<Robot> robot = Robot::create(description);
     return robot ? "accepted" : robot.error().message();

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/quantities.hpp"
 #include "core/random.hpp"
-#include "tarsus/core/quantities.hpp"
 #include "tarsus/legs/design.hpp"
 #include "tarsus/legs/recording.hpp"
 
@@ -12,14 +12,14 @@
 
 namespace tarsus::test {
 
-inline Robot preset_robot(std::string_view name) { return *build(*preset(name)); }
+inline Robot preset_robot(std::string_view name) { return *build_robot(*robot_preset(name)); }
 
 /// Sprawling legs, evenly round a circle.
 inline RobotDesign radial_design(int legs) {
   RobotDesign design{.name = "radial"};
   for (int i = 0; i < legs; ++i) {
     const double heading = 2 * kPi * i / legs;
-    LegDesign leg = preset("hexapod")->legs.front();
+    LegDesign leg = robot_preset("hexapod")->legs.front();
     leg.name = "leg_" + std::to_string(i);
     leg.mount = Vec3d{cos(heading), sin(heading), 0} * (0.015 * legs);
     leg.heading = heading;

@@ -1,7 +1,7 @@
 #include "tarsus/legs/settle.hpp"
 
 #include "core/matchers.hpp"
-#include "tarsus/legs/hexapod.hpp"
+#include "legs/pose/hexapod.hpp"
 #include "tarsus/legs/posing.hpp"
 #include "walk_checks.hpp"
 
@@ -10,10 +10,10 @@ namespace {
 
 TEST(Settle, UndoesPosingForAnyRobotAndAnyFeet) {
   Random random;
-  for (const std::string_view name : preset_names()) {
-    RobotDesign design = *preset(name);
+  for (const std::string_view name : robot_preset_names()) {
+    RobotDesign design = *robot_preset(name);
     for (LegDesign& leg : design.legs) leg.foot_radius = random.between(0, 0.01);
-    const Robot robot = build(design).value();
+    const Robot robot = build_robot(design).value();
     PoseSolver solver(robot);
     const Rest standing = settle(robot, robot.rest_angles()).value();
     for (int trial = 0; trial < 50; ++trial) {
@@ -64,9 +64,9 @@ TEST(Settle, LegsSwungAlikeTurnTheBodyTheOtherWay) {
 }
 
 TEST(Settle, WeightOutsideTheFeetIsUnstable) {
-  RobotDesign design = *preset("hexapod");
+  RobotDesign design = *robot_preset("hexapod");
   design.body_centre_of_mass = {2, 0, 0};
-  const Robot robot = build(design).value();
+  const Robot robot = build_robot(design).value();
   EXPECT_EQ(settle(robot, robot.rest_angles()).error().code(), ErrorCode::kNoSolution);
   EXPECT_EQ(settle(robot, {}).error().code(), ErrorCode::kInvalidArgument);
 }

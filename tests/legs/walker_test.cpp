@@ -40,7 +40,7 @@ TEST(Gaits, HaveTheirTextbookFootfalls) {
 }
 
 TEST(Walker, PresetsNeitherSlipNorTipUnderChangingCommands) {
-  for (const std::string_view name : preset_names())
+  for (const std::string_view name : robot_preset_names())
     expect_every_gait_to_be_sound(preset_robot(name));
   for (const std::uint64_t seed : {2, 3, 4})
     expect_every_gait_to_be_sound(preset_robot("quadruped"), seed);
@@ -48,8 +48,8 @@ TEST(Walker, PresetsNeitherSlipNorTipUnderChangingCommands) {
 
 TEST(Walker, AnyNumberOfLegsWalks) {
   for (const int legs : {6, 7, 12})
-    expect_every_gait_to_be_sound(build(radial_design(legs)).value());
-  const Robot five = build(radial_design(5)).value();
+    expect_every_gait_to_be_sound(build_robot(radial_design(legs)).value());
+  const Robot five = build_robot(radial_design(5)).value();
   Walker walker = walker_of(five, "wave");
   ASSERT_TRUE(walker.is_static());
   expect_sound(
@@ -57,7 +57,7 @@ TEST(Walker, AnyNumberOfLegsWalks) {
 }
 
 TEST(Walker, LegsOfFourJointsWalkAndDoNotWander) {
-  RobotDescription description = describe(*preset("hexapod")).value();
+  RobotDescription description = describe(*robot_preset("hexapod")).value();
   for (Foot& foot : description.feet) {
     Link& ankle = *std::ranges::find(description.links, foot.link, &Link::name);
     ankle.origin.translation.z = -0.08;
@@ -95,9 +95,9 @@ TEST(Walker, ChangesGaitInMidStrideWithoutAJump) {
 }
 
 TEST(Walker, MotionIsContinuousEvenWithoutSpeedLimits) {
-  RobotDesign design = *preset("quadruped");
+  RobotDesign design = *robot_preset("quadruped");
   for (LegDesign& leg : design.legs) leg.max_speed = std::numeric_limits<double>::infinity();
-  const Robot robot = build(design).value();
+  const Robot robot = build_robot(design).value();
   std::vector<WalkCue> cues = changing_commands(robot, 20, 6);
   for (std::size_t i = 0; i < cues.size(); ++i)
     cues[i].gait = *make_gait(robot, i % 2 == 0 ? "trot" : "creep");
@@ -122,9 +122,9 @@ TEST(Walker, FollowsTheArcThatItIsTold) {
 TEST(Walker, ASpeedBeyondTheJointsIsReducedAndReported) {
   double faster_distance = 0;
   for (const double top_speed : {4.0, 2.0}) {
-    RobotDesign design = *preset("hexapod");
+    RobotDesign design = *robot_preset("hexapod");
     for (LegDesign& leg : design.legs) leg.max_speed = top_speed;
-    const Robot robot = build(design).value();
+    const Robot robot = build_robot(design).value();
     Walker walker = walker_of(robot, "tripod");
     const WalkRecording walk = steady_walk(walker, {1}, 30);
     EXPECT_TRUE(walk.slowest_joint);
@@ -137,7 +137,7 @@ TEST(Walker, ASpeedBeyondTheJointsIsReducedAndReported) {
 }
 
 TEST(Walker, AZeroCommandChangesNoBit) {
-  for (const std::string_view name : preset_names()) {
+  for (const std::string_view name : robot_preset_names()) {
     const Robot robot = preset_robot(name);
     Walker walker = walker_of(robot, "creep");
     steady_walk(walker, {0.03, 0.01, 0.1}, 3.3);
@@ -231,10 +231,10 @@ TEST(MeasureWalk, SeesASlipThatThePlannerDidNotIntend) {
 }
 
 TEST(Walker, LegsWithShortFemursTakeLowerSteps) {
-  RobotDesign design = *preset("hexapod");
+  RobotDesign design = *robot_preset("hexapod");
   for (LegDesign& leg : design.legs)
     leg = {leg.name, leg.kind, leg.mount, leg.heading, {0.02, 0.03, 0.2}};
-  const Robot robot = build(design).value();
+  const Robot robot = build_robot(design).value();
   const Gait gait = make_gait(robot, "tripod").value();
   EXPECT_FALSE(Walker::create(robot, gait, {.step_height = 0.06}));
   Walker walker = Walker::create(robot, gait).value();

@@ -3,9 +3,9 @@
 #include "bake/scenes.hpp"
 #include "formats/files.hpp"
 #include "formats/samples.hpp"
-#include "tarsus/pipeline/asset.hpp"
+#include "pipeline/asset.hpp"
+#include "pipeline/pose.hpp"
 #include "tarsus/pipeline/compress_files.hpp"
-#include "tarsus/pipeline/pose.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -6,11 +6,11 @@
 
 #include "formats/files.hpp"
 #include "formats/samples.hpp"
+#include "pipeline/pose.hpp"
+#include "pipeline/vertices.hpp"
 #include "tarsus/anim/mirror.hpp"
 #include "tarsus/anim/sample.hpp"
 #include "tarsus/pipeline/compress_files.hpp"
-#include "tarsus/pipeline/pose.hpp"
-#include "tarsus/pipeline/vertices.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -58,7 +58,7 @@ TEST(Character, RealOnesStayInsideBoundsThatAreNotMuchLarger) {
     ASSERT_TRUE(compress_files({.inputs = {kCorpusFolder + "gltf/" + name},
                                 .output = path,
                                 .compress = {.error = 1e-2, .effort = Effort::kFast},
-                                .finds_locomotion = false}));
+                                .find_locomotion = false}));
     const Asset asset = open_asset(path).value();
     const auto& archive = std::get<Archive>(asset.content);
     for (const Clip& clip : archive.clips()) {

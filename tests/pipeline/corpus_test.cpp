@@ -7,8 +7,8 @@
 
 #include "bake/scenes.hpp"
 #include "formats/files.hpp"
-#include "tarsus/pipeline/gather.hpp"
-#include "tarsus/pipeline/inspect.hpp"
+#include "pipeline/gather.hpp"
+#include "pipeline/inspect.hpp"
 
 namespace tarsus::test {
 namespace {

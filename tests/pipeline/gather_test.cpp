@@ -1,9 +1,9 @@
-#include "tarsus/pipeline/gather.hpp"
+#include "pipeline/gather.hpp"
 
 #include "bake/scenes.hpp"
 #include "formats/files.hpp"
 #include "formats/samples.hpp"
-#include "tarsus/pipeline/asset.hpp"
+#include "pipeline/asset.hpp"
 
 namespace tarsus::test {
 namespace {

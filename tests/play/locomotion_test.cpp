@@ -1,8 +1,8 @@
 #include "tarsus/bake/locomotion.hpp"
 
 #include "anim/archive/container.hpp"
+#include "bake/lead_in.hpp"
 #include "play/figures.hpp"
-#include "tarsus/bake/lead_in.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -129,7 +129,7 @@ TEST(Marks, ThoseThatMakeNoSenseAreRefusedByName) {
 TEST(Marks, DamagePastTheChecksumIsRefusedOrPlaysSafely) {
   const std::vector<std::byte> whole =
       value_or_fail(compress(changed_walk([](const Transformd& hips) { return hips; }),
-                             {.effort = Effort::kFast, .keep_meshes = false}))
+                             {.effort = Effort::kFast, .meshes = false}))
           .archive;
   std::vector<detail::Section> sections = value_or_fail(detail::split_sections(whole));
   detail::Section& marks = *std::ranges::find(sections, "mark", &detail::Section::tag);

@@ -18,7 +18,7 @@ COUNT = 24
 def takes(tmp_path_factory, mannequin):
     """Walks and runs in centimetres; one giant, one with a leading pose, and one broken file."""
     folder = tmp_path_factory.mktemp("takes")
-    bare = tarsus.Scene.of_joints(mannequin.joints, mannequin.parents, mannequin.offsets)
+    bare = tarsus.Scene.from_joints(mannequin.joints, mannequin.parents, mannequin.offsets)
 
     def take(name, rate):
         clip = mannequin.clip(name)
@@ -89,6 +89,13 @@ def test_a_cluster_that_loses_a_worker_writes_the_serial_bytes(takes, serial, tm
 
         batch.compress(takes, tmp_path, client=client, progress=kill_half_way)
         assert victim not in client.run(os.getpid, on_error="ignore").values()
+    assert contents(tmp_path) == contents(serial[1])
+
+
+def test_the_drafts_of_killed_writers_are_removed(takes, serial, tmp_path):
+    for name in ("giant.tarsus.part0", "giant.tarsus.part1", "results.csv.part0"):
+        (tmp_path / name).write_text("cut short")
+    batch.compress(takes, tmp_path, workers=1)
     assert contents(tmp_path) == contents(serial[1])
 
 

@@ -30,7 +30,7 @@ def program(*words):
 @pytest.fixture
 def arm(tmp_path):
     (tmp_path / "arm.bvh").write_text(ARM)
-    return tarsus.load(tmp_path / "arm.bvh", unit="cm")
+    return tarsus.Scene.open(tmp_path / "arm.bvh", unit="cm")
 
 
 def test_a_bvh_means_what_its_format_says(arm):
@@ -46,7 +46,7 @@ def test_a_bvh_means_what_its_format_says(arm):
 
 def test_an_archive_plays_the_programs_bits(mannequin_path):
     (pose,) = program("pose", mannequin_path, "--clip", "run", "--time", 0.3)["poses"]
-    matrices = tarsus.Archive.load(mannequin_path).clip("run").matrices(0.3)
+    matrices = tarsus.Archive.open(mannequin_path).clip("run").matrices(0.3)
     assert matrices.dtype == np.float32
     assert_array_equal(matrices.swapaxes(1, 2).reshape(-1, 16), np.float32(pose["matrices"]))
 
@@ -54,7 +54,7 @@ def test_an_archive_plays_the_programs_bits(mannequin_path):
 def test_compressing_gives_the_programs_bytes_within_the_error(mannequin, tmp_path):
     (path,) = mannequin.edit(clips=["walk"]).save(tmp_path / "walk.glb")
     program("compress", path, "--error", "2mm", "-o", tmp_path / "walk.tarsus")
-    scene = tarsus.load(path)
+    scene = tarsus.Scene.open(path)
     archive = scene.compress("2mm")
     assert bytes(archive) == (tmp_path / "walk.tarsus").read_bytes()
     off = np.linalg.norm(archive.clip().positions() - scene.clip().positions(), axis=-1).max()
@@ -63,16 +63,16 @@ def test_compressing_gives_the_programs_bytes_within_the_error(mannequin, tmp_pa
 
 def test_arrays_become_a_clip(mannequin):
     walk = mannequin.clip("walk")
-    rig = tarsus.Scene.of_joints(mannequin.joints, mannequin.parents, mannequin.offsets)
+    rig = tarsus.Scene.from_joints(mannequin.joints, mannequin.parents, mannequin.offsets)
     made = rig.with_clip("again", 30, walk.rotations(), walk.translations()[:, 0])
     assert_allclose(made.clip("again").positions(), walk.positions(), atol=1e-5)
 
 
 def test_positions_become_a_bvh_that_has_them(mannequin, tmp_path):
     positions = mannequin.clip("run").positions()
-    rig = tarsus.Scene.of_joints(mannequin.joints, mannequin.parents)
+    rig = tarsus.Scene.from_joints(mannequin.joints, mannequin.parents)
     (path,) = rig.fit_rotations("run", 30, positions).save(tmp_path / "run.bvh")
-    again = tarsus.load(path, unit="cm")
+    again = tarsus.Scene.open(path, unit="cm")
     order = [again.joints.index(name) for name in mannequin.joints]
     assert_allclose(again.clip().positions()[:, order], positions, atol=1e-5)
 
@@ -81,7 +81,7 @@ def test_a_joint_with_several_children_gets_the_least_squares_turn():
     random = np.random.default_rng(1)
     offsets = np.vstack([np.zeros(3), random.normal(size=(3, 3))])
     seen = np.concatenate([np.zeros((50, 1, 3)), random.normal(size=(50, 3, 3))], axis=1)
-    rig = tarsus.Scene.of_joints(list("abcd"), [-1, 0, 0, 0], offsets)
+    rig = tarsus.Scene.from_joints(list("abcd"), [-1, 0, 0, 0], offsets)
     turns = rig.fit_rotations("fit", 30, seen).clip().matrices()[:, 0, :3, :3]
     for turn, points in zip(turns, seen, strict=True):
         u, _, v = np.linalg.svd(points.T @ offsets)
@@ -90,7 +90,7 @@ def test_a_joint_with_several_children_gets_the_least_squares_turn():
 
 
 def test_contacts_are_where_the_mannequin_was_told_to_stand(mannequin):
-    contacts = mannequin.find_contacts(["foot.R"]).clip("walk").contacts
+    contacts = mannequin.find_locomotion(["foot.R"]).clip("walk").contacts
     assert [mannequin.joints[contact.joint] for contact in contacts] == ["foot.R"]
     assert_allclose(contacts[0][1:], [0.2, 0.8], atol=0.04)
 
@@ -104,7 +104,7 @@ def test_retargeting_scales_travel_by_the_legs(mannequin):
 
 @pytest.mark.parametrize("name", ["gltf/RobotExpressive.glb", "fbx/quaternius_dolphin.fbx"])
 def test_a_pickled_scene_writes_the_same_file(corpus, tmp_path, name):
-    scene = tarsus.load(corpus / name)
+    scene = tarsus.Scene.open(corpus / name)
     scene.save(tmp_path / "a.glb")
     pickle.loads(pickle.dumps(scene)).save(tmp_path / "b.glb")
     assert (tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()
@@ -120,10 +120,10 @@ def test_clips_archives_and_errors_pickle(arm):
 def test_errors_have_the_sentence_and_the_code(tmp_path):
     (tmp_path / "cut.bvh").write_text(ARM.replace("200 90", "200"))
     with pytest.raises(tarsus.TarsusError, match=r"cut\.bvh:8: .* 8 values") as caught:
-        tarsus.load(tmp_path / "cut.bvh")
+        tarsus.Scene.open(tmp_path / "cut.bvh")
     assert caught.value.code == "bad-input"
     with pytest.raises(tarsus.TarsusError, match=r"none\.tarsus") as caught:
-        tarsus.Archive.load(tmp_path / "none.tarsus")
+        tarsus.Archive.open(tmp_path / "none.tarsus")
     assert caught.value.code == "io"
 
 
@@ -139,7 +139,7 @@ def test_wrong_arrays_are_explained(arm):
     with pytest.raises(tarsus.TarsusError, match="no clip is named 'leg'; there are 'arm'"):
         arm.clip("leg")
     with pytest.raises(tarsus.TarsusError, match="ancestor"):
-        tarsus.Scene.of_joints(["a", "b"], [1, 0])
+        tarsus.Scene.from_joints(["a", "b"], [1, 0])
 
 
 def test_another_thread_runs_during_a_long_call(mannequin):

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import tarsus
 
-HEXAPOD = tarsus.Robot("hexapod")
+HEXAPOD = tarsus.Robot.open("hexapod")
 
 
 def test_solutions_put_the_feet_on_their_targets_or_say_why_not():
@@ -23,8 +23,8 @@ def test_solutions_put_the_feet_on_their_targets_or_say_why_not():
     assert solutions.outcomes == ["ok"] * 99 + ["body-below-ground"]
     assert np.isnan(solutions.angles[-1]).all()
     assert "below the ground" in HEXAPOD.explain(bodies[-1], feet)
-    links = HEXAPOD.place(solutions.angles[solutions.solved], bodies[solutions.solved])
-    assert_allclose(links[:, [leg.foot for leg in HEXAPOD.legs], :3] - feet, 0, atol=1e-9)
+    links = HEXAPOD.place_links(solutions.angles[solutions.solved], bodies[solutions.solved])
+    assert_allclose(links[:, [leg.tip for leg in HEXAPOD.legs], :3] - feet, 0, atol=1e-9)
 
 
 def test_batches_that_do_not_fit_are_explained():
@@ -62,7 +62,7 @@ def test_a_pickled_robot_does_not_need_its_file(tmp_path):
     path = tmp_path / "dog.toml"
     program = pathlib.Path(sys.executable).with_name("tarsus")
     subprocess.run([program, "robot", "init", "quadruped", "-o", path], check=True)
-    robot = tarsus.Robot(path, stance_height="15cm")
+    robot = tarsus.Robot.open(path, stance_height="15cm")
     pickled = pickle.dumps(robot)
     path.unlink()
     assert_array_equal(pickle.loads(pickled).rest_angles, robot.rest_angles)

@@ -2,10 +2,10 @@
 
 #include <deque>
 
+#include "core/quantities.hpp"
 #include "servo/hardware.hpp"
-#include "tarsus/core/quantities.hpp"
+#include "servo/input.hpp"
 #include "tarsus/legs/design.hpp"
-#include "tarsus/servo/input.hpp"
 #include "tarsus/servo/rig.hpp"
 
 namespace tarsus::test {
@@ -37,7 +37,7 @@ std::string error_of(const Result<T>& result) {
 }
 
 inline const Robot& hexapod_robot() {
-  static const Robot robot = *build(*preset("hexapod"));
+  static const Robot robot = *build_robot(*robot_preset("hexapod"));
   return robot;
 }
 

@@ -1,7 +1,7 @@
 #include "tarsus/config/calibration.hpp"
 
 #include "servo/bench.hpp"
-#include "tarsus/servo/guide.hpp"
+#include "servo/guide.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -33,8 +33,8 @@ TEST(Calibration, TheDefaultRateLeavesRoomOnTheWire) {
 }
 
 TEST(CalibrationFile, EveryPresetOnEveryControllerReadsBackAsItWasWritten) {
-  for (const std::string_view name : preset_names()) {
-    const Robot robot = *build(*preset(name));
+  for (const std::string_view name : robot_preset_names()) {
+    const Robot robot = *build_robot(*robot_preset(name));
     for (const ServoProtocol protocol : kProtocols) {
       const Calibration written = nominal_calibration(robot, default_controller(protocol));
       const std::string text = write_calibration(written);

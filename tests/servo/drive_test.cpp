@@ -1,4 +1,4 @@
-#include "tarsus/servo/drive.hpp"
+#include "servo/drive.hpp"
 
 #include "servo/bench.hpp"
 

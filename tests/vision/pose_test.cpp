@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 #include "vision/scene.hpp"
 #include "vision/track.hpp"
 

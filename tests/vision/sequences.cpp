@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 #include "vision/sequences.hpp"
 
 namespace tarsus::test {
@@ -30,7 +30,7 @@ class Tracking : public testing::Test {
 
   const Grey poster = collage(320, 240, 1);
   const Grey room = collage(320, 240, 2);
-  PictureTracker tracker{{.most_followed = 2, .lens = kTrueLens}};
+  PictureTracker tracker{{.max_followed = 2, .lens = kTrueLens}};
   int frames = 0;
 };
 
@@ -97,7 +97,7 @@ TEST_F(Tracking, SeveralPicturesOfAnyProportionsAreFollowedAndLookAlikesAreToldA
 }
 
 TEST_F(Tracking, PicturesTakeTurnsToBeSoughtButALookAlikeDoesNotWinByComingFirst) {
-  tracker = PictureTracker({.most_sought = 1});
+  tracker = PictureTracker({.max_sought = 1});
   Grey sibling = collage(320, 240, 3);
   std::copy_n(poster.pixels.begin(), 320 * 160, sibling.pixels.begin());
   for (const Grey& image : {collage(100, 100, 4), sibling, poster}) learn(image);

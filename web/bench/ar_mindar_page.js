@@ -3,7 +3,7 @@
 
 /* global document, fetch, ImageData, performance */
 
-import { Tracker } from "../dist/ar/index.js";
+import { PictureTracker } from "../dist/ar/index.js";
 import { toRgba } from "../test/ar/scene.js";
 import { parseFootage } from "./ar_footage.js";
 
@@ -23,7 +23,7 @@ function draw(matrix, focal, points) {
 }
 
 async function runTarsus({ picture, frames }) {
-  const tracker = await Tracker.create();
+  const tracker = await PictureTracker.create();
   const z = tracker.add(picture).height / 2;
   const corners = [
     [-0.5, 0, -z],
@@ -36,7 +36,7 @@ async function runTarsus({ picture, frames }) {
       lens,
       sightings: [seen],
     } = tracker.track(frame, i / 30);
-    return seen && draw(seen.matrix, lens.focalX, corners);
+    return seen && draw(seen.cameraFromPicture, lens.focalX, corners);
   });
 }
 

@@ -8,7 +8,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import process from "node:process";
 import { URL } from "node:url";
 import { brotliCompressSync } from "node:zlib";
-import { Tracker } from "../dist/ar/index.js";
+import { PictureTracker } from "../dist/ar/index.js";
 import { MOVING, parseFootage } from "./ar_footage.js";
 
 const [folder, program] = process.argv.slice(2);
@@ -31,7 +31,7 @@ function meanLeast(frames, stride, work) {
 }
 
 async function timeTracking(picture, frames, stride) {
-  const tracker = await Tracker.create();
+  const tracker = await PictureTracker.create();
   tracker.add(picture);
   return meanLeast(frames, stride, (i) => {
     if (i === 0 || stride > 1) tracker.reset();
@@ -48,7 +48,7 @@ for (const name of MOVING) {
   const mirrored = { ...picture, data: Uint8Array.from(picture.data) };
   for (let at = 0; at < mirrored.data.length; at += picture.width)
     mirrored.data.subarray(at, at + picture.width).reverse();
-  const learner = await Tracker.create();
+  const learner = await PictureTracker.create();
   const figures = [
     meanLeast([picture], 1, () => learner.add(picture)),
     await timeTracking(picture, frames, 6),

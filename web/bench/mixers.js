@@ -29,7 +29,7 @@ const theirs = Array.from({ length: COUNT }, (_, i) => {
 });
 
 const state = { name: "move", blend: "mix", clips: clips.map((clip, at) => ({ clip, at })) };
-const graph = new Graph(await Archive.load(compressed(model)), { parameters: { mix: 0.5 }, state });
+const graph = new Graph(await Archive.open(compressed(model)), { parameters: { mix: 0.5 }, state });
 const crowd = new Crowd(scene, graph, { capacity: COUNT });
 for (let i = 0; i < COUNT; i++) crowd.addFigure().skip(i / 100);
 

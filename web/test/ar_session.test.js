@@ -1,20 +1,33 @@
 // Sessions in Chromium, with a video as its camera.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
+import { PNG } from "pngjs";
 import { serve } from "./ar/server.js";
 import { launchBrowser } from "./browser.js";
-import { FOCAL, HEIGHT, PRINT_WIDTH, project, RING_RADIUS, sway, WIDTH } from "./ar/scene.js";
+import { inProject } from "./files.js";
+import { picture } from "./pixels.js";
+import {
+  collage,
+  toRgba,
+  FOCAL,
+  HEIGHT,
+  PRINT_WIDTH,
+  project,
+  RING_RADIUS,
+  sway,
+  WIDTH,
+} from "./ar/scene.js";
 import { swayingVideo } from "./ar/video.js";
 
 const folder = mkdtempSync(join(tmpdir(), "tarsus-ar-"));
 writeFileSync(join(folder, "camera.y4m"), swayingVideo());
-const server = await serve({ aframe: process.env.AFRAME_DIST });
+const server = await serve({ aframe: process.env.AFRAME_DIST, manual: folder });
 const browser = await launchBrowser(
   "--use-fake-device-for-media-stream",
   `--use-file-for-fake-video-capture=${join(folder, "camera.y4m")}`,
@@ -28,7 +41,7 @@ after(async () => {
 
 async function open(
   context,
-  { host = "127.0.0.1", file = "page.html", permissions = ["camera"] } = {},
+  { host = "127.0.0.1", file = "test/ar/page.html", permissions = ["camera"] } = {},
 ) {
   const page = await browser.newPage({ permissions, viewport: { width: 600, height: 300 } });
   const errors = [];
@@ -37,7 +50,7 @@ async function open(
     await page.close();
     assert.deepEqual(errors, []);
   });
-  await page.goto(`http://${host}:${server.port}/test/ar/${file}`);
+  await page.goto(`http://${host}:${server.port}/${file}`);
   return page;
 }
 
@@ -162,7 +175,7 @@ test(
   "an A-Frame entity stands on the picture, until its scene is removed",
   withAFrame,
   async (context) => {
-    const page = await open(context, { file: "aframe.html" });
+    const page = await open(context, { file: "test/ar/aframe.html" });
     await page.waitForFunction("window.target?.found");
     await afterFrames(page, 5);
     await assertHeadInRing(page);
@@ -172,3 +185,44 @@ test(
     await untilNoWorker(page);
   },
 );
+
+/** Opens a page beside a poster.jpg, whose body is made from the blocks of docs/ar.md. */
+function openManual(context, bodyOf) {
+  const text = readFileSync(inProject("docs/ar.md"), "utf8");
+  const blocks = [...text.matchAll(/```(?:js|html)\n(.*?)```/gs)].map(([, code]) => code);
+  assert.equal(blocks.length, 3);
+  const imports = {
+    three: "/node_modules/three/build/three.module.js",
+    "tarsus-motion/ar": "/dist/ar/index.js",
+    "tarsus-motion/ar/three": "/dist/ar/three.js",
+    "tarsus-motion/ar/aframe": "/dist/ar/aframe.js",
+  };
+  const map = `<script type="importmap">${JSON.stringify({ imports })}</script>`;
+  writeFileSync(join(folder, "index.html"), `<!doctype html>${map}<body>${bodyOf(blocks)}`);
+  writeFileSync(join(folder, "poster.jpg"), PNG.sync.write(toRgba(collage(1))));
+  return open(context, { file: "manual/index.html" });
+}
+
+test("the manual's example for three.js draws its figure on the poster", async (context) => {
+  const page = await openManual(
+    context,
+    ([code]) => `<div id="container" style="height: 280px"></div><script type="module">
+      import * as THREE from "three";
+      const scene = new THREE.Scene();
+      const material = new THREE.MeshBasicMaterial({ color: "magenta" });
+      const figure = new THREE.Mesh(new THREE.SphereGeometry(0.02), material);
+      ${code}</script>`,
+  );
+  await picture(page, "#container", (shot) => shot.count((r, g) => r > g + 150) > 200);
+});
+
+test("the manual's example for A-Frame finds the poster", withAFrame, async (context) => {
+  const page = await openManual(
+    context,
+    ([, code, html]) => `<script src="/aframe/aframe-master.min.js"></script><script type="module">
+      ${code}
+      document.addEventListener("picture-found", () => (window.found = true));
+      document.body.innerHTML = ${JSON.stringify(html)};</script>`,
+  );
+  await page.waitForFunction("window.found");
+});

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { URL } from "node:url";
-import { Tracker } from "../dist/ar/index.js";
+import { PictureTracker } from "../dist/ar/index.js";
 import { collage, film, FOCAL, project, sway, toRgba } from "./ar/scene.js";
 
 const CORNERS = [
@@ -16,7 +16,7 @@ const CORNERS = [
 const apart = (a, b) => Math.hypot(...a.map((value, i) => value - b[i]));
 
 test("the right picture of two is followed, in metres, and the lens is learnt", async () => {
-  const tracker = await Tracker.create();
+  const tracker = await PictureTracker.create();
   tracker.add(collage(2));
   assert.deepEqual(tracker.add(toRgba(collage(1)), 2), {
     index: 1,
@@ -29,7 +29,7 @@ test("the right picture of two is followed, in metres, and the lens is learnt", 
     const pixels = film(collage(1), pose);
     const { lens, sightings } = tracker.track(frame % 2 ? toRgba(pixels) : pixels, frame / 30);
     assert.equal(sightings[0], undefined);
-    const { corners, matrix } = sightings[1];
+    const { corners, cameraFromPicture: matrix } = sightings[1];
     CORNERS.forEach((corner, i) => assert.ok(apart(corners[i], project(pose, corner)) < 0.15));
     assert.ok(Math.abs(lens.focalX / FOCAL - 1) < 0.02, `the focal length is ${lens.focalX}`);
     assert.ok(
@@ -43,9 +43,9 @@ test("the right picture of two is followed, in metres, and the lens is learnt", 
 });
 
 test("bad options and pixels are refused with the reason", async () => {
-  await assert.rejects(Tracker.create({ fieldOfView: 60 }), /must be radians/);
-  await assert.rejects(Tracker.create({ lens: { focalX: 500 } }), /a lens needs/);
-  const tracker = await Tracker.create();
+  await assert.rejects(PictureTracker.create({ fieldOfView: 60 }), /must be radians/);
+  await assert.rejects(PictureTracker.create({ lens: { focalX: 500 } }), /a lens needs/);
+  const tracker = await PictureTracker.create();
   const blank = { data: new Uint8Array(64 * 64), width: 64, height: 64 };
   assert.throws(() => tracker.add(blank), { code: "bad-input", message: /nothing to track/ });
   assert.throws(() => tracker.add(collage(1), NaN), /width must be more than 0/);

@@ -14,7 +14,7 @@ const joints = [
 test("a glTF file compresses to the bytes that the program gives", withCorpus, async () => {
   const shares = [];
   const options = { effort: "fast", meshes: false, onProgress: (share) => shares.push(share) };
-  const { archive } = (await Scene.load(corpus("Fox.glb"))).compress(options);
+  const { archive } = (await Scene.open(corpus("Fox.glb"))).compress(options);
   assert.deepEqual(archive, new Uint8Array(readFileSync(compressed("Fox.glb"))));
   assert.equal(shares.at(-1), 1);
 });
@@ -23,14 +23,14 @@ test("frames of one's own become an archive that plays them", async () => {
   const quarterTurn = [0, 1, 0, 0, 0, Math.SQRT1_2, Math.SQRT1_2, 1, 1, 1];
   const locals = [REST, REST, quarterTurn, REST].flat();
   const scene = await Scene.fromFrames(joints, [{ name: "nod", rate: 10, locals }]);
-  const again = await Scene.load(scene.toGlb());
-  const archive = await Archive.load(again.compress().archive);
-  const [x, y] = new Pose(archive).sample("nod", 0.1).toMatrices().subarray(28);
+  const again = await Scene.open(scene.toGlb());
+  const archive = await Archive.open(again.compress().archive);
+  const [x, y] = new Pose(archive).sample("nod", 0.1).toModelSpace().subarray(28);
   assert.ok(Math.hypot(x + 1, y - 1) < 1e-4, `the tip is at ${x}, ${y}`);
 });
 
 test("faults are errors with the C++ sentence, and leave the module usable", async () => {
-  await assert.rejects(Scene.load(new Uint8Array(9), { name: "a.bin" }), {
+  await assert.rejects(Scene.open(new Uint8Array(9), { name: "a.bin" }), {
     code: "unsupported",
     message: /^a\.bin: byte 0/,
   });
@@ -39,7 +39,7 @@ test("faults are errors with the C++ sentence, and leave the module usable", asy
     Scene.fromFrames(joints, [{ name: "odd", rate: 30, locals: REST }]),
     /odd|frame/,
   );
-  const scene = await Scene.load(golden("characters/mannequin.tarsus"));
+  const scene = await Scene.open(golden("characters/mannequin.tarsus"));
   assert.throws(() => scene.compress({ error: -1 }), { code: "invalid-argument" });
   assert.throws(() => scene.compress({ onProgress: () => assert.fail("mine") }), /mine/);
   const map = [{ role: "hips", source: "hipz", target: "hips" }];

@@ -21,7 +21,7 @@ export function samplingHash({ Pose }, archive, frameTimes) {
   for (const clip of archive.clips) {
     const between = Array.from({ length: 104 }, (_, i) => (clip.duration * (i - 1)) / 101);
     for (const time of [...frameTimes[clip.index], ...between])
-      hash.add(pose.sample(clip, time).toMatrices());
+      hash.add(pose.sample(clip, time).toModelSpace());
   }
   return String(hash);
 }
@@ -29,7 +29,7 @@ export function samplingHash({ Pose }, archive, frameTimes) {
 /** Of the joints' angles, as `strolls_golden` in tests/golden/robots has it. */
 export async function gaitHash({ Robot, Walker }, { robot, gait }) {
   const ground = (x, y) => 0.02 * Math.abs(4 * x - Math.floor(4 * x) - 0.5) + 0.03 * y;
-  const walker = new Walker(await Robot.load(robot), { gait, ground });
+  const walker = new Walker(await Robot.open(robot), { gait, ground });
   const hash = new Fnv();
   for (let cue = 0; cue < 12; cue++) {
     const command = {

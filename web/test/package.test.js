@@ -23,8 +23,8 @@ for (const name of ["characters/mannequin.tarsus", ...runs.sampling.map(({ name 
 }
 writeFileSync(join(root, "package.json"), "{}");
 const quietly = ["--ignore-scripts", "--silent", "--offline", "--no-audit"];
-run(root, "npm", "install", ...quietly, run(root, "npm", "pack", ...quietly, inProject("web")));
-symlinkSync(inProject("web/node_modules/three"), join(root, "node_modules/three"));
+run(root, "npm", "install", ...quietly, run(root, "npm", "pack", ...quietly, inProject(".")));
+symlinkSync(inProject("node_modules/three"), join(root, "node_modules/three"));
 
 const browser = await launchBrowser();
 after(async () => {

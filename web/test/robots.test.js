@@ -5,8 +5,8 @@ import * as robots from "../dist/robots/index.js";
 import { goldenRuns } from "./files.js";
 import { gaitHash } from "./hashes.js";
 
-const { Poser, Robot, Walker } = robots;
-const hexapod = await Robot.load("hexapod");
+const { PoseSolver, Robot, Walker } = robots;
+const hexapod = await Robot.open("hexapod");
 
 const footOf = (pose, leg) => [...pose.links.subarray(7 * leg.points.at(-1)).subarray(0, 3)];
 const apart = (a, b) => Math.hypot(...a.map((value, i) => value - b[i]));
@@ -18,34 +18,34 @@ test("gaits give the native golden hashes", async () => {
 });
 
 test("a solved pose has its feet on their targets, and settles where it was", () => {
-  const poser = new Poser(hexapod);
-  const goal = poser.goal({ shift: [0.02, -0.01, 0.01], rotation: [0.04, 0, 0, 1] });
-  assert.equal(poser.solve(goal).outcome, "ok");
-  hexapod.legs.forEach((leg, i) => assert.ok(apart(footOf(poser.pose, leg), goal.feet[i]) < 1e-9));
-  assert.equal(poser.pose.corners, 6);
-  const { margin } = poser.pose;
-  const rest = poser.settle([...poser.pose.angles]);
+  const solver = new PoseSolver(hexapod);
+  const goal = solver.goal({ shift: [0.02, -0.01, 0.01], rotation: [0.04, 0, 0, 1] });
+  assert.equal(solver.solve(goal).outcome, "ok");
+  hexapod.legs.forEach((leg, i) => assert.ok(apart(footOf(solver.pose, leg), goal.feet[i]) < 1e-9));
+  assert.equal(solver.pose.corners, 6);
+  const { margin } = solver.pose;
+  const rest = solver.settle([...solver.pose.angles]);
   assert.ok(Math.abs(rest.links[2] - goal.position[2]) < 1e-9);
   assert.ok(Math.abs(rest.margin - margin) < 1e-9);
 });
 
 test("a pose that fails names its leg, keeps the last one, and has a nearest that works", () => {
-  const poser = new Poser(hexapod);
-  const before = [...poser.pose.links];
-  const goal = poser.goal({ shift: [0, 0, -0.3] });
-  const verdict = poser.solve(goal);
+  const solver = new PoseSolver(hexapod);
+  const before = [...solver.pose.links];
+  const goal = solver.goal({ shift: [0, 0, -0.3] });
+  const verdict = solver.solve(goal);
   assert.equal(verdict.solved, false);
   assert.match(verdict.explanation, new RegExp(hexapod.legs[verdict.leg].name));
-  assert.deepEqual([...poser.pose.links], before);
-  assert.ok(poser.solve(poser.nearest(goal)).solved);
+  assert.deepEqual([...solver.pose.links], before);
+  assert.ok(solver.solve(solver.nearest(goal)).solved);
 });
 
 test("a robot's own TOML describes it again, and faults come with their path", async () => {
   const design = parse(hexapod.toml);
-  assert.equal((await Robot.load(design)).toml, hexapod.toml);
+  assert.equal((await Robot.open(design)).toml, hexapod.toml);
   design.leg[2].femur = "80 mn";
-  await assert.rejects(Robot.load(design), { message: /^robot\.leg\[2\]\.femur: / });
-  await assert.rejects(Robot.load("hexapd"), { message: /did you mean 'hexapod'/i });
+  await assert.rejects(Robot.open(design), { message: /^robot\.leg\[2\]\.femur: / });
+  await assert.rejects(Robot.open("hexapd"), { message: /did you mean 'hexapod'/i });
 });
 
 test("links hang from each other as in URDF", async () => {
@@ -54,14 +54,14 @@ test("links hang from each other as in URDF", async () => {
     { name: "arm", parent: 0, position: [1, 0, 0], joint: { name: "turn", kind: "revolute" } },
     { name: "tip", parent: 1, position: [2, 0, 0] },
   ];
-  const pose = new Poser(await Robot.load({ links })).place([Math.PI / 2], [0, 0, 5]);
+  const pose = new PoseSolver(await Robot.open({ links })).placeLinks([Math.PI / 2], [0, 0, 5]);
   assert.ok(apart([...pose.links.subarray(14, 17)], [1, 2, 5]) < 1e-12);
-  await assert.rejects(Robot.load({ links: [links[0], links[2]] }), { code: "bad-input" });
+  await assert.rejects(Robot.open({ links: [links[0], links[2]] }), { code: "bad-input" });
 });
 
 test("wrong arguments, and a terrain that throws, leave a walker usable", () => {
   assert.throws(() => new Walker(hexapod, { gait: "gallop" }), /no gait is named 'gallop'/);
-  assert.throws(() => new Poser(hexapod).settle([0, 0]), /needs 18 finite angles/);
+  assert.throws(() => new PoseSolver(hexapod).settle([0, 0]), /needs 18 finite angles/);
   let broken = false;
   const walker = new Walker(hexapod, { ground: () => (broken ? assert.fail("mine") : 0) });
   assert.throws(() => walker.setGait({ name: "odd", duty: 0.7, phases: [0] }), /phases/);

@@ -9,7 +9,7 @@ import { samplingHash, scriptHash } from "./hashes.js";
 
 const { Archive, Character, Crowd, Graph, Pose } = runtime;
 const path = golden("characters/mannequin.tarsus");
-const archive = await Archive.load(path);
+const archive = await Archive.open(path);
 const graph = new Graph(archive, toml(golden("characters/mannequin.toml")));
 const walking = new Graph(archive, { state: { clip: "walk" } });
 
@@ -17,7 +17,7 @@ test("sampling and ten scripted minutes give the native golden hashes", async ()
   const { sampling, script } = goldenRuns();
   assert.equal(sampling.length, 3);
   for (const { name, hash, frameTimes } of sampling) {
-    assert.equal(samplingHash(runtime, await Archive.load(golden(name)), frameTimes), hash, name);
+    assert.equal(samplingHash(runtime, await Archive.open(golden(name)), frameTimes), hash, name);
   }
   assert.equal(scriptHash(runtime, graph, script.inputs, 600), script.hash);
 });
@@ -38,13 +38,13 @@ test("an archive tells its joints, clips, events and contacts", () => {
 test("faults are errors with a code, a place and the C++ sentence", async () => {
   const damaged = readFileSync(path);
   damaged[100] ^= 1;
-  await assert.rejects(Archive.load(damaged), {
+  await assert.rejects(Archive.open(damaged), {
     name: "TarsusError",
     code: "bad-input",
     message: /section SKEL at byte/,
   });
-  await assert.rejects(Archive.load(golden("README.md")), /README.md: /);
-  await assert.rejects(Archive.load("nowhere.tarsus"), {
+  await assert.rejects(Archive.open(golden("README.md")), /README.md: /);
+  await assert.rejects(Archive.open("nowhere.tarsus"), {
     code: "io",
     message: /^nowhere.tarsus: /,
   });
@@ -61,7 +61,7 @@ test("faults are errors with a code, a place and the C++ sentence", async () => 
     /no parameter is named 'sped'; there are 'speed'/,
   );
   assert.throws(() => new Character(graph).restore(new Uint8Array(3)), /has 3 bytes/);
-  const other = new Pose(await Archive.load(golden("medley.tarsus")));
+  const other = new Pose(await Archive.open(golden("medley.tarsus")));
   assert.throws(() => other.blend(new Pose(archive), 0.5), /different archives/);
   assert.throws(() => other.sample(archive.clips[0], 0), /not of this archive/);
   other.dispose();
@@ -70,14 +70,14 @@ test("faults are errors with a code, a place and the C++ sentence", async () => 
 
 test("arrays stay valid when memory grows", () => {
   const pose = new Pose(archive).sample("walk", 0.5);
-  const matrices = pose.toMatrices();
+  const matrices = pose.toModelSpace();
   const character = new Character(walking);
   const before = archive.engine.call.memory.buffer;
   new Crowd(graph, { capacity: 50000 }).dispose();
   assert.equal(before.byteLength, 0);
 
   assert.ok(Math.abs(matrices[14] - 0.55) < 1e-3);
-  assert.equal(pose.sample("walk", 1).toMatrices(), matrices);
+  assert.equal(pose.sample("walk", 1).toModelSpace(), matrices);
   assert.ok(Math.abs(matrices[14] - 1.1) < 1e-3);
   character.update(0.25);
   assert.ok(Math.abs(character.matrices[13] - 0.8375) < 1e-3);
@@ -140,7 +140,7 @@ test("a crowd's figures keep their own states as others come and go", () => {
 test("it loads in a worker", async () => {
   const code = `import { parentPort } from "node:worker_threads";
     import { Archive } from ${JSON.stringify(import.meta.resolve("tarsus-motion"))};
-    parentPort.postMessage((await Archive.load(${JSON.stringify(path)})).clips.length);`;
+    parentPort.postMessage((await Archive.open(${JSON.stringify(path)})).clips.length);`;
   const worker = new Worker(new URL(`data:text/javascript,${encodeURIComponent(code)}`));
   assert.equal(
     await new Promise((resolve, reject) => worker.on("message", resolve).on("error", reject)),

@@ -27,7 +27,7 @@ async function load(name) {
     nameNodes(gltf);
     // three.js binds an unnamed node by its uuid, which a clone does not keep.
     gltf.scene.traverse((object) => (object.name ||= object.uuid));
-    loaded.set(name, { ...gltf, archive: await Archive.load(compressed(name)) });
+    loaded.set(name, { ...gltf, archive: await Archive.open(compressed(name)) });
   }
   return loaded.get(name);
 }

@@ -26,7 +26,7 @@ struct BlendLayer {
 };
 
 /// Where a joint's weights add up to less than this, the rest pose makes up the difference.
-inline constexpr float kLeastBlendWeight = 0.1F;
+inline constexpr float kMinBlendWeight = 0.1F;
 
 /// The weighted mean of any number of layers; the weights need not add up to 1. Layers whose weight
 /// is not positive are left out, so with none `out` is its skeleton's rest pose.

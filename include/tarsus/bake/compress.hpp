@@ -28,11 +28,11 @@ struct CompressOptions {
   double track_error = 1e-3;
   Effort effort = Effort::kDefault;
   /// Whether the archive keeps the scene's skins and meshes. The clips are the same either way.
-  bool keep_meshes = true;
+  bool meshes = true;
   /// Runs clips side by side. The bytes are the same with any, and with none.
   ParallelFor parallel_for;
   /// Told the share of the work that is done, from 0 to 1, on any of the threads that do it.
-  std::function<void(double)> progress;
+  std::function<void(double)> on_progress;
   /// Metres that take the place of `error` in the clips of these names.
   std::map<std::string, double> clip_errors;
   /// Metres that the joints of these names may be off, in every clip, in place of its bound.

@@ -46,7 +46,7 @@ struct Edits {
   /// Multiplies every length; positive.
   double scale = 1;
   /// From old names to new ones. Each old one must be a joint's or a clip's.
-  std::map<std::string, std::string> renames;
+  std::map<std::string, std::string> rename;
 
   /// These come first in the result, in this order.
   std::vector<ClipChoice> clips;

@@ -4,9 +4,8 @@
 
 #include "tarsus/core/bytes.hpp"
 #include "tarsus/play/graph.hpp"
-#include "tarsus/play/script.hpp"
 
-// Graphs and scripts from TOML, as docs/graphs.md describes it. An error has a line for each fault,
+// Graphs from TOML, as docs/graphs.md describes it. An error has a line for each fault,
 // which starts with the file and the line in it.
 
 namespace tarsus {
@@ -15,8 +14,5 @@ namespace tarsus {
 
 /// `name` is what errors call the text.
 [[nodiscard]] Result<Graph> read_graph(Bytes toml, const std::string& name, Archive archive);
-
-/// The inputs of a run of `graph`.
-[[nodiscard]] Result<Script> read_script(Bytes toml, const std::string& name, const Graph& graph);
 
 }  // namespace tarsus

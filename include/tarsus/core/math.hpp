@@ -1,9 +1,12 @@
 #pragma once
 
+#include <concepts>
 #include <numbers>
 
 // Elementary functions that give the same bits on every target, which the C library's do not.
 // docs/math.md has their measured errors. None sets errno, and each gives NaN for NaN.
+// Those with the C library's names are templates for float and double, so that after
+// `using namespace tarsus` a bare `sin(x)` is not ambiguous. To be sure of these, write `tarsus::`.
 
 namespace tarsus {
 
@@ -21,24 +24,24 @@ struct SinCos {
 [[nodiscard]] SinCos<double> sin_cos(double radians) noexcept;
 
 /// The same bits as sin_cos gives.
-[[nodiscard]] float sin(float radians) noexcept;
-[[nodiscard]] double sin(double radians) noexcept;
-[[nodiscard]] float cos(float radians) noexcept;
-[[nodiscard]] double cos(double radians) noexcept;
+template <std::floating_point T>
+[[nodiscard]] T sin(T radians) noexcept;
+template <std::floating_point T>
+[[nodiscard]] T cos(T radians) noexcept;
 
 /// The angle of the point (x, y), in [-pi, pi]. Treats zeros and infinities as std::atan2 does.
-[[nodiscard]] float atan2(float y, float x) noexcept;
-[[nodiscard]] double atan2(double y, double x) noexcept;
+template <std::floating_point T>
+[[nodiscard]] T atan2(T y, T x) noexcept;
 
 /// In [0, pi]. Clamps `x` to [-1, 1], since a dot product of unit vectors may round past either.
-[[nodiscard]] float acos(float x) noexcept;
-[[nodiscard]] double acos(double x) noexcept;
+template <std::floating_point T>
+[[nodiscard]] T acos(T x) noexcept;
 
-[[nodiscard]] float exp(float x) noexcept;
-[[nodiscard]] double exp(double x) noexcept;
+template <std::floating_point T>
+[[nodiscard]] T exp(T x) noexcept;
 
 /// The natural logarithm: minus infinity at zero, NaN below it.
-[[nodiscard]] float log(float x) noexcept;
-[[nodiscard]] double log(double x) noexcept;
+template <std::floating_point T>
+[[nodiscard]] T log(T x) noexcept;
 
 }  // namespace tarsus

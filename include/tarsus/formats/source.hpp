@@ -12,7 +12,7 @@ struct ReadOptions {
   /// Metres for each of the file's units; positive. By default the format's own, or else a guess.
   std::optional<double> unit;
   /// Whether a file may name buffers and textures outside its own folder. None may name a URL.
-  bool allows_outside_files = false;
+  bool allow_outside_files = false;
   /// For an ozz animation: the file of its skeleton. By default the one beside it that fits.
   std::optional<std::string> skeleton;
 };

@@ -65,10 +65,10 @@ struct RobotDesign {
 [[nodiscard]] Result<RobotDescription> describe(const RobotDesign& design);
 
 /// Describes it and creates it.
-[[nodiscard]] Result<Robot> build(const RobotDesign& design);
+[[nodiscard]] Result<Robot> build_robot(const RobotDesign& design);
 
 /// "hexapod", "quadruped" and "octopod": machines of hobby servos, about 30 cm long.
-[[nodiscard]] std::span<const std::string_view> preset_names() noexcept;
-[[nodiscard]] std::optional<RobotDesign> preset(std::string_view name);
+[[nodiscard]] std::span<const std::string_view> robot_preset_names() noexcept;
+[[nodiscard]] std::optional<RobotDesign> robot_preset(std::string_view name);
 
 }  // namespace tarsus

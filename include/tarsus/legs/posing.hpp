@@ -62,7 +62,7 @@ struct PosedLeg {
   /// More than 0 if the leg is in the air, stretched toward a target that is this much too far.
   double shortfall = 0;
   /// Whether it bears weight.
-  bool down = false;
+  bool planted = false;
 };
 
 struct PoseSolution {

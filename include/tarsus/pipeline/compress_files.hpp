@@ -9,7 +9,7 @@
 #include "tarsus/bake/edit.hpp"
 #include "tarsus/bake/locomotion.hpp"
 #include "tarsus/core/result.hpp"
-#include "tarsus/pipeline/gather.hpp"
+#include "tarsus/pipeline/inputs.hpp"
 
 namespace tarsus {
 
@@ -20,7 +20,7 @@ struct CompressJob {
   GatherOptions gather;
   CompressOptions compress;
   /// Whether to find foot contacts and root motion, and how.
-  bool finds_locomotion = true;
+  bool find_locomotion = true;
   LocomotionOptions locomotion;
   AdditiveOptions additive;
   /// For clips that have other bases.
@@ -37,7 +37,7 @@ struct CompressReport {
   /// The files' clips, in order.
   std::vector<ClipReport> clips;
   std::size_t archive_bytes = 0;
-  /// As in Gathered.
+  /// Why each input that was passed over was. Each names its file.
   std::vector<Error> skipped;
 };
 

@@ -6,7 +6,7 @@
 
 #include "tarsus/bake/edit.hpp"
 #include "tarsus/core/euler.hpp"
-#include "tarsus/pipeline/gather.hpp"
+#include "tarsus/pipeline/inputs.hpp"
 #include "tarsus/pipeline/save.hpp"
 
 namespace tarsus {
@@ -24,9 +24,9 @@ struct ConvertJob {
   /// These two are as in BvhOptions.
   EulerOrder order = EulerOrder::kZXY;
   bool zero_is_rest = false;
-  bool keep_meshes = true;
+  bool meshes = true;
   /// Whether a rig without meshes gets rods for its bones. One from an archive always does.
-  bool shows_bones = false;
+  bool show_bones = false;
   ParallelFor parallel_for;
 };
 
@@ -35,7 +35,7 @@ struct ConvertReport {
   /// Metres for each of the output's units.
   double unit = 1;
   std::vector<SavedFile> outputs;
-  /// As in Gathered.
+  /// Why each input that was passed over was. Each names its file.
   std::vector<Error> skipped;
 };
 

@@ -8,7 +8,7 @@
 #include "tarsus/bake/compress.hpp"
 #include "tarsus/bake/retarget.hpp"
 #include "tarsus/core/bytes.hpp"
-#include "tarsus/pipeline/gather.hpp"
+#include "tarsus/pipeline/inputs.hpp"
 #include "tarsus/pipeline/save.hpp"
 
 namespace tarsus {

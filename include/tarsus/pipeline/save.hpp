@@ -13,7 +13,7 @@ namespace tarsus {
 struct SaveOptions {
   BvhOptions bvh;
   /// Whether glTF gets the scene's meshes, materials and textures.
-  bool keep_meshes = true;
+  bool meshes = true;
 };
 
 struct SavedFile {

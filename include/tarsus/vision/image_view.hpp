@@ -23,7 +23,7 @@ struct ImageView {
 };
 
 /// The most pixels along a side of a picture or a frame.
-inline constexpr int kLongestImageSide = 16384;
+inline constexpr int kMaxImageSide = 16384;
 
 struct ImagePoint {
   double x = 0;

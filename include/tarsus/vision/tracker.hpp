@@ -12,13 +12,13 @@
 
 namespace tarsus {
 
-inline constexpr std::size_t kMostPictures = 100;
+inline constexpr std::size_t kMaxPictures = 100;
 
 struct TrackerOptions {
   /// How many pictures are followed at once. While fewer are in view, the others are searched for.
-  std::size_t most_followed = 1;
+  std::size_t max_followed = 1;
   /// How many are searched for in one frame, which bounds its time. The others wait their turn.
-  std::size_t most_sought = 4;
+  std::size_t max_sought = 4;
   /// The camera's calibration, for frames of the size that will be given.
   std::optional<Lens> lens;
   /// Failing that, the radians that it sees across the longer side of a frame. With neither, the
@@ -58,7 +58,7 @@ class PictureTracker {
   PictureTracker& operator=(PictureTracker&&) noexcept;
   ~PictureTracker();
 
-  /// Returns the picture's index in sightings(). Fails with kLimit past kMostPictures.
+  /// Returns the picture's index in sightings(). Fails with kLimit past kMaxPictures.
   Result<std::size_t> add(const Picture& picture);
 
   /// Updates the sightings from a frame taken at `seconds`. Frames may change size. Its buffers are

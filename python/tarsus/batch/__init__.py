@@ -9,7 +9,7 @@ bytes however the work was shared out.
 from typing import Literal, Unpack
 
 from .._arguments import Length, Path, metres, positive
-from .._motion import load
+from .._motion import Scene
 from ._jobs import Arrays, Compress, Convert, Retarget
 from ._journal import Results, Row
 from ._run import Options, run
@@ -55,7 +55,7 @@ def retarget(
 ) -> Results:
     """Each one's clips on the rig of the file `rig`."""
     ending = "." + _one_of("to", to, "glb", "gltf", "bvh", "tarsus")
-    return run(Retarget.onto(load(rig), ending, meshes), source, output, **options)
+    return run(Retarget.onto(Scene.open(rig), ending, meshes), source, output, **options)
 
 
 def arrays(

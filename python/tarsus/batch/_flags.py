@@ -42,7 +42,7 @@ def _speeds(clip: Clip, times: Floats, size: float) -> Floats:
 
 def frames_of_t_pose(clip: Clip, size: float) -> int:
     """How many frames go to a pose of their own and to leaving it, as CMU's converters add."""
-    times = clip.times[:40]
+    times = clip.frame_times[:40]
     if len(times) < 4 or size == 0:
         return 0
     speeds = _speeds(clip, times, size)
@@ -53,7 +53,7 @@ def frames_of_t_pose(clip: Clip, size: float) -> int:
 
 
 def _jumps(clip: Clip, size: float) -> bool:
-    times = clip.times[frames_of_t_pose(clip, size) :]
+    times = clip.frame_times[frames_of_t_pose(clip, size) :]
     return any(
         _speeds(clip, times[first : first + _FRAMES_AT_ONCE + 1], size).max() > _JUMP_SPEED
         for first in range(0, len(times) - 1, _FRAMES_AT_ONCE)

@@ -1,6 +1,7 @@
 """One run over a tree: find its files, settle their unit, do each, and keep the books."""
 
 import hashlib
+import itertools
 import os
 import pathlib
 import statistics
@@ -14,8 +15,8 @@ from typing import Any, NamedTuple, TypedDict
 
 from .._arguments import Length, Path, maybe_metres
 from .._errors import TarsusError
-from .._motion import Scene, load
-from .._version import __version__
+from .._motion import Scene
+from .._core import __version__
 from ._flags import flags_of, frames_of_t_pose, size_of
 from ._jobs import Job
 from ._journal import Journal, Results, Row, write_table
@@ -74,7 +75,7 @@ def _survey(
     def readable(some: list[_File], unit: float | None) -> Iterator[Scene]:
         for file in some[:: len(some) // _FILES_SURVEYED + 1]:
             try:
-                yield load(root / file.source, unit=unit if _is_bvh(file.source) else None)
+                yield Scene.open(root / file.source, unit=unit if _is_bvh(file.source) else None)
             except TarsusError:
                 continue  # Its own row will say why.
 
@@ -101,11 +102,13 @@ class _Worker:
             return Row(*file, error=str(error) or type(error).__name__)
 
     def _write(self, file: _File) -> Row:
-        scene = load(self.source / file.source, unit=self.unit if _is_bvh(file.source) else None)
+        scene = Scene.open(
+            self.source / file.source, unit=self.unit if _is_bvh(file.source) else None
+        )
         flags = flags_of(scene, self.usual_size)
         if self.drop_t_pose and len(scene.clips) == 1 and "t-pose" in flags:
             clip = scene.clip()
-            scene = scene.edit(start=clip.times[frames_of_t_pose(clip, size_of(scene))])
+            scene = scene.edit(start=clip.frame_times[frames_of_t_pose(clip, size_of(scene))])
         path = self.output / file.output
         path.parent.mkdir(parents=True, exist_ok=True)
         notes = tuple(note.removeprefix(f"{path}: ") for note in self.job.write(scene, str(path)))
@@ -127,6 +130,15 @@ class _Worker:
             status.st_mtime_ns,
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def _remove_drafts(output: pathlib.Path) -> None:
+    """Each writer that was killed has left its draft beside the output, under the next number."""
+    for number in itertools.count():
+        try:
+            os.remove(f"{output}.part{number}")
+        except OSError:
+            return
 
 
 class _TerminalLine:
@@ -183,8 +195,10 @@ def run(
                     if isinstance(result, Row)
                     else Row(*file, f"its worker died: {result!r}")
                 )
+                _remove_drafts(folder / file.output)
                 journal.add(stamps[file], rows[file])
                 tell(len(rows), len(files))
     ordered = tuple(rows[file] for file in files)
     write_table(folder / "results.csv", ordered)
+    _remove_drafts(folder / "results.csv")
     return Results(ordered, worker.unit, resumed)

@@ -45,7 +45,7 @@ def _frames_of(clip: Clip, rate: float, is_6d: bool) -> dict[str, Any]:
 def training_arrays(scene: Scene, rate: float, is_6d: bool) -> dict[str, Any]:
     if not scene.clips:
         raise TarsusError("it has no clip")
-    clips = [_frames_of(clip, rate, is_6d) for clip in scene.find_contacts().clips]
+    clips = [_frames_of(clip, rate, is_6d) for clip in scene.find_locomotion().clips]
     return {
         "joints": np.array(scene.joints),
         "parents": scene.parents,

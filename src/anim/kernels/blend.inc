@@ -89,7 +89,7 @@ HWY_INLINE Mixture topped_up(const Mixture& sum, const float* rest, Floats missi
 /// Requires that the first layer's weight is positive.
 void blend_layers(std::span<const BlendLayer> layers, const PoseBlock* rest,
                   std::span<PoseBlock> out) noexcept {
-  const Floats least = Set(kF32, kLeastBlendWeight);
+  const Floats least = Set(kF32, kMinBlendWeight);
   for (std::size_t block = 0; block < out.size(); ++block) {
     for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
       Floats total = weight_of(layers[0], block, lane);

@@ -103,7 +103,7 @@ Result<Compressed> compress(const Scene& scene, const CompressOptions& options) 
   const auto clips = detail::encode_clips(scene, *rig, options);
   if (!clips) return failure(clips.error());
 
-  return assemble(scene, *rig, *clips, options.keep_meshes);
+  return assemble(scene, *rig, *clips, options.meshes);
 }
 
 }  // namespace tarsus

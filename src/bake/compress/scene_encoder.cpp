@@ -7,7 +7,7 @@
 #include "bake/compress/round_number.hpp"
 #include "bake/compress/strictness.hpp"
 #include "bake/number_text.hpp"
-#include "tarsus/core/units.hpp"
+#include "core/units.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -41,7 +41,7 @@ class SceneEncoder {
     const auto highest = std::ranges::max_element(floors);
     if (*highest > options_->error) return failure(too_fine(highest - floors.begin(), *highest));
 
-    auto clips = encode_all(options_->error, options_->progress);
+    auto clips = encode_all(options_->error, options_->on_progress);
     if (clips) return std::move(*clips);
     const auto& [clip, error] = clips.error();
     return failure(error.code() == ErrorCode::kNoSolution ? too_fine(clip, options_->error)
@@ -137,7 +137,7 @@ class SceneEncoder {
 Result<std::vector<EncodedClip>> encode_clips(const Scene& scene, const Rig& rig,
                                               const CompressOptions& options) {
   if (scene.clips.empty()) {
-    if (options.progress) options.progress(1);
+    if (options.on_progress) options.on_progress(1);
     return {};
   }
   std::vector<Timeline> timelines;

@@ -132,7 +132,7 @@ Result<void> apply_edits(Scene& scene, const Edits& edits, const LocomotionOptio
     return failure(ErrorCode::kInvalidArgument, "the scale must be more than 0");
   const Result<std::vector<const ClipChanges*>> changes = choose_clips(scene, edits);
   if (!changes) return failure(changes.error());
-  if (auto renamed = rename_all(scene, edits.renames); !renamed) return renamed;
+  if (auto renamed = rename_all(scene, edits.rename); !renamed) return renamed;
   detail::change_axes(scene, y_up_from(edits.up));
   if (edits.scale != 1) {
     scale_lengths(scene, edits.scale);

@@ -4,7 +4,7 @@
 #include <limits>
 #include <optional>
 
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 
 namespace tarsus::retargeting {
 namespace {

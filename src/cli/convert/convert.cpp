@@ -49,9 +49,8 @@ void describe_convert(Command& command, ConvertRequest& request) {
                  "The order of a BVH's rotation channels (default: zxy)");
   command.flag("--zero-is-rest", job.zero_is_rest,
                "Turn the axes of a BVH's joints so that zero angles give the rest pose");
-  command.flag("--no-meshes", job.keep_meshes, "Leave out the meshes, materials and textures",
-               false);
-  command.flag("--bones", job.shows_bones, "Give a rig without meshes a rod for each bone");
+  command.flag("--no-meshes", job.meshes, "Leave out the meshes, materials and textures", false);
+  command.flag("--bones", job.show_bones, "Give a rig without meshes a rod for each bone");
   add_edit_options(command, request.edits);
   command.option("--rate", "HZ", request.edits.changes.rate, values::hertz,
                  "The same as --resample");
@@ -67,14 +66,14 @@ Result<void> run_convert(const ConvertRequest& request) {
 struct BuildRequest : RunOptions {
   std::string recipe;
   bool keep_going = false;
-  bool allows_outside_files = false;
+  bool allow_outside_files = false;
 };
 
 void describe_build(Command& command, BuildRequest& request) {
   command.option("RECIPE", "", request.recipe, values::file_name, "A TOML file").required = true;
   command.flag("--keep-going", request.keep_going,
                "Write the output without the inputs that are bad, and name those");
-  add_outside_option(command, request.allows_outside_files);
+  add_outside_option(command, request.allow_outside_files);
   command.option("--threads", "N", request.threads, values::count,
                  "The most threads to use (default: one a core)");
 }
@@ -86,7 +85,7 @@ Result<void> run_build(const BuildRequest& request) {
   if (!recipe) return failure(recipe.error());
   const auto run = [&](auto& job) {
     job.gather.keep_going = request.keep_going;
-    job.gather.read.allows_outside_files = request.allows_outside_files;
+    job.gather.read.allow_outside_files = request.allow_outside_files;
     return run_job(std::move(job), request);
   };
   // What would be bad usage on a command line is here a fault in the file.

@@ -1,4 +1,4 @@
-#include "tarsus/pipeline/play.hpp"
+#include "pipeline/play/play.hpp"
 
 #include <fmt/core.h>
 

@@ -7,13 +7,13 @@
 
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
+#include "core/quantities.hpp"
 #include "formats/paths.hpp"
 #include "reports.hpp"
 #include "robot_commands.hpp"
 #include "robot_options.hpp"
 #include "tarsus/config/robot.hpp"
 #include "tarsus/core/file.hpp"
-#include "tarsus/core/quantities.hpp"
 
 namespace tarsus::cli {
 namespace {
@@ -90,7 +90,7 @@ void describe_robot_init(Command& command, RobotInitRequest& request) {
 Result<void> run_robot_init(const RobotInitRequest& request) {
   const bool names_file = request.preset.ends_with(".toml") && request.output.empty();
   const std::string& output = names_file ? request.preset : request.output;
-  const std::optional<RobotDesign> design = preset(names_file ? "hexapod" : request.preset);
+  const std::optional<RobotDesign> design = robot_preset(names_file ? "hexapod" : request.preset);
   if (!design) {
     return failure(ErrorCode::kInvalidArgument,
                    "'" + request.preset + "' is not a preset; try hexapod, quadruped or octopod");

@@ -5,10 +5,10 @@
 #include "batch.hpp"
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
+#include "core/quantities.hpp"
 #include "reports.hpp"
 #include "robot_commands.hpp"
 #include "robot_options.hpp"
-#include "tarsus/core/quantities.hpp"
 
 namespace tarsus::cli {
 namespace {

@@ -9,9 +9,9 @@
 #include "console.hpp"
 #include "core/suggest.hpp"
 #include "outlet.hpp"
+#include "servo/guide.hpp"
 #include "servo_commands.hpp"
 #include "tarsus/config/calibration.hpp"
-#include "tarsus/servo/guide.hpp"
 
 namespace tarsus::cli {
 namespace {

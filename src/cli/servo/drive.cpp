@@ -1,4 +1,4 @@
-#include "tarsus/servo/drive.hpp"
+#include "servo/drive.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
 #include "console.hpp"
+#include "core/quantities.hpp"
 #include "outlet.hpp"
 #include "servo_commands.hpp"
-#include "tarsus/core/quantities.hpp"
 
 namespace tarsus::cli {
 namespace {

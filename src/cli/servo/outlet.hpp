@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/options.hpp"
-#include "tarsus/pipeline/servos.hpp"
+#include "pipeline/servo/servos.hpp"
 #include "tarsus/servo/rig.hpp"
 
 // Where `robot servo` and `robot drive` send their frames, and what both report.

@@ -75,7 +75,7 @@ Result<OpenedFile> open_for_page(const RobotSource& source, const ReadOptions& o
   const auto ends_in = [&](const char* ending) {
     return detail::has_extension(detail::to_path(path), ending);
   };
-  if (ends_in(".toml") || ends_in(".urdf") || ends_in(".xacro") || preset(path)) {
+  if (ends_in(".toml") || ends_in(".urdf") || ends_in(".xacro") || robot_preset(path)) {
     return open_robot(source).and_then([&](const OpenedRobot& opened) -> Result<OpenedFile> {
       if (ends_in(".toml")) return as_it_is(path, {"design"});
       return OpenedFile{"links", page_robot(opened.robot), opened.notes};

@@ -1,4 +1,4 @@
-#include "tarsus/pipeline/track.hpp"
+#include "pipeline/track/track.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "cli/json.hpp"
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 
 namespace tarsus::cli {
 namespace {

@@ -1,3 +1,4 @@
+#include "config/graph/read_script.hpp"
 #include "config/graph/fields.hpp"
 #include "play/graph/graph_data.hpp"
 #include "play/names.hpp"

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "core/decimals.hpp"
+#include "core/quantities.hpp"
 #include "tarsus/config/robot.hpp"
-#include "tarsus/core/quantities.hpp"
 
 namespace tarsus {
 namespace {

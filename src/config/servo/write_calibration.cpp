@@ -2,8 +2,8 @@
 #include <cstdio>
 
 #include "core/decimals.hpp"
+#include "core/quantities.hpp"
 #include "tarsus/config/calibration.hpp"
-#include "tarsus/core/quantities.hpp"
 
 namespace tarsus {
 namespace {

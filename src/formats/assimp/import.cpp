@@ -203,7 +203,7 @@ Result<Source> convert(const aiScene& from, std::string_view file, Dialect diale
     scene.joints.push_back({node.name, node.parent, decompose(node.local)});
   read_meshes(from, tree, scene, source.notes);
   scene.appearance = std::make_shared<const Appearance>(
-      read_materials(from, {detail::folder_of(path), options.allows_outside_files}));
+      read_materials(from, {detail::folder_of(path), options.allow_outside_files}));
   std::optional<double> rate;
   for (const aiAnimation* take : all(from.mAnimations, from.mNumAnimations)) {
     scene.clips.push_back(read_take(from, *take, tree));

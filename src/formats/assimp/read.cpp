@@ -43,7 +43,7 @@ Result<Source> unpack(std::string_view bytes, const std::string& path, const Rea
 
   Result<Source> source =
       read_gltf(std::as_bytes(std::span(bytes)), path,
-                {.unit = 1, .allows_outside_files = options.allows_outside_files});
+                {.unit = 1, .allow_outside_files = options.allow_outside_files});
   if (!source) return source;
   // The writer adds skins only to mark joints.
   if (preface.skins < source->scene.skins.size()) source->scene.skins.resize(preface.skins);

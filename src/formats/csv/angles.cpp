@@ -6,8 +6,8 @@
 #include "cells.hpp"
 #include "core/decimals.hpp"
 #include "core/lines.hpp"
+#include "core/quantities.hpp"
 #include "core/text.hpp"
-#include "tarsus/core/quantities.hpp"
 #include "tarsus/formats/angles_csv.hpp"
 
 namespace tarsus {

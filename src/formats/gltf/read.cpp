@@ -6,6 +6,7 @@
 #include "appearance.hpp"
 #include "clips.hpp"
 #include "core/text.hpp"
+#include "core/units.hpp"
 #include "document.hpp"
 #include "formats/paths.hpp"
 #include "glb.hpp"
@@ -14,7 +15,6 @@
 #include "sizes.hpp"
 #include "skins.hpp"
 #include "tarsus/bake/evaluate.hpp"
-#include "tarsus/core/units.hpp"
 #include "tarsus/formats/gltf.hpp"
 
 namespace tarsus {
@@ -80,7 +80,7 @@ bool is_gltf(Bytes bytes) {
 }
 
 Result<Source> read_gltf(Bytes bytes, const std::string& path, const ReadOptions& options) {
-  const detail::Surroundings surroundings{detail::folder_of(path), options.allows_outside_files};
+  const detail::Surroundings surroundings{detail::folder_of(path), options.allow_outside_files};
   const auto document = gltf::load_document(bytes, surroundings);
   if (!document) return failure(document.error().at(path));
   Result<Source> source = read(*document, surroundings, options);

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 
 namespace tarsus {
 namespace {
@@ -87,6 +87,8 @@ Result<RobotDescription> describe(const RobotDesign& design) {
   return robot;
 }
 
-Result<Robot> build(const RobotDesign& design) { return describe(design).and_then(Robot::create); }
+Result<Robot> build_robot(const RobotDesign& design) {
+  return describe(design).and_then(Robot::create);
+}
 
 }  // namespace tarsus

@@ -1,6 +1,6 @@
 #include <initializer_list>
 
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 #include "tarsus/legs/design.hpp"
 
 namespace tarsus {
@@ -43,9 +43,9 @@ RobotDesign symmetric_design(std::string_view name, double body_mass, LegDesign 
 
 }  // namespace
 
-std::span<const std::string_view> preset_names() noexcept { return kPresetNames; }
+std::span<const std::string_view> robot_preset_names() noexcept { return kPresetNames; }
 
-std::optional<RobotDesign> preset(std::string_view name) {
+std::optional<RobotDesign> robot_preset(std::string_view name) {
   const LegDesign sprawling{
       .lengths = {0.045, 0.08, 0.13},
       .ranges = {degree_range(-60, 60), degree_range(-90, 90), degree_range(-75, 90)},

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <limits>
 
+#include "core/quantities.hpp"
 #include "core/scatter.hpp"
 #include "legs/geometry.hpp"
 #include "robot_data.hpp"
-#include "tarsus/core/quantities.hpp"
 
 // A file seldom says how its robot stands, and all joints at zero is often a straight leg or past
 // a limit. So this tries natural heights and spreads until one leaves every foot room for a stride.

@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/quantities.hpp"
 #include "legs/geometry.hpp"
-#include "tarsus/core/quantities.hpp"
 #include "workspace.hpp"
 
 namespace tarsus {
@@ -22,7 +22,7 @@ std::string support_sentence(const Robot& robot, const PoseSolution& solution) {
   std::string up;
   std::size_t down = 0;
   for (std::size_t i = 0; i < solution.legs.size(); ++i) {
-    if (solution.legs[i].down) {
+    if (solution.legs[i].planted) {
       ++down;
     } else {
       up += (up.empty() ? "" : ", ") + robot.legs()[i].name;

@@ -1,10 +1,10 @@
-#include "tarsus/legs/hexapod.hpp"
+#include "legs/pose/hexapod.hpp"
 
 #include <cmath>
 #include <utility>
 
+#include "core/quantities.hpp"
 #include "tarsus/core/euler.hpp"
-#include "tarsus/core/quantities.hpp"
 #include "tarsus/legs/design.hpp"
 
 namespace tarsus {

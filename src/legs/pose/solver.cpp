@@ -65,7 +65,7 @@ void PoseSolver::Workspace::fit_legs(const PoseGoal& goal) noexcept {
     }
     solution.legs[i] = {fit.shortfall,
                         fit.shortfall == 0 && goal.feet[i].z <= legs[i].foot_radius + kOnTheGround};
-    if (solution.legs[i].down) contacts[down++] = goal.feet[i];
+    if (solution.legs[i].planted) contacts[down++] = goal.feet[i];
   }
 
   if (has_points) {
@@ -116,7 +116,7 @@ std::optional<PoseFailure> PoseSolver::Workspace::judge_lean() const noexcept {
 
 bool PoseSolver::Workspace::is_side_up(Side side, std::size_t last_leg) const noexcept {
   for (std::size_t i = 0; i < legs.size(); ++i) {
-    if (legs[i].side == side && (i > last_leg || solution.legs[i].down)) return false;
+    if (legs[i].side == side && (i > last_leg || solution.legs[i].planted)) return false;
   }
   return side != Side::kMiddle;
 }
@@ -131,7 +131,7 @@ std::optional<PoseFailure> PoseSolver::Workspace::judge() const noexcept {
   std::size_t left_down = legs.size();
   for (std::size_t i = 0; i < legs.size(); ++i) {
     if (const std::optional<PoseFailure> failure = judge_leg(i)) return failure;
-    if (solution.legs[i].down) continue;
+    if (solution.legs[i].planted) continue;
     if (--left_down < 3) return PoseFailure{PoseFault::kTooFewFeet, i, solution.margin};
     if (!balanced && is_side_up(legs[i].side, i)) {
       return PoseFailure{PoseFault::kSideInAir, i, solution.margin};

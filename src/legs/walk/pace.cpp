@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 
 namespace tarsus::detail::walk {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "clip_files.hpp"
 #include "pipeline/extensions.hpp"
+#include "pipeline/gather.hpp"
 #include "pipeline/output.hpp"
 
 namespace tarsus {
@@ -27,7 +28,7 @@ Result<ConvertReport> convert_files(const ConvertJob& job, const NoteSink& note)
   if (!gathered) return failure(gathered.error());
   Scene& scene = gathered->scene;
   if (scene.meshes.empty() && !writes_bvh &&
-      (job.shows_bones || gathered->rig_format == Format::kArchive))
+      (job.show_bones || gathered->rig_format == Format::kArchive))
     add_bone_shapes(scene);
   if (const auto edited = apply_edits(scene, job.edits, job.locomotion); !edited) {
     return failure(files->size() == 1 ? edited.error().at(files->front()) : edited.error());
@@ -46,7 +47,7 @@ Result<ConvertReport> convert_files(const ConvertJob& job, const NoteSink& note)
     if (note) note(job.output + ": glTF is meant to be in metres; read this with the same --unit");
   }
   Result<Saved> saved =
-      save_scene(scene, job.output, {{unit, job.order, job.zero_is_rest}, job.keep_meshes});
+      save_scene(scene, job.output, {{unit, job.order, job.zero_is_rest}, job.meshes});
   if (!saved) return failure(saved.error());
   if (note) std::ranges::for_each(saved->notes, note);
   return ConvertReport{scene.joints.size(), unit, std::move(saved->files),

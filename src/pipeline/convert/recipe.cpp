@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "config/toml.hpp"
+#include "core/units.hpp"
 #include "formats/paths.hpp"
-#include "tarsus/core/units.hpp"
 
 namespace tarsus {
 namespace recipe {
@@ -87,7 +87,7 @@ Edits read_edits(const TomlTable& root) {
               .other_clips = read_changes(root, {})};
   if (const std::optional<TomlTable> names = root.table("rename")) {
     for (const std::string& name : names->keys())
-      edits.renames[name] = names->text(name).value_or(name);
+      edits.rename[name] = names->text(name).value_or(name);
   }
   for (const TomlTable& table : root.tables("clip"))
     edits.clips.push_back(read_choice(table, *edits.other_clips));
@@ -138,8 +138,8 @@ CompressJob read_compress_job(const TomlTable& root, const std::string& folder) 
   options.rate = amount(root, "rate");
   options.track_error = amount(root, "track_error").value_or(options.track_error);
   options.effort = parsed(root, "effort", parse_effort).value_or(options.effort);
-  options.keep_meshes = root.boolean("meshes").value_or(true);
-  job.finds_locomotion = root.boolean("locomotion").value_or(true);
+  options.meshes = root.boolean("meshes").value_or(true);
+  job.find_locomotion = root.boolean("locomotion").value_or(true);
   if (const std::optional<TomlTable> joints = root.table("joint_error")) {
     for (const std::string& name : joints->keys())
       options.joint_errors[name] = bound(*joints, name).value_or(options.error);
@@ -152,9 +152,9 @@ ConvertJob read_convert_job(const TomlTable& root, const std::string& folder) {
   auto job = read_job<ConvertJob>(root, folder);
   job.out_unit = metres(root, "out_unit");
   job.order = parsed(root, "order", parse_rotation_order).value_or(job.order);
-  job.keep_meshes = root.boolean("meshes").value_or(true);
+  job.meshes = root.boolean("meshes").value_or(true);
   job.zero_is_rest = root.boolean("zero_is_rest").value_or(false);
-  job.shows_bones = root.boolean("bones").value_or(false);
+  job.show_bones = root.boolean("bones").value_or(false);
   return job;
 }
 

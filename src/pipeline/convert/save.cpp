@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "bake/listing.hpp"
+#include "bake/names.hpp"
 #include "clip_files.hpp"
 #include "pipeline/extensions.hpp"
-#include "tarsus/bake/names.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/formats/gltf.hpp"
 
@@ -92,8 +92,7 @@ Result<Saved> save_scene(const Scene& scene, const std::string& path, const Save
 
   Saved saved;
   if (path.find(kClipMark) == std::string::npos) {
-    if (options.keep_meshes)
-      return save_one(scene, path, options.bvh, saved).map([&] { return saved; });
+    if (options.meshes) return save_one(scene, path, options.bvh, saved).map([&] { return saved; });
     Scene bare = without_clips(scene, /*keep_meshes=*/false);
     bare.clips = scene.clips;
     return save_one(bare, path, options.bvh, saved).map([&] { return saved; });
@@ -102,7 +101,7 @@ Result<Saved> save_scene(const Scene& scene, const std::string& path, const Save
   if (scene.clips.empty())
     return failure(ErrorCode::kBadInput, path + ": there is no clip to name a file after");
   const std::vector<std::string> paths = detail::clip_paths(path, scene.clips);
-  Scene single = without_clips(scene, options.keep_meshes);
+  Scene single = without_clips(scene, options.meshes);
   for (std::size_t i = 0; i < paths.size(); ++i) {
     single.clips = {scene.clips[i]};
     if (const auto done = save_one(single, paths[i], options.bvh, saved); !done)

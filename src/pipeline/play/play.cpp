@@ -1,4 +1,4 @@
-#include "tarsus/pipeline/play.hpp"
+#include "pipeline/play/play.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "config/graph/read_script.hpp"
 #include "play/graph/graph_data.hpp"
 #include "tarsus/config/graph.hpp"
 #include "tarsus/core/file.hpp"

@@ -4,6 +4,7 @@
 
 #include "core/suggest.hpp"
 #include "pipeline/extensions.hpp"
+#include "pipeline/gather.hpp"
 #include "tarsus/bake/locomotion.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/pipeline/retarget.hpp"
@@ -33,7 +34,7 @@ Scene scene_told(Asset asset, const NoteSink& note) {
 }
 
 Result<Asset> open_rig(const RetargetJob& job, Format input_format) {
-  ReadOptions options{.unit = job.rig_unit, .allows_outside_files = job.read.allows_outside_files};
+  ReadOptions options{.unit = job.rig_unit, .allow_outside_files = job.read.allow_outside_files};
   Result<Asset> rig = open_asset(job.rig, options);
   if (!rig || job.rig_unit || !job.read.unit || rig->format != input_format) return rig;
   options.unit = job.read.unit;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "endings.hpp"
+#include "legs/walk/choose_gait.hpp"
 #include "tarsus/config/robot.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/pipeline/robot.hpp"
@@ -37,7 +38,7 @@ bool begins_as_xml(Bytes bytes) {
 }
 
 Result<DescribedRobot> describe_source(const RobotSource& source) {
-  if (std::optional<RobotDesign> design = preset(source.name)) {
+  if (std::optional<RobotDesign> design = robot_preset(source.name)) {
     return describe_design(source, {std::move(*design)});
   }
   Result<std::vector<std::byte>> bytes = read_file(source.name);
@@ -45,7 +46,7 @@ Result<DescribedRobot> describe_source(const RobotSource& source) {
     std::string message = bytes.error().message();
     if (source.name.find_first_of("./\\") == std::string::npos) {
       message += ". Nor is it a preset:";
-      for (const std::string_view name : preset_names()) message.append(" ").append(name);
+      for (const std::string_view name : robot_preset_names()) message.append(" ").append(name);
     }
     return failure(bytes.error().code(), message);
   }
@@ -88,26 +89,9 @@ Result<OpenedRobot> open_robot(const RobotSource& source) {
 }
 
 Result<Gait> find_gait(const OpenedRobot& opened, const std::string& name) {
-  if (const auto own = std::ranges::find(opened.gaits, name, &Gait::name);
-      own != opened.gaits.end()) {
-    return *own;
-  }
-  if (detail::has_ending(name, ".toml")) {
-    return read_file(name).and_then([&](const std::vector<std::byte>& bytes) {
-      return read_gait_config(bytes, name, opened.robot);
-    });
-  }
-  const std::vector<std::string_view> known = gait_names(opened.robot);
-  if (known.empty() && opened.robot.stance()) {
-    return failure(ErrorCode::kNoSolution, "it takes two legs to walk");
-  }
-  if (name.empty() && !known.empty()) return find_gait(opened, std::string(known.front()));
-  return make_gait(opened.robot, name).map_error([&](const Error& error) {
-    std::string message = error.message();
-    for (const Gait& gait : opened.gaits) {
-      if (error.code() == ErrorCode::kInvalidArgument) message += ", " + gait.name;
-    }
-    return Error(error.code(), message);
+  if (!detail::has_ending(name, ".toml")) return choose_gait(opened.robot, opened.gaits, name);
+  return read_file(name).and_then([&](const std::vector<std::byte>& bytes) {
+    return read_gait_config(bytes, name, opened.robot);
   });
 }
 

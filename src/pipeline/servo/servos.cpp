@@ -1,4 +1,4 @@
-#include "tarsus/pipeline/servos.hpp"
+#include "pipeline/servo/servos.hpp"
 
 #include <algorithm>
 #include <filesystem>

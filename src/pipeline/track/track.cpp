@@ -1,4 +1,4 @@
-#include "tarsus/pipeline/track.hpp"
+#include "pipeline/track/track.hpp"
 
 #include <filesystem>
 #include <set>
@@ -26,10 +26,10 @@ Result<void> check_track_job(const TrackJob& job) {
                                                     std::to_string(job.targets.size()) +
                                                     " targets; give one for each, or one for all");
   }
-  if (job.targets.size() > kMostPictures) {
+  if (job.targets.size() > kMaxPictures) {
     return failure(ErrorCode::kLimit, "there are " + std::to_string(job.targets.size()) +
                                           " targets, and the most is " +
-                                          std::to_string(kMostPictures));
+                                          std::to_string(kMaxPictures));
   }
   return {};
 }

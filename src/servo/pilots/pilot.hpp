@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "tarsus/servo/drive.hpp"
+#include "servo/drive.hpp"
 
 namespace tarsus::detail {
 

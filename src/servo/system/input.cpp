@@ -1,4 +1,4 @@
-#include "tarsus/servo/input.hpp"
+#include "servo/input.hpp"
 
 #include "servo/system/descriptor.hpp"
 

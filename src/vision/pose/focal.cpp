@@ -1,6 +1,6 @@
 #include "vision/pose/focal.hpp"
 
-#include "tarsus/core/quantities.hpp"
+#include "core/quantities.hpp"
 
 namespace tarsus::detail::vision {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <thread>
 
+#include "pipeline/play/play.hpp"
 #include "tarsus/anim/simd.hpp"
-#include "tarsus/pipeline/play.hpp"
 
 namespace {
 

@@ -6,12 +6,13 @@
 #include <numeric>
 
 #include "formats/files.hpp"
+#include "pipeline/gather.hpp"
 #include "play/figures.hpp"
 #include "play/footprints.hpp"
+#include "play/script.hpp"
 #include "tarsus/bake/evaluate.hpp"
 #include "tarsus/bake/frames.hpp"
 #include "tarsus/config/graph.hpp"
-#include "tarsus/pipeline/gather.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -1,7 +1,8 @@
+#include "config/graph/read_script.hpp"
 #include "formats/files.hpp"
+#include "pipeline/play/play.hpp"
 #include "play/figures.hpp"
 #include "tarsus/config/graph.hpp"
-#include "tarsus/pipeline/play.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "measures.hpp"
-#include "tarsus/pipeline/asset.hpp"
+#include "pipeline/asset.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "formats/files.hpp"
 #include "mannequin.hpp"
-#include "tarsus/pipeline/asset.hpp"
+#include "pipeline/asset.hpp"
 #include "tarsus/pipeline/retarget.hpp"
 
 namespace tarsus::test {
@@ -30,7 +30,7 @@ TEST(RetargetFile, WritesTheRigWithItsMeshAndTheChosenClipsButNeverOverAnInput) 
   RetargetJob job{folder.path("motion.glb"), folder.path("rig.glb"), folder.path("out.tarsus")};
   job.clips = {"run"};
   Scene scene = make_mannequin();
-  ASSERT_TRUE(save_scene(scene, job.input, {.keep_meshes = false}));
+  ASSERT_TRUE(save_scene(scene, job.input, {.meshes = false}));
   scale_lengths(scene, 2);
   ASSERT_TRUE(save_scene(scene, job.rig));
 

@@ -68,7 +68,7 @@ TEST_F(SavedWalk, ReadsBackAsJointAngles) {
 TEST(AnglesCsv, ReadsWhatSpreadsheetsSaveAndNamesWhatIsWrong) {
   RobotDesign design = radial_design(1);
   design.legs[0].name = "a";
-  const Robot robot = build(design).value();
+  const Robot robot = build_robot(design).value();
   const ScratchFolder folder;
   const auto read = [&](const std::string& text) {
     return open_frames(robot, folder.write("a.csv", text));

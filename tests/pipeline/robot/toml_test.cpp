@@ -50,7 +50,7 @@ TEST(RobotToml, ALegHasTheDefaultsButForWhatItSays) {
   EXPECT_DOUBLE_EQ(legs[1].ranges[1].lower, -kPi * 4 / 9);
   EXPECT_DOUBLE_EQ(legs[2].heading, -kPi * 2 / 3);
   EXPECT_THAT(config.gaits.at(0).phases, testing::ElementsAre(0.25, 0, 0.5, 0.75));
-  const Robot robot = build(config.design).value();
+  const Robot robot = build_robot(config.design).value();
   EXPECT_DOUBLE_EQ(robot.mass(), 1.06);
   EXPECT_EQ(robot.joints()[*robot.find_joint("a_beta")].channel, 4);
   EXPECT_FALSE(robot.joints()[*robot.find_joint("b_beta")].channel);
@@ -70,9 +70,10 @@ TEST(RobotToml, AGaitOfOnesOwnWalks) {
 }
 
 TEST(RobotToml, WhatInitWritesIsThePreset) {
-  for (const std::string_view name : preset_names()) {
-    const std::string text = write_robot_config(*preset(name));
-    const Robot read = build(read_robot_config(bytes_of(text), "r.toml").value().design).value();
+  for (const std::string_view name : robot_preset_names()) {
+    const std::string text = write_robot_config(*robot_preset(name));
+    const Robot read =
+        build_robot(read_robot_config(bytes_of(text), "r.toml").value().design).value();
     const Robot original = preset_robot(name);
     EXPECT_DOUBLE_EQ(read.mass(), original.mass());
     for (std::size_t i = 0; i < original.links().size(); ++i) {

@@ -60,7 +60,7 @@ TEST(Urdf, EveryKindOfJointMeansWhatTheSpecificationSays) {
 }
 
 TEST(Urdf, AnExportedRobotReadsBackTheSame) {
-  for (const std::string_view name : preset_names()) {
+  for (const std::string_view name : robot_preset_names()) {
     const Robot original = preset_robot(name);
     const Robot read = urdf_robot(write_urdf(original).xml).value();
     EXPECT_EQ(write_urdf(read).absurd_inertias, 0U);
@@ -75,7 +75,7 @@ TEST(Urdf, AnExportedRobotReadsBackTheSame) {
 }
 
 TEST(Urdf, FeetAreFoundWithoutNamesOrLinksOfTheirOwn) {
-  RobotDescription description = describe(*preset("quadruped")).value();
+  RobotDescription description = describe(*robot_preset("quadruped")).value();
   // A head that pans and tilts is a limb too, but no leg.
   description.links.push_back({"neck", 0, {{0.2, 0, 0}}, {"pan", JointKind::kRevolute}});
   description.links.push_back(
@@ -104,7 +104,7 @@ TEST(Urdf, FeetAreFoundWithoutNamesOrLinksOfTheirOwn) {
 
 TEST(Urdf, AFileWithYUpIsRefusedUntilItIsStoodUp) {
   const Robot upright = preset_robot("quadruped");
-  RobotDescription lying = describe(*preset("quadruped")).value();
+  RobotDescription lying = describe(*robot_preset("quadruped")).value();
   // Forward becomes z, left x, and up y.
   const Transformd turn{{}, {-0.5, -0.5, -0.5, 0.5}};
   for (Link& link : lying.links) {

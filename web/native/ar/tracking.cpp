@@ -34,10 +34,10 @@ void reply_sighting(const Reply& reply, const Sighting& sighting) {
 
 /// A field of view or a focal length of 0 is unknown.
 TARSUS_EXPORT(tracker_new)
-(std::size_t most_followed, double smoothing, double field_of_view, double focal_x, double focal_y,
+(std::size_t max_followed, double smoothing, double field_of_view, double focal_x, double focal_y,
  double centre_x, double centre_y)
     ->HeldTracker* {
-  TrackerOptions options{.most_followed = most_followed, .smoothing = smoothing};
+  TrackerOptions options{.max_followed = max_followed, .smoothing = smoothing};
   if (field_of_view > 0) options.field_of_view = field_of_view;
   if (focal_x > 0) options.lens = Lens{focal_x, focal_y, {centre_x, centre_y}};
   return new HeldTracker(PictureTracker(options));

@@ -18,8 +18,8 @@ TARSUS_EXPORT(scene_compress)(Held<HeldScene>* held, double error, double shell,
   for (std::string& foot : locomotion.feet) foot = request.text();
   CompressOptions options{.error = error,
                           .effort = fast ? Effort::kFast : Effort::kDefault,
-                          .keep_meshes = keep_meshes,
-                          .progress = [](double share) { progress(share); }};
+                          .meshes = keep_meshes,
+                          .on_progress = [](double share) { progress(share); }};
   if (shell != 0) options.shell = shell;
 
   Scene scene = held->value.scene;

@@ -83,7 +83,7 @@ Held<RobotModel>* hold_model(Result<Robot> robot, std::optional<RobotConfig> con
 
 Held<RobotModel>* hold_design(const Result<RobotConfig>& config) {
   if (!config) return hold_model(failure(config.error()));
-  return hold_model(build(config->design), *config);
+  return hold_model(build_robot(config->design), *config);
 }
 
 Link read_link(Request& request) {
@@ -104,8 +104,8 @@ Link read_link(Request& request) {
 
 TARSUS_EXPORT(robot_of_preset)()->Held<RobotModel>* {
   const std::string name = Request().text();
-  if (const std::optional<RobotDesign> design = preset(name)) return hold_design({{*design}});
-  const std::vector<std::string> names(preset_names().begin(), preset_names().end());
+  if (const std::optional<RobotDesign> design = robot_preset(name)) return hold_design({{*design}});
+  const std::vector<std::string> names(robot_preset_names().begin(), robot_preset_names().end());
   return hold_design(failure(ErrorCode::kInvalidArgument,
                              "'" + name + "' is no preset" + detail::suggest(name, names)));
 }

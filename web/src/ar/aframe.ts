@@ -25,7 +25,7 @@ interface TrackingSystem {
   data: {
     camera: "environment" | "user";
     source: HTMLVideoElement | null;
-    mostFollowed: number;
+    maxFollowed: number;
     prompt: string;
     debug: boolean;
   };
@@ -74,7 +74,7 @@ const system = {
   schema: {
     camera: { default: "environment" },
     source: { type: "selector" },
-    mostFollowed: { default: 1 },
+    maxFollowed: { default: 1 },
     prompt: { default: "Point the camera at the picture" },
     debug: { default: false },
   },
@@ -131,7 +131,7 @@ function pictureComponent(view: Matrix4) {
         .copy(object.parent.matrixWorld)
         .invert()
         .multiply(camera.matrixWorld)
-        .multiply(view.fromArray(this.target.viewMatrix))
+        .multiply(view.fromArray(this.target.cameraFromPicture))
         .decompose(object.position, object.quaternion, object.scale);
     },
 

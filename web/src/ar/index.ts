@@ -10,7 +10,7 @@ export {
   type Pixels,
   type Point,
   type Sighting,
-  Tracker,
+  PictureTracker,
   type TrackerOptions,
   type Tracking,
 } from "./tracker.js";

@@ -1,6 +1,11 @@
 // What the worker does. Each method is one kind of message.
 
-import { type LearntPicture, Tracker, type TrackerOptions, type Tracking } from "./tracker.js";
+import {
+  type LearntPicture,
+  PictureTracker,
+  type TrackerOptions,
+  type Tracking,
+} from "./tracker.js";
 
 export interface TrackedFrame extends Tracking {
   /** The frame itself, handed back to be shown with its poses. */
@@ -15,13 +20,13 @@ export interface TrackedFrame extends Tracking {
 const MOST_PICTURE_PIXELS = 1e6;
 
 export class Service {
-  private tracker!: Tracker;
+  private tracker!: PictureTracker;
   private readonly context = new OffscreenCanvas(1, 1).getContext("2d", {
     willReadFrequently: true,
   }) as OffscreenCanvasRenderingContext2D;
 
   async start(options: TrackerOptions): Promise<void> {
-    this.tracker = await Tracker.create(options);
+    this.tracker = await PictureTracker.create(options);
   }
 
   add(bitmap: ImageBitmap, width: number): LearntPicture {

@@ -296,7 +296,7 @@ export class Session extends Emitter<SessionEvents> {
 
 /** Only what a worker can be sent, with the lens scaled as the frames will be. */
 function trackerOptions(
-  { mostFollowed, smoothing, fieldOfView, lens }: TrackerOptions,
+  { maxFollowed, smoothing, fieldOfView, lens }: TrackerOptions,
   scale: number,
 ) {
   const scaled = lens && {
@@ -305,5 +305,5 @@ function trackerOptions(
     centreX: lens.centreX * scale,
     centreY: lens.centreY * scale,
   };
-  return { mostFollowed, smoothing, fieldOfView, lens: scaled } as TrackerOptions;
+  return { maxFollowed, smoothing, fieldOfView, lens: scaled } as TrackerOptions;
 }

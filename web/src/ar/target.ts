@@ -33,10 +33,10 @@ export class Target extends Emitter<TargetEvents> {
   readonly height: number;
   /** Why it will track poorly and what to change, if anything is wrong with it. */
   readonly warning: string | undefined;
-  /** Whether it is in the frame on show. If not, `viewMatrix` is stale. */
+  /** Whether it is in the frame on show. If not, `cameraFromPicture` is stale. */
   found = false;
   /** From the picture's space to the camera's, column-major. */
-  viewMatrix: readonly number[] = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+  cameraFromPicture: readonly number[] = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
   /** The share of its patches that matched in the frame on show. */
   agreement = 0;
 
@@ -53,7 +53,7 @@ export class Target extends Emitter<TargetEvents> {
 
   /** Where a ray in camera space meets its plane, if it is found and the ray does. */
   hit(ray: Ray): Hit | undefined {
-    const { origin, direction } = rayBefore(this.viewMatrix, ray);
+    const { origin, direction } = rayBefore(this.cameraFromPicture, ray);
     const distance = -origin[1] / direction[1];
     if (!this.found || !(distance > 0 && distance < Infinity)) return undefined;
     const x = origin[0] + distance * direction[0];
@@ -66,7 +66,7 @@ export class Target extends Emitter<TargetEvents> {
   update(sighting: Sighting | undefined): void {
     const wasFound = this.found;
     this.found = sighting !== undefined;
-    this.viewMatrix = sighting?.matrix ?? this.viewMatrix;
+    this.cameraFromPicture = sighting?.cameraFromPicture ?? this.cameraFromPicture;
     this.agreement = sighting?.agreement ?? 0;
     if (this.found) this.emit("pose", this);
     if (this.found !== wasFound) this.emit(this.found ? "found" : "lost", this);

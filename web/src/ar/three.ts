@@ -13,7 +13,7 @@ export class Anchor extends Group {
     const follow = () => {
       this.visible = target.found;
       this.matrix
-        .fromArray(target.viewMatrix)
+        .fromArray(target.cameraFromPicture)
         .decompose(this.position, this.quaternion, this.scale);
     };
     const listening = [target.on("pose", follow), target.on("lost", follow)];

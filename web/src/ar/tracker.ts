@@ -22,7 +22,7 @@ export interface Lens {
 
 export interface TrackerOptions {
   /** How many pictures are followed at once. By default 1. */
-  mostFollowed?: number;
+  maxFollowed?: number;
   /** The camera's calibration. */
   lens?: Lens;
   /** Failing that, radians across a frame's longer side. By default 65°, refined as views come. */
@@ -42,7 +42,7 @@ export interface LearntPicture {
 
 export interface Sighting {
   /** From the picture's space to the camera's, column-major. */
-  matrix: number[];
+  cameraFromPicture: number[];
   /** Top-left, top-right, bottom-right and bottom-left. */
   corners: Point[];
   /** The centres of the patches that matched. */
@@ -68,7 +68,7 @@ interface Exports extends Bridge {
 const load = once(() => Module.load<Exports>(new URL("../ar.wasm", import.meta.url), {}));
 
 /** Finds and follows pictures in pixels, on the calling thread. A `Session` runs one in a worker. */
-export class Tracker extends Resource {
+export class PictureTracker extends Resource {
   private constructor(
     private readonly module: Module<Exports>,
     address: number,
@@ -76,10 +76,9 @@ export class Tracker extends Resource {
     super(module, address);
   }
 
-  static async create(options: TrackerOptions = {}): Promise<Tracker> {
-    const { mostFollowed = 1, smoothing = 0.6, fieldOfView, lens } = options;
-    if (!(mostFollowed >= 1))
-      throw invalid(`mostFollowed is ${mostFollowed}, and must be at least 1`);
+  static async create(options: TrackerOptions = {}): Promise<PictureTracker> {
+    const { maxFollowed = 1, smoothing = 0.6, fieldOfView, lens } = options;
+    if (!(maxFollowed >= 1)) throw invalid(`maxFollowed is ${maxFollowed}, and must be at least 1`);
     if (!(smoothing >= 0 && smoothing < Infinity))
       throw invalid(`smoothing is ${smoothing}, and must be 0 or more seconds`);
     if (fieldOfView !== undefined && !(fieldOfView > 0 && fieldOfView < Math.PI)) {
@@ -90,8 +89,8 @@ export class Tracker extends Resource {
       throw invalid("a lens needs a positive focalX and focalY, a centreX and a centreY");
     }
     const module = await load();
-    const most = Math.min(mostFollowed, 2 ** 30);
-    return new Tracker(
+    const most = Math.min(maxFollowed, 2 ** 30);
+    return new PictureTracker(
       module,
       module.call.tracker_new(most, smoothing, fieldOfView ?? 0, ...intrinsics),
     );
@@ -142,7 +141,7 @@ function numbers(reply: Reply, length: number): number[] {
 function readSighting(reply: Reply): Sighting {
   const points = () => reply.list((): Point => [reply.number(), reply.number()]);
   return {
-    matrix: numbers(reply, 16),
+    cameraFromPicture: numbers(reply, 16),
     corners: points(),
     patches: points(),
     agreement: reply.number(),

@@ -31,7 +31,7 @@ export class Scene extends Resource {
    * Reads BVH, GLB, glTF with its buffers inside it, or an archive. `name` is what messages call
    * the file, and names a BVH's clip.
    */
-  static async load(
+  static async open(
     source: Source,
     options: { name?: string; unit?: number } = {},
   ): Promise<Scene> {

@@ -63,7 +63,7 @@ export interface LinkDescription {
 }
 
 /** Any robot, link by link as in URDF, in SI units. */
-export interface RobotLinks {
+export interface RobotDescription {
   name?: string;
   links: readonly LinkDescription[];
   feet?: readonly { link: string; offset?: Vector; radius?: number; leg?: string }[];

@@ -2,7 +2,7 @@
 
 import { invalid } from "../error.js";
 import type { Part, Reply } from "../message.js";
-import type { LinkDescription, RobotLinks, Rotation, Vector } from "./description.js";
+import type { LinkDescription, RobotDescription, Rotation, Vector } from "./description.js";
 
 const JOINT_KINDS = [undefined, "revolute", "prismatic"];
 
@@ -47,7 +47,7 @@ function linkParts({ name, parent, joint, ...link }: LinkDescription): Part[] {
   ];
 }
 
-export function linksParts(robot: RobotLinks): Part[] {
+export function linksParts(robot: RobotDescription): Part[] {
   const [links, feet] = [[...robot.links], [...(robot.feet ?? [])]];
   return [
     String(robot.name ?? "robot"),

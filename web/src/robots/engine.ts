@@ -6,12 +6,12 @@ export interface Exports extends Bridge {
   robot_of_design(): number;
   robot_of_links(): number;
   poser_create(robot: number): number;
-  poser_values(poser: number): number;
-  poser_goal(poser: number): number;
-  poser_solve(poser: number): void;
-  poser_nearest(poser: number): number;
-  poser_place(poser: number): void;
-  poser_settle(poser: number): number;
+  poser_values(solver: number): number;
+  poser_goal(solver: number): number;
+  poser_solve(solver: number): void;
+  poser_nearest(solver: number): number;
+  poser_place(solver: number): void;
+  poser_settle(solver: number): number;
   walker_create(robot: number, ground: boolean, stepHeight: number, seated: boolean): number;
   walker_values(walker: number): number;
   walker_status(walker: number): number;

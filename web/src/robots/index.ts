@@ -2,6 +2,6 @@ export { type ErrorCode, TarsusError } from "../error.js";
 export type * from "./description.js";
 export type { Terrain } from "./engine.js";
 export type { RobotPose } from "./pose.js";
-export { type PoseGoal, Poser, type Posture, type Verdict } from "./poser.js";
+export { type PoseGoal, PoseSolver, type Posture, type PoseSolution } from "./pose-solver.js";
 export { type Gait, type Leg, type Link, type Preset, Robot, type RobotJoint } from "./robot.js";
 export { type WalkCommand, Walker, type WalkerOptions } from "./walker.js";

@@ -8,7 +8,7 @@ export class RobotPose {
   /** Seven numbers for each link, in the world: position and quaternion (x, y, z, w). */
   readonly links: Float64Array;
   /** For each leg, 1 if it bears weight and otherwise 0. */
-  readonly down: Float64Array;
+  readonly planted: Float64Array;
   /** Starts with x, y and z of the support polygon's `corners`, anticlockwise. */
   readonly polygon: Float64Array;
   private readonly values: Float64Array;
@@ -26,7 +26,7 @@ export class RobotPose {
     this.centreOfMass = next(3);
     this.angles = next(joints.length);
     this.links = next(7 * links.length);
-    this.down = next(legs.length);
+    this.planted = next(legs.length);
     this.polygon = next(3 * points);
   }
 

@@ -1,7 +1,7 @@
 import { encode } from "../message.js";
 import { Resource } from "../module.js";
 import { Tree } from "../tree.js";
-import type { RobotDesign, RobotLinks, Vector } from "./description.js";
+import type { RobotDesign, RobotDescription, Vector } from "./description.js";
 import { linksParts, readVector } from "./encoding.js";
 import { type Engine, loadEngine } from "./engine.js";
 
@@ -44,7 +44,7 @@ export interface Gait {
   readonly phases: readonly number[];
 }
 
-function create(engine: Engine, source: Preset | RobotDesign | RobotLinks): number {
+function create(engine: Engine, source: Preset | RobotDesign | RobotDescription): number {
   if (typeof source === "string") {
     engine.send(encode([source]));
     return engine.checked(engine.call.robot_of_preset());
@@ -69,14 +69,14 @@ export class Robot extends Resource {
   /** In the body's frame. */
   readonly forward: Vector;
   /** Of the body's origin when it stands; 0 if it cannot. */
-  readonly height: number;
+  readonly stanceHeight: number;
   /** Its design as a commented file, without gaits. Undefined if it was given link by link. */
   readonly toml: string | undefined;
   /** @internal */
   readonly engine: Engine;
 
   /** The first call also loads the WebAssembly. A design's faults each start with their path. */
-  static async load(source: Preset | RobotDesign | RobotLinks): Promise<Robot> {
+  static async open(source: Preset | RobotDesign | RobotDescription): Promise<Robot> {
     const engine = await loadEngine();
     return new Robot(engine, create(engine, source));
   }
@@ -109,7 +109,7 @@ export class Robot extends Resource {
       phases: numbers(),
     }));
     this.forward = readVector(reply);
-    this.height = reply.number();
+    this.stanceHeight = reply.number();
     this.toml = reply.text() || undefined;
   }
 }

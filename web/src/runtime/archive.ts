@@ -51,7 +51,7 @@ export class Archive extends Resource {
   private readonly clipNames: readonly string[];
 
   /** The first call also loads the WebAssembly. Every byte of the file is checked. */
-  static async load(source: Source): Promise<Archive> {
+  static async open(source: Source): Promise<Archive> {
     const [engine, bytes] = await Promise.all([loadEngine(), bytesOf(source)]);
     engine.send(bytes);
     const place = isAddress(source) ? `${String(source)}: ` : "";

@@ -51,13 +51,13 @@ export class Pose extends Resource {
   }
 
   /** A column-major 4 × 4 matrix for each joint, in model space. */
-  toMatrices(): Float32Array {
+  toModelSpace(): Float32Array {
     this.archive.engine.call.pose_matrices(this.handle);
     return this.matrices.refresh();
   }
 
   /** An array that starts with the values of `clip.tracks` at `time`. The pose stays as it is. */
-  toTracks(clip: string | Clip, time: number): Float32Array {
+  sampleTracks(clip: string | Clip, time: number): Float32Array {
     this.archive.engine.call.pose_tracks(this.handle, this.archive.clip(clip).index, time);
     return this.tracks.refresh();
   }

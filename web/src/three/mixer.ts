@@ -162,7 +162,7 @@ export class Mixer extends EventDispatcher<MixerEvents> {
     for (const { action, influences, weight } of this.playing) {
       const clip = action.getClip();
       if (!(weight > 0) || clip.additive || influences.length === 0) continue;
-      const values = this.spare.toTracks(clip, action.sampleTime);
+      const values = this.spare.sampleTracks(clip, action.sampleTime);
       for (let track = 0; track < influences.length; track++) {
         for (const influence of influences[track]) {
           influence.sum += weight * values[track];

@@ -62,7 +62,7 @@ function render(object) {
 const differing = (a, b) => a.pixels.filter((value, i) => Math.abs(value - b.pixels[i]) > 8).length;
 
 window.drawBoth = async () => {
-  const archive = await Archive.load("mannequin.tarsus");
+  const archive = await Archive.open("mannequin.tarsus");
   const graph = new Graph(archive, { state: { clip: "run", root_motion: false } });
   const crowd = new Crowd(makeModel(archive), graph, { capacity: 400 });
   for (let i = 0; i < 399; i++)
@@ -90,8 +90,8 @@ window.drawBoth = async () => {
 window.hashes = async ({ sampling, script, gaits }) => {
   const all = [];
   for (const { name, frameTimes } of sampling)
-    all.push(samplingHash(runtime, await Archive.load(name), frameTimes));
-  const graph = new Graph(await Archive.load("mannequin.tarsus"), script.graph);
+    all.push(samplingHash(runtime, await Archive.open(name), frameTimes));
+  const graph = new Graph(await Archive.open("mannequin.tarsus"), script.graph);
   all.push(scriptHash(runtime, graph, script.inputs, 600));
   for (const run of gaits) all.push(await gaitHash(robots, run));
   return all;

@@ -1,4 +1,4 @@
-import { Poser, type Robot, type RobotPose } from "tarsus-motion/robots";
+import { PoseSolver, type Robot, type RobotPose } from "tarsus-motion/robots";
 import * as THREE from "three";
 
 /** From a robot's world (x forward, y left, z up) to three.js's. */
@@ -27,9 +27,9 @@ export class RobotModel extends THREE.Group {
     super();
     this.links = robot.links.map(() => new THREE.Group());
     this.add(...this.links);
-    const poser = new Poser(robot);
-    this.show(poser.pose);
-    poser.dispose();
+    const solver = new PoseSolver(robot);
+    this.show(solver.pose);
+    solver.dispose();
     this.updateMatrixWorld(true);
     const bounds = new THREE.Box3().setFromPoints(this.links.map(({ position }) => position));
     this.size = bounds.getSize(new THREE.Vector3()).length() || 1;

@@ -26,7 +26,7 @@ export async function measureErrors(
   bytes: Uint8Array,
   clip: string,
 ): Promise<Errors> {
-  const archive = await Archive.load(bytes);
+  const archive = await Archive.open(bytes);
   const [pose, layer] = [new Pose(archive), new Pose(archive)];
   const times = scene.frameTimes(clip);
   const shells = shellsOf(scene);
@@ -36,7 +36,7 @@ export async function measureErrors(
     const exact = scene.matrices(clip, time);
     if (archive.clip(clip).additive) pose.reset().add(layer.sample(clip, time));
     else pose.sample(clip, time);
-    const played = pose.toMatrices();
+    const played = pose.toModelSpace();
     shells.forEach((shell, joint) => {
       const off = (i: number) => played[16 * joint + i] - exact[16 * joint + i];
       for (let axis = 0; axis < 3; axis++) {

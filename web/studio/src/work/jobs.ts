@@ -48,7 +48,7 @@ function sceneOf(id: number): Scene {
 export const jobsReporting = (onProgress: (share: number) => void) => ({
   async open({ name, bytes, unit, notes }: Document): Promise<Rig> {
     try {
-      return keep(name, await Scene.load(bytes, { name, ...(unit && { unit }) }), notes);
+      return keep(name, await Scene.open(bytes, { name, ...(unit && { unit }) }), notes);
     } catch (error) {
       if (!(error instanceof TarsusError && /draco|meshopt/i.test(error.message))) throw error;
       throw new Error(`${name}: a browser cannot unpack this file. ${throughTheProgram(name)}`);

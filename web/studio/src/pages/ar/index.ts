@@ -105,7 +105,7 @@ class ArPage implements Page {
   }
 
   async showHexapod(): Promise<void> {
-    this.view.show(new Stroller(await Robot.load("hexapod")));
+    this.view.show(new Stroller(await Robot.open("hexapod")));
     this.boxes.figure.replaceChildren(
       hint(
         "The hexapod walks to where you tap. Drop a glTF, BVH or .tarsus file to play that instead.",

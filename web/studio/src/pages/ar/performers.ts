@@ -90,7 +90,7 @@ export class Player implements Performer {
     try {
       if (rig.joints.length === 0) throw new Error(`${opened.name}: it has no joints or clips`);
       const { archive } = await workshop.run("compress", rig.id, { error: 0.001 });
-      return new Player(rig, await Archive.load(archive));
+      return new Player(rig, await Archive.open(archive));
     } finally {
       void workshop.run("forget", rig.id);
     }
@@ -129,7 +129,7 @@ export class Player implements Performer {
     else pose.sample(clip, this.time);
     model.setLocals(pose.toLocals());
     // A clip that travels would soon leave the picture, so the joints' mean stays over one spot.
-    const matrices = pose.toMatrices();
+    const matrices = pose.toModelSpace();
     const mean = (axis: number) =>
       model.bones.reduce((sum, _, i) => sum + matrices[16 * i + 12 + axis], 0) / model.bones.length;
     model.position.setX(-mean(0)).setZ(-mean(2));

@@ -42,7 +42,7 @@ export class Project {
     const compressed = isSameArchive
       ? last.compressed
       : await workshop.run("compress", rig.id, { error });
-    const archive = isSameArchive ? last.archive : await Archive.load(compressed.archive);
+    const archive = isSameArchive ? last.archive : await Archive.open(compressed.archive);
 
     const clip = archive.clips.find(({ name }) => name === choices.clip) ?? archive.clips.at(0);
     const [errors, exact, trails] = await Promise.all([

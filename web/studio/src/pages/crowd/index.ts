@@ -64,7 +64,7 @@ function onPick(stage: Stage, crowd: Crowd, pick: (figure: Figure) => void): voi
 }
 
 export const mount: Mount = async ({ stage: view, panel, state }) => {
-  const archive = await Archive.load(MANNEQUIN);
+  const archive = await Archive.open(MANNEQUIN);
   const graph = new Graph(archive, {
     turn: "turn",
     parameters: { speed: 0, turn: 0, hop: "trigger" },

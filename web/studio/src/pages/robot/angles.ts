@@ -1,6 +1,6 @@
 // Forward kinematics: from angles to how the robot comes to rest.
 
-import { Poser, type RobotJoint, TarsusError } from "tarsus-motion/robots";
+import { PoseSolver, type RobotJoint, TarsusError } from "tarsus-motion/robots";
 import { hint } from "../../shell/controls.js";
 import type { Child } from "../../shell/dom.js";
 import { DEGREE, type Mode, Setting, type Setup, type Sight } from "./mode.js";
@@ -33,20 +33,20 @@ function shortName(joint: string, leg: string): string {
 /** `settings` has the one that drives each joint, and `rows` lays out their controls. */
 function settling(setup: Setup, settings: Setting[], rows: (Setting | Child)[]): Mode {
   const { robot } = setup;
-  const poser = new Poser(robot);
+  const solver = new PoseSolver(robot);
   let sight: Sight;
   const settle = () => {
     const angles = robot.joints.map((joint, i) =>
       Math.min(Math.max(settings[i].value * shownUnit(joint), joint.lower), joint.upper),
     );
-    sight = { pose: poser.pose, message: "It has no legs, so it is held in place." };
-    if (robot.legs.length === 0) return void poser.place(angles);
+    sight = { pose: solver.pose, message: "It has no legs, so it is held in place." };
+    if (robot.legs.length === 0) return void solver.placeLinks(angles);
     try {
-      const { down } = poser.settle(angles);
-      sight.message = `It rests on ${down.filter((isDown) => isDown).length} legs.`;
+      const { planted } = solver.settle(angles);
+      sight.message = `It rests on ${planted.filter((isDown) => isDown).length} legs.`;
     } catch (error) {
       if (!(error instanceof TarsusError)) throw error;
-      poser.place(angles, [0, 0, robot.height + setup.size / 5]);
+      solver.placeLinks(angles, [0, 0, robot.stanceHeight + setup.size / 5]);
       Object.assign(sight, { message: error.message, failed: true });
     }
   };
@@ -54,7 +54,7 @@ function settling(setup: Setup, settings: Setting[], rows: (Setting | Child)[]):
   return {
     controls: () => rows.map((row) => (row instanceof Setting ? row.control(settle) : row)),
     update: () => sight,
-    close: () => poser.dispose(),
+    close: () => solver.dispose(),
   };
 }
 

@@ -1,5 +1,11 @@
 import { parse, stringify, TomlError } from "smol-toml";
-import { Poser, type Preset, Robot, type RobotDesign, type RobotLinks } from "tarsus-motion/robots";
+import {
+  PoseSolver,
+  type Preset,
+  Robot,
+  type RobotDesign,
+  type RobotDescription,
+} from "tarsus-motion/robots";
 import { Vector3 } from "three";
 import { linkPosition } from "../../figures/robot-model.js";
 import type { Document } from "../../shell/documents.js";
@@ -18,8 +24,8 @@ function textOf(bytes: Uint8Array): string {
   return new TextDecoder(encoding).decode(bytes).replace(/\r(?!\n)/g, "\n");
 }
 
-export function sourceIn({ kind, name, bytes }: Document): RobotDesign | RobotLinks {
-  if (kind === "links") return JSON.parse(textOf(bytes)) as RobotLinks;
+export function sourceIn({ kind, name, bytes }: Document): RobotDesign | RobotDescription {
+  if (kind === "links") return JSON.parse(textOf(bytes)) as RobotDescription;
   try {
     return parse(textOf(bytes)) as unknown as RobotDesign;
   } catch (error) {
@@ -34,17 +40,17 @@ export class Blueprint {
   readonly dimensions: Dimensions;
   private readonly legs: { hip: Vector3; lengths: number[]; isCorner: boolean }[];
 
-  static async load(source: Preset | RobotDesign | RobotLinks): Promise<Blueprint> {
-    const robot = await Robot.load(source);
+  static async load(source: Preset | RobotDesign | RobotDescription): Promise<Blueprint> {
+    const robot = await Robot.open(source);
     if (typeof source !== "string") return new Blueprint(robot, source);
     return new Blueprint(robot, parse(robot.toml ?? "") as unknown as RobotDesign);
   }
 
   private constructor(
     readonly robot: Robot,
-    private readonly source: RobotDesign | RobotLinks,
+    private readonly source: RobotDesign | RobotDescription,
   ) {
-    const pose = new Poser(robot).place(robot.joints.map(({ rest }) => rest));
+    const pose = new PoseSolver(robot).placeLinks(robot.joints.map(({ rest }) => rest));
     const limbs = robot.legs.map(({ points }) => points.map((link) => linkPosition(pose, link)));
     const side = Math.max(0, ...limbs.map(([hip]) => Math.abs(hip.x)));
     this.legs = limbs.map((points) => ({
@@ -67,7 +73,7 @@ export class Blueprint {
       parts: PARTS.map(ratio),
     }));
     const { source } = this;
-    return Robot.load(
+    return Robot.open(
       "links" in source ? this.withLinks(source, changes) : this.withLegs(source, changes),
     );
   }
@@ -91,7 +97,7 @@ export class Blueprint {
     return { ...design, leg };
   }
 
-  private withLinks(robot: RobotLinks, changes: LegChange[]): RobotLinks {
+  private withLinks(robot: RobotDescription, changes: LegChange[]): RobotDescription {
     const links = robot.links.map((link) => ({ ...link }));
     const stretch = (link: number, by: Vector3) =>
       (links[link].position = new Vector3(...(links[link].position ?? [])).multiply(by).toArray());

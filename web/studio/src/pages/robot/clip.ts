@@ -1,4 +1,4 @@
-import { Poser, type Robot } from "tarsus-motion/robots";
+import { PoseSolver, type Robot } from "tarsus-motion/robots";
 import { Matrix4, Quaternion, Vector3 } from "three";
 import { Y_UP_FROM_Z_UP } from "../../figures/robot-model.js";
 import { Workshop } from "../../work/client.js";
@@ -32,7 +32,7 @@ export async function archiveOf(
   frames: readonly Float64Array[],
   progress: (share?: number) => void,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  const rests = localsOf(robot, new Poser(robot).pose.links);
+  const rests = localsOf(robot, new PoseSolver(robot).pose.links);
   const joints = robot.links.map((link, i) => ({ ...link, rest: rests[i] }));
   const locals = Float32Array.from(frames.flatMap((frame) => localsOf(robot, frame).flat()));
   const feet = robot.legs.map(({ points }) => robot.links[points[points.length - 1]].name);

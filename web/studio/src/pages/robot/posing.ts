@@ -1,4 +1,4 @@
-import { type PoseGoal, Poser, type Vector } from "tarsus-motion/robots";
+import { type PoseGoal, PoseSolver, type Vector } from "tarsus-motion/robots";
 import { Euler, Quaternion, Vector3 } from "three";
 import { button, hint } from "../../shell/controls.js";
 import { around, DEGREE, type Mode, Setting, type Setup, type Sight } from "./mode.js";
@@ -7,7 +7,7 @@ const AXES = ["x", "y", "z"] as const;
 
 /** Inverse kinematics: from the body's place and the feet's to the angles. */
 export function posing({ robot, size, state, restart }: Setup): Mode {
-  const poser = new Poser(robot);
+  const solver = new PoseSolver(robot);
   const setting = (key: string, label: string, most: number, unit: string) =>
     new Setting(state, `pose.${key}`, label, around(most, unit));
   const shifts = ["Forward", "Left", "Up"].map((label, i) =>
@@ -27,7 +27,7 @@ export function posing({ robot, size, state, restart }: Setup): Mode {
     const metres = (settings: Setting[]) =>
       new Vector3(...settings.map(({ value }) => value / 1000));
     const [hipStance, legStance] = stances.map(({ value }) => value * DEGREE);
-    const posed = poser.goal({
+    const posed = solver.goal({
       hipStance,
       legStance,
       rotation: [x, y, z, w],
@@ -44,15 +44,15 @@ export function posing({ robot, size, state, restart }: Setup): Mode {
   let sight: Sight;
   const solve = () => {
     const wanted = goal();
-    const { solved, leg, explanation } = poser.solve(wanted);
+    const { solved, leg, explanation } = solver.solve(wanted);
     const message = explanation || "Every foot is on its target.";
-    sight = { pose: poser.pose, message, failed: !solved, leg, targets: wanted.feet };
+    sight = { pose: solver.pose, message, failed: !solved, leg, targets: wanted.feet };
   };
 
   const moveToNearest = () => {
-    const nearest = poser.nearest(goal());
+    const nearest = solver.nearest(goal());
     if (!nearest) throw new Error("No place for the body lets every foot reach its target.");
-    const { position } = poser.goal({
+    const { position } = solver.goal({
       hipStance: stances[0].value * DEGREE,
       legStance: stances[1].value * DEGREE,
     });
@@ -65,7 +65,7 @@ export function posing({ robot, size, state, restart }: Setup): Mode {
   };
 
   // What shows if the address holds a pose that fails.
-  poser.solve(poser.goal());
+  solver.solve(solver.goal());
   solve();
   return {
     controls: () => [
@@ -78,6 +78,6 @@ export function posing({ robot, size, state, restart }: Setup): Mode {
       (feet[handle] ?? shifts).forEach((one, i) => (one.value += 1000 * by.getComponent(i)));
       solve();
     },
-    close: () => poser.dispose(),
+    close: () => solver.dispose(),
   };
 }

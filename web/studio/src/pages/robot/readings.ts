@@ -29,7 +29,7 @@ export class Readings {
       Number.isFinite(metres) ? `${(1000 * metres).toFixed(0)} mm` : "–";
     setText(this.verdict, message);
     this.verdict.classList.toggle("failed", failed);
-    const down = pose.down.reduce((sum, isDown) => sum + isDown, 0);
+    const down = pose.planted.reduce((sum, isDown) => sum + isDown, 0);
     this.figures.show(length(pose.margin), length(pose.links[2]), `${down} of ${legs.length}`);
     legs.forEach((leg, i) => {
       const row = this.table.rows[i];

@@ -27,7 +27,7 @@ export class RobotView {
 
   lookAfresh(): void {
     const { robot, size } = this.model;
-    const centre = new THREE.Vector3(0, robot.height / 2 || size / 3, 0);
+    const centre = new THREE.Vector3(0, robot.stanceHeight / 2 || size / 3, 0);
     this.stage.look(centre, 0.72 * size, new THREE.Vector3(0.7, 0.5, 0.62));
   }
 

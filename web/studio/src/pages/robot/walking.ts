@@ -13,7 +13,7 @@ const LANE_HEIGHT = 13;
 
 interface Tick {
   links: Float64Array;
-  down: Float64Array;
+  planted: Float64Array;
 }
 
 /** A lane for each leg, filled while its foot is down. The present is at the right. */
@@ -25,8 +25,9 @@ function drawGait(chart: Chart, { legs }: Robot, history: readonly Tick[]): void
     const top = LANE_HEIGHT * leg + 1;
     chart.label(name, top + 5);
     chart.fill("raised", 0, top, width, LANE_HEIGHT - 3);
-    ticks.forEach(({ down }, i) => {
-      if (down[leg]) chart.fill("good", across(i), top, across(i + 1) - across(i), LANE_HEIGHT - 3);
+    ticks.forEach(({ planted }, i) => {
+      if (planted[leg])
+        chart.fill("good", across(i), top, across(i + 1) - across(i), LANE_HEIGHT - 3);
     });
   });
 }
@@ -82,7 +83,12 @@ export function walking({ robot, size, state, restart }: Setup): Mode {
     const [rise, roll, pitch] = postures.map(({ value }) => value);
     return {
       ...{ forward: forward / 1000, sideways: sideways / 1000, turn: turn * DEGREE },
-      ...{ height: robot.height + rise / 1000, roll: roll * DEGREE, pitch: pitch * DEGREE, sit },
+      ...{
+        height: robot.stanceHeight + rise / 1000,
+        roll: roll * DEGREE,
+        pitch: pitch * DEGREE,
+        sit,
+      },
     };
   };
 
@@ -117,8 +123,8 @@ export function walking({ robot, size, state, restart }: Setup): Mode {
     update(seconds) {
       const now = command();
       for (owed += isPlaying ? seconds * TICKS_A_SECOND : 0; owed >= 1; owed--) {
-        const { links, down } = walker.tick(now, 1 / TICKS_A_SECOND);
-        if (history.push({ links: links.slice(), down: down.slice() }) > KEPT_TICKS)
+        const { links, planted } = walker.tick(now, 1 / TICKS_A_SECOND);
+        if (history.push({ links: links.slice(), planted: planted.slice() }) > KEPT_TICKS)
           history.shift();
       }
       drawGait(chart, robot, history);

@@ -1,0 +1,67 @@
+#include "c/arguments.hpp"
+#include "c/handles.hpp"
+
+namespace c = tarsus::c;
+
+namespace {
+
+tarsus_archive* hold_archive(const tarsus::Result<tarsus::Archive>& archive, tarsus_error* error) {
+  if (!c::check(archive, error)) return nullptr;
+  auto* const handle = new tarsus_archive{*archive};
+  for (const tarsus::Clip& clip : archive->clips()) handle->clip_names.emplace_back(clip.name());
+  return handle;
+}
+
+}  // namespace
+
+tarsus_archive* tarsus_archive_open(const char* path, tarsus_error* error) {
+  return hold_archive(tarsus::Archive::open(path), error);
+}
+
+tarsus_archive* tarsus_archive_from_bytes(const void* bytes, size_t size, tarsus_error* error) {
+  const tarsus::Bytes given = c::bytes_at(bytes, size);
+  return hold_archive(tarsus::Archive::from_bytes({given.begin(), given.end()}), error);
+}
+
+tarsus_archive* tarsus_archive_view(const void* bytes, size_t size, tarsus_error* error) {
+  return hold_archive(tarsus::Archive::view(c::bytes_at(bytes, size)), error);
+}
+
+void tarsus_archive_destroy(tarsus_archive* archive) { delete archive; }
+
+int32_t tarsus_archive_joint_count(const tarsus_archive* archive) {
+  return static_cast<int32_t>(archive->archive.skeleton().joint_count());
+}
+
+const char* tarsus_archive_joint_name(const tarsus_archive* archive, int32_t joint) {
+  return c::name_at(archive->archive.skeleton().joints(), joint);
+}
+
+int32_t tarsus_archive_joint_parent(const tarsus_archive* archive, int32_t joint) {
+  const tarsus::Joint* const found = c::item_at(archive->archive.skeleton().joints(), joint);
+  return found != nullptr ? found->parent : -1;
+}
+
+int32_t tarsus_archive_find_joint(const tarsus_archive* archive, const char* name) {
+  const std::optional<std::size_t> joint = archive->archive.skeleton().find_joint(name);
+  return joint ? static_cast<int32_t>(*joint) : -1;
+}
+
+int32_t tarsus_archive_clip_count(const tarsus_archive* archive) {
+  return static_cast<int32_t>(archive->clip_names.size());
+}
+
+const char* tarsus_archive_clip_name(const tarsus_archive* archive, int32_t clip) {
+  const std::string* const name = c::item_at(archive->clip_names, clip);
+  return name != nullptr ? name->c_str() : nullptr;
+}
+
+double tarsus_archive_clip_duration(const tarsus_archive* archive, int32_t clip) {
+  const tarsus::Clip* const found = c::item_at(archive->archive.clips(), clip);
+  return found != nullptr ? found->duration() : 0;
+}
+
+int32_t tarsus_archive_find_clip(const tarsus_archive* archive, const char* name) {
+  const tarsus::Clip* const clip = archive->archive.find_clip(name);
+  return clip != nullptr ? static_cast<int32_t>(clip - archive->archive.clips().data()) : -1;
+}

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "tarsus/c/tarsus.h"
+#include "tarsus/core/bytes.hpp"
+#include "tarsus/core/result.hpp"
+
+namespace tarsus::c {
+
+/// Each of these returns false if it fails, having filled in `error` unless that is null.
+bool report(const Error& cause, tarsus_error* error);
+bool refuse(std::string message, tarsus_error* error);
+/// `name` is the argument's.
+[[nodiscard]] bool check_count(const char* name, std::int32_t given, std::size_t needed,
+                               tarsus_error* error);
+
+template <class T>
+[[nodiscard]] bool check(const Result<T>& result, tarsus_error* error) {
+  return result.has_value() || report(result.error(), error);
+}
+
+/// Null if there is none.
+template <class Items>
+[[nodiscard]] auto item_at(const Items& items, std::int32_t index) noexcept {
+  return index >= 0 && static_cast<std::size_t>(index) < items.size() ? &items[index] : nullptr;
+}
+
+template <class Items>
+[[nodiscard]] const char* name_at(const Items& items, std::int32_t index) noexcept {
+  const auto* const item = item_at(items, index);
+  return item != nullptr ? item->name.c_str() : nullptr;
+}
+
+[[nodiscard]] inline Bytes bytes_at(const void* first, std::size_t size) noexcept {
+  return {static_cast<const std::byte*>(first), size};
+}
+
+[[nodiscard]] inline Bytes bytes_in(std::string_view text) noexcept {
+  return bytes_at(text.data(), text.size());
+}
+
+}  // namespace tarsus::c
