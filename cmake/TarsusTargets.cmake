@@ -51,6 +51,10 @@ function(tarsus_add_module name)
   add_library(${target} STATIC ${arg_SOURCES})
   add_library(tarsus::${name} ALIAS ${target})
   _tarsus_configure(${target} ${arg_EXCEPTIONS})
+  # Another project builds only what it links.
+  if(NOT Tarsus_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
   # So that it links into plug-ins and the Python module.
   if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)

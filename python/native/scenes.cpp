@@ -3,6 +3,7 @@
 #include <nanobind/stl/map.h>
 
 #include "pickling.hpp"
+#include "pipeline/convert/axis_names.hpp"
 #include "sampling.hpp"
 #include "tarsus/bake/arrays.hpp"
 #include "tarsus/bake/fit.hpp"

@@ -52,6 +52,7 @@ class Rig:
 
     @property
     def clips(self) -> tuple["Clip", ...]:
+        """In the order of their source."""
         return tuple(Clip(self, index) for index in range(len(self._clip_facts)))
 
     def clip(self, name: str | None = None) -> "Clip":

@@ -18,6 +18,8 @@ _Options = tuple[list[str], list[float] | None, float | None]
 
 
 class Leg(NamedTuple):
+    """The joints from the body to one foot."""
+
     name: str
     #: Indices among the robot's joints, from the body outwards.
     joints: tuple[int, ...]

@@ -62,6 +62,7 @@ class Servos:
             native.release()
 
     def close(self) -> None:
+        """Frees the port. The servos go on holding."""
         with self._lock:
             self._native = None
 

@@ -12,6 +12,8 @@ from ._robot import Robot
 
 
 class WalkState(NamedTuple):
+    """A walker after one tick. Later ticks leave it as it is."""
+
     #: What to send to the joints.
     angles: Floats
     #: Position and quaternion, in the world.
@@ -62,6 +64,7 @@ class Walker:
 
     @property
     def state(self) -> WalkState:
+        """After the last tick; before any, standing."""
         angles, body, planted, margin, distance, share, at_rest = self._native.state()
         return WalkState(
             np.array(angles), np.array(body), np.array(planted), margin, distance, share, at_rest

@@ -1,5 +1,6 @@
 #include "edit_options.hpp"
 
+#include "pipeline/convert/axis_names.hpp"
 #include "tarsus/pipeline/convert.hpp"
 #include "values.hpp"
 

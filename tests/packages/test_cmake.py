@@ -35,7 +35,7 @@ def test_find_package_gives_the_runtime_without_the_readers(user, prefix):
     assert packages_sought(folder) == {"tarsus", "tl-expected", "hwy"}
 
 
-def test_find_package_gives_the_readers_and_every_header_stands_alone(user, prefix):
+def test_find_package_gives_the_readers_and_no_header_needs_a_private_one(user, prefix):
     headers = " ".join(map(str, prefix.glob("include/tarsus/*/*")))
     assert user.run(f"c++ -std=c++20 -M -I{prefix}/include -x c++ {headers}")
     cmake = "find_package(tarsus 0.1 REQUIRED)\ntarget_link_libraries(game tarsus::pipeline)"
@@ -46,7 +46,8 @@ def test_find_package_gives_the_readers_and_every_header_stands_alone(user, pref
 
 def test_fetch_content_needs_only_three_libraries(user):
     cmake = block_with("docs/installing.md", "FetchContent")
-    folder = build(user, "fetched", "examples/play.cpp", cmake)
+    options = "-DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0"
+    folder = build(user, "fetched", "examples/play.cpp", cmake, options)
     assert HIPS.search(user.run(f"./game {WALK}", folder))
     assert packages_sought(folder) == {"tl-expected", "hwy", "xxHash"}
     assert {path.name for path in folder.rglob("*.a")} == {"libtarsus_core.a", "libtarsus_anim.a"}

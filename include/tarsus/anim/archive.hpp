@@ -38,6 +38,7 @@ class Archive {
   /// Whether the bytes begin as an archive does.
   [[nodiscard]] static bool is_archive(Bytes bytes) noexcept;
 
+  /// The rig, and what deforms with it. An archive that was made without meshes has no skins.
   [[nodiscard]] const Skeleton& skeleton() const noexcept;
   [[nodiscard]] std::span<const Skin> skins() const noexcept;
   [[nodiscard]] std::span<const Mesh> meshes() const noexcept;

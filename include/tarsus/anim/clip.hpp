@@ -18,6 +18,7 @@ struct Access;
 /// Immutable: any number of figures and threads can play it at once.
 class Clip {
  public:
+  /// No other clip of its archive has it.
   [[nodiscard]] std::string_view name() const noexcept;
   /// Seconds from the first frame, which is at 0, to the last.
   [[nodiscard]] double duration() const noexcept;

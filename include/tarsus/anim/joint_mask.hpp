@@ -14,7 +14,9 @@ class JointMask {
   /// No joints.
   explicit JointMask(Skeleton skeleton, Allocator* allocator = nullptr);
 
+  /// Whether the joint is in the set.
   [[nodiscard]] bool contains(std::size_t joint) const noexcept;
+  /// Puts the joint in, or takes it out.
   void set(std::size_t joint, bool included = true) noexcept;
   /// Sets the joint and all its descendants.
   void set_subtree(std::size_t joint, bool included = true) noexcept;

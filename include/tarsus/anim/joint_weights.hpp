@@ -18,8 +18,10 @@ struct alignas(32) WeightBlock {
 /// All functions require joint < skeleton.joint_count(), and only making or copying allocates.
 class JointWeights {
  public:
+  /// The same weight for all joints.
   explicit JointWeights(Skeleton skeleton, float all = 0, Allocator* allocator = nullptr);
 
+  /// One joint's weight.
   [[nodiscard]] float get(std::size_t joint) const noexcept;
   void set(std::size_t joint, float weight) noexcept;
   /// Sets the joint and all its descendants.

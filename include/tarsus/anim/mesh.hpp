@@ -48,6 +48,7 @@ struct Mesh {
   std::span<const std::uint32_t> indices;
   std::span<const MorphTarget> targets;
 
+  /// As skin() reads them.
   [[nodiscard]] Vertices vertices() const noexcept { return {positions, normals, tangents}; }
 };
 

@@ -26,6 +26,7 @@ class Pose {
   /// The skeleton's rest pose.
   explicit Pose(Skeleton skeleton, Allocator* allocator = nullptr);
 
+  /// The one that it was made from, and its size.
   [[nodiscard]] const Skeleton& skeleton() const noexcept { return skeleton_; }
   [[nodiscard]] std::size_t joint_count() const noexcept { return skeleton_.joint_count(); }
 

@@ -42,6 +42,7 @@ class Skeleton {
                                                std::span<const std::string_view> names = {},
                                                Allocator* allocator = nullptr);
 
+  /// A joint's index here is its index in every pose, mask and array of matrices.
   [[nodiscard]] std::size_t joint_count() const noexcept;
   [[nodiscard]] std::span<const Joint> joints() const noexcept;
   /// The index of the first joint with exactly this name.

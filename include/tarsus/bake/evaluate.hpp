@@ -20,6 +20,7 @@ namespace tarsus {
 /// The value of a rotation curve, of unit length. Linear curves slerp by the shorter way.
 [[nodiscard]] Quatd evaluate_rotation(const Curve& curve, double time) noexcept;
 
+/// The value of a float track.
 [[nodiscard]] double evaluate(const SourceTrack& track, double time) noexcept;
 
 /// One joint's transform relative to its parent.

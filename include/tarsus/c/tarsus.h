@@ -64,6 +64,7 @@ TARSUS_API tarsus_archive* tarsus_archive_from_bytes(const void* bytes, size_t s
 TARSUS_API tarsus_archive* tarsus_archive_view(const void* bytes, size_t size, tarsus_error* error);
 TARSUS_API void tarsus_archive_destroy(tarsus_archive* archive);
 
+/// At most 8,192.
 TARSUS_API int32_t tarsus_archive_joint_count(const tarsus_archive* archive);
 /// Null if there is no such joint.
 TARSUS_API const char* tarsus_archive_joint_name(const tarsus_archive* archive, int32_t joint);
@@ -72,6 +73,7 @@ TARSUS_API int32_t tarsus_archive_joint_parent(const tarsus_archive* archive, in
 /// -1 if no joint has exactly this name.
 TARSUS_API int32_t tarsus_archive_find_joint(const tarsus_archive* archive, const char* name);
 
+/// May be 0.
 TARSUS_API int32_t tarsus_archive_clip_count(const tarsus_archive* archive);
 /// Null if there is no such clip.
 TARSUS_API const char* tarsus_archive_clip_name(const tarsus_archive* archive, int32_t clip);
@@ -184,6 +186,7 @@ TARSUS_API tarsus_robot* tarsus_robot_from_preset(const char* name, tarsus_error
 TARSUS_API tarsus_robot* tarsus_robot_from_toml(const char* toml, tarsus_error* error);
 TARSUS_API void tarsus_robot_destroy(tarsus_robot* robot);
 
+/// Joints are those that are driven; links are all the rigid parts, the body first.
 TARSUS_API int32_t tarsus_robot_joint_count(const tarsus_robot* robot);
 TARSUS_API int32_t tarsus_robot_leg_count(const tarsus_robot* robot);
 TARSUS_API int32_t tarsus_robot_link_count(const tarsus_robot* robot);
@@ -199,6 +202,7 @@ TARSUS_API bool tarsus_robot_stance(const tarsus_robot* robot, tarsus_frame* bod
 /// Working memory for the kinematics of one robot.
 typedef struct tarsus_pose_solver tarsus_pose_solver;
 
+/// Each thread needs its own.
 TARSUS_API tarsus_pose_solver* tarsus_pose_solver_create(const tarsus_robot* robot);
 TARSUS_API void tarsus_pose_solver_destroy(tarsus_pose_solver* solver);
 

@@ -10,6 +10,7 @@
 
 namespace tarsus {
 
+/// Reads the file, and builds its graph on the archive's clips.
 [[nodiscard]] Result<Graph> open_graph(const std::string& utf8_path, Archive archive);
 
 /// `name` is what errors call the text.

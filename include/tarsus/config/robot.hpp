@@ -18,6 +18,7 @@ struct RobotConfig {
   std::vector<Gait> gaits;
 };
 
+/// build_robot() makes a Robot of its design.
 [[nodiscard]] Result<RobotConfig> read_robot_config(Bytes bytes, const std::string& name);
 
 /// A file with only `duty` and `phases`, for a robot that was described some other way.

@@ -15,6 +15,7 @@ struct Box {
   Vec3 low{kFar, kFar, kFar};
   Vec3 high{-kFar, -kFar, -kFar};
 
+  /// Whether it holds nothing; and whether it holds a point, which may be on a face.
   [[nodiscard]] constexpr bool empty() const noexcept { return low.x > high.x; }
 
   [[nodiscard]] constexpr bool contains(Vec3 point) const noexcept {

@@ -22,6 +22,7 @@ class FunctionRef<Return(Arguments...)> {
           return (*static_cast<const Callable*>(stored))(std::forward<Arguments>(arguments)...);
         }) {}
 
+  /// Whether there is anything to call.
   explicit operator bool() const noexcept { return call_ != nullptr; }
 
   Return operator()(Arguments... arguments) const {

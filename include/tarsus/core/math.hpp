@@ -37,6 +37,7 @@ template <std::floating_point T>
 template <std::floating_point T>
 [[nodiscard]] T acos(T x) noexcept;
 
+/// e to the power of `x`.
 template <std::floating_point T>
 [[nodiscard]] T exp(T x) noexcept;
 

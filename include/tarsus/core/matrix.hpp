@@ -16,10 +16,12 @@ template <class T>
 struct Mat3T {
   std::array<T, 9> m{1, 0, 0, 0, 1, 0, 0, 0, 1};
 
+  /// The matrix that takes the axes to `x`, `y` and `z`.
   [[nodiscard]] static constexpr Mat3T from_columns(Vec3T<T> x, Vec3T<T> y, Vec3T<T> z) noexcept {
     return {{x.x, x.y, x.z, y.x, y.y, y.z, z.x, z.y, z.z}};
   }
 
+  /// Rows and columns count from 0, and are not checked.
   [[nodiscard]] constexpr T operator()(std::size_t row, std::size_t col) const noexcept {
     return m[3 * col + row];
   }
@@ -47,6 +49,7 @@ struct Mat4T {
     return {{x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, t.x, t.y, t.z, 1}};
   }
 
+  /// Rows and columns count from 0, and are not checked.
   [[nodiscard]] constexpr T operator()(std::size_t row, std::size_t col) const noexcept {
     return m[4 * col + row];
   }
@@ -85,6 +88,7 @@ static_assert(sizeof(Mat4) == 16 * sizeof(float) && sizeof(Mat4d) == 16 * sizeof
 struct Mat3x4 {
   std::array<float, 12> m{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
 
+  /// Rows and columns count from 0, and are not checked.
   [[nodiscard]] constexpr float operator()(std::size_t row, std::size_t col) const noexcept {
     return m[4 * row + col];
   }
@@ -95,15 +99,18 @@ struct Mat3x4 {
   friend constexpr bool operator==(const Mat3x4& a, const Mat3x4& b) noexcept = default;
 };
 
+/// With the fourth row that it leaves out.
 [[nodiscard]] constexpr Mat4 to_matrix(const Mat3x4& a) noexcept {
   return Mat4::from_columns(a.column(0), a.column(1), a.column(2), a.column(3));
 }
 
+/// The nearest in another precision.
 template <class U, class T>
 [[nodiscard]] constexpr Mat3T<U> cast(const Mat3T<T>& a) noexcept {
   return Mat3T<U>::from_columns(cast<U>(a.column(0)), cast<U>(a.column(1)), cast<U>(a.column(2)));
 }
 
+/// The nearest in another precision.
 template <class U, class T>
 [[nodiscard]] constexpr Mat4T<U> cast(const Mat4T<T>& a) noexcept {
   Mat4T<U> result;
@@ -111,11 +118,13 @@ template <class U, class T>
   return result;
 }
 
+/// For a rotation, the inverse.
 template <class T>
 [[nodiscard]] constexpr Mat3T<T> transposed(const Mat3T<T>& a) noexcept {
   return {{a(0, 0), a(0, 1), a(0, 2), a(1, 0), a(1, 1), a(1, 2), a(2, 0), a(2, 1), a(2, 2)}};
 }
 
+/// The factor by which it scales a volume; negative if it mirrors.
 template <class T>
 [[nodiscard]] constexpr T determinant(const Mat3T<T>& a) noexcept {
   return dot(a.column(0), cross(a.column(1), a.column(2)));

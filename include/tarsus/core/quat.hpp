@@ -18,8 +18,10 @@ struct QuatT {
   T z = 0;
   T w = 1;
 
+  /// No turn.
   [[nodiscard]] static constexpr QuatT identity() noexcept { return {}; }
 
+  /// `scalar` is w.
   [[nodiscard]] static constexpr QuatT from_parts(Vec3T<T> xyz, T scalar) noexcept {
     return {xyz.x, xyz.y, xyz.z, scalar};
   }
@@ -34,6 +36,7 @@ struct QuatT {
   /// anywhere.
   [[nodiscard]] static QuatT from_matrix(const Mat3T<T>& rotation) noexcept;
 
+  /// The vector part.
   [[nodiscard]] constexpr Vec3T<T> xyz() const noexcept { return {x, y, z}; }
 
   /// Compares the numbers: `q` and `-q` differ, though they are the same rotation.
@@ -64,6 +67,7 @@ struct QuatT {
 using Quat = QuatT<float>;
 using Quatd = QuatT<double>;
 
+/// The nearest in another precision.
 template <class U, class T>
 [[nodiscard]] constexpr QuatT<U> cast(QuatT<T> q) noexcept {
   return QuatT<U>::from_parts(cast<U>(q.xyz()), static_cast<U>(q.w));
@@ -75,11 +79,13 @@ template <class T>
   return {-q.x, -q.y, -q.z, q.w};
 }
 
+/// For unit quaternions, the cosine of half the turn from one to the other.
 template <class T>
 [[nodiscard]] constexpr T dot(QuatT<T> a, QuatT<T> b) noexcept {
   return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
 }
 
+/// 1 for a rotation.
 template <class T>
 [[nodiscard]] T length(QuatT<T> q) noexcept {
   return std::sqrt(dot(q, q));
@@ -138,6 +144,7 @@ template <class T>
 template <class T>
 [[nodiscard]] QuatT<T> log(QuatT<T> q) noexcept;
 
+/// With w = 0, the turn about xyz by twice its length.
 template <class T>
 [[nodiscard]] QuatT<T> exp(QuatT<T> q) noexcept;
 

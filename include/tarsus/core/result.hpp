@@ -22,6 +22,7 @@ class Error {
  public:
   Error(ErrorCode code, std::string message) : code_(code), message_(std::move(message)) {}
 
+  /// The code is kept from version to version; the wording may improve.
   [[nodiscard]] ErrorCode code() const noexcept { return code_; }
   [[nodiscard]] const std::string& message() const noexcept { return message_; }
 
@@ -44,6 +45,7 @@ using Result = tl::expected<T, Error>;
   return tl::unexpected<Error>(std::move(error));
 }
 
+/// The same, of a new Error.
 [[nodiscard]] inline tl::unexpected<Error> failure(ErrorCode code, std::string message) {
   return failure(Error(code, std::move(message)));
 }

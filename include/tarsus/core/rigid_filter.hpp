@@ -23,6 +23,7 @@ class RigidFilter {
   /// Forgets the past.
   void reset() noexcept { started_ = false; }
 
+  /// What update() returned last.
   [[nodiscard]] const Transformd& pose() const noexcept { return pose_; }
 
   /// The share, up to 1, that the last measurement has in pose(): for steadying other things alike.

@@ -32,6 +32,7 @@ class Strided {
     return {first_, size_, stride_};
   }
 
+  /// As a span's; the stride is from the start of one element to that of the next.
   [[nodiscard]] constexpr T* data() const noexcept { return first_; }
   [[nodiscard]] constexpr std::size_t size() const noexcept { return size_; }
   [[nodiscard]] constexpr bool empty() const noexcept { return size_ == 0; }

@@ -19,6 +19,7 @@ struct TransformT {
 using Transform = TransformT<float>;
 using Transformd = TransformT<double>;
 
+/// The nearest in another precision.
 template <class U, class T>
 [[nodiscard]] constexpr TransformT<U> cast(const TransformT<T>& a) noexcept {
   return {cast<U>(a.translation), cast<U>(a.rotation), cast<U>(a.scale)};

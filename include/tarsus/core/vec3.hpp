@@ -52,16 +52,19 @@ template <class U, class T>
   return {static_cast<U>(v.x), static_cast<U>(v.y), static_cast<U>(v.z)};
 }
 
+/// The product of their lengths and the cosine between them.
 template <class T>
 [[nodiscard]] constexpr T dot(Vec3T<T> a, Vec3T<T> b) noexcept {
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+/// Right-handed: cross(x, y) is z.
 template <class T>
 [[nodiscard]] constexpr Vec3T<T> cross(Vec3T<T> a, Vec3T<T> b) noexcept {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+/// Euclidean.
 template <class T>
 [[nodiscard]] T length(Vec3T<T> v) noexcept {
   return std::sqrt(dot(v, v));

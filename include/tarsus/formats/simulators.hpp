@@ -22,6 +22,7 @@ struct SimulatorFile {
   std::size_t absurd_inertias = 0;
 };
 
+/// Needs no mesh files.
 [[nodiscard]] SimulatorFile write_urdf(const Robot& robot, const SimulatorOptions& options = {});
 
 /// For MuJoCo: a free body on a floor of friction 1, with a keyframe "stance". Each driven joint

@@ -82,6 +82,7 @@ class Chain {
   /// them: a coxa-femur-tibia leg, or an abduction-hip-knee one. Positions then take no iteration.
   [[nodiscard]] bool has_closed_form() const noexcept;
 
+  /// Forward kinematics: the last joint's frame, as a ChainTarget gives it.
   [[nodiscard]] Transformd tip(std::span<const double> values) const noexcept;
 
   /// Changes `values` to a solution within the limits, on any branch, trying first the one that

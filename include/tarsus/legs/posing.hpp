@@ -79,6 +79,7 @@ struct PoseSolution {
 /// Solves poses of one robot, each leg on the branch that it stands on. One for each thread.
 class PoseSolver {
  public:
+  /// Allocates all that solve() needs.
   explicit PoseSolver(const Robot& robot);
   PoseSolver(PoseSolver&& other) noexcept;
   PoseSolver& operator=(PoseSolver&& other) noexcept;

@@ -136,6 +136,7 @@ class Robot {
   /// It need have no feet: an arm is a Robot too.
   [[nodiscard]] static Result<Robot> create(RobotDescription description);
 
+  /// As described.
   [[nodiscard]] const std::string& name() const noexcept;
   /// A unit vector.
   [[nodiscard]] Vec3d forward() const noexcept;

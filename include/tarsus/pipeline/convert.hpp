@@ -42,8 +42,4 @@ struct ConvertReport {
 /// Gathers the inputs, edits them and writes glTF or BVH. Refuses to write over an input.
 [[nodiscard]] Result<ConvertReport> convert_files(const ConvertJob& job, const NoteSink& note = {});
 
-/// `x`, `y` or `z`, and `zxy` and its five kin, in any letter case. Fail with kInvalidArgument.
-[[nodiscard]] Result<Axis> parse_axis(std::string_view text);
-[[nodiscard]] Result<EulerOrder> parse_rotation_order(std::string_view text);
-
 }  // namespace tarsus

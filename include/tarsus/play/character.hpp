@@ -31,8 +31,10 @@ static_assert(std::is_trivially_copyable_v<CharacterState>);
 /// has them. Only constructing or copying one allocates.
 class Character {
  public:
+  /// At the origin, with each layer in its first state.
   explicit Character(Graph graph, Allocator* allocator = nullptr);
 
+  /// The one that it was made from.
   [[nodiscard]] const Graph& graph() const noexcept { return graph_; }
 
   /// Assign a saved state to roll back; the next update goes on from it.
@@ -54,6 +56,7 @@ class Character {
   /// Advances the graph and computes the pose. With `ground`, the root keeps to its height.
   void update(double seconds, GroundQuery ground = {}, EventSink on_event = {});
 
+  /// After the last update, with its feet and its look.
   [[nodiscard]] const Pose& pose() const noexcept { return pose_; }
   /// Each joint's matrix in model space.
   [[nodiscard]] std::span<const Mat4> matrices() const noexcept { return matrices_; }

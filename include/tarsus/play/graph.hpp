@@ -77,6 +77,7 @@ class Graph;
 /// Working memory for Graph::evaluate. One serves any number of instances, on one thread at a time.
 class GraphScratch {
  public:
+  /// For that graph and its copies.
   explicit GraphScratch(const Graph& graph, Allocator* allocator = nullptr);
 
  private:
@@ -93,6 +94,7 @@ class Graph {
   /// Fails with a line for each fault in the description.
   [[nodiscard]] static Result<Graph> create(const GraphDescription& description, Archive archive);
 
+  /// Those that it was made on.
   [[nodiscard]] const Archive& archive() const noexcept;
   [[nodiscard]] const Skeleton& skeleton() const noexcept { return archive().skeleton(); }
 
@@ -101,6 +103,7 @@ class Graph {
   /// A state from bytes that came from a file or a network. Fails unless this graph can play it.
   [[nodiscard]] Result<GraphState> restore(Bytes bytes) const;
 
+  /// Empty if none has exactly this name.
   [[nodiscard]] std::optional<ParameterId> find_parameter(std::string_view name) const noexcept;
   /// True is 1 and false is 0. A value that is not finite is ignored.
   void set(GraphState& state, ParameterId parameter, float value) const noexcept;

@@ -20,6 +20,7 @@ class Playback {
  public:
   explicit Playback(Clip clip, Wrap wrap = Wrap::kLoop, double time = 0) noexcept;
 
+  /// The one that it was made for.
   [[nodiscard]] const Clip& clip() const noexcept { return clip_; }
   /// The time at which to sample the clip.
   [[nodiscard]] double time() const noexcept;

@@ -17,6 +17,7 @@ namespace tarsus {
 class ServoClock {
  public:
   virtual ~ServoClock() = default;
+  /// The time at this call.
   [[nodiscard]] virtual double now() = 0;
   /// Returns at once if that time has passed.
   virtual void sleep_until(double time) = 0;
@@ -74,6 +75,7 @@ class RecordingBus final : public ServoBus {
   }
   [[nodiscard]] bool can_read() const noexcept override { return false; }
 
+  /// In order of time.
   [[nodiscard]] std::span<const Write> writes() const noexcept { return writes_; }
   /// All that was written, end to end.
   [[nodiscard]] std::vector<std::byte> bytes() const;

@@ -24,6 +24,7 @@ class Picture {
   /// Fails with kBadInput if the image is under 32 pixels on a side or has nothing to track.
   [[nodiscard]] static Result<Picture> learn(const ImageView& image, double width = 1);
 
+  /// Of the print, in the unit of its poses.
   [[nodiscard]] double width() const noexcept;
   [[nodiscard]] double height() const noexcept;
 

@@ -12,6 +12,8 @@ from .. import _core
 
 
 class Row(NamedTuple):
+    """What became of one file."""
+
     #: Relative to the source folder, and to the output folder.
     source: str
     output: str
@@ -39,10 +41,12 @@ class Results:
 
     @property
     def failed(self) -> list[Row]:
+        """The rows that have an error."""
         return [row for row in self.rows if row.error]
 
     @property
     def flagged(self) -> list[Row]:
+        """The rows that have flags."""
         return [row for row in self.rows if row.flags]
 
     def __repr__(self) -> str:

@@ -11,6 +11,7 @@
 #include "cli/source_options.hpp"
 #include "cli/terminal.hpp"
 #include "cli/threads.hpp"
+#include "pipeline/convert/axis_names.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/pipeline/recipe.hpp"
 

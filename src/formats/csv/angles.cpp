@@ -8,7 +8,7 @@
 #include "core/lines.hpp"
 #include "core/quantities.hpp"
 #include "core/text.hpp"
-#include "tarsus/formats/angles_csv.hpp"
+#include "formats/csv/angles.hpp"
 
 namespace tarsus {
 namespace {

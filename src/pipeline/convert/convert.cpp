@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "clip_files.hpp"
+#include "pipeline/convert/axis_names.hpp"
 #include "pipeline/extensions.hpp"
 #include "pipeline/gather.hpp"
 #include "pipeline/output.hpp"

@@ -5,6 +5,7 @@
 #include "config/toml.hpp"
 #include "core/units.hpp"
 #include "formats/paths.hpp"
+#include "pipeline/convert/axis_names.hpp"
 
 namespace tarsus {
 namespace recipe {

@@ -5,9 +5,9 @@
 #include "core/decimals.hpp"
 #include "core/suggest.hpp"
 #include "endings.hpp"
+#include "formats/csv/angles.hpp"
 #include "tarsus/bake/compress.hpp"
 #include "tarsus/core/file.hpp"
-#include "tarsus/formats/angles_csv.hpp"
 #include "tarsus/pipeline/robot_clip.hpp"
 
 #ifndef TARSUS_ROBOTS_ONLY

@@ -1,9 +1,9 @@
 #include "core/matchers.hpp"
+#include "formats/csv/angles.hpp"
 #include "formats/files.hpp"
 #include "legs/walk_checks.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
-#include "tarsus/formats/angles_csv.hpp"
 #include "tarsus/pipeline/robot_clip.hpp"
 
 namespace tarsus::test {

@@ -118,6 +118,7 @@ export class Session extends Emitter<SessionEvents> {
     return this.viewport.size;
   }
 
+  /** A session that has stopped cannot start again. */
   get state(): "running" | "paused" | "stopped" {
     return this.status;
   }
@@ -174,6 +175,7 @@ export class Session extends Emitter<SessionEvents> {
     if (this.status === "running") this.status = "paused";
   }
 
+  /** Goes on after `pause`. */
   resume(): void {
     if (this.status === "paused") this.status = "running";
     this.request();

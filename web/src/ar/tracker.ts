@@ -76,6 +76,7 @@ export class PictureTracker extends Resource {
     super(module, address);
   }
 
+  /** The first call also loads the WebAssembly. */
   static async create(options: TrackerOptions = {}): Promise<PictureTracker> {
     const { maxFollowed = 1, smoothing = 0.6, fieldOfView, lens } = options;
     if (!(maxFollowed >= 1)) throw invalid(`maxFollowed is ${maxFollowed}, and must be at least 1`);

@@ -44,6 +44,7 @@ export class Scene extends Resource {
     return new Scene(engine, engine.call.scene_read(unit ?? 0));
   }
 
+  /** A rig and its clips from arrays of your own. */
   static async fromFrames(
     joints: readonly types.SourceJoint[],
     clips: readonly types.FramedClip[],
@@ -82,6 +83,7 @@ export class Scene extends Resource {
     return new Float64Array(readArray(this.engine, this.engine.reply()));
   }
 
+  /** Copies of its meshes, at rest. */
   meshes(): types.SourceMesh[] {
     this.engine.call.scene_meshes(this.handle);
     const reply = this.engine.reply();

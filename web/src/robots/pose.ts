@@ -35,6 +35,7 @@ export class RobotPose {
     return this.values[0];
   }
 
+  /** How many the support polygon has. */
   get corners(): number {
     return this.values[1];
   }

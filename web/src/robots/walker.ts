@@ -100,6 +100,7 @@ export class Walker extends Resource {
   get atRest(): boolean {
     return this.status(3) !== 0;
   }
+  /** Whether it is at rest, and sitting. */
   get seated(): boolean {
     return this.status(4) !== 0;
   }

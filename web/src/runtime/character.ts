@@ -32,6 +32,7 @@ export class Character extends Resource {
     call.character_look(this.handle, target?.x ?? NaN, target?.y ?? NaN, target?.z ?? NaN);
   }
 
+  /** Advances the graph, and refills `matrices`. */
   update(seconds: number): void {
     const { onEvent, ground } = this;
     const first = during.count;

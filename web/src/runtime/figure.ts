@@ -47,15 +47,19 @@ export class Figure {
     return this;
   }
 
+  /** Metres in the world. */
   get x(): number {
     return this.root(0);
   }
+  /** Metres in the world, upwards. */
   get y(): number {
     return this.root(1);
   }
+  /** Metres in the world. */
   get z(): number {
     return this.root(2);
   }
+  /** Radians about +y, not wrapped. */
   get heading(): number {
     return this.root(3);
   }

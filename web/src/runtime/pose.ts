@@ -21,6 +21,7 @@ export class Pose extends Resource {
     this.tracks = new Readout(engine, room, mostTracks);
   }
 
+  /** Back to the rest pose. */
   reset(): this {
     this.archive.engine.call.pose_reset(this.handle);
     return this;

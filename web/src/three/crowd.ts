@@ -102,6 +102,7 @@ export class Crowd extends Group {
     for (const mesh of this.meshes) this.add(mesh);
   }
 
+  /** Removing one moves the last into its place. */
   get figures(): readonly Figure[] {
     return this.runtime.figures;
   }
@@ -111,6 +112,7 @@ export class Crowd extends Group {
     return this.runtime.add();
   }
 
+  /** Returns whether it was in the crowd. */
   removeFigure(figure: Figure): boolean {
     this.tints.delete(figure);
     return this.runtime.remove(figure);

@@ -68,6 +68,7 @@ export class Mixer extends EventDispatcher<MixerEvents> {
     this.spare = new Pose(archive);
   }
 
+  /** The model that it was made for. */
   getRoot(): Object3D {
     return this.root;
   }
@@ -81,17 +82,20 @@ export class Mixer extends EventDispatcher<MixerEvents> {
     return (this.playing.find(({ action }) => action.getClip() === own) ?? this.begin(own)).action;
   }
 
+  /** Stops and resets each action. */
   stopAllAction(): this {
     for (const { action } of this.playing) action.stop();
     return this;
   }
 
+  /** Sets its clock and its actions' to 0, then updates by `seconds`. */
   setTime(seconds: number): this {
     this.time = 0;
     for (const { action } of this.playing) action.time = 0;
     return this.update(seconds);
   }
 
+  /** Advances the actions, and poses the model. */
   update(seconds: number): this {
     const { playing } = this;
     this.time += seconds * this.timeScale;
