@@ -1,9 +1,10 @@
 """python bvh_readers.py FOLDER: from a BVH file's path to every joint's position in every frame.
 
-All readers take the folder's smallest file. The two fastest of the others then take all its files.
+All readers take the smallest file that they all can. The two fastest others then take every file.
 """
 
 import importlib
+import os
 import pathlib
 import sys
 import time
@@ -84,7 +85,7 @@ def compare(others: dict[str, Reader], paths: list[str], rounds: int) -> list[st
             seconds[row, column] = min(seconds[row, column], time.process_time() - start)
             apart[row, column] = np.abs(positions - ours).max() / size
 
-    megabytes = sum(pathlib.Path(path).stat().st_size for path in paths) / 1e6
+    megabytes = sum(map(os.path.getsize, paths)) / 1e6
     print(f"\n{len(paths)} files, {megabytes:.1f} MB")
     print(f"{'':14}{'ms':>10}{'times':>8}{'least':>8}  farthest from Tarsus, in rigs' sizes")
     for name, own, far in zip(readers, seconds, apart, strict=True):
@@ -93,11 +94,18 @@ def compare(others: dict[str, Reader], paths: list[str], rounds: int) -> list[st
     return sorted(others, key=lambda name: seconds[list(readers).index(name)].sum())
 
 
+def all_can_read(path: str) -> bool:
+    try:
+        return all(read(path).shape == with_tarsus(path).shape for read in OTHERS.values())
+    except (IndexError, ValueError):
+        return False
+
+
 def main(folder: str) -> None:
     warnings.simplefilter("ignore")
-    paths = sorted(pathlib.Path(folder).glob("*.bvh"), key=lambda path: path.stat().st_size)
-    fastest = compare(OTHERS, [str(paths[0])], 2)[:2]
-    compare({name: OTHERS[name] for name in fastest}, [str(path) for path in paths], 5)
+    paths = sorted(map(str, pathlib.Path(folder).glob("*.bvh")), key=os.path.getsize)
+    fastest = compare(OTHERS, [next(filter(all_can_read, paths))], 3)[:2]
+    compare({name: OTHERS[name] for name in fastest}, paths, 5)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #include "sampling.hpp"
 
+#include "bake/positions.hpp"
 #include "pipeline/on_rest.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/bake/evaluate.hpp"
@@ -33,6 +34,11 @@ void fill(const Doubles& times, const Room<Number>& out, PoseAt pose, Place plac
 
 void sample_scene(const Scene& scene, std::size_t clip, const Doubles& times,
                   const Room<double>& out) {
+  if (static_cast<Form>(out.shape(2)) == Form::kPosition) {
+    evaluate_positions(scene, scene.clips.at(clip), items_of<const double>(times),
+                       items_of<Vec3d>(out));
+    return;
+  }
   fill(
       times, out,
       [&](double time, auto& locals) { evaluate(scene, scene.clips.at(clip), time, locals); },

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -104,9 +105,29 @@ Result<void> check_times(std::span<const double> times, double duration) {
   return {};
 }
 
-Result<void> check_curve(const Curve& curve, std::size_t width, double duration) {
+/// True of nearly every curve of rotations, and quick to tell.
+bool are_unit_quaternions(std::span<const double> v) {
+  std::uint64_t strays = 0;
+  for (std::size_t i = 0; i < v.size(); i += kRotationWidth) {
+    const Quatd q{v[i], v[i + 1], v[i + 2], v[i + 3]};
+    // Only numbers from 0.5 up to 2 share these bits with 1.
+    strays |= (std::bit_cast<std::uint64_t>(dot(q, q)) ^ std::bit_cast<std::uint64_t>(1.0)) >> 53;
+  }
+  return strays == 0;
+}
+
+/// The limit of a clip's times, and the last that were found within it: most curves share theirs.
+struct TimeCheck {
+  double duration = 0;
+  const std::vector<double>* passed = nullptr;
+};
+
+Result<void> check_curve(const Curve& curve, std::size_t width, TimeCheck& times) {
   if (!curve.times || curve.times->empty()) return fault("the curve has no keys");
-  if (auto checked = check_times(*curve.times, duration); !checked) return checked;
+  if (curve.times.get() != times.passed) {
+    if (auto checked = check_times(*curve.times, times.duration); !checked) return checked;
+    times.passed = curve.times.get();
+  }
 
   const std::size_t keys = curve.times->size();
   const std::size_t key_size = width * detail::values_per_key(curve);
@@ -114,6 +135,7 @@ Result<void> check_curve(const Curve& curve, std::size_t width, double duration)
     return fault(std::to_string(keys) + " keys need " + std::to_string(keys * key_size) +
                  " numbers, not " + std::to_string(curve.values.size()));
   }
+  if (width == kRotationWidth && are_unit_quaternions(curve.values)) return {};
   for (std::size_t key = 0; key < keys; ++key) {
     if (!std::ranges::all_of(std::span(curve.values).subspan(key * key_size, key_size),
                              is_finite)) {
@@ -128,11 +150,11 @@ Result<void> check_curve(const Curve& curve, std::size_t width, double duration)
 }
 
 Result<void> check_joint_curves(const JointCurves& curves, const std::string& joint,
-                                double duration) {
+                                TimeCheck& times) {
   const auto check = [&](const std::optional<Curve>& curve, std::size_t width,
                          const char* property) -> Result<void> {
     if (!curve) return {};
-    return check_curve(*curve, width, duration).map_error([&](const Error& error) {
+    return check_curve(*curve, width, times).map_error([&](const Error& error) {
       return error.at(property + (" of '" + joint + "'"));
     });
   };
@@ -165,12 +187,13 @@ Result<void> check_clip(const SourceClip& clip, std::span<const SourceJoint> joi
     return fault("it has curves for " + std::to_string(clip.joints.size()) +
                  " joints, but the rig has " + std::to_string(joints.size()));
   }
+  TimeCheck times{clip.duration};
   for (std::size_t i = 0; i < joints.size(); ++i) {
-    auto checked = check_joint_curves(clip.joints[i], joints[i].name, clip.duration);
+    auto checked = check_joint_curves(clip.joints[i], joints[i].name, times);
     if (!checked) return checked;
   }
   for (const SourceTrack& track : clip.tracks) {
-    const Result<void> checked = check_curve(track.curve, 1, clip.duration);
+    const Result<void> checked = check_curve(track.curve, 1, times);
     if (!checked) return failure(checked.error().at("track '" + track.name + "'"));
   }
   if (auto checked = check_base(clip.additive_base, joints); !checked) return checked;

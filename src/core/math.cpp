@@ -10,6 +10,9 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/half_degrees.hpp"
+#include "core/newer_cpu.hpp"
+
 // Each function moves its argument into a short interval and sums a Taylor series there, using only
 // operations that IEEE 754 rounds exactly. A float takes the same path in double precision with
 // fewer terms, and is rounded once at the end.
@@ -213,6 +216,32 @@ T logarithm(double x) {
   return static_cast<T>(exponent * kLn2Parts[0] + (f - (rest - exponent * kLn2Parts[1])));
 }
 
+// Without a branch, so that compilers do several at once.
+void of_half_degrees(std::span<const double> degrees, std::span<double> sines,
+                     std::span<double> cosines) noexcept {
+  const auto bits_of = [](double x) { return std::bit_cast<std::uint64_t>(x); };
+  constexpr double kLargest = 0x1p40;
+  std::uint64_t too_large = 0;
+  for (std::size_t i = 0; i < degrees.size(); ++i) {
+    too_large |= bits_of(kLargest - std::abs(degrees[i]));
+    // The sum's last two bits count the quarter turns of the half angle.
+    const double shifted = degrees[i] * (1.0 / 180) + 0x1.8p52;
+    const double rest = (degrees[i] - 180 * (shifted - 0x1.8p52)) * (kPi / 360);
+    const std::uint64_t quarters = bits_of(shifted);
+    const std::uint64_t sine = bits_of(small_sin<double>(rest));
+    const std::uint64_t cosine = bits_of(small_cos<double>(rest));
+    const std::uint64_t swap = (sine ^ cosine) & (0 - (quarters & 1));
+    sines[i] = std::bit_cast<double>(sine ^ swap ^ (quarters & 2) << 62);
+    cosines[i] = std::bit_cast<double>(cosine ^ swap ^ ((quarters + 1) & 2) << 62);
+  }
+  for (std::size_t i = 0; too_large >> 63 != 0 && i < degrees.size(); ++i) {
+    if (std::abs(degrees[i]) <= kLargest) continue;
+    const SinCos<double> half = sin_cos(degrees[i] * (kPi / 360));
+    sines[i] = half.sin;
+    cosines[i] = half.cos;
+  }
+}
+
 }  // namespace
 
 SinCos<float> sin_cos(float radians) noexcept { return sine_and_cosine(radians); }
@@ -260,5 +289,10 @@ template float exp(float) noexcept;
 template double exp(double) noexcept;
 template float log(float) noexcept;
 template double log(double) noexcept;
+
+void detail::sin_cos_of_half_degrees(std::span<const double> degrees, std::span<double> sines,
+                                     std::span<double> cosines) noexcept {
+  run_for_this_cpu([&] { of_half_degrees(degrees, sines, cosines); });
+}
 
 }  // namespace tarsus

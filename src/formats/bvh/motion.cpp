@@ -8,13 +8,11 @@
 #include <utility>
 
 #include "bake/number_text.hpp"
+#include "keys.hpp"
 #include "tarsus/bake/frames.hpp"
-#include "tarsus/core/math.hpp"
 
 namespace tarsus::bvh {
 namespace {
-
-using Times = std::shared_ptr<const std::vector<double>>;
 
 struct Header {
   std::size_t frames = 0;
@@ -50,7 +48,9 @@ Result<Header> read_header(Scanner& scanner) {
 
 Result<void> read_row(Scanner& scanner, std::size_t frame, std::span<double> row) {
   std::size_t count = 0;
-  for (; scanner.skip_space_in_line(); ++count) {
+  for (;; ++count) {
+    if (count < row.size()) count += scanner.numbers(row.subspan(count));
+    if (!scanner.skip_space_in_line()) break;
     const std::optional<double> value = scanner.number();
     if (!value) {
       return scanner.expected("a number as value " + std::to_string(count + 1) + " of frame " +
@@ -62,55 +62,6 @@ Result<void> read_row(Scanner& scanner, std::size_t frame, std::span<double> row
   return scanner.fail("frame " + std::to_string(frame) + " has " + std::to_string(count) +
                       " values, but the hierarchy declares " + std::to_string(row.size()) +
                       " channels");
-}
-
-/// Gives each animated property an empty curve with room for `frames` keys.
-std::vector<JointCurves> make_curves(const Hierarchy& hierarchy, const Times& times,
-                                     std::size_t frames) {
-  std::vector<JointCurves> joints(hierarchy.joints.size());
-  const auto start = [&](std::optional<Curve>& curve, std::size_t width) {
-    if (!curve) curve.emplace(Curve{.times = times}).values.reserve(frames * width);
-  };
-  for (const auto& [joint, channels] : hierarchy.groups) {
-    for (const Channel channel : channels) {
-      if (channel.kind == Channel::Kind::kPosition) start(joints[joint].translation, 3);
-      if (channel.kind == Channel::Kind::kRotation) start(joints[joint].rotation, 4);
-      if (channel.kind == Channel::Kind::kScale) start(joints[joint].scale, 3);
-    }
-  }
-  return joints;
-}
-
-/// Positions replace their part of the offset; each rotation turns about the axes as they then lie.
-Transformd apply(Transformd local, std::span<const Channel> channels,
-                 std::span<const double> values) {
-  for (std::size_t i = 0; i < channels.size(); ++i) {
-    const auto [kind, axis] = channels[i];
-    if (kind == Channel::Kind::kPosition) {
-      local.translation[axis] = values[i];
-    } else if (kind == Channel::Kind::kScale) {
-      local.scale[axis] = values[i];
-    } else if (values[i] != 0) {
-      Vec3d direction;
-      direction[axis] = 1;
-      local.rotation = local.rotation * Quatd::from_axis_angle(direction, values[i] * (kPi / 180));
-    }
-  }
-  return local;
-}
-
-void append_keys(const Hierarchy& hierarchy, std::span<const double> row,
-                 std::span<JointCurves> joints) {
-  const auto append = [](std::optional<Curve>& curve, std::initializer_list<double> key) {
-    if (curve) curve->values.insert(curve->values.end(), key);
-  };
-  for (const auto& [joint, channels] : hierarchy.groups) {
-    const auto [t, r, s] = apply(hierarchy.joints[joint].rest, channels, row);
-    row = row.subspan(channels.size());
-    append(joints[joint].translation, {t.x, t.y, t.z});
-    append(joints[joint].rotation, {r.x, r.y, r.z, r.w});
-    append(joints[joint].scale, {s.x, s.y, s.z});
-  }
 }
 
 }  // namespace
@@ -128,19 +79,16 @@ Result<std::optional<SourceClip>> read_motion(Scanner& scanner, const Hierarchy&
                     " s apart; 'Frame Time:' is in seconds, and is not a rate");
   }
 
-  std::size_t width = 0;
-  for (const ChannelGroup& group : hierarchy.groups) width += group.channels.size();
+  const std::size_t width = channel_count(hierarchy);
   // Trust the declared count only as far as the text could hold that many rows.
   const std::size_t room = std::min(header->frames, scanner.bytes_left() / ((2 * width) + 1));
   if (scanner.has_more_lines_than(kMaxSourceFrames)) return too_many_frames(scanner);
   const auto times = std::make_shared<std::vector<double>>();
-  SourceClip clip{.joints = make_curves(hierarchy, times, room)};
-
-  std::vector<double> row(width);
+  KeyMaker keys(hierarchy, times, room);
   for (std::size_t frame = 0; scanner.skip_space(); ++frame) {
     if (frame > 0 && !has_interval) return failure(bad_interval);
-    if (const auto read = read_row(scanner, frame, row); !read) return failure(read.error());
-    append_keys(hierarchy, row, clip.joints);
+    if (const auto read = read_row(scanner, frame, keys.next_row()); !read)
+      return failure(read.error());
     times->push_back(frame == 0 ? 0 : static_cast<double>(frame) * header->interval);
   }
 
@@ -154,7 +102,7 @@ Result<std::optional<SourceClip>> read_motion(Scanner& scanner, const Hierarchy&
     notes.push_back(scanner.place() + ": the file has " + counts + "; all were read");
   }
   if (times->empty()) return std::nullopt;
-  clip.duration = times->back();
+  SourceClip clip{.duration = times->back(), .joints = std::move(keys).finish()};
   if (has_interval) clip.frame_interval = header->interval;
   return clip;
 }

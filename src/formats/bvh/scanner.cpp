@@ -1,13 +1,10 @@
 #include "scanner.hpp"
 
-#include <fast_float/fast_float.h>
-
 #include <algorithm>
-#include <cmath>
-#include <system_error>
 #include <utility>
 
 #include "core/text.hpp"
+#include "numbers.hpp"
 
 namespace tarsus::bvh {
 namespace {
@@ -28,7 +25,7 @@ std::string_view without_padding(std::string_view text) noexcept {
 }  // namespace
 
 Scanner::Scanner(std::string_view text, std::string file_name)
-    : rest_(without_padding(text)), file_name_(std::move(file_name)) {}
+    : first_(text.data()), rest_(without_padding(text)), file_name_(std::move(file_name)) {}
 
 bool Scanner::skip_space_in_line() noexcept {
   while (!rest_.empty() && is_blank(rest_.front())) rest_.remove_prefix(1);
@@ -72,25 +69,23 @@ std::string_view Scanner::name() noexcept {
 
 std::optional<double> Scanner::number() noexcept {
   if (!skip_space()) return std::nullopt;
+  const std::string_view next = peek_word();
   std::optional<char> mark = decimal_mark_;
   if (!mark) {
-    const std::size_t found = peek_word().find_first_of(".,");
-    if (found != std::string_view::npos) mark = rest_[found];
+    const std::size_t found = next.find_first_of(".,");
+    if (found != std::string_view::npos) mark = next[found];
   }
 
-  std::string_view text = rest_;
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = fast_float::from_chars_advanced(
-      text.data(), text.data() + text.size(), value,
-      fast_float::parse_options(fast_float::chars_format::general, mark.value_or('.')));
-  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-  if (error != std::errc() || !std::isfinite(value) || (!text.empty() && !ends_word(text[0]))) {
-    return std::nullopt;
-  }
-  rest_ = text;
+  const std::optional<double> value = number_in(next, mark.value_or('.'));
+  if (!value) return std::nullopt;
+  rest_.remove_prefix(next.size());
   decimal_mark_ = mark;
   return value;
+}
+
+std::size_t Scanner::numbers(std::span<double> out) noexcept {
+  if (!decimal_mark_ || rest_.data() - first_ < 8) return 0;
+  return take_numbers(rest_, *decimal_mark_, out);
 }
 
 bool Scanner::has_more_lines_than(std::size_t limit) const noexcept {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,8 @@ class Scanner {
   /// Takes the next word if it is a finite number. Its decimal mark may be a point or a comma, but
   /// must be the same throughout the file: otherwise "1,234" might mean a thousand and more.
   std::optional<double> number() noexcept;
+  /// The same for many on this line at once, though perhaps not for all. Returns how many it took.
+  std::size_t numbers(std::span<double> out) noexcept;
 
   [[nodiscard]] std::size_t bytes_left() const noexcept { return rest_.size(); }
   /// Of those that are left and not blank.
@@ -43,6 +46,7 @@ class Scanner {
  private:
   [[nodiscard]] std::string_view peek_word() const noexcept;
 
+  const char* first_;
   std::string_view rest_;
   std::string file_name_;
   std::size_t line_ = 1;
