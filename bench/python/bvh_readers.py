@@ -3,6 +3,7 @@
 All readers take the smallest file that they all can. The two fastest others then take every file.
 """
 
+import contextlib
 import importlib
 import os
 import pathlib
@@ -57,7 +58,8 @@ def with_bvhtools(path: str) -> Positions:
 
 
 def with_bvhsdk(path: str) -> Positions:
-    bvh = peer("bvhsdk").ReadFile(path)
+    with contextlib.redirect_stdout(None):
+        bvh = peer("bvhsdk").ReadFile(path)
     joints = bvh.getlistofjoints()
     return np.array([[joint.getPosition(frame) for joint in joints] for frame in range(bvh.frames)])
 

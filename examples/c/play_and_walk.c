@@ -31,7 +31,8 @@ static bool play(const char* path, const char* clip, tarsus_error* error) {
 
 static bool walk(tarsus_error* error) {
   tarsus_robot* robot = tarsus_robot_from_preset("hexapod", error);
-  tarsus_walker* walker = robot ? tarsus_walker_create(robot, "tripod", NULL, NULL, error) : NULL;
+  const tarsus_walker_options options = {.gait = "tripod"};
+  tarsus_walker* walker = robot ? tarsus_walker_create(robot, &options, error) : NULL;
   tarsus_robot_destroy(robot);
   if (!walker) return false;
 

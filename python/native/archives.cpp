@@ -1,5 +1,6 @@
 // Compressed motion.
 
+#include "pipeline/extensions.hpp"
 #include "sampling.hpp"
 #include "tarsus/bake/compress.hpp"
 #include "tarsus/bake/locomotion.hpp"
@@ -40,11 +41,11 @@ nb::list clips_of_archive(const Archive& archive) {
   return clips;
 }
 
-std::vector<double> stored_times(const Archive& archive, std::size_t index) {
+nb::object stored_times(const Archive& archive, std::size_t index) {
   const Clip& clip = archive.clips()[index];
   std::vector<double> times(clip.frame_count());
   for (std::size_t frame = 0; frame < times.size(); ++frame) times[frame] = clip.frame_time(frame);
-  return times;
+  return to_array(std::move(times));
 }
 
 }  // namespace
@@ -57,6 +58,9 @@ void bind_archives(nb::module_& module) {
       .def("times", stored_times)
       .def("sample", sample_archive, WithoutGil())
       .def("decompress", decompress, WithoutGil());
+  module.def("is_named_as_source", [](const std::string& path) {
+    return detail::has_source_extension(detail::to_path(path));
+  });
   module.def("archive_in", archive_in);
   module.def("compress", compressed);
 }

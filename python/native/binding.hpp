@@ -43,6 +43,12 @@ std::span<Item> items_of(const Array& array) {
   return {reinterpret_cast<Item*>(array.data()), array.nbytes() / sizeof(Item)};
 }
 
+/// A NumPy array that has a copy of them.
+inline nb::object to_array(std::vector<double> numbers) {
+  return nb::ndarray<nb::numpy, double, nb::ndim<1>>(numbers.data(), {numbers.size()})
+      .cast(nb::rv_policy::copy);
+}
+
 inline Bytes view_of(const nb::bytes& bytes) {
   return {static_cast<const std::byte*>(bytes.data()), bytes.size()};
 }

@@ -104,7 +104,7 @@ Walker start_walker(const OpenedRobot& opened, const std::string& gait,
       return nb::cast<double>(ground(x, y));
     };
   return checked(
-      Walker::create(opened.robot, checked(find_gait(opened, gait)), std::move(options)));
+      Walker::create(opened.robot, checked(open_gait(opened, gait)), std::move(options)));
 }
 
 nb::tuple walker_state(const Walker& walker) {
@@ -149,7 +149,7 @@ void bind_robots(nb::module_& module) {
       .def("state", walker_state)
       .def("set_gait",
            [](Walker& walker, const OpenedRobot& opened, const std::string& gait) {
-             checked(walker.set_gait(checked(find_gait(opened, gait))));
+             checked(walker.set_gait(checked(open_gait(opened, gait))));
            })
       .def("tick", [](Walker& walker, double seconds, double forward, double sideways, double turn,
                       std::optional<double> height, double roll, double pitch, bool sit) {

@@ -124,8 +124,10 @@ void bind_scenes(nb::module_& module) {
   nb::class_<Scene>(module, "Scene")
       .def("joints", [](const Scene& scene) { return describe_joints(scene.joints); })
       .def("clips", clips_of_scene)
-      .def("times", [](const Scene& scene,
-                       std::size_t clip) { return checked(frames_of(scene.clips.at(clip))).times; })
+      .def("times",
+           [](const Scene& scene, std::size_t clip) {
+             return to_array(checked(frames_of(scene.clips.at(clip))).times);
+           })
       .def("sample", sample_scene, WithoutGil())
       .def("with_frames", with_frames, WithoutGil())
       .def("with_fit", with_fit, WithoutGil())

@@ -83,12 +83,17 @@ class Scene(Rig):
         return Scene(_core.rig_of(known, [int(index) for index in indices], rest))
 
     def with_clip(
-        self, name: str, rate: float, rotations: ArrayLike, translations: ArrayLike | None = None
+        self,
+        name: str,
+        rate: float,
+        rotations: ArrayLike,
+        translations: ArrayLike | None = None,
+        scales: ArrayLike | None = None,
     ) -> "Scene":
         """The same with one more clip, in place of any of that name. It is kept as floats.
 
         `rotations` is (frames, joints, 4). `translations` is (frames, joints, 3), or (frames, 3)
-        for the first root alone; by default joints stay at their offsets.
+        for the first root alone; `scales` is (frames, joints, 3). By default both are as at rest.
         """
         turns = floats("rotations", rotations, "frames", len(self.joints), 4)
         frames = np.tile(self._rest.astype(np.float32), (len(turns), 1, 1))
@@ -99,6 +104,8 @@ class Scene(Rig):
             )
         elif translations is not None:
             frames[..., :3] = floats("translations", translations, *turns.shape[:2], 3)
+        if scales is not None:
+            frames[..., 7:] = floats("scales", scales, *turns.shape[:2], 3)
         return Scene(self._native.with_frames(name, positive("rate", rate), frames), self.unit)
 
     def fit_rotations(self, name: str, rate: float, positions: ArrayLike) -> "Scene":
@@ -222,7 +229,10 @@ class Archive(Rig):
         return Scene(self._native.decompress())
 
     def save(self, path: Path) -> None:
-        """Writes it, whole or not at all."""
+        """Writes it, whole or not at all. For another format, `decompress` it first."""
+        if _core.is_named_as_source(os.fspath(path)):
+            message = "an archive is a .tarsus file. For this format, use decompress().save()."
+            raise TarsusError(f"{os.fspath(path)}: {message}", "invalid-argument")
         _core.write_file(os.fspath(path), self._content)
 
     def __bytes__(self) -> bytes:

@@ -51,6 +51,11 @@ class Rig:
         return self._rest[:, 3:7]
 
     @property
+    def rest_scales(self) -> Floats:
+        """(joints, 3), each along the joint's own axes."""
+        return self._rest[:, 7:]
+
+    @property
     def clips(self) -> tuple["Clip", ...]:
         """In the order of their source."""
         return tuple(Clip(self, index) for index in range(len(self._clip_facts)))
@@ -92,7 +97,7 @@ class Clip:
     @property
     def frame_times(self) -> Floats:
         """The time of each frame."""
-        return np.array(self._rig._native.times(self._index))
+        return self._rig._native.times(self._index)
 
     def rotations(self, times: ArrayLike | None = None) -> Floats:
         """(joints, 4), each relative to its parent."""
@@ -101,6 +106,10 @@ class Clip:
     def translations(self, times: ArrayLike | None = None) -> Floats:
         """(joints, 3), each in its parent's frame."""
         return self._sample(times, 10)[..., :3]
+
+    def scales(self, times: ArrayLike | None = None) -> Floats:
+        """(joints, 3), each along the joint's own axes."""
+        return self._sample(times, 10)[..., 7:]
 
     def positions(self, times: ArrayLike | None = None) -> Floats:
         """(joints, 3), in model space."""

@@ -82,7 +82,7 @@ class Walker:
         pitch: float = 0,
         sit: bool = False,
     ) -> WalkState:
-        """Moves on by `seconds`, or by 1 if that is less. Sideways and turn are to the left."""
+        """Moves on by `seconds`, but at most 1 s. Sideways and turn are to the left."""
         self._native.tick(seconds, forward, sideways, turn, height, roll, pitch, sit)
         self._raise_kept()
         return self.state

@@ -12,6 +12,14 @@ tarsus_archive* hold_archive(const tarsus::Result<tarsus::Archive>& archive, tar
   return handle;
 }
 
+// A size of -1 from a failed read is the likely mistake.
+bool check_size(size_t size, tarsus_error* error) {
+  return size <= INT32_MAX ||
+         c::report({tarsus::ErrorCode::kLimit,
+                    "size is " + std::to_string(size) + ", but the limit for a file is 2 GiB"},
+                   error);
+}
+
 }  // namespace
 
 tarsus_archive* tarsus_archive_open(const char* path, tarsus_error* error) {
@@ -19,11 +27,13 @@ tarsus_archive* tarsus_archive_open(const char* path, tarsus_error* error) {
 }
 
 tarsus_archive* tarsus_archive_from_bytes(const void* bytes, size_t size, tarsus_error* error) {
+  if (!check_size(size, error)) return nullptr;
   const tarsus::Bytes given = c::bytes_at(bytes, size);
   return hold_archive(tarsus::Archive::from_bytes({given.begin(), given.end()}), error);
 }
 
 tarsus_archive* tarsus_archive_view(const void* bytes, size_t size, tarsus_error* error) {
+  if (!check_size(size, error)) return nullptr;
   return hold_archive(tarsus::Archive::view(c::bytes_at(bytes, size)), error);
 }
 
@@ -59,6 +69,11 @@ const char* tarsus_archive_clip_name(const tarsus_archive* archive, int32_t clip
 double tarsus_archive_clip_duration(const tarsus_archive* archive, int32_t clip) {
   const tarsus::Clip* const found = c::item_at(archive->archive.clips(), clip);
   return found != nullptr ? found->duration() : 0;
+}
+
+bool tarsus_archive_clip_is_additive(const tarsus_archive* archive, int32_t clip) {
+  const tarsus::Clip* const found = c::item_at(archive->archive.clips(), clip);
+  return found != nullptr && found->is_additive();
 }
 
 int32_t tarsus_archive_find_clip(const tarsus_archive* archive, const char* name) {

@@ -1,6 +1,7 @@
 #include "c/arguments.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tarsus::c {
@@ -27,6 +28,11 @@ bool check_count(const char* name, std::int32_t given, std::size_t needed, tarsu
   return std::cmp_equal(given, needed) ||
          refuse(name + (" is " + std::to_string(given)) + ", but must be " + std::to_string(needed),
                 error);
+}
+
+bool check_finite(const char* name, std::span<const double> numbers, tarsus_error* error) {
+  return std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); }) ||
+         refuse(std::string(name) + " must be finite", error);
 }
 
 }  // namespace tarsus::c

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,8 @@ bool refuse(std::string message, tarsus_error* error);
 /// `name` is the argument's.
 [[nodiscard]] bool check_count(const char* name, std::int32_t given, std::size_t needed,
                                tarsus_error* error);
+[[nodiscard]] bool check_finite(const char* name, std::span<const double> numbers,
+                                tarsus_error* error);
 
 template <class T>
 [[nodiscard]] bool check(const Result<T>& result, tarsus_error* error) {
@@ -27,6 +30,19 @@ template <class T>
 template <class Items>
 [[nodiscard]] auto item_at(const Items& items, std::int32_t index) noexcept {
   return index >= 0 && static_cast<std::size_t>(index) < items.size() ? &items[index] : nullptr;
+}
+
+/// The same, and then it fails. `kind` is what one item is called.
+template <class Items>
+[[nodiscard]] auto checked_item_at(const char* kind, const Items& items, std::int32_t index,
+                                   tarsus_error* error) {
+  const auto* const item = item_at(items, index);
+  if (item == nullptr) {
+    refuse(std::string("there is no ") + kind + ' ' + std::to_string(index) + ": there are " +
+               std::to_string(items.size()),
+           error);
+  }
+  return item;
 }
 
 template <class Items>

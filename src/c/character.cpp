@@ -1,7 +1,6 @@
 #include "tarsus/play/character.hpp"
 
 #include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "c/arguments.hpp"
@@ -80,8 +79,8 @@ void tarsus_character_root(const tarsus_character* character, tarsus_placement* 
 
 bool tarsus_character_set_root(tarsus_character* character, const tarsus_placement* root,
                                tarsus_error* error) {
-  if (!std::isfinite(root->position[0] + root->position[1] + root->position[2] + root->heading))
-    return c::refuse("the root has a number that is not finite", error);
+  if (!c::check_finite("the root", std::bit_cast<std::array<double, 4>>(*root), error))
+    return false;
   character->character.root() = std::bit_cast<tarsus::Placement>(*root);
   return true;
 }

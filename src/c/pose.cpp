@@ -5,14 +5,16 @@
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
+#include "tarsus/play/playback.hpp"
 
 namespace c = tarsus::c;
 
 namespace {
 
-bool check_same_archive(const tarsus_pose& a, const tarsus_pose& b, tarsus_error* error) {
-  return &a.archive.skeleton() == &b.archive.skeleton() ||
-         c::refuse("the two poses are of different archives", error);
+bool check_mix(const tarsus_pose& a, const tarsus_pose& b, double weight, tarsus_error* error) {
+  if (&a.archive.skeleton() != &b.archive.skeleton())
+    return c::refuse("the two poses are of different archives", error);
+  return c::check_finite("the weight", {&weight, 1}, error);
 }
 
 }  // namespace
@@ -24,27 +26,28 @@ tarsus_pose* tarsus_pose_create(const tarsus_archive* archive) {
 void tarsus_pose_destroy(tarsus_pose* pose) { delete pose; }
 
 bool tarsus_pose_sample(tarsus_pose* pose, int32_t clip, double time, tarsus_error* error) {
-  const std::span<const tarsus::Clip> clips = pose->archive.clips();
-  const tarsus::Clip* const found = c::item_at(clips, clip);
-  if (found == nullptr) {
-    return c::refuse("there is no clip " + std::to_string(clip) + ": the archive has " +
-                         std::to_string(clips.size()),
-                     error);
-  }
-  sample(*found, time, pose->pose);
-  return true;
+  const tarsus::Clip* const found = c::checked_item_at("clip", pose->archive.clips(), clip, error);
+  if (found != nullptr) sample(*found, time, pose->pose);
+  return found != nullptr;
+}
+
+bool tarsus_pose_sample_in_place(tarsus_pose* pose, int32_t clip, double time,
+                                 tarsus_error* error) {
+  const tarsus::Clip* const found = c::checked_item_at("clip", pose->archive.clips(), clip, error);
+  if (found != nullptr) sample_in_place(*found, time, pose->pose);
+  return found != nullptr;
 }
 
 bool tarsus_pose_blend(tarsus_pose* pose, const tarsus_pose* other, float weight,
                        tarsus_error* error) {
-  if (!check_same_archive(*pose, *other, error)) return false;
+  if (!check_mix(*pose, *other, weight, error)) return false;
   blend(pose->pose, other->pose, weight, pose->pose);
   return true;
 }
 
 bool tarsus_pose_add(tarsus_pose* pose, const tarsus_pose* additive, float weight,
                      tarsus_error* error) {
-  if (!check_same_archive(*pose, *additive, error)) return false;
+  if (!check_mix(*pose, *additive, weight, error)) return false;
   add({&additive->pose, weight}, pose->pose);
   return true;
 }

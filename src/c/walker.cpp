@@ -17,15 +17,24 @@ struct tarsus_walker {
   tarsus_walk_state state{};
 };
 
-tarsus_walker* tarsus_walker_create(const tarsus_robot* robot, const char* gait,
-                                    double (*ground)(void* user, double x, double y), void* user,
+namespace {
+
+tarsus::Result<tarsus::Gait> gait_named(const tarsus_robot& robot, const char* name) {
+  return choose_gait(robot.robot, robot.gaits, name != nullptr ? name : "");
+}
+
+}  // namespace
+
+tarsus_walker* tarsus_walker_create(const tarsus_robot* robot, const tarsus_walker_options* options,
                                     tarsus_error* error) {
-  tarsus::WalkerOptions options;
-  if (ground != nullptr) options.ground = [=](double x, double y) { return ground(user, x, y); };
-  auto walker = choose_gait(robot->robot, robot->gaits, gait != nullptr ? gait : "")
-                    .and_then([&](const tarsus::Gait& chosen) {
-                      return tarsus::Walker::create(robot->robot, chosen, options);
-                    });
+  const tarsus_walker_options given = options != nullptr ? *options : tarsus_walker_options{};
+  tarsus::WalkerOptions chosen{.start_seated = given.start_seated};
+  if (given.step_height != 0) chosen.step_height = given.step_height;
+  if (given.ground != nullptr)
+    chosen.ground = [given](double x, double y) { return given.ground(given.user, x, y); };
+  auto walker = gait_named(*robot, given.gait).and_then([&](const tarsus::Gait& gait) {
+    return tarsus::Walker::create(robot->robot, gait, chosen);
+  });
   return c::check(walker, error) ? new tarsus_walker{*robot, std::move(*walker)} : nullptr;
 }
 
@@ -37,7 +46,7 @@ const tarsus_walk_state* tarsus_walker_tick(tarsus_walker* walker,
       {.forward = command->forward,
        .sideways = command->sideways,
        .turn = command->turn,
-       .height = command->height == 0 ? std::nullopt : std::optional(command->height),
+       .height = command->has_height ? std::optional(command->height) : std::nullopt,
        .roll = command->roll,
        .pitch = command->pitch,
        .sit = command->sit},
@@ -50,11 +59,12 @@ const tarsus_walk_state* tarsus_walker_tick(tarsus_walker* walker,
                    .margin = state.margin,
                    .distance = state.distance,
                    .speed_share = state.speed_share,
-                   .at_rest = state.at_rest};
+                   .at_rest = state.at_rest,
+                   .seated = state.seated};
   return &walker->state;
 }
 
 bool tarsus_walker_set_gait(tarsus_walker* walker, const char* gait, tarsus_error* error) {
-  const auto chosen = choose_gait(walker->robot.robot, walker->robot.gaits, gait);
+  const auto chosen = gait_named(walker->robot, gait);
   return c::check(chosen, error) && c::check(walker->walker.set_gait(*chosen), error);
 }

@@ -5,8 +5,8 @@ find_package(TinyGLTF CONFIG REQUIRED)
 tarsus_add_module(formats
   SOURCES
     base64.cpp linked_file.cpp pictures.cpp
-    bvh/hierarchy.cpp bvh/keys.cpp bvh/motion.cpp bvh/numbers.cpp bvh/read.cpp bvh/scanner.cpp bvh/size.cpp
-    bvh/angles.cpp bvh/even_frames.cpp bvh/rigid_pose.cpp bvh/write.cpp
+    bvh/hierarchy.cpp bvh/keys.cpp bvh/motion.cpp bvh/numbers.cpp bvh/read.cpp bvh/scanner.cpp
+    bvh/size.cpp bvh/angles.cpp bvh/even_frames.cpp bvh/rigid_pose.cpp bvh/write.cpp
     gltf/accessor.cpp gltf/clips.cpp gltf/document.cpp gltf/glb.cpp gltf/read.cpp gltf/rig.cpp
     gltf/meshes.cpp gltf/primitive.cpp gltf/screen.cpp gltf/skins.cpp
     gltf/appearance.cpp gltf/read_sidelines.cpp gltf/sizes.cpp

@@ -10,6 +10,7 @@
 #include "tarsus/config/graph.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/play/character.hpp"
+#include "tarsus/play/playback.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -51,6 +52,8 @@ TEST_F(CAnimation, NamesAndNumbersAreTheArchivesAndOthersAreRefused) {
   const int walk = tarsus_archive_find_clip(a, "walk");
   EXPECT_STREQ(tarsus_archive_clip_name(a, walk), "walk");
   EXPECT_EQ(tarsus_archive_clip_duration(a, walk), twin.find_clip("walk")->duration());
+  for (int clip = 0; clip < tarsus_archive_clip_count(a); ++clip)
+    EXPECT_EQ(tarsus_archive_clip_is_additive(a, clip), twin.clips()[clip].is_additive());
   EXPECT_EQ(tarsus_archive_find_joint(a, "tail"), -1);
   EXPECT_EQ(tarsus_archive_find_clip(a, "fly"), -1);
   for (const int outside : {-1, joints}) {
@@ -70,14 +73,14 @@ TEST_F(CAnimation, PosesHaveTheBitsOfCppAndOutliveTheirArchive) {
   const auto other = new_pose();
   archive.reset();
   ASSERT_TRUE(tarsus_pose_sample(pose.get(), 1, 0.31, nullptr));
-  ASSERT_TRUE(tarsus_pose_sample(other.get(), 2, 0.17, nullptr));
+  ASSERT_TRUE(tarsus_pose_sample_in_place(other.get(), 2, 0.17, nullptr));
   ASSERT_TRUE(tarsus_pose_blend(pose.get(), other.get(), 0.3F, nullptr));
   ASSERT_TRUE(tarsus_pose_add(pose.get(), other.get(), 0.1F, nullptr));
 
   Pose a(twin.skeleton());
   Pose b(twin.skeleton());
   sample(twin.clips()[1], 0.31, a);
-  sample(twin.clips()[2], 0.17, b);
+  sample_in_place(twin.clips()[2], 0.17, b);
   blend(a, b, 0.3F, a);
   add({&b, 0.1F}, a);
   std::vector<Mat4> expected(joints);
@@ -91,11 +94,14 @@ TEST_F(CAnimation, PosesHaveTheBitsOfCppAndOutliveTheirArchive) {
   EXPECT_EQ(locals[12].scale[2], a.get(12).scale.z);
 }
 
-TEST_F(CAnimation, AWrongCountOrAStrangersPoseIsRefused) {
+TEST_F(CAnimation, AWrongCountOrWeightOrAStrangersPoseIsRefused) {
   const auto pose = new_pose();
   EXPECT_FALSE(tarsus_pose_to_model_space(pose.get(), nullptr, 18, &error));
   expect_error(error, TARSUS_ERROR_INVALID_ARGUMENT, "joint_count is 18, but must be 19");
   EXPECT_FALSE(tarsus_pose_to_locals(pose.get(), nullptr, -1, nullptr));
+  EXPECT_FALSE(tarsus_pose_add(pose.get(), pose.get(), INFINITY, nullptr));
+  EXPECT_FALSE(tarsus_pose_blend(pose.get(), pose.get(), NAN, &error));
+  expect_error(error, TARSUS_ERROR_INVALID_ARGUMENT, "the weight must be finite");
 
   archive.reset(tarsus_archive_open(kMannequin, nullptr));
   EXPECT_FALSE(tarsus_pose_add(pose.get(), new_pose().get(), 1, nullptr));
@@ -110,6 +116,8 @@ TEST_F(CAnimation, BytesAreCheckedAndErrorsNameTheirCause) {
     EXPECT_EQ(open(bytes.data(), bytes.size() / 2, &error), nullptr);
     EXPECT_EQ(error.code, TARSUS_ERROR_BAD_INPUT);
     EXPECT_EQ(open(nullptr, 0, nullptr), nullptr);
+    EXPECT_EQ(open(bytes.data(), SIZE_MAX, &error), nullptr);
+    EXPECT_EQ(error.code, TARSUS_ERROR_LIMIT);
   }
   EXPECT_EQ(tarsus_archive_open("absent.tarsus", &error), nullptr);
   expect_error(error, TARSUS_ERROR_IO, "absent.tarsus");

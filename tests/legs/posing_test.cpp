@@ -91,9 +91,9 @@ TEST(Posing, EverySuccessIsTrueAndEveryKindOfFailureOccurs) {
   }
   EXPECT_THAT(outcomes,
               testing::UnorderedElementsAre(
-                  "ok", "ok-air", "body-below-ground", "coxia-below-ground", "alpha-range",
+                  "ok", "ok-air", "body-below-ground", "coxa-below-ground", "alpha-range",
                   "beta-range", "gamma-range", "femur-too-long", "tibia-too-long", "blocked",
-                  "no-support-four", "no-support-left", "no-support-right", "no-support"));
+                  "too-few-feet", "no-support-left", "no-support-right", "no-support"));
 }
 
 TEST(Posing, ALegGivesTheSameAnglesHoweverItsAxesAreWritten) {

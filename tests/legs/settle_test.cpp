@@ -23,7 +23,7 @@ TEST(Settle, UndoesPosingForAnyRobotAndAnyFeet) {
       const Rest rest = settle(robot, solver.solve(goal).angles, &standing).value();
       EXPECT_THAT(rest.body.translation, Near(goal.body.translation, 1e-7));
       EXPECT_THAT(rest.body.rotation, Near(goal.body.rotation, 1e-7));
-      EXPECT_EQ(rest.legs_down.size(), robot.legs().size());
+      EXPECT_EQ(rest.planted_legs.size(), robot.legs().size());
       EXPECT_NEAR(rest.margin, solver.solve(goal).margin, 1e-7);
     }
   }

@@ -68,6 +68,20 @@ def test_arrays_become_a_clip(mannequin):
     assert_allclose(made.clip("again").positions(), walk.positions(), atol=1e-5)
 
 
+def test_scales_go_out_to_arrays_and_come_back(arm):
+    scales = np.tile([[2.0, 1, 1], [1, 1, 3]], (2, 1, 1))
+    clip = arm.with_clip("big", 1, arm.clip().rotations(), scales=scales).clip("big")
+    assert_allclose(clip.positions()[:, 1], [[2, 0, 0], [0, 2, 0]], atol=1e-6)
+    assert_array_equal(clip.scales(), scales)
+    assert_array_equal(arm.rest_scales, 1)
+
+
+def test_an_archive_is_not_saved_under_another_formats_name(arm, tmp_path):
+    with pytest.raises(tarsus.TarsusError, match=r"arm\.bvh: an archive is a \.tarsus file"):
+        arm.compress().save(tmp_path / "arm.bvh")
+    assert (tmp_path / "arm.bvh").read_text() == ARM
+
+
 def test_positions_become_a_bvh_that_has_them(mannequin, tmp_path):
     positions = mannequin.clip("run").positions()
     rig = tarsus.Scene.from_joints(mannequin.joints, mannequin.parents)

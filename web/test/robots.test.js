@@ -65,11 +65,15 @@ test("wrong arguments, and a terrain that throws, leave a walker usable", () => 
   let broken = false;
   const walker = new Walker(hexapod, { ground: () => (broken ? assert.fail("mine") : 0) });
   assert.throws(() => walker.setGait({ name: "odd", duty: 0.7, phases: [0] }), /phases/);
+  assert.throws(() => walker.tick(0.02, { forward: 0.1 }), /a command and then seconds/);
+  assert.throws(() => walker.tick({ forward: 0.1 }), /a command and then seconds/);
+  for (let i = 0; i < 50; i++) walker.tick({ forward: 0.1, height: NaN }, 0.02);
+  assert.equal(walker.distance, 0);
   broken = true;
   assert.throws(() => {
     for (let i = 0; i < 50; i++) walker.tick({ forward: 0.1 }, 0.02);
   }, /mine/);
   broken = false;
   for (let i = 0; i < 500; i++) walker.tick({ forward: 0.1 }, 0.02);
-  assert.ok(Math.abs(walker.pose.links[0] - 1) < 0.1, `it is at ${walker.pose.links[0]}`);
+  assert.ok(Math.abs(walker.pose.body[0] - 1) < 0.1, `it is at ${walker.pose.body[0]}`);
 });

@@ -63,6 +63,8 @@ test("faults are errors with a code, a place and the C++ sentence", async () => 
   assert.throws(() => new Character(graph).restore(new Uint8Array(3)), /has 3 bytes/);
   const other = new Pose(await Archive.open(golden("medley.tarsus")));
   assert.throws(() => other.blend(new Pose(archive), 0.5), /different archives/);
+  assert.throws(() => other.blend(other), /weight must be finite, not undefined/);
+  assert.throws(() => other.add(other, NaN), /weight must be finite/);
   assert.throws(() => other.sample(archive.clips[0], 0), /not of this archive/);
   other.dispose();
   assert.throws(() => other.reset(), /disposed/);

@@ -10,6 +10,9 @@
 // null does nothing. Any threads may use one handle at once through `const` pointers.
 //
 // Nothing throws. Only these allocate: making a handle, failing, and what says that it does.
+//
+// The structs that you hold keep their size in every version. Those that a handle holds for you may
+// gain fields at their end.
 
 #ifndef TARSUS_C_TARSUS_H
 #define TARSUS_C_TARSUS_H
@@ -60,7 +63,8 @@ TARSUS_API tarsus_archive* tarsus_archive_open(const char* path, tarsus_error* e
 /// The same from a copy of the bytes.
 TARSUS_API tarsus_archive* tarsus_archive_from_bytes(const void* bytes, size_t size,
                                                      tarsus_error* error);
-/// The same from the bytes where they lie, as in flash. They must outlive all that is made of them.
+/// The same from the bytes where they lie, as in flash. They must outlive all that is made of them,
+/// unchanged.
 TARSUS_API tarsus_archive* tarsus_archive_view(const void* bytes, size_t size, tarsus_error* error);
 TARSUS_API void tarsus_archive_destroy(tarsus_archive* archive);
 
@@ -79,6 +83,8 @@ TARSUS_API int32_t tarsus_archive_clip_count(const tarsus_archive* archive);
 TARSUS_API const char* tarsus_archive_clip_name(const tarsus_archive* archive, int32_t clip);
 /// 0 if there is no such clip.
 TARSUS_API double tarsus_archive_clip_duration(const tarsus_archive* archive, int32_t clip);
+/// Whether its poses are differences, for tarsus_pose_add. False if there is no such clip.
+TARSUS_API bool tarsus_archive_clip_is_additive(const tarsus_archive* archive, int32_t clip);
 /// -1 if no clip has exactly this name.
 TARSUS_API int32_t tarsus_archive_find_clip(const tarsus_archive* archive, const char* name);
 
@@ -101,7 +107,10 @@ TARSUS_API void tarsus_pose_destroy(tarsus_pose* pose);
 /// Becomes the clip's pose at `time`, which is clamped to it. Any order of times costs the same.
 TARSUS_API bool tarsus_pose_sample(tarsus_pose* pose, int32_t clip, double time,
                                    tarsus_error* error);
-/// Moves `weight` of the way to `other`.
+/// The same without the root's path, for a figure that the caller moves.
+TARSUS_API bool tarsus_pose_sample_in_place(tarsus_pose* pose, int32_t clip, double time,
+                                            tarsus_error* error);
+/// Moves `weight` of the way to `other`. Here and below, the weight must be finite.
 TARSUS_API bool tarsus_pose_blend(tarsus_pose* pose, const tarsus_pose* other, float weight,
                                   tarsus_error* error);
 /// Puts a pose of an additive clip on top.
@@ -146,7 +155,8 @@ typedef struct tarsus_character tarsus_character;
 TARSUS_API tarsus_character* tarsus_character_create(const tarsus_graph* graph);
 TARSUS_API void tarsus_character_destroy(tarsus_character* character);
 
-/// Sets a parameter of the graph; true is 1. Fails if there is none of this name.
+/// Sets a parameter of the graph; true is 1, and NaN is ignored. Fails if there is none of this
+/// name.
 TARSUS_API bool tarsus_character_set(tarsus_character* character, const char* parameter,
                                      float value, tarsus_error* error);
 /// A point of the world to follow with the head, or null to look ahead again.
@@ -164,7 +174,8 @@ TARSUS_API bool tarsus_character_set_root(tarsus_character* character, const tar
 /// Returns the size of all that changes in a character, and writes it if `capacity` is that much.
 TARSUS_API size_t tarsus_character_save(const tarsus_character* character, void* bytes,
                                         size_t capacity);
-/// The next update goes on from saved bytes, which may come from a network.
+/// The next update goes on from saved bytes, which may come from a network. They are for the same
+/// graph in the same version of Tarsus.
 TARSUS_API bool tarsus_character_restore(tarsus_character* character, const void* bytes,
                                          size_t size, tarsus_error* error);
 
@@ -195,6 +206,10 @@ TARSUS_API const char* tarsus_robot_joint_name(const tarsus_robot* robot, int32_
 TARSUS_API const char* tarsus_robot_leg_name(const tarsus_robot* robot, int32_t leg);
 TARSUS_API const char* tarsus_robot_link_name(const tarsus_robot* robot, int32_t link);
 
+/// Writes the least and the greatest angle, which are infinite where there is no limit.
+TARSUS_API bool tarsus_robot_joint_range(const tarsus_robot* robot, int32_t joint, double* lower,
+                                         double* upper, tarsus_error* error);
+
 /// Writes its body and its feet as it stands: a goal to start from. Fails if it cannot stand.
 TARSUS_API bool tarsus_robot_stance(const tarsus_robot* robot, tarsus_frame* body, double* feet,
                                     int32_t leg_count, tarsus_error* error);
@@ -206,12 +221,29 @@ typedef struct tarsus_pose_solver tarsus_pose_solver;
 TARSUS_API tarsus_pose_solver* tarsus_pose_solver_create(const tarsus_robot* robot);
 TARSUS_API void tarsus_pose_solver_destroy(tarsus_pose_solver* solver);
 
-/// Writes the angles that put the body and the feet at these places in the world. A leg that is too
-/// short stretches toward its place, if the others can hold the robot up. Otherwise fails with
-/// TARSUS_ERROR_NO_SOLUTION and a move that would help; with `error` null, without allocating.
-TARSUS_API bool tarsus_pose_solver_solve(tarsus_pose_solver* solver, const tarsus_frame* body,
-                                         const double* feet, int32_t leg_count, double* angles,
-                                         int32_t joint_count, tarsus_error* error);
+/// It belongs to its solver, and each solve refills it.
+typedef struct tarsus_pose_solution {
+  /// What to send to the joints. Null if the pose has no solution.
+  const double* angles;
+  /// For each leg, whether it bears weight. Null likewise.
+  const bool* planted;
+  /// "ok", "ok-air", or why there is no solution, as in docs/robots-reference.md.
+  const char* outcome;
+  /// How far the centre of mass is inside the planted feet.
+  double margin;
+} tarsus_pose_solution;
+
+/// Finds the angles that put the body and the feet at these places in the world. A leg that is too
+/// short stretches toward its place, if the others can hold the robot up. A pose without a solution
+/// is an answer: only bad arguments fail.
+TARSUS_API const tarsus_pose_solution* tarsus_pose_solver_solve(tarsus_pose_solver* solver,
+                                                                const tarsus_frame* body,
+                                                                const double* feet,
+                                                                int32_t leg_count,
+                                                                tarsus_error* error);
+/// What went wrong in the last solve, or fell short, and a move that would help; otherwise "".
+/// Allocates. The text is valid until this is next called.
+TARSUS_API const char* tarsus_pose_solver_explain(tarsus_pose_solver* solver);
 /// Forward kinematics: writes each link's frame in the world.
 TARSUS_API bool tarsus_pose_solver_place_links(tarsus_pose_solver* solver, const tarsus_frame* body,
                                                const double* angles, int32_t joint_count,
@@ -225,11 +257,13 @@ typedef struct tarsus_walk_command {
   double forward;
   double sideways;
   double turn;
-  /// Of the body above the ground; 0 is the stance's.
+  /// Of the body above the ground, if `has_height`. Otherwise it is the stance's.
   double height;
   /// From the lie of the ground. Roll lowers the right side, and pitch the nose.
   double roll;
   double pitch;
+  bool has_height;
+  /// Stop, and then lower the body as far as it goes.
   bool sit;
 } tarsus_walk_command;
 
@@ -248,25 +282,39 @@ typedef struct tarsus_walk_state {
   double speed_share;
   /// Whether nothing moves, nor will until the command changes.
   bool at_rest;
+  /// At rest, and sitting.
+  bool seated;
 } tarsus_walk_state;
 
 /// A live gait controller. Planted feet stay put, no joint passes its limits or its top speed, and
 /// a static gait keeps its balance.
 typedef struct tarsus_walker tarsus_walker;
 
-/// Starts over the origin. `gait` is a name such as "tripod", or null for the usual one. `ground`
-/// gives the height at x and y, or NaN where the robot must not step; null is a level floor.
-TARSUS_API tarsus_walker* tarsus_walker_create(const tarsus_robot* robot, const char* gait,
-                                               double (*ground)(void* user, double x, double y),
-                                               void* user, tarsus_error* error);
+/// All zeros is: the usual gait and steps, on a level floor.
+typedef struct tarsus_walker_options {
+  /// A name, such as "tripod".
+  const char* gait;
+  /// The height at x and y, or NaN where the robot must not step. It is called with `user` for as
+  /// long as the walker lives.
+  double (*ground)(void* user, double x, double y);
+  void* user;
+  /// How far a foot is lifted.
+  double step_height;
+  bool start_seated;
+} tarsus_walker_options;
+
+/// Starts over the origin. `options` may be null.
+TARSUS_API tarsus_walker* tarsus_walker_create(const tarsus_robot* robot,
+                                               const tarsus_walker_options* options,
+                                               tarsus_error* error);
 TARSUS_API void tarsus_walker_destroy(tarsus_walker* walker);
 
-/// Moves on by `seconds`, or by 1 if that is less. A command with a number that is not finite means
+/// Moves on by `seconds`, but at most 1 s. A command with a number that is not finite means
 /// stop.
 TARSUS_API const tarsus_walk_state* tarsus_walker_tick(tarsus_walker* walker,
                                                        const tarsus_walk_command* command,
                                                        double seconds);
-/// Takes over once the feet that are in the air have landed. Allocates.
+/// Takes over once the feet that are in the air have landed. Null is the usual gait. Allocates.
 TARSUS_API bool tarsus_walker_set_gait(tarsus_walker* walker, const char* gait,
                                        tarsus_error* error);
 

@@ -102,9 +102,9 @@ class PoseSolver {
   std::unique_ptr<Workspace> workspace_;
 };
 
-/// For programs and logs: "ok", "ok-air", "body-below-ground", "coxia-below-ground", "alpha-range",
+/// For programs and logs: "ok", "ok-air", "body-below-ground", "coxa-below-ground", "alpha-range",
 /// "beta-range", "gamma-range", "joint-range", "femur-too-long", "tibia-too-long", "blocked",
-/// "no-support-four" (too few feet), "no-support-left", "no-support-right", "no-support" or
+/// "too-few-feet", "no-support-left", "no-support-right", "no-support" or
 /// "bad-request".
 [[nodiscard]] std::string_view outcome_name(const Robot& robot,
                                             const PoseSolution& solution) noexcept;

@@ -21,7 +21,7 @@ struct Rest {
   std::vector<std::vector<Vec3d>> points;
   /// Those with a foot, a knee or a coxa's end within 1 mm of the ground, or within a hundredth of
   /// their length if that is less.
-  std::vector<std::size_t> legs_down;
+  std::vector<std::size_t> planted_legs;
   Vec3d centre_of_mass;
   /// Of all the points that are down: see stability_margin.
   double margin = 0;

@@ -81,7 +81,7 @@ class Walker {
   Walker& operator=(Walker&& other) noexcept;
   ~Walker();
 
-  /// Moves on by `seconds`, or by 1 if that is less. A command with a number that is not finite
+  /// Moves on by `seconds`, but at most 1 s. A command with a number that is not finite
   /// means stop. Does not allocate. The result is state().
   const WalkState& tick(const WalkCommand& command, double seconds) noexcept;
   [[nodiscard]] const WalkState& state() const noexcept;

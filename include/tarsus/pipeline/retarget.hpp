@@ -39,7 +39,7 @@ struct RetargetJob {
 
 struct RetargetReport {
   std::vector<JointPair> map;
-  std::vector<SavedFile> files;
+  std::vector<SavedFile> outputs;
 };
 
 /// Writes the rig, with its meshes, and the input's clips in place of its own. Refuses to write

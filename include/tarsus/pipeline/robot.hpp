@@ -37,7 +37,7 @@ struct OpenedRobot {
 
 /// One of the file's gaits or of gait_names, or the path of a gait's TOML file. If `name` is empty,
 /// the usual gait for so many legs.
-[[nodiscard]] Result<Gait> find_gait(const OpenedRobot& opened, const std::string& name);
+[[nodiscard]] Result<Gait> open_gait(const OpenedRobot& opened, const std::string& name);
 
 /// Writes URDF to a path that ends in .urdf, and MJCF to one in .xml or .mjcf.
 [[nodiscard]] Result<SimulatorFile> export_robot(const Robot& robot, const std::string& path,

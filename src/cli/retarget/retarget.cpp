@@ -51,19 +51,19 @@ void print_retarget_json(const RetargetReport& report, std::span<const std::stri
     map += fmt::format(R"({}{{"role":{},"source":{},"target":{}}})", map.empty() ? "" : ",",
                        to_json(pair.role), to_json(pair.source), to_json(pair.target));
   }
-  std::string files;
-  for (const SavedFile& file : report.files) {
-    files += fmt::format(R"({}{{"path":{},"bytes":{},"clips":{}}})", files.empty() ? "" : ",",
-                         to_json(file.path), file.bytes, to_json(file.clips));
+  std::string outputs;
+  for (const SavedFile& file : report.outputs) {
+    outputs += fmt::format(R"({}{{"path":{},"bytes":{},"clips":{}}})", outputs.empty() ? "" : ",",
+                           to_json(file.path), file.bytes, to_json(file.clips));
   }
-  fmt::print("{{\"map\":[{}],\"files\":[{}],\"notes\":{}}}\n", map, files, to_json(notes));
+  fmt::print("{{\"map\":[{}],\"outputs\":[{}],\"notes\":{}}}\n", map, outputs, to_json(notes));
 }
 
 /// All of it is TOML, so that it can be saved and given back.
 void print_retarget_text(const RetargetReport& report) {
   std::istringstream map(write_joint_map(report.map));
   for (std::string line; std::getline(map, line);) fmt::print("{}\n", printable(line));
-  for (const SavedFile& file : report.files) {
+  for (const SavedFile& file : report.outputs) {
     fmt::print("\n# Wrote {}: {}, {}\n", printable(file.path), counted(file.bytes, "byte"),
                counted(file.clips.size(), "clip"));
   }

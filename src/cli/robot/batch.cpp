@@ -128,6 +128,12 @@ jl::Value body_axes(const Transformd& body) {
           {"z", jl::vector(axes.column(2))}};
 }
 
+/// The reference's own word for an outcome.
+std::string_view class_of(std::string_view outcome) {
+  if (outcome == "coxa-below-ground") return "coxia-below-ground";
+  return outcome == "too-few-feet" ? "no-support-four" : outcome;
+}
+
 jl::Value solved_case(const Robot& robot, const PoseGoal& goal, PoseSolver& solver) {
   const std::string message = solver.explain(goal);
   const PoseSolution& solution = solver.solve(goal);
@@ -154,7 +160,7 @@ jl::Value solved_case(const Robot& robot, const PoseGoal& goal, PoseSolver& solv
     }
   }
   const bool weighed = !failure || failure->fault >= PoseFault::kTooFewFeet;
-  return {{"class", outcome_name(robot, solution)},
+  return {{"class", class_of(outcome_name(robot, solution))},
           {"leg", failure && failure->leg ? jl::Value(*failure->leg) : jl::Value()},
           {"air", air},
           {"angles", failure ? jl::Value() : angles},
@@ -219,7 +225,7 @@ Result<jl::Value> answer_fk(const jl::Value& line) {
                  {"cog", in_millimetres(rest->centre_of_mass)},
                  {"head", in_millimetres(transform_point(rest->body, Vec3d{0, size.side, 0}))},
                  {"legs", legs_in_millimetres(rest->points)},
-                 {"onGround", rest->legs_down},
+                 {"onGround", rest->planted_legs},
                  {"margin", jl::number(rest->margin / kMillimetre)}});
   return answer;
 }

@@ -48,7 +48,7 @@ Result<WalkCue> cue_after(const WalkCue& before, const json_lines::Value& line,
   }
   if (line.contains("gait")) {
     if (!line["gait"].is_string()) return failure(ErrorCode::kBadInput, "gait must be a name");
-    const Result<Gait> gait = find_gait(opened, line["gait"].get<std::string>());
+    const Result<Gait> gait = open_gait(opened, line["gait"].get<std::string>());
     if (!gait) return failure(ErrorCode::kBadInput, gait.error().message());
     cue.gait = *gait;
   }

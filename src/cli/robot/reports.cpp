@@ -87,7 +87,7 @@ std::string pose_json(const Robot& robot, const PoseGoal& goal, const PoseSoluti
   }
   const std::optional<PoseFailure>& failure = solution.failure;
   return jl::text_of(
-      {{"class", outcome_name(robot, solution)},
+      {{"outcome", outcome_name(robot, solution)},
        {"message", message},
        {"leg", failure && failure->leg ? jl::Value(robot.legs()[*failure->leg].name) : jl::Value()},
        {"amount", failure ? jl::number(failure->amount) : jl::Value()},
@@ -114,8 +114,8 @@ std::string rest_json(const Robot& robot, const Result<Rest>& rest) {
        {"normal", jl::vector(rest->up)},
        {"twist", jl::number(rest->twist)},
        {"body", body_value(rest->body)},
-       {"down",
-        jl::array(rest->legs_down, [&](std::size_t leg) { return robot.legs()[leg].name; })},
+       {"planted",
+        jl::array(rest->planted_legs, [&](std::size_t leg) { return robot.legs()[leg].name; })},
        {"points",
         jl::array(rest->points, [](const auto& leg) { return jl::array(leg, jl::vector); })},
        {"centre_of_mass", jl::vector(rest->centre_of_mass)},

@@ -249,13 +249,13 @@ Result<std::vector<double>> angles_from_words(const Robot& robot,
 void print_rest(const Robot& robot, const Rest& rest) {
   print_body(rest.body);
   fmt::print("It stands on {}, with the centre of mass {} inside them.\n\n",
-             counted(rest.legs_down.size(), "leg"), format_millimetres(rest.margin));
-  std::vector<Row> rows = {{"leg", "down", "foot x", "y", "z"}};
+             counted(rest.planted_legs.size(), "leg"), format_millimetres(rest.margin));
+  std::vector<Row> rows = {{"leg", "planted", "foot x", "y", "z"}};
   for (std::size_t i = 0; i < robot.legs().size(); ++i) {
     const Vec3d foot = rest.points[i].back();
-    rows.push_back({robot.legs()[i].name, std::ranges::count(rest.legs_down, i) > 0 ? "yes" : "no",
-                    format_millimetres(foot.x), format_millimetres(foot.y),
-                    format_millimetres(foot.z)});
+    rows.push_back(
+        {robot.legs()[i].name, std::ranges::count(rest.planted_legs, i) > 0 ? "yes" : "no",
+         format_millimetres(foot.x), format_millimetres(foot.y), format_millimetres(foot.z)});
   }
   print_table(rows);
 }

@@ -114,7 +114,7 @@ Result<void> run_robot_walk(const RobotWalkRequest& request) {
   const Result<OpenedRobot> opened = open_standing(request.source);
   if (!opened) return failure(opened.error());
   const Robot& robot = opened->robot;
-  const Result<Gait> gait = find_gait(*opened, request.gait);
+  const Result<Gait> gait = open_gait(*opened, request.gait);
   if (!gait) return failure(gait.error());
   const Result<std::vector<WalkCue>> cues = cues_of(request, *opened);
   if (!cues) return failure(cues.error());

@@ -122,7 +122,7 @@ void place_rest(const Robot& robot, std::span<const double> angles, const Rest* 
                 Rest& rest) {
   Transformd turn;
   if (from == nullptr) {
-    rest.twist = shared_twist(robot, angles, rest.points, rest.legs_down, slack);
+    rest.twist = shared_twist(robot, angles, rest.points, rest.planted_legs, slack);
     turn.rotation = Quatd::from_axis_angle(detail::kZUp, rest.twist);
   } else {
     std::vector<Vec3d> feet;
@@ -191,7 +191,7 @@ Result<Rest> settle(const Robot& robot, std::span<const double> angles, const Re
   for (const Ball& ball : std::span(balls).first(carriers)) {
     if (ground->clearance(ball) > contact_gap(legs[ball.leg], rest.points[ball.leg])) continue;
     contacts.push_back(transform_point(rest.body, ball.centre));
-    if (std::ranges::count(rest.legs_down, ball.leg) == 0) rest.legs_down.push_back(ball.leg);
+    if (std::ranges::count(rest.planted_legs, ball.leg) == 0) rest.planted_legs.push_back(ball.leg);
   }
   rest.margin =
       stability_margin(support_polygon(contacts), transform_point(rest.body, rest.centre_of_mass));

@@ -171,7 +171,7 @@ std::string_view outcome_name(const Robot& robot, const PoseSolution& solution) 
     case PoseFault::kBodyBelowGround:
       return "body-below-ground";
     case PoseFault::kCoxaBelowGround:
-      return "coxia-below-ground";
+      return "coxa-below-ground";
     case PoseFault::kJointRange:
       return kRanges[std::min<std::size_t>(failure.joint, 3)];
     case PoseFault::kFemurTooLong:
@@ -181,7 +181,7 @@ std::string_view outcome_name(const Robot& robot, const PoseSolution& solution) 
     case PoseFault::kKneeBlocked:
       return "blocked";
     case PoseFault::kTooFewFeet:
-      return "no-support-four";
+      return "too-few-feet";
     case PoseFault::kSideInAir:
       return robot.legs()[*failure.leg].side == Side::kLeft ? "no-support-left"
                                                             : "no-support-right";

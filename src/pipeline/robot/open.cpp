@@ -88,7 +88,7 @@ Result<OpenedRobot> open_robot(const RobotSource& source) {
   return OpenedRobot{*robot, std::move(described->gaits), std::move(described->notes)};
 }
 
-Result<Gait> find_gait(const OpenedRobot& opened, const std::string& name) {
+Result<Gait> open_gait(const OpenedRobot& opened, const std::string& name) {
   if (!detail::has_ending(name, ".toml")) return choose_gait(opened.robot, opened.gaits, name);
   return read_file(name).and_then([&](const std::vector<std::byte>& bytes) {
     return read_gait_config(bytes, name, opened.robot);

@@ -89,7 +89,7 @@ Result<void> save_calibration(const Robot& robot, const Calibration& calibration
 }
 
 Result<std::vector<Gait>> gaits_from(const OpenedRobot& opened, const std::string& first) {
-  const Result<Gait> chosen = find_gait(opened, first);
+  const Result<Gait> chosen = open_gait(opened, first);
   if (!chosen) return failure(chosen.error());
   std::vector<Gait> gaits{*chosen};
   const auto add = [&](const Gait& gait) {

@@ -45,7 +45,7 @@ struct OpenedCalibration {
 [[nodiscard]] Result<void> save_calibration(const Robot& robot, const Calibration& calibration,
                                             const std::string& path);
 
-/// The gait that find_gait gives for `first`, and then every other that the robot has.
+/// The gait that open_gait gives for `first`, and then every other that the robot has.
 [[nodiscard]] Result<std::vector<Gait>> gaits_from(const OpenedRobot& opened,
                                                    const std::string& first);
 

@@ -59,8 +59,8 @@ TEST_F(RobotProgram, APoseWithoutASolutionSaysWhyOrGivesTheNearest) {
   EXPECT_EQ(out, "");
   EXPECT_THAT(
       err, testing::AllOf(HasSubstr("52.5 mm below the ground"), HasSubstr("Raise the body by")));
-  EXPECT_EQ(json("ik hexapod --shift 0,0,-150mm", 1)["class"], "body-below-ground");
-  EXPECT_EQ(json("ik hexapod --shift 0,0,-150mm --nearest")["class"], "ok");
+  EXPECT_EQ(json("ik hexapod --shift 0,0,-150mm", 1)["outcome"], "body-below-ground");
+  EXPECT_EQ(json("ik hexapod --shift 0,0,-150mm --nearest")["outcome"], "ok");
 }
 
 TEST_F(RobotProgram, ABatchAnswersEveryLineEvenABadOne) {

@@ -60,9 +60,9 @@ TEST(RobotToml, AGaitOfOnesOwnWalks) {
   const ScratchFolder folder;
   const OpenedRobot opened = open_robot({folder.write("r.toml", kTable)}).value();
   const std::string file = folder.write("g.toml", "duty = 0.85\nphases = [0.25, 0, 0.5, 0.75]");
-  EXPECT_EQ(find_gait(opened, file)->phases, find_gait(opened, "amble")->phases);
-  EXPECT_THAT(find_gait(opened, "skip").error().message(), HasSubstr("creep, trot, wave, amble"));
-  Walker walker = Walker::create(opened.robot, find_gait(opened, "amble").value()).value();
+  EXPECT_EQ(open_gait(opened, file)->phases, open_gait(opened, "amble")->phases);
+  EXPECT_THAT(open_gait(opened, "skip").error().message(), HasSubstr("creep, trot, wave, amble"));
+  Walker walker = Walker::create(opened.robot, open_gait(opened, "amble").value()).value();
   const WalkRecording walk =
       record_walk(walker, changing_commands(opened.robot, 30, 1), 30, 50).value();
   expect_sound(judge_walk(opened.robot, walk.frames), true);

@@ -101,7 +101,7 @@ TARSUS_EXPORT(poser_settle)(Held<RobotPoser>* poser)->bool {
   }
   ShownPose& shown = poser->value.shown;
   shown.place(rest->body, angles);
-  for (const std::size_t leg : rest->legs_down) shown.put_down(leg, kRestingSlack);
+  for (const std::size_t leg : rest->planted_legs) shown.put_down(leg, kRestingSlack);
   shown.finish();
   return true;
 }

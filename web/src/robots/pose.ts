@@ -7,6 +7,8 @@ export class RobotPose {
   readonly angles: Float64Array;
   /** Seven numbers for each link, in the world: position and quaternion (x, y, z, w). */
   readonly links: Float64Array;
+  /** The first seven of those. */
+  readonly body: Float64Array;
   /** For each leg, 1 if it bears weight and otherwise 0. */
   readonly planted: Float64Array;
   /** Starts with x, y and z of the support polygon's `corners`, anticlockwise. */
@@ -26,6 +28,7 @@ export class RobotPose {
     this.centreOfMass = next(3);
     this.angles = next(joints.length);
     this.links = next(7 * links.length);
+    this.body = this.links.subarray(0, 7);
     this.planted = next(legs.length);
     this.polygon = next(3 * points);
   }

@@ -1,4 +1,4 @@
-import { indexOfName, TarsusError } from "../error.js";
+import { indexOfName, invalid, TarsusError } from "../error.js";
 import { encode } from "../message.js";
 import { Resource } from "../module.js";
 import { numbers } from "./encoding.js";
@@ -64,9 +64,13 @@ export class Walker extends Resource {
     this.pose = new RobotPose(robot, robot.engine.call.walker_values(this.handle)).refresh();
   }
 
-  /** Moves on by `seconds`, or by 1 if that is less. Makes no garbage. */
+  /** Moves on by `seconds`, but at most 1 s. A number that is not finite means stop. No garbage. */
   tick(command: WalkCommand, seconds: number): RobotPose {
-    const { forward = 0, sideways = 0, turn = 0, height = NaN, roll = 0, pitch = 0 } = command;
+    if (typeof command !== "object" || typeof seconds !== "number")
+      throw invalid("tick takes a command and then seconds, as in tick({ forward: 0.1 }, 0.02)");
+    const { forward = 0, sideways = 0, turn = 0, roll = 0, pitch = 0 } = command;
+    // To the module, NaN is the stance's height.
+    const height = Number.isNaN(command.height) ? Infinity : (command.height ?? NaN);
     const { call } = this.robot.engine;
     const sit = !!command.sit;
     during.ground = this.ground;

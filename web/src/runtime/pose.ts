@@ -35,13 +35,13 @@ export class Pose extends Resource {
 
   /** Moves `weight` of the way to another pose. */
   blend(other: Pose, weight: number): this {
-    this.archive.engine.call.pose_blend(this.handle, this.fitting(other), weight);
+    this.archive.engine.call.pose_blend(this.handle, this.fitting(other, weight), weight);
     return this;
   }
 
   /** Puts a pose of an additive clip on top. */
   add(additive: Pose, weight = 1): this {
-    this.archive.engine.call.pose_add(this.handle, this.fitting(additive), weight);
+    this.archive.engine.call.pose_add(this.handle, this.fitting(additive, weight), weight);
     return this;
   }
 
@@ -63,7 +63,8 @@ export class Pose extends Resource {
     return this.tracks.refresh();
   }
 
-  private fitting(other: Pose): number {
+  private fitting(other: Pose, weight: number): number {
+    if (!Number.isFinite(weight)) throw invalid(`the weight must be finite, not ${weight}`);
     if (other.archive !== this.archive) throw invalid("the two poses are of different archives");
     return other.handle;
   }
