@@ -16,7 +16,7 @@ Result<Source> read_rows(const std::vector<std::string>& channels, int frames,
                          const std::string& rows) {
   std::string text = "HIERARCHY\n";
   for (std::size_t i = 0; i < channels.size(); ++i)
-    text += "ROOT j" + std::to_string(i) + " { OFFSET 0.0 0 0 CHANNELS " + channels[i] + " }\n";
+    text += "ROOT j" + std::to_string(i) + " { OFFSET 0 0 0 CHANNELS " + channels[i] + " }\n";
   text += "MOTION\nFrames: " + std::to_string(frames) + "\nFrame Time: 1\n" + rows;
   return read_bvh(bytes_of(text), "rows.bvh", {1});
 }
@@ -46,7 +46,7 @@ TEST(BvhRows, EveryNumberHasTheBitsOfStrtod) {
   Random random;
   const std::array gaps{" ", " ", " ", "\t", "   "};
   const std::array line_ends{"\n", " \n", "\r\n", "\r"};
-  for (const std::size_t joints : {1, 7, 43, 100}) {
+  for (const std::size_t joints : {1, 7, 8, 43, 100}) {
     std::string rows;
     std::vector<std::vector<double>> expected(joints);
     for (int frame = 0; frame < 100; ++frame) {
@@ -57,6 +57,7 @@ TEST(BvhRows, EveryNumberHasTheBitsOfStrtod) {
       }
       rows += line_ends[random.bits() % 4];
     }
+    if (joints == 8) std::ranges::replace(rows, '.', ',');
     const Result<Source> source = read_rows({joints, "3 Xposition Yposition Zposition"}, 100, rows);
     ASSERT_TRUE(source) << message_of(source);
     for (std::size_t joint = 0; joint < joints; ++joint)
@@ -65,8 +66,9 @@ TEST(BvhRows, EveryNumberHasTheBitsOfStrtod) {
 }
 
 TEST(BvhRows, AWordThatIsAlmostANumberIsRefusedAtItsPlace) {
-  for (const std::string word : {".", "-", "-.", "1.2.3", "1-2", "--1", "1,5", "1e", "1e+", "1e-5x",
-                                 "e5", "1/2", "1;2", "12a", "nan", "1e999", "1\xB0", "1!"}) {
+  for (const std::string word : {".",   "-",   "-.",    "1.2.3",  "1-2",      "--1",     "1,5",
+                                 "1e",  "1e+", "1e-5x", "-.e-10", "1.2.e-10", "1.5e-1x", "e5",
+                                 "1/2", "1;2", "12a",   "nan",    "1e999",    "1\xB0",   "1!"}) {
     std::string rows;
     for (int i = 0; i < 90; ++i) rows += (i == 40 ? word : "-1.25") + ' ';
     EXPECT_THAT(message_of(read_rows({30, "3 Xposition Yposition Zposition"}, 1, rows)),

@@ -11,6 +11,10 @@
 
 #include "core/newer_cpu.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 // Nearly all of a file is words such as -12.3456. Their places are found first. Then each is read
 // from one integer of its last eight characters, without a branch, so that compilers do several at
 // once. One division of exact numbers rounds correctly, so the bits are those of fast_float, which
@@ -42,10 +46,18 @@ std::uint64_t eight_at(const char* first) noexcept {
 /// A bit for each of 64 characters, set at least for those up to the space.
 std::uint64_t gaps_at(const char* first) noexcept {
   std::uint64_t gaps = 0;
+#ifdef __SSE2__
+  for (std::size_t i = 0; i < 64; i += 16) {
+    const __m128i sixteen = _mm_loadu_si128(reinterpret_cast<const __m128i*>(first + i));
+    const int tops = _mm_movemask_epi8(_mm_cmplt_epi8(sixteen, _mm_set1_epi8(0x21)));
+    gaps |= static_cast<std::uint64_t>(tops) << i;
+  }
+#else
   for (std::size_t i = 0; i < 64; i += 8) {
     const std::uint64_t tops = (eight_at(first + i) - 0x21 * kEachByte) & kTopBits;
     gaps |= (tops * 0x0002040810204081) >> 56 << i;
   }
+#endif
   return gaps;
 }
 
@@ -73,34 +85,81 @@ void find_words(std::string_view text, std::size_t most, Words& words) noexcept 
 double joined(std::uint64_t digits) noexcept {
   digits = (10 * digits + (digits >> 8)) & 0x00FF00FF00FF00FF;
   digits = (100 * digits + (digits >> 16)) & 0x0000FFFF0000FFFF;
-  digits = 10000 * (digits & 0xFFFF) + (digits >> 32);
-  // Vectors have no conversion from 64 bits.
-  return std::bit_cast<double>(digits | std::bit_cast<std::uint64_t>(0x1p52)) - 0x1p52;
+  // Vectors have neither a product nor a conversion of 64 bits.
+  const auto to_double = [](std::uint64_t small) {
+    return std::bit_cast<double>(small | std::bit_cast<std::uint64_t>(0x1p52)) - 0x1p52;
+  };
+  return 10000 * to_double(digits & 0xFFFF) + to_double(digits >> 32);
+}
+
+/// Ten to the number of bytes above the one that is set, if any is.
+double power_at(std::uint64_t point) noexcept {
+  const auto if_in = [&](std::uint64_t bytes, double factor) {
+    const std::uint64_t is_in = (point & bytes) != 0 ? ~std::uint64_t{0} : 0;
+    const auto one = std::bit_cast<std::uint64_t>(1.0);
+    return std::bit_cast<double>(one ^ (is_in & (one ^ std::bit_cast<std::uint64_t>(factor))));
+  };
+  return if_in(0x00000000FFFFFFFF, 1e4) * if_in(0x0000FFFF0000FFFF, 100) *
+         if_in(0x00FF00FF00FF00FF, 10);
+}
+
+/// A word's size as a quotient of exact numbers, if `fault` is 0.
+struct Quotient {
+  double digits;
+  double power_of_ten;
+  std::uint64_t fault;
+};
+
+/// Reads up to eight digits and one mark, which end with `last_eight`.
+inline Quotient read_digits(std::uint64_t last_eight, std::uint64_t length, char mark) noexcept {
+  const std::uint64_t marks = static_cast<std::uint8_t>(mark ^ '0') * kEachByte;
+  const std::uint64_t unused = (64 - 8 * length) & 63;
+  const std::uint64_t digits = (last_eight ^ '0' * kEachByte) >> unused << unused;
+
+  // The lowest bit of each byte that is no digit. There may be one: the mark.
+  const std::uint64_t point = (((digits + 0x76 * kEachByte) | digits) & kTopBits) >> 7;
+  const std::uint64_t at_point = (point << 8) - point;
+  const std::uint64_t is_whole = (point - 1) >> 63;
+
+  // The digits before the mark move up into its place.
+  const std::uint64_t before = digits & (point - 1) & (is_whole - 1);
+  return {joined(((digits & ~at_point) ^ before) | before << 8), power_at(point),
+          (point & (point - 1)) | ((digits ^ marks) & at_point) | (length - 1) >> 3 |
+              (length - 2 + is_whole) >> 63};
+}
+
+inline double with_sign(double size, std::uint64_t sign) noexcept {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | sign << 63);
 }
 
 /// Reads those of up to eight characters after any minus. `faults` is not 0 for the others.
 void read_short_words(const Words& words, char mark, std::span<double> out,
                       std::array<std::uint64_t, kWordsAtOnce>& faults) noexcept {
-  const std::uint64_t marks = static_cast<std::uint8_t>(mark ^ '0') * kEachByte;
   const std::size_t count = words.count;
   for (std::size_t i = 0; i < count; ++i) {
-    const std::uint64_t length = words.lengths[i] - words.signs[i];
-    const std::uint64_t unused = (64 - 8 * length) & 63;
-    const std::uint64_t digits = (words.last_eights[i] ^ '0' * kEachByte) >> unused << unused;
-
-    // The lowest bit of each byte that is no digit. There may be one: the mark.
-    const std::uint64_t point = (((digits + 0x76 * kEachByte) | digits) & kTopBits) >> 7;
-    const std::uint64_t at_point = (point << 8) - point;
-    const std::uint64_t is_whole = (point - 1) >> 63;
-    faults[i] = (point & (point - 1)) | ((digits ^ marks) & at_point) | (length - 1) >> 3 |
-                (length - 2 + is_whole) >> 63;
-
-    // The digits before the mark move up into its place, where a 1 is the power of ten.
-    const std::uint64_t before = digits & (point - 1) & (is_whole - 1);
-    const double size =
-        joined(((digits & ~at_point) ^ before) | before << 8) / joined(point | is_whole << 56);
-    out[i] = std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | words.signs[i] << 63);
+    const Quotient size =
+        read_digits(words.last_eights[i], words.lengths[i] - words.signs[i], mark);
+    faults[i] = size.fault;
+    out[i] = with_sign(size.digits / size.power_of_ten, words.signs[i]);
   }
+}
+
+/// Reads a short word that goes on as 2.48481e-14 does, which is how many programs round off a
+/// zero.
+bool read_tiny_word(const Words& words, std::size_t i, char mark, double& out) noexcept {
+  constexpr std::array kPowers{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+                               1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+  constexpr double kLargestExactPower = 1e22;
+  const char* const tail = words.starts[i] + words.lengths[i] - 4;
+  const auto tens = static_cast<std::size_t>(tail[2] - '0');
+  const auto ones = static_cast<std::size_t>(tail[3] - '0');
+  if (words.lengths[i] < 6 || tail[0] != 'e' || tail[1] != '-' || tens > 1 || ones > 9)
+    return false;
+  const Quotient size =
+      read_digits(eight_at(tail - 8), words.lengths[i] - words.signs[i] - 4, mark);
+  const double power = size.power_of_ten * kPowers[10 * tens + ones];
+  out = with_sign(size.digits / power, words.signs[i]);
+  return size.fault == 0 && power <= kLargestExactPower;
 }
 
 }  // namespace
@@ -126,7 +185,7 @@ std::size_t take_numbers(std::string_view& text, char mark, std::span<double> ou
 
   std::size_t count = 0;
   for (; count < words.count; ++count) {
-    if (faults[count] == 0) continue;
+    if (faults[count] == 0 || read_tiny_word(words, count, mark, out[count])) continue;
     const std::optional<double> value =
         number_in({words.starts[count], static_cast<std::size_t>(words.lengths[count])}, mark);
     if (!value) break;
