@@ -86,6 +86,7 @@ def compare(others: dict[str, Reader], paths: list[str], rounds: int) -> list[st
             positions = read(path)
             seconds[row, column] = min(seconds[row, column], time.process_time() - start)
             apart[row, column] = np.abs(positions - ours).max() / size
+            del positions  # Or the next reader would pay for freeing it.
 
     megabytes = sum(map(os.path.getsize, paths)) / 1e6
     print(f"\n{len(paths)} files, {megabytes:.1f} MB")
