@@ -26,7 +26,7 @@ template <class T>
 T checked(tarsus::Result<T> result) {
   if (!result) {
     std::puts(result.error().message().c_str());
-    std::exit(EXIT_FAILURE);
+    std::exit(EXIT_FAILURE);  // NOLINT(concurrency-mt-unsafe): there is one thread.
   }
   if constexpr (!std::is_void_v<T>) return std::move(*result);
 }

@@ -4,12 +4,12 @@ Lengths are metres, times seconds and angles radians. Quaternions are x, y, z, w
 up and robots have z up.
 """
 
+from ._core import __version__
 from ._errors import TarsusError
 from ._motion import Archive, ClipReport, JointPair, Scene
 from ._rig import Clip, Contact, Event
 from ._robot import Leg, Robot, Solutions
 from ._servos import Servos
-from ._core import __version__
 from ._walker import Walker, WalkState
 
 __all__ = [

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arguments import Length, Path, floats, maybe_metres, metres, names, positive
+from ._core import __version__
 from ._errors import TarsusError
 from ._rig import Rig
-from ._core import __version__
 
 
 class ClipReport(NamedTuple):
@@ -57,8 +57,8 @@ class Scene(Rig):
     ) -> "Scene":
         """Reads BVH, glTF, GLB, FBX, COLLADA, ozz or a robot, or decompresses a .tarsus file.
 
-        `unit` is the length of the file's unit. BVH has none, so without it Tarsus guesses and says so
-        in the `notes`. `skeleton` is that of an ozz animation.
+        `unit` is the length of the file's unit. BVH has none, so without it Tarsus guesses and
+        says so in the `notes`. `skeleton` is that of an ozz animation.
         """
         native, found, notes = _core.open(
             os.fspath(path),

@@ -77,6 +77,20 @@ TEST(BvhRows, AWordThatIsAlmostANumberIsRefusedAtItsPlace) {
   }
 }
 
+/// Writes an angle for each axis, and returns their product.
+Quatd append_turns(const std::string& axes, Random& random, std::string& row) {
+  Quatd q;
+  for (const char axis : axes) {
+    const double degrees = random.bits() % 4 == 0 ? 45.0 * std::round(random.between(-20, 20))
+                                                  : std::round(random.between(-1e6, 1e6)) / 1000;
+    row += std::to_string(degrees) + ' ';
+    Vec3d along;
+    along[axis - 'X'] = std::sin(degrees * kPi / 360);
+    q = q * Quatd::from_parts(along, std::cos(degrees * kPi / 360));
+  }
+  return q;
+}
+
 TEST(BvhRows, AnyAxesInAnyOrderTurnAsLibmSays) {
   Random random;
   for (const std::string axes : {"XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX", "Y", "ZX"}) {
@@ -86,15 +100,7 @@ TEST(BvhRows, AnyAxesInAnyOrderTurnAsLibmSays) {
       std::string rows;
       std::vector<Quatd> expected(700);
       for (Quatd& q : expected) {
-        for (const char axis : axes) {
-          const double degrees = random.bits() % 4 == 0
-                                     ? 45.0 * std::round(random.between(-20, 20))
-                                     : std::round(random.between(-1e6, 1e6)) / 1000;
-          rows += std::to_string(degrees) + ' ';
-          Vec3d along;
-          along[axis - 'X'] = std::sin(degrees * kPi / 360);
-          q = q * Quatd::from_parts(along, std::cos(degrees * kPi / 360));
-        }
+        q = append_turns(axes, random, rows);
         rows += moves_last ? "7\n" : "\n";
       }
       const Result<Source> source =

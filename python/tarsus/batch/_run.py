@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
 from .._arguments import Length, Path, maybe_metres
+from .._core import __version__
 from .._errors import TarsusError
 from .._motion import Scene
-from .._core import __version__
 from ._flags import flags_of, frames_of_t_pose, size_of
 from ._jobs import Job
 from ._journal import Journal, Results, Row, write_table
