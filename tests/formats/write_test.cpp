@@ -97,6 +97,21 @@ TEST(WriteBvh, JointsStayInPlaceUnderScalesThatShear) {
             1e-6);
 }
 
+TEST(WriteBvh, ScalesThatMultiplyPastAnyNumberAreRefused) {
+  for (const bool is_animated : {false, true}) {
+    Scene scene{.clips = {{.name = "grow", .duration = 1}}};
+    for (int joint = 0; joint < 50; ++joint) {
+      scene.joints.push_back({"j" + std::to_string(joint), joint - 1, {{0, 1, 0}}});
+      JointCurves& curves = scene.clips[0].joints.emplace_back();
+      if (is_animated)
+        curves.scale = curve({0, 1}, {1, 1, 1, 1e10, 1e10, 1e10}, Interpolation::kStep);
+      if (!is_animated) scene.joints.back().rest.scale = {1e10, 1e10, 1e10};
+    }
+    EXPECT_THAT(message_of(write_bvh(scene, scene.clips.data())),
+                HasSubstr("joint 'j4': with the scales"));
+  }
+}
+
 TEST(WriteGltf, ABvhKeepsItsFramesItsEndSiteAndAStillJointOnTheWayBack) {
   Scene leg = read_bvh(bytes_of(replaced(std::string(kLegBvh), "Time: 0.5", "Time: 300.0083333")),
                        "leg.bvh", {.unit = 0.01})

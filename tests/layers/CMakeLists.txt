@@ -18,7 +18,7 @@ set(bake_modules ik ${ik_modules})
 set(bake_libraries Eigen)
 set(formats_modules legs bake ${bake_modules})
 set(formats_libraries TinyGLTF tiny_gltf.h nlohmann FastFloat fast_float console_bridge tinyxml2 urdf
-  stb assimp ZLIB zlib.h draco meshoptimizer fcntl.h sys/ unistd.h)
+  stb assimp ZLIB zlib.h draco meshoptimizer emmintrin.h fcntl.h sys/ unistd.h)
 set(pipeline_modules vision config play servo formats ${formats_modules})
 set(pipeline_libraries "")
 set(cli_modules pipeline ${pipeline_modules})

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <string>
 #include <utility>
 
@@ -52,21 +53,38 @@ std::vector<Bone> depth_first(const Scene& scene) {
   return bones;
 }
 
+/// Scales multiply down a chain, and can pass any number. Readers hold lengths in floats.
+bool fits_a_float(Vec3d v) {
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  return dot(v, v) <= kLargest * kLargest;
+}
+
+tl::unexpected<Error> too_long(const SourceJoint& joint) {
+  return failure(
+      ErrorCode::kLimit,
+      "joint '" + joint.name + "': with the scales above it, its bone is too long to be written");
+}
+
 /// Finds the offsets and which bones need position channels, and returns the longest offset.
 /// A root has no offset, since some readers add the position to it and others replace it.
-double measure_bones(const Scene& scene, RigidPoser at_rest, RigidPoser& poser,
-                     const EvenFrames& frames, std::span<Bone> bones) {
+Result<double> measure_bones(const Scene& scene, RigidPoser at_rest, RigidPoser& poser,
+                             const EvenFrames& frames, std::span<Bone> bones) {
   const std::span<const Transformd> rest = at_rest.at(0);
   const std::span<const Transformd> first = poser.at(0);
   double longest = 0;
   for (Bone& bone : bones) {
     if (scene.joints[bone.joint].tip) bone.tip = at_rest.tip_of(bone.joint);
     if (bone.depth > 0) bone.offset = first[bone.joint].translation;
+    for (const Vec3d part : {rest[bone.joint].translation, first[bone.joint].translation,
+                             bone.tip.value_or(Vec3d{})}) {
+      if (!fits_a_float(part)) return too_long(scene.joints[bone.joint]);
+    }
     longest = std::max(longest, length(bone.offset));
   }
   for (std::size_t frame = 1; frame < frames.count; ++frame) {
     const auto pose = poser.translations_at(frames.time(frame));
     for (Bone& bone : bones) {
+      if (!fits_a_float(pose[bone.joint].translation)) return too_long(scene.joints[bone.joint]);
       const Vec3d moved = pose[bone.joint].translation - bone.offset;
       bone.slides =
           bone.slides || dot(moved, moved) > kStillShare * kStillShare * longest * longest;
@@ -236,8 +254,10 @@ Result<Written> write_bvh(const Scene& scene, const SourceClip* clip, const BvhO
 
   bvh::RigidPoser poser(scene, clip, options.zero_is_rest);
   std::vector<bvh::Bone> bones = bvh::depth_first(scene);
-  bvh::TextWriter writer(options, bvh::measure_bones(scene, {scene, nullptr, options.zero_is_rest},
-                                                     poser, *frames, bones));
+  const Result<double> longest =
+      bvh::measure_bones(scene, {scene, nullptr, options.zero_is_rest}, poser, *frames, bones);
+  if (!longest) return failure(longest.error());
+  bvh::TextWriter writer(options, *longest);
   writer.write_hierarchy(scene, bones);
   writer.write_motion(poser, *frames, bones);
   written.bytes = std::move(writer).take();
