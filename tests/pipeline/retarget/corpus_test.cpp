@@ -157,7 +157,7 @@ TEST_P(OnCharacter, AGameWalkStillLoops) {
   for (const auto& [from, name] : {std::pair{0, "Walking_A"}, {1, "Walk_Loop"}, {2, "Walking"}}) {
     Scene source = scene_in(kCharacters[from]);
     std::erase_if(source.clips,
-                  [name = name](const SourceClip& clip) { return clip.name != name; });
+                  [kept = name](const SourceClip& clip) { return clip.name != kept; });
     const Film film(rig, retarget(source, rig).value().clips.at(0));
     for (const auto& names : kCharacters[GetParam()].names) {
       for (const std::size_t joint : {4, 5}) {
