@@ -8,6 +8,7 @@
 #include "anim/mirror_data.hpp"
 #include "anim/partners.hpp"
 #include "anim/skeleton_data.hpp"
+#include "core/concat.hpp"
 
 namespace tarsus {
 namespace {
@@ -32,9 +33,8 @@ struct Symmetry {
 
 Symmetry symmetry_of(const Skeleton& skeleton, const Pose& pose,
                      std::span<const std::uint16_t> partners) {
-  Symmetry body{skeleton.joints(), partners};
-  body.local.resize(partners.size());
-  body.model.resize(partners.size());
+  Symmetry body{skeleton.joints(), partners, std::vector<Transformd>(partners.size()),
+                std::vector<Mat4d>(partners.size())};
   for (const std::size_t joint : Access::data(skeleton).joint_of_slot) {
     Transformd& local = body.local[joint] = cast<double>(pose.get(joint));
     local.rotation = normalized(local.rotation);
@@ -162,8 +162,8 @@ Result<Mirror> Mirror::create(const Skeleton& skeleton, const MirrorOptions& opt
   const Pose pose = options.symmetric_pose != nullptr ? *options.symmetric_pose : Pose(skeleton);
   if (pose.joint_count() != skeleton.joint_count()) {
     return failure(ErrorCode::kInvalidArgument,
-                   "the symmetric pose has " + std::to_string(pose.joint_count()) +
-                       " joints, but the skeleton has " + std::to_string(skeleton.joint_count()));
+                   detail::concat("the symmetric pose has ", pose.joint_count(),
+                                  " joints, but the skeleton has ", skeleton.joint_count()));
   }
   auto partners = detail::find_partners(skeleton, options);
   if (!partners) return failure(partners.error());
@@ -184,7 +184,7 @@ Result<Mirror> Mirror::create(const Skeleton& skeleton, const MirrorOptions& opt
   data->asymmetry = static_cast<float>(asymmetry_about(body, normal));
 
   const detail::SkeletonData& layout = Access::data(skeleton);
-  data->blocks.assign(layout.rest.size(), idle_mirror_block());
+  data->blocks = std::vector(layout.rest.size(), idle_mirror_block());
   for (std::size_t slot = 0; slot < layout.joints.size(); ++slot) {
     const std::size_t joint = layout.joint_of_slot[slot];
     write_mirror_lane(body, joint, normal, data->blocks[slot / kLanes], slot % kLanes);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <string_view>
+#include <utility>
 
 #include "anim/access.hpp"
 #include "anim/skeleton_data.hpp"
+#include "core/concat.hpp"
+#include "core/small_sort.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -47,7 +49,7 @@ class Pairing {
       if (joint && is_free(*joint)) continue;
       const char* fault = joint ? "' is in another pair" : "' is not a joint of the skeleton";
       return failure(ErrorCode::kInvalidArgument,
-                     "cannot pair the joints to mirror: '" + *name + fault);
+                     concat("cannot pair the joints to mirror: '", *name, fault));
     }
     pair(*skeleton_.find_joint(first), *skeleton_.find_joint(second));
     return {};
@@ -84,20 +86,28 @@ class Pairing {
 
   void pair_by(Key (*key_of)(const Joint&)) {
     const std::span<const Joint> joints = skeleton_.joints();
-    std::multimap<Key, std::size_t> free;
-    for (std::size_t joint = 0; joint < joints.size(); ++joint) {
-      if (is_free(joint)) free.emplace(key_of(joints[joint]), joint);
+    std::vector<Key> keys(joints.size());
+    std::vector<int> free;
+    for (int joint = 0; joint < std::ssize(joints); ++joint) {
+      keys[joint] = key_of(joints[joint]);
+      if (is_free(joint)) free.push_back(joint);
     }
+    const auto key_at = [&](int joint) -> const Key& { return keys[joint]; };
+    small_sort(free, [&](int joint) { return std::pair<const Key&, int>(keys[joint], joint); });
+    // At the first of equal keys: how many of them have been tried.
+    std::vector<int> tried(free.size() + 1, 0);
+
     // Parents first, since their children's keys depend on how they were paired.
     for (const std::size_t joint : Access::data(skeleton_).joint_of_slot) {
-      auto [under, name] = key_of(joints[joint]);
+      auto [under, name] = keys[joint];
       if (under > 0 && !is_free(under - 1)) under = partners_[under - 1] + 1;
       for (std::string& other : names_on_the_right(name)) {
         const Key wanted{under, std::move(other)};
-        const auto found = free.lower_bound(wanted);
-        if (!is_free(joint) || found == free.end() || found->first != wanted) continue;
-        if (is_free(found->second)) pair(joint, found->second);
-        free.erase(found);
+        const std::size_t first = std::ranges::lower_bound(free, wanted, {}, key_at) - free.begin();
+        const std::size_t next = first + tried[first];
+        if (!is_free(joint) || next == free.size() || keys[free[next]] != wanted) continue;
+        if (is_free(free[next])) pair(joint, free[next]);
+        ++tried[first];
       }
     }
   }

@@ -9,6 +9,7 @@
 
 #include "anim/pose_layout.hpp"
 #include "anim/skeleton_data.hpp"
+#include "core/concat.hpp"
 #include "core/small_sort.hpp"
 
 namespace tarsus {
@@ -22,22 +23,21 @@ constexpr std::uint16_t kNoSlot = 0xFFFF;
 
 Error bad_joint(std::span<const Joint> joints, std::size_t index, const std::string& fault) {
   return {ErrorCode::kBadInput,
-          "joint " + std::to_string(index) + " (" + joints[index].name + ") " + fault};
+          detail::concat("joint ", index, " (", joints[index].name, ") ", fault)};
 }
 
 bool is_finite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
 
 Result<void> check_joints(std::span<const Joint> joints) {
   if (joints.size() > kMaxJoints) {
-    return failure(ErrorCode::kLimit, "the skeleton has " + std::to_string(joints.size()) +
-                                          " joints, and the limit is " +
-                                          std::to_string(kMaxJoints));
+    return failure(ErrorCode::kLimit, detail::concat("the skeleton has ", joints.size(),
+                                                     " joints, and the limit is ", kMaxJoints));
   }
   for (std::size_t i = 0; i < joints.size(); ++i) {
     const Joint& joint = joints[i];
     if (joint.parent < -1 || joint.parent >= std::ssize(joints)) {
       return failure(bad_joint(
-          joints, i, "has parent " + std::to_string(joint.parent) + ", which does not exist"));
+          joints, i, detail::concat("has parent ", joint.parent, ", which does not exist")));
     }
     if (!is_finite(joint.rest.translation) || !is_finite(joint.rest.scale)) {
       return failure(bad_joint(joints, i, "has a rest pose that is not finite"));
@@ -52,20 +52,21 @@ Result<void> check_joints(std::span<const Joint> joints) {
 /// Depth first, with roots and siblings in source order. Joints on a cycle are never reached.
 void assign_slots(SkeletonData& data) {
   const std::size_t count = data.joints.size();
-  // Entry 0 holds the roots. Children are listed last first, as a stack wants them.
-  std::vector<std::vector<std::uint16_t>> children(count + 1);
-  for (std::size_t joint = count; joint-- > 0;) {
-    children[data.joints[joint].parent + 1].push_back(static_cast<std::uint16_t>(joint));
+  // Entry 0 is the first root.
+  std::vector<int> first_child(count + 1, -1);
+  std::vector<int> next_sibling(count, -1);
+  for (int joint = static_cast<int>(count); joint-- > 0;) {
+    next_sibling[joint] = std::exchange(first_child[data.joints[joint].parent + 1], joint);
   }
-  data.joint_of_slot.reserve(count);
+  data.joint_of_slot.assign(count, 0);
   data.slot_of_joint.assign(count, kNoSlot);
-  std::vector<std::uint16_t> pending = children[0];
-  while (!pending.empty()) {
-    const std::uint16_t joint = pending.back();
-    pending.pop_back();
-    data.slot_of_joint[joint] = static_cast<std::uint16_t>(data.joint_of_slot.size());
-    data.joint_of_slot.push_back(joint);
-    pending.insert(pending.end(), children[joint + 1].begin(), children[joint + 1].end());
+  std::uint16_t slot = 0;
+  for (int joint = first_child[0]; joint >= 0; ++slot) {
+    data.slot_of_joint[joint] = slot;
+    data.joint_of_slot[slot] = static_cast<std::uint16_t>(joint);
+    int next = first_child[joint + 1];
+    for (; next < 0 && joint >= 0; joint = data.joints[joint].parent) next = next_sibling[joint];
+    joint = next;
   }
 }
 
@@ -90,7 +91,8 @@ void sweep_dust(detail::PoseBlock& block) {
 }
 
 void lay_out_rest_pose(SkeletonData& data) {
-  data.rest.resize(detail::groups_of(kLanes, data.joints.size()));
+  data.rest = detail::Buffer<detail::PoseBlock>(detail::groups_of(kLanes, data.joints.size()),
+                                                data.rest.get_allocator());
   for (std::size_t slot = 0; slot < data.rest.size() * kLanes; ++slot) {
     const bool used = slot < data.joints.size();
     detail::write_lane(data.rest[slot / kLanes], slot % kLanes,
@@ -122,7 +124,7 @@ Result<Skeleton> Skeleton::create(std::span<const Joint> joints, Allocator* allo
 
   auto data =
       std::allocate_shared<SkeletonData>(detail::AllocatorFor<SkeletonData>(allocator), allocator);
-  data->joints.assign(joints.begin(), joints.end());
+  data->joints = detail::Buffer<Joint>(joints.begin(), joints.end(), allocator);
   assign_slots(*data);
   if (const auto lost = std::ranges::find(data->slot_of_joint, kNoSlot);
       lost != data->slot_of_joint.end()) {
@@ -138,14 +140,14 @@ Result<Skeleton> Skeleton::create(std::span<const Joint> joints, Allocator* allo
 Result<Skeleton> Skeleton::create(std::span<const int> parents, std::span<const Transform> rest,
                                   std::span<const std::string_view> names, Allocator* allocator) {
   if (rest.size() != parents.size() || (!names.empty() && names.size() != parents.size())) {
-    return failure(ErrorCode::kInvalidArgument,
-                   "the skeleton's arrays differ in length: " + std::to_string(parents.size()) +
-                       " parents, " + std::to_string(rest.size()) + " transforms and " +
-                       std::to_string(names.size()) + " names");
+    return failure(
+        ErrorCode::kInvalidArgument,
+        detail::concat("the skeleton's arrays differ in length: ", parents.size(), " parents, ",
+                       rest.size(), " transforms and ", names.size(), " names"));
   }
   std::vector<Joint> joints(parents.size());
   for (std::size_t i = 0; i < joints.size(); ++i) {
-    joints[i] = {names.empty() ? "node_" + std::to_string(i) : std::string(names[i]), parents[i],
+    joints[i] = {names.empty() ? detail::concat("node_", i) : std::string(names[i]), parents[i],
                  rest[i]};
   }
   return create(joints, allocator);

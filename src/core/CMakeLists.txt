@@ -1,2 +1,2 @@
-tarsus_add_module(core SOURCES euler.cpp file.cpp math.cpp quantities.cpp quat.cpp rigid_filter.cpp suggest.cpp text.cpp transform.cpp units.cpp)
+tarsus_add_module(core SOURCES concat.cpp euler.cpp file.cpp math.cpp quantities.cpp quat.cpp result.cpp rigid_filter.cpp small_sort.cpp suggest.cpp text.cpp transform.cpp units.cpp)
 target_link_libraries(tarsus_core PUBLIC tarsus_expected)

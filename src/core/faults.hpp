@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 
+#include "core/concat.hpp"
 #include "tarsus/core/result.hpp"
 
 namespace tarsus::detail {
@@ -12,7 +13,7 @@ class Faults {
  public:
   void add(const std::string& place, const std::string& cause) {
     if (++count_ > kMostListed) return;
-    text_ += (text_.empty() ? "" : "\n") + (place.empty() ? cause : place + ": " + cause);
+    text_ += concat(text_.empty() ? "" : "\n", place, place.empty() ? "" : ": ", cause);
   }
 
   [[nodiscard]] bool any() const noexcept { return count_ > 0; }
@@ -21,7 +22,7 @@ class Faults {
     if (!any()) return {};
     if (count_ <= kMostListed) return failure(ErrorCode::kBadInput, text_);
     return failure(ErrorCode::kBadInput,
-                   text_ + "\nand " + std::to_string(count_ - kMostListed) + " more faults");
+                   concat(text_, "\nand ", count_ - kMostListed, " more faults"));
   }
 
  private:

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/concat.hpp"
+
 namespace tarsus::detail {
 namespace {
 
@@ -41,14 +43,14 @@ std::string suggest(std::string_view name, std::span<const std::string> known) {
     least = distance;
     nearest = &other;
   }
-  if (nearest != nullptr) return "; did you mean '" + *nearest + "'?";
+  if (nearest != nullptr) return concat("; did you mean '", *nearest, "'?");
 
   std::string text = "; there are";
   for (const std::string& other : known.first(std::min(known.size(), kMostListed))) {
-    text += (&other == known.data() ? " '" : ", '") + other + "'";
+    text += concat(&other == known.data() ? " '" : ", '", other, "'");
   }
   if (known.size() <= kMostListed) return text;
-  return text + " and " + std::to_string(known.size() - kMostListed) + " more";
+  return concat(text, " and ", known.size() - kMostListed, " more");
 }
 
 }  // namespace tarsus::detail

@@ -60,7 +60,8 @@ std::vector<std::vector<int>> legs_in_contact(const Skeleton& skeleton,
     for (int above = joint; above >= 0; above = skeleton.joints()[above].parent) {
       if (touches[above]) top = above;
     }
-    legs[top].insert(joint == top ? legs[top].begin() : legs[top].end(), joint);
+    if (legs[top].empty()) legs[top].push_back(top);
+    if (joint != top) legs[top].push_back(joint);
   }
   std::erase_if(legs, [](const std::vector<int>& leg) { return leg.empty(); });
   return legs;

@@ -14,7 +14,12 @@ function(add_web_entry name)
 endfunction()
 
 add_web_entry(runtime
-  SOURCES bare.cpp bridge.cpp crowds.cpp graphs.cpp poses.cpp tree.cpp USES config)
+  SOURCES bare.cpp bridge.cpp crowds.cpp graphs.cpp memory.cpp poses.cpp tree.cpp USES config)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
+  # These passes cost 1.5 KB after Brotli, and the browser's compiler optimises the loops again.
+  target_link_options(runtime PRIVATE
+    -Wl,-mllvm,-disable-lsr,-mllvm,-enable-pre=false,-mllvm,-enable-load-pre=false)
+endif()
 
 file(GLOB entries CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS entries)

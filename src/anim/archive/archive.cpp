@@ -9,6 +9,7 @@
 #include "anim/archive/read_marks.hpp"
 #include "anim/archive/read_mesh.hpp"
 #include "anim/archive/read_rig.hpp"
+#include "core/concat.hpp"
 #include "tarsus/core/file.hpp"
 
 namespace tarsus {
@@ -49,7 +50,8 @@ Result<void> add_section(const Section& section, ArchiveData& data) {
   }
   if (section.tag == detail::kMarksTag) {
     if (!data.clip_data.empty()) return detail::read_marks(section, data.clip_data.back());
-    return failure(ErrorCode::kBadInput, section.place() + ": no clip comes before it");
+    return failure(ErrorCode::kBadInput,
+                   detail::concat(section.place(), ": no clip comes before it"));
   }
   if (section.tag == detail::kSkinTag) {
     return detail::read_skin(section, data.skeleton).map([&](Skin skin) {
@@ -61,12 +63,13 @@ Result<void> add_section(const Section& section, ArchiveData& data) {
         .map([&](detail::MeshData mesh) { data.mesh_data.push_back(std::move(mesh)); });
   }
   if (section.tag == detail::kSkeletonTag) {
-    return failure(ErrorCode::kBadInput, section.place() + ": the archive has a skeleton already");
+    return failure(ErrorCode::kBadInput,
+                   detail::concat(section.place(), ": the archive has a skeleton already"));
   }
   const bool is_optional = section.tag[0] >= 'a' && section.tag[0] <= 'z';
   if (is_optional) return {};
   return failure(ErrorCode::kUnsupported,
-                 section.place() + ": this kind of section needs a newer Tarsus");
+                 detail::concat(section.place(), ": this kind of section needs a newer Tarsus"));
 }
 
 Result<std::shared_ptr<ArchiveData>> read_archive(Bytes bytes, Allocator* allocator) {

@@ -8,6 +8,7 @@
 #include "anim/archive/reader.hpp"
 #include "anim/locate.hpp"
 #include "anim/pose_layout.hpp"
+#include "core/concat.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -189,7 +190,7 @@ Result<ClipData> read_clip(const Section& section, const SkeletonData& skeleton)
   clip.size_bytes = section.size_in_file();
   clip.name = in.text("the clip's name");
   if (const auto codec = in.value<std::uint16_t>("the codec's number"); codec != kCodec) {
-    in.fail("the clip uses codec " + std::to_string(codec) + ", which needs a newer Tarsus",
+    in.fail(concat("the clip uses codec ", codec, ", which needs a newer Tarsus"),
             ErrorCode::kUnsupported);
   }
   const auto flags = in.value<std::uint8_t>("the clip's flags");

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "anim/archive/reader.hpp"
+#include "core/concat.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -24,7 +25,7 @@ template <class T>
 std::span<const T> read_finite(Reader& in, std::uint64_t count, const char* what) {
   const auto floats = read_aligned<float>(in, count * (sizeof(T) / sizeof(float)), what);
   if (!std::ranges::all_of(floats, [](float value) { return std::isfinite(value); })) {
-    in.fail(std::string("a number in ") + what + " is not finite");
+    in.fail(concat("a number in ", what, " is not finite"));
   }
   return {reinterpret_cast<const T*>(floats.data()), floats.size_bytes() / sizeof(T)};
 }
@@ -121,7 +122,7 @@ Result<MeshData> read_mesh(Section section, std::size_t joint_count, std::span<c
                 .aligned_copy = Buffer<std::uint32_t>(allocator)};
   const std::size_t size = section.payload.size();
   if (reinterpret_cast<std::uintptr_t>(section.payload.data()) % alignof(float) != 0) {
-    data.aligned_copy.resize(size / sizeof(std::uint32_t) + 1);
+    data.aligned_copy = Buffer<std::uint32_t>(size / sizeof(std::uint32_t) + 1, allocator);
     std::memcpy(data.aligned_copy.data(), section.payload.data(), size);
     section.payload = std::as_bytes(std::span(data.aligned_copy)).first(size);
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "core/concat.hpp"
 #include "play/names.hpp"
 
 namespace tarsus::detail {
@@ -70,9 +71,9 @@ class ConditionParser {
   std::string_view take() { return words_[next_++]; }
 
   [[nodiscard]] tl::unexpected<Error> expected(const std::string& what) const {
-    return failure(ErrorCode::kBadInput,
-                   "expected " + what +
-                       (peek().empty() ? " at the end" : ", not '" + std::string(peek()) + "'"));
+    return failure(
+        ErrorCode::kBadInput,
+        concat("expected ", what, peek().empty() ? " at the end" : concat(", not '", peek(), "'")));
   }
 
   Result<int> parse_subject() {
@@ -130,7 +131,7 @@ bool is_reserved_in_conditions(std::string_view word) {
 Result<Condition> parse_condition(std::string_view text,
                                   std::span<const GraphParameter> parameters) {
   return ConditionParser(text, parameters).parse().map_error([&](const Error& error) {
-    return error.at("in \"" + std::string(text) + "\"");
+    return error.at(concat("in \"", text, "\""));
   });
 }
 

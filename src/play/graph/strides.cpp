@@ -75,7 +75,7 @@ std::vector<double> find_strides(const Leaf& leaf, std::span<const std::vector<i
       const double after = other < first[i] ? other + lap : other;
       if (after > first[i] + stride / 5 && after < first[i + 1] - stride / 5) half = after;
     }
-    markers.insert(markers.end(), {first[i], half});
+    for (const double marker : {first[i], half}) markers.push_back(marker);
   }
   markers.push_back(first.back());
   return markers;
