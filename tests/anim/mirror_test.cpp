@@ -114,6 +114,14 @@ TEST(Mirror, PairsTheNamesThatRigsUse) {
   EXPECT_EQ(sides.partner(0), 0U);
 }
 
+TEST(Mirror, JointsOfOneNamePairInOrderAndOneTooManyStaysAlone) {
+  const Mirror sides =
+      Mirror::create(fan_named({"toe.L", "toe.R", "toe.L", "toe.R", "toe.L"})).value();
+  const std::vector<std::size_t> expected{0, 2, 1, 4, 3, 5};
+  for (std::size_t joint = 0; joint < expected.size(); ++joint)
+    EXPECT_EQ(sides.partner(joint), expected[joint]);
+}
+
 TEST(Mirror, GivenPairsComeFirstAndFaultsAreNamed) {
   const Skeleton skeleton = fan_named({"port", "starboard", "sword.L", "sword.R"});
   const Mirror sides =

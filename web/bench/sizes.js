@@ -1,7 +1,9 @@
 // What a page downloads for each entry, after Brotli.
+//   node bench/sizes.js [ENTRY...]
 
 import console from "node:console";
 import { readFileSync } from "node:fs";
+import process from "node:process";
 import { fileURLToPath, URL } from "node:url";
 import { brotliCompressSync } from "node:zlib";
 import { build } from "vite";
@@ -9,7 +11,8 @@ import { build } from "vite";
 const inDist = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url));
 const packed = (bytes) => brotliCompressSync(bytes).length;
 
-for (const entry of ["runtime", "three", "robots", "compressor"]) {
+const asked = process.argv.slice(2);
+for (const entry of asked.length > 0 ? asked : ["runtime", "three", "robots", "compressor"]) {
   const external = entry === "three" ? [/^three/, /runtime/] : [];
   const input = inDist(`${entry}/index.js`);
   const rolldownOptions = { input, external, preserveEntrySignatures: "strict" };

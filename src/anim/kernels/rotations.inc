@@ -66,6 +66,17 @@ class Unnormalized {
   std::size_t count_ = 0;
 };
 
+// Not lambdas: a build for size would call those, and spill every vector around the call.
+
+/// Whether any of a vector's lanes, from `lane` on, has its bit set.
+HWY_INLINE bool any_lane(unsigned mask, std::size_t lane) {
+  return (mask >> lane & ((1U << kWidth) - 1)) != 0;
+}
+
+HWY_INLINE Floats expand_floats(const std::uint8_t* list, std::size_t mask, std::size_t lane) {
+  return BitCast(kF32, expand(list, mask, lane));
+}
+
 HWY_INLINE RotationCursor write_rotations(BlockMasks masks, RotationCursor at, const float* rest,
                                           float* out, Unnormalized& pending) {
   const std::uint8_t* origins_zw = after(at.words, masks.origin);
@@ -76,8 +87,7 @@ HWY_INLINE RotationCursor write_rotations(BlockMasks masks, RotationCursor at, c
 
   HWY_UNROLL(2)
   for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
-    const auto any = [lane](unsigned mask) { return (mask >> lane & ((1U << kWidth) - 1)) != 0; };
-    if (!any(masks.origin)) {
+    if (!any_lane(masks.origin, lane)) {
       store_rotations(load_rotations(rest + lane), out + lane);
       continue;
     }
@@ -86,12 +96,11 @@ HWY_INLINE RotationCursor write_rotations(BlockMasks masks, RotationCursor at, c
     Quats q = unpack_origins(xy, zw);
     // Skipping a product can change the sign of a zero, so whole blocks do it, on every target.
     if (w != at.channels || masks.w != 0) {
-      const auto channel = [&](const std::uint8_t* list, std::size_t mask)
-                               HWY_ATTR { return BitCast(kF32, expand(list, mask, lane)); };
-      Quats turn{channel(at.channels, masks.x), channel(y, masks.y), channel(z, masks.z),
-                 Set(kF32, 1)};
-      q = any(masks.w) ? multiply(q, {turn.x, turn.y, turn.z, channel(w, masks.w) + turn.w})
-                       : multiply(q, turn);
+      Quats turn{expand_floats(at.channels, masks.x, lane), expand_floats(y, masks.y, lane),
+                 expand_floats(z, masks.z, lane), Set(kF32, 1)};
+      q = any_lane(masks.w, lane)
+              ? multiply(q, {turn.x, turn.y, turn.z, expand_floats(w, masks.w, lane) + turn.w})
+              : multiply(q, turn);
     }
     if (masks.axes != 0) q = multiply(q, unpack_axes(expand(axes, masks.axes, lane)));
     pending.add(q, out + lane);

@@ -128,12 +128,19 @@ export class Crowd extends Group {
     if (camera) this.lookFrom(camera);
     this.runtime.update(seconds, this.viewer);
     const { figures } = this.runtime;
+    const placements = this.placements.array;
+    const colors = this.colors.array;
     let drawn = 0;
     for (let index = 0; index < figures.length; index++) {
       const placement = placementOf(figures[index]);
       if (camera && !this.isInView(index, placement)) continue;
-      placement.toArray(this.placements.array, 16 * drawn);
-      (this.tints.get(figures[index]) ?? WHITE).toArray(this.colors.array, 3 * drawn);
+      // Not by three.js's toArray, which sees every kind of array and is several times slower.
+      const { elements } = placement;
+      for (let i = 0; i < 16; i++) placements[16 * drawn + i] = elements[i];
+      const { r, g, b } = this.tints.get(figures[index]) ?? WHITE;
+      colors[3 * drawn] = r;
+      colors[3 * drawn + 1] = g;
+      colors[3 * drawn + 2] = b;
       this.indices.array[drawn++] = index;
     }
     this.drawn = drawn;
