@@ -67,6 +67,10 @@ void print_numbers(std::span<const double> numbers, std::span<char> text) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (argc < 2) {
+    static_cast<void>(std::fputs("usage: bvh_bench FILE.bvh...\n", stderr));
+    return EXIT_FAILURE;
+  }
   Tally reading;
   Tally writing;
   for (const char* path : std::span(argv, argc).subspan(1)) {
