@@ -46,7 +46,7 @@ def test_find_package_gives_the_readers_and_no_header_needs_a_private_one(user, 
 
 def test_fetch_content_needs_only_three_libraries(user):
     cmake = block_with("docs/installing.md", "FetchContent")
-    options = "-DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0"
+    options = "-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0"
     folder = build(user, "fetched", "examples/play.cpp", cmake, options)
     assert HIPS.search(user.run(f"./game {WALK}", folder))
     assert packages_sought(folder) == {"tl-expected", "hwy", "xxHash"}
