@@ -9,7 +9,7 @@
 namespace tarsus::python {
 namespace {
 
-nb::tuple compressed(const Scene& source, double error, std::optional<double> shell,
+nb::tuple compressed(const Scene& source, std::optional<double> error, std::optional<double> shell,
                      std::optional<double> rate, bool fast, bool meshes) {
   const CompressOptions options{.error = error,
                                 .shell = shell,
@@ -23,7 +23,8 @@ nb::tuple compressed(const Scene& source, double error, std::optional<double> sh
   nb::list reports;
   for (const ClipReport& clip : result.clips) {
     reports.append(nb::make_tuple(to_text(clip.name), clip.frames, clip.raw_bytes, clip.bytes,
-                                  clip.max_error, clip.max_error_between_frames));
+                                  clip.max_error, clip.max_error_between_frames, clip.error_bound,
+                                  clip.is_loosened, clip.track_error_bound));
   }
   return nb::make_tuple(nb::bytes(result.archive.data(), result.archive.size()), reports);
 }
@@ -63,6 +64,8 @@ void bind_archives(nb::module_& module) {
   });
   module.def("archive_in", archive_in);
   module.def("compress", compressed);
+  module.attr("DEFAULT_ERROR") = CompressOptions().default_error;
+  module.attr("DEFAULT_TRACK_ERROR") = kDefaultTrackError;
 }
 
 }  // namespace tarsus::python

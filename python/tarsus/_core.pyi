@@ -6,6 +6,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 __version__: str
+DEFAULT_ERROR: float
+DEFAULT_TRACK_ERROR: float
 
 _Array = NDArray[Any]
 _Pair = tuple[str, str, str]
@@ -120,8 +122,14 @@ def rig_of(names: Sequence[str], parents: Sequence[int], rest: _Array, /) -> Sce
 def unpack_scene(packed: bytes, /) -> Scene: ...
 def archive_in(content: bytes, /) -> Archive: ...
 def compress(
-    scene: Scene, error: float, shell: float | None, rate: float | None, fast: bool, meshes: bool, /
-) -> tuple[bytes, list[tuple[str, int, int, int, float, float]]]: ...
+    scene: Scene,
+    error: float | None,
+    shell: float | None,
+    rate: float | None,
+    fast: bool,
+    meshes: bool,
+    /,
+) -> tuple[bytes, list[tuple[str, int, int, int, float, float, float, bool, float]]]: ...
 def open_robot(
     name: str,
     feet: Sequence[str],

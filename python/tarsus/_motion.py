@@ -1,10 +1,11 @@
 """Scenes, which are exact, and archives, which are compressed. Neither ever changes."""
 
+import math
 import os
 import pathlib
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,15 +17,36 @@ from ._errors import TarsusError
 from ._rig import Rig
 
 
-class ClipReport(NamedTuple):
-    """What compression did to one clip. Errors are metres, measured through the decoder."""
-
+class _ClipFields(NamedTuple):
     name: str
     frames: int
     raw_bytes: int
     bytes: int
     max_error: float
     max_error_between_frames: float
+
+
+class ClipReport(_ClipFields):
+    """What compression did to one clip. Errors are metres.
+
+    `max_error` is proved: no point is farther off at any time. `max_error_between_frames` is
+    measured half-way between frames, and is no more than that. As with `os.stat_result`, the tuple
+    keeps its length, so `error_bound` and `is_loosened` are only attributes.
+    """
+
+    #: The bound that the clip was held to, which `max_error` is within.
+    error_bound: float = math.inf
+    #: Whether single precision could not hold the default error, so that `error_bound` is more.
+    is_loosened: bool = False
+
+    def _replace(self, /, **fields: Any) -> Self:
+        report = super()._replace(**fields)
+        vars(report).update(vars(self))
+        return report
+
+    def __repr__(self) -> str:
+        bound = f"error_bound={self.error_bound!r}, is_loosened={self.is_loosened!r}"
+        return f"{super().__repr__().removesuffix(')')}, {bound})"
 
 
 class JointPair(NamedTuple):
@@ -157,19 +179,45 @@ class Scene(Rig):
 
     def compress(
         self,
-        error: Length = 1e-4,
+        error: Length | None = None,
         *,
         shell: Length | None = None,
         rate: float | None = None,
         effort: Literal["fast", "default"] = "default",
         meshes: bool = True,
     ) -> "Archive":
-        """An archive in which no point of a joint's shell is over `error` off at any frame."""
+        """An archive in which no vertex and no point near a joint is over `error` off at any time.
+
+        Without an `error`, a clip gets 0.1 mm or, with a warning, the finest round bound that
+        single precision holds. An `error` that cannot be met raises TarsusError. `shell` is the
+        radius of the ball around each joint, by default 3 cm; if given, it replaces the meshes.
+        `rate` is the grid to start from: poses are added where the bound needs them.
+        """
         if effort not in ("fast", "default"):
             raise ValueError(f"effort must be 'fast' or 'default', not {effort!r}")
-        bounds = metres("error", error), maybe_metres("shell", shell)
-        content, reports = _core.compress(self._native, *bounds, rate, effort == "fast", meshes)
-        return Archive(content, [ClipReport(*report) for report in reports])
+        bounds = maybe_metres("error", error), maybe_metres("shell", shell)
+        archive, notes = self._compress(*bounds, rate, effort == "fast", meshes)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return archive
+
+    def _compress(
+        self, error: float | None, shell: float | None, rate: float | None, fast: bool, meshes: bool
+    ) -> tuple["Archive", list[str]]:
+        """The archive, and a note for each bound that was loosened."""
+        content, clips = _core.compress(self._native, error, shell, rate, fast, meshes)
+        reports, notes = [], []
+        for clip in clips:
+            report = ClipReport(*clip[:6])
+            report.error_bound, report.is_loosened, track_bound = clip[6:]
+            reports.append(report)
+            cause = f"clip '{report.name}': single precision cannot hold"
+            if report.is_loosened:
+                usual, held = 1000 * _core.DEFAULT_ERROR, 1000 * report.error_bound
+                notes.append(f"{cause} {usual:g} mm, so it is verified within {held:g} mm")
+            if track_bound > (usual := _core.DEFAULT_TRACK_ERROR):
+                notes.append(f"{cause} its tracks to {usual:g}, so they are within {track_bound:g}")
+        return Archive(content, reports), notes
 
     def save(
         self, path: Path, *, unit: Length = "cm", order: str = "zxy", meshes: bool = True
@@ -225,7 +273,7 @@ class Archive(Rig):
             raise TarsusError(f"{os.fspath(path)}: {error}", error.code) from None
 
     def decompress(self) -> Scene:
-        """Its rig, its meshes, and its clips with a key at each frame."""
+        """Its rig, its meshes, and its clips as curves that play the same."""
         return Scene(self._native.decompress())
 
     def save(self, path: Path) -> None:

@@ -60,6 +60,20 @@ def test_one_unit_serves_all_and_odd_files_are_named(serial):
     assert table[0]["source"] == "'=broken.BVH"
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_loosened_bound_is_in_the_results_and_a_given_one_fails(far_travel, tmp_path):
+    source, output = tmp_path / "takes", tmp_path / "archives"
+    source.mkdir()
+    far_travel.save(source / "far.glb")
+    for resumed in (0, 1):
+        results = batch.compress(source, output, workers=1)
+        assert (results.failed, results.resumed) == ([], resumed)
+        (note,) = results.rows[0].notes
+        assert note.startswith("clip 'far': single precision cannot hold 0.1 mm")
+        assert note in (output / "results.csv").read_text()
+    assert batch.compress(source, output, error="0.1mm", workers=1).failed
+
+
 def test_an_interrupted_run_resumes_and_redoes_what_changed(takes, serial, tmp_path):
     def interrupt(done, total):
         if done == 10:

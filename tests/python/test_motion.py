@@ -61,6 +61,36 @@ def test_compressing_gives_the_programs_bytes_within_the_error(mannequin, tmp_pa
     assert 1e-4 < off <= 0.002
 
 
+def test_a_kilometre_of_travel_gets_a_looser_bound_and_says_so(far_travel):
+    with pytest.warns(UserWarning, match="clip 'far': single precision cannot hold 0.1 mm") as told:
+        archive = far_travel.compress()
+    (report,) = archive.reports
+    assert report.is_loosened
+    assert 1e-4 < report.error_bound <= 0.005
+    assert str(told[0].message).endswith(f"within {1000 * report.error_bound:g} mm")
+    assert told[0].filename == __file__
+    times = np.random.default_rng(1).uniform(0, archive.clip().duration, 1000)
+    off = archive.clip().positions(times) - far_travel.clip().positions(times)
+    assert np.linalg.norm(off, axis=-1).max() <= report.max_error <= report.error_bound
+
+    with pytest.raises(tarsus.TarsusError) as caught:
+        far_travel.compress("0.1mm")
+    assert caught.value.code == "no-solution"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_report_states_its_bound_and_is_still_a_tuple_of_six(arm):
+    assert arm.compress("2mm").reports[0].error_bound == 0.002
+    archive = arm.compress()
+    (report,) = archive.reports
+    name, _frames, _raw_bytes, _bytes, max_error, between_frames = report
+    assert name == "arm"
+    assert between_frames <= max_error <= 1e-4
+    for same in (report, pickle.loads(pickle.dumps(archive)).reports[0], report._replace(name="a")):
+        assert (same.error_bound, same.is_loosened) == (1e-4, False)
+    assert repr(report).endswith(", error_bound=0.0001, is_loosened=False)")
+
+
 def test_arrays_become_a_clip(mannequin):
     walk = mannequin.clip("walk")
     rig = tarsus.Scene.from_joints(mannequin.joints, mannequin.parents, mannequin.offsets)

@@ -8,7 +8,7 @@ bytes however the work was shared out.
 
 from typing import Literal, Unpack
 
-from .._arguments import Length, Path, metres, positive
+from .._arguments import Length, Path, maybe_metres, positive
 from .._motion import Scene
 from ._jobs import Arrays, Compress, Convert, Retarget
 from ._journal import Results, Row
@@ -29,12 +29,13 @@ def compress(
     source: Path,
     output: Path,
     *,
-    error: Length = 1e-4,
+    error: Length | None = None,
     meshes: bool = True,
     **options: Unpack[Options],
 ) -> Results:
-    """A .tarsus file for each."""
-    return run(Compress(".tarsus", metres("error", error), meshes), source, output, **options)
+    """A .tarsus file for each, as `Scene.compress` makes it. A loosened bound is in its `notes`."""
+    job = Compress(".tarsus", maybe_metres("error", error), meshes)
+    return run(job, source, output, **options)
 
 
 def convert(

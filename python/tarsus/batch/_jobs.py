@@ -26,15 +26,21 @@ def _save(scene: Scene, path: str, meshes: bool) -> list[str]:
     return notes
 
 
+def _compress(scene: Scene, path: str, error: float | None, meshes: bool) -> list[str]:
+    # Not Scene.compress, for the same reason.
+    archive, notes = scene._compress(error, shell=None, rate=None, fast=False, meshes=meshes)
+    archive.save(path)
+    return notes
+
+
 @dataclass(frozen=True)
 class Compress:
     ending: str
-    error: float
+    error: float | None
     meshes: bool
 
     def write(self, scene: Scene, path: str) -> list[str]:
-        scene.compress(self.error, meshes=self.meshes).save(path)
-        return []
+        return _compress(scene, path, self.error, self.meshes)
 
 
 @dataclass(frozen=True)
@@ -61,8 +67,7 @@ class Retarget:
         moved = scene.retarget(self.rig)
         if self.ending != ".tarsus":
             return [*moved.notes, *_save(moved, path, self.meshes)]
-        moved.compress(meshes=self.meshes).save(path)
-        return list(moved.notes)
+        return [*moved.notes, *_compress(moved, path, None, self.meshes)]
 
 
 @dataclass(frozen=True)

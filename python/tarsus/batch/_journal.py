@@ -25,7 +25,7 @@ class Row(NamedTuple):
     #: "size": its rig is 1.5 times larger or smaller than the set's. "t-pose": its first frame is
     #: a pose of its own. "jump": a joint moves faster than a body can.
     flags: tuple[str, ...] = ()
-    #: What the output could not hold.
+    #: What the output could not hold, such as the default error bound.
     notes: tuple[str, ...] = ()
 
 
