@@ -29,6 +29,29 @@ test("frames of one's own become an archive that plays them", async () => {
   assert.ok(Math.hypot(x + 1, y - 1) < 1e-4, `the tip is at ${x}, ${y}`);
 });
 
+test("with no error given, a clip gets the default or the finest that floats hold", async () => {
+  const travel = (name, x) => {
+    const locals = [REST, REST, [x, ...REST.slice(1)], REST].flat();
+    return { name, rate: 1, locals };
+  };
+  const scene = await Scene.fromFrames(joints, [travel("near", 1), travel("far", 3000)]);
+  const { archive, clips } = scene.compress();
+  const [near, far] = clips;
+  assert.deepEqual([near.errorBound, near.isLoosened, far.isLoosened], [1e-4, false, true]);
+  assert.ok(far.errorBound > 1e-4 && far.errorBound <= 0.01, `the bound is ${far.errorBound}`);
+  assert.ok(far.maxError <= far.errorBound);
+  const pose = new Pose(await Archive.open(archive));
+  for (let time = 0; time < 1; time += 0.0137) {
+    const [x, y, z] = pose.sample("far", time).toModelSpace().subarray(28);
+    assert.ok(Math.hypot(x - 3000 * time, y - 2, z) <= far.maxError, `at ${time} s`);
+  }
+
+  const finer = scene.compress({ defaultError: 2e-5 }).clips;
+  assert.deepEqual([finer[0].errorBound, finer[1].errorBound], [2e-5, far.errorBound]);
+  assert.throws(() => scene.compress({ error: 1e-4 }), { code: "no-solution" });
+  assert.throws(() => scene.compress({ error: NaN }), { code: "invalid-argument" });
+});
+
 test("faults are errors with the C++ sentence, and leave the module usable", async () => {
   await assert.rejects(Scene.open(new Uint8Array(9), { name: "a.bin" }), {
     code: "unsupported",

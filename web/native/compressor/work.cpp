@@ -10,16 +10,20 @@ namespace tarsus::web {
 
 TARSUS_IMPORT(progress)(double share)->void;
 
-TARSUS_EXPORT(scene_compress)(Held<HeldScene>* held, double error, double shell, bool fast,
-                              bool keep_meshes)
+TARSUS_EXPORT(scene_compress)(Held<HeldScene>* held, double error, bool is_default, double shell,
+                              bool fast, bool keep_meshes)
     ->bool {
   Request request;
   LocomotionOptions locomotion{.feet = std::vector<std::string>(request.count())};
   for (std::string& foot : locomotion.feet) foot = request.text();
-  CompressOptions options{.error = error,
-                          .effort = fast ? Effort::kFast : Effort::kDefault,
+  CompressOptions options{.effort = fast ? Effort::kFast : Effort::kDefault,
                           .meshes = keep_meshes,
                           .on_progress = [](double share) { progress(share); }};
+  if (is_default) {
+    options.default_error = error;
+  } else {
+    options.error = error;
+  }
   if (shell != 0) options.shell = shell;
 
   Scene scene = held->value.scene;
@@ -40,6 +44,8 @@ TARSUS_EXPORT(scene_compress)(Held<HeldScene>* held, double error, double shell,
     for (const std::size_t count : {clip.frames, clip.raw_bytes, clip.bytes}) reply.count(count);
     reply.number(clip.max_error);
     reply.number(clip.max_error_between_frames);
+    reply.number(clip.error_bound);
+    reply.number(clip.is_loosened ? 1 : 0);
   }
   return true;
 }

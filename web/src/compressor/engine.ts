@@ -12,6 +12,7 @@ export interface Exports extends Bridge {
   scene_compress(
     scene: number,
     error: number,
+    isDefault: boolean,
     shell: number,
     fast: boolean,
     meshes: boolean,

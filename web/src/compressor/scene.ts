@@ -71,7 +71,7 @@ export class Scene extends Resource {
     this.clips = reply.list(() => ({ name: reply.text(), duration: reply.number() }));
   }
 
-  /** The times at which a clip is stored and its error is bounded. */
+  /** The times of a clip's frames. */
   frameTimes(clip: string): Float64Array {
     this.engine.checked(this.engine.call.scene_times(this.handle, this.indexOf(clip)));
     return new Float64Array(readArray(this.engine, this.engine.reply()));
@@ -104,11 +104,18 @@ export class Scene extends Resource {
   /** Finds contacts and root motion, compresses every clip, and verifies each one's error. */
   compress(options: types.CompressOptions = {}): types.Compressed {
     const { engine } = this;
-    const { error = 1e-4, shell = 0, effort, meshes = true } = options;
+    const { error, defaultError = 1e-4, shell = 0, effort, meshes = true } = options;
     const feet = Array.from(options.feet ?? [], String);
     engine.send(encode([feet.length, ...feet]));
     during.onProgress = options.onProgress;
-    const done = engine.call.scene_compress(this.handle, error, shell, effort === "fast", meshes);
+    const done = engine.call.scene_compress(
+      this.handle,
+      error ?? defaultError,
+      error === undefined,
+      shell,
+      effort === "fast",
+      meshes,
+    );
     if (during.errors.length > 0) throw during.errors.splice(0)[0];
     engine.checked(done);
     const reply = engine.reply();
@@ -121,6 +128,8 @@ export class Scene extends Resource {
         bytes: reply.number(),
         maxError: reply.number(),
         maxErrorBetweenFrames: reply.number(),
+        errorBound: reply.number(),
+        isLoosened: reply.number() !== 0,
       })),
     };
   }

@@ -32,9 +32,18 @@ export interface SourceMesh {
 
 /** Lengths are in metres. */
 export interface CompressOptions {
-  /** How far a point on a joint's shell may be off at any frame. By default 0.1 mm. */
-  error?: number;
-  /** From each joint to its points. By default 3 cm, or the joint's reach if that is more. */
+  /**
+   * How far any vertex, and any point of the ball around a joint, may be off at any time. Throws
+   * if that cannot be met. Without it, each clip gets `defaultError` or, where single precision
+   * cannot hold that, the finest round error that it can.
+   */
+  error?: number | undefined;
+  /** By default 0.1 mm; see `error`. */
+  defaultError?: number;
+  /**
+   * The radius of the ball around each joint. By default 3 cm, or as much more as holds every
+   * vertex that the joint moves. If it is given, meshes play no part.
+   */
   shell?: number;
   effort?: "fast" | "default";
   /** Whether the archive keeps the meshes, as it does by default. */
@@ -50,10 +59,14 @@ export interface ClipReport {
   readonly frames: number;
   readonly rawBytes: number;
   readonly bytes: number;
-  /** Metres, measured through the runtime's decoder; never more than was asked for. */
+  /** Metres that no point passes at any time. It is proved, and never more than `errorBound`. */
   readonly maxError: number;
-  /** Metres, half-way between frames. Reported, not bounded. */
+  /** Metres, as measured half-way between frames; never more than `maxError`. */
   readonly maxErrorBetweenFrames: number;
+  /** Metres: the bound that the clip was held to. */
+  readonly errorBound: number;
+  /** Whether single precision could not hold the default error, so that `errorBound` is more. */
+  readonly isLoosened: boolean;
 }
 
 export interface Compressed {
