@@ -97,6 +97,61 @@ test("Clips opens on a moving figure, and saves the archive that the program wou
   await alertOf(page, "need at least the hips");
 });
 
+test("an archive is shown and saved as it is, until its error is changed", async (context) => {
+  const path = golden("characters/mannequin.tarsus");
+  const original = readFileSync(path);
+  const page = await visit(context, browser, `${studio.url}#clips?error=3`);
+  const savedBytes = async () => readFileSync(await saved(page, "Save .tarsus", "again.tarsus"));
+  const asOpened = page.getByText("This is the archive as it was opened");
+  await page.getByText("verified within 3 mm").waitFor();
+
+  await page.locator("#file").setInputFiles(path);
+  await asOpened.waitFor();
+  const size = `${Number((original.length / 1000).toPrecision(3))} kB`;
+  assert.equal(await figure(page, "archive").textContent(), size);
+  assert.equal(await figure(page, "clip's error").textContent(), "–");
+  await figure(page, "Clip").selectOption("run");
+  const first = await picture(page, "#stage", (shot) => shot.count(isClay) > 500);
+  await picture(page, "#stage", (shot) => shot.changedFrom(first) > 300);
+  assert.deepEqual(await savedBytes(), original);
+
+  await type(page, "Error", 5);
+  await page.getByText(/Compressed again.*verified within 5 mm/).waitFor();
+  assert.ok((await savedBytes()).length < original.length);
+
+  await page.getByRole("button", { name: "Reset the error" }).click();
+  await asOpened.waitFor();
+  assert.deepEqual(await savedBytes(), original);
+});
+
+test("a rig in centimetres opens, with the finest bound that floats hold", async (context) => {
+  const [path, native] = [inFolder("cm.glb"), inFolder("cm.tarsus")];
+  tarsus(
+    "convert",
+    golden("characters/mannequin.tarsus"),
+    "--clip",
+    "run",
+    "--scale",
+    "100",
+    "-o",
+    path,
+  );
+  const bound = json("compress", path, "-o", native).error_mm;
+  assert.ok(bound > 0.1);
+  const page = await visit(context, browser, studio.url);
+  await page.locator("#file").setInputFiles(path);
+  await page.getByText(`within ${bound} mm, the finest that single precision holds`).waitFor();
+  assert.equal(await page.getByLabel("Error, typed").inputValue(), String(bound));
+  assert.ok(await page.getByRole("alert").isHidden());
+  assert.deepEqual(
+    readFileSync(await saved(page, "Save .tarsus", "cm2.tarsus")),
+    readFileSync(native),
+  );
+
+  await type(page, "Error", 0.1);
+  await alertOf(page, "single precision");
+});
+
 test("a bad file shows its message and leaves the page working; names stay text", async (context) => {
   const page = await visit(context, browser, studio.url, { viewport: { width: 390, height: 700 } });
   const text = readFileSync(walkBvh, "utf8");
@@ -134,6 +189,7 @@ test("Robot walks by the keys, and its clip and TOML serve the program", async (
   const toml = await saved(page, "Save TOML", "robot.toml");
   assert.match(readFileSync(toml, "utf8"), /tibia = "150mm"/);
   const clip = await saved(page, "Save clip", "walk.tarsus");
+  await page.getByText("The saved clip is verified within 0.02 mm.").waitFor();
   tarsus("robot", "servo", toml, clip, "-o", inFolder("servo.bin"));
   assert.ok(readFileSync(inFolder("servo.bin")).length > 100);
 });

@@ -21,6 +21,8 @@ export interface Rig {
   meshes: readonly SourceMesh[];
   clips: Scene["clips"];
   notes: readonly string[];
+  /** The file's own bytes, if it is an archive. Compressing those again would add to their error. */
+  stored?: Uint8Array<ArrayBuffer> | undefined;
 }
 
 /** Where each joint is at each frame. */
@@ -28,6 +30,8 @@ export interface Trails {
   times: Float64Array;
   positions: Float32Array;
 }
+
+const ARCHIVE_MAGIC = "\x89TARSUS\n";
 
 const scenes = new Map<number, Scene>();
 let lastId = 0;
@@ -48,7 +52,9 @@ function sceneOf(id: number): Scene {
 export const jobsReporting = (onProgress: (share: number) => void) => ({
   async open({ name, bytes, unit, notes }: Document): Promise<Rig> {
     try {
-      return keep(name, await Scene.open(bytes, { name, ...(unit && { unit }) }), notes);
+      const rig = keep(name, await Scene.open(bytes, { name, ...(unit && { unit }) }), notes);
+      const isArchive = String.fromCharCode(...bytes.subarray(0, 8)) === ARCHIVE_MAGIC;
+      return isArchive ? { ...rig, stored: bytes.slice() } : rig;
     } catch (error) {
       if (!(error instanceof TarsusError && /draco|meshopt/i.test(error.message))) throw error;
       throw new Error(`${name}: a browser cannot unpack this file. ${throughTheProgram(name)}`);

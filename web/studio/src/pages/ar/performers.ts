@@ -89,7 +89,8 @@ export class Player implements Performer {
     const rig = await workshop.run("open", opened);
     try {
       if (rig.joints.length === 0) throw new Error(`${opened.name}: it has no joints or clips`);
-      const { archive } = await workshop.run("compress", rig.id, { error: 0.001 });
+      const archive =
+        rig.stored ?? (await workshop.run("compress", rig.id, { defaultError: 0.001 })).archive;
       return new Player(rig, await Archive.open(archive));
     } finally {
       void workshop.run("forget", rig.id);

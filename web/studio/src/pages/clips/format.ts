@@ -1,5 +1,12 @@
+import type { ClipReport } from "tarsus-motion/compressor";
+
 export function millimetres(metres: number): string {
   return `${Number((metres * 1000).toPrecision(metres < 1e-4 ? 2 : 3))} mm`;
+}
+
+export function boundOf({ errorBound, isLoosened }: ClipReport): string {
+  const reason = isLoosened ? ", the finest that single precision holds" : "";
+  return `verified within ${millimetres(errorBound)}${reason}`;
 }
 
 export function byteSize(bytes: number): string {

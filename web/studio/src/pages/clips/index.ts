@@ -16,7 +16,7 @@ import { box, download, element } from "../../shell/dom.js";
 import type { Context, Mount, Page } from "../../shell/page.js";
 import { Stage } from "../../shell/stage.js";
 import { coalesced, Workshop } from "../../work/client.js";
-import { byteSize, millimetres, stemOf } from "./format.js";
+import { boundOf, byteSize, millimetres, stemOf } from "./format.js";
 import { type Choices, type Outcome, Project } from "./project.js";
 import { retargetControls } from "./retargeting.js";
 import { Timeline } from "./timeline.js";
@@ -25,6 +25,17 @@ import { Viewer } from "./viewer.js";
 const ERROR_RANGE = { min: 0.01, max: 50, unit: "mm", logarithmic: true };
 const SAMPLE_NAME = "Mannequin";
 const MOST_JOINTS_LISTED = 200;
+
+/** Says which archive is shown, and what holds for its clip. */
+function summaryOf({ isStored, choices, compressed, clip }: Outcome): string {
+  if (isStored) return "This is the archive as it was opened. Set an error to compress it again.";
+  const origin = choices.source.stored
+    ? "Compressed again, so this error adds to that of the opened archive."
+    : "Compressed here.";
+  if (!clip) return origin;
+  const scope = "That holds at any time, for every vertex and a ball around each joint.";
+  return `${origin} The clip is ${boundOf(compressed.clips[clip.index])}. ${scope}`;
+}
 
 class ClipsPage implements Page {
   readonly takes = ["clips"] as const;
@@ -35,12 +46,22 @@ class ClipsPage implements Page {
   private readonly figures = new Figures("archive", "clip's ratio", "clip's error");
   private readonly boxes = {
     file: box("stack"),
+    error: box("stack"),
     joints: box("stack scrolling"),
     onto: box("stack"),
   };
+  private readonly legend = box("overlay");
+  private readonly summary = hint();
+  private readonly sourceToggle = toggle(
+    "Show source",
+    true,
+    (on) => (this.viewer.showsSource = on),
+  );
+  private readonly resetButton = button("Reset the error", () => this.chooseError(NaN));
   private wanted: Choices | undefined;
   private outcome: Outcome | undefined;
-  private error: number;
+  /** Metres, if the user has chosen. */
+  private error: number | undefined;
 
   constructor(private readonly context: Context) {
     const { stage, panel, dock, state, status } = context;
@@ -50,18 +71,19 @@ class ClipsPage implements Page {
     });
     this.viewer = new Viewer(this.stage);
     this.project = new Project(new Workshop(status.progress));
-    this.error = state.number("error", 0.1, ERROR_RANGE.min, ERROR_RANGE.max);
+    const linked = state.number("error", NaN, ERROR_RANGE.min, ERROR_RANGE.max);
+    this.setError(linked);
+    this.presentSlider(linked);
     dock.append(this.timeline.element);
-    stage.append(box("overlay", "Clay: the archive, played by the runtime. Blue: its source."));
+    stage.append(this.legend);
     panel.append(
       section("File", [this.boxes.file]),
       section("Compression", [
-        slider("Error", ERROR_RANGE, this.error, (error) => {
-          state.set("error", (this.error = error));
-          this.choose(() => ({ error: error / 1000 }));
-        }),
+        this.boxes.error,
+        this.summary,
+        this.resetButton,
         this.figures.element,
-        toggle("Show source", true, (on) => (this.viewer.showsSource = on)),
+        this.sourceToggle,
         box(
           "row",
           button("Save .tarsus", () => this.save("tarsus"), "primary"),
@@ -77,8 +99,11 @@ class ClipsPage implements Page {
     const source = await this.project.open(opened);
     if (source.joints.length === 0) throw new Error(`${opened.name}: it has no joints or clips`);
     // The sample's own mesh is a box around each bone, which suits tests better than eyes.
-    if (opened.name === SAMPLE_NAME) source.meshes = [];
-    this.wanted = { source, clip, error: this.error / 1000 };
+    // It is there to show compression, so it counts as a source.
+    if (opened.name === SAMPLE_NAME) Object.assign(source, { meshes: [], stored: undefined });
+    // An error that was chosen for another file is no request to compress this archive again.
+    if (source.stored) this.setError(NaN);
+    this.wanted = { source, clip, error: this.error };
     await this.refresh();
   }
 
@@ -91,6 +116,19 @@ class ClipsPage implements Page {
     this.context.status.clear();
     this.wanted &&= { ...this.wanted, ...change(this.wanted) };
     this.refresh().catch((error: unknown) => this.context.status.fail(error));
+  };
+
+  /** Millimetres; NaN for none. */
+  private setError(error: number): void {
+    const isChosen = !Number.isNaN(error);
+    this.error = isChosen ? error / 1000 : undefined;
+    this.context.state.set("error", isChosen ? error : undefined);
+    this.resetButton.hidden = !isChosen;
+  }
+
+  private readonly chooseError = (error: number): void => {
+    this.setError(error);
+    this.choose(() => ({ error: this.error }));
   };
 
   private readonly refresh = coalesced(async () => {
@@ -107,21 +145,31 @@ class ClipsPage implements Page {
   });
 
   private present(outcome: Outcome, before: Outcome | undefined): void {
-    const { choices, archive, clip, exact, errors, compressed } = outcome;
-    const bound = choices.error;
+    const { choices, archive, clip, exact, errors, compressed, isStored } = outcome;
+    const report = clip && compressed.clips.at(clip.index);
+    const bound = report?.errorBound ?? NaN;
     this.viewer.set(outcome);
     this.timeline.set(
       clip &&
-        exact &&
-        errors && { archive, clip, times: exact.times, errors: errors.byFrame, bound },
+        exact && { archive, clip, times: exact.times, errors: errors && { ...errors, bound } },
     );
-    const report = clip && compressed.clips[clip.index];
+    if (this.error === undefined) this.presentSlider(1000 * bound);
+    this.summary.textContent = summaryOf(outcome);
+    this.legend.textContent = isStored
+      ? "The archive as it was opened, played by the runtime."
+      : "Clay: the archive, played by the runtime. Blue: its source.";
+    this.sourceToggle.hidden = isStored;
     this.figures.show(
       byteSize(compressed.archive.length),
       report ? `${(report.rawBytes / report.bytes).toFixed(1)} : 1` : "–",
       report ? millimetres(report.maxError) : "–",
     );
     this.boxes.joints.replaceChildren(
+      hint(
+        isStored
+          ? "An archive does not hold its source, so its error cannot be measured."
+          : "Millimetres in each joint's ball, measured at and between the frames.",
+      ),
       ...Array.from(errors?.byJoint ?? [], (error, joint) => ({ error, ...archive.joints[joint] }))
         .sort((a, b) => b.error - a.error)
         .slice(0, MOST_JOINTS_LISTED)
@@ -131,6 +179,10 @@ class ClipsPage implements Page {
     const { source, onto } = choices;
     if (before?.choices.source !== source || before.choices.onto?.rig !== onto?.rig)
       this.presentMap(choices);
+  }
+
+  private presentSlider(error: number): void {
+    this.boxes.error.replaceChildren(slider("Error", ERROR_RANGE, error, this.chooseError));
   }
 
   private presentFile({ rig, clip, choices }: Outcome): void {

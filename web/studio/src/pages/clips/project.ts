@@ -10,8 +10,8 @@ import type { Take } from "./viewer.js";
 /** What the user has chosen. Replaced whole, so that a choice that fails leaves the last. */
 export interface Choices {
   source: Rig;
-  /** Metres. */
-  error: number;
+  /** Metres. Without it an archive stays as it is, and other motion gets the default. */
+  error: number | undefined;
   clip: string | undefined;
   onto?: { rig: Rig; map: JointPair[]; plantFeet: boolean } | undefined;
 }
@@ -19,6 +19,7 @@ export interface Choices {
 /** All that follows from them. */
 export interface Outcome extends Take {
   choices: Choices;
+  /** An archive that is shown as it was opened has no reports, and no errors. */
   compressed: Compressed;
   errors: Errors | undefined;
 }
@@ -39,19 +40,23 @@ export class Project {
     const isSameRig = last?.choices.source === source && last.choices.onto === onto;
     const rig = isSameRig ? last.rig : await this.rigFor(choices);
     const isSameArchive = isSameRig && last.choices.error === error;
+    const stored = error === undefined ? rig.stored : undefined;
+    const isStored = stored !== undefined;
     const compressed = isSameArchive
       ? last.compressed
-      : await workshop.run("compress", rig.id, { error });
+      : isStored
+        ? { archive: stored, clips: [] }
+        : await workshop.run("compress", rig.id, { error });
     const archive = isSameArchive ? last.archive : await Archive.open(compressed.archive);
 
     const clip = archive.clips.find(({ name }) => name === choices.clip) ?? archive.clips.at(0);
     const [errors, exact, trails] = await Promise.all([
-      clip && workshop.run("errors", rig.id, compressed.archive, clip.name),
+      clip && !isStored ? workshop.run("errors", rig.id, compressed.archive, clip.name) : undefined,
       clip && workshop.run("trails", rig.id, clip.name),
       clip && onto && workshop.run("trails", source.id, clip.name),
     ]);
     const original = trails && { rig: source, trails };
-    this.last = { choices, rig, compressed, archive, clip, errors, exact, original };
+    this.last = { choices, rig, compressed, archive, isStored, clip, errors, exact, original };
     if (last) this.forgetUnused(last, this.last);
     return this.last;
   }

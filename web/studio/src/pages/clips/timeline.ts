@@ -13,9 +13,8 @@ export interface Track {
   archive: Archive;
   clip: Clip;
   times: Float64Array;
-  /** Metres, at each frame, and the most that was allowed. */
-  errors: Float32Array;
-  bound: number;
+  /** Metres, around each frame, and the most that was allowed. Unknown without the source. */
+  errors: { byFrame: Float32Array; bound: number } | undefined;
 }
 
 /** The clock, with the clip's error over time and its contacts. */
@@ -68,24 +67,24 @@ export class Timeline {
     this.time = this.track?.times[frame] ?? 0;
   }
 
-  private draw({ archive, clip, times, errors, bound }: Track): void {
+  private draw({ archive, clip, times, errors }: Track): void {
     const { chart } = this;
     const feet = [...new Set(clip.contacts.map(({ joint }) => joint))].slice(0, MOST_LANES);
     const height = CURVE_HEIGHT + 4 + LANE_HEIGHT * feet.length;
     const width = chart.begin(height);
     const across = (time: number) => (width * time) / (clip.duration || 1);
 
-    chart.label(millimetres(bound), 6);
+    chart.label(errors ? millimetres(errors.bound) : "unknown", 6);
     chart.label("error", CURVE_HEIGHT - 8);
     chart.fill("raised", 0, 0, width, CURVE_HEIGHT);
     // Frames that share a pixel show their worst.
-    for (let frame = 0, left = 0, worst = 0; frame < times.length; frame++) {
+    for (let frame = 0, left = 0, worst = 0; errors && frame < times.length; frame++) {
       const isLast = frame + 1 === times.length;
       const right = isLast ? width : Math.floor(across((times[frame] + times[frame + 1]) / 2));
-      worst = Math.max(worst, errors[frame]);
+      worst = Math.max(worst, errors.byFrame[frame] / errors.bound);
       if (right <= left) continue;
       const gap = right - left > 4 ? 1 : 0;
-      chart.fill("accent", left, CURVE_HEIGHT, right - left - gap, (-CURVE_HEIGHT * worst) / bound);
+      chart.fill("accent", left, CURVE_HEIGHT, right - left - gap, -CURVE_HEIGHT * worst);
       [left, worst] = [right, 0];
     }
 

@@ -12,6 +12,8 @@ const centre = new THREE.Vector3();
 export interface Take {
   rig: Rig;
   archive: Archive;
+  /** Whether the archive is the file that was opened, whose source is not at hand. */
+  isStored: boolean;
   clip: Clip | undefined;
   /** The clip before compression and, if it was retargeted, before that. */
   exact: Trails | undefined;
@@ -58,7 +60,7 @@ export class Viewer {
     if (take.clip.additive) pose.reset().add(layer.sample(take.clip, time));
     else pose.sample(take.clip, time);
     this.model?.setLocals(pose.toLocals());
-    exact.visible = this.showsSource;
+    exact.visible = this.showsSource && !take.isStored;
     exact.show(time);
     original?.show(time);
 

@@ -1,9 +1,12 @@
+import type { Compressed } from "tarsus-motion/compressor";
 import { PoseSolver, type Robot } from "tarsus-motion/robots";
 import { Matrix4, Quaternion, Vector3 } from "three";
 import { Y_UP_FROM_Z_UP } from "../../figures/robot-model.js";
 import { Workshop } from "../../work/client.js";
 import { TICKS_A_SECOND } from "./walking.js";
 
+/** Metres, so that planted feet stay within 0.1 mm. */
+const DEFAULT_ERROR = 2e-5;
 const ONE = new Vector3(1, 1, 1);
 
 /** Ten numbers for each link, in its parent's frame; the body's are in a world whose y is up. */
@@ -31,13 +34,11 @@ export async function archiveOf(
   name: string,
   frames: readonly Float64Array[],
   progress: (share?: number) => void,
-): Promise<Uint8Array<ArrayBuffer>> {
+): Promise<Compressed> {
   const rests = localsOf(robot, new PoseSolver(robot).pose.links);
   const joints = robot.links.map((link, i) => ({ ...link, rest: rests[i] }));
   const locals = Float32Array.from(frames.flatMap((frame) => localsOf(robot, frame).flat()));
   const feet = robot.legs.map(({ points }) => robot.links[points[points.length - 1]].name);
-  // Floats hold a millionth of the distance from the origin.
-  const error = Math.max(2e-5, ...frames.map(([x, y]) => 1e-6 * Math.hypot(x, y)));
   const workshop = new Workshop(progress);
   try {
     const { id } = await workshop.run("record", name, joints, {
@@ -45,7 +46,7 @@ export async function archiveOf(
       rate: TICKS_A_SECOND,
       locals,
     });
-    return (await workshop.run("compress", id, { error, feet })).archive;
+    return await workshop.run("compress", id, { defaultError: DEFAULT_ERROR, feet });
   } finally {
     workshop.close();
   }

@@ -9,6 +9,7 @@ import { Stage } from "../../shell/stage.js";
 import { coalesced } from "../../work/client.js";
 import { eachJoint, onePattern } from "./angles.js";
 import { Blueprint, DIMENSIONS, type Dimensions, PRESETS, sourceIn } from "./blueprint.js";
+import { boundOf } from "../clips/format.js";
 import { archiveOf } from "./clip.js";
 import { enableDragging } from "./dragging.js";
 import { type Mode, Setting, type Sight } from "./mode.js";
@@ -38,6 +39,7 @@ class RobotPage implements Page {
     tabs: box("row"),
     mode: box("stack"),
   };
+  private readonly savedNote = hint();
   private readonly tomlButton = button("Save TOML", () => this.saveToml());
   private blueprint: Blueprint | undefined;
   private view: RobotView | undefined;
@@ -70,6 +72,7 @@ class RobotPage implements Page {
         hint(
           "The clip is the last 20 s of the walk, or the pose. The page's address holds its settings.",
         ),
+        this.savedNote,
       ]),
     );
   }
@@ -220,8 +223,9 @@ class RobotPage implements Page {
     if (sight.failed) throw new Error("This pose has failed, so there is no clip of it.");
     const walked = this.mode?.frames?.() ?? [];
     const [name, frames] = walked.length > 0 ? ["walk", walked] : ["pose", [sight.pose.links]];
-    const archive = await archiveOf(robot, name, frames, this.context.status.progress);
+    const { archive, clips } = await archiveOf(robot, name, frames, this.context.status.progress);
     download(`${robot.name}-${name}.tarsus`, archive);
+    this.savedNote.textContent = `The saved clip is ${boundOf(clips[0])}.`;
   }
 }
 
