@@ -1,16 +1,20 @@
 tarsus_add_module(anim
   SOURCES
-    archive/archive.cpp archive/container.cpp archive/read_clip.cpp archive/read_rig.cpp
-    archive/read_marks.cpp
-    clip.cpp frame.cpp joint_mask.cpp kernels.cpp pose.cpp simd.cpp skeleton.cpp skin.cpp
-    attachment.cpp joint_weights.cpp mesh.cpp mirror.cpp model_space.cpp partners.cpp skinning.cpp
-    archive/read_mesh.cpp track.cpp
+    archive/archive.cpp archive/container.cpp archive/read_clip.cpp archive/read_marks.cpp
+    archive/read_mesh.cpp archive/read_rig.cpp archive/read_table.cpp
+    codec1/sample.cpp codec2/constants.cpp codec2/sample.cpp
+    attachment.cpp clip.cpp frame.cpp joint_mask.cpp joint_weights.cpp kernels.cpp mesh.cpp
+    mirror.cpp model_space.cpp partners.cpp pose.cpp sample.cpp simd.cpp skeleton.cpp skin.cpp
+    skinning.cpp track.cpp
   USES core
   LIBRARIES tarsus_highway tarsus_xxhash)
 
-# The kernels need vectors of four lanes or eight. Wider ones would go unused, and the fallback must
+# The kernels need vectors of four lanes or eight, and codec 2's can use sixteen. The fallback must
 # be EMU128, which Highway avoids on GCC 12 for a fault in an operation that Tarsus does not use.
 # The sanitizers are slow to compile each target, so they get one of each width.
-set(unused "(HWY_AVX2-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
-target_compile_definitions(tarsus_anim PRIVATE HWY_BROKEN_EMU128=0
-  "HWY_DISABLED_TARGETS=(${unused}$<$<CONFIG:Debug>:|HWY_SSE4|HWY_SSSE3>)")
+target_compile_definitions(tarsus_anim PRIVATE HWY_BROKEN_EMU128=0)
+set(unused "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV$<$<CONFIG:Debug>:|HWY_SSE4|HWY_SSSE3>")
+set_source_files_properties(kernels.cpp codec1/sample.cpp PROPERTIES
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=((HWY_AVX2-1)|${unused})")
+set_source_files_properties(codec2/sample.cpp PROPERTIES
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|${unused});TARSUS_WIDE_KERNELS")

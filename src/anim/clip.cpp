@@ -2,29 +2,55 @@
 
 #include <algorithm>
 
+#include "anim/access.hpp"
 #include "anim/clip_data.hpp"
+#include "anim/codec1/locate.hpp"
+#include "anim/codec2/format.hpp"
+#include "anim/keys.hpp"
 
 namespace tarsus {
 namespace {
 
 using detail::ClipData;
+using detail::FrameRun;
 using detail::Run;
 
-/// A frame's run, the end of the run before, and how many intervals lie between that and the frame.
-struct FrameInRun {
-  Run run;
-  Run before;
-  std::size_t intervals;
-};
+/// Seconds from a step within which a frame is that step's.
+constexpr double kStepTolerance = 1.001e-5;
 
-FrameInRun find_frame(const ClipData& clip, std::size_t frame) {
-  const std::size_t index =
-      std::ranges::lower_bound(clip.end_frames, frame) - clip.end_frames.begin();
-  if (index == 0) return {clip.runs[0], {}, frame};
-  return {clip.runs[index], clip.runs[index - 1], frame - clip.end_frames[index - 1]};
+double time_in_run(double start, double end, std::size_t interval, std::size_t intervals) {
+  if (interval == intervals) return end;
+  return start + (end - start) * static_cast<double>(interval) / static_cast<double>(intervals);
+}
+
+bool ends_in_step(const ClipData& clip, std::size_t index) {
+  const Run run = clip.runs[index];
+  const std::size_t first_row = index == 0 ? 0 : clip.runs[index - 1].end_row;
+  // After the last row comes the first.
+  return run.end_row != (first_row + run.intervals) % clip.row_count;
 }
 
 }  // namespace
+
+std::vector<detail::Key> detail::keys_of(const Clip& clip) {
+  const ClipData& data = Access::data(clip);
+  const double lead =
+      data.codec == Codec::kFirst ? codec1::kFrameTolerance : codec2::kFrameTolerance;
+  std::vector<Key> keys{{0, false, 0}};
+  for (std::size_t index = 0; index < data.run_count; ++index) {
+    const Run run = data.runs[index];
+    const double start = keys.back().time;
+    for (std::size_t i = 1; i <= run.intervals; ++i) {
+      keys.push_back({time_in_run(start, run.end_time, i, run.intervals),
+                      data.holds || (i == run.intervals && ends_in_step(data, index)), lead});
+    }
+  }
+  // Codec 2 puts each step before its key, so what it holds at the end has been there a while.
+  if (data.holds && data.codec == Codec::kSecond && keys.size() > 1) keys.pop_back();
+  return keys;
+}
+
+std::size_t detail::row_count_of(const Clip& clip) noexcept { return Access::data(clip).row_count; }
 
 std::string_view Clip::name() const noexcept { return data_->name; }
 
@@ -36,21 +62,23 @@ bool Clip::is_additive() const noexcept { return data_->is_additive; }
 
 Box Clip::bounds() const noexcept { return data_->bounds; }
 
-std::size_t Clip::frame_count() const noexcept { return data_->end_frames.back() + 1; }
+std::size_t Clip::frame_count() const noexcept { return data_->frames.back().end_frame + 1; }
 
 double Clip::frame_time(std::size_t frame) const noexcept {
-  const auto [run, before, intervals] = find_frame(*data_, frame);
-  if (intervals == run.intervals) return run.end_time;
-  return before.end_time +
-         (run.end_time - before.end_time) * static_cast<double>(intervals) / run.intervals;
+  const auto run = std::ranges::lower_bound(data_->frames, frame, {}, &FrameRun::end_frame);
+  const FrameRun before = run == data_->frames.begin() ? FrameRun{} : run[-1];
+  return time_in_run(before.end_time, run->end_time, frame - before.end_frame,
+                     run->end_frame - before.end_frame);
 }
 
 bool Clip::steps_at(std::size_t frame) const noexcept {
-  if (frame == 0) return false;
-  const auto [run, before, intervals] = find_frame(*data_, frame);
-  // The row that the run glides to. After the last row comes the first.
-  const std::size_t reached = (before.end_row + intervals) % data_->row_count;
-  return data_->holds || (intervals == run.intervals && run.end_row != reached);
+  if (frame == 0 || data_->holds) return frame != 0;
+  const double time = frame_time(frame);
+  std::size_t index = detail::first_run_after(*data_, time - kStepTolerance);
+  for (; index < data_->run_count && data_->runs[index].end_time < time + kStepTolerance; ++index) {
+    if (ends_in_step(*data_, index)) return true;
+  }
+  return false;
 }
 
 std::size_t Clip::track_count() const noexcept { return data_->track_names.size(); }

@@ -16,8 +16,8 @@ namespace tarsus::detail {
 
 /// What a clip stores once for a page of joints or of float tracks. Points into the archive.
 struct alignas(64) Page {
-  Unaligned<BlockMasks> masks;
-  /// For each block: the origins' x and y, their z and w, then the axes.
+  /// Which joints store a rotation, and their origins and axes, as the clip's codec lays them out.
+  const std::uint8_t* masks = nullptr;
   const std::uint8_t* words = nullptr;
   /// Places in the page that get a constant in place of the rest pose's value.
   Unaligned<std::uint16_t> constant_places;
@@ -29,6 +29,17 @@ struct alignas(64) Page {
   std::uint16_t constant_count = 0;
   std::uint16_t rotation_channel_count = 0;
   std::uint16_t channel_count = 0;
+  /// In codec 2, the rotations that have channels and those that are constant.
+  std::uint8_t moving_count = 0;
+  std::uint8_t still_count = 0;
+  /// Among the clip's pages.
+  std::uint16_t index = 0;
+};
+
+/// Evenly spaced frames, from the end of the ones before (or from time 0 and frame 0) on.
+struct FrameRun {
+  double end_time;
+  std::uint32_t end_frame;
 };
 
 /// A checked clip. What sampling needs comes first, to share cache lines.
@@ -45,7 +56,9 @@ struct alignas(64) ClipData {
   const PoseBlock* defaults = nullptr;
   std::uint32_t run_count = 0;
   std::uint32_t row_count = 0;
-  std::uint32_t joint_page_count = 0;
+  std::uint16_t joint_page_count = 0;
+  std::uint16_t page_count = 0;
+  Codec codec = Codec::kSecond;
   /// Whether each frame is held until the next.
   bool holds = false;
   bool is_additive = false;
@@ -55,8 +68,8 @@ struct alignas(64) ClipData {
   const SkeletonData* skeleton = nullptr;
   std::string_view name;
   Buffer<std::string_view> track_names;
-  /// For each run, the index of the frame at its end.
-  Buffer<std::uint32_t> end_frames;
+  /// The source's, which the runs may divide further. There is at least one.
+  Buffer<FrameRun> frames;
   std::size_t size_bytes = 0;
   Box bounds;
 

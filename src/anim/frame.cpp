@@ -1,4 +1,4 @@
-// The public functions of the frame path: each checks its requirements and calls its kernel.
+// The public functions on poses: each checks its requirements and calls its kernel.
 
 #include <cassert>
 #include <cmath>
@@ -9,7 +9,6 @@
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/mirror.hpp"
 #include "tarsus/anim/model_space.hpp"
-#include "tarsus/anim/sample.hpp"
 #include "tarsus/anim/skin.hpp"
 
 namespace tarsus {
@@ -25,39 +24,6 @@ namespace {
 }
 
 }  // namespace
-
-void sample(const Clip& clip, double time, Pose& out) noexcept {
-  assert(out.joint_count() == Access::data(clip).skeleton->joints.size());
-  detail::kSample(Access::data(clip), time, Access::blocks(out).data());
-}
-
-void sample(std::span<const SampleRequest> requests) noexcept {
-  for ([[maybe_unused]] const SampleRequest& request : requests) {
-    assert(request.out->joint_count() == Access::data(request.clip).skeleton->joints.size());
-  }
-  detail::kSampleCrowd(requests);
-}
-
-void sample(const Clip& clip, double time, const JointMask& mask, Pose& out) noexcept {
-  assert(out.joint_count() == Access::data(clip).skeleton->joints.size());
-  assert(Access::blocks(mask).size() == Access::blocks(out).size());
-  detail::kSampleMasked(Access::data(clip), time, Access::blocks(mask).data(),
-                        Access::blocks(out).data());
-}
-
-Transform sample_joint(const Clip& clip, double time, std::size_t joint) noexcept {
-  const detail::ClipData& data = Access::data(clip);
-  assert(joint < data.skeleton->joints.size());
-  const std::size_t slot = data.skeleton->slot_of_joint[joint];
-  detail::PoseBlock block;
-  detail::kSampleBlock(data, time, slot / detail::kLanes, block);
-  return detail::read_lane(block, slot % detail::kLanes);
-}
-
-void sample_tracks(const Clip& clip, double time, std::span<float> out) noexcept {
-  assert(out.size() == clip.track_count());
-  detail::kSampleTracks(Access::data(clip), time, out.data());
-}
 
 void blend(const Pose& a, const Pose& b, float weight, Pose& out) noexcept {
   assert(a.joint_count() == b.joint_count() && a.joint_count() == out.joint_count());

@@ -17,7 +17,7 @@
 namespace tarsus::detail {
 
 /// The instruction sets that x86 chooses among, best first, then the one that the build assumes.
-inline constexpr std::size_t kTargetCount = 4;
+inline constexpr std::size_t kTargetCount = 5;
 
 /// Each one's name, or null if this build or this CPU lacks it. The last is never null.
 const std::array<const char*, kTargetCount>& supported_targets() noexcept;
@@ -44,13 +44,45 @@ struct Kernel {
   }
 };
 
-// The files in kernels/ name the parameters.
-extern const Kernel<const ClipData&, double, PoseBlock*> kSample;
+/// Defines a Kernel, in a file that Highway compiles for each of its targets. Where AVX-512 is not
+/// one of those, a processor that has it runs AVX2.
+#define TARSUS_KERNEL(constant, function)                                            \
+  constinit decltype(constant) constant {                                            \
+    {                                                                                \
+      TARSUS_WIDEST(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_SSE4(function), \
+          HWY_CHOOSE_SSSE3(function), &HWY_STATIC_DISPATCH(function)                 \
+    }                                                                                \
+  }
+#ifdef TARSUS_WIDE_KERNELS
+#define TARSUS_WIDEST HWY_CHOOSE_AVX3
+#else
+#define TARSUS_WIDEST HWY_CHOOSE_AVX2
+#endif
+
+// The files that define the kernels name their parameters. A codec samples a whole pose, some
+// blocks of one page, or some tracks of one page.
+using PoseKernel = Kernel<const ClipData&, double, PoseBlock*>;
+using BlocksKernel = Kernel<const ClipData&, double, std::size_t, Range, PoseBlock*>;
+using TracksKernel = Kernel<const ClipData&, double, std::size_t, Range, float*>;
+
+namespace codec1 {
+extern const PoseKernel kSamplePose;
+extern const BlocksKernel kSampleBlocks;
+extern const TracksKernel kSampleTracks;
+}  // namespace codec1
+
+namespace codec2 {
+extern const PoseKernel kSamplePose;
+extern const BlocksKernel kSampleBlocks;
+extern const TracksKernel kSampleTracks;
+/// Takes clips of any codec. Requires at least one.
 extern const Kernel<std::span<const SampleRequest>> kSampleCrowd;
-extern const Kernel<const ClipData&, double, const std::uint8_t*, PoseBlock*> kSampleMasked;
-extern const Kernel<const ClipData&, double, std::size_t, PoseBlock&> kSampleBlock;
-extern const Kernel<const ClipData&, double, float*> kSampleTracks;
-extern const Kernel<const ClipData&, double, std::size_t, std::span<float>> kSampleSomeTracks;
+}  // namespace codec2
+
+/// Writes the tracks from `first` on.
+void sample_some_tracks(const ClipData& clip, double time, std::size_t first,
+                        std::span<float> out) noexcept;
+
 extern const Kernel<std::span<const PoseBlock>, const PoseBlock*, float, const WeightBlock*,
                     PoseBlock*>
     kBlend;

@@ -25,6 +25,14 @@ inline constexpr std::size_t kBlockValues = kComponents * kLanes;
 inline constexpr std::size_t kPageValues = kBlockValues * kPageBlocks;
 static_assert(sizeof(PoseBlock) == kBlockValues * sizeof(float));
 
+/// A half-open range of indices.
+struct Range {
+  std::size_t first;
+  std::size_t end;
+
+  [[nodiscard]] constexpr std::size_t size() const noexcept { return end - first; }
+};
+
 /// How many groups of `size` it takes to hold `count` things.
 constexpr std::size_t groups_of(std::size_t size, std::size_t count) noexcept {
   return (count + size - 1) / size;

@@ -31,7 +31,7 @@ template <class T>
 T sample_numbers(const Track<T>& track, double time) {
   std::array<float, kNumbersIn<T>> numbers;
   assert(track.first + numbers.size() <= track.clip.track_count());
-  detail::kSampleSomeTracks(detail::Access::data(track.clip), time, track.first, numbers);
+  detail::sample_some_tracks(detail::Access::data(track.clip), time, track.first, numbers);
   return std::bit_cast<T>(numbers);
 }
 

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "bake/curves.hpp"
+
 namespace tarsus {
 namespace {
 
@@ -32,10 +34,12 @@ Position locate(const Curve& curve, double time) noexcept {
   if (time >= times.back()) return {.key = times.size() - 1};
 
   const std::size_t key = key_before(times, time);
+  if (detail::steps_after(curve, key)) {
+    return {.key = time < detail::step_time(times, key) ? key : key + 1};
+  }
   const double since = time - times[key];
-  const double until = times[key + 1] - time;
-  if (std::min(since, until) <= kKeyTolerance) return {.key = until < since ? key + 1 : key};
-  if (curve.interpolation == Interpolation::kStep) return {.key = key};
+  if (since <= detail::kSameInstant) return {.key = key};
+  if (times[key + 1] - time <= detail::kSameInstant) return {.key = key + 1};
   const double seconds = times[key + 1] - times[key];
   return {.key = key, .fraction = since / seconds, .seconds = seconds};
 }
@@ -89,10 +93,10 @@ Vec3d evaluate_vector(const Curve& curve, double time) noexcept {
 Quatd evaluate_rotation(const Curve& curve, double time) noexcept {
   const Position at = locate(curve, time);
   if (curve.interpolation == Interpolation::kCubic) {
-    const Quatd rotation = normalized(hermite<Quatd>(curve, at));
+    const auto rotation = hermite<Quatd>(curve, at);
     // From q to -q the spline passes through zero, which is no rotation at all.
-    const bool vanishes = dot(rotation, rotation) < 0.5;
-    return vanishes ? normalized(hermite<Quatd>(curve, {.key = at.key})) : rotation;
+    const double size = length(rotation);
+    return size > 1e-12 ? rotation / size : normalized(hermite<Quatd>(curve, {.key = at.key}));
   }
   const Quatd start = normalized(load<Quatd>(curve, at.key));
   if (at.fraction == 0) return start;

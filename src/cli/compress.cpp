@@ -38,10 +38,12 @@ void describe_compress(Command& command, CompressRequest& request) {
   add_gather_options(command, job.inputs, job.gather);
   command.option("-o,--output", "FILE", job.output, values::file_name, "The .tarsus file to write")
       .required = true;
-  command.option("--error", "LENGTH", job.compress.error, values::length,
-                 "How far any point may be off at any frame (default: 0.1mm)");
+  command.option(
+      "--error", "LENGTH", job.compress.error, values::length,
+      "How far any point may be off at any time (default: 0.1mm, or the finest that floats hold)");
   command.option("--shell", "LENGTH", job.compress.shell, values::length,
-                 "How far from its joint a point is (default: 3cm, or the skin's reach)");
+                 "The radius of the ball around each joint that the error holds in, in place of "
+                 "the meshes (default: 3cm, and every vertex)");
   command.option("--track-error", "NUMBER", job.compress.track_error, values::amount,
                  "How far a float track may be off (default: 0.001)");
   add_source_options(command, job.gather.read, job.compress.rate);
@@ -76,13 +78,32 @@ Row row_of(const ClipReport& clip) {
       grouped(clip.raw_bytes),
       grouped(clip.bytes),
       fmt::format("{:.1f}", static_cast<double>(clip.raw_bytes) / static_cast<double>(clip.bytes)),
-      fmt::format("{:.4f}", clip.max_error * 1000),
-      fmt::format("{:.4f}", clip.max_error_between_frames * 1000)};
+      fmt::format("{:.4f}", clip.max_error * 1000)};
+}
+
+/// Whatever makes the bound other than the usual one.
+std::string terms_of_bound(const CompressOptions& options, std::span<const ClipReport> clips) {
+  std::string terms;
+  if (!options.clip_errors.empty() || !options.joint_errors.empty()) {
+    terms += " or each clip's and joint's own bound";
+  }
+  if (options.shell) terms += " up to " + format_length(*options.shell) + " from each joint";
+  if (const auto loosened = std::ranges::count(clips, true, &ClipReport::is_loosened)) {
+    terms +=
+        fmt::format("; single precision cannot hold {} in {}", format_length(options.default_error),
+                    counted(static_cast<std::size_t>(loosened), "clip"));
+  }
+  double track_bound = 0;
+  for (const ClipReport& clip : clips) track_bound = std::max(track_bound, clip.track_error_bound);
+  if (!options.track_error && track_bound > kDefaultTrackError) {
+    terms += fmt::format("; float tracks within {:g}, the finest that single precision holds",
+                         track_bound);
+  }
+  return terms;
 }
 
 void print_report(const CompressJob& job, const CompressReport& report) {
-  std::vector<Row> rows = {
-      {"clip", "frames", "raw bytes", "bytes", "ratio", "error, mm", "between frames, mm"}};
+  std::vector<Row> rows = {{"clip", "frames", "raw bytes", "bytes", "ratio", "worst error, mm"}};
   ClipReport all{.name = "all"};
   for (const ClipReport& clip : report.clips) {
     rows.push_back(row_of(clip));
@@ -90,19 +111,16 @@ void print_report(const CompressJob& job, const CompressReport& report) {
     all.raw_bytes += clip.raw_bytes;
     all.bytes += clip.bytes;
     all.max_error = std::max(all.max_error, clip.max_error);
-    all.max_error_between_frames =
-        std::max(all.max_error_between_frames, clip.max_error_between_frames);
   }
   if (report.clips.size() > 1) rows.push_back(row_of(all));
   if (!report.clips.empty()) {
     print_table(rows);
     fmt::print("\n");
   }
-  const bool has_one_bound = job.compress.clip_errors.empty() && job.compress.joint_errors.empty();
   fmt::print("{}: {}, {}, {}, verified within {}{}\n", printable(job.output),
              counted(report.archive_bytes, "byte"), counted(report.joints.size(), "joint"),
-             counted(report.clips.size(), "clip"), format_length(job.compress.error),
-             has_one_bound ? "" : " or each clip's and joint's own bound");
+             counted(report.clips.size(), "clip"), format_length(report.error_bound),
+             terms_of_bound(job.compress, report.clips));
 }
 
 Result<void> run_compress(const CompressRequest& request) {

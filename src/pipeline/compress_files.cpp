@@ -1,5 +1,6 @@
 #include "tarsus/pipeline/compress_files.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <span>
 #include <system_error>
@@ -76,6 +77,10 @@ Result<CompressReport> compress_files(const CompressJob& job, const NoteSink& no
                         .clips = std::move(compressed->clips),
                         .archive_bytes = compressed->archive.size(),
                         .skipped = std::move(gathered->skipped)};
+  report.error_bound = job.compress.error.value_or(job.compress.default_error);
+  for (const ClipReport& clip : report.clips) {
+    if (clip.is_loosened) report.error_bound = std::max(report.error_bound, clip.error_bound);
+  }
   for (const SourceJoint& joint : gathered->scene.joints) report.joints.push_back(joint.name);
   return report;
 }

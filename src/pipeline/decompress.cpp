@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "anim/keys.hpp"
 #include "on_rest.hpp"
 #include "tarsus/anim/pose.hpp"
 #include "tarsus/anim/sample.hpp"
@@ -47,35 +48,57 @@ class Sampler {
   std::vector<float> tracks_;
 };
 
+/// Seconds to each side of a step of the two linear keys that stand for it.
+constexpr double kHalfStep = kKeyTolerance / 4;
+
+/// When to sample a clip, and the keys that those samples become.
+struct Schedule {
+  std::vector<double> samples;
+  /// For a curve that glides, which has a key for each sample.
+  std::vector<double> linear;
+  /// For one that only steps, which has a key for the first sample and for each after a step.
+  std::vector<double> stepped{0};
+  std::vector<bool> follows_step;
+
+  explicit Schedule(const Clip& clip) {
+    const std::vector<detail::Key> keys = detail::keys_of(clip);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const auto [time, steps, lead] = keys[i];
+      if (!steps) {
+        add(time, time, false);
+        continue;
+      }
+      const double before = std::min(kHalfStep, (time - keys[i - 1].time) / 4);
+      const double after =
+          i + 1 < keys.size() ? std::min(kHalfStep, (keys[i + 1].time - time) / 4) : 0;
+      add(std::max(time - lead - before, samples.back()), time - before, false);
+      add(time + after, time + after, true);
+      stepped.push_back(time - lead + kKeyTolerance);
+    }
+  }
+
+  void add(double sample, double key, bool is_after_step) {
+    samples.push_back(sample);
+    linear.push_back(key);
+    follows_step.push_back(is_after_step);
+  }
+};
+
 /// A curve being filled from `width` of a Sampler's numbers.
 struct Recording {
   Curve* curve = nullptr;
   std::size_t width = 0;
-  /// The most that the value changed on the way to a frame, and at the instant of one.
-  double largest_glide = 0;
-  double largest_jump = 0;
+  bool glides = false;
+  std::vector<double> stepped;
 
-  [[nodiscard]] double distance(std::span<const double> a, std::span<const double> b) const {
-    double apart = 0;
-    double apart_from_opposite = 0;
-    for (std::size_t i = 0; i < width; ++i) {
-      apart += std::abs(a[i] - b[i]);
-      apart_from_opposite += std::abs(a[i] + b[i]);
+  void add(std::span<const double> numbers, bool follows_step) {
+    const std::span<const double> now = numbers.first(width);
+    if (curve->values.empty() || follows_step) {
+      stepped.insert(stepped.end(), now.begin(), now.end());
+    } else {
+      glides = glides || !std::ranges::equal(now, std::span(curve->values).last(width));
     }
-    const bool is_rotation = width == 4;
-    return is_rotation ? std::min(apart, apart_from_opposite) : apart;
-  }
-
-  void add(std::span<const double> just_before, std::span<const double> now) {
-    if (!curve->values.empty()) {
-      const std::span<const double> previous = std::span(curve->values).last(width);
-      largest_glide = std::max(largest_glide, distance(previous, just_before));
-      largest_jump = std::max(largest_jump, distance(just_before, now));
-    }
-    curve->values.insert(curve->values.end(), now.begin(),
-                         now.begin() + std::ssize(now.first(width)));
-    curve->interpolation =
-        largest_jump > largest_glide ? Interpolation::kStep : Interpolation::kLinear;
+    curve->values.insert(curve->values.end(), now.begin(), now.end());
   }
 };
 
@@ -117,19 +140,24 @@ SourceClip decompress(const Skeleton& skeleton, const Clip& clip) {
     for (const Joint& joint : skeleton.joints())
       source.additive_base.push_back(cast<double>(joint.rest));
   }
-  std::vector<Recording> recordings = start_curves(clip, times, source);
-
-  // The archive says at which frames something steps; a sample just before them says what does.
+  const Schedule schedule(clip);
+  std::vector<Recording> recordings = start_curves(clip, schedule.linear, source);
   Sampler sampler(skeleton, clip);
-  for (std::size_t frame = 0; frame < times.size(); ++frame) {
-    const std::vector<double> now = sampler.at(times[frame]);
-    const std::vector<double> before =
-        clip.steps_at(frame) ? sampler.at(times[frame] - (2 * kKeyTolerance)) : now;
+  for (std::size_t i = 0; i < schedule.samples.size(); ++i) {
+    const std::vector<double> numbers = sampler.at(schedule.samples[i]);
     std::size_t offset = 0;
     for (Recording& recording : recordings) {
-      recording.add(std::span(before).subspan(offset), std::span(now).subspan(offset));
+      recording.add(std::span(numbers).subspan(offset), schedule.follows_step[i]);
       offset += recording.width;
     }
+  }
+  if (schedule.stepped.size() == 1) return source;
+
+  const auto step_times = std::make_shared<const std::vector<double>>(schedule.stepped);
+  source.duration = std::max(source.duration, step_times->back());
+  for (Recording& recording : recordings) {
+    if (recording.glides) continue;
+    *recording.curve = {Interpolation::kStep, step_times, std::move(recording.stepped)};
   }
   return source;
 }

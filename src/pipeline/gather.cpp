@@ -9,6 +9,7 @@
 #include <utility>
 #include <variant>
 
+#include "anim/keys.hpp"
 #include "bake/lead_in.hpp"
 #include "bake/listing.hpp"
 #include "bake/names.hpp"
@@ -43,8 +44,8 @@ constexpr std::uint64_t kMostJointFrames = std::uint64_t{1} << 26U;
 Result<void> check_unpacked_size(const Archive& archive) {
   std::uint64_t size = 0;
   for (const Clip& clip : archive.clips())
-    size +=
-        std::uint64_t{clip.frame_count()} * (archive.skeleton().joint_count() + clip.track_count());
+    size += std::uint64_t{std::max(clip.frame_count(), detail::row_count_of(clip))} *
+            (archive.skeleton().joint_count() + clip.track_count());
   if (size <= kMostJointFrames) return {};
   return failure(ErrorCode::kLimit, "its joints times its frames are " + std::to_string(size) +
                                         "; the limit for unpacking is " +

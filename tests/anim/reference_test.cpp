@@ -39,8 +39,8 @@ TEST(Format, TheDocumentGivesTheRuntimesBitsOnSeveralPagesOfTracks) {
   }
 }
 
-/// Fills a clip's last chunk with any widths, ranges, cubics and residuals. It must be the only
-/// one.
+/// Fills a clip's last chunk with any widths, ranges, polynomials and residuals. It must be the
+/// only one.
 void randomise_chunk(std::vector<std::byte>& payload, const reference::StoredClip& clip,
                      Random& random) {
   const std::vector<reference::Piece>& pieces = clip.segments.at(0).pieces.at(0);

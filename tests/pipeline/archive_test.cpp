@@ -5,6 +5,7 @@
 #include "formats/samples.hpp"
 #include "pipeline/asset.hpp"
 #include "pipeline/pose.hpp"
+#include "tarsus/anim/sample.hpp"
 #include "tarsus/pipeline/compress_files.hpp"
 
 namespace tarsus::test {
@@ -47,6 +48,31 @@ TEST_F(CompressFiles, DecompressingKeepsFramesSkinsAndSteps) {
   const double angle = 0.98 * kPi / 2;
   EXPECT_THAT(position_of(scene, "hand", 0.99),
               Near(Vec3d{2 * std::cos(angle), 2 * std::sin(angle), 5}, 1e-3));
+}
+
+/// A curve that glides, is cut, and glides on; and with `glides` false, one that only steps.
+Scene cut_camera(bool glides) {
+  Scene scene{.joints = {{.name = "camera"}}};
+  Curve path{glides ? Interpolation::kLinear : Interpolation::kStep,
+             std::make_shared<const std::vector<double>>(std::vector{0, 1, 1 + 5e-6, 1.517, 2}),
+             {0, 0, 0, 1, 0, 0, 25, 0, 0, 25, 3, 0, 25, 3, 2}};
+  scene.clips = {{.name = "cut", .duration = 2, .joints = {{.translation = std::move(path)}}}};
+  return scene;
+}
+
+TEST(Decompress, GivesCurvesThatPlayAsTheArchiveDoesOnBothSidesOfEveryStep) {
+  for (const bool glides : {true, false}) {
+    const Archive archive =
+        Archive::from_bytes(compress(cut_camera(glides)).value().archive).value();
+    const Scene scene = decompress(archive);
+    ASSERT_EQ(message_of(validate(scene)), "(no error)");
+    EXPECT_NEAR(scene.clips[0].duration, 2, 1e-9);
+    for (const double time : {0.0, 0.31, 0.99999, 1.0, 1.00001, 1.2, 1.51698, 1.517, 1.9, 2.0}) {
+      const Vec3 played = sample_joint(archive.clips()[0], time, 0).translation;
+      EXPECT_THAT(position_of(scene, "camera", time), Near(cast<double>(played), 2e-5))
+          << glides << " at " << time;
+    }
+  }
 }
 
 TEST_F(CompressFiles, NoSourceIsEverReplaced) {

@@ -30,7 +30,7 @@ class Clip {
   /// plays by itself; for an additive clip, on top of its base. Empty if that is not known.
   [[nodiscard]] Box bounds() const noexcept;
 
-  /// Frames are the times at which the error was verified. There is at least one.
+  /// Its source's frames, and one for each step between them. There is at least one.
   [[nodiscard]] std::size_t frame_count() const noexcept;
   /// Requires frame < frame_count().
   [[nodiscard]] double frame_time(std::size_t frame) const noexcept;

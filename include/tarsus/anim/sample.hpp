@@ -8,8 +8,8 @@
 #include "tarsus/anim/pose.hpp"
 #include "tarsus/core/transform.hpp"
 
-// Times are in seconds and are clamped to [0, clip.duration()]; NaN is 0. A time within 10 µs of a
-// frame is that frame. Sampling keeps no state and does not allocate: any order of times costs the
+// Times are in seconds and are clamped to [0, clip.duration()]; NaN is 0.
+// Sampling keeps no state and does not allocate: any order of times costs the
 // same, and every function here gives a joint the same bits on every CPU.
 
 namespace tarsus {

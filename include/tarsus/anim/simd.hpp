@@ -7,7 +7,8 @@
 
 // The kernels exist for several instruction sets, which all give the same bits. The first call of
 // one picks the set that the variable TARSUS_SIMD names or, failing that, the best that the CPU
-// has. Names are Highway's: AVX2, SSE4, SSSE3, NEON, WASM, and EMU128 for plain C++.
+// has. Names are Highway's: AVX3 (AVX-512), AVX2, SSE4, SSSE3, NEON, WASM, and EMU128 for plain
+// C++.
 
 namespace tarsus {
 

@@ -17,15 +17,22 @@ namespace tarsus {
 /// How long the compressor searches. The error bound and the speed of playback are the same.
 enum class Effort : std::uint8_t { kFast, kDefault };
 
+inline constexpr double kDefaultTrackError = 1e-3;
+
 struct CompressOptions {
-  /// Metres that a point on a joint's shell may be off at any frame, in model space.
-  double error = 1e-4;
-  /// Metres from each joint to its points. By default 3 cm, or the joint's reach if that is more.
+  /// Metres that any point of a joint's shell, and any vertex, may be off at any time, in model
+  /// space. If it is not given, each clip gets `default_error` or, where single precision cannot
+  /// hold that, the finest round error that it can.
+  std::optional<double> error;
+  /// The radius of the ball around each joint that the error holds in. By default 3 cm, or as much
+  /// more as holds every vertex that the joint moves. If it is given, meshes play no part.
   std::optional<double> shell;
-  /// Frames a second. By default each clip has the rate that its keys lie on.
+  /// The frames a second to start from; by default the rate that each clip's keys lie on. Poses are
+  /// added wherever the error needs them.
   std::optional<double> rate;
-  /// How far a float track may be off at any frame, in the track's own unit.
-  double track_error = 1e-3;
+  /// How far a float track may be off at any time, in the track's own unit. If it is not given,
+  /// kDefaultTrackError or the finest round error that single precision holds.
+  std::optional<double> track_error;
   Effort effort = Effort::kDefault;
   /// Whether the archive keeps the scene's skins and meshes. The clips are the same either way.
   bool meshes = true;
@@ -37,9 +44,11 @@ struct CompressOptions {
   std::map<std::string, double> clip_errors;
   /// Metres that the joints of these names may be off, in every clip, in place of its bound.
   std::map<std::string, double> joint_errors;
+  /// Metres; see `error`.
+  double default_error = 1e-4;
 };
 
-/// What compression did to one clip. Errors are measured through the runtime's decoder.
+/// What compression did to one clip.
 struct ClipReport {
   std::string name;
   std::size_t frames = 0;
@@ -47,15 +56,23 @@ struct ClipReport {
   std::size_t raw_bytes = 0;
   /// All that the clip adds to the archive.
   std::size_t bytes = 0;
-  /// Metres; never more than was asked for.
+  /// Metres that no point passes at any time; never more than `error_bound`. It is proved, and
+  /// includes the margin for rounding.
   double max_error = 0;
   int worst_joint = 0;
   double worst_time = 0;
-  /// Metres, half-way between frames. Reported, not bounded.
+  /// Metres, as measured through the runtime half-way between frames; never more than `max_error`.
   double max_error_between_frames = 0;
+  /// What no float track passes at any time.
   double max_track_error = 0;
   /// Metres: the bound that the clip was held to, or its loosest joint.
   double error_bound = 0;
+  /// The bound of its loosest float track.
+  double track_error_bound = 0;
+  /// Whether single precision could not hold the default error, so that `error_bound` is more.
+  bool is_loosened = false;
+  /// The poses that are stored, which are more than the frames where curves or steps need them.
+  std::size_t rows = 0;
 };
 
 struct Compressed {
@@ -66,7 +83,7 @@ struct Compressed {
 
 /// Compresses every clip of the scene into one archive and verifies the error bound of each.
 /// Validates the scene first; clips must have different names. Where single precision cannot meet
-/// `options.error`, fails with kNoSolution and names the smallest error that works.
+/// an error that is given, fails with kNoSolution and names the smallest error that works.
 [[nodiscard]] Result<Compressed> compress(const Scene& scene, const CompressOptions& options = {});
 
 }  // namespace tarsus

@@ -5,9 +5,10 @@
 
 #include "tarsus/bake/scene.hpp"
 
-// Exact values of source curves, in double precision, as glTF 2.0 defines them. A time within
-// kKeyTolerance of a key is that key. Finding a key takes constant time where keys are evenly
-// spaced and logarithmic time elsewhere. All of these require data that passes validate().
+// Exact values of source curves, in double precision, as glTF 2.0 defines them. But a step shows
+// kKeyTolerance before its key, and two keys that near each other are a step half-way. Finding a
+// key takes constant time where keys are evenly spaced and logarithmic time elsewhere. All of these
+// require data that passes validate().
 
 namespace tarsus {
 

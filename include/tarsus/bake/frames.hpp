@@ -12,7 +12,7 @@ namespace tarsus {
 /// The most frames in one clip: more than nine hours at 120 Hz.
 inline constexpr std::size_t kMaxSourceFrames = std::size_t{1} << 22;
 
-/// The times at which a clip is stored and its error is bounded.
+/// The times at which a clip is listed, resampled and, at the least, stored.
 struct Frames {
   /// Seconds, strictly increasing. The first is 0; the last is the duration, give or take a
   /// rounding, unless the clip is so short that 0 is its only frame.

@@ -15,7 +15,7 @@
 
 namespace tarsus {
 
-/// Seconds within which a time counts as being at a key.
+/// Seconds within which two keys are a step, and by which a step comes before its key.
 inline constexpr double kKeyTolerance = 1e-5;
 
 /// How a curve runs between its keys. Each means what it means in glTF 2.0.

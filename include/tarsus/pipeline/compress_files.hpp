@@ -39,6 +39,9 @@ struct CompressReport {
   std::size_t archive_bytes = 0;
   /// Why each input that was passed over was. Each names its file.
   std::vector<Error> skipped;
+  /// Metres: the error that was asked for or the default, or the most that a clip's was loosened
+  /// to.
+  double error_bound = 0;
 };
 
 /// Gathers the inputs, edits and compresses them, and writes the archive, whole or not at all.

@@ -28,11 +28,13 @@ struct SavedFrames {
   /// If they were compressed: as in ClipReport.
   std::optional<std::size_t> raw_bytes;
   double max_error = 0;
+  double error_bound = 0;
+  bool is_loosened = false;
 };
 
 /// Writes CSV to a path that ends in .csv; glTF with simple link shapes, or BVH in centimetres, to
 /// one that save_scene() takes; and otherwise an archive. Its `error` is by default 0.02 mm, so
-/// that planted feet stay within 0.1 mm, or a millionth of the way if that is more.
+/// that planted feet stay within 0.1 mm, or else the finest that single precision holds.
 [[nodiscard]] Result<SavedFrames> save_frames(const Robot& robot,
                                               std::span<const RobotFrame> frames,
                                               const std::string& clip_name, const std::string& path,

@@ -13,6 +13,8 @@ namespace tarsus::detail {
 
 constexpr const char* target_name(std::int64_t target) {
   switch (target) {
+    case HWY_AVX3:
+      return "AVX3";
     case HWY_AVX2:
       return "AVX2";
     case HWY_SSE4:

@@ -1,9 +1,10 @@
 // The vector types of the kernels. Data comes in groups of eight lanes on every target; a narrower
-// one takes a group in several parts, so no result depends on the width.
+// one takes a group in several parts and a wider one several groups, so no result depends on the
+// width.
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::size_t kWidth = HWY_TARGET == HWY_AVX2 ? 8 : 4;
+constexpr std::size_t kWidth = HWY_TARGET == HWY_AVX3 ? 16 : HWY_TARGET == HWY_AVX2 ? 8 : 4;
 
 constexpr hn::FixedTag<float, kWidth> kF32;
 constexpr hn::FixedTag<std::int32_t, kWidth> kI32;

@@ -6,78 +6,25 @@
 
 #include "anim/archive/container.hpp"
 #include "bake/compress/bounds.hpp"
-#include "bake/compress/tracks.hpp"
-#include "bake/compress/window_encoder.hpp"
+#include "bake/compress/round_number.hpp"
+#include "bake/compress/row_encoder.hpp"
+#include "bake/number_text.hpp"
+#include "core/units.hpp"
+#include "tarsus/bake/frames.hpp"
 
 namespace tarsus::detail {
 namespace {
 
-/// A clip loops if its last frame is within this share of the error of its first.
-constexpr double kLoopShare = 0.25;
-
-/// How a clip ends.
-struct Ending {
-  /// Whether the last frame shows the first row, so that a loop closes to the bit.
-  bool loops = false;
-  /// If so, whether the last row is still stored for the frames before it to glide to. It must be
-  /// after a full turn, where the first row has the opposite sign.
-  bool keeps_last_row = true;
-  /// The metres between the first frame and the last, which the first row has to leave room for.
-  double gap = 0;
-};
-
-Ending find_ending(const Job& job, const Timeline& timeline, const Survey& survey) {
-  if (timeline.frames.size() < 2) return {};
-  MotionReader reader = job.reader();
-  const SourcePose first = reader.read(timeline.rows.front());
-  const SourcePose& last = reader.read(timeline.rows.back());
-  for (std::size_t i = 0; i < first.tracks.size(); ++i) {
-    if (std::abs(first.tracks[i] - last.tracks[i]) > kLoopShare * job.track_error) return {};
-  }
-  Ending ending{true, false, 0};
-  for (std::size_t slot = 0; slot < job.rig->size(); ++slot) {
-    const Affine apart = first.model[slot] - last.model[slot];
-    ending.gap = std::max(ending.gap, std::sqrt(job.rig->joints[slot].squared_error(apart)));
-    ending.keeps_last_row = ending.keeps_last_row || survey.joints[slot].ends_negated;
-  }
-  return ending.gap <= kLoopShare * job.error ? ending : Ending{};
-}
-
-std::optional<std::vector<std::byte>> encode_rows(const Job& job, const Timeline& timeline,
-                                                  const Ending& ending, const Layout& layout,
-                                                  const std::function<void(std::size_t)>& on_rows) {
-  const std::size_t row_count = timeline.rows.size() - (ending.keeps_last_row ? 0 : 1);
-  ClipWriter writer(*job.clip, layout);
-  WindowEncoder encoder(job, layout);
-  MotionReader reader = job.reader();
-  std::vector<Row> rows;
-  for (std::size_t first = 0; first < row_count; first += kWindowRows) {
-    rows.resize(std::min(kWindowRows, row_count - first));
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      rows[i].assign(layout, reader.read(timeline.rows[first + i]), job.error);
-    }
-    if (first == 0) {
-      rows[0].limit -= ending.gap;
-      if (ending.loops) rows[0].track_share = 1 - kLoopShare;
-    }
-    const std::optional<std::vector<Segment>> segments = encoder.encode(rows);
-    if (!segments) return std::nullopt;
-    for (const Segment& segment : *segments) writer.add(segment);
-    on_rows(first + rows.size());
-  }
-  std::vector<Run> runs = timeline.runs;
-  if (ending.loops) runs.back().end_row = 0;
-  return writer.finish(runs, timeline.holds);
-}
-
 /// Additive scales multiply, so none can raise a base of zero.
-Result<void> check_base_scales(const Job& job, const Survey& survey) {
-  for (std::size_t slot = 0; slot < job.rig->size(); ++slot) {
+Result<void> check_base_scales(const Motion& motion) {
+  for (std::size_t slot = 0; slot < motion.rig->size(); ++slot) {
+    const RigJoint& joint = motion.rig->joints[slot];
+    const std::optional<Curve>& scale = motion.curves_of(slot).scale;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      const bool grows = survey.joints[slot].ranges[kScale + axis].farthest_from(0) > 0;
-      if (job.base_of(slot).scale[axis] != 0 || !grows) continue;
-      return failure(ErrorCode::kBadInput, "joint '" +
-                                               job.scene->joints[job.rig->joints[slot].index].name +
+      if (motion.base_of(slot).scale[axis] != 0) continue;
+      if ((scale ? range_of(*scale, 3, axis).farthest_from(0) : joint.rest.scale[axis]) == 0)
+        continue;
+      return failure(ErrorCode::kBadInput, "joint '" + motion.scene->joints[joint.index].name +
                                                "' has a scale of zero in the additive base but not "
                                                "in the clip; choose a base in which it shows");
     }
@@ -85,69 +32,145 @@ Result<void> check_base_scales(const Job& job, const Survey& survey) {
   return {};
 }
 
-/// Empty if any bound is broken.
-std::optional<ClipReport> verify(const Job& job, std::span<const double> frames, Meter& meter) {
-  ClipReport report{
-      .name = job.clip->name,
-      .frames = frames.size(),
-      .raw_bytes = frames.size() * (40 * job.rig->size() + 4 * job.clip->tracks.size()),
-      .error_bound = job.error};
-  MotionReader reader = job.reader();
-  for (std::size_t frame = 0; frame < frames.size(); ++frame) {
-    const PoseError error = meter.error_at(frames[frame], reader.read(frames[frame]));
-    report.max_track_error = std::max(report.max_track_error, error.tracks);
-    if (!(error.metres <= job.error && error.tracks <= job.track_error)) return std::nullopt;
-    if (error.plain_metres > report.max_error) {
-      report.max_error = error.plain_metres;
-      report.worst_joint = static_cast<int>(error.joint);
-      report.worst_time = frames[frame];
+/// Plays the clip as a user's program does, at each row and half-way to the next. That checks the
+/// margins for rounding, and the bytes. Empty if any bound is broken.
+std::optional<ClipReport> verify(const Job& job, const Timeline& timeline,
+                                 const EncodedRows& proved, Meter& meter) {
+  ClipReport report{.name = job.clip->name, .max_track_error = proved.track_error};
+  WorstError worst = proved.worst;
+  MotionReader reader(job);
+  const std::span<const Moment> rows = timeline.rows;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (int half = 0; half < (rows[row].leads_on ? 2 : 1); ++half) {
+      const double time = (rows[row].time + rows[row + half].time) / 2;
+      const PoseError error = meter.error_at(time, reader.read(time));
+      if (!error.is_within) return std::nullopt;
+      worst.raise({error.metres, error.slot, time});
+      report.max_track_error = std::max(report.max_track_error, error.tracks);
+      report.max_error_between_frames =
+          std::max(report.max_error_between_frames, half * error.metres);
     }
-    if (frame + 1 == frames.size()) break;
-    const double between = (frames[frame] + frames[frame + 1]) / 2;
-    report.max_error_between_frames =
-        std::max(report.max_error_between_frames,
-                 meter.error_at(between, reader.read(between)).plain_metres);
   }
+  report.max_error = std::max(worst.metres, job.budget.still_error);
+  report.worst_joint =
+      job.rig->size() > 0 ? static_cast<int>(job.rig->joints[worst.slot].index) : 0;
+  report.worst_time = worst.time;
   return report;
 }
 
-}  // namespace
-
-double error_floor(const Job& job, const Timeline& timeline) {
-  Meter meter(job);
-  MotionReader reader = job.reader();
-  double rounding = 0;
-  for (std::size_t row = 0; row < timeline.rows.size(); row += kRoundingStride) {
-    rounding = std::max(rounding, meter.rounding_error(reader.read(timeline.rows[row])));
-  }
-  return rounding;
+/// The next round length, to the bit as its text reads back.
+double next_round_length(double metres) {
+  const double round = next_round_number(metres).value;
+  return parse_length(format_length(round)).value_or(round);
 }
 
-Result<EncodedClip> encode_clip(const Job& job, const Timeline& timeline,
-                                const std::function<void(std::size_t)>& on_rows) {
-  const Survey survey = survey_motion(job, timeline.rows);
-  if (auto checked = check_tracks(job, survey); !checked) return failure(checked.error());
-  if (auto checked = check_base_scales(job, survey); !checked) return failure(checked.error());
-  const Ending ending = find_ending(job, timeline, survey);
+class ClipEncoder {
+ public:
+  ClipEncoder(const Motion& motion, const CompressOptions& options, const Frames& frames,
+              const std::function<void(double)>& on_progress)
+      : motion_(motion),
+        options_(&options),
+        on_progress_(&on_progress),
+        survey_(survey_motion(motion, frames.times)),
+        budgeter_(motion, survey_, options) {
+    const auto own = options.clip_errors.find(motion.clip->name);
+    is_asked_ = own != options.clip_errors.end() || options.error;
+    wanted_ = own != options.clip_errors.end() ? own->second
+                                               : options.error.value_or(options.default_error);
+  }
 
-  // The second layout is for when rounding leaves no room for what the first leaves out.
-  for (const double still_share : {0.85, 0.05}) {
-    const Layout layout = choose_layout(job, survey, still_share);
-    std::optional<std::vector<std::byte>> payload =
-        encode_rows(job, timeline, ending, layout, on_rows);
-    if (!payload) continue;
-    if (payload->size() > std::numeric_limits<std::int32_t>::max()) {
+  Result<EncodedClip> encode() const {
+    if (auto checked = budgeter_.check_tracks(); !checked) return failure(checked.error());
+    Request request{.error = wanted_};
+    for (double step = 1; loosen(request); step *= 1.2) {
+      // The second attempt keeps nearly every channel.
+      for (const double still_share : {0.95, 0.05}) {
+        Result<std::optional<EncodedClip>> clip = attempt(request, still_share);
+        if (!clip) return failure(clip.error());
+        if (!*clip) continue;
+        if (request.joint_factor > 1 || (is_asked_ && request.error > wanted_)) {
+          (*clip)->needed_factor = std::max(request.joint_factor, request.error / wanted_);
+        }
+        return std::move(**clip);
+      }
+      const bool has_own = !options_->joint_errors.empty();
+      request = {next_round_length(request.error * step),
+                 has_own ? next_round_number(request.joint_factor * step).value : 1};
+    }
+    return failure(ErrorCode::kNoSolution, "single precision cannot hold its poses within " +
+                                               format_length(wanted_) +
+                                               ", nor within any other error; check the unit");
+  }
+
+ private:
+  /// Raises the errors to the first round ones that floats can meet. False if there are none.
+  bool loosen(Request& request) const {
+    while (request.error <= kLargestLength) {
+      const auto [common, own] = budgeter_.shortfalls(request);
+      if (common <= 1 && own <= 1) return true;
+      if (!(std::max(common, own) < 1e20)) return false;
+      if (common > 1) request.error = next_round_length(request.error * common);
+      if (own > 1) request.joint_factor = next_round_number(request.joint_factor * own).value;
+    }
+    return false;
+  }
+
+  /// Empty if the bound is not met. If rounding is to blame, the request becomes cautious.
+  [[nodiscard]] Result<std::optional<EncodedClip>> attempt(Request& request,
+                                                           double still_share) const {
+    const Job job{motion_, &survey_, budgeter_.share_out(request), settings_for(options_->effort)};
+    const Result<Timeline> timeline = make_timeline(job, options_->rate);
+    if (!timeline) return failure(timeline.error());
+    const Layout layout = choose_layout(job, *timeline, still_share);
+    std::optional<EncodedRows> rows = encode_rows(job, *timeline, layout, [&](std::size_t done) {
+      (*on_progress_)(static_cast<double>(done) / static_cast<double>(timeline->rows.size()));
+    });
+    if (!rows) return std::nullopt;
+    if (rows->payload.size() > std::numeric_limits<std::int32_t>::max()) {
       return failure(ErrorCode::kLimit, "it needs more than the 2 GiB that a clip may have");
     }
     Meter meter(job);
-    if (auto loaded = meter.load(*payload); !loaded) return failure(loaded.error());
-    if (std::optional<ClipReport> report = verify(job, timeline.frames, meter)) {
-      append_bounds(measure_bounds(job, timeline.frames, meter), *job.clip, *payload);
-      report->bytes = Section{kClipTag, *payload}.size_in_file();
-      return EncodedClip{std::move(*payload), *report, timeline.runs.back().end_time};
+    if (auto loaded = meter.load(rows->payload); !loaded) return failure(loaded.error());
+    std::optional<ClipReport> report = verify(job, *timeline, *rows, meter);
+    request.is_cautious = !report;
+    if (!report) return std::nullopt;
+
+    report->error_bound = request.error;
+    for (const Allowance& joint : job.budget.joints) {
+      report->error_bound = std::max(report->error_bound, joint.bound);
     }
+    for (const Allowance& track : job.budget.tracks) {
+      report->track_error_bound = std::max(report->track_error_bound, track.bound);
+    }
+    report->is_loosened = request.error > wanted_;
+    report->frames = meter.clip().frame_count();
+    report->raw_bytes = report->frames * (40 * job.rig->size() + 4 * job.clip->tracks.size());
+    report->rows = timeline->rows.size();
+    append_bounds(measure_bounds(*job.rig, timeline->rows, report->error_bound, meter), *job.clip,
+                  rows->payload);
+    report->bytes = Section{kClipTag, rows->payload}.size_in_file();
+    return EncodedClip{std::move(rows->payload), *report, timeline->runs.back().end_time};
   }
-  return failure(ErrorCode::kNoSolution, "single precision cannot meet the error");
+
+  Motion motion_;
+  const CompressOptions* options_;
+  const std::function<void(double)>* on_progress_;
+  Survey survey_;
+  Budgeter budgeter_;
+  double wanted_ = 0;
+  bool is_asked_ = false;
+};
+
+}  // namespace
+
+Result<EncodedClip> encode_clip(const Motion& motion, const CompressOptions& options,
+                                const std::function<void(double)>& on_progress) {
+  if (auto checked = check_base_scales(motion); !checked) return failure(checked.error());
+  // A rate that is given may be too low to see all of the motion.
+  Result<Frames> frames = frames_of(*motion.clip);
+  if (!frames) frames = frames_of(*motion.clip, options.rate);
+  if (!frames) return failure(frames.error());
+  return ClipEncoder(motion, options, *frames, on_progress).encode();
 }
 
 }  // namespace tarsus::detail

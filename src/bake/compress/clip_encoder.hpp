@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "bake/compress/job.hpp"
-#include "bake/compress/timeline.hpp"
+#include "bake/compress/motion.hpp"
+#include "tarsus/bake/compress.hpp"
 
 namespace tarsus::detail {
 
@@ -14,15 +14,15 @@ struct EncodedClip {
   ClipReport report;
   /// As the archive will have it: the time of the last frame.
   double duration = 0;
+  /// Set if floats cannot meet an error that was asked for. The clip is then encoded to errors this
+  /// many times as large, which they can.
+  std::optional<double> needed_factor;
 };
 
-/// The error below which encoding is not worth trying: what single precision alone costs the
-/// clip's poses.
-[[nodiscard]] double error_floor(const Job& job, const Timeline& timeline);
-
-/// Encodes one clip and verifies it. Fails with kNoSolution where floats cannot meet the error.
-/// `on_rows` is told how many rows are done, and may hear of the same ones again.
-[[nodiscard]] Result<EncodedClip> encode_clip(const Job& job, const Timeline& timeline,
-                                              const std::function<void(std::size_t)>& on_rows);
+/// Encodes one clip and verifies it, to the errors that were asked for times `factor`. Where single
+/// precision cannot hold them, it takes the finest round ones that it can. `on_progress` is told
+/// the share that is done, and may hear of the same again.
+[[nodiscard]] Result<EncodedClip> encode_clip(const Motion& motion, const CompressOptions& options,
+                                              const std::function<void(double)>& on_progress);
 
 }  // namespace tarsus::detail

@@ -7,8 +7,8 @@
 #include "anim/archive/container.hpp"
 #include "anim/archive/read_marks.hpp"
 #include "anim/archive/read_mesh.hpp"
+#include "bake/compress/budget.hpp"
 #include "bake/compress/scene_encoder.hpp"
-#include "bake/compress/strictness.hpp"
 #include "bake/compress/write_mesh.hpp"
 #include "bake/compress/write_rig.hpp"
 #include "bake/compress/writer.hpp"
@@ -28,11 +28,12 @@ Result<void> check_options(const CompressOptions& options) {
   const auto is_length = [](double metres) {
     return metres > 0 && metres <= detail::kLargestLength;
   };
-  if (!is_length(options.error)) return refuse("the error must be more than 0 and at most 1 km");
+  if (!is_length(options.error.value_or(options.default_error)))
+    return refuse("the error must be more than 0 and at most 1 km");
   if (options.shell && !is_length(*options.shell)) {
     return refuse("the shell must be more than 0 and at most 1 km");
   }
-  if (!(options.track_error > 0 && options.track_error < 1e30)) {
+  if (options.track_error && !(*options.track_error > 0 && *options.track_error < 1e30)) {
     return refuse("the track error must be a number more than 0");
   }
   return {};

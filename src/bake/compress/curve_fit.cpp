@@ -8,33 +8,29 @@
 namespace tarsus::detail {
 namespace {
 
-constexpr std::array<int, kTerms> kTermLimits{128, 128, 8, 8};
+using codec2::range_size;
+using codec2::unit_size;
 
 int lowest_residual(int width) { return -((1 << width) / 2); }
 
 int highest_residual(int width) { return ((1 << width) - 1) / 2; }
 
-double unit_size(int unit) { return double{line_factor(unit)} * kBasisOne; }
-
-/// What the residuals span.
-double range_size(int unit, int range) { return double{detail_factor(unit, range)} * 0x1p28; }
-
 /// What one step of each coefficient is worth.
 std::array<double, kTerms> term_sizes(int unit, int range) {
-  const double bend = range_size(unit, range) / 4;
-  return {unit_size(unit), unit_size(unit), bend, bend};
+  const double size = range_size(unit, range);
+  return {unit_size(unit), size, size, size, size};
 }
 
 int round_term(double steps, std::size_t term) {
-  const double limit = kTermLimits[term];
+  const double limit = term_limit(term);
   return static_cast<int>(std::min(std::max(0.0, steps + limit + 0.5), 2 * limit - 1)) -
-         kTermLimits[term];
+         term_limit(term);
 }
 
 class CurveFitter {
  public:
   CurveFitter(std::span<const double> targets, std::span<const double> weights, int unit)
-      : table_(&cubic_table(targets.size())),
+      : table_(&polynomial_table(targets.size())),
         count_(targets.size()),
         padded_count_((count_ + 3) / 4 * 4),
         unit_(unit) {
@@ -58,9 +54,13 @@ class CurveFitter {
   CurveCode fit(bool thorough) {
     const auto [low, high] = std::minmax_element(rests_.begin(), rests_.begin() + count_);
     const double spread = (*high - *low) * unit_size(unit_);
-    const double bend = std::max(std::abs(exact_[2]), std::abs(exact_[3]));
+    // The range in which the coefficients nearly fit. The residuals can take what is left.
+    double least = std::abs(exact_[1]) * 0.95 / term_limit(1);
+    for (std::size_t term = 2; term < kTerms; ++term) {
+      least = std::max(least, std::abs(exact_[term]) * 0.7 / term_limit(term));
+    }
     // From a range that clips a little, up to the first that holds every rest.
-    const int first = smallest_range(std::max(spread - 2 * step_, bend / 2));
+    const int first = smallest_range(std::max(spread - 2 * step_, least));
     for (int range = first; range <= kMaxRange; ++range) {
       const double size = range_size(unit_, range);
       int width = 0;
@@ -74,7 +74,7 @@ class CurveFitter {
       consider(code, thorough);
       if (needed <= size) break;
     }
-    if (spread < 2 * step_) consider(rounded(smallest_range(bend / 2), 0), thorough);
+    if (spread < 2 * step_) consider(rounded(smallest_range(least), 0), thorough);
     if (!thorough) descend(best_, best_cost_, 1);
     return best_;
   }
@@ -101,7 +101,7 @@ class CurveFitter {
     return code;
   }
 
-  /// Moves the line to the middle of what the cubic leaves. Returns the range that holds it all.
+  /// Moves the level to the middle of what the quartic leaves. Returns the range that holds it all.
   double centre(CurveCode& code) const {
     const std::array<double, kTerms> sizes = term_sizes(unit_, code.range);
     std::array<float, kTerms> misses{};
@@ -111,7 +111,7 @@ class CurveFitter {
     float low = std::numeric_limits<float>::infinity();
     float high = -low;
     for (std::size_t row = 0; row < count_; ++row) {
-      const float rest = rests_[row] + cubic_at(row, misses);
+      const float rest = rests_[row] + quartic_at(row, misses);
       low = std::min(low, rest);
       high = std::max(high, rest);
     }
@@ -121,13 +121,13 @@ class CurveFitter {
     return (high - low + 2 * std::abs(before + middle - code.terms[0])) * sizes[0];
   }
 
-  [[nodiscard]] float cubic_at(std::size_t row, const std::array<float, kTerms>& terms) const {
+  [[nodiscard]] float quartic_at(std::size_t row, const std::array<float, kTerms>& terms) const {
     const auto& basis = table_->basis_floats;
-    return terms[0] + terms[1] * basis[1][row] + terms[2] * basis[2][row] +
-           terms[3] * basis[3][row];
+    return terms[0] + (terms[1] * basis[1][row] + terms[2] * basis[2][row]) +
+           (terms[3] * basis[3][row] + terms[4] * basis[4][row]);
   }
 
-  /// Residuals reach one step further down than up, so a line belongs this far above their middle.
+  /// Residuals reach one step further down than up, so a level belongs this far above their middle.
   [[nodiscard]] double half_step(const CurveCode& code) const {
     return code.width > 0 ? range_size(unit_, code.range) / (2 << code.width) : 0;
   }
@@ -149,7 +149,7 @@ class CurveFitter {
     for (std::size_t first = 0; first < padded_count_; first += 4) {
       for (std::size_t lane = 0; lane < 4; ++lane) {
         const std::size_t row = first + lane;
-        const float steps = rests_[row] * to_steps + cubic_at(row, misses);
+        const float steps = rests_[row] * to_steps + quartic_at(row, misses);
         // Adding 1.5 * 2^23 pushes the fraction out of a float.
         const float whole = (steps + 0x1.8p23F) - 0x1.8p23F;
         const float miss = steps - std::min(std::max(whole, lowest), highest);
@@ -169,7 +169,7 @@ class CurveFitter {
         for (const int nudge : {1, -1}) {
           CurveCode next = code;
           next.terms[term] += nudge;
-          if (next.terms[term] < -kTermLimits[term] || next.terms[term] >= kTermLimits[term])
+          if (next.terms[term] < -term_limit(term) || next.terms[term] >= term_limit(term))
             continue;
           if (const float next_cost = cost_of(next); next_cost < cost) {
             code = next;
@@ -192,12 +192,12 @@ class CurveFitter {
     }
   }
 
-  const CubicTable* table_;
+  const PolynomialTable* table_;
   std::size_t count_;
   std::size_t padded_count_;
   int unit_;
   double step_;
-  /// The least-squares cubic, and what it leaves.
+  /// The least-squares quartic, and what it leaves.
   std::array<double, kTerms> exact_{};
   PerRow<float> rests_{};
   PerRow<float> weights_{};
@@ -212,7 +212,7 @@ Grid::Grid(const CurveCode& code, int unit, std::size_t row_count)
       inverse_step(1 / step),
       lowest(lowest_residual(code.width)),
       highest(highest_residual(code.width)) {
-  const CubicTable& table = cubic_table(row_count);
+  const PolynomialTable& table = polynomial_table(row_count);
   const std::array<double, kTerms> sizes = term_sizes(unit, code.range);
   for (std::size_t term = 0; term < kTerms; ++term) {
     const double coefficient = code.terms[term] * sizes[term];

@@ -3,13 +3,13 @@
 #include <array>
 #include <span>
 
-#include "bake/compress/cubic.hpp"
+#include "bake/compress/polynomials.hpp"
 
 namespace tarsus::detail {
 
 /// The four bytes that describe a channel in a segment.
 struct CurveCode {
-  /// The line's two coefficients, then the two bends.
+  /// The level, then the coefficients of the polynomials.
   std::array<int, kTerms> terms{};
   int range = 0;
   int width = 0;
@@ -17,7 +17,7 @@ struct CurveCode {
   friend bool operator==(const CurveCode& a, const CurveCode& b) = default;
 };
 
-/// The values that a curve can take: in each row its cubic, plus a residual times `step`.
+/// The values that a curve can take: in each row its quartic, plus a residual times `step`.
 struct Grid {
   PerRow<double> centres{};
   double step = 1;

@@ -8,38 +8,27 @@ namespace {
 
 using Cost = std::array<Affine, kAffineSize>;
 
-/// Keeps rotations where the linear model holds, however large the error allowed.
-constexpr double kLargestStep = 0.05;
-/// A rotation's length is free at frames, but sets its pace between them.
-constexpr double kLargestWStep = 0.01;
+/// Radians. Keeps rotations where the linear model holds, however large the error allowed.
+constexpr double kLargestStep = 0.1;
 
-void add_own_points(const RigJoint& joint, double weight, Cost& cost) {
-  for (std::size_t point = 0; point < 3; ++point) {
-    const double reach = joint.points[point];
-    for (std::size_t i = 0; i < 3; ++i) {
-      const std::size_t axis = 3 * point + i;
-      const std::size_t origin = 9 + i;
-      cost[axis].m[axis] += weight * reach * reach;
-      cost[axis].m[origin] += weight * reach;
-      cost[origin].m[axis] += weight * reach;
-      cost[origin].m[origin] += weight;
-    }
-  }
+constexpr double kLargestGapWeight = 20;
+
+/// Adds `weight` times the squares of the entries of one column of the error.
+void weigh_column(std::size_t column, double weight, Cost& cost) {
+  for (std::size_t i = column; i < kAffineSize; i += 4) cost[i].m[i] += weight;
 }
 
 /// pull_to_parent, applied to every column of the form at once.
 Cost pull_rows(const Cost& cost, const Affine& local) {
   Cost pulled;
-  for (std::size_t k = 0; k < 3; ++k) {
-    for (std::size_t i = 0; i < 3; ++i) {
-      for (std::size_t n = 0; n < kAffineSize; ++n) {
-        pulled[3 * k + i].m[n] = cost[i].m[n] * local.m[k] + cost[3 + i].m[n] * local.m[3 + k] +
-                                 cost[6 + i].m[n] * local.m[6 + k] +
-                                 cost[9 + i].m[n] * local.m[9 + k];
-      }
+  for (std::size_t i = 0; i < kAffineSize; i += 4) {
+    for (std::size_t k = 0; k < 3; ++k) {
+      const double* by = &local.m[4 * k];
+      pulled[i + k] =
+          (cost[i] * by[0] + cost[i + 1] * by[1]) + (cost[i + 2] * by[2] + cost[i + 3] * by[3]);
     }
+    pulled[i + 3] = cost[i + 3];
   }
-  std::copy(cost.begin() + 9, cost.end(), pulled.begin() + 9);
   return pulled;
 }
 
@@ -60,8 +49,9 @@ Affine times(const Cost& cost, const Affine& tangent) {
 
 Affine pull_to_parent(const Affine& slope, const Affine& local) {
   const auto column = [&](std::size_t k) {
-    return slope.column(0) * local.m[k] + slope.column(1) * local.m[3 + k] +
-           slope.column(2) * local.m[6 + k] + slope.column(3) * local.m[9 + k];
+    const double* by = &local.m[4 * k];
+    return (slope.column(0) * by[0] + slope.column(1) * by[1]) +
+           (slope.column(2) * by[2] + slope.column(3) * by[3]);
   };
   return Affine::from_columns(column(0), column(1), column(2), slope.column(3));
 }
@@ -70,7 +60,8 @@ void find_tangents(const Rig& rig, const Layout& layout, const Row& row, std::si
                    Tangents& out) {
   const JointLayout& joint = layout.joints[slot];
   const Affine& parent = rig.parent_of(slot, row.source.model.data());
-  const auto [translation, rotation, scale] = joint.decode(row.values_of(layout, joint));
+  const JointValues values = Row::values_of(layout, joint, row.values);
+  const auto [translation, rotation, scale] = joint.decode(values);
   const Mat3d turned = to_matrix(rotation);
   const std::array<Vec3d, 3> axes{parent.turn(turned.column(0)), parent.turn(turned.column(1)),
                                   parent.turn(turned.column(2))};
@@ -85,7 +76,9 @@ void find_tangents(const Rig& rig, const Layout& layout, const Row& row, std::si
     } else if (component >= kTranslation) {
       out[i].set_column(3, parent.column(component - kTranslation));
     } else {
-      const Vec3d spin = (inverse * joint.frame.basis[component]).xyz();
+      const Quatd change =
+          joint.frame.basis[component] - joint.frame.basis[3] * (2 * values[component]);
+      const Vec3d spin = (inverse * change).xyz();
       out[i] = Affine::from_columns((axes[1] * spin.z - axes[2] * spin.y) * scale.x,
                                     (axes[2] * spin.x - axes[0] * spin.z) * scale.y,
                                     (axes[0] * spin.y - axes[1] * spin.x) * scale.z, {});
@@ -108,7 +101,7 @@ void carry_feedback(const Layout& layout, const Row& from, std::span<const Feedb
     const Affine dual = Affine::from_columns(across, cross(b.column(2), b.column(0)),
                                              cross(b.column(0), b.column(1)), {});
     const auto column = [&, factor = 1 / volume](std::size_t i) {
-      return dual.turn(Vec3d{a.m[i], a.m[3 + i], a.m[6 + i]} * factor);
+      return dual.turn(a.row(i) * factor);
     };
     const Affine carry = Affine::from_columns(column(0), column(1), column(2), {});
     for (Feedback& channel : out.subspan(joint.first_channel, joint.channel_count)) {
@@ -123,24 +116,40 @@ FeedbackSolver::FeedbackSolver(const Job& job, const Layout& layout)
     const RigJoint& joint = rig_->joints[channel.owner];
     double lever = kSmallestJudgedSize * joint.shell;
     if (channel.component < kTranslation) {
-      lever = std::max(lever, job.error / (channel.component == 3 ? kLargestWStep : kLargestStep));
+      lever = 4 * std::max(lever, 2 * job.budget.joints[channel.owner].room / kLargestStep);
     } else if (channel.component < kScale) {
       lever = kSmallestJudgedSize * joint.parent_size;
     } else {
-      lever = kSmallestJudgedSize * joint.parent_size * joint.points[channel.component - kScale];
+      lever = kSmallestJudgedSize * joint.parent_size * joint.radii[channel.component - kScale];
     }
     least_levers_.push_back(lever);
   }
+  std::vector<double> depths;
+  for (const RigJoint& joint : rig_->joints) {
+    // No feedback corrects what shows between rows, so it adds up down a long chain.
+    const double depth = depths.emplace_back(joint.parent < 0 ? 0 : depths[joint.parent] + 1);
+    usual_gap_weight_ = std::max(usual_gap_weight_, std::min(0.01 + depth * depth * 1e-5, 2.0));
+  }
+  gap_weight_ = usual_gap_weight_;
   for (std::size_t slot = 0; slot < rig_->size(); ++slot) {
-    // At its ideal step every channel adds about 0.9 to the cost, which a joint's three points
-    // share.
+    // At its ideal step every channel adds about 0.9 to the cost.
     const double channels = std::max(static_cast<double>(layout.joints[slot].channel_count), 0.3);
-    const double error = job.error / rig_->joints[slot].strictness;
-    weights_.push_back(0.3 * channels / (job.search.aimed_error * error * error));
+    const double error = job.budget.joints[slot].room;
+    weights_.push_back(0.9 * channels / (job.search.aimed_error * error * error));
     const int parent = rig_->joints[slot].parent;
     is_steered_.push_back(layout.joints[slot].channel_count > 0 ||
                           (parent >= 0 && is_steered_[parent]));
   }
+}
+
+bool FeedbackSolver::weigh_gaps_more() {
+  if (gap_weight_ >= kLargestGapWeight) return false;
+  gap_weight_ *= 6;
+  return true;
+}
+
+void FeedbackSolver::weigh_gaps_less() {
+  gap_weight_ = std::max(gap_weight_ / 2, usual_gap_weight_);
 }
 
 void FeedbackSolver::eliminate(const Row& row, std::size_t slot, Cost& cost,
@@ -156,7 +165,7 @@ void FeedbackSolver::eliminate(const Row& row, std::size_t slot, Cost& cost,
     channels[i].gain = times(cost, tangents[i]);
     for (std::size_t k = 0; k <= i; ++k) own[i][k] = dot(channels[i].gain, tangents[k]);
     const double lever = least_levers_[joint.first_channel + i];
-    own[i][i] += weights_[slot] * lever * lever;
+    own[i][i] += weights_[slot] * lever * lever / 3;
   }
 
   for (std::size_t i = channels.size(); i-- > 0;) {
@@ -177,19 +186,44 @@ void FeedbackSolver::eliminate(const Row& row, std::size_t slot, Cost& cost,
 void FeedbackSolver::solve(const Row& row, std::span<Feedback> out) {
   for (std::size_t slot = rig_->size(); slot-- > 0;) {
     if (!is_steered_[slot]) continue;
-    Cost cost{};
-    if (!pending_.empty() && pending_.back().first == static_cast<int>(slot)) {
-      cost = pending_.back().second;
+    Subtree subtree{static_cast<int>(slot)};
+    if (!pending_.empty() && pending_.back().slot == subtree.slot) {
+      subtree = pending_.back();
       pending_.pop_back();
     }
-    add_own_points(rig_->joints[slot], weights_[slot], cost);
-    if (layout_->joints[slot].channel_count > 0) eliminate(row, slot, cost, out);
+    const RigJoint& joint = rig_->joints[slot];
+    const double weight = weights_[slot];
+    // A turn moves two axes, and the farthest point of the ball by as much as either.
+    for (std::size_t i = 0; i < 3; ++i) {
+      weigh_column(i, weight * joint.radii[i] * joint.radii[i] / 2, subtree.cost);
+    }
+    weigh_column(3, weight, subtree.cost);
+    subtree.weight += weight;
+    subtree.inertia += weight * joint.shell * joint.shell;
+    if (layout_->joints[slot].channel_count > 0) eliminate(row, slot, subtree.cost, out);
 
-    const int parent = rig_->joints[slot].parent;
-    if (parent < 0 || !is_steered_[parent]) continue;
-    if (pending_.empty() || pending_.back().first != parent) pending_.emplace_back(parent, Cost{});
-    add_to_parent(cost, row.locals[slot], pending_.back().second);
+    if (joint.parent < 0 || !is_steered_[joint.parent]) continue;
+    if (pending_.empty() || pending_.back().slot != joint.parent)
+      pending_.push_back({joint.parent});
+    hand_up(row, subtree, pending_.back());
   }
+}
+
+void FeedbackSolver::hand_up(const Row& row, const Subtree& child, Subtree& parent) const {
+  add_to_parent(child.cost, row.locals[child.slot], parent.cost);
+
+  // What a child cancels at two rows shows between them, the more the faster it moves.
+  const auto [turn, move] = row.speeds[child.slot];
+  const double size = rig_->joints[child.slot].parent_size;
+  const double exposure =
+      gap_weight_ * (turn * child.inertia + move * child.weight) / (size * size);
+  for (std::size_t i = 0; i < 3; ++i) weigh_column(i, exposure, parent.cost);
+
+  const Vec3d bone =
+      row.source.model[child.slot].column(3) - row.source.model[parent.slot].column(3);
+  parent.inertia += child.inertia + dot(child.moment * 2 + bone * child.weight, bone);
+  parent.moment += child.moment + bone * child.weight;
+  parent.weight += child.weight;
 }
 
 }  // namespace tarsus::detail

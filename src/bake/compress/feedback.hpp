@@ -8,9 +8,9 @@
 
 // How each channel should answer the errors made before it. Channels are rounded from the root
 // down, and each aims at the value that, with all later channels free to follow, leaves the least
-// weighted sum of squared point errors. That is a least-squares problem on a tree, which one sweep
-// from the leaves solves, as the articulated-body algorithm does for inertia. Errors are full 3 x 4
-// matrices and not twists, so that scale of any kind needs no special case.
+// weighted sum of squared errors over the balls. That is a least-squares problem on a tree, which
+// one sweep from the leaves solves, as the articulated-body algorithm does for inertia. Errors are
+// full 3 x 4 matrices and not twists, so that scale of any kind needs no special case.
 
 namespace tarsus::detail {
 
@@ -44,22 +44,41 @@ class FeedbackSolver {
   /// `out` has an entry for each of the joints' channels.
   void solve(const Row& row, std::span<Feedback> out);
 
+  /// Gives more weight from now on to what shows between rows. False if it has all that helps.
+  bool weigh_gaps_more();
+  /// Goes part of the way back to the usual weight.
+  void weigh_gaps_less();
+
  private:
   /// The cost of a joint's subtree as a quadratic form in the joint's error.
   using Cost = std::array<Affine, kAffineSize>;
 
+  /// What a joint's children have handed up: their cost, and the moments about the joint of the
+  /// weights of all below it.
+  struct Subtree {
+    int slot = 0;
+    Cost cost{};
+    double weight = 0;
+    Vec3d moment;
+    double inertia = 0;
+  };
+
+  void hand_up(const Row& row, const Subtree& child, Subtree& parent) const;
   void eliminate(const Row& row, std::size_t slot, Cost& cost, std::span<Feedback> out) const;
 
   const Rig* rig_;
   const Layout* layout_;
-  /// For each joint, the cost in bits of a square metre of error at each of its points.
+  /// For each joint, the cost in bits of a square metre of error in its ball.
   std::vector<double> weights_;
+  /// What that is multiplied by between rows, where a joint moves a radian from one to the next.
+  double gap_weight_ = 0;
+  double usual_gap_weight_ = 0;
   /// The least that one unit of each channel is taken to move a point.
   std::vector<double> least_levers_;
   /// Whether the joint or an ancestor has a channel. If not, nothing needs its cost.
   std::vector<bool> is_steered_;
-  /// The costs that children have handed to the joints on the way up to the root.
-  std::vector<std::pair<int, Cost>> pending_;
+  /// For the joints on the way up to the root.
+  std::vector<Subtree> pending_;
 };
 
 }  // namespace tarsus::detail

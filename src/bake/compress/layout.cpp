@@ -3,17 +3,60 @@
 #include <algorithm>
 #include <cmath>
 
-#include "anim/codec.hpp"
+#include "anim/codec2/format.hpp"
 
 namespace tarsus::detail {
 namespace {
 
-/// The smallest unit whose 8-bit lines reach `extent`, and whose residuals can still take up
-/// an error of the size `inherited`.
+/// What one joint's channels would have to hold.
+struct JointRanges {
+  /// The frame for a rotation that moves, and the one for a rotation that does not.
+  RotationFrame moving;
+  RotationFrame still;
+  /// The most that the quaternion differs from the default pose's and the still frame's centre.
+  double from_default = 0;
+  double from_still = 0;
+  std::array<Interval, kComponents> components;
+};
+
+double distance(Quatd a, Quatd b) { return length(dot(a, b) < 0 ? a + b : a - b); }
+
+std::vector<JointRanges> measure_ranges(const Job& job, std::span<const Moment> rows) {
+  std::vector<JointRanges> joints;
+  std::vector<Quatd> defaults;
+  for (std::size_t slot = 0; slot < job.rig->size(); ++slot) {
+    const RotationStatistics& rotations = job.survey->joints[slot].rotations;
+    const Quatd base = normalized(job.base_of(slot).rotation);
+    joints.push_back({rotations.best_frame(base, 0.5 / job.lever(slot, kRotation)),
+                      RotationFrame::around(rotations.mean(), base)});
+    defaults.push_back(normalized(job.default_of(slot).rotation));
+  }
+  std::vector<TurnProjector> projectors(joints.size());
+  MotionReader reader(job);
+  for (const Moment& row : rows) {
+    const SourcePose& pose = reader.read_locals(row.time);
+    for (std::size_t slot = 0; slot < joints.size(); ++slot) {
+      JointRanges& joint = joints[slot];
+      const auto& [translation, rotation, scale] = pose.locals[slot];
+      joint.from_default = std::max(joint.from_default, distance(rotation, defaults[slot]));
+      joint.from_still = std::max(joint.from_still, distance(rotation, joint.still.basis[3]));
+      const Vec3d turn = projectors[slot].project(joint.moving.turn_of(rotation));
+      for (std::size_t i = 0; i < 3; ++i) {
+        joint.components[kRotation + i].add(turn[i]);
+        joint.components[kTranslation + i].add(translation[i]);
+        joint.components[kScale + i].add(scale[i]);
+      }
+    }
+  }
+  return joints;
+}
+
+/// The smallest unit whose levels reach `extent`, and whose residuals can still take up an error of
+/// the size `inherited`.
 int unit_for(double extent, double inherited, int largest) {
-  const double wanted = std::max(extent / 126, inherited / 96) / kBasisOne;
+  const double wanted = std::max(extent / 126, inherited / 96);
   int unit = 0;
-  while (unit < largest && line_factor(unit) < wanted) ++unit;
+  while (unit < largest && codec2::unit_size(unit) < wanted) ++unit;
   return unit;
 }
 
@@ -22,17 +65,13 @@ double rounded_to_float(double value) {
   return static_cast<float>(std::clamp(value, -kLargest, kLargest));
 }
 
-/// Lays out one joint, keeping the channels whose absence could move a point more than `threshold`.
+/// Lays out one joint, keeping the channels whose absence could take more than `threshold` of some
+/// point's room.
 class JointPlanner {
  public:
-  JointPlanner(const Job& job, const Survey& survey, std::size_t slot, double threshold,
+  JointPlanner(const Job& job, const JointRanges& ranges, std::size_t slot, double threshold,
                std::vector<Channel>& channels)
-      : source_(&survey.joints[slot]),
-        channels_(&channels),
-        slot_(slot),
-        error_(job.error),
-        shell_(job.rig->joints[slot].shell * job.rig->joints[slot].strictest_below),
-        threshold_(threshold) {
+      : job_(&job), ranges_(&ranges), channels_(&channels), slot_(slot), threshold_(threshold) {
     const Transformd rest = job.default_of(slot);
     const Transformd under = job.base_of(slot);
     joint_.first_channel = channels.size();
@@ -48,52 +87,55 @@ class JointPlanner {
   }
 
   [[nodiscard]] const JointLayout& joint() const { return joint_; }
-  /// The most metres by which what was left out moves a point.
+  /// The most of a point's room that what was left out takes.
   [[nodiscard]] double miss() const { return miss_; }
 
  private:
-  /// Whether a component can be off by this much; if so, counts it.
+  /// Whether a component can be off by this much, in radians or its own unit; if so, counts it.
   bool tolerates(std::size_t component, double offset) {
-    const double metres = offset * source_->levers[component];
-    if (metres > threshold_) return false;
-    miss_ += metres;
+    const double share = offset * job_->lever(slot_, component);
+    if (share > threshold_) return false;
+    miss_ += share;
     return true;
   }
 
-  void add_channel(std::size_t component, double extent, double gain = 1) {
-    const double resolution = error_ / source_->levers[component] / gain;
+  void add_channel(std::size_t component, double extent, double gain) {
+    const double resolution = 1 / (job_->lever(slot_, component) * gain);
     // A parent can be twisted about its bone by as much as its shell allows.
-    const int unit = component < kTranslation ? unit_for(extent, error_ / shell_, kMaxRotationUnit)
-                                              : unit_for(extent / gain, 3 * resolution, 255);
+    const double twist = job_->budget.least_rooms[slot_] / job_->rig->joints[slot_].shell;
+    const int unit = component < kTranslation
+                         ? unit_for(extent, twist / 4, codec2::kMaxRotationUnit)
+                         : unit_for(extent / gain, 3 * resolution, 255);
     channels_->push_back({slot_, component, unit, resolution});
   }
 
   void plan_rotation(Quatd rest) {
-    if (tolerates(kRotation, source_->from_rest)) {
-      joint_.frame.basis = {{{0, 0, 0, 0}, {0, 0, 0, 0}, {0, 0, 0, 0}, rest}};
+    // A quaternion moves by half the angle.
+    if (tolerates(kRotation, 2 * ranges_->from_default)) {
+      joint_.frame.basis = {{{0, 0, 0, 0}, {0, 0, 0, 0}, {0, 0, 0, 0}, normalized(rest)}};
       return;
     }
     joint_.has_origin = true;
-    if (tolerates(kRotation, source_->from_still)) {
-      joint_.frame = source_->still;
+    if (tolerates(kRotation, 2 * ranges_->from_still)) {
+      joint_.frame = ranges_->still;
       return;
     }
-    joint_.frame = source_->moving;
-    joint_.is_wide = source_->is_wide;
-    const auto extent = [&](std::size_t i) { return source_->ranges[i].farthest_from(0); };
-    // w goes first, since the others can make up for any rounding of it. The smallest go next:
-    // taking up errors would widen their ranges most.
-    if (joint_.is_wide) add_channel(3, extent(3));
+    joint_.frame = ranges_->moving;
+    const auto extent = [&](std::size_t i) { return ranges_->components[i].farthest_from(0); };
+    // The smallest go first: taking up errors would widen their ranges most.
     std::array<std::size_t, 3> order{0, 1, 2};
     std::ranges::stable_sort(order, {}, extent);
     for (const std::size_t i : order) {
-      if (!tolerates(i, extent(i))) add_channel(i, extent(i));
+      if (!tolerates(i, extent(i) * kRadiansPerUnit)) add_channel(i, extent(i), kRadiansPerUnit);
     }
+    // Without channels it is a constant, which has no axes.
+    if (channels_->size() == joint_.first_channel)
+      add_channel(order[2], extent(order[2]), kRadiansPerUnit);
   }
 
   /// The joint gets `offset` plus `gain` times what is stored.
   void plan_scalar(std::size_t component, double rest, double offset, double gain) {
-    const Interval& range = source_->ranges[component];
+    const Interval& range = ranges_->components[component];
     const double stored = rounded_to_float((range.middle() - offset) / gain);
     const double middle = offset + gain * stored;
     double& base = joint_.base[component];
@@ -107,22 +149,22 @@ class JointPlanner {
     if (!is_constant) add_channel(component, range.farthest_from(base), std::abs(gain));
   }
 
-  const JointSurvey* source_;
+  const Job* job_;
+  const JointRanges* ranges_;
   std::vector<Channel>* channels_;
   std::size_t slot_;
-  double error_;
-  double shell_;
   double threshold_;
   JointLayout joint_;
   double miss_ = 0;
 };
 
-/// Returns the most that what was left out could move any point.
-double plan_joints(const Job& job, const Survey& survey, double threshold, Layout& layout) {
+/// Returns the most of any point's room that what was left out could take.
+double plan_joints(const Job& job, std::span<const JointRanges> ranges, double threshold,
+                   Layout& layout) {
   std::vector<double> misses;
   double worst = 0;
   for (std::size_t slot = 0; slot < job.rig->size(); ++slot) {
-    const JointPlanner planner(job, survey, slot, threshold, layout.channels);
+    const JointPlanner planner(job, ranges[slot], slot, threshold, layout.channels);
     layout.joints.push_back(planner.joint());
     const int parent = job.rig->joints[slot].parent;
     misses.push_back(planner.miss() + (parent < 0 ? 0 : misses[parent]));
@@ -132,42 +174,40 @@ double plan_joints(const Job& job, const Survey& survey, double threshold, Layou
   return worst;
 }
 
-void plan_tracks(const Job& job, const Survey& survey, Layout& layout) {
-  for (std::size_t track = 0; track < survey.tracks.size(); ++track) {
-    const double base = rounded_to_float(survey.tracks[track].middle());
-    const double extent = survey.tracks[track].farthest_from(base);
+void plan_tracks(const Job& job, Layout& layout) {
+  for (std::size_t track = 0; track < job.survey->tracks.size(); ++track) {
+    const Interval& range = job.survey->tracks[track];
+    const double room = job.budget.tracks[track].room;
+    const double base = rounded_to_float(range.middle());
+    const double extent = range.farthest_from(base);
     layout.track_bases.push_back(static_cast<float>(base));
-    if (extent > job.track_error / 2) {
-      layout.channels.push_back(
-          {track, 0, unit_for(extent, job.track_error, 255), job.track_error});
+    if (range.high > range.low && extent > room / 4) {
+      layout.channels.push_back({track, 0, unit_for(extent, room, 255), room});
     }
   }
 }
 
 }  // namespace
 
-JointValues JointLayout::encode(const Transformd& local) const {
+JointValues JointLayout::encode(const Transformd& local, TurnProjector& projector) const {
+  const Vec3d turn = has_origin ? projector.project(frame.turn_of(local.rotation)) : Vec3d{};
   JointValues values{};
-  if (has_origin) {
-    std::ranges::copy(channels_of(frame.turn_of(local.rotation), is_wide), values.begin());
-  }
   for (std::size_t i = 0; i < 3; ++i) {
+    values[kRotation + i] = turn[i];
     values[kTranslation + i] = local.translation[i] - base[kTranslation + i];
     values[kScale + i] = (local.scale[i] - base[kScale + i]) / scale_gain[i];
   }
   return values;
 }
 
-Layout choose_layout(const Job& job, const Survey& survey, double still_share) {
-  const double allowed = still_share * job.error;
-  double threshold = 0.75 * allowed;
-  while (true) {
+Layout choose_layout(const Job& job, const Timeline& timeline, double still_share) {
+  const std::vector<JointRanges> ranges = measure_ranges(job, timeline.rows);
+  const double chords = std::ranges::max(timeline.rows, {}, &Moment::joint_share).joint_share;
+  const double allowed = still_share * (1 - chords);
+  for (double threshold = 0.75 * allowed;; threshold *= 0.75) {
     Layout layout;
-    if (plan_joints(job, survey, threshold, layout) > allowed) {
-      threshold *= 0.75;
-      continue;
-    }
-    plan_tracks(job, survey, layout);
+    if (plan_joints(job, ranges, threshold, layout) > allowed) continue;
+    plan_tracks(job, layout);
     return layout;
   }
 }

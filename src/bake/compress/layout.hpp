@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "bake/compress/affine.hpp"
-#include "bake/compress/survey.hpp"
+#include "bake/compress/job.hpp"
+#include "bake/compress/timeline.hpp"
 
 namespace tarsus::detail {
 
@@ -17,7 +18,7 @@ struct Channel {
   std::size_t owner;
   std::size_t component;
   int unit;
-  /// The change that could move a point by the whole error allowed.
+  /// The change that could take all of some point's room.
   double resolution;
 };
 
@@ -27,7 +28,6 @@ using JointValues = std::array<double, kComponents>;
 struct JointLayout {
   /// If not, the rotation is the rest pose's and `frame` has only that, as its centre.
   bool has_origin = false;
-  bool is_wide = false;
   RotationFrame frame;
   /// What translation and scale channels are added to; indexed by component.
   JointValues base{};
@@ -43,14 +43,13 @@ struct JointLayout {
     const auto three = [](const JointValues& all, std::size_t first) {
       return Vec3d{all[first], all[first + 1], all[first + 2]};
     };
-    const auto& [x, y, z, w] = frame.basis;
     return {three(base, kTranslation) + three(values, kTranslation),
-            x * values[0] + y * values[1] + z * values[2] + w * (1 + values[3]),
+            frame.rotation_of(three(values, kRotation)),
             three(base, kScale) + three(values, kScale) * scale_gain};
   }
 
   /// What every component's channel would hold, whether the joint has it or not.
-  [[nodiscard]] JointValues encode(const Transformd& local) const;
+  [[nodiscard]] JointValues encode(const Transformd& local, TurnProjector& projector) const;
 };
 
 /// What a clip stores once: which numbers move, and what the others are.
@@ -64,7 +63,7 @@ struct Layout {
 };
 
 /// Leaves out the channels that matter least, as long as what they cost any one point stays under
-/// `still_share` of the error allowed.
-[[nodiscard]] Layout choose_layout(const Job& job, const Survey& survey, double still_share);
+/// `still_share` of the room that the chords leave it.
+[[nodiscard]] Layout choose_layout(const Job& job, const Timeline& timeline, double still_share);
 
 }  // namespace tarsus::detail

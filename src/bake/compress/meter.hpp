@@ -12,17 +12,13 @@
 
 namespace tarsus::detail {
 
-/// Rounding changes slowly, and this many rows share one measurement of it.
-inline constexpr std::size_t kRoundingStride = 4;
-
 struct PoseError {
-  /// Infinite if a number is not finite.
+  /// Of the joint that is farthest off.
   double metres = 0;
-  /// In source order.
-  std::size_t joint = 0;
+  std::size_t slot = 0;
   double tracks = 0;
-  /// The same without the joints' strictness, which `metres` includes.
-  double plain_metres = 0;
+  /// Whether each joint and track is within its own bound, with margin to spare.
+  bool is_within = true;
 };
 
 /// Measures errors through the runtime, exactly as a user's program computes poses.
@@ -41,13 +37,8 @@ class Meter {
   /// How far the loaded clip is from `source` at `time`.
   [[nodiscard]] PoseError error_at(double time, const SourcePose& source);
 
-  /// How far single precision alone takes the pose, with no compression.
-  [[nodiscard]] double rounding_error(const SourcePose& source);
-
  private:
-  [[nodiscard]] PoseError compare_model(const SourcePose& source) const;
-
-  const Rig* rig_;
+  const Job* job_;
   std::vector<std::byte> payload_;
   ClipData clip_;
   Pose pose_;

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "bake/compress/rig.hpp"
-#include "bake/compress/timeline.hpp"
 #include "tarsus/bake/scene.hpp"
 
 namespace tarsus::detail {
@@ -16,20 +14,40 @@ struct SourcePose {
   std::vector<double> tracks;
 };
 
+/// One clip on its rig.
+struct Motion {
+  const Scene* scene;
+  const SourceClip* clip;
+  const Rig* rig;
+
+  [[nodiscard]] const JointCurves& curves_of(std::size_t slot) const {
+    return clip->joints[rig->joints[slot].index];
+  }
+
+  [[nodiscard]] bool is_additive() const { return !clip->additive_base.empty(); }
+
+  /// What the clip's stored transforms are added to: its base in floats, or else the identity.
+  [[nodiscard]] Transformd base_of(std::size_t slot) const;
+
+  /// Where a joint is if the clip stores nothing for it.
+  [[nodiscard]] Transformd default_of(std::size_t slot) const {
+    return is_additive() ? base_of(slot) : rig->joints[slot].rest;
+  }
+};
+
 /// Takes poses from a source clip, one at a time, so that memory does not grow with its length.
 /// Each rotation gets the sign that is nearer the one read before.
 class MotionReader {
  public:
-  MotionReader(const Scene& scene, const SourceClip& clip, const Rig& rig);
+  explicit MotionReader(const Motion& motion);
 
   /// Valid until the next call.
-  const SourcePose& read(Moment moment);
-  const SourcePose& read(double time) { return read({time, time}); }
+  const SourcePose& read(double time);
+  /// The same without model space.
+  const SourcePose& read_locals(double time);
 
  private:
-  const Scene* scene_;
-  const SourceClip* clip_;
-  const Rig* rig_;
+  Motion motion_;
   SourcePose pose_;
 };
 

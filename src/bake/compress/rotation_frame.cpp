@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "anim/codec.hpp"
-
 #include "tarsus/core/math.hpp"
 
 namespace tarsus::detail {

@@ -20,9 +20,33 @@ struct RotationFrame {
   /// The origin is relative to `base`, which the basis includes.
   [[nodiscard]] static RotationFrame around(Quatd centre, Quatd base, std::uint32_t axes = 0);
 
-  [[nodiscard]] std::array<double, 4> turn_of(Quatd q) const {
+  [[nodiscard]] Quatd turn_of(Quatd q) const {
     return {dot(q, basis[0]), dot(q, basis[1]), dot(q, basis[2]), dot(q, basis[3])};
   }
+
+  /// Of length 1/4 + |channels|².
+  [[nodiscard]] Quatd rotation_of(Vec3d channels) const {
+    return (basis[0] * channels.x + basis[1] * channels.y) +
+           (basis[2] * channels.z + basis[3] * (0.25 - dot(channels, channels)));
+  }
+};
+
+/// The most radians that one unit of a rotation's channel turns it by.
+inline constexpr double kRadiansPerUnit = 8;
+
+/// Follows one joint's turns from row to row, and gives each as its channels hold it: half of its
+/// modified Rodrigues parameters, which are a stereographic projection.
+class TurnProjector {
+ public:
+  /// Requires the sign that is nearer the previous turn's.
+  [[nodiscard]] Vec3d project(Quatd turn) {
+    // Either sign will do, but a change costs bits, so it waits until well past a half turn.
+    if (sign_ == 0 || turn.w * sign_ < -0.3) sign_ = turn.w < 0 ? -1 : 1;
+    return turn.xyz() * (sign_ / (2 + 2 * turn.w * sign_));
+  }
+
+ private:
+  double sign_ = 0;
 };
 
 /// Watches one joint's rotations and finds the frame in which they vary along the fewest axes, so
@@ -34,7 +58,7 @@ class RotationStatistics {
 
   [[nodiscard]] Quatd mean() const;
 
-  /// Motion below `resolution`, in units of a turn's components, is not worth lining up.
+  /// Motion below `resolution`, in units of a quaternion's components, is not worth lining up.
   [[nodiscard]] RotationFrame best_frame(Quatd base, double resolution) const;
 
  private:

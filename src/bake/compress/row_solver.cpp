@@ -14,6 +14,21 @@ constexpr std::size_t kLongestSearch = 32;
 /// What the flips on the way to one joint may cost together. A flip costs 0 to about 6.
 constexpr double kFlipAllowance = 6;
 
+/// Near the point of a joint's ball that is farthest off, by the power method.
+Vec3d worst_point(const Affine& error, Vec3d radii) {
+  const auto transposed = [&](Vec3d v) {
+    return (error.row(0) * v.x + error.row(1) * v.y + error.row(2) * v.z) * radii;
+  };
+  const auto unit = [](Vec3d v) { return v / (length(v) + 1e-200); };
+  Vec3d point = std::ranges::max({error.row(0) * radii, error.row(1) * radii, error.row(2) * radii},
+                                 {}, [](Vec3d v) { return dot(v, v); });
+  if (dot(point, transposed(error.column(3))) < 0) point = -point;
+  for (int step = 0; step < 4; ++step) {
+    point = transposed(error.turn(unit(point) * radii) + error.column(3));
+  }
+  return unit(point) * radii;
+}
+
 }  // namespace
 
 RowSolver::RowSolver(const Job& job, const Layout& layout)
@@ -32,6 +47,7 @@ void RowSolver::reset(const Row& row, std::size_t index, std::span<const Grid> g
   grids_ = grids;
   std::ranges::fill(stale_, 0);
   next_ = stale_.size();
+  limits_ = row.limits;
 }
 
 void RowSolver::inherit(std::size_t slot) {
@@ -65,13 +81,55 @@ bool RowSolver::settle(std::size_t slot) {
   decoded_[slot] =
       rig_->parent_of(slot, decoded_.data()) *
       (joint.channel_count > 0 ? Affine::from(joint.decode(values)) : row_->locals[slot]);
-  return rig_->joints[slot].squared_error(decoded_[slot] - row_->source.model[slot]) <=
-         row_->limit * row_->limit;
+  return squared_error(slot) <= limits_[slot] * limits_[slot];
+}
+
+double RowSolver::squared_error(std::size_t slot) const {
+  return rig_->joints[slot].squared_error(decoded_[slot] - row_->source.model[slot]);
+}
+
+void RowSolver::read_values(std::span<double> values) const {
+  std::ranges::transform(roundings_, values.begin(), &Rounding::value);
+}
+
+/// For each joint from the root down to `slot`, the error that it has if no channel is rounded.
+std::vector<std::pair<std::size_t, double>> RowSolver::floors_above(std::size_t slot) const {
+  std::vector<std::pair<std::size_t, double>> chain;
+  for (int at = static_cast<int>(slot); at >= 0; at = rig_->joints[at].parent) {
+    chain.emplace_back(at, 0);
+  }
+  std::ranges::reverse(chain);
+  Affine model = kIdentityAffine;
+  for (auto& [at, floor] : chain) {
+    model = model * row_->locals[at];
+    floor = std::sqrt(rig_->joints[at].squared_error(model - row_->source.model[at]));
+  }
+  return chain;
+}
+
+double RowSolver::fill(std::size_t slot) const {
+  double fullest = 0;
+  for (const auto& [at, floor] : floors_above(slot)) {
+    fullest = std::max(fullest, (std::sqrt(squared_error(at)) - floor) / (limits_[at] - floor));
+  }
+  return fullest;
+}
+
+void RowSolver::tighten(std::size_t slot, double factor) {
+  for (const auto& [at, floor] : floors_above(slot)) {
+    limits_[at] = std::min(limits_[at], floor + (limits_[at] - floor) * factor);
+    if (squared_error(at) > limits_[at] * limits_[at]) unsettle(at);
+  }
 }
 
 void RowSolver::unsettle(std::size_t slot) {
   stale_[slot] = 1;
   next_ = std::min(next_, slot);
+}
+
+void RowSolver::finish(std::size_t slot) {
+  stale_[slot] = 0;
+  if (!settle(slot)) unsettle(slot);
 }
 
 void RowSolver::mark_children_stale(std::size_t slot) {
@@ -156,9 +214,10 @@ bool RowSolver::rescue(std::size_t slot) {
   return false;
 }
 
-std::optional<std::size_t> RowSolver::solve() {
-  for (; next_ < stale_.size(); ++next_) {
+std::optional<std::size_t> RowSolver::solve(std::size_t end) {
+  for (; next_ < end; ++next_) {
     if (stale_[next_] == 0) continue;
+    ++version_;
     const JointLayout& joint = layout_->joints[next_];
     inherit(next_);
     for (std::size_t i = joint.first_channel; i < joint.first_channel + joint.channel_count; ++i) {
@@ -172,19 +231,17 @@ std::optional<std::size_t> RowSolver::solve() {
   return std::nullopt;
 }
 
-std::vector<std::size_t> RowSolver::suspects(std::size_t slot) const {
+std::vector<std::size_t> RowSolver::suspects(std::size_t slot, std::size_t levels) const {
   // How the worst point's error changes with the joint's matrix.
   const RigJoint& failed = rig_->joints[slot];
   const Affine error = decoded_[slot] - row_->source.model[slot];
-  const auto distance = [&](std::size_t point) { return length(failed.point_error(error, point)); };
-  const std::size_t point = std::ranges::max({0U, 1U, 2U}, {}, distance);
-  Affine slope;
-  slope.set_column(3, failed.point_error(error, point) * failed.strictness);
-  slope.set_column(point, slope.column(3) * failed.points[point]);
+  const Vec3d point = worst_point(error, failed.radii);
+  const Vec3d offset = error.turn(point) + error.column(3);
+  Affine slope = Affine::from_columns(offset * point.x, offset * point.y, offset * point.z, offset);
 
   // Follows that up the hierarchy, through the feedback, to each channel's rounding.
   std::vector<std::pair<double, std::size_t>> blames;
-  for (int at = static_cast<int>(slot); at >= 0; at = rig_->joints[at].parent) {
+  for (int at = static_cast<int>(slot); at >= 0 && levels-- > 0; at = rig_->joints[at].parent) {
     const JointLayout& joint = layout_->joints[at];
     Tangents tangents;
     find_tangents(*rig_, *layout_, *row_, at, tangents);
@@ -203,7 +260,7 @@ std::vector<std::size_t> RowSolver::suspects(std::size_t slot) const {
 
   // Blames are in metres times the point's distance. The last few, which together are well short of
   // the excess, are not worth refining.
-  const double excess = (distance(point) - row_->limit) * distance(point);
+  const double excess = (std::sqrt(squared_error(slot)) - limits_[slot]) * length(offset);
   std::ranges::sort(blames);
   std::vector<std::size_t> channels;
   double sum = 0;

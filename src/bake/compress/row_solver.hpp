@@ -34,22 +34,32 @@ class RowSolver {
   [[nodiscard]] const Rounding& rounding(std::size_t channel) const { return roundings_[channel]; }
 
   /// A joint is rounded in these steps, after its parent: inherit; aim and round for each of its
-  /// channels; and settle, which says whether the joint is within the limit.
+  /// channels; and finish, which leaves it unsettled if it is past its limit.
   void inherit(std::size_t slot);
   void aim(std::size_t channel);
   void round(std::size_t channel);
-  [[nodiscard]] bool settle(std::size_t slot);
+  void finish(std::size_t slot);
 
   /// Says that a joint's grids have changed, or that it is past the limit.
   void unsettle(std::size_t slot);
 
-  /// Rounds the unsettled joints and their descendants. Returns the first that stays past the
-  /// limit.
-  [[nodiscard]] std::optional<std::size_t> solve();
+  /// Rounds the unsettled joints before `end` and their descendants. Returns the first that stays
+  /// past its limit.
+  [[nodiscard]] std::optional<std::size_t> solve(std::size_t end);
+
+  /// Rises whenever solve() changes the row.
+  [[nodiscard]] std::size_t version() const { return version_; }
+  /// Writes each of the joints' channels as it is rounded.
+  void read_values(std::span<double> values) const;
+
+  /// The most of what their limits allow for rounding that a joint or an ancestor uses.
+  [[nodiscard]] double fill(std::size_t slot) const;
+  /// Multiplies that allowance, for the joint and its ancestors.
+  void tighten(std::size_t slot, double factor);
 
   /// The channels whose refining could bring a joint back within the limit, the most to blame
-  /// first.
-  [[nodiscard]] std::vector<std::size_t> suspects(std::size_t slot) const;
+  /// first, among those of so many levels from it up.
+  [[nodiscard]] std::vector<std::size_t> suspects(std::size_t slot, std::size_t levels) const;
 
  private:
   /// One way to round a joint in a search.
@@ -60,6 +70,9 @@ class RowSolver {
     double allowance = 0;
   };
 
+  [[nodiscard]] bool settle(std::size_t slot);
+  [[nodiscard]] double squared_error(std::size_t slot) const;
+  [[nodiscard]] std::vector<std::pair<std::size_t, double>> floors_above(std::size_t slot) const;
   [[nodiscard]] bool try_flips(std::size_t slot, double allowance, Attempt& attempt,
                                int& steps_left);
   [[nodiscard]] bool search(std::size_t top, std::size_t last);
@@ -74,6 +87,7 @@ class RowSolver {
   std::size_t index_ = 0;
   std::span<const Grid> grids_;
 
+  std::vector<double> limits_;
   std::vector<Feedback> feedback_;
   std::vector<Rounding> roundings_;
   /// Each joint's matrix in model space, as decoded.
@@ -83,6 +97,7 @@ class RowSolver {
   std::vector<std::uint8_t> stale_;
   /// No slot before this is stale.
   std::size_t next_ = 0;
+  std::size_t version_ = 0;
 };
 
 }  // namespace tarsus::detail

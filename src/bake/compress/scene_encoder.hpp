@@ -6,11 +6,8 @@
 
 namespace tarsus::detail {
 
-/// Metres. No error or shell may be more.
-inline constexpr double kLargestLength = 1000;
-
-/// Encodes the scene's clips side by side. Fails with the same clip whatever order the
-/// threads ran in, and where the error is too small finds the smallest round one that works.
+/// Encodes the scene's clips side by side. Fails with the same clip whatever order the threads ran
+/// in, and where an error that was asked for is too small, names the smallest round one that works.
 [[nodiscard]] Result<std::vector<EncodedClip>> encode_clips(const Scene& scene, const Rig& rig,
                                                             const CompressOptions& options);
 

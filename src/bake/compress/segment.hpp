@@ -14,6 +14,8 @@ struct Segment {
   std::vector<CurveCode> curves;
   /// Row by row.
   std::vector<std::int16_t> residuals;
+  /// The most that a track is off, from the row before the segment to the row after.
+  double track_error = 0;
 };
 
 }  // namespace tarsus::detail

@@ -4,10 +4,21 @@
 #include <cmath>
 #include <span>
 
+#include "bake/compress/chords.hpp"
+#include "bake/curves.hpp"
 #include "tarsus/bake/frames.hpp"
 
 namespace tarsus::detail {
 namespace {
+
+/// The most of its room that a joint or a track may lose to a chord. More rows would cost about as
+/// many bytes as finer ones do.
+constexpr double kChordShare = 0.5;
+/// The same for the decoder's slerp, which one more row brings a hundred times nearer.
+constexpr double kSlerpShare = 0.1;
+/// Seconds. Only a cubic rotation that passes through zero still strays in a shorter time, and
+/// there it has no value to stay near.
+constexpr double kShortestChord = 1e-8;
 
 /// Exporters write constant curves whose keys differ in the last digit. Those are no motion.
 bool differ(std::span<const double> a, std::span<const double> b) {
@@ -23,97 +34,190 @@ bool differ(std::span<const double> a, std::span<const double> b) {
   return (is_rotation ? std::min(apart, apart_if_negated) : apart) > 1e-6 * size + 1e-9;
 }
 
-struct Changes {
-  std::vector<double> step_times;
+/// Whether something steps and nothing glides.
+bool only_steps(const SourceClip& clip) {
+  bool steps = false;
   bool glides = false;
-
-  void add(const Curve& curve, std::size_t width) {
-    const auto key = [&](std::size_t i) {
-      return std::span(curve.values).subspan(i * width, width);
-    };
-    const std::vector<double>& times = *curve.times;
-    if (curve.interpolation == Interpolation::kCubic) glides = glides || times.size() > 1;
-    if (curve.interpolation == Interpolation::kLinear) {
-      for (std::size_t i = 1; i < times.size() && !glides; ++i) glides = differ(key(0), key(i));
+  for_each_curve(clip, [&](const Curve& curve) {
+    const std::size_t keys = curve.times->size();
+    const std::size_t width = curve.values.size() / keys / values_per_key(curve);
+    glides = glides || (curve.interpolation == Interpolation::kCubic && keys > 1);
+    for (std::size_t key = 0; key + 1 < keys && !glides; ++key) {
+      if (!differ(key_value(curve, key, width), key_value(curve, key + 1, width))) continue;
+      (steps_after(curve, key) ? steps : glides) = true;
     }
-    if (curve.interpolation == Interpolation::kStep) {
-      for (std::size_t i = 1; i < times.size(); ++i) {
-        if (differ(key(i - 1), key(i))) step_times.push_back(times[i]);
-      }
-    }
-  }
-};
-
-Changes find_changes(const SourceClip& clip) {
-  Changes changes;
-  for (const JointCurves& joint : clip.joints) {
-    if (joint.translation) changes.add(*joint.translation, 3);
-    if (joint.rotation) changes.add(*joint.rotation, 4);
-    if (joint.scale) changes.add(*joint.scale, 3);
-  }
-  for (const SourceTrack& track : clip.tracks) changes.add(track.curve, 1);
-  std::ranges::sort(changes.step_times);
-  return changes;
+  });
+  return steps && !glides;
 }
 
 struct Frame {
-  double time;
-  bool steps;
+  double time = 0;
+  bool steps = false;
+  /// Whether it may still move onto a key that lies just beside it.
+  bool is_loose = false;
+  /// Of the chord that ends here.
+  float joint_share = 0;
+  float track_share = 0;
+
+  [[nodiscard]] double time_before() const { return steps ? std::nextafter(time, 0.0) : time; }
 };
 
-/// Marks the frames that steps fall on, and gives a frame to each step that has none.
-std::vector<Frame> merge(std::span<const double> times, std::span<const double> step_times) {
-  std::vector<Frame> frames{{times[0], false}};
-  std::size_t next = 1;
-  for (const double step : step_times) {
-    if (step - frames.back().time > kFrameTolerance) {
-      while (next < times.size() && step - frames.back().time > kFrameTolerance &&
-             times[next] - step <= kFrameTolerance) {
-        frames.push_back({times[next++], false});
-      }
-      if (step - frames.back().time > kFrameTolerance) frames.push_back({step, false});
+/// Empty past kMaxSourceFrames.
+std::vector<Frame> subdivide(std::span<const double> times, double duration, ChordMeter& meter) {
+  std::vector<Frame> done{Frame{}};
+  std::vector<Frame> pending;
+  if (duration > kShortestChord) pending.push_back({duration});
+  for (std::size_t i = times.size() - 1; i-- > 1;) pending.push_back({times[i], false, true});
+
+  while (!pending.empty()) {
+    if (done.size() + pending.size() > kMaxSourceFrames) return {};
+    const Frame from = done.back();
+    Frame& to = pending.back();
+    ChordError error = meter.measure(from.time, to.time_before());
+    const Split split = error.split;
+    const double seconds = to.time - from.time;
+    if (seconds < kShortestChord && !split.steps) error = {};
+    if (error.joint_share <= (split.is_wide ? kSlerpShare : kChordShare) &&
+        error.track_share <= kChordShare) {
+      to.joint_share = static_cast<float>(error.joint_share);
+      to.track_share = static_cast<float>(error.track_share);
+      done.push_back(to);
+      pending.pop_back();
+      continue;
     }
-    frames.back().steps = frames.size() > 1;
+    const double near = split.is_key ? seconds / 8 : 0;
+    if (split.time == to.time || (to.is_loose && to.time - split.time < near)) {
+      pending.pop_back();
+    } else if (from.is_loose && split.time - from.time < near) {
+      done.pop_back();
+    }
+    pending.push_back({split.time, split.steps});
   }
-  for (; next < times.size(); ++next) frames.push_back({times[next], false});
-  return frames;
+  return done;
 }
 
-/// Whether `time` is the next of the run's evenly spaced frames.
-bool continues(const Run& run, double start, double time) {
-  return std::abs(run.end_time + (run.end_time - start) / run.intervals - time) < 1e-9;
+/// Groups times into runs that are evenly spaced.
+class RunFinder {
+ public:
+  /// Takes the next time after 0, and returns whether it starts a run.
+  bool add(double time, bool must_start) {
+    const double expected = start_ + interval_ * (intervals_ + 1);
+    const bool starts = intervals_ == 0 || must_start || std::abs(expected - time) > kSameInstant;
+    if (starts) *this = {last_, time - last_};
+    ++intervals_;
+    last_ = time;
+    return starts;
+  }
+
+  RunFinder() = default;
+
+ private:
+  RunFinder(double start, double interval) : start_(start), interval_(interval) {}
+
+  double start_ = 0;
+  double interval_ = 0;
+  double last_ = 0;
+  int intervals_ = 0;
+};
+
+Timeline lay_out(std::span<const Frame> frames, bool holds) {
+  Timeline timeline{.rows = {Moment{}}, .holds = holds};
+  RunFinder finder;
+  bool stepped = false;
+  for (const Frame& frame : frames.subspan(1)) {
+    if (finder.add(frame.time, stepped)) timeline.runs.emplace_back();
+    timeline.rows.back() = {timeline.rows.back().time, true, frame.joint_share, frame.track_share};
+    stepped = frame.steps && !holds;
+    if (stepped) timeline.rows.push_back({frame.time_before()});
+    timeline.runs.back() = {frame.time, timeline.runs.back().intervals + 1,
+                            static_cast<std::uint32_t>(timeline.rows.size())};
+    timeline.rows.push_back({frame.time});
+  }
+  if (timeline.runs.empty()) timeline.runs.emplace_back();
+  return timeline;
 }
+
+/// The source's frames, and one at the key of each step that has none. Empty if those are the rows.
+std::vector<FrameRun> public_frames(std::span<const double> source, std::span<const Frame> stored) {
+  const double end = stored.back().time;
+  std::vector<double> times(source.begin(), source.end() - (source.size() > 1 ? 1 : 0));
+  if (end > 0) times.push_back(end);
+  const std::size_t own = times.size();
+  for (const Frame& frame : stored) {
+    if (!frame.steps) continue;
+    const auto next =
+        std::lower_bound(times.begin(), times.begin() + own, frame.time - kKeyTolerance);
+    const bool has_frame =
+        next != times.begin() + own && *next <= frame.time + 1.0005 * kKeyTolerance;
+    if (!has_frame) times.push_back(frame.time + kKeyTolerance);
+  }
+  std::ranges::sort(times);
+  const auto is_same = [](double time, const Frame& frame) { return time == frame.time; };
+  if (std::ranges::equal(times, stored, is_same)) return {};
+
+  std::vector<FrameRun> runs;
+  RunFinder finder;
+  for (std::uint32_t frame = 1; frame < times.size(); ++frame) {
+    if (finder.add(times[frame], false)) runs.emplace_back();
+    runs.back() = {times[frame], frame};
+  }
+  return runs;
+}
+
+/// In rows. A run takes the bytes of a third of a person's.
+std::size_t cost_of(const Timeline& timeline) {
+  return timeline.rows.size() + timeline.runs.size() / 3;
+}
+
+/// Keeps the cheapest of the timelines that it is asked to try.
+class TimelineSearch {
+ public:
+  TimelineSearch(const Job& job, std::span<const double> source)
+      : source_(source),
+        duration_(job.clip->duration),
+        holds_(only_steps(*job.clip)),
+        meter_(job, holds_) {}
+
+  [[nodiscard]] bool holds() const { return holds_; }
+  [[nodiscard]] std::optional<Timeline>& best() { return best_; }
+
+  /// Returns whether the times needed so few more that no others are worth trying.
+  bool attempt(std::span<const double> times) {
+    const std::vector<Frame> frames = subdivide(times, duration_, meter_);
+    if (frames.empty()) return false;
+    Timeline timeline = lay_out(frames, holds_);
+    if (!best_ || cost_of(timeline) < cost_of(*best_)) {
+      timeline.frames = public_frames(source_, frames);
+      best_ = std::move(timeline);
+    }
+    return frames.size() <= times.size() + times.size() / 16;
+  }
+
+ private:
+  std::span<const double> source_;
+  double duration_;
+  bool holds_;
+  ChordMeter meter_;
+  std::optional<Timeline> best_;
+};
 
 }  // namespace
 
-Result<Timeline> make_timeline(const SourceClip& clip, std::optional<double> rate) {
-  const Result<Frames> own = frames_of(clip, rate);
-  if (!own) return failure(own.error());
-  const Changes changes = find_changes(clip);
-  const std::vector<Frame> frames = merge(own->times, changes.step_times);
-  if (frames.size() > kMaxSourceFrames) {
-    return failure(ErrorCode::kLimit, "with its steps it has " + std::to_string(frames.size()) +
-                                          " frames, and the limit is " +
-                                          std::to_string(kMaxSourceFrames));
+Result<Timeline> make_timeline(const Job& job, std::optional<double> rate) {
+  const Result<Frames> frames = frames_of(*job.clip, rate);
+  if (!frames) return failure(frames.error());
+  TimelineSearch search(job, frames->times);
+  bool is_settled = !search.holds() && search.attempt(frames->times);
+  if (!is_settled && !search.holds() && rate) {
+    const Result<Frames> own = frames_of(*job.clip);
+    is_settled = own && search.attempt(own->times);
   }
-
-  Timeline timeline{{0}, {{0, 0}}, {{0, 0, 0}}, !changes.glides && !changes.step_times.empty()};
-  double run_start = 0;
-  bool stepped = false;
-  for (const auto [time, steps] : std::span(frames).subspan(1)) {
-    const Run last = timeline.runs.back();
-    if (last.intervals > 0 && (stepped || !continues(last, run_start, time))) {
-      run_start = last.end_time;
-      timeline.runs.emplace_back();
-    }
-    stepped = steps && !timeline.holds;
-    if (stepped) timeline.rows.push_back({time, timeline.frames.back()});
-    timeline.runs.back() = {time, timeline.runs.back().intervals + 1,
-                            static_cast<std::uint32_t>(timeline.rows.size())};
-    timeline.rows.push_back({time, time});
-    timeline.frames.push_back(time);
-  }
-  return timeline;
+  // From the ends alone, only the keys that matter get a row.
+  if (!is_settled) search.attempt(std::array{0.0, job.clip->duration});
+  if (search.best()) return std::move(*search.best());
+  return failure(ErrorCode::kLimit, "following its curves within the error takes more than " +
+                                        std::to_string(kMaxSourceFrames) +
+                                        " frames; allow a larger error or split the clip");
 }
 
 }  // namespace tarsus::detail

@@ -3,28 +3,33 @@
 #include <optional>
 #include <vector>
 
-#include "anim/codec.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "anim/clip_data.hpp"
+#include "bake/compress/job.hpp"
 
 namespace tarsus::detail {
 
-/// When a pose is taken from the source. The two times differ in the row just before a step, where
-/// stepped curves still have the previous frame's value.
+/// A pose that a clip stores.
 struct Moment {
-  double time;
-  double step_time;
+  double time = 0;
+  /// Whether the decoder goes from it to the next row. The row just before a step does not.
+  bool leads_on = false;
+  /// If so, the most of its room that a joint, and a track, loses on the way: see chords.hpp.
+  float joint_share = 0;
+  float track_share = 0;
 };
 
 /// Which poses a clip stores and when it shows them.
 struct Timeline {
-  /// The times at which the error is bounded: the clip's frames, and any steps between them.
-  std::vector<double> frames;
   std::vector<Moment> rows;
   std::vector<Run> runs;
+  /// What the clip tells its users, unless that is what the runs give.
+  std::vector<FrameRun> frames;
   /// Set where nothing glides. Such a clip needs no second row for each step.
   bool holds = false;
 };
 
-[[nodiscard]] Result<Timeline> make_timeline(const SourceClip& clip, std::optional<double> rate);
+/// Starts from the clip's frames, on the grid of `rate` if that is given, and divides each gap
+/// between them until the source stays near its chord.
+[[nodiscard]] Result<Timeline> make_timeline(const Job& job, std::optional<double> rate);
 
 }  // namespace tarsus::detail

@@ -9,9 +9,6 @@
 
 namespace tarsus::detail {
 
-/// Fails if a track is too large for a channel, or for single precision to meet the track error.
-[[nodiscard]] Result<void> check_tracks(const Job& job, const Survey& survey);
-
 /// Fills in the tracks' curves and residuals. False if the rows do not fit in one segment.
 [[nodiscard]] bool encode_tracks(const Job& job, const Layout& layout, std::span<const Row> rows,
                                  Segment& segment);

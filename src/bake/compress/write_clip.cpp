@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace tarsus::detail {
 namespace {
@@ -26,51 +27,78 @@ void write_scalars(const Layout& layout, const Scalars& scalars, std::vector<std
   for (const std::size_t channel : order) out.value<std::uint8_t>(layout.channels[channel].unit);
 }
 
-/// Writes a block's words, adds its rotations' channels to `order`, and returns its masks.
-BlockMasks write_block(const Layout& layout, std::span<const JointLayout> joints,
-                       std::vector<std::size_t>& order, Writer& words) {
-  const auto mask_of = [&](auto write_if_present) {
-    unsigned mask = 0;
-    for (std::size_t lane = 0; lane < joints.size(); ++lane) {
-      if (joints[lane].has_origin && write_if_present(joints[lane])) mask |= 1U << lane;
-    }
-    return static_cast<std::uint8_t>(mask);
-  };
-  const auto origins = [&](std::size_t first) {
-    return mask_of([&](const JointLayout& joint) {
-      words.array(std::span<const std::int16_t>(joint.frame.origin).subspan(first, 2));
-      return true;
-    });
-  };
-  const auto axes = [&](const JointLayout& joint) {
-    if (joint.frame.axes != 0) words.value<std::uint32_t>(joint.frame.axes);
-    return joint.frame.axes != 0;
-  };
-  const auto channels = [&](std::size_t component) {
-    return mask_of([&](const JointLayout& joint) {
-      const auto own = std::span(layout.channels).subspan(joint.first_channel, joint.channel_count);
-      const auto found = std::ranges::find(own, component, &Channel::component);
-      if (found != own.end()) order.push_back(joint.first_channel + (found - own.begin()));
-      return found != own.end();
-    });
-  };
-  origins(0);
-  // Braces evaluate in order.
-  return {origins(2), mask_of(axes), channels(0), channels(1), channels(2), channels(3)};
+using Joints = std::vector<const JointLayout*>;
+
+/// A bit for each of the eight joints from `first` on that `wanted` holds for.
+template <class Wanted>
+std::uint8_t mask_of(const Joints& joints, std::size_t first, Wanted wanted) {
+  unsigned mask = 0;
+  for (std::size_t lane = 0; lane < std::min(kLanes, joints.size() - first); ++lane) {
+    if (wanted(*joints[first + lane])) mask |= 1U << lane;
+  }
+  return static_cast<std::uint8_t>(mask);
 }
 
-std::uint8_t nibbles(int low, int high) {
-  return static_cast<std::uint8_t>((low & 0xF) | (high & 0xF) << 4);
+void write_origins(const Joints& joints, Writer& out) {
+  for (const std::size_t first : {0, 2}) {
+    for (const JointLayout* joint : joints) {
+      out.array(std::span<const std::int16_t>(joint->frame.origin).subspan(first, 2));
+    }
+  }
+}
+
+/// Writes a page's masks, origins and axes, and adds its rotations' channels to `order`.
+void write_rotations(const Layout& layout, const Joints& joints, std::vector<std::size_t>& order,
+                     Writer& out) {
+  Joints moving;
+  Joints still;
+  for (std::size_t first = 0; first < joints.size(); first += kLanes) {
+    for (const bool moves : {true, false}) {
+      out.value<std::uint8_t>(mask_of(joints, first, [&](const JointLayout& joint) {
+        // A rotation's channels come first among its joint's.
+        const bool has_channel = joint.channel_count > 0 &&
+                                 layout.channels[joint.first_channel].component < kTranslation;
+        if (!joint.has_origin || has_channel != moves) return false;
+        (moves ? moving : still).push_back(&joint);
+        return true;
+      }));
+    }
+  }
+  std::vector<std::uint32_t> axes;
+  for (std::size_t first = 0; first < moving.size(); first += kLanes) {
+    for (std::size_t component = 0; component < 3; ++component) {
+      out.value<std::uint8_t>(mask_of(moving, first, [&](const JointLayout& joint) {
+        const auto own =
+            std::span(layout.channels).subspan(joint.first_channel, joint.channel_count);
+        const auto found = std::ranges::find(own, component, &Channel::component);
+        if (found != own.end()) order.push_back(joint.first_channel + (found - own.begin()));
+        return found != own.end();
+      }));
+    }
+    out.value<std::uint8_t>(mask_of(moving, first, [&](const JointLayout& joint) {
+      if (joint.frame.axes != 0) axes.push_back(joint.frame.axes);
+      return joint.frame.axes != 0;
+    }));
+  }
+  write_origins(moving, out);
+  write_origins(still, out);
+  out.array<std::uint32_t>(axes);
 }
 
 void write_chunk(const Segment& segment, std::span<const std::size_t> order,
                  std::vector<std::uint8_t>& out) {
   const std::vector<CurveCode>& curves = segment.curves;
-  for (const std::size_t i : order) out.push_back(nibbles(curves[i].width, curves[i].range));
-  for (const std::size_t i : order) out.push_back(nibbles(curves[i].terms[2], curves[i].terms[3]));
+  const auto add = [&](int byte) { out.push_back(static_cast<std::uint8_t>(byte)); };
+  for (const std::size_t i : order) add(curves[i].width | curves[i].range << 4);
+  for (const std::size_t i : order) add(curves[i].terms[0]);
   for (const std::size_t i : order) {
-    out.push_back(static_cast<std::uint8_t>(curves[i].terms[0]));
-    out.push_back(static_cast<std::uint8_t>(curves[i].terms[1]));
+    int word = 0;
+    for (std::size_t term = 1; term < kTerms; ++term) {
+      const int bits = codec2::kTermBits[term];
+      word = word << bits | (curves[i].terms[term] & ((1 << bits) - 1));
+    }
+    add(word);
+    add(word >> 8);
   }
   for (std::size_t row = 0; row < segment.row_count; ++row) {
     std::uint32_t pending = 0;
@@ -99,12 +127,9 @@ void ClipWriter::add_joint_page(std::size_t first_slot) {
   const std::span<const JointLayout> all = layout_->joints;
   const std::size_t end = std::min(first_slot + kPageJoints, all.size());
   std::vector<std::size_t>& order = page_channels_.emplace_back();
-  Writer words;
-  for (std::size_t slot = first_slot; slot < end; slot += kLanes) {
-    pages_.value<BlockMasks>(
-        write_block(*layout_, all.subspan(slot, std::min(kLanes, end - slot)), order, words));
-  }
-  pages_.array<std::byte>(words.take());
+  Joints joints;
+  for (std::size_t slot = first_slot; slot < end; ++slot) joints.push_back(&all[slot]);
+  write_rotations(*layout_, joints, order, pages_);
 
   Scalars scalars;
   for (std::size_t slot = first_slot; slot < end; ++slot) {
@@ -147,17 +172,25 @@ void ClipWriter::add(const Segment& segment) {
   }
 }
 
-std::vector<std::byte> ClipWriter::finish(std::span<const Run> runs, bool holds) const {
+std::vector<std::byte> ClipWriter::finish(const Timeline& timeline, bool loops) const {
+  std::vector<Run> runs = timeline.runs;
+  if (loops) runs.back().end_row = 0;
   Writer out;
   out.text(clip_->name);
-  out.value<std::uint16_t>(kCodec);
-  out.value<std::uint8_t>((holds ? kHoldsFlag : 0) |
+  out.value<std::uint16_t>(Codec::kSecond);
+  out.value<std::uint8_t>((timeline.holds ? kHoldsFlag : 0) |
+                          (timeline.frames.empty() ? 0 : kFramesFlag) |
                           (clip_->additive_base.empty() ? 0 : kAdditiveFlag));
   out.value<std::uint16_t>(clip_->tracks.size());
   for (const SourceTrack& track : clip_->tracks) out.text(track.name);
   out.value<std::uint32_t>(row_count_);
   out.value<std::uint32_t>(runs.size());
-  out.array(runs);
+  out.array<Run>(runs);
+  if (!timeline.frames.empty()) out.value<std::uint32_t>(timeline.frames.size());
+  for (std::uint32_t before = 0; const FrameRun& run : timeline.frames) {
+    out.value<double>(run.end_time);
+    out.value<std::uint32_t>(run.end_frame - std::exchange(before, run.end_frame));
+  }
   out.array<std::byte>(Writer(pages_).take());
   out.array<Window>(windows_);
   out.array<std::uint32_t>(chunk_offsets_);
@@ -167,7 +200,7 @@ std::vector<std::byte> ClipWriter::finish(std::span<const Run> runs, bool holds)
 
 void append_bounds(const Box& bounds, const SourceClip& clip, std::vector<std::byte>& payload) {
   if (bounds.empty()) return;
-  const std::size_t flags = sizeof(std::uint16_t) + clip.name.size() + sizeof(kCodec);
+  const std::size_t flags = sizeof(std::uint16_t) + clip.name.size() + sizeof(std::uint16_t);
   payload[flags] |= std::byte{kBoundsFlag};
   const auto bytes = std::as_bytes(std::span(&bounds, 1));
   payload.insert(payload.end(), bytes.begin(), bytes.end());

@@ -20,7 +20,8 @@ class ClipWriter {
   /// In time order. Requires that the segment does not cross a window's end.
   void add(const Segment& segment);
 
-  [[nodiscard]] std::vector<std::byte> finish(std::span<const Run> runs, bool holds) const;
+  /// A clip that `loops` ends on its first row.
+  [[nodiscard]] std::vector<std::byte> finish(const Timeline& timeline, bool loops) const;
 
  private:
   void add_joint_page(std::size_t first_slot);

@@ -140,6 +140,7 @@ std::string walk_json(const WalkReport& report) {
   if (report.saved) value["bytes"] = report.saved->bytes;
   if (report.saved && report.saved->raw_bytes) {
     value["raw_bytes"] = *report.saved->raw_bytes;
+    value["error_mm"] = jl::number(report.saved->error_bound * 1000);
     value["max_error_mm"] = jl::number(report.saved->max_error * 1000);
   }
   return jl::text_of(value);

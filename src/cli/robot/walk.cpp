@@ -6,6 +6,7 @@
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
 #include "core/quantities.hpp"
+#include "core/units.hpp"
 #include "reports.hpp"
 #include "robot_commands.hpp"
 #include "robot_options.hpp"
@@ -58,7 +59,7 @@ void describe_robot_walk(Command& command, RobotWalkRequest& request) {
                  "pitch, gait, sit");
   command.option("--rate", "HZ", request.rate, values::hertz, "Frames a second (default: 50)");
   command.option("--error", "LENGTH", request.error, values::length,
-                 "Of the compressed clip (default: 0.02mm)");
+                 "Of the compressed clip (default: 0.02mm, or the finest that floats hold)");
 }
 
 Result<std::vector<WalkCue>> cues_of(const RobotWalkRequest& request, const OpenedRobot& opened) {
@@ -104,8 +105,9 @@ void print_walk(const RobotWalkRequest& request, const WalkReport& report) {
   fmt::print("Wrote {}: {}, {} bytes", printable(*request.output),
              counted(report.recording.frames.size(), "frame"), grouped(report.saved->bytes));
   if (const std::optional<std::size_t> raw = report.saved->raw_bytes) {
-    fmt::print(" from {}, with an error of {}", grouped(*raw),
-               format_millimetres(report.saved->max_error));
+    fmt::print(" from {}, verified within {}{}", grouped(*raw),
+               format_length(report.saved->error_bound),
+               report.saved->is_loosened ? ", the finest that single precision holds" : "");
   }
   fmt::print(".\n");
 }

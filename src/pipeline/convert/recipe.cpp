@@ -134,16 +134,16 @@ void read_clip_compression(const TomlTable& table, CompressJob& job) {
 CompressJob read_compress_job(const TomlTable& root, const std::string& folder) {
   auto job = read_job<CompressJob>(root, folder);
   CompressOptions& options = job.compress;
-  options.error = bound(root, "error").value_or(options.error);
+  options.error = bound(root, "error");
   options.shell = metres(root, "shell");
   options.rate = amount(root, "rate");
-  options.track_error = amount(root, "track_error").value_or(options.track_error);
+  options.track_error = amount(root, "track_error");
   options.effort = parsed(root, "effort", parse_effort).value_or(options.effort);
   options.meshes = root.boolean("meshes").value_or(true);
   job.find_locomotion = root.boolean("locomotion").value_or(true);
   if (const std::optional<TomlTable> joints = root.table("joint_error")) {
     for (const std::string& name : joints->keys())
-      options.joint_errors[name] = bound(*joints, name).value_or(options.error);
+      options.joint_errors[name] = bound(*joints, name).value_or(options.default_error);
   }
   for (const TomlTable& table : root.tables("clip")) read_clip_compression(table, job);
   return job;

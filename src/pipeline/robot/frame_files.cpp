@@ -83,16 +83,13 @@ Result<SavedFrames> save_frames(const Robot& robot, std::span<const RobotFrame> 
                        ": a walk is saved as .tarsus or as .csv; the full program also writes "
                        ".glb, .gltf and .bvh");
   }
-  double usual_error = 2e-5;
-  for (const RobotFrame& frame : frames) {
-    usual_error = std::max(usual_error, 1e-6 * length(frame.body.translation));
-  }
   const Result<Compressed> compressed =
-      compress(scene_of(robot, frames, clip_name), {.error = error.value_or(usual_error)});
+      compress(scene_of(robot, frames, clip_name), {.error = error, .default_error = 2e-5});
   if (!compressed) return failure(compressed.error());
   const ClipReport& report = compressed->clips.front();
   return write_file(path, compressed->archive).map([&] {
-    return SavedFrames{compressed->archive.size(), report.raw_bytes, report.max_error};
+    return SavedFrames{compressed->archive.size(), report.raw_bytes, report.max_error,
+                       report.error_bound, report.is_loosened};
   });
 }
 

@@ -30,15 +30,15 @@ bool same_names(const StoredClip& stored, const Clip& clip) {
 bool same_frames(const StoredClip& stored, const Clip& clip) {
   std::size_t frame = 0;
   double start = 0;
-  for (const Run& run : stored.runs) {
-    for (std::uint32_t i = 1; i <= run.intervals; ++i) {
-      const double time = start + (run.end_time - start) * i / run.intervals;
+  for (const auto& [end_time, intervals] : stored.frames) {
+    for (std::uint32_t i = 1; i <= intervals; ++i) {
+      const double time = start + (end_time - start) * i / intervals;
       ++frame;
       if (frame >= clip.frame_count() || std::abs(clip.frame_time(frame) - time) > 1e-9) {
         return false;
       }
     }
-    start = run.end_time;
+    start = end_time;
   }
   return frame + 1 == clip.frame_count() && start == clip.duration();
 }

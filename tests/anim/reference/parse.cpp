@@ -90,9 +90,47 @@ Skin read_skin(Cursor& in) {
   return skin;
 }
 
-Page read_page(Cursor& in, std::size_t blocks) {
+void read_origins(Cursor& in, const std::vector<Rotation*>& rotations) {
+  for (const std::size_t first : {0, 2}) {
+    for (Rotation* rotation : rotations) {
+      rotation->origin[first] = in.read<std::int16_t>();
+      rotation->origin[first + 1] = in.read<std::int16_t>();
+    }
+  }
+}
+
+/// These two return the number of channels.
+std::size_t read_codec2_rotations(Cursor& in, std::size_t blocks, Page& page) {
+  std::array<std::vector<Rotation*>, 2> kinds;
+  for (std::size_t slot = 0; const auto masks : in.list<std::array<std::uint8_t, 2>>(blocks)) {
+    require((masks[0] & masks[1]) == 0, "a mask");
+    for (std::size_t lane = 0; lane < 8; ++lane, ++slot) {
+      if (((masks[0] | masks[1]) >> lane & 1) == 0) continue;
+      page.rotations[slot].is_still = (masks[1] >> lane & 1) != 0;
+      kinds[masks[1] >> lane & 1].push_back(&page.rotations[slot]);
+    }
+  }
+  const std::vector<Rotation*>& moving = kinds[0];
+  std::vector<Rotation*> with_axes;
+  std::size_t channels = 0;
+  for (std::size_t first = 0; first < moving.size(); first += 8) {
+    for (std::size_t mask = 0; mask < 4; ++mask) {
+      const unsigned bits = in.read<std::uint8_t>();
+      for (std::size_t i = 0; i < 8; ++i) {
+        if ((bits >> i & 1) == 0) continue;
+        require(first + i < moving.size(), "a group's mask");
+        if (mask < 3) moving[first + i]->channels[mask] = channels++;
+        if (mask == 3) with_axes.push_back(moving[first + i]);
+      }
+    }
+  }
+  for (const std::vector<Rotation*>& kind : kinds) read_origins(in, kind);
+  for (Rotation* rotation : with_axes) rotation->axes = in.read<std::uint32_t>();
+  return channels;
+}
+
+std::size_t read_codec1_rotations(Cursor& in, std::size_t blocks, Page& page) {
   const auto masks = in.list<std::array<std::uint8_t, 6>>(blocks);
-  Page page;
   std::size_t channels = 0;
   for (std::size_t block = 0; block < blocks; ++block) {
     const auto lanes_of = [&](std::size_t mask) {
@@ -104,17 +142,19 @@ Page read_page(Cursor& in, std::size_t blocks) {
       }
       return lanes;
     };
-    for (const std::size_t first : {0, 2}) {
-      for (Rotation* rotation : lanes_of(0)) {
-        rotation->origin[first] = in.read<std::int16_t>();
-        rotation->origin[first + 1] = in.read<std::int16_t>();
-      }
-    }
+    read_origins(in, lanes_of(0));
     for (Rotation* rotation : lanes_of(1)) rotation->axes = in.read<std::uint32_t>();
     for (std::size_t component = 0; component < 4; ++component) {
       for (Rotation* rotation : lanes_of(2 + component)) rotation->channels[component] = channels++;
     }
   }
+  return channels;
+}
+
+Page read_page(Cursor& in, int codec, std::size_t blocks) {
+  Page page;
+  std::size_t channels =
+      (codec == 1 ? read_codec1_rotations : read_codec2_rotations)(in, blocks, page);
   for (const std::size_t place : in.list<std::uint16_t>(in.read<std::uint16_t>())) {
     page.constants[place] = in.read<float>();
   }
@@ -155,13 +195,7 @@ void read_residual_row(Cursor& in, std::vector<Piece>& pieces) {
   require(byte % (1U << bits_left) == 0, "a row's padding");
 }
 
-std::vector<Piece> read_chunk(Cursor& in, std::size_t channels, std::size_t rows) {
-  std::vector<Piece> pieces(channels);
-  for (Piece& piece : pieces) {
-    const int byte = in.read<std::uint8_t>();
-    piece.width = byte % 16;
-    piece.range = byte / 16;
-  }
+void read_cubics(Cursor& in, std::vector<Piece>& pieces) {
   for (Piece& piece : pieces) {
     const unsigned byte = in.read<std::uint8_t>();
     piece.c[2] = twos_complement(byte % 16, 4);
@@ -171,13 +205,35 @@ std::vector<Piece> read_chunk(Cursor& in, std::size_t channels, std::size_t rows
     piece.c[0] = twos_complement(in.read<std::uint8_t>(), 8);
     piece.c[1] = twos_complement(in.read<std::uint8_t>(), 8);
   }
+}
+
+void read_quartics(Cursor& in, std::vector<Piece>& pieces) {
+  for (Piece& piece : pieces) piece.c[0] = twos_complement(in.read<std::uint8_t>(), 8);
+  for (Piece& piece : pieces) {
+    const unsigned word = in.read<std::uint16_t>();
+    piece.c[1] = twos_complement(word / 1024, 6);
+    piece.c[2] = twos_complement(word / 64 % 16, 4);
+    piece.c[3] = twos_complement(word / 8 % 8, 3);
+    piece.c[4] = twos_complement(word % 8, 3);
+  }
+}
+
+std::vector<Piece> read_chunk(Cursor& in, int codec, std::size_t channels, std::size_t rows) {
+  std::vector<Piece> pieces(channels);
+  for (Piece& piece : pieces) {
+    const int byte = in.read<std::uint8_t>();
+    piece.width = byte % 16;
+    piece.range = byte / 16;
+  }
+  (codec == 1 ? read_cubics : read_quartics)(in, pieces);
   for (std::size_t row = 0; row < rows; ++row) read_residual_row(in, pieces);
   return pieces;
 }
 
 StoredClip read_clip(Cursor& in, std::size_t joints) {
   StoredClip clip{.name = in.text()};
-  require(in.read<std::uint16_t>() == 1, "the codec");
+  clip.codec = in.read<std::uint16_t>();
+  require(clip.codec == 1 || clip.codec == 2, "the codec");
   const auto flags = in.read<std::uint8_t>();
   clip.holds = (flags & 1) != 0;
   clip.is_additive = (flags & 2) != 0;
@@ -185,11 +241,18 @@ StoredClip read_clip(Cursor& in, std::size_t joints) {
   for (std::string& name : clip.track_names) name = in.text();
   clip.row_count = in.read<std::uint32_t>();
   clip.runs = in.list<Run>(in.read<std::uint32_t>());
+  if ((flags & 8) != 0) {
+    clip.frames.resize(in.read<std::uint32_t>());
+    for (auto& frames : clip.frames) frames = {in.read<double>(), in.read<std::uint32_t>()};
+  } else {
+    for (const Run& run : clip.runs) clip.frames.emplace_back(run.end_time, run.intervals);
+  }
   for (std::size_t slot = 0; slot < joints; slot += 64) {
-    clip.pages.push_back(read_page(in, joints - slot < 64 ? rounded_up(joints - slot, 8) : 8));
+    clip.pages.push_back(
+        read_page(in, clip.codec, joints - slot < 64 ? rounded_up(joints - slot, 8) : 8));
   }
   for (std::size_t track = 0; track < clip.track_names.size(); track += 640) {
-    clip.pages.push_back(read_page(in, 0));
+    clip.pages.push_back(read_page(in, clip.codec, 0));
   }
   clip.segments = read_windows(in, clip.row_count);
 
@@ -199,7 +262,7 @@ StoredClip read_clip(Cursor& in, std::size_t joints) {
   for (Segment& segment : clip.segments) {
     for (const Page& page : clip.pages) {
       require(*offset++ == chunk_bytes - in.rest().size(), "a chunk's offset");
-      segment.pieces.push_back(read_chunk(in, page.units.size(), segment.rows));
+      segment.pieces.push_back(read_chunk(in, clip.codec, page.units.size(), segment.rows));
     }
   }
   require(*offset == chunk_bytes - in.rest().size(), "the last offset");

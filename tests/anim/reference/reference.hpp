@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tarsus/anim/skin.hpp"
@@ -25,6 +26,7 @@ struct Run {
 struct Rotation {
   std::array<std::int16_t, 4> origin{};
   std::uint32_t axes = 0;
+  bool is_still = false;
   /// For x, y, z and w, the index of its channel in the page.
   std::array<std::optional<std::size_t>, 4> channels;
 };
@@ -42,7 +44,8 @@ struct Page {
 struct Piece {
   int width = 0;
   int range = 0;
-  std::array<int, 4> c{};
+  /// In codec 2 the first is the level.
+  std::array<int, 5> c{};
   std::vector<int> residuals;
 };
 
@@ -55,12 +58,15 @@ struct Segment {
 
 struct StoredClip {
   std::string name;
+  int codec = 0;
   bool holds = false;
   bool is_additive = false;
   Box bounds;
   std::vector<std::string> track_names;
   std::size_t row_count = 0;
   std::vector<Run> runs;
+  /// As end times and intervals.
+  std::vector<std::pair<double, std::uint32_t>> frames;
   std::vector<Page> pages;
   std::vector<Segment> segments;
 };

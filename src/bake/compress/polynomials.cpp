@@ -1,4 +1,4 @@
-#include "bake/compress/cubic.hpp"
+#include "bake/compress/polynomials.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -11,14 +11,16 @@ double sum_of_products(const PerRow<double>& a, const PerRow<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-CubicTable make_table(std::size_t count) {
-  CubicTable table;
+PolynomialTable make_table(std::size_t count) {
+  PolynomialTable table;
   for (std::size_t row = 0; row < count; ++row) {
-    const auto [linear, quadratic, cubic] =
-        basis_at(static_cast<int>(row), static_cast<int>(count));
-    const std::array<int, kTerms> terms{kBasisOne, linear, quadratic, cubic};
+    const auto [linear, bends] = codec2::basis_at(static_cast<int>(row), static_cast<int>(count));
+    const auto bend = [](std::uint32_t word) { return static_cast<std::int16_t>(word); };
+    constexpr int kOne = 1 << codec2::kRangeBits;
+    const std::array<int, kTerms> terms{kOne, linear, bend((*bends)[0]), bend((*bends)[1]),
+                                        bend((*bends)[2])};
     for (std::size_t term = 0; term < kTerms; ++term) {
-      table.basis[term][row] = static_cast<double>(terms[term]) / kBasisOne;
+      table.basis[term][row] = static_cast<double>(terms[term]) / kOne;
       table.basis_floats[term][row] = static_cast<float>(table.basis[term][row]);
     }
   }
@@ -44,9 +46,9 @@ CubicTable make_table(std::size_t count) {
 
 }  // namespace
 
-const CubicTable& cubic_table(std::size_t row_count) {
-  static const std::vector<CubicTable> kTables = [] {
-    std::vector<CubicTable> tables;
+const PolynomialTable& polynomial_table(std::size_t row_count) {
+  static const std::vector<PolynomialTable> kTables = [] {
+    std::vector<PolynomialTable> tables;
     for (std::size_t count = 1; count <= kWindowRows; ++count) tables.push_back(make_table(count));
     return tables;
   }();

@@ -1,51 +1,13 @@
 // The first stage of sampling: from a segment's bytes to the value of each channel, eight at a
 // time. Everything up to the last three operations is integer arithmetic.
 
-/// One page of one segment, and the two rows that a tap reads.
-struct Chunk {
-  const std::uint8_t* shapes;
-  const std::uint8_t* bends;
-  const std::uint8_t* lines;
-  const std::uint8_t* row;
-  const std::uint8_t* next_row;
-};
-
-HWY_INLINE Chunk find_chunk(const ClipData& clip, std::size_t page, const Tap& tap) {
-  const std::size_t index = tap.at.segment * clip.pages.size() + page;
-  const std::size_t channels = clip.pages[page].channel_count;
-  const std::uint32_t offset = clip.chunk_offsets[index];
-  const auto rows = static_cast<std::uint32_t>(offset + channels * kCurveBytes);
-  const std::size_t stride = divide_by_rows(clip.chunk_offsets[index + 1] - rows, tap.at.row_count);
-  const std::uint8_t* shapes = clip.chunks + offset;
-  const std::uint8_t* row = clip.chunks + rows + tap.at.row * stride;
-  return {shapes, shapes + channels, shapes + 2 * channels, row, row + tap.next * stride};
-}
-
-constexpr std::uint64_t kEveryByte = 0x0101010101010101;
-
-/// The widths of the eight channels from `shapes` on, a byte each.
-HWY_INLINE std::uint64_t load_widths(const std::uint8_t* shapes) {
-  return load<std::uint64_t>(shapes) & kEveryByte * 0x0F;
-}
-
-/// The bit of a row at which a channel's residual starts.
-HWY_INLINE std::size_t first_bit_of(const Chunk& chunk, std::size_t channel) {
-  std::size_t bit = 0;
-  for (std::size_t i = 0; i < channel; i += kLanes) {
-    const std::size_t unwanted = kLanes - std::min(kLanes, channel - i);
-    bit += (load_widths(chunk.shapes + i) << 8 * unwanted) * kEveryByte >> 56U;
-  }
-  return bit;
-}
-
-/// Each lane's two signed halves times those of `weights`, added up.
-template <class Pairs>
-HWY_INLINE Words multiply_add(Pairs pairs, Words weights) {
-  auto odd = Zero(kI32);
-  const auto even =
-      ReorderWidenMulAccumulate(kI32, BitCast(kI16, pairs), BitCast(kI16, weights), odd, odd);
-  return BitCast(kU32, RearrangeToOddPlusEven(even, odd));
-}
+// Units and ranges are small floats, four to the octave: a code is a float's exponent and top two
+// mantissa bits, so that a shift and an add decode it.
+constexpr int kCodeShift = 21;
+/// The bits of unit 0, 2^-44, divided by kBasisOne.
+constexpr std::uint32_t kLineBias = (127U - 44 - kBasisBits) << 23;
+/// From a line's factor to that of range 0, which is half an octave more than the unit, over 2^28.
+constexpr std::uint32_t kDetailBias = (2U << kCodeShift) - ((28U - kBasisBits) << 23);
 
 /// The residuals of two rows in the two halves of each lane, each at the top of its half.
 /// `starts` and `shapes` hold a lane's first bit and its shape in each of its four bytes.
@@ -81,8 +43,13 @@ HWY_INLINE Words unpack_bends(Words bends) {
 /// Writes or adds the values of `count` channels from `first` on to `out`, and up to seven more
 /// that mean nothing.
 template <bool kAdd>
-HWY_INLINE void read_tap(const Chunk chunk, const Tap& tap, const std::uint8_t* units,
-                         std::size_t first, std::size_t count, float* HWY_RESTRICT out) {
+HWY_INLINE void read_tap(const ClipData& clip, std::size_t page, const Tap& tap, std::size_t first,
+                         std::size_t count, float* HWY_RESTRICT out) {
+  const Chunk chunk = find_chunk(clip, clip.pages[page], tap.at);
+  const std::uint8_t* const units = clip.pages[page].units;
+  const std::uint8_t* const bends = chunk.curves + clip.pages[page].channel_count;
+  const std::uint8_t* const all_lines = bends + clip.pages[page].channel_count;
+  const std::uint8_t* const next_row = chunk.row + tap.next * chunk.row_bytes;
   constexpr hn::Rebind<std::uint8_t, decltype(kU32)> kByteForLane;
   constexpr hn::Rebind<std::int8_t, decltype(kI16)> kByteForHalf;
   const Words row_weights = words_of(tap.row_weights);
@@ -92,22 +59,22 @@ HWY_INLINE void read_tap(const Chunk chunk, const Tap& tap, const std::uint8_t* 
   std::size_t bit = first_bit_of(chunk, first);
   for (std::size_t group = first; group < first + count; group += kLanes, out += kLanes) {
     // One multiplication sums the widths up to each lane.
-    const std::uint64_t widths = load_widths(chunk.shapes + group);
+    const std::uint64_t widths = load_widths(chunk.curves + group);
     const std::uint64_t ends = (widths + bit % 8) * kEveryByte;
     const auto all_starts = Set(kU64, ends - widths);
-    const auto all_shapes = LoadDup128(kU8, chunk.shapes + group);
-    const auto all_bends = LoadDup128(kU8, chunk.bends + group);
+    const auto all_shapes = LoadDup128(kU8, chunk.curves + group);
+    const auto all_bends = LoadDup128(kU8, bends + group);
     const std::size_t byte = bit / 8;
     bit = byte * 8 + (ends >> 56U);
 
     for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
       const auto spread = Load(kU8, kSpreadBytes.data() + 4 * lane);
       const Words shapes = look_up(all_shapes, spread);
-      const Words residuals = unpack_residuals(chunk.row + byte, chunk.next_row + byte,
-                                               look_up(all_starts, spread), shapes);
+      const Words residuals =
+          unpack_residuals(chunk.row + byte, next_row + byte, look_up(all_starts, spread), shapes);
       const Words detail = multiply_add(residuals, row_weights) +
                            multiply_add(unpack_bends(look_up(all_bends, spread)), bend_weights);
-      const auto* lines = reinterpret_cast<const std::int8_t*>(chunk.lines + 2 * (group + lane));
+      const auto* lines = reinterpret_cast<const std::int8_t*>(all_lines + 2 * (group + lane));
       const Words line = multiply_add(PromoteTo(kI16, LoadU(kByteForHalf, lines)), line_weights);
 
       const Words code = PromoteTo(kU32, LoadU(kByteForLane, units + group + lane));
@@ -126,8 +93,7 @@ HWY_INLINE void read_tap(const Chunk chunk, const Tap& tap, const std::uint8_t* 
 HWY_NOINLINE HWY_FLATTEN void add_second_tap(const ClipData& clip, std::size_t page,
                                              RowPoint crossing, std::size_t first,
                                              std::size_t count, float* out) {
-  const Tap tap = second_tap(clip, crossing);
-  read_tap<true>(find_chunk(clip, page, tap), tap, clip.pages[page].units, first, count, out);
+  read_tap<true>(clip, page, second_tap(clip, crossing), first, count, out);
 }
 
 /// Room for every channel of a page, and for the vectors that reach past the last.
@@ -138,8 +104,7 @@ struct alignas(32) ChannelValues {
 HWY_INLINE void read_channels(const ClipData& clip, std::size_t page, const Location& location,
                               std::size_t first, std::size_t count, float* out) {
   if (count == 0) return;
-  read_tap<false>(find_chunk(clip, page, location.first), location.first, clip.pages[page].units,
-                  first, count, out);
+  read_tap<false>(clip, page, location.first, first, count, out);
   if (HWY_UNLIKELY(location.crossing.weight != 0))
     add_second_tap(clip, page, location.crossing, first, count, out);
 }

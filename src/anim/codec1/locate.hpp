@@ -1,15 +1,35 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 
-#include "anim/clip_data.hpp"
-#include "anim/codec.hpp"
+#include "anim/table.hpp"
 
-// From a time to the rows around it and their weights, with no state and no search through frames.
+// From a time to the rows around it and their weights.
 
-namespace tarsus::detail {
+namespace tarsus::detail::codec1 {
+
+/// Seconds within which a time is a frame.
+inline constexpr double kFrameTolerance = 10e-6;
+
+/// The weights of the two rows around a time add up to this.
+inline constexpr int kWeightBits = 12;
+inline constexpr int kFullWeight = 1 << kWeightBits;
+inline constexpr int kBasisBits = 14;
+inline constexpr int kBasisOne = 1 << kBasisBits;
+
+/// The Chebyshev polynomials of degrees 1 to 3 at one row of a segment, times kBasisOne.
+struct Basis {
+  int linear;
+  int quadratic;
+  int cubic;
+};
+
+constexpr Basis basis_at(int row, int row_count) noexcept {
+  const int u = static_cast<int>(divide_by_rows(row * 2 * kBasisOne, row_count - 1)) - kBasisOne;
+  const int quadratic = (u * u >> (kBasisBits - 1)) - kBasisOne;
+  return {u, quadratic, (u * quadratic >> (kBasisBits - 1)) - u};
+}
 
 /// A point `weight` / kFullWeight of the way from a row to the next.
 struct RowPoint {
@@ -17,23 +37,10 @@ struct RowPoint {
   int weight;
 };
 
-/// The first run that ends after `time`. Requires that one does.
-inline std::uint32_t find_run(const ClipData& clip, double time) noexcept {
-  std::uint32_t first = 0;
-  for (std::uint32_t last = clip.run_count - 1; first < last;) {
-    const std::uint32_t middle = first + (last - first) / 2;
-    if (clip.runs[middle].end_time > time) {
-      last = middle;
-    } else {
-      first = middle + 1;
-    }
-  }
-  return first;
-}
-
-inline RowPoint find_row_in_run(const Run& run, std::uint32_t first_row, double rate,
-                                double seconds) noexcept {
-  const double frames = seconds * rate;
+inline RowPoint find_row(const ClipData& clip, double time) noexcept {
+  if (!(time > 0)) return {0, 0};
+  if (time >= clip.duration) return {clip.runs[clip.run_count - 1].end_row, 0};
+  const auto [run, first_row, rate, frames] = find_run(clip, time);
   const double tolerance = std::min(kFrameTolerance * rate, 0.25);
   const auto whole = static_cast<std::int32_t>(frames + tolerance);
   if (static_cast<std::uint32_t>(whole) >= run.intervals) return {run.end_row, 0};
@@ -41,35 +48,6 @@ inline RowPoint find_row_in_run(const Run& run, std::uint32_t first_row, double 
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): the format defines it so, and lround is a call.
   const auto weight = static_cast<int>(part * kFullWeight + 0.5);
   return {first_row + whole, part > tolerance ? weight : 0};
-}
-
-inline RowPoint find_row(const ClipData& clip, double time) noexcept {
-  if (!(time > 0)) return {0, 0};
-  if (time >= clip.duration) return {clip.runs[clip.run_count - 1].end_row, 0};
-  const std::uint32_t index = find_run(clip, time);
-  const Run run = clip.runs[index];
-  if (index == 0) return find_row_in_run(run, 0, clip.first_rate, time);
-  const Run before = clip.runs[index - 1];
-  const double rate = run.intervals / (run.end_time - before.end_time);
-  return find_row_in_run(run, before.end_row, rate, time - before.end_time);
-}
-
-struct SegmentRow {
-  std::uint32_t segment;
-  int row;
-  int row_count;
-};
-
-inline SegmentRow find_segment(const ClipData& clip, std::uint32_t row) noexcept {
-  const Window window = clip.windows[row / kWindowRows];
-  const auto row_in_window = static_cast<int>(row % kWindowRows);
-  // The top bit stands for the start of the next window.
-  const std::uint64_t up_to_here = window.starts() << (63 - row_in_window);
-  const std::uint64_t after_here = (window.starts() >> 1U | 1ULL << 63U) >> row_in_window;
-  const int before = std::countl_zero(up_to_here);
-  const int left_in_clip = static_cast<int>(clip.row_count - 1 - row);
-  const int after = std::min(std::countr_zero(after_here), left_in_clip);
-  return {window.first_segment + std::popcount(up_to_here) - 1, before, before + 1 + after};
 }
 
 /// How to read one segment. Each word holds the two 16-bit factors of a multiply-add.
@@ -114,8 +92,7 @@ inline Location locate(const ClipData& clip, double time) noexcept {
 }
 
 inline Tap second_tap(const ClipData& clip, RowPoint crossing) noexcept {
-  const std::uint32_t row = crossing.row + 1 == clip.row_count ? 0 : crossing.row + 1;
-  return make_tap(find_segment(clip, row), crossing.weight, 0);
+  return make_tap(find_segment(clip, row_after(clip, crossing.row)), crossing.weight, 0);
 }
 
-}  // namespace tarsus::detail
+}  // namespace tarsus::detail::codec1

@@ -1,47 +1,11 @@
 // The second stage of sampling: from channel values to the rotations of a block of joints.
 // A rotation is origin * (x, y, z, 1 + w) * axes, normalised; no factor needs to be of unit length.
 
-/// Deals a list of 32-bit elements out to the lanes whose bit is set in `mask`; the others get 0.
-HWY_INLINE Words expand(const std::uint8_t* list, std::size_t mask,
-                        [[maybe_unused]] std::size_t lane) {
-#if HWY_TARGET == HWY_AVX2
-  constexpr hn::Rebind<std::int8_t, decltype(kI32)> kByteForLane;
-  const auto ranks = PromoteTo(kI32, LoadU(kByteForLane, kExpandLanes.data() + kLanes * mask));
-  // The permutation reads a rank's low three bits, and `sign` clears the lanes whose rank is 0.
-  // Highway has no such operation, and its nearest takes two.
-  const __m256i dealt = _mm256_permutevar8x32_epi32(load_words(list).raw, ranks.raw);
-  return Words{_mm256_sign_epi32(dealt, ranks.raw)};
-#else
-  const std::size_t skipped = std::popcount(mask & ((1U << lane) - 1));
-  const auto shuffle = Load(kU8, kExpandBytes.data() + 16 * (mask >> lane & 0xFU));
-  return look_up(LoadU(kU8, list + 4 * skipped), shuffle);
-#endif
-}
-
 /// Where the next block's words and channel values start.
 struct RotationCursor {
   const std::uint8_t* words;
   const std::uint8_t* channels;
 };
-
-/// Where the list after one with an element for each bit of `mask` starts.
-HWY_INLINE const std::uint8_t* after(const std::uint8_t* list, std::size_t mask) {
-  return list + std::size_t{4} * std::popcount(mask);
-}
-
-HWY_INLINE Quats unpack_origins(Words xy, Words zw) {
-  const Words high = words_of(0xFFFF0000);
-  return {to_floats(ShiftLeft<16>(xy)), to_floats(And(xy, high)), to_floats(ShiftLeft<16>(zw)),
-          to_floats(And(zw, high))};
-}
-
-HWY_INLINE Quats unpack_axes(Words axes) {
-  const Words mask = words_of(kAxisMask);
-  const Floats factor = Set(kF32, kAxisFactor);
-  return {to_floats(And(axes, mask)) * factor,
-          to_floats(And(ShiftLeft<kAxisBits>(axes), mask)) * factor,
-          to_floats(ShiftLeft<2 * kAxisBits>(axes)) * factor, Set(kF32, 1)};
-}
 
 /// Rotations that are written but not yet of unit length. Normalising them in a loop of their own
 /// lets the roots overlap, where otherwise each would hold up the next block.
@@ -112,4 +76,18 @@ HWY_INLINE RotationCursor write_rotations(BlockMasks masks, RotationCursor at, c
                     out + lane);
   }
   return {after(axes, masks.axes), after(w, masks.w)};
+}
+
+/// Writes the blocks' rotations, and the rest pose's translations and scales.
+/// `rest` and `out` start at the first of the blocks.
+HWY_INLINE void write_blocks(const Page& page, Range blocks, const std::uint8_t* words,
+                             const float* channels, const PoseBlock* rest, PoseBlock* out) {
+  RotationCursor at{words, reinterpret_cast<const std::uint8_t*>(channels)};
+  Unnormalized pending;
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    at = write_rotations(Unaligned<BlockMasks>{page.masks}[blocks.first + i], at,
+                         rest[i].values.data(), out[i].values.data(), pending);
+    copy_translations_and_scales(rest[i], out[i]);
+  }
+  pending.normalize();
 }

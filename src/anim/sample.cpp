@@ -1,0 +1,110 @@
+// Sampling, as far as it is the same for every codec.
+
+#include "tarsus/anim/sample.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+#include "anim/access.hpp"
+#include "anim/kernels.hpp"
+
+namespace tarsus {
+namespace detail {
+namespace {
+
+void sample_blocks(const ClipData& clip, double time, std::size_t page, Range blocks,
+                   PoseBlock* out) {
+  (clip.codec == Codec::kFirst ? codec1::kSampleBlocks : codec2::kSampleBlocks)(clip, time, page,
+                                                                                blocks, out);
+}
+
+void copy_lanes(const PoseBlock& from, unsigned mask, PoseBlock& to) {
+  for (; mask != 0; mask &= mask - 1) {
+    for (std::size_t i = std::countr_zero(mask); i < kBlockValues; i += kLanes) {
+      to.values[i] = from.values[i];
+    }
+  }
+}
+
+/// `mask` and `out` start with the page.
+void sample_masked(const ClipData& clip, double time, std::size_t page, Range blocks,
+                   const std::uint8_t* mask, PoseBlock* out) {
+  std::array<PoseBlock, kPageBlocks> before;
+  for (std::size_t i = blocks.first; i < blocks.end; ++i) {
+    if (mask[i] != 0xFF) before[i] = out[i];
+  }
+  sample_blocks(clip, time, page, blocks, out + blocks.first);
+  for (std::size_t i = blocks.first; i < blocks.end; ++i) {
+    copy_lanes(before[i], mask[i] ^ 0xFFU, out[i]);
+  }
+}
+
+}  // namespace
+
+void sample_some_tracks(const ClipData& clip, double time, std::size_t first,
+                        std::span<float> out) noexcept {
+  std::ranges::fill(out, 0.0F);
+  while (!out.empty()) {
+    const std::size_t place = first % kPageValues;
+    const Range places{place, std::min(place + out.size(), kPageValues)};
+    (clip.codec == Codec::kFirst ? codec1::kSampleTracks : codec2::kSampleTracks)(
+        clip, time, clip.joint_page_count + first / kPageValues, places, out.data());
+    first += places.size();
+    out = out.subspan(places.size());
+  }
+}
+
+}  // namespace detail
+
+using detail::Access;
+using detail::ClipData;
+using detail::Codec;
+
+void sample(const Clip& clip, double time, Pose& out) noexcept {
+  const ClipData& data = Access::data(clip);
+  assert(out.joint_count() == data.skeleton->joints.size());
+  (data.codec == Codec::kFirst ? detail::codec1::kSamplePose : detail::codec2::kSamplePose)(
+      data, time, Access::blocks(out).data());
+}
+
+void sample(std::span<const SampleRequest> requests) noexcept {
+  for ([[maybe_unused]] const SampleRequest& request : requests) {
+    assert(request.out->joint_count() == Access::data(request.clip).skeleton->joints.size());
+  }
+  if (!requests.empty()) detail::codec2::kSampleCrowd(requests);
+}
+
+void sample(const Clip& clip, double time, const JointMask& mask, Pose& out) noexcept {
+  const ClipData& data = Access::data(clip);
+  assert(out.joint_count() == data.skeleton->joints.size());
+  assert(Access::blocks(mask).size() == Access::blocks(out).size());
+  for (std::size_t page = 0; page < data.joint_page_count; ++page) {
+    const std::uint8_t* page_mask = Access::blocks(mask).data() + page * detail::kPageBlocks;
+    const std::size_t count = data.pages[page].block_count;
+    for (std::size_t first = 0; first < count; ++first) {
+      if (page_mask[first] == 0) continue;
+      std::size_t end = first + 1;
+      while (end < count && page_mask[end] != 0) ++end;
+      detail::sample_masked(data, time, page, {first, end}, page_mask,
+                            Access::blocks(out).data() + page * detail::kPageBlocks);
+      first = end;
+    }
+  }
+}
+
+Transform sample_joint(const Clip& clip, double time, std::size_t joint) noexcept {
+  const ClipData& data = Access::data(clip);
+  assert(joint < data.skeleton->joints.size());
+  const std::size_t slot = data.skeleton->slot_of_joint[joint];
+  const std::size_t first = slot % detail::kPageJoints / detail::kLanes;
+  detail::PoseBlock block;
+  detail::sample_blocks(data, time, slot / detail::kPageJoints, {first, first + 1}, &block);
+  return detail::read_lane(block, slot % detail::kLanes);
+}
+
+void sample_tracks(const Clip& clip, double time, std::span<float> out) noexcept {
+  assert(out.size() == clip.track_count());
+  detail::sample_some_tracks(Access::data(clip), time, 0, out);
+}
+
+}  // namespace tarsus
