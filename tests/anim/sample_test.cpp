@@ -22,26 +22,25 @@ TEST(Sample, ClampsTimeAndTakesNanForZero) {
   }
 }
 
-TEST(Sample, ATimeWithinTenMicrosecondsOfAFrameIsThatFrame) {
+TEST(Sample, AStepShowsFromTenMicrosecondsBeforeItsFrame) {
   const Archive archive = archive_of(medley(10, 150));
-  for (const Clip& clip : archive.clips()) {
-    for (std::size_t frame = 0; frame < clip.frame_count(); ++frame) {
-      const double time = clip.frame_time(frame);
-      for (const double offset : {-9.9e-6, -1e-12, 1e-12, 9.9e-6}) {
-        ASSERT_EQ(bits_at(archive, clip, time + offset), bits_at(archive, clip, time))
-            << clip.name() << ", frame " << frame << ", offset " << offset;
-      }
+  const Clip& clip = *archive.find_clip("holds");
+  for (std::size_t frame = 0; frame + 1 < clip.frame_count(); ++frame) {
+    const double time = clip.frame_time(frame);
+    for (const double offset : {-9.9e-6, -1e-12, 1e-12, 9.9e-6}) {
+      ASSERT_EQ(bits_at(archive, clip, time + offset), bits_at(archive, clip, time))
+          << "frame " << frame << ", offset " << offset;
     }
   }
 }
 
-TEST(Sample, ATimeJustFartherFromAFrameIsNot) {
+TEST(Sample, MotionDoesNotWaitNearAFrame) {
   const Archive archive = archive_of(figure(10, 40));
   const Clip& clip = archive.clips()[0];
   for (std::size_t frame = 1; frame < 39; ++frame) {
     const double time = clip.frame_time(frame);
-    EXPECT_NE(bits_at(archive, clip, time - 1.01e-5), bits_at(archive, clip, time)) << frame;
-    EXPECT_NE(bits_at(archive, clip, time + 1.01e-5), bits_at(archive, clip, time)) << frame;
+    EXPECT_NE(bits_at(archive, clip, time - 5e-6), bits_at(archive, clip, time)) << frame;
+    EXPECT_NE(bits_at(archive, clip, time + 5e-6), bits_at(archive, clip, time)) << frame;
   }
 }
 

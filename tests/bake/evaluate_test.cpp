@@ -18,12 +18,15 @@ TEST(Evaluate, ACurveHoldsItsEndsOutsideItsKeys) {
   EXPECT_EQ(evaluate_scalar(curve({2}, {7}), 1), 7);
 }
 
-TEST(Evaluate, ATimeWithinTenMicrosecondsOfAKeyIsThatKey) {
+TEST(Evaluate, AStepShowsTenMicrosecondsEarlyAndKeysThatNearAreAStep) {
   const Curve steps = curve({0, 1, 2}, {0, 5, 9}, Interpolation::kStep);
   EXPECT_EQ(evaluate_scalar(steps, 1 - 11e-6), 0);
   EXPECT_EQ(evaluate_scalar(steps, 1 - 9e-6), 5);
   EXPECT_EQ(evaluate_scalar(steps, 2 - 9e-6), 9);
-  EXPECT_EQ(evaluate_scalar(curve({0, 1, 2}, {0, 5, 9}), 1 + 9e-6), 5);
+  EXPECT_NEAR(evaluate_scalar(curve({0, 1, 2}, {0, 5, 9}), 1 + 9e-6), 5 + 4 * 9e-6, 1e-12);
+  const Curve cut = curve({0, 1, 1 + 6e-6, 2}, {0, 5, 80, 80});
+  EXPECT_EQ(evaluate_scalar(cut, 1 + 2e-6), 5);
+  EXPECT_EQ(evaluate_scalar(cut, 1 + 4e-6), 80);
 }
 
 TEST(Evaluate, TheKeyFoundIsTheOneThatAScanFinds) {

@@ -10,7 +10,7 @@ import { after, test } from "node:test";
 import validator from "gltf-validator";
 import { Box3, Vector3 } from "three";
 
-import { loadBvh, loadGltf, playing, withoutReplacedOffsets } from "./reference.js";
+import { afterSteps, loadBvh, loadGltf, playing, withoutReplacedOffsets } from "./reference.js";
 import { corpus, tarsus } from "./tarsus.js";
 
 const ALLOWED_MM_PER_METRE = 0.005;
@@ -82,11 +82,10 @@ function driftInThree(original, model, clip) {
     model.joints.map(({ name }) => name),
     model.joints.map(({ object }) => object),
   );
-  const keys = [...new Set(clip.tracks.flatMap(({ times }) => [...times]))];
   let figure;
   playing(model, clip, (goTo) => {
     figure = drift(original, (time) => {
-      goTo(keys.find((key) => Math.abs(key - time) <= 1e-5) ?? time);
+      goTo(afterSteps(clip, time));
       return objects.map((object) => object.getWorldPosition(new Vector3()));
     });
   });

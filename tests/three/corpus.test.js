@@ -5,7 +5,7 @@ import process from "node:process";
 import { test } from "node:test";
 import { Box3, Vector3 } from "three";
 
-import { loadBvh, loadGltf, playing, withoutReplacedOffsets } from "./reference.js";
+import { afterSteps, loadBvh, loadGltf, playing, withoutReplacedOffsets } from "./reference.js";
 import { corpus, tarsus } from "./tarsus.js";
 
 const ALLOWED_MM_PER_METRE = 0.01;
@@ -49,7 +49,6 @@ function timesIn({ duration, frames }) {
 /** Raises `worst.at` and `worst.between` to the clip's disagreement in mm for each metre of rig. */
 function compareClip(path, model, clip, summary, worst) {
   const size = sizeOf(model);
-  const keys = [...new Set(clip.tracks.flatMap(({ times }) => [...times]))];
   const remaining = timesIn(summary);
 
   playing(model, clip, (goTo) => {
@@ -71,7 +70,7 @@ function compareClip(path, model, clip, summary, worst) {
 
       batch.forEach(({ where, time }, index) => {
         const pose = poses[index];
-        goTo(keys.find((key) => Math.abs(key - time) <= KEY_TOLERANCE) ?? time);
+        goTo(afterSteps(clip, time));
         model.joints.forEach(({ object }, i) => {
           const metres = distance(pose.matrices[i], object.matrixWorld.elements, size / 10);
           worst[where] = Math.max(worst[where], (1000 * metres) / size);

@@ -4,7 +4,7 @@
 import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { AnimationMixer, Group, KeyframeTrack, LoopOnce, MeshBasicMaterial } from "three";
+import { AnimationMixer, Group, KeyframeTrack, InterpolateDiscrete, LoopOnce, MeshBasicMaterial } from "three";
 import { BVHLoader } from "three/addons/loaders/BVHLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
@@ -97,6 +97,13 @@ export async function loadGltf(path) {
     weights,
     meshes,
   };
+}
+
+/** The time at which three.js shows what Tarsus does: a step is there 10 µs before its key. */
+export function afterSteps(clip, time) {
+  const stepped = clip.tracks.filter((track) => track.getInterpolation() === InterpolateDiscrete);
+  const keys = stepped.flatMap(({ times }) => [...times]);
+  return keys.find((key) => key >= time && key - time <= 1e-5) ?? time;
 }
 
 /** Calls `use` with a function that puts the model at a time of the clip, then restores the model. */
