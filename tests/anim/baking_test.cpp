@@ -56,7 +56,7 @@ TEST(AdditiveClip, IsWithinTheErrorOnTopOfItsBase) {
       if (clip.additive_base.empty()) continue;
       const double error = error_on_base(scene, clip, archive);
       EXPECT_LE(error, 1e-4) << clip.name;
-      EXPECT_NEAR(error, compressed.clips[i].max_error, 2e-6) << clip.name;
+      EXPECT_LE(error, compressed.clips[i].max_error) << clip.name;
     }
   }
 }

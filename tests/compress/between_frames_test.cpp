@@ -1,4 +1,4 @@
-// What the bound does not say: steps stay steps, nothing rings or flips, and loops close.
+// Between frames: fast and curved motion holds the bound, steps stay steps, and loops close.
 
 #include <cmath>
 
@@ -11,7 +11,7 @@ namespace {
 constexpr Interpolation kStep = Interpolation::kStep;
 constexpr double kError = 1e-4;
 
-/// Just outside the 10 µs within which a time is its frame.
+/// Just outside the 10 µs by which a step shows early.
 constexpr double kMoment = 2e-5;
 
 /// Between its frames each joint may lie no farther from either than they lie from each other.
@@ -50,7 +50,7 @@ TEST_P(BetweenFrames, AJumpFromATPoseDoesNotRing) {
   clip.joints[0].translation->values[0] = 3;
   const Judge judge = checked(scene);
   for (const double share : {0.25, 0.5, 0.75}) {
-    EXPECT_LE(judge.errors_between(share, 0, 1).metres(), 2 * kError) << share;
+    EXPECT_LE(judge.errors_between(share, 0, 1).metres(), kError) << share;
   }
   expect_no_overshoot(judge.clip(), 16, 0.01, kError);
 }
@@ -65,7 +65,7 @@ TEST_P(BetweenFrames, ASuddenStartAndStopDoNotRing) {
   clip.tracks = {{"blink", numbers(times, is_out)}};
   const Judge judge = checked(scene);
   expect_no_overshoot(judge.clip(), 3, 0.01, kError);
-  EXPECT_LE(judge.errors_between(0.5).tracks, 2e-3);
+  EXPECT_LE(judge.errors_between(0.5).tracks, 1e-3);
 }
 
 TEST_P(BetweenFrames, FullSpinsNeverFlip) {
@@ -87,7 +87,7 @@ TEST_P(BetweenFrames, FullSpinsNeverFlip) {
     for (double time = 1.0 / 60; time < 10; time += 1.0 / 30) {
       const Quatd half_way = exact_pose(scene, clip, time)[0].rotation;
       ASSERT_LE(angle_between(cast<double>(sample_joint(judge.clip(), time, 0).rotation), half_way),
-                0.01 + step / 10)
+                kError / 0.03)
           << time;
     }
   }
@@ -104,7 +104,7 @@ TEST_P(BetweenFrames, WobblingAboutAHalfTurnNeverFlips) {
       return q.w < 0 ? -q : q;
     });
   }
-  EXPECT_LE(checked(scene).errors_between(0.5).metres(), 3 * kError);
+  EXPECT_LE(checked(scene).errors_between(0.5).metres(), kError);
 }
 
 TEST_P(BetweenFrames, ExactHalfTurnsFromFrameToFrameStayRotations) {
@@ -126,18 +126,75 @@ TEST_P(BetweenFrames, RandomTurnsGoTheShortWay) {
   expect_no_overshoot(checked(scene).clip(), 3, 0.02, kError);
 }
 
+/// A propeller of one metre, with four keys to a turn.
+TEST_P(BetweenFrames, FiftyTurnsASecondKeepTheirPace) {
+  Scene scene = rig(chain(2), random);
+  scene.joints[1].rest.translation = {1, 0, 0};
+  add_clip(scene, "spin", 0.2).joints[0].rotation =
+      turns(evenly(41, 200), [](double t) { return turn({0, 0, 100 * kPi * t}); });
+  const Judge judge = checked(scene);
+  for (double time = 0; time < 0.2; time += 1e-4) ASSERT_LE(judge.errors_at(time).metres(), kError);
+}
+
+/// Ten seconds of swaying, and with `swing` a cubic that moves a metre in a tenth of a second.
+Scene with_swing(bool swing, Random random) {
+  Scene scene = rig(chain(8), random);
+  SourceClip& clip = add_sway(scene, "sway", evenly(301), random);
+  clip.joints[0].translation = {Interpolation::kCubic, at({5, 5.1}), std::vector<double>(18)};
+  clip.joints[0].translation->values[12] = swing ? 1 : 0;
+  return scene;
+}
+
+TEST_P(BetweenFrames, OnlyACurvedStretchPaysForItself) {
+  const Judge plain = checked(with_swing(false, random));
+  const Judge curved = checked(with_swing(true, random));
+  for (double time = 4.99; time < 5.11; time += 1e-4) {
+    ASSERT_LE(curved.errors_at(time).metres(), kError) << time;
+  }
+  // At 600 m/s² a chord of 0.8 ms sags by half the error, so 125 would do.
+  EXPECT_EQ(plain.compressed().clips[0].rows, 301U);
+  EXPECT_LE(curved.compressed().clips[0].rows, 301U + 200);
+  EXPECT_EQ(curved.clip().frame_count(), 301U);
+  EXPECT_LE(curved.clip().size_bytes(), plain.clip().size_bytes() * 3 / 2);
+}
+
+TEST_P(BetweenFrames, ACubicRotationMayPassThroughZero) {
+  for (const double tangent : {0.0, 1e-3, 0.5}) {
+    Scene scene = rig(chain(2), random);
+    add_clip(scene, "negated", 1).joints[0].rotation = {
+        Interpolation::kCubic, at({0, 1}), {0, 0,       0, 0, 0, 0, 0, 1,  tangent, 0, 0, 0,
+                                            0, tangent, 0, 0, 0, 0, 0, -1, 0,       0, 0, 0}};
+    const Judge judge(scene, {.effort = GetParam()});
+    for (double time = 0.0001; time < 1; time += 0.0013) {
+      ASSERT_LE(judge.errors_at(time).metres(), kError) << tangent << " at " << time;
+    }
+  }
+}
+
+TEST_P(BetweenFrames, KeysThatFloatsHaveMovedOffTheGridAreFollowed) {
+  // After twenty minutes, a float's steps are 0.12 ms.
+  std::vector<double> times(200);
+  for (std::size_t i = 0; i < times.size(); ++i)
+    times[i] = static_cast<float>(1200 + double(i) / 30);
+  Scene scene = rig(chain(3), random);
+  add_clip(scene, "late", times.back()).joints[0].translation =
+      vectors(at(times), [&](double) { return random.vector(-0.1, 0.1); });
+  const Judge judge(scene, {.effort = GetParam()});
+  for (const double time : times) ASSERT_LE(judge.errors_at(time).metres(), kError) << time;
+  EXPECT_LE(judge.compressed().clips[0].rows, judge.clip().frame_count() + 20);
+}
+
 TARSUS_SUITE_AT_EACH_EFFORT(Steps);
 
 /// The joint, which is a root, and the tracks hold each value until the very end of its time.
-/// These times are between frames, where the law is twice the error.
 void expect_steps(const Judge& judge, int joint, const std::vector<double>& times) {
   for (std::size_t key = 0; key + 1 < times.size(); ++key) {
     const double start = times[key];
     const double end = times[key + 1];
     for (const double time : {start, start + kMoment, (start + end) / 2, end - kMoment, end}) {
       const Errors errors = judge.errors_at(time, 0, joint);
-      ASSERT_LE(errors.metres(), 2 * kError) << "at " << time;
-      ASSERT_LE(errors.tracks, 2e-3) << "at " << time;
+      ASSERT_LE(errors.metres(), kError) << "at " << time;
+      ASSERT_LE(errors.tracks, 1e-3) << "at " << time;
     }
   }
   std::vector<double> stepped;
@@ -185,7 +242,7 @@ TEST_P(Steps, DoNotMakeTheirNeighboursStutter) {
     scene.clips[0].joints[1] = {vectors(at({0, 2}), [](double t) { return Vec3d{t, 0, 0}; })};
     const Judge judge = checked(scene);
     for (double time = 0; time < 2; time += 0.0037) {
-      ASSERT_LE(judge.errors_at(time, 0, 1).metres(), 2 * kError) << time;
+      ASSERT_LE(judge.errors_at(time, 0, 1).metres(), kError) << time;
     }
   }
 }
@@ -201,6 +258,26 @@ TEST_P(Steps, HoldTheirBitsFromFrameToFrameWhenNothingGlides) {
   const auto bits = [&](double time) { return bits_at(judge.archive(), judge.clip(), time); };
   for (int frame = 0; frame < 60; ++frame) {
     EXPECT_EQ(bits((frame + 0.9) / 30), bits(frame / 30.0)) << frame;
+  }
+}
+
+TEST_P(Steps, AreWhatKeysAFewMicrosecondsApartMean) {
+  for (const double gap : {1e-7, 5e-6, 9e-6}) {
+    Scene scene = rig(chain(2), random);
+    const Times times = at({0, 1, 1 + gap, 1.517, 1.517 + gap, 2});
+    add_clip(scene, "cuts", 2).joints[0].translation = vectors(
+        times, [&](double t) { return Vec3d{(t > 1 ? 24 : 0) - (t > 1.517 ? 9 : 0) + t, 0, 0}; });
+    const Judge judge = checked(scene);
+    for (const double key : *times) {
+      for (const double offset : {-1e-2, -1e-5, 0.0, 1e-5, 1e-2}) {
+        EXPECT_LE(judge.errors_at(key + offset).metres(), kError) << key << " + " << offset;
+      }
+    }
+    // Nothing on the way between the two places is ever shown.
+    for (double time = 1; time < 1 + gap; time += gap / 7) {
+      const float x = sample_joint(judge.clip(), time, 0).translation.x;
+      EXPECT_TRUE(x < 1.001 || x > 24.999) << x;
+    }
   }
 }
 

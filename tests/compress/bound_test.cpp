@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "anim/bodies.hpp"
 #include "compress/efforts.hpp"
 #include "tarsus/anim/sample.hpp"
 
@@ -177,10 +178,86 @@ TEST_P(Bound, HoldsOverTwoHundredMetresOfTravelWhichCostsLittle) {
 // So far out, the rounding of the model-space matrices alone nears 0.1 mm.
 TEST_P(Bound, HoldsOverHalfAKilometreAtTheErrorThatTheRefusalNames) {
   const Scene scene = travelling(500);
-  const Result<Compressed> tried = compress(scene, {.effort = GetParam()});
+  const Result<Compressed> tried = compress(scene, {.error = 1e-4, .effort = GetParam()});
   const double error = tried ? 1e-4 : error_named_by(tried.error());
   EXPECT_LE(error, 2e-4);
   checked(scene, {.error = error});
+}
+
+TEST_P(Bound, IsLoosenedOnlyInTheClipThatFloatsCannotHoldAndOnlyIfNoneIsGiven) {
+  Scene scene = travelling(3000);
+  add_sway(scene, "near", evenly(30), random);
+  const std::vector<ClipReport> clips = checked(scene).compressed().clips;
+  EXPECT_TRUE(clips[0].is_loosened);
+  // Floats near 3 km are 0.24 mm apart.
+  EXPECT_THAT(clips[0].error_bound, testing::AllOf(testing::Gt(2.4e-4), testing::Le(1.5e-3)));
+  EXPECT_FALSE(clips[1].is_loosened);
+  EXPECT_EQ(clips[1].error_bound, 1e-4);
+  const Result<Compressed> refused = compress(scene, {.error = 1e-4, .effort = GetParam()});
+  ASSERT_FALSE(refused);
+  EXPECT_EQ(error_named_by(refused.error()), clips[0].error_bound);
+}
+
+TEST_P(Bound, IsLoosenedForATrackThatFloatsCannotHold) {
+  Scene scene = figure(2, 20);
+  scene.clips[0].tracks = {{"odometer", numbers(evenly(20), [](double t) { return 1e7 + t; })}};
+  // Floats of this size are 1 apart.
+  EXPECT_THAT(checked(scene).compressed().clips[0].track_error_bound,
+              testing::AllOf(testing::Ge(0.5), testing::Le(2)));
+}
+
+/// A blade of five metres that hangs on the last joint.
+SourceMesh blade_on(const Scene& scene) {
+  return {.joint = static_cast<int>(scene.joints.size()) - 1,
+          .positions = {{0, 0, 0}, {3, 4, 0}, {0, -0.1F, 5}},
+          .indices = {0, 1, 2}};
+}
+
+TEST_P(Bound, HoldsAtTheTipOfARigidMesh) {
+  Scene scene = figure(6, 60);
+  scene.meshes = {blade_on(scene)};
+  const Judge judge = checked(scene);
+  for (double time = 0; time < 2; time += 0.0031) ASSERT_LE(judge.vertex_error_at(time), 1e-4);
+  // The test can fail: a ball of 3 cm does not hold the tip.
+  EXPECT_GT(Judge(scene, {.shell = 0.03}).vertex_error_at(0.77), 1e-4);
+}
+
+TEST_P(Bound, HoldsWhereMorphsCarryAVertexFarAndTheirWeightsRound) {
+  for (const bool hangs : {true, false}) {
+    Scene scene = figure(4, 60);
+    SourceMesh mesh{
+        .joint = hangs ? 3 : -1, .positions = std::vector<Vec3>(3), .indices = {0, 1, 2}};
+    for (int i = 0; i < 6; ++i) {
+      const std::string name = "shape" + std::to_string(i);
+      mesh.targets.push_back({.name = name, .vertices = {1}, .positions = {{0.1F, 0.5F, 0}}});
+      scene.clips[0].tracks.push_back(
+          {name, numbers(evenly(60), [&](double t) { return 2 * std::sin((3 + i) * t); })});
+    }
+    scene.meshes = {mesh};
+    const Judge judge = checked(scene);
+    for (double time = 0; time < 2; time += 0.0031) ASSERT_LE(judge.vertex_error_at(time), 1e-4);
+  }
+}
+
+TEST_P(Bound, HoldsForSkinnedAndMorphedMeshesAndAnAdditiveClip) { checked(dressed_figure()); }
+
+TEST_P(Bound, HoldsOnTopOfAnAdditiveBaseInFastMotion) {
+  Scene scene = rig(tree(12, random), random);
+  SourceClip& clip = add_sway(scene, "flail", evenly(40), random, {.radians = 1.5, .period = 0.6});
+  clip.additive_base = exact_pose(scene, clip, 0.4);
+  checked(scene);
+}
+
+TEST_P(Bound, HoldsAtEveryOneOfManyTimesInFastMotion) {
+  Scene scene = rig(chain(10), random, 0.3);
+  add_sway(scene, "whip", evenly(30), random, {.radians = 1, .period = 0.7});
+  const Judge judge = checked(scene);
+  double worst = 0;
+  for (double time = 0; time < 1; time += 2e-4)
+    worst = std::max(worst, judge.errors_at(time).metres());
+  // The report is a bound, and not a loose one.
+  EXPECT_THAT(worst / judge.compressed().clips[0].max_error,
+              testing::AllOf(testing::Le(1), testing::Ge(0.85)));
 }
 
 TEST_P(Bound, HoldsAcrossATeleportWhichCostsLittle) {
@@ -191,7 +268,7 @@ TEST_P(Bound, HoldsAcrossATeleportWhichCostsLittle) {
   EXPECT_LT(checked(scene).clip().size_bytes(), plain * 3 / 2);
 }
 
-TEST_P(Bound, HoldsForWhiteNoiseWhichStillShrinks) {
+TEST_P(Bound, HoldsForWhiteNoiseWhoseRowsStillShrink) {
   Scene scene = rig(tree(10, random), random);
   const Times times = evenly(70);
   for (JointCurves& joint : add_clip(scene, "noise", times->back()).joints) {
@@ -200,7 +277,8 @@ TEST_P(Bound, HoldsForWhiteNoiseWhichStillShrinks) {
     joint.scale = vectors(times, [&](double) { return random.vector(0.5, 1.5); });
   }
   const Judge judge = checked(scene);
-  EXPECT_LT(judge.clip().size_bytes(), 10U * 70 * 40);
+  // Most gaps have a rotation of nearly a half turn, and so get another row.
+  EXPECT_LT(judge.clip().size_bytes(), judge.compressed().clips[0].rows * 10 * 40);
 }
 
 TEST_P(Bound, HoldsWhenEveryJointCreepsByLessThanTheError) {

@@ -23,13 +23,15 @@ struct Target {
   double error;
   /// Of the table of sizes: ACL's bytes with the rest pose left out, where it reaches the error.
   const char* column;
-  /// Of ACL's bytes, for capture at 120 Hz and for all else.
+  /// Of ACL's bytes: what codec 1 took for a bound at frames alone.
   double share_at_120_hz;
-  double share;
+  double share_at_30_hz;
+  double share_of_games;
 };
 
-constexpr Target kFine{"TenthOfAMillimetre", 1e-4, "acl_restpose_bytes_at_0.1mm", 0.60, 0.75};
-constexpr Target kCoarse{"Millimetre", 1e-3, "acl_restpose_bytes_at_1mm", 0.50, 0.70};
+constexpr Target kFine{
+    "TenthOfAMillimetre", 1e-4, "acl_restpose_bytes_at_0.1mm", 0.495, 0.585, 0.448};
+constexpr Target kCoarse{"Millimetre", 1e-3, "acl_restpose_bytes_at_1mm", 0.383, 0.459, 0.415};
 
 /// For each clip, as in "bvh/walk.bvh" or "gltf/fox.glb#2", its cells by the name of the column.
 using Table = std::map<std::string, std::map<std::string, std::string>>;
@@ -108,7 +110,7 @@ TEST_P(CorpusAtA, EveryCaptureHoldsTheBoundInAShareOfAclsBytes) {
     all.add(judge.clip(), row.at("acl_closest_bytes_0.1mm"));
   }
   at_120_hz.expect_at_most(GetParam().share_at_120_hz, "capture at 120 Hz");
-  at_30_hz.expect_at_most(GetParam().share, "capture at 30 Hz");
+  at_30_hz.expect_at_most(GetParam().share_at_30_hz, "capture at 30 Hz");
   EXPECT_LE(all.ours, all.acl) << "with the clips where ACL misses 0.1 mm";
 }
 
@@ -117,7 +119,8 @@ TEST_P(CorpusAtA, EveryGltfFileHoldsTheBound) {
   EXPECT_FALSE(files.empty());
   for (const std::string& file : files) {
     SCOPED_TRACE(file);
-    Judge(read_scene(file), {.error = GetParam().error}).expect_bound();
+    // With no error given, a file is compressed even where floats cannot hold the default.
+    Judge(read_scene(file), {.default_error = GetParam().error}).expect_bound();
   }
 }
 
@@ -137,7 +140,23 @@ TEST_P(CorpusAtA, GameClipsTakeAShareOfAclsBytes) {
       totals.add(judge.clip(), row->second.at(GetParam().column));
     }
   }
-  totals.expect_at_most(GetParam().share, "game clips");
+  totals.expect_at_most(GetParam().share_of_games, "game clips");
+}
+
+TEST(Cases, ThatCodec1GotWrongHoldTheBoundAtEveryInstantAndVertex) {
+  const std::filesystem::path folder = kShared + "/cases/bound";
+  if (!std::filesystem::exists(folder)) GTEST_SKIP() << "there are no cases at " << folder;
+  std::size_t count = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string path = entry.path().string();
+    SCOPED_TRACE(path);
+    const Judge judge(read_gltf(read_file(path).value(), path, {}).value().scene, {});
+    judge.expect_bound();
+    // Floats near 200 are 0.015 mm apart, and a person's rig adds ten such roundings.
+    EXPECT_LE(judge.compressed().clips[0].error_bound, path.ends_with("run_cm.glb") ? 3e-4 : 1e-4);
+    ++count;
+  }
+  EXPECT_EQ(count, 7U);
 }
 
 }  // namespace

@@ -48,14 +48,16 @@ Value value_at(const Curve& curve, std::size_t width, double time) {
   };
   const auto key = [&](std::size_t k) { return stored(is_cubic ? 3 * k + 1 : k); };
 
-  // A time within 10 µs of a key is that key.
-  const std::size_t next = std::ranges::upper_bound(times, time + 1e-5) - times.begin();
+  const std::size_t next = std::ranges::upper_bound(times, time) - times.begin();
   if (next == 0) return key(0);
   const std::size_t k = next - 1;
-  if (next == times.size() || time - times[k] <= 1e-5) return key(k);
-  if (curve.interpolation == Interpolation::kStep) return key(k);
-
+  if (next == times.size()) return key(k);
   const double span = times[next] - times[k];
+  // As docs/sources.md says: keys within 10 µs are a step, and a step shows 10 µs before its key.
+  if (curve.interpolation == Interpolation::kStep || span <= 1e-5) {
+    return key(time >= times[next] - 1e-5 && time >= (times[k] + times[next]) / 2 ? next : k);
+  }
+
   const double t = (time - times[k]) / span;
   if (!is_cubic) {
     return width == 4 ? spherical(key(k), key(next), t) : mix(key(k), 1 - t, key(next), t);
@@ -136,6 +138,59 @@ std::vector<Transformd> exact_pose(const Scene& scene, const SourceClip& clip, d
     }
   }
   return pose;
+}
+
+double ball_distance(const Matrix& a, const Matrix& b, Vec3d radii) {
+  std::array<Vec3d, 3> rows;
+  Vec3d centre;
+  for (std::size_t i = 0; i < 3; ++i) {
+    rows[i] = Vec3d{a[i][0] - b[i][0], a[i][1] - b[i][1], a[i][2] - b[i][2]} * radii;
+    centre[i] = a[i][3] - b[i][3];
+  }
+  const Vec3d start = std::ranges::max(rows, {}, [](Vec3d row) { return dot(row, row); });
+  // Times 0, so that a NaN anywhere is the answer.
+  double farthest = length(centre) + length(rows[0] + rows[1] + rows[2]) * 0;
+  for (Vec3d point : {start, -start}) {
+    for (int step = 0; step < 6 && length(point) > 0; ++step) {
+      point /= length(point);
+      const Vec3d moved =
+          centre + Vec3d{dot(rows[0], point), dot(rows[1], point), dot(rows[2], point)};
+      farthest = std::max(farthest, length(moved));
+      point = rows[0] * moved.x + rows[1] * moved.y + rows[2] * moved.z;
+    }
+  }
+  return farthest;
+}
+
+std::vector<Vec3d> exact_vertices(const Scene& scene, const SourceMesh& mesh,
+                                  const SourceClip& clip, std::span<const Matrix> model,
+                                  double time) {
+  std::vector<Vec3d> vertices(mesh.positions.size());
+  std::ranges::transform(mesh.positions, vertices.begin(), [](Vec3 v) { return cast<double>(v); });
+  for (const SourceMorphTarget& target : mesh.targets) {
+    const auto track = std::ranges::find(clip.tracks, target.name, &SourceTrack::name);
+    const double weight =
+        track == clip.tracks.end() ? target.rest_weight : exact_number(track->curve, time);
+    for (std::size_t i = 0; i < target.vertices.size(); ++i) {
+      vertices[target.vertices[i]] += cast<double>(target.positions[i]) * weight;
+    }
+  }
+  const auto placed = [&](int joint, const Mat4d& joint_from_mesh, Vec3d vertex) {
+    const Vec3d v = transform_point(joint_from_mesh, vertex);
+    if (joint < 0) return v;
+    const auto row = [&](const auto& r) { return r[0] * v.x + r[1] * v.y + r[2] * v.z + r[3]; };
+    return Vec3d{row(model[joint][0]), row(model[joint][1]), row(model[joint][2])};
+  };
+  for (std::size_t i = 0; i < vertices.size(); ++i) {
+    Vec3d sum = mesh.skin < 0 ? placed(mesh.joint, mesh.joint_from_mesh, vertices[i]) : Vec3d{};
+    for (std::size_t k = i * mesh.influences; k < (i + 1) * mesh.influences; ++k) {
+      const SourceSkin& skin = scene.skins[mesh.skin];
+      sum += placed(skin.joints[mesh.joints[k]], skin.inverse_binds[mesh.joints[k]], vertices[i]) *
+             double{mesh.weights[k]};
+    }
+    vertices[i] = sum;
+  }
+  return vertices;
 }
 
 double angle_between(Quatd a, Quatd b) {

@@ -8,10 +8,11 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/random.hpp"
 #include "core/units.hpp"
+#include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
-#include "tarsus/bake/frames.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -33,19 +34,6 @@ void raise(Errors& worst, const Errors& errors) {
   raise(worst.played, errors.played);
   raise(worst.composed, errors.composed);
   raise(worst.tracks, errors.tracks);
-}
-
-double shell_distance(const Matrix& a, const Matrix& b, Vec3d points) {
-  double worst = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    double squared = 0;
-    for (std::size_t row = 0; row < 3; ++row) {
-      const double apart = (a[row][axis] - b[row][axis]) * points[axis] + (a[row][3] - b[row][3]);
-      squared += apart * apart;
-    }
-    raise(worst, squared);
-  }
-  return std::sqrt(worst);
 }
 
 }  // namespace
@@ -70,19 +58,57 @@ Judge::Judge(Scene scene, const CompressOptions& options)
   const std::vector<Matrix> rest = exact_model(parents_, locals);
   for (std::size_t i = 0; i < rest.size(); ++i) {
     const double shell = options.shell.value_or(std::max(0.03, scene_.joints[i].reach));
-    Vec3d& points = points_.emplace_back();
+    Vec3d& radii = radii_.emplace_back();
     for (std::size_t axis = 0; axis < 3; ++axis) {
       // An axis that the rest pose flattens is judged at scale 1.
       const double size = std::hypot(rest[i][0][axis], rest[i][1][axis], rest[i][2][axis]);
-      points[axis] = size > 1e-12 ? shell / size : shell;
+      radii[axis] = size > 1e-12 ? shell / size : shell;
     }
   }
 }
 
-Errors Judge::errors_at(double time, std::size_t index, int only_joint) const {
-  const SourceClip& source = scene_.clips[index];
+Pose Judge::played_pose(double time, std::size_t index) const {
   Pose pose(archive_.skeleton());
   sample(clip(index), time, pose);
+  const std::vector<Transformd>& base = scene_.clips[index].additive_base;
+  if (base.empty()) return pose;
+  Pose sum(archive_.skeleton());
+  for (std::size_t i = 0; i < base.size(); ++i) sum.set(i, cast<float>(base[i]));
+  add({&pose}, sum);
+  return sum;
+}
+
+double Judge::vertex_error_at(double time, std::size_t index) const {
+  const SourceClip& source = scene_.clips[index];
+  const std::vector<Matrix> exact = exact_model(parents_, exact_pose(scene_, source, time));
+  std::vector<Mat4> model(parents_.size());
+  to_model_space(archive_.skeleton(), played_pose(time, index), model);
+  std::vector<float> tracks(source.tracks.size());
+  sample_tracks(clip(index), time, tracks);
+
+  double worst = 0;
+  for (std::size_t i = 0; i < archive_.meshes().size(); ++i) {
+    const Mesh& mesh = archive_.meshes()[i];
+    std::vector<float> weights(mesh.targets.size());
+    find_morph_weights(mesh, clip(index), tracks, weights);
+    std::vector<Mat4> palette(mesh.skin->joints.size());
+    to_skinning_matrices(*mesh.skin, model, palette);
+    std::vector<Vec3> played(mesh.positions.size());
+    const VertexBuffers buffers{.positions = std::span(played)};
+    morph(mesh, weights, buffers);
+    skin(buffers, mesh.influences, palette, buffers);
+    const std::vector<Vec3d> vertices =
+        exact_vertices(scene_, scene_.meshes[i], source, exact, time);
+    for (std::size_t k = 0; k < played.size(); ++k) {
+      raise(worst, length(cast<double>(played[k]) - vertices[k]));
+    }
+  }
+  return worst;
+}
+
+Errors Judge::errors_at(double time, std::size_t index, int only_joint) const {
+  const SourceClip& source = scene_.clips[index];
+  const Pose pose = played_pose(time, index);
   std::vector<Mat4> played(parents_.size());
   to_model_space(archive_.skeleton(), pose, played);
   std::vector<Transformd> locals(parents_.size());
@@ -93,8 +119,8 @@ Errors Judge::errors_at(double time, std::size_t index, int only_joint) const {
   Errors errors;
   for (int i = 0; i < std::ssize(exact); ++i) {
     if (only_joint >= 0 && i != only_joint) continue;
-    raise(errors.played, shell_distance(exact[i], rows_of(played[i]), points_[i]));
-    raise(errors.composed, shell_distance(exact[i], composed[i], points_[i]));
+    raise(errors.played, ball_distance(exact[i], rows_of(played[i]), radii_[i]));
+    raise(errors.composed, ball_distance(exact[i], composed[i], radii_[i]));
   }
   std::vector<float> tracks(source.tracks.size());
   sample_tracks(clip(index), time, tracks);
@@ -122,30 +148,39 @@ void Judge::expect_bound() const {
 
 void Judge::expect_bound(std::size_t index) const {
   const SourceClip& source = scene_.clips[index];
-  SCOPED_TRACE("clip " + source.name + " at an error of " + std::to_string(options_.error));
+  const ClipReport& report = compressed_.clips[index];
+  SCOPED_TRACE("clip " + source.name + " at an error of " + std::to_string(report.error_bound));
   ASSERT_EQ(clip(index).name(), source.name);
   ASSERT_EQ(clip(index).track_count(), source.tracks.size());
-  EXPECT_NEAR(clip(index).duration(), source.duration, 1e-5);
-
-  // The frames that the rules give, and any that the archive adds.
-  std::vector<double> times = or_throw(frames_of(source, options_.rate)).times;
-  for (std::size_t i = 0; i < clip(index).frame_count(); ++i) {
-    times.push_back(clip(index).frame_time(i));
+  EXPECT_NEAR(clip(index).duration(), source.duration, 1e-9);
+  if (!report.is_loosened && options_.clip_errors.empty() && options_.joint_errors.empty()) {
+    EXPECT_EQ(report.error_bound, options_.error.value_or(options_.default_error));
   }
-  std::ranges::sort(times);
-  const auto same = [](double a, double b) { return b - a < 1e-11; };
-  times.erase(std::unique(times.begin(), times.end(), same), times.end());
+  EXPECT_FALSE(report.is_loosened && options_.error);
+  EXPECT_LE(report.max_error, report.error_bound);
+  EXPECT_LE(report.max_track_error, options_.track_error.value_or(report.track_error_bound));
+
+  // Each frame, a time on the way to it, and one very near it; and more in a short clip.
+  Random random(index + 1);
+  std::vector<double> times{0, report.worst_time};
+  for (std::size_t i = 1; i < clip(index).frame_count(); ++i) {
+    const double end = clip(index).frame_time(i);
+    times.insert(times.end(), {end, random.between(clip(index).frame_time(i - 1), end)});
+    if (i % 8 == 0 || clip(index).steps_at(i)) times.push_back(end + random.between(-2e-5, 2e-5));
+  }
+  while (times.size() < 200 && parents_.size() < 1000)
+    times.push_back(random.between(0, source.duration));
 
   Errors worst;
   for (const double time : times) raise(worst, errors_at(time, index));
-  EXPECT_LE(worst.played, options_.error + kRounding);
-  EXPECT_LE(worst.composed, options_.error + kRounding);
-  EXPECT_LE(worst.tracks, options_.track_error + kRounding);
-
-  const ClipReport& report = compressed_.clips[index];
-  EXPECT_LE(report.max_error, options_.error);
-  EXPECT_NEAR(report.max_error, worst.played, options_.error / 1000);
-  EXPECT_NEAR(report.max_track_error, worst.tracks, options_.track_error / 1000);
+  EXPECT_LE(worst.played, report.max_error + kRounding);
+  EXPECT_LE(worst.composed, report.max_error + kRounding);
+  EXPECT_LE(worst.tracks, report.max_track_error + kRounding);
+  if (options_.shell || archive_.meshes().empty()) return;
+  for (int i = 0; i < 12; ++i) {
+    const double time = i == 0 ? report.worst_time : random.between(0, source.duration);
+    EXPECT_LE(vertex_error_at(time, index), report.max_error + kRounding) << "at " << time;
+  }
 }
 
 }  // namespace tarsus::test

@@ -6,6 +6,7 @@
 
 #include "compress/exact.hpp"
 #include "tarsus/anim/archive.hpp"
+#include "tarsus/anim/pose.hpp"
 #include "tarsus/bake/compress.hpp"
 
 namespace tarsus::test {
@@ -37,23 +38,28 @@ class Judge {
 
   /// Of all joints, or of the one given.
   [[nodiscard]] Errors errors_at(double time, std::size_t index = 0, int only_joint = -1) const;
+  /// Metres, of any vertex that the runtime morphs and skins.
+  [[nodiscard]] double vertex_error_at(double time, std::size_t index = 0) const;
   /// The worst at `share` of the way from each frame to the next, from the frame `first` on.
   [[nodiscard]] Errors errors_between(double share, std::size_t index = 0,
                                       std::size_t first = 0) const;
 
-  /// Fails the test unless each clip is inside the bound at all its frames, as its report says.
+  /// Fails the test unless each clip is inside the bound at its frames and at seeded times between
+  /// them, as its report says.
   void expect_bound() const;
 
  private:
   void expect_bound(std::size_t index) const;
+  /// On top of its base, if it has one.
+  [[nodiscard]] Pose played_pose(double time, std::size_t index) const;
 
   Scene scene_;
   CompressOptions options_;
   Compressed compressed_;
   Archive archive_;
   std::vector<int> parents_;
-  /// For each joint, how far its three points lie along its local axes.
-  std::vector<Vec3d> points_;
+  /// For each joint, the radii of its ball along its local axes.
+  std::vector<Vec3d> radii_;
 };
 
 }  // namespace tarsus::test

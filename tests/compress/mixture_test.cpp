@@ -33,19 +33,33 @@ std::function<Vec3d(double)> any_motion(Random& random, double size) {
   }
 }
 
+/// The same keys as a cubic, with small tangents.
+Curve eased(const Curve& curve, Random& random) {
+  const std::size_t width = curve.values.size() / curve.times->size();
+  Curve cubic{Interpolation::kCubic, curve.times};
+  for (std::size_t i = 0; i < 3 * curve.values.size(); ++i) {
+    const bool is_value = i / width % 3 == 1;
+    cubic.values.push_back(is_value ? curve.values[i / (3 * width) * width + i % width]
+                                    : random.between(-0.3, 0.3));
+  }
+  return cubic;
+}
+
 void add_any_clip(Scene& scene, Random& random) {
   const double rate = std::array{24.0, 30.0, 120.0}[random.bits() % 3];
   const auto frames = static_cast<std::size_t>(spread(random, 1, 200));
   const Times grid = evenly(frames, rate);
   const double uneven_share = chance(random, 0.3) ? 0.3 : 0;
   const double step_share = std::array{0.0, 0.0, 0.2, 1.0}[random.bits() % 4];
+  const double cubic_share = frames < 20 && chance(random, 0.5) ? 0.2 : 0;
   SourceClip& clip = add_clip(scene, "mixture", grid->back());
   const auto any_curve = [&](auto make, const auto& value) {
     const Times times =
         chance(random, uneven_share) ? unevenly(1 + random.bits() % 9, random) : grid;
     clip.duration = std::max(clip.duration, times->back());
     const bool steps = chance(random, step_share);
-    return make(times, value, steps ? Interpolation::kStep : Interpolation::kLinear);
+    const Curve curve = make(times, value, steps ? Interpolation::kStep : Interpolation::kLinear);
+    return !steps && chance(random, cubic_share) ? eased(curve, random) : curve;
   };
 
   for (JointCurves& joint : clip.joints) {
@@ -65,7 +79,7 @@ void add_any_clip(Scene& scene, Random& random) {
     clip.tracks.push_back({"track_" + std::to_string(clip.tracks.size()),
                            any_curve(numbers, [&](double t) { return value(t).x; })});
   }
-  if (chance(random, 0.3)) close_loop(clip);
+  if (cubic_share == 0 && chance(random, 0.3)) close_loop(clip);
 }
 
 Scene any_scene(Random& random) {
