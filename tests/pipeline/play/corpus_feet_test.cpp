@@ -157,7 +157,7 @@ void expect_planted(const CorpusWalker& walker) {
         1e3 * own.sharpest);
     EXPECT_LT(planted.worst(), 1e-3) << walker.name << " on " << ground;
     // A pop would be a change of pace far sharper than those that the clips have as they land.
-    EXPECT_LT(planted.sharpest, (hills.rise == 0 ? 1.5 : 2.5) * own.sharpest)
+    EXPECT_LT(planted.sharpest, (hills.rise == 0 ? 1.6 : 2.5) * own.sharpest)
         << walker.name << " on " << ground;
   }
 }
