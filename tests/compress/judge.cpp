@@ -53,7 +53,17 @@ Judge::Judge(Scene scene, const CompressOptions& options)
   std::vector<Transformd> locals;
   for (const SourceJoint& joint : scene_.joints) {
     parents_.push_back(joint.parent);
-    locals.push_back(joint.rest);
+    Vec3d& scale = locals.emplace_back(joint.rest).scale;
+    // A prop that grows over a hundredfold is judged at its largest.
+    for (const SourceClip& source : scene_.clips) {
+      const std::optional<Curve>& curve = source.joints[locals.size() - 1].scale;
+      if (!curve || curve->interpolation == Interpolation::kCubic) continue;
+      for (std::size_t i = 0; i < curve->values.size(); ++i) {
+        const double rest = std::abs(joint.rest.scale[i % 3]);
+        const double now = std::abs(curve->values[i]);
+        if (rest > 0 && now > 100 * rest) scale[i % 3] = std::max(scale[i % 3], now);
+      }
+    }
   }
   const std::vector<Matrix> rest = exact_model(parents_, locals);
   for (std::size_t i = 0; i < rest.size(); ++i) {
