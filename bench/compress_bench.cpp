@@ -26,6 +26,18 @@ void compress_clip(benchmark::State& state, Effort effort) {
       benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
 }
 
+/// A rope of 1 cm bones, in which every joint's error is felt by all that follow.
+void compress_chain(benchmark::State& state) {
+  test::Random random;
+  Scene scene = test::rig(test::chain(static_cast<int>(state.range(0))), random);
+  for (SourceJoint& joint : scene.joints) joint.rest = {.translation = {0, 0.01, 0}};
+  test::add_sway(scene, "sway", test::evenly(61), random, {.radians = 0.05});
+  for ([[maybe_unused]] auto step : state) {
+    const Result<Compressed> compressed = compress(scene);
+    if (!compressed) state.SkipWithError(compressed.error().message().c_str());
+  }
+}
+
 void sizes(benchmark::internal::Benchmark* cases) {
   cases->ArgNames({"joints", "frames"})->Unit(benchmark::kMillisecond);
   // The corpus's longest clip has 31 joints and 4,511 frames.
@@ -35,6 +47,7 @@ void sizes(benchmark::internal::Benchmark* cases) {
 
 BENCHMARK_CAPTURE(compress_clip, fast, Effort::kFast)->Apply(sizes);
 BENCHMARK_CAPTURE(compress_clip, default, Effort::kDefault)->Apply(sizes);
+BENCHMARK(compress_chain)->ArgName("joints")->Arg(200)->Arg(2000)->Unit(benchmark::kMillisecond);
 
 }  // namespace
 }  // namespace tarsus::bench

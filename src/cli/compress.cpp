@@ -102,6 +102,18 @@ std::string terms_of_bound(const CompressOptions& options, std::span<const ClipR
   return terms;
 }
 
+std::optional<std::string> note_on_rows(std::span<const ClipReport> clips) {
+  const auto added = [](const ClipReport& clip) {
+    return clip.rows - std::min(clip.rows, clip.frames);
+  };
+  const auto most = std::ranges::max_element(clips, {}, added);
+  if (most == clips.end() || most->rows < 3 * most->frames + 100) return std::nullopt;
+  return fmt::format(
+      "clip '{}' takes {} poses for its {} frames, to follow its curves between them. If straight "
+      "lines between frames will do, --resample makes it smaller.",
+      most->name, grouped(most->rows), grouped(most->frames));
+}
+
 void print_report(const CompressJob& job, const CompressReport& report) {
   std::vector<Row> rows = {{"clip", "frames", "raw bytes", "bytes", "ratio", "worst error, mm"}};
   ClipReport all{.name = "all"};
@@ -137,6 +149,9 @@ Result<void> run_job(CompressJob job, const RunOptions& options) {
   const Result<CompressReport> report = compress_with_bar(
       job, [&](const std::string& note) { print_note(notes.emplace_back(note)); });
   if (!report) return failure(report.error());
+  if (const std::optional<std::string> note = note_on_rows(report->clips)) {
+    print_note(notes.emplace_back(*note));
+  }
   if (options.json) {
     fmt::print("{}\n", to_json(job, *report, notes));
   } else {

@@ -63,7 +63,7 @@ Result<Input> open_input(const std::string& path, const ReadOptions& options, bo
   }
   if (gives_clips)
     input.notes.push_back(path +
-                          ": already compressed; any new error adds to the error that it has");
+                          ": already compressed, so its clips keep the error that they have");
   if (const auto fits = check_unpacked_size(*archive); !fits) return failure(fits.error().at(path));
   input.scene = decompress(*archive);
   if (const auto valid = validate(input.scene); !valid) return failure(valid.error().at(path));

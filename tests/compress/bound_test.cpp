@@ -83,6 +83,14 @@ TEST_P(Bound, HoldsWhenAJointHiddenAtRestGrows) {
   checked(scene);
 }
 
+TEST_P(Bound, APropHiddenByATinyScaleDoesNotLoosenTheDefault) {
+  Scene scene = figure(8, 31);
+  scene.joints[7].rest.scale = {1e-5, 1e-5, 1e-5};
+  scene.clips[0].joints[7].scale =
+      vectors(at({0, 0.5, 1}), [](double t) { return Vec3d{1, 1, 1} * (t == 0.5 ? 1 : 1e-5); });
+  EXPECT_EQ(checked(scene).compressed().clips[0].error_bound, 1e-4);
+}
+
 TEST_P(Bound, JudgesARigUnderAScaledParentLikeAnyOther) {
   Scene scene = rig(chain(9), random);
   add_sway(scene, "sway", evenly(90), random);

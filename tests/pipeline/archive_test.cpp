@@ -53,9 +53,10 @@ TEST_F(CompressFiles, DecompressingKeepsFramesSkinsAndSteps) {
 /// A curve that glides, is cut, and glides on; and with `glides` false, one that only steps.
 Scene cut_camera(bool glides) {
   Scene scene{.joints = {{.name = "camera"}}};
-  Curve path{glides ? Interpolation::kLinear : Interpolation::kStep,
-             std::make_shared<const std::vector<double>>(std::vector{0, 1, 1 + 5e-6, 1.517, 2}),
-             {0, 0, 0, 1, 0, 0, 25, 0, 0, 25, 3, 0, 25, 3, 2}};
+  Curve path{
+      glides ? Interpolation::kLinear : Interpolation::kStep,
+      std::make_shared<const std::vector<double>>(std::vector{0.0, 1.0, 1 + 5e-6, 1.517, 2.0}),
+      {0, 0, 0, 1, 0, 0, 25, 0, 0, 25, 3, 0, 25, 3, 2}};
   scene.clips = {{.name = "cut", .duration = 2, .joints = {{.translation = std::move(path)}}}};
   return scene;
 }

@@ -14,7 +14,7 @@ namespace {
 /// The most of a bound that rounding may take. It then costs each channel three bits a row.
 constexpr double kRoundingShare = 0.8;
 /// What morph weights may take of the rest, on the joints of their mesh.
-constexpr double kMorphShare = 0.3;
+constexpr double kMorphShare = 0.5;
 /// What the largest unit spans.
 constexpr double kLargestSpan = 2e8;
 
@@ -138,8 +138,10 @@ Budget Budgeter::share_out(const Request& request) const {
     const std::vector<MorphedMesh::Pull>& pulls = motion_.rig->morphed[mesh].pulls;
     double allowed = HUGE_VAL;
     for (const MorphedMesh::Pull& pull : pulls) {
-      const double room = pull.joint < 0 ? request.error : budget.joints[pull.joint].room;
-      allowed = std::min(allowed, kMorphShare * room / metres_of(pull));
+      // A mesh that no joint moves needs room only for the rounding of its vertices.
+      const double room =
+          pull.joint < 0 ? 0.75 * request.error : kMorphShare * budget.joints[pull.joint].room;
+      allowed = std::min(allowed, room / metres_of(pull));
     }
     double loosest = 0;
     for (const std::size_t track : drivers_[mesh]) {

@@ -82,7 +82,7 @@ class ClipEncoder {
   Result<EncodedClip> encode() const {
     if (auto checked = budgeter_.check_tracks(); !checked) return failure(checked.error());
     Request request{.error = wanted_};
-    for (double step = 1; loosen(request); step *= 1.2) {
+    for (int failures = 0; loosen(request); ++failures) {
       // The second attempt keeps nearly every channel.
       for (const double still_share : {0.95, 0.05}) {
         Result<std::optional<EncodedClip>> clip = attempt(request, still_share);
@@ -93,6 +93,8 @@ class ClipEncoder {
         }
         return std::move(**clip);
       }
+      // The next round error will nearly always do. If several do not, the steps grow.
+      const double step = failures < 4 ? 1 : failures / 2.0;
       const bool has_own = !options_->joint_errors.empty();
       request = {next_round_length(request.error * step),
                  has_own ? next_round_number(request.joint_factor * step).value : 1};

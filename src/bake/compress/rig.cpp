@@ -11,9 +11,32 @@ namespace tarsus::detail {
 namespace {
 
 constexpr double kDefaultShell = 0.03;
+/// A joint that some clip scales up by more than this counts as hidden in the rest pose.
+constexpr double kHiddenGrowth = 100;
 
 /// A joint that is hidden in the rest pose has no size of its own, and is judged at scale 1.
 double size_or_one(double size) { return size > 1e-12 ? size : 1; }
+
+/// Each joint's matrix in the pose that its shell is measured in. That is the rest pose, but for a
+/// prop that is hidden there by a tiny scale, whose shell would grow with it to kilometres.
+std::vector<Mat4d> judged_matrices(const Scene& scene) {
+  std::vector<Transformd> locals;
+  for (std::size_t joint = 0; joint < scene.joints.size(); ++joint) {
+    Vec3d& scale = locals.emplace_back(scene.joints[joint].rest).scale;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      double largest = 0;
+      for (const SourceClip& clip : scene.clips) {
+        const std::optional<Curve>& curve = clip.joints[joint].scale;
+        if (curve) largest = std::max(largest, range_of(*curve, 3, axis).farthest_from(0));
+      }
+      if (scale[axis] != 0 && largest > kHiddenGrowth * std::abs(scale[axis]))
+        scale[axis] = largest;
+    }
+  }
+  std::vector<Mat4d> model(locals.size());
+  to_model_space(scene, locals, model);
+  return model;
+}
 
 Result<Skeleton> make_skeleton(const Scene& scene) {
   std::vector<Joint> joints;
@@ -152,7 +175,7 @@ Result<Rig> make_rig(const Scene& scene, std::optional<double> shell) {
   const Result<Skeleton> skeleton = make_skeleton(scene);
   if (!skeleton) return failure(skeleton.error());
   const SkeletonData& data = Access::data(*skeleton);
-  const std::vector<Mat4d> rest = rest_matrices(scene);
+  const std::vector<Mat4d> rest = judged_matrices(scene);
   std::vector<Vec3d> sizes(rest.size());
   for (std::size_t i = 0; i < rest.size(); ++i) {
     for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -82,13 +82,14 @@ class RowEncoder {
     for (std::size_t length : lengths) {
       // Halves a segment that fails: shorter ones have narrower residuals, and so finer steps.
       for (const std::size_t end = start + length; start < end;) {
-        length = std::min(length, end - start);
+        length = std::min({length, end - start, longest_});
         if (encode_segment(start, length)) {
           start += length;
+          longest_ = std::min(longest_ + 1 + longest_ / 4, kWindowRows);
         } else if (length == 1) {
           return false;
         } else {
-          length = (length + 1) / 2;
+          longest_ = length = (length + 1) / 2;
         }
       }
     }
@@ -150,6 +151,8 @@ class RowEncoder {
   ClipWriter writer_;
 
   std::size_t stored_count_ = 0;
+  /// Failures are slow and come in runs, so after one the segments grow back by degrees.
+  std::size_t longest_ = kWindowRows;
   /// Of the window in hand.
   std::size_t first_ = 0;
   std::vector<Row> rows_;

@@ -63,7 +63,7 @@ std::vector<double> SegmentEncoder::expected_steps(const Row& row) {
 
 void SegmentEncoder::start(std::span<const Row> rows, bool with_feedback) {
   rows_ = rows;
-  refinements_left_ = 100 + 20 * curves_.size();
+  refinements_left_ = 30 + 5 * curves_.size();
   while (solvers_.size() < rows.size()) solvers_.emplace_back(*job_, *layout_);
   std::size_t solved = 0;
   for (std::size_t row = 0; row < rows.size(); ++row) {
