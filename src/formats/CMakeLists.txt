@@ -10,7 +10,7 @@ tarsus_add_module(formats
     gltf/accessor.cpp gltf/clips.cpp gltf/document.cpp gltf/glb.cpp gltf/read.cpp gltf/rig.cpp
     gltf/meshes.cpp gltf/primitive.cpp gltf/screen.cpp gltf/skins.cpp
     gltf/appearance.cpp gltf/read_sidelines.cpp gltf/sizes.cpp
-    gltf/write/animations.cpp gltf/write/buffer.cpp gltf/write/json_text.cpp
+    gltf/write/animations.cpp gltf/write/buffer.cpp gltf/write/json_text.cpp gltf/write/unit_keys.cpp
     gltf/write/materials.cpp gltf/write/nodes.cpp gltf/write/primitives.cpp gltf/write/skins.cpp
     gltf/write/write.cpp
   USES bake legs

@@ -105,6 +105,23 @@ TEST(Edit, ALoopClosesButForItsTravelWhichInPlaceTakesOut) {
   EXPECT_LT(length(gap({.loop = true, .in_place = true}, "foot")), 1e-9);
 }
 
+TEST(Edit, ClosingALoopKeepsTheShapeOfACubicBetweenItsFrames) {
+  // One hump, y = 4t(1 - t), which ends 1 cm from where it began.
+  const Scene scene{
+      .joints = {{"hip"}, {"hand", 0}},
+      .clips = {{.name = "wave",
+                 .duration = 1,
+                 .joints = {{},
+                            {curve({0, 1},
+                                   {0, 0, 0, 0, 0, 0, 0.01, 4, 0, 0.01, -4, 0, 0.01, 0, 0, 0, 0, 0},
+                                   Interpolation::kCubic)}}}}};
+  const Scene closed = edited(scene, {.other_clips = ClipChanges{.loop = true}}, {.root = "hip"});
+  for (int i = 0; i <= 47; ++i) {
+    const double t = i / 47.0;
+    ASSERT_LT(length(position_of(closed, "hand", t) - Vec3d{0, 4 * t * (1 - t), 0}), 1e-9) << t;
+  }
+}
+
 TEST(Edit, OneTakeCanBeCutIntoSeveralAndBadNamesAreRefused) {
   const Scene scene = limb_with_every_curve();
   const Scene cut =

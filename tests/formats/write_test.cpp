@@ -130,6 +130,25 @@ TEST(WriteGltf, ABvhKeepsItsFramesItsEndSiteAndAStillJointOnTheWayBack) {
   EXPECT_THAT(matrix_of(back, "Foot", 700), NearMatrix(matrix_of(leg, "Foot", 700), 1e-6));
 }
 
+TEST(WriteGltf, ACubicRotationThatWasCutBetweenKeysGetsUnitKeysAndKeepsItsPace) {
+  // A door that eases through 150 degrees, from a point where the cubic is shorter than 1.
+  const Quatd open = turn_about_z(150);
+  const Curve swing = curve({0, 1}, {0, 0, 0, 0, 0, 0, 0.34,   0.74,   0, 0, 1.4, -1.1,  //
+                                     0, 0, 0, 0, 0, 0, open.z, open.w, 0, 0, 0,   0},
+                            Interpolation::kCubic);
+  const Scene scene{.joints = {{"door"}},
+                    .clips = {{.name = "open", .duration = 1, .joints = {{.rotation = swing}}}}};
+  const Scene back = through_glb(scene);
+  for (int i = 0; i <= 47; ++i) {
+    ASSERT_THAT(matrix_of(back, "door", i / 47.0),
+                NearMatrix(matrix_of(scene, "door", i / 47.0), 3e-6));
+  }
+  const std::vector<double>& values = back.clips[0].joints[0].rotation->values;
+  for (std::size_t i = 4; i < values.size(); i += 12) {
+    EXPECT_NEAR(std::hypot(values[i + 2], values[i + 3]), 1, 1e-6);
+  }
+}
+
 TEST(WriteGltf, AClipThatOutlastsItsKeysOrHasNoneKeepsItsLength) {
   Scene scene = spinning([](double time) { return turn_about_z(time); });
   scene.clips[0].duration = 3;

@@ -102,6 +102,13 @@ void cut(SourceClip& clip, double from, double to) {
   clip.duration = to - from;
 }
 
+Curve keyed_at(const Curve& curve, const KeyTimes& times) {
+  if (curve.interpolation != Interpolation::kCubic) return sampled(curve, times);
+  Curve result{Interpolation::kCubic, times};
+  for (const double time : *times) append_cubic_key(curve, time, result.values);
+  return result;
+}
+
 Curve sampled(const Curve& curve, const KeyTimes& times) {
   const bool steps = curve.interpolation == Interpolation::kStep;
   Curve result{steps ? Interpolation::kStep : Interpolation::kLinear, times};

@@ -21,6 +21,10 @@ void cut(SourceClip& clip, double from, double to);
 /// The same curve with a key at each of the times, and straight between them unless it steps.
 [[nodiscard]] Curve sampled(const Curve& curve, const KeyTimes& times);
 
+/// As sampled(), but a cubic stays the cubic that it is. Requires that its keys are among the
+/// times.
+[[nodiscard]] Curve keyed_at(const Curve& curve, const KeyTimes& times);
+
 [[nodiscard]] Result<void> resample_clip(SourceClip& clip, double rate);
 
 /// Either or both, as ClipChanges describes them, along the clip's root motion.

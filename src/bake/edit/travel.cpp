@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <utility>
 
 #include "bake/curves.hpp"
@@ -68,31 +69,77 @@ void carry(const Scene& scene, std::span<const Carrier> carriers, const KeyTimes
   }
 }
 
+/// Moves a key, with its tangents if it has any, by `share` of the way from the value `last` to
+/// `first`. The whole way takes `seconds`.
+void shift_key(std::span<double> key, std::span<const double> first, std::span<const double> last,
+               double share, double seconds) {
+  const std::size_t width = first.size();
+  const std::size_t value = key.size() / width / 2;
+  const auto rotation_in = [](const double* v) { return Quatd{v[0], v[1], v[2], v[3]}; };
+  if (width != 4) {
+    for (std::size_t i = 0; i < key.size(); ++i) {
+      key[i] += (first[i % width] - last[i % width]) * (i / width == value ? share : 1 / seconds);
+    }
+    return;
+  }
+  const Quatd gap = normalized(conjugate(rotation_in(last.data())) * rotation_in(first.data()));
+  const Quatd spin = log(gap.w < 0 ? -gap : gap) / seconds;
+  const Quatd before = rotation_in(&key[4 * value]);
+  for (std::size_t part = 0; part < key.size() / 4; ++part) {
+    const Quatd own = part == value ? before : rotation_in(&key[4 * part]) + before * spin;
+    const Quatd q = own * slerp(Quatd{}, gap, share);
+    std::ranges::copy(std::array{q.x, q.y, q.z, q.w}, &key[4 * part]);
+  }
+}
+
 void close_curve(const KeyTimes& times, Curve& curve) {
   const std::size_t width = curve.values.size() / curve.times->size() / values_per_key(curve);
-  if (std::ranges::equal(key_value(curve, 0, width),
-                         key_value(curve, curve.times->size() - 1, width)))
-    return;
-  curve = sampled(curve, times);
-  const std::vector<double> first(curve.values.begin(),
-                                  curve.values.begin() + std::ssize(key_value(curve, 0, width)));
-  const std::span<double> last = std::span(curve.values).last(width);
-  const auto rotation_in = [](const double* v) { return Quatd{v[0], v[1], v[2], v[3]}; };
+  const auto copy_of = [&](std::size_t key) {
+    const std::span<const double> value = key_value(curve, key, width);
+    return std::vector<double>(value.begin(), value.end());
+  };
+  if (copy_of(0) == copy_of(curve.times->size() - 1)) return;
+  curve = keyed_at(curve, times);
+  const std::vector<double> first = copy_of(0);
+  const std::vector<double> last = copy_of(times->size() - 1);
 
   // A curve that steps takes the whole difference in its last step.
-  for (std::size_t key = 1; key + 1 < times->size() && curve.interpolation != Interpolation::kStep;
+  const std::size_t size = width * values_per_key(curve);
+  for (std::size_t key = 0; key < times->size() && curve.interpolation != Interpolation::kStep;
        ++key) {
-    const double share = (*times)[key] / times->back();
-    double* const v = &curve.values[key * width];
-    if (width == 4) {
-      const Quatd gap = conjugate(rotation_in(last.data())) * rotation_in(first.data());
-      const Quatd q = rotation_in(v) * slerp(Quatd{}, gap, share);
-      std::ranges::copy(std::array{q.x, q.y, q.z, q.w}, v);
-    } else {
-      for (std::size_t i = 0; i < width; ++i) v[i] += (first[i] - last[i]) * share;
+    shift_key(std::span(curve.values).subspan(key * size, size), first, last,
+              (*times)[key] / times->back(), times->back());
+  }
+  if (curve.interpolation != Interpolation::kCubic || width != 4) {
+    std::ranges::copy(first, curve.values.end() - std::ssize(first) * (size > width ? 2 : 1));
+  }
+}
+
+/// The frames, with both keys of each cut; and with `parts` times as many, for sampling cubics.
+KeyTimes times_for(const SourceClip& clip, std::span<const double> frames, int parts) {
+  std::vector<double> times{frames[0]};
+  for (std::size_t frame = 1; frame < frames.size(); ++frame) {
+    for (int left = parts - 1; left >= 0; --left) {
+      times.push_back(frames[frame] - (frames[frame] - frames[frame - 1]) * left / parts);
     }
   }
-  std::ranges::copy(first, last.begin());
+  for_each_curve(clip, [&](const Curve& curve) {
+    const std::vector<double>& keys = *curve.times;
+    for (std::size_t key = 0; key + 1 < keys.size(); ++key) {
+      if (curve.interpolation == Interpolation::kStep || !steps_after(curve, key)) continue;
+      times.insert(times.end(), {keys[key], keys[key + 1]});
+    }
+  });
+  std::ranges::sort(times);
+  times.erase(std::unique(times.begin(), times.end()), times.end());
+  return std::make_shared<const std::vector<double>>(std::move(times));
+}
+
+bool has_cubic(const JointCurves& curves) {
+  const auto is_cubic = [](const std::optional<Curve>& curve) {
+    return curve && curve->interpolation == Interpolation::kCubic;
+  };
+  return is_cubic(curves.translation) || is_cubic(curves.rotation);
 }
 
 }  // namespace
@@ -101,9 +148,13 @@ Result<void> change_travel(const Scene& scene, SourceClip& clip, bool loop, bool
   Result<Frames> frames = frames_of(clip);
   if (!frames) return failure(frames.error());
   if (frames->times.size() > 1) frames->times.back() = clip.duration;
-  const KeyTimes times = std::make_shared<const std::vector<double>>(std::move(frames->times));
   const std::vector<Carrier> carriers =
       clip.root_motion.path.empty() ? std::vector<Carrier>() : find_carriers(scene, clip);
+  // A carrier is sampled. With 16 keys to a frame, a cubic that accelerates at 50 m/s² sags 0.04
+  // mm.
+  const bool carries_cubic = std::ranges::any_of(
+      carriers, [&](const Carrier& carrier) { return has_cubic(clip.joints[carrier.joint]); });
+  const KeyTimes times = times_for(clip, frames->times, carries_cubic ? 16 : 1);
 
   carry(scene, carriers, times, /*backwards=*/true, clip);
   if (loop) for_each_curve(clip, [&](Curve& curve) { close_curve(times, curve); });

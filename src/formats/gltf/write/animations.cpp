@@ -10,6 +10,7 @@
 #include "bake/curves.hpp"
 #include "bake/listing.hpp"
 #include "tarsus/bake/evaluate.hpp"
+#include "unit_keys.hpp"
 
 namespace tarsus::gltf::out {
 namespace {
@@ -67,14 +68,13 @@ Curve interleaved(std::span<const Curve* const> curves,
   return all;
 }
 
-/// Linear keys also take the sign of the key before, for players that do not slerp the short way.
+/// Keys also take the sign of the key before, for players that do not slerp the short way.
 void make_unit(Curve& rotation) {
-  const std::size_t per_key = detail::values_per_key(rotation);
   Quatd before;
   for (std::size_t key = 0; key < rotation.times->size(); ++key) {
-    double* const v = &rotation.values[4 * (key * per_key + per_key / 2)];
+    double* const v = &rotation.values[4 * key];
     Quatd q = normalized(Quatd{v[0], v[1], v[2], v[3]});
-    if (per_key == 1 && key > 0 && dot(q, before) < 0) q = q * -1.0;
+    if (key > 0 && dot(q, before) < 0) q = q * -1.0;
     std::ranges::copy(std::array{q.x, q.y, q.z, q.w}, v);
     before = q;
   }
@@ -90,7 +90,11 @@ class AnimationWriter {
       const std::span<const double> value = detail::key_value(curve, 0, curve.values.size() / 3);
       curve = {Interpolation::kLinear, curve.times, {value.begin(), value.end()}};
     }
-    if (path == "rotation") make_unit(curve);
+    if (path == "rotation" && curve.interpolation == Interpolation::kCubic) {
+      curve = with_unit_keys(curve);
+    } else if (path == "rotation") {
+      make_unit(curve);
+    }
     const std::vector<float> values(curve.values.begin(), curve.values.end());
     const std::size_t width = path == "rotation" ? 4 : 3;
     constexpr std::array kNames = {"STEP", "LINEAR", "CUBICSPLINE"};
