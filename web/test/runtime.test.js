@@ -15,7 +15,7 @@ const walking = new Graph(archive, { state: { clip: "walk" } });
 
 test("sampling and ten scripted minutes give the native golden hashes", async () => {
   const { sampling, script } = goldenRuns();
-  assert.equal(sampling.length, 3);
+  assert.equal(sampling.length, 5);
   for (const { name, hash, frameTimes } of sampling) {
     assert.equal(samplingHash(runtime, await Archive.open(golden(name)), frameTimes), hash, name);
   }
