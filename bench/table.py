@@ -49,7 +49,7 @@ class Source:
 def run(*command: str | Path) -> bytes:
     result = subprocess.run(command, capture_output=True, check=False)
     if result.returncode != 0:
-        sys.exit(result.stderr.decode())
+        sys.exit(f"{command[0]} exited with {result.returncode}. {result.stderr.decode()}")
     return result.stdout
 
 

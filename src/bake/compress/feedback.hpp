@@ -48,6 +48,8 @@ class FeedbackSolver {
   bool weigh_gaps_more();
   /// Goes part of the way back to the usual weight.
   void weigh_gaps_less();
+  /// Whether the rig has a chain of hundreds of joints.
+  [[nodiscard]] bool is_deep() const { return usual_gap_weight_ > 0.5; }
 
  private:
   /// The cost of a joint's subtree as a quadratic form in the joint's error.

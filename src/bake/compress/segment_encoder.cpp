@@ -196,6 +196,8 @@ bool SegmentEncoder::tighten(const Gap& gap, double factor) {
 SegmentEncoder::Proof SegmentEncoder::prove(std::span<const Gap> gaps) {
   std::vector<std::optional<GapError>> errors(gaps.size());
   std::vector<int> failures(gaps.size());
+  // On a long chain, mending one gap breaks others, for many rounds.
+  const std::size_t odd_gaps = feedback_solver_.is_deep() ? 0 : 2 + gaps.size() / 8;
   for (int round = 0; round < kProofRounds; ++round) {
     const std::vector<bool> changed = decode_changed_rows(round == 0);
     const auto has_changed = [&](const GapEnd& end) {
@@ -210,7 +212,7 @@ SegmentEncoder::Proof SegmentEncoder::prove(std::span<const Gap> gaps) {
       }
       if (!errors[i]) {
         // Tightening mends the odd gap. Where many fail, the curves were too coarse to begin with.
-        if (++failed > 2 + gaps.size() / 8 && round == 0 && feedback_solver_.weigh_gaps_more()) {
+        if (++failed > odd_gaps && round == 0 && feedback_solver_.weigh_gaps_more()) {
           return Proof::kPlanAgain;
         }
         if (!tighten(gap, std::max(0.98 - 0.03 * failures[i]++, 0.5))) return Proof::kFails;
