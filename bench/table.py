@@ -17,6 +17,7 @@ NATIVE: list[str | Path] = [ROOT / "build/release/bin/tarsus_workloads"]
 WASM: list[str | Path] = [
     "node",
     "--no-warnings",
+    "--no-turbo-fast-api-calls",  # As in cmake/toolchains/wasm.cmake.
     ROOT / "cmake/toolchains/run-wasi.mjs",
     ROOT / "build/wasm/bin/tarsus_workloads.wasm",
 ]

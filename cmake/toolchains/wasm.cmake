@@ -9,4 +9,6 @@ set(CMAKE_CXX_FLAGS_INIT "-msimd128 -fno-exceptions")
 # The default stack is 64 KiB and overflows into data. Placed first, it traps instead.
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-Wl,-z,stack-size=1048576 -Wl,--stack-first")
 
-set(CMAKE_CROSSCOMPILING_EMULATOR node --no-warnings "${CMAKE_CURRENT_LIST_DIR}/run-wasi.mjs")
+# Node crashes if it collects garbage inside a fast call to WASI (nodejs/node#46777).
+set(CMAKE_CROSSCOMPILING_EMULATOR
+  node --no-warnings --no-turbo-fast-api-calls "${CMAKE_CURRENT_LIST_DIR}/run-wasi.mjs")
