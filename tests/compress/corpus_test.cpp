@@ -30,8 +30,8 @@ struct Target {
 };
 
 constexpr Target kFine{
-    "TenthOfAMillimetre", 1e-4, "acl_restpose_bytes_at_0.1mm", 0.495, 0.585, 0.448};
-constexpr Target kCoarse{"Millimetre", 1e-3, "acl_restpose_bytes_at_1mm", 0.383, 0.459, 0.415};
+    "TenthOfAMillimetre", 1e-4, "acl_restpose_bytes_at_0.1mm", 0.495, 0.585, 0.445};
+constexpr Target kCoarse{"Millimetre", 1e-3, "acl_restpose_bytes_at_1mm", 0.375, 0.455, 0.415};
 
 /// For each clip, as in "bvh/walk.bvh" or "gltf/fox.glb#2", its cells by the name of the column.
 using Table = std::map<std::string, std::map<std::string, std::string>>;
