@@ -105,6 +105,14 @@ TEST(Edit, ALoopClosesButForItsTravelWhichInPlaceTakesOut) {
   EXPECT_LT(length(gap({.loop = true, .in_place = true}, "foot")), 1e-9);
 }
 
+TEST(Edit, ALoopKeepsTheTravelOfTheNamedRootOfAProp) {
+  const Scene scene{
+      .joints = {{"cart"}},
+      .clips = {{.name = "roll", .duration = 1, .joints = {{curve({0, 1}, {0, 0, 0, 0, 0, 2})}}}}};
+  const Scene closed = edited(scene, {.other_clips = ClipChanges{.loop = true}}, {.root = "cart"});
+  EXPECT_LT(length(position_of(closed, "cart", 1) - Vec3d{0, 0, 2}), 1e-9);
+}
+
 TEST(Edit, ClosingALoopKeepsTheShapeOfACubicBetweenItsFrames) {
   // One hump, y = 4t(1 - t), which ends 1 cm from where it began.
   const Scene scene{

@@ -90,6 +90,8 @@ Result<Carriage> find_carriage(const Scene& scene, const LocomotionOptions& opti
     carriage.root_is_named = true;
   }
   measure(scene, carriage);
+  // A prop whose joints all coincide has no size, but its named root still travels.
+  if (carriage.root_is_named && carriage.size == 0) carriage.size = 1;
   return carriage;
 }
 
