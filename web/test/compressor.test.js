@@ -52,6 +52,13 @@ test("with no error given, a clip gets the default or the finest that floats hol
   assert.throws(() => scene.compress({ error: NaN }), { code: "invalid-argument" });
 });
 
+test("a report states the bound of a clip's float tracks", async () => {
+  const { clips } = (await Scene.open(golden("medley2.tarsus"))).compress();
+  const boundOf = (wanted) => clips.find(({ name }) => name === wanted).trackErrorBound;
+  assert.ok(boundOf("sway") >= 1e-3, `the bound is ${boundOf("sway")}`);
+  assert.equal(boundOf("spin"), 0);
+});
+
 test("faults are errors with the C++ sentence, and leave the module usable", async () => {
   await assert.rejects(Scene.open(new Uint8Array(9), { name: "a.bin" }), {
     code: "unsupported",

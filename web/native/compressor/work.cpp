@@ -46,6 +46,7 @@ TARSUS_EXPORT(scene_compress)(Held<HeldScene>* held, double error, bool is_defau
     reply.number(clip.max_error_between_frames);
     reply.number(clip.error_bound);
     reply.number(clip.is_loosened ? 1 : 0);
+    reply.number(clip.track_error_bound);
   }
   return true;
 }

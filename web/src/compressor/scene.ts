@@ -130,6 +130,7 @@ export class Scene extends Resource {
         maxErrorBetweenFrames: reply.number(),
         errorBound: reply.number(),
         isLoosened: reply.number() !== 0,
+        trackErrorBound: reply.number(),
       })),
     };
   }

@@ -67,6 +67,8 @@ export interface ClipReport {
   readonly errorBound: number;
   /** Whether single precision could not hold the default error, so that `errorBound` is more. */
   readonly isLoosened: boolean;
+  /** The loosest bound of its float tracks, in their own units; 0 if it has none. */
+  readonly trackErrorBound: number;
 }
 
 export interface Compressed {
