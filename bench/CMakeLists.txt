@@ -3,14 +3,53 @@ tarsus_add_program(tarsus_workloads
   SOURCES workloads_main.cpp "${PROJECT_SOURCE_DIR}/src/pipeline/workloads.cpp"
   USES anim)
 
-if(NOT CMAKE_CROSSCOMPILING)
-  find_package(benchmark CONFIG REQUIRED)
-  tarsus_add_program(tarsus_bench EXCEPTIONS
-    SOURCES
-      compress_bench.cpp heap_meter.cpp kernels_bench.cpp skinning_bench.cpp
-      "${PROJECT_SOURCE_DIR}/tests/anim/bodies.cpp"
-      "${PROJECT_SOURCE_DIR}/tests/compress/scenes.cpp"
-    USES bake
-    LIBRARIES benchmark::benchmark_main)
-  target_include_directories(tarsus_bench PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+find_package(benchmark CONFIG REQUIRED)
+tarsus_add_program(tarsus_bench EXCEPTIONS
+  SOURCES
+    compress_bench.cpp heap_meter.cpp kernels_bench.cpp skinning_bench.cpp
+    "${PROJECT_SOURCE_DIR}/tests/anim/bodies.cpp"
+    "${PROJECT_SOURCE_DIR}/tests/compress/scenes.cpp"
+  USES bake
+  LIBRARIES benchmark::benchmark_main)
+target_include_directories(tarsus_bench PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+
+if(NOT TARSUS_BUILD_TOOLS)
+  return()
+endif()
+
+find_package(FastFloat CONFIG REQUIRED)
+tarsus_add_program(bvh_bench
+  SOURCES formats/bvh_bench.cpp USES formats LIBRARIES FastFloat::fast_float)
+
+find_package(Eigen3 3.3 CONFIG QUIET)
+find_package(orocos_kdl CONFIG QUIET)
+if(orocos_kdl_FOUND AND Eigen3_FOUND)
+  tarsus_add_program(robots_bench EXCEPTIONS
+    SOURCES robots/kdl_bench.cpp
+    USES pipeline
+    LIBRARIES orocos-kdl Eigen3::Eigen)
+  target_include_directories(robots_bench PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+endif()
+
+if(NOT TARGET tarsus::vision_scenes)
+  include("${PROJECT_SOURCE_DIR}/tests/vision/scenes.cmake")
+endif()
+
+tarsus_add_program(vision_accuracy EXCEPTIONS
+  SOURCES vision/accuracy.cpp USES vision_scenes formats)
+target_compile_definitions(vision_accuracy PRIVATE
+  TARSUS_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
+tarsus_add_program(vision_speed EXCEPTIONS SOURCES vision/speed.cpp USES vision_scenes)
+
+# Debian's separate OpenCV packages have no CMake configuration.
+find_path(OpenCV_INCLUDE_DIR opencv2/calib3d.hpp PATH_SUFFIXES opencv4)
+if(OpenCV_INCLUDE_DIR)
+  target_sources(vision_speed PRIVATE vision/orb.cpp)
+  target_include_directories(vision_speed SYSTEM PRIVATE "${OpenCV_INCLUDE_DIR}")
+  target_link_libraries(vision_speed PRIVATE opencv_calib3d opencv_core opencv_features2d)
+  target_compile_definitions(vision_speed PRIVATE TARSUS_WITH_OPENCV)
 endif()

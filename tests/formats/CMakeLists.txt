@@ -1,6 +1,6 @@
 tarsus_add_test(formats_test
   SOURCES bvh_rows_test.cpp bvh_test.cpp damage_test.cpp gltf_mesh_test.cpp gltf_test.cpp
-    ozz_test.cpp write_test.cpp
+    image/image_test.cpp ozz_test.cpp write_test.cpp
   USES formats)
 
 if(TARSUS_WITH_ASSIMP)

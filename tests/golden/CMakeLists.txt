@@ -15,3 +15,27 @@ add_test(NAME Golden.FrozenArchivesPlayTheSameBits
 add_test(NAME Golden.PosingAndSkinningGiveTheSameBits
   COMMAND tarsus_golden pose "${CMAKE_CURRENT_SOURCE_DIR}")
 add_test(NAME Golden.CompressionGivesTheSameBytes COMMAND tarsus_golden compress)
+
+tarsus_add_program(core_golden SOURCES math/main.cpp USES core)
+target_include_directories(core_golden PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+add_test(NAME Core.MathGivesTheGoldenBits COMMAND core_golden)
+
+tarsus_add_program(robots_golden SOURCES robots/main.cpp USES legs)
+target_include_directories(robots_golden PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+add_test(NAME Golden.RobotsMoveWithTheSameBitsAndDoNotAllocate COMMAND robots_golden)
+
+# The examples and the tests of `play` share this figure.
+add_library(mannequin STATIC "${PROJECT_SOURCE_DIR}/examples/characters/mannequin.cpp")
+_tarsus_configure(mannequin OFF)
+target_include_directories(mannequin PUBLIC "${PROJECT_SOURCE_DIR}/examples/characters")
+target_link_libraries(mannequin PUBLIC tarsus::bake)
+
+# In WebAssembly, which reads no TOML, the npm package's tests check the same hash.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
+  tarsus_add_program(characters_golden
+    SOURCES characters/main.cpp "${PROJECT_SOURCE_DIR}/src/pipeline/play/play.cpp"
+    USES config)
+  add_test(NAME Golden.TenScriptedMinutesGiveOneHash
+    COMMAND characters_golden "${CMAKE_CURRENT_SOURCE_DIR}/characters"
+      "${CMAKE_CURRENT_BINARY_DIR}/half-way")
+endif()

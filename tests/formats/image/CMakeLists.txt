@@ -1,1 +1,0 @@
-target_sources(formats_test PRIVATE image_test.cpp)
