@@ -34,7 +34,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-set(modules core anim ik play bake legs servo vision)
+set(modules core anim ik play scene bake legs servo vision)
 if(TARSUS_BUILD_TOOLS)
   list(APPEND modules config formats pipeline cli)
 elseif(TARSUS_BUILD_CONFIG OR TARSUS_BUILD_C OR TARSUS_ROBOT_PROGRAM OR TARSUS_BUILD_WEB

@@ -3,10 +3,10 @@
 #include "formats/ozz_samples.hpp"
 #include "formats/samples.hpp"
 #include "targets.hpp"
-#include "tarsus/bake/evaluate.hpp"
 #include "tarsus/formats/bvh.hpp"
 #include "tarsus/formats/gltf.hpp"
 #include "tarsus/formats/ozz.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::fuzz {
 namespace {

@@ -1,6 +1,6 @@
 #include "binding.hpp"
-#include "core/units.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::python {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "tarsus/bake/scene.hpp"
 #include "tarsus/core/bytes.hpp"
+#include "tarsus/scene/scene.hpp"
 
 // A scene's exact bits, for another process with the same version of Tarsus. Not a file format.
 

@@ -1,9 +1,8 @@
 #include "sampling.hpp"
 
-#include "bake/positions.hpp"
-#include "pipeline/on_rest.hpp"
 #include "tarsus/anim/model_space.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/anim/sample.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::python {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "binding.hpp"
 #include "tarsus/anim/archive.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::python {
 

@@ -7,9 +7,9 @@
 #include "sampling.hpp"
 #include "tarsus/bake/arrays.hpp"
 #include "tarsus/bake/fit.hpp"
-#include "tarsus/bake/frames.hpp"
 #include "tarsus/pipeline/convert.hpp"
 #include "tarsus/pipeline/retarget.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::python {
 namespace {

@@ -6,7 +6,6 @@
 #include "anim/clip_data.hpp"
 #include "anim/codec1/locate.hpp"
 #include "anim/codec2/format.hpp"
-#include "anim/keys.hpp"
 
 namespace tarsus {
 namespace {

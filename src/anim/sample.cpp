@@ -7,6 +7,7 @@
 
 #include "anim/access.hpp"
 #include "anim/kernels.hpp"
+#include "tarsus/anim/blend.hpp"
 
 namespace tarsus {
 namespace detail {
@@ -105,6 +106,13 @@ Transform sample_joint(const Clip& clip, double time, std::size_t joint) noexcep
 void sample_tracks(const Clip& clip, double time, std::span<float> out) noexcept {
   assert(out.size() == clip.track_count());
   detail::sample_some_tracks(Access::data(clip), time, 0, out);
+}
+
+void sample_on_rest(const Clip& clip, double time, Pose& scratch, Pose& out) noexcept {
+  if (!clip.is_additive()) return sample(clip, time, out);
+  sample(clip, time, scratch);
+  out.reset();
+  add({&scratch}, out);
 }
 
 }  // namespace tarsus

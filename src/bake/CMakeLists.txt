@@ -1,6 +1,18 @@
 tarsus_add_module(bake
   SOURCES
-    bind.cpp evaluate.cpp frames.cpp lead_in.cpp marks.cpp names.cpp pairing.cpp positions.cpp
-    reparent.cpp scene.cpp validate.cpp
-    additive.cpp arrays.cpp check_mesh.cpp move_mesh.cpp source_mesh.cpp
-  USES anim ik)
+    additive.cpp arrays.cpp bind.cpp decompress.cpp pairing.cpp
+    compress/bounds.cpp compress/budget.cpp compress/chords.cpp compress/clip_encoder.cpp
+    compress/compress.cpp compress/curve_fit.cpp compress/feedback.cpp
+    compress/interpolation_bound.cpp compress/layout.cpp compress/meter.cpp compress/motion.cpp
+    compress/polynomials.cpp compress/rig.cpp compress/rotation_frame.cpp compress/round_number.cpp
+    compress/rounding.cpp compress/row_encoder.cpp compress/row_solver.cpp compress/rows.cpp
+    compress/scene_encoder.cpp compress/segment_encoder.cpp compress/segmentation.cpp
+    compress/survey.cpp compress/timeline.cpp compress/tracks.cpp compress/write_clip.cpp
+    compress/write_mesh.cpp compress/write_rig.cpp
+    edit/axes.cpp edit/cut.cpp edit/edit.cpp edit/travel.cpp
+    fit/best_turn.cpp fit/fit.cpp
+    locomotion/contacts.cpp locomotion/feet.cpp locomotion/locomotion.cpp locomotion/root_path.cpp
+    retarget/body.cpp retarget/by_name.cpp retarget/by_shape.cpp retarget/footing.cpp
+    retarget/joint_name.cpp retarget/match.cpp retarget/planting.cpp retarget/puppet.cpp
+    retarget/reach.cpp retarget/retarget.cpp retarget/roles.cpp retarget/sole.cpp
+  USES scene ik)

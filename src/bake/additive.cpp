@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "listing.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus {
 namespace {

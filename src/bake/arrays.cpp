@@ -7,8 +7,8 @@
 #include <memory>
 #include <utility>
 
-#include "curves.hpp"
-#include "number_text.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/scene/curves.hpp"
 
 namespace tarsus {
 namespace {

@@ -9,12 +9,11 @@
 #include <span>
 #include <utility>
 
-#include "listing.hpp"
-#include "number_text.hpp"
 #include "pairing.hpp"
-#include "reparent.hpp"
-#include "tarsus/bake/evaluate.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/frames.hpp"
+#include "tarsus/scene/hierarchy.hpp"
 
 namespace tarsus {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::detail {
 

@@ -6,7 +6,7 @@
 #include "c/arguments.hpp"
 #include "c/frames.hpp"
 #include "c/handles.hpp"
-#include "legs/walk/choose_gait.hpp"
+#include "tarsus/legs/gait.hpp"
 
 namespace c = tarsus::c;
 

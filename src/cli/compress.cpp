@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "commands.hpp"
-#include "core/units.hpp"
 #include "edit_options.hpp"
 #include "jobs.hpp"
 #include "json.hpp"
 #include "source_options.hpp"
+#include "tarsus/core/units.hpp"
 #include "terminal.hpp"
 #include "threads.hpp"
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstdio>
 
-#include "core/text.hpp"
+#include "tarsus/core/text.hpp"
 
 #ifdef _WIN32
 #include <io.h>

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <system_error>
 
-#include "core/units.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::cli::values {
 namespace {

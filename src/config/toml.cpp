@@ -7,9 +7,8 @@
 #include <utility>
 
 #include "config/toml_tree.hpp"
-#include "core/concat.hpp"
-#include "core/suggest.hpp"
-#include "core/text.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/text.hpp"
 
 namespace tarsus::detail {
 
@@ -19,7 +18,7 @@ struct TomlDocument {
   Faults faults;
 
   [[nodiscard]] std::string place(const TomlNode& node) const {
-    return concat(name, ":", node.line);
+    return name + ":" + std::to_string(node.line);
   }
 };
 
@@ -56,8 +55,8 @@ TomlNode* take(TomlDocument& document, TomlNode& table, std::string_view key, Ki
   node->was_read = true;
   if (node->kind == kind || (kind == Kind::kFloat && node->kind == Kind::kInteger)) return node;
   document.faults.add(document.place(*node),
-                      concat(node->label, " must be ", kKindNames[static_cast<std::size_t>(kind)],
-                             ", not ", kKindNames[static_cast<std::size_t>(node->kind)]));
+                      node->label + " must be " + kKindNames[static_cast<std::size_t>(kind)] +
+                          ", not " + kKindNames[static_cast<std::size_t>(node->kind)]);
   node->children.clear();
   return nullptr;
 }
@@ -68,7 +67,7 @@ void add_unknown_keys(const TomlDocument& document, const TomlNode& node, Faults
       add_unknown_keys(document, child, faults);
     } else {
       faults.add(document.place(child),
-                 concat(child.label, " has no meaning here", suggest(child.key, node.asked)));
+                 child.label + " has no meaning here" + suggest(child.key, node.asked));
     }
   }
 }
@@ -103,7 +102,7 @@ std::vector<std::string> TomlTable::keys() const {
 bool TomlTable::has(std::string_view key) const { return ask_for(*node_, key) != nullptr; }
 
 bool TomlTable::require(std::string_view key) const {
-  if (!has(key)) fail(key, concat("'", key, "' is missing"));
+  if (!has(key)) fail(key, "'" + std::string(key) + "' is missing");
   return has(key);
 }
 
@@ -127,7 +126,7 @@ std::optional<double> TomlTable::number(std::string_view key) const {
   const TomlNode* const node = take(*document_, *node_, key, Kind::kFloat);
   if (node == nullptr) return std::nullopt;
   if (std::isfinite(node->number)) return node->number;
-  fail(key, concat(node->label, " must be finite"));
+  fail(key, node->label + " must be finite");
   return std::nullopt;
 }
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/faults.hpp"
 #include "tarsus/core/bytes.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/core/result.hpp"
 
 // Reads a TOML file key by key. A value of the wrong type is a fault and reads as absent, so a

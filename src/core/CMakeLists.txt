@@ -1,2 +1,5 @@
-tarsus_add_module(core SOURCES concat.cpp euler.cpp file.cpp math.cpp quantities.cpp quat.cpp result.cpp rigid_filter.cpp small_sort.cpp suggest.cpp text.cpp transform.cpp units.cpp)
+tarsus_add_module(core
+  SOURCES
+    concat.cpp euler.cpp file.cpp math.cpp messages.cpp names.cpp quat.cpp result.cpp
+    rigid_filter.cpp small_sort.cpp text.cpp transform.cpp units.cpp)
 target_link_libraries(tarsus_core PUBLIC tarsus_expected)

@@ -10,8 +10,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "core/half_degrees.hpp"
-#include "core/newer_cpu.hpp"
+#include "tarsus/core/cpu_dispatch.hpp"
 
 // Each function moves its argument into a short interval and sums a Taylor series there, using only
 // operations that IEEE 754 rounds exactly. A float takes the same path in double precision with

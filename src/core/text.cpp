@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "tarsus/core/text.hpp"
 
 #include <algorithm>
 #include <array>

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "tarsus/bake/appearance.hpp"
 #include "tarsus/core/bytes.hpp"
 #include "tarsus/core/result.hpp"
+#include "tarsus/scene/appearance.hpp"
 
 namespace tarsus::detail {
 

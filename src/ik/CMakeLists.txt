@@ -1,1 +1,5 @@
-tarsus_add_module(ik USES anim)
+tarsus_add_module(ik
+  SOURCES
+    chain/chain.cpp chain/descent.cpp chain/three_hinges.cpp
+    pose/aim.cpp pose/joint_frames.cpp pose/reach.cpp pose/two_bone.cpp
+  USES anim)

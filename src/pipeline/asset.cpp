@@ -4,10 +4,10 @@
 #include <optional>
 #include <utility>
 
-#include "bake/names.hpp"
 #include "extensions.hpp"
 #include "robot_scenes.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/formats/bvh.hpp"
 #include "tarsus/formats/fbx.hpp"
 #include "tarsus/formats/gltf.hpp"

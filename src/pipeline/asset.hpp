@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "tarsus/anim/archive.hpp"
-#include "tarsus/bake/scene.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/formats/source.hpp"
 #include "tarsus/pipeline/open.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string_view>
 
-#include "core/text.hpp"
 #include "formats/paths.hpp"
 #include "pipeline/asset.hpp"
+#include "tarsus/core/text.hpp"
 
 namespace tarsus::detail {
 

@@ -9,18 +9,16 @@
 #include <utility>
 #include <variant>
 
-#include "anim/keys.hpp"
-#include "bake/lead_in.hpp"
-#include "bake/listing.hpp"
-#include "bake/names.hpp"
-#include "bake/number_text.hpp"
 #include "extensions.hpp"
 #include "formats/paths.hpp"
 #include "pipeline/asset.hpp"
+#include "tarsus/anim/clip.hpp"
 #include "tarsus/bake/bind.hpp"
-#include "tarsus/bake/frames.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/formats/ozz.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus {
 namespace {

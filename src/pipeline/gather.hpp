@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "pipeline/asset.hpp"
-#include "tarsus/bake/scene.hpp"
 #include "tarsus/core/parallel.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/pipeline/inputs.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus {
 

@@ -3,9 +3,8 @@
 #include <utility>
 #include <variant>
 
-#include "bake/lead_in.hpp"
-#include "tarsus/bake/frames.hpp"
 #include "tarsus/play/playback.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus {
 namespace {

@@ -5,13 +5,12 @@
 #include <utility>
 #include <variant>
 
-#include "bake/listing.hpp"
-#include "on_rest.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/pose.hpp"
 #include "tarsus/anim/sample.hpp"
-#include "tarsus/bake/evaluate.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus {
 namespace {

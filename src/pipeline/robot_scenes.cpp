@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "bake/edit/shapes.hpp"
 #include "formats/simulators/solids.hpp"
 #include "tarsus/pipeline/robot.hpp"
 #include "tarsus/pipeline/robot_clip.hpp"
+#include "tarsus/scene/geometry.hpp"
 
 namespace tarsus::detail {
 

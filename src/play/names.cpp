@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/concat.hpp"
-#include "core/suggest.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus::detail {
 

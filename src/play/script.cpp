@@ -1,4 +1,4 @@
-#include "play/script.hpp"
+#include "tarsus/play/script.hpp"
 
 #include <algorithm>
 #include <bit>

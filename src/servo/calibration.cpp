@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/decimals.hpp"
-#include "core/faults.hpp"
 #include "servo/devices.hpp"
 #include "servo/gate.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus {
 namespace {

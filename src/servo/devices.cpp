@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/suggest.hpp"
-#include "core/text.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/text.hpp"
 
 namespace tarsus {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/quantities.hpp"
 #include "servo/protocols/driver.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/servo/calibration.hpp"
 
 namespace tarsus::detail {

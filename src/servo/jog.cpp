@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/decimals.hpp"
 #include "servo/devices.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -2,9 +2,8 @@
 #include <cmath>
 #include <vector>
 
-#include "core/decimals.hpp"
-#include "core/faults.hpp"
 #include "servo/devices.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/servo/rig.hpp"
 
 namespace tarsus {

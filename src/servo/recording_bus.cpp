@@ -1,5 +1,5 @@
-#include "core/decimals.hpp"
 #include "servo/protocols/driver.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/servo/bus.hpp"
 
 namespace tarsus {

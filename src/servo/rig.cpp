@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "core/faults.hpp"
 #include "servo/devices.hpp"
 #include "servo/gate.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus {
 namespace {

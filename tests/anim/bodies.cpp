@@ -4,7 +4,7 @@
 
 #include "tarsus/bake/additive.hpp"
 #include "tarsus/bake/arrays.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::test {
 

@@ -2,7 +2,7 @@
 
 #include "core/random.hpp"
 #include "scenes.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::test {
 namespace {

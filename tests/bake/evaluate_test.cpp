@@ -1,4 +1,4 @@
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 #include <numbers>
 

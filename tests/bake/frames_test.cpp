@@ -1,6 +1,5 @@
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/scene/frames.hpp"
 
-#include "bake/lead_in.hpp"
 #include "scenes.hpp"
 
 namespace tarsus::test {

@@ -1,4 +1,4 @@
-#include "bake/positions.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 #include "core/random.hpp"
 #include "scenes.hpp"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/matchers.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::test {
 

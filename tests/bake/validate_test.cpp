@@ -1,7 +1,7 @@
 #include <functional>
 
-#include "bake/names.hpp"
 #include "scenes.hpp"
+#include "tarsus/core/names.hpp"
 
 namespace tarsus::test {
 namespace {

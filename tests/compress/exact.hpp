@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 // What a scene means, in plain double precision. Written from the glTF 2.0 specification, with
 // none of the library's arithmetic, so that it can judge the library.

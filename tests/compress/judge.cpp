@@ -9,10 +9,10 @@
 #include <utility>
 
 #include "core/random.hpp"
-#include "core/units.hpp"
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::test {
 namespace {

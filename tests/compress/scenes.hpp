@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/random.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 // Made-up scenes. They use core's own trigonometry, so they have the same bits on every target.
 

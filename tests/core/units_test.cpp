@@ -1,4 +1,4 @@
-#include "core/units.hpp"
+#include "tarsus/core/units.hpp"
 
 #include <gmock/gmock.h>
 

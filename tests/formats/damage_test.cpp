@@ -4,9 +4,9 @@
 #include "core/random.hpp"
 #include "files.hpp"
 #include "samples.hpp"
-#include "tarsus/bake/frames.hpp"
 #include "tarsus/formats/bvh.hpp"
 #include "tarsus/formats/gltf.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/quantities.hpp"
 #include "core/random.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/legs/design.hpp"
 #include "tarsus/legs/recording.hpp"
 

@@ -1,8 +1,8 @@
 #include "tarsus/bake/locomotion.hpp"
 
 #include "anim/archive/container.hpp"
-#include "bake/lead_in.hpp"
 #include "play/figures.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::test {
 namespace {

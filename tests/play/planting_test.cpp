@@ -2,7 +2,7 @@
 
 #include "play/figures.hpp"
 #include "play/footprints.hpp"
-#include "play/script.hpp"
+#include "tarsus/play/script.hpp"
 
 namespace tarsus::test {
 namespace {

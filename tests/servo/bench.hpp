@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "core/quantities.hpp"
 #include "servo/hardware.hpp"
 #include "servo/input.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/legs/design.hpp"
 #include "tarsus/servo/rig.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 #include "vision/scene.hpp"
 #include "vision/track.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::test {
 namespace {

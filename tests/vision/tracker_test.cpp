@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 #include "vision/sequences.hpp"
 
 namespace tarsus::test {

@@ -1,7 +1,5 @@
 #include "tree.hpp"
 
-#include "core/concat.hpp"
-
 namespace tarsus::web {
 
 detail::TomlNode read_tree(Request& request, std::string label) {
@@ -17,9 +15,9 @@ detail::TomlNode read_tree(Request& request, std::string label) {
   } else {
     for (std::size_t left = request.count(); left > 0; --left) {
       std::string key = request.text();
-      node.children.push_back(read_tree(
-          request, node.kind == Kind::kTable ? detail::concat("'", key, "'")
-                                             : detail::concat("an element of ", node.label)));
+      node.children.push_back(read_tree(request, node.kind == Kind::kTable
+                                                     ? "'" + std::string(key) + "'"
+                                                     : "an element of " + node.label));
       node.children.back().key = std::move(key);
     }
   }

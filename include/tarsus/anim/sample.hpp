@@ -17,6 +17,10 @@ namespace tarsus {
 /// Writes the clip's local pose at `time`. Requires that `out` fits the clip.
 void sample(const Clip& clip, double time, Pose& out) noexcept;
 
+/// Writes a whole pose from any clip: an additive one goes on top of the rest pose, by way of
+/// `scratch`. Requires that both poses fit the clip.
+void sample_on_rest(const Clip& clip, double time, Pose& scratch, Pose& out) noexcept;
+
 /// One figure of a crowd.
 struct SampleRequest {
   Clip clip;

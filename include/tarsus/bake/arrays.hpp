@@ -4,7 +4,7 @@
 #include <string>
 
 #include "tarsus/anim/skeleton.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 // From an engine's own arrays to a Scene, with no file: fill one in, compress() it, and play the
 // bytes with Archive::from_bytes().

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "tarsus/bake/scene.hpp"
 #include "tarsus/core/parallel.hpp"
 #include "tarsus/core/result.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus {
 

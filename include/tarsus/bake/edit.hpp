@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "tarsus/bake/locomotion.hpp"
-#include "tarsus/bake/scene.hpp"
 #include "tarsus/core/result.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus {
 
@@ -58,9 +58,5 @@ struct Edits {
 /// new names. After a failure the scene is of no use. Requires one that is valid.
 [[nodiscard]] Result<void> apply_edits(Scene& scene, const Edits& edits,
                                        const LocomotionOptions& locomotion = {});
-
-/// Gives each joint a rigid mesh of rods to its children, so that a bare rig can be seen.
-/// Requires a valid scene.
-void add_bone_shapes(Scene& scene);
 
 }  // namespace tarsus

@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "tarsus/bake/scene.hpp"
 #include "tarsus/core/result.hpp"
+#include "tarsus/scene/scene.hpp"
 
 // From joint positions, such as a pose estimator gives, to rotations. `positions` holds every
 // joint of the first frame in model space, then of the second, and so on. Both functions fail

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "tarsus/bake/scene.hpp"
 #include "tarsus/core/parallel.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus {
 

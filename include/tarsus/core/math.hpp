@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <numbers>
+#include <span>
 
 // Elementary functions that give the same bits on every target, which the C library's do not.
 // docs/math.md has their measured errors. None sets errno, and each gives NaN for NaN.
@@ -46,3 +47,13 @@ template <std::floating_point T>
 [[nodiscard]] T log(T x) noexcept;
 
 }  // namespace tarsus
+
+namespace tarsus::detail {
+
+/// The sine and the cosine of half of each angle, as a quaternion wants them; exact at each half
+/// turn. Several times as quick as sin_cos. Requires finite angles, and room for each in the
+/// others.
+void sin_cos_of_half_degrees(std::span<const double> degrees, std::span<double> sines,
+                             std::span<double> cosines) noexcept;
+
+}  // namespace tarsus::detail

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
 #include "tarsus/legs/robot.hpp"
 
 namespace tarsus {
@@ -28,5 +27,10 @@ struct Gait {
 /// One of those, laid out for the robot's legs. Fails with kInvalidArgument on another name, and
 /// as Robot::stance does.
 [[nodiscard]] Result<Gait> make_gait(const Robot& robot, std::string_view name);
+
+/// One of a file's `own` gaits or of gait_names. If `name` is empty, the usual one for so many
+/// legs.
+[[nodiscard]] Result<Gait> choose_gait(const Robot& robot, std::span<const Gait> own,
+                                       std::string_view name);
 
 }  // namespace tarsus

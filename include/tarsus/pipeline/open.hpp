@@ -15,8 +15,4 @@ namespace tarsus {
 [[nodiscard]] Result<Source> open_scene(const std::string& utf8_path,
                                         const ReadOptions& options = {});
 
-/// The archive's rig, skins and meshes, and its clips as curves that play the same. An
-/// additive clip gets the rest pose as its base.
-[[nodiscard]] Scene decompress(const Archive& archive);
-
 }  // namespace tarsus

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "tarsus/anim/archive.hpp"
-#include "tarsus/bake/scene.hpp"
 #include "tarsus/legs/recording.hpp"
+#include "tarsus/scene/scene.hpp"
 
 // A robot's frames as an ordinary clip of its skeleton, and back.
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "tarsus/bake/scene.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/formats/bvh.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <limits>
 
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 // Source curves in Bézier form, in which a curve lies inside the hull of its control points.
 

@@ -6,7 +6,7 @@
 
 #include "bake/compress/round_number.hpp"
 #include "bake/compress/rounding.hpp"
-#include "core/suggest.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus::detail {
 namespace {

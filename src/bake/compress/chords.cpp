@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bake/curves.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/curves.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -8,9 +8,9 @@
 #include "bake/compress/bounds.hpp"
 #include "bake/compress/round_number.hpp"
 #include "bake/compress/row_encoder.hpp"
-#include "bake/number_text.hpp"
-#include "core/units.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/units.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::detail {
 namespace {

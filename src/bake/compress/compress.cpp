@@ -12,8 +12,8 @@
 #include "bake/compress/write_mesh.hpp"
 #include "bake/compress/write_rig.hpp"
 #include "bake/compress/writer.hpp"
-#include "bake/marks.hpp"
 #include "tarsus/anim/archive.hpp"
+#include "write_clip.hpp"
 
 namespace tarsus {
 namespace {
@@ -40,7 +40,7 @@ Result<void> check_options(const CompressOptions& options) {
 }
 
 Result<void> check_names(const Scene& scene) {
-  const auto is_long = [](const auto& named) { return named.name.size() > detail::kMaxNameBytes; };
+  const auto is_long = [](const auto& named) { return named.name.size() > kMaxNameBytes; };
   bool any_is_long = std::ranges::any_of(scene.joints, is_long) ||
                      std::ranges::any_of(scene.skins, is_long) ||
                      std::ranges::any_of(scene.clips, is_long);

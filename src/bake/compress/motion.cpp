@@ -1,6 +1,6 @@
 #include "bake/compress/motion.hpp"
 
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::detail {
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "bake/compress/rig.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::detail {
 

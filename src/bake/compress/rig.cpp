@@ -5,7 +5,7 @@
 #include "anim/access.hpp"
 #include "anim/skeleton_data.hpp"
 #include "bake/compress/bezier.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::detail {
 namespace {

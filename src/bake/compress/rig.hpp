@@ -9,8 +9,8 @@
 
 #include "bake/compress/affine.hpp"
 #include "tarsus/anim/skeleton.hpp"
-#include "tarsus/bake/scene.hpp"
 #include "tarsus/core/box.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::detail {
 

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "bake/compress/round_number.hpp"
-#include "core/units.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/core/units.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "bake/compress/chords.hpp"
-#include "bake/curves.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/scene/curves.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <utility>
+#include "tarsus/scene/marks.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -204,6 +205,42 @@ void append_bounds(const Box& bounds, const SourceClip& clip, std::vector<std::b
   payload[flags] |= std::byte{kBoundsFlag};
   const auto bytes = std::as_bytes(std::span(&bounds, 1));
   payload.insert(payload.end(), bytes.begin(), bytes.end());
+}
+
+std::vector<std::byte> write_marks(const SourceClip& clip, double duration) {
+  const RootMotion& motion = clip.root_motion;
+  if (clip.events.empty() && clip.contacts.empty() && motion.path.empty() &&
+      motion.implied_velocity == Vec3d{}) {
+    return {};
+  }
+  Writer out;
+  const auto write_share = [&](double time) {
+    out.value<float>(duration > 0 ? std::min(time / duration, 1.0) : 0);
+  };
+
+  std::vector<Event> events = clip.events;
+  std::ranges::stable_sort(events, {}, &Event::time);
+  out.value<std::uint32_t>(events.size());
+  for (const Event& event : events) {
+    out.value<double>(event.time > duration - kKeyTolerance ? duration : event.time);
+    out.text(event.name);
+  }
+
+  out.value<std::uint32_t>(clip.contacts.size());
+  for (const Contact& contact : by_joint_and_time(clip.contacts)) {
+    out.value<std::uint16_t>(contact.joint);
+    write_share(contact.begin);
+    write_share(contact.end);
+  }
+
+  out.value<Vec3>(cast<float>(motion.implied_velocity));
+  out.value<std::uint32_t>(motion.path.size());
+  for (const RootKey& key : motion.path) {
+    write_share(key.time);
+    out.value<Vec3>(cast<float>(key.placement.position));
+    out.value<float>(key.placement.heading);
+  }
+  return out.take();
 }
 
 }  // namespace tarsus::detail

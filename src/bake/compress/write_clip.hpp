@@ -42,4 +42,8 @@ class ClipWriter {
 /// Completes what ClipWriter::finish() gave: bounds can be measured only by playing that.
 void append_bounds(const Box& bounds, const SourceClip& clip, std::vector<std::byte>& payload);
 
+/// The payload of the marks' section, for a clip that was stored with this duration. Empty if it
+/// has no marks.
+[[nodiscard]] std::vector<std::byte> write_marks(const SourceClip& clip, double duration);
+
 }  // namespace tarsus::detail

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "tarsus/bake/source_mesh.hpp"
 #include "tarsus/core/result.hpp"
+#include "tarsus/scene/source_mesh.hpp"
 
 namespace tarsus::detail {
 

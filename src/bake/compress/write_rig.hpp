@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tarsus/anim/skeleton.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 // The payloads of the sections that all clips share.
 

@@ -5,11 +5,9 @@
 #include <span>
 #include <string_view>
 #include <vector>
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::detail {
-
-/// The most bytes in a name.
-inline constexpr std::size_t kMaxNameBytes = 0xFFFF;
 
 /// Builds a section's payload. The caller picks each field's type and knows that its value fits.
 class Writer {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "bake/move_mesh.hpp"
 #include "steps.hpp"
+#include "tarsus/scene/geometry.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -3,11 +3,11 @@
 #include <map>
 #include <utility>
 
-#include "bake/curves.hpp"
-#include "bake/marks.hpp"
 #include "steps.hpp"
-#include "tarsus/bake/evaluate.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/scene/curves.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/frames.hpp"
+#include "tarsus/scene/marks.hpp"
 
 namespace tarsus::detail {
 namespace {

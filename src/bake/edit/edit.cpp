@@ -5,9 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "bake/number_text.hpp"
-#include "core/suggest.hpp"
 #include "steps.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus {
 namespace {

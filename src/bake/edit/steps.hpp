@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 // The single edits. Each requires a valid scene or clip, and leaves one.
 

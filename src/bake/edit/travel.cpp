@@ -3,11 +3,11 @@
 #include <memory>
 #include <utility>
 
-#include "bake/curves.hpp"
-#include "bake/reparent.hpp"
 #include "steps.hpp"
-#include "tarsus/bake/evaluate.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/scene/curves.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/frames.hpp"
+#include "tarsus/scene/hierarchy.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include "bake/locomotion/contacts.hpp"
 #include "bake/locomotion/feet.hpp"
 #include "bake/locomotion/root_path.hpp"
-#include "tarsus/bake/evaluate.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus {
 namespace {

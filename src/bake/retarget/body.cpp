@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "bake/retarget/joint_name.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::retargeting {
 namespace {

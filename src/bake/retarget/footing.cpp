@@ -4,7 +4,7 @@
 #include <limits>
 #include <optional>
 
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::retargeting {
 namespace {

@@ -3,8 +3,8 @@
 #include "bake/retarget/body.hpp"
 #include "bake/retarget/casting.hpp"
 #include "bake/retarget/joint_name.hpp"
-#include "tarsus/bake/evaluate.hpp"
 #include "tarsus/bake/retarget.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus {
 namespace retargeting {

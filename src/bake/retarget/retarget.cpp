@@ -5,10 +5,9 @@
 
 #include "bake/retarget/joint_name.hpp"
 #include "bake/retarget/planting.hpp"
-#include "core/faults.hpp"
-#include "core/suggest.hpp"
-#include "tarsus/bake/evaluate.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus {
 namespace retargeting {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::retargeting {
 

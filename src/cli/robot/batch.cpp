@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "cli/values.hpp"
-#include "core/quantities.hpp"
 #include "json_lines.hpp"
 #include "legs/pose/hexapod.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/legs/settle.hpp"
 
 namespace tarsus::cli {

@@ -1,7 +1,7 @@
 #include "batch.hpp"
 #include "cli/values.hpp"
-#include "core/quantities.hpp"
 #include "json_lines.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::cli {
 namespace {

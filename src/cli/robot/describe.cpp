@@ -7,13 +7,13 @@
 
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
-#include "core/quantities.hpp"
 #include "formats/paths.hpp"
 #include "reports.hpp"
 #include "robot_commands.hpp"
 #include "robot_options.hpp"
 #include "tarsus/config/robot.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::cli {
 namespace {

@@ -5,10 +5,9 @@
 #include <cstdio>
 #include <iostream>
 
-#include "core/lines.hpp"
-#include "core/suggest.hpp"
-#include "core/text.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/text.hpp"
 
 namespace tarsus::cli::json_lines {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
-#include "core/quantities.hpp"
 #include "tarsus/core/euler.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::cli {
 namespace {

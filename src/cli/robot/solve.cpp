@@ -6,12 +6,12 @@
 #include "batch.hpp"
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
-#include "core/quantities.hpp"
-#include "core/suggest.hpp"
 #include "reports.hpp"
 #include "robot_commands.hpp"
 #include "robot_options.hpp"
 #include "tarsus/core/euler.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::cli {
 namespace {

@@ -5,11 +5,10 @@
 #include "batch.hpp"
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
-#include "core/quantities.hpp"
-#include "core/units.hpp"
 #include "reports.hpp"
 #include "robot_commands.hpp"
 #include "robot_options.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::cli {
 namespace {

@@ -7,11 +7,11 @@
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
 #include "console.hpp"
-#include "core/suggest.hpp"
 #include "outlet.hpp"
 #include "servo/guide.hpp"
 #include "servo_commands.hpp"
 #include "tarsus/config/calibration.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
 #include "console.hpp"
-#include "core/quantities.hpp"
 #include "outlet.hpp"
 #include "servo_commands.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "cli/json.hpp"
 #include "cli/terminal.hpp"
 #include "cli/values.hpp"
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::cli {
 namespace {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "config/toml.hpp"
-#include "core/concat.hpp"
 #include "tarsus/core/vec3.hpp"
 
 namespace tarsus::detail {
@@ -27,7 +26,7 @@ namespace tarsus::detail {
   if (!table.has(key)) return std::nullopt;
   const std::vector<double> numbers = table.numbers(key);
   if (numbers.size() == 3) return Vec3d{numbers[0], numbers[1], numbers[2]};
-  table.fail(key, concat("'", key, "' must be three numbers, as in [0, 0, 1]"));
+  table.fail(key, "'" + std::string(key) + "' must be three numbers, as in [0, 0, 1]");
   return std::nullopt;
 }
 

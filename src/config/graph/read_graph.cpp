@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "config/graph/fields.hpp"
-#include "core/concat.hpp"
 #include "tarsus/config/graph.hpp"
 #include "tarsus/core/file.hpp"
 
@@ -77,8 +76,7 @@ Wrap read_wrap(const TomlTable& table) {
   if (wrap == "clamp") return Wrap::kClamp;
   if (wrap == "ping-pong") return Wrap::kPingPong;
   if (wrap != "loop")
-    table.fail("wrap", detail::concat("'wrap' is \"loop\", \"clamp\" or \"ping-pong\", not \"",
-                                      wrap, "\""));
+    table.fail("wrap", "'wrap' is \"loop\", \"clamp\" or \"ping-pong\", not \"" + wrap + "\"");
   return Wrap::kLoop;
 }
 

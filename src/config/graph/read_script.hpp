@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "play/script.hpp"
 #include "tarsus/core/bytes.hpp"
+#include "tarsus/play/script.hpp"
 
 namespace tarsus {
 

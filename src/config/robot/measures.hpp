@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "config/toml.hpp"
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 
 // Quantities in a robot's TOML: a text with a unit, or a number in SI units.
 

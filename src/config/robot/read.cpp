@@ -2,9 +2,9 @@
 #include <map>
 #include <utility>
 
-#include "core/suggest.hpp"
 #include "measures.hpp"
 #include "tarsus/config/robot.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus {
 namespace {

@@ -2,9 +2,9 @@
 #include <array>
 #include <cmath>
 
-#include "core/decimals.hpp"
-#include "core/quantities.hpp"
 #include "tarsus/config/robot.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus {
 namespace {

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "config/robot/measures.hpp"
-#include "core/suggest.hpp"
 #include "tarsus/config/calibration.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus {
 namespace {

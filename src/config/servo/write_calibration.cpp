@@ -1,9 +1,9 @@
 #include <array>
 #include <cstdio>
 
-#include "core/decimals.hpp"
-#include "core/quantities.hpp"
 #include "tarsus/config/calibration.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus {
 namespace {

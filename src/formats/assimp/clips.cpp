@@ -6,9 +6,9 @@
 #include <set>
 #include <utility>
 
-#include "bake/curves.hpp"
-#include "bake/reparent.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/scene/curves.hpp"
+#include "tarsus/scene/frames.hpp"
+#include "tarsus/scene/hierarchy.hpp"
 
 namespace tarsus::assimp {
 namespace {

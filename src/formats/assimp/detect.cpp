@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "tarsus/core/text.hpp"
 #include "tarsus/formats/fbx.hpp"
 
 namespace tarsus {

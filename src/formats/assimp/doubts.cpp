@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bake/curves.hpp"
-#include "bake/listing.hpp"
 #include "eased_curves.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/scene/curves.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::assimp {
 namespace {

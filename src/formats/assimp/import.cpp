@@ -8,17 +8,16 @@
 #include <cmath>
 #include <utility>
 
-#include "bake/curves.hpp"
-#include "bake/edit/prune.hpp"
-#include "bake/reparent.hpp"
 #include "clips.hpp"
 #include "complaints.hpp"
-#include "core/text.hpp"
 #include "doubts.hpp"
 #include "formats/paths.hpp"
 #include "materials.hpp"
 #include "meshes.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/core/text.hpp"
+#include "tarsus/scene/curves.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/hierarchy.hpp"
 
 namespace tarsus::assimp {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/linked_file.hpp"
-#include "tarsus/bake/appearance.hpp"
+#include "tarsus/scene/appearance.hpp"
 #include "values.hpp"
 
 namespace tarsus::assimp {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <optional>
 
-#include "bake/curves.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/scene/curves.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::bvh {
 namespace {

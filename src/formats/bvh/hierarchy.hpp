@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "scanner.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::bvh {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/half_degrees.hpp"
+#include "tarsus/core/math.hpp"
 
 namespace tarsus::bvh {
 namespace {

@@ -7,9 +7,9 @@
 #include <span>
 #include <utility>
 
-#include "bake/number_text.hpp"
 #include "keys.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::bvh {
 namespace {

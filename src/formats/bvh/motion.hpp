@@ -6,7 +6,7 @@
 
 #include "hierarchy.hpp"
 #include "scanner.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::bvh {
 

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "core/newer_cpu.hpp"
+#include "tarsus/core/cpu_dispatch.hpp"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

@@ -4,14 +4,14 @@
 #include <string_view>
 #include <utility>
 
-#include "bake/number_text.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
 #include "formats/paths.hpp"
 #include "hierarchy.hpp"
 #include "motion.hpp"
 #include "scanner.hpp"
 #include "size.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/text.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/formats/bvh.hpp"
 
 namespace tarsus {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::bvh {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/text.hpp"
 #include "numbers.hpp"
+#include "tarsus/core/text.hpp"
 
 namespace tarsus::bvh {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::bvh {
 namespace {

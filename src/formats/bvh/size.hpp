@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::bvh {
 

@@ -5,13 +5,11 @@
 #include <utility>
 
 #include "angles.hpp"
-#include "bake/listing.hpp"
-#include "bake/number_text.hpp"
-#include "core/decimals.hpp"
 #include "digits.hpp"
 #include "even_frames.hpp"
 #include "rigid_pose.hpp"
 #include "size.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/formats/bvh.hpp"
 
 namespace tarsus {

@@ -4,11 +4,10 @@
 #include <utility>
 
 #include "cells.hpp"
-#include "core/decimals.hpp"
-#include "core/lines.hpp"
-#include "core/quantities.hpp"
-#include "core/text.hpp"
 #include "formats/csv/angles.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/text.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus {
 namespace {

@@ -3,7 +3,7 @@
 #include "document.hpp"
 #include "formats/linked_file.hpp"
 #include "rig.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::gltf {
 

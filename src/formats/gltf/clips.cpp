@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "accessor.hpp"
-#include "bake/curves.hpp"
+#include "tarsus/scene/curves.hpp"
 
 namespace tarsus::gltf {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "document.hpp"
 #include "rig.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::gltf {
 

@@ -5,12 +5,12 @@
 #include <optional>
 #include <utility>
 
-#include "core/text.hpp"
 #include "formats/base64.hpp"
 #include "glb.hpp"
 #include "packed.hpp"
 #include "screen.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/core/text.hpp"
 
 namespace tarsus::gltf {
 namespace {

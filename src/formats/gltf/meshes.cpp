@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "bake/number_text.hpp"
 #include "primitive.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus::gltf {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "document.hpp"
 #include "rig.hpp"
-#include "tarsus/bake/source_mesh.hpp"
+#include "tarsus/scene/source_mesh.hpp"
 
 namespace tarsus::gltf {
 

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "accessor.hpp"
-#include "bake/number_text.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus::gltf {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "document.hpp"
-#include "tarsus/bake/source_mesh.hpp"
+#include "tarsus/scene/source_mesh.hpp"
 
 namespace tarsus::gltf {
 

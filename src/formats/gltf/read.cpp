@@ -5,8 +5,6 @@
 
 #include "appearance.hpp"
 #include "clips.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
 #include "document.hpp"
 #include "formats/paths.hpp"
 #include "glb.hpp"
@@ -14,8 +12,10 @@
 #include "rig.hpp"
 #include "sizes.hpp"
 #include "skins.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/core/text.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/formats/gltf.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "bake/shear.hpp"
+#include "tarsus/scene/hierarchy.hpp"
 
 namespace tarsus::gltf {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "document.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::gltf {
 

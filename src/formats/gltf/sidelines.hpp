@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tarsus/anim/marks.hpp"
-#include "tarsus/bake/appearance.hpp"
+#include "tarsus/scene/appearance.hpp"
 
 // What is kept of a file's JSON without being checked against the schema. A fault in any of it
 // costs that piece, and never the animation.

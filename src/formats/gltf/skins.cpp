@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "accessor.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::gltf {
 namespace {

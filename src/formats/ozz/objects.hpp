@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cursor.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::ozz {
 

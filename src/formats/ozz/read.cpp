@@ -2,11 +2,11 @@
 #include <filesystem>
 #include <utility>
 
-#include "bake/listing.hpp"
-#include "core/text.hpp"
 #include "formats/paths.hpp"
 #include "objects.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/text.hpp"
 #include "tarsus/formats/ozz.hpp"
 
 namespace tarsus {

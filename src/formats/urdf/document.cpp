@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/quantities.hpp"
-#include "core/suggest.hpp"
-#include "core/text.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/text.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/formats/urdf.hpp"
 
 namespace tarsus {

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <initializer_list>
 
-#include "core/quantities.hpp"
-#include "core/suggest.hpp"
 #include "model.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "chain_data.hpp"
-#include "core/scatter.hpp"
 #include "descent.hpp"
+#include "tarsus/core/random.hpp"
 #include "three_hinges.hpp"
 
 namespace tarsus {
@@ -120,7 +120,7 @@ ChainFit solve_in_closed_form(const ChainData& chain, const ChainTarget& target,
   return best;
 }
 
-void scatter_values(const ChainData& chain, detail::Scatter& scatter, std::span<double> values) {
+void scatter_values(const ChainData& chain, detail::Random& scatter, std::span<double> values) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const auto [lower, upper] = chain.ranges[i];
     const double middle = std::clamp(0.0, lower, upper);
@@ -147,7 +147,7 @@ ChainFit solve_with_restarts(const ChainData& chain, const ChainTarget& target,
   std::ranges::copy(values, best.begin());
   detail::Descent found =
       descend(chain, target, bounds, options.tolerance, Patience::kRestartInstead, best);
-  detail::Scatter scatter;
+  detail::Random scatter;
   for (int restart = 0; restart < options.restarts && !found.fit.reached; ++restart) {
     scatter_values(chain, scatter, trial);
     const detail::Descent other =

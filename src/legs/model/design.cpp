@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus {
 namespace {

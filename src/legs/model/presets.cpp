@@ -1,6 +1,6 @@
 #include <initializer_list>
 
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/legs/design.hpp"
 
 namespace tarsus {

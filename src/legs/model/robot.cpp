@@ -5,9 +5,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/quantities.hpp"
 #include "ik/chain/chain_data.hpp"
 #include "robot_data.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/core/up_axis.hpp"
 
 namespace tarsus {

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <limits>
 
-#include "core/quantities.hpp"
-#include "core/scatter.hpp"
 #include "legs/geometry.hpp"
 #include "robot_data.hpp"
+#include "tarsus/core/random.hpp"
+#include "tarsus/core/units.hpp"
 
 // A file seldom says how its robot stands, and all joints at zero is often a straight leg or past
 // a limit. So this tries natural heights and spreads until one leaves every foot room for a stride.
@@ -138,7 +138,7 @@ class StanceSearch {
     std::vector<double> trial = angles;
     double least_cost = std::numeric_limits<double>::infinity();
     double miss = least_cost;
-    Scatter scatter;
+    Random scatter;
     for (int attempt = 0; attempt < 40; ++attempt) {
       LegValues values(leg, robot_.rest_angles());
       for (double& value : values.span().subspan(1))

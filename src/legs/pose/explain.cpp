@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
-#include "core/quantities.hpp"
 #include "legs/geometry.hpp"
+#include "tarsus/core/units.hpp"
 #include "workspace.hpp"
 
 namespace tarsus {

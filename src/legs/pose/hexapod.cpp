@@ -3,8 +3,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/quantities.hpp"
 #include "tarsus/core/euler.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/legs/design.hpp"
 
 namespace tarsus {

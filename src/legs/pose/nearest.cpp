@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
-#include "core/scatter.hpp"
 #include "legs/geometry.hpp"
+#include "tarsus/core/random.hpp"
 #include "workspace.hpp"
 
 // The poses that can be reached are a region with corners, and a solve takes a microsecond or so.
@@ -68,7 +68,7 @@ class NearestSearch {
   Transformd wanted_;
   PoseGoal trial_;
   double radius_;
-  detail::Scatter scatter_;
+  detail::Random scatter_;
 };
 
 /// Level, over the feet, and facing as they suggest.

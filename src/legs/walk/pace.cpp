@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::detail::walk {
 namespace {

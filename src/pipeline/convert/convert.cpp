@@ -8,6 +8,7 @@
 #include "pipeline/extensions.hpp"
 #include "pipeline/gather.hpp"
 #include "pipeline/output.hpp"
+#include "tarsus/scene/geometry.hpp"
 
 namespace tarsus {
 

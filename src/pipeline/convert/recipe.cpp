@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "config/toml.hpp"
-#include "core/units.hpp"
 #include "formats/paths.hpp"
 #include "pipeline/convert/axis_names.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus {
 namespace recipe {

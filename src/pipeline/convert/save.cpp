@@ -4,11 +4,11 @@
 #include <span>
 #include <utility>
 
-#include "bake/listing.hpp"
-#include "bake/names.hpp"
 #include "clip_files.hpp"
 #include "pipeline/extensions.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/formats/gltf.hpp"
 
 namespace tarsus {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "play/script.hpp"
 #include "tarsus/core/parallel.hpp"
+#include "tarsus/play/script.hpp"
 
 namespace tarsus {
 

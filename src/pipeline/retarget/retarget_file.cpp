@@ -2,11 +2,11 @@
 #include <filesystem>
 #include <system_error>
 
-#include "core/suggest.hpp"
 #include "pipeline/extensions.hpp"
 #include "pipeline/gather.hpp"
 #include "tarsus/bake/locomotion.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/pipeline/retarget.hpp"
 
 namespace tarsus {

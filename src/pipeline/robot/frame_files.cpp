@@ -2,12 +2,11 @@
 #include <cmath>
 #include <utility>
 
-#include "core/decimals.hpp"
-#include "core/suggest.hpp"
 #include "endings.hpp"
 #include "formats/csv/angles.hpp"
 #include "tarsus/bake/compress.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/pipeline/robot_clip.hpp"
 
 #ifndef TARSUS_ROBOTS_ONLY

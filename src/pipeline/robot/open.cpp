@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "endings.hpp"
-#include "legs/walk/choose_gait.hpp"
 #include "tarsus/config/robot.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/legs/gait.hpp"
 #include "tarsus/pipeline/robot.hpp"
 #include "xacro.hpp"
 

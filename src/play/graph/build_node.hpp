@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/faults.hpp"
 #include "play/graph/graph_data.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus::detail {
 

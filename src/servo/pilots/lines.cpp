@@ -3,9 +3,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/quantities.hpp"
-#include "core/suggest.hpp"
 #include "servo/pilots/pilot.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include "vision/pose/focal.hpp"
 
-#include "core/quantities.hpp"
+#include "tarsus/core/units.hpp"
 
 namespace tarsus::detail::vision {
 namespace {

@@ -9,10 +9,10 @@
 #include "pipeline/gather.hpp"
 #include "play/figures.hpp"
 #include "play/footprints.hpp"
-#include "play/script.hpp"
-#include "tarsus/bake/evaluate.hpp"
-#include "tarsus/bake/frames.hpp"
 #include "tarsus/config/graph.hpp"
+#include "tarsus/play/script.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantities.hpp"
 #include "play/footprints.hpp"
-#include "tarsus/bake/evaluate.hpp"
-#include "tarsus/bake/frames.hpp"
 #include "tarsus/bake/retarget.hpp"
+#include "tarsus/core/units.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/frames.hpp"
 
 // Judges retargeted motion from joint positions alone.
 

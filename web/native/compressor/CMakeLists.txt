@@ -21,7 +21,7 @@ list(FILTER readers EXCLUDE REGEX "/(isolated|draco|meshopt)[.]cpp$")
 set_property(SOURCE tiny_gltf.cpp PROPERTY COMPILE_OPTIONS -w)
 
 tarsus_add_module(readers
-  SOURCES ${readers} "${from}/pipeline/decompress.cpp" tiny_gltf.cpp
+  SOURCES ${readers} tiny_gltf.cpp
   USES bake
   LIBRARIES compressor_headers)
 target_link_libraries(compressor PRIVATE tarsus::readers)

@@ -1,14 +1,14 @@
 // Scenes from files and from arrays, and their exact poses.
 
-#include "bake/names.hpp"
 #include "geometry.hpp"
 #include "scenes.hpp"
 #include "tarsus/bake/arrays.hpp"
-#include "tarsus/bake/evaluate.hpp"
-#include "tarsus/bake/frames.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/formats/bvh.hpp"
 #include "tarsus/formats/gltf.hpp"
 #include "tarsus/pipeline/open.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/frames.hpp"
 
 namespace tarsus::web {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/suggest.hpp"
 #include "geometry.hpp"
 #include "model.hpp"
 #include "tarsus/config/robot.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tree.hpp"
 
 namespace tarsus {

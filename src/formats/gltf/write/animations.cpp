@@ -7,9 +7,9 @@
 #include <memory>
 #include <set>
 
-#include "bake/curves.hpp"
-#include "bake/listing.hpp"
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/scene/curves.hpp"
+#include "tarsus/scene/evaluate.hpp"
 #include "unit_keys.hpp"
 
 namespace tarsus::gltf::out {

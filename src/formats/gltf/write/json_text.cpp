@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/text.hpp"
+#include "tarsus/core/text.hpp"
 
 namespace tarsus::gltf::out {
 

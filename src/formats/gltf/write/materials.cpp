@@ -1,7 +1,7 @@
 #include "materials.hpp"
 
-#include "bake/listing.hpp"
 #include "formats/pictures.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus::gltf::out {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "buffer.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::gltf::out {
 

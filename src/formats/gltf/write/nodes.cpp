@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "bake/move_mesh.hpp"
-#include "bake/shear.hpp"
 #include "primitives.hpp"
 #include "skins.hpp"
+#include "tarsus/scene/geometry.hpp"
+#include "tarsus/scene/hierarchy.hpp"
 
 namespace tarsus::gltf::out {
 namespace {

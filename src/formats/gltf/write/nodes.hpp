@@ -6,7 +6,7 @@
 
 #include "buffer.hpp"
 #include "materials.hpp"
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::gltf::out {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "buffer.hpp"
-#include "tarsus/bake/source_mesh.hpp"
+#include "tarsus/scene/source_mesh.hpp"
 
 namespace tarsus::gltf::out {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "tarsus/bake/evaluate.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::gltf::out {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tarsus/bake/scene.hpp"
+#include "tarsus/scene/scene.hpp"
 
 namespace tarsus::gltf::out {
 

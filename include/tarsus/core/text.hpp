@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include "tarsus/core/bytes.hpp"
+
+namespace tarsus::detail {
+
+/// The text of a file without its byte-order mark. UTF-16 is converted to UTF-8 in `storage`;
+/// anything else is viewed in place, whether or not it is valid UTF-8.
+[[nodiscard]] std::string_view decode_text(Bytes bytes, std::string& storage);
+
+struct Utf8Character {
+  std::uint32_t code = 0;
+  /// 0 if the bytes are not valid UTF-8.
+  std::size_t bytes = 0;
+};
+
+/// Requires text that is not empty.
+[[nodiscard]] Utf8Character first_character(std::string_view text) noexcept;
+
+/// Whether `text` is `lower_case` but for the case of its ASCII letters.
+[[nodiscard]] bool equals_ignoring_case(std::string_view text,
+                                        std::string_view lower_case) noexcept;
+
+/// Takes the next line off `text`, whichever way it ends.
+[[nodiscard]] inline std::string_view take_line(std::string_view& text) noexcept {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+  return line;
+}
+
+}  // namespace tarsus::detail

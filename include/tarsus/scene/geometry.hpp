@@ -1,0 +1,27 @@
+#pragma once
+
+#include "tarsus/scene/scene.hpp"
+#include "tarsus/scene/source_mesh.hpp"
+
+// Simple closed shapes, with normals, appended to a mesh.
+
+namespace tarsus::detail {
+
+/// All within `radius` of a line between two points: a rod, or a ball if they are the same.
+void add_capsule(Vec3d from, Vec3d to, double radius, SourceMesh& mesh);
+
+void add_box(Vec3d low, Vec3d high, SourceMesh& mesh);
+
+/// Applies an affine matrix to the vertices and the morph targets. Triangles keep facing outwards,
+/// also under a mirror.
+void move_vertices(SourceMesh& mesh, const Mat4d& matrix);
+
+}  // namespace tarsus::detail
+
+namespace tarsus {
+
+/// Gives each joint a rigid mesh of rods to its children, so that a bare rig can be seen.
+/// Requires a valid scene.
+void add_bone_shapes(Scene& scene);
+
+}  // namespace tarsus
