@@ -1,8 +1,8 @@
 #include <set>
 
 #include "core/matchers.hpp"
-#include "legs/pose/hexapod.hpp"
 #include "tarsus/core/euler.hpp"
+#include "tarsus/legs/hexapod.hpp"
 #include "tarsus/legs/support.hpp"
 #include "walk_checks.hpp"
 

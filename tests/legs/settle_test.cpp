@@ -1,7 +1,7 @@
 #include "tarsus/legs/settle.hpp"
 
 #include "core/matchers.hpp"
-#include "legs/pose/hexapod.hpp"
+#include "tarsus/legs/hexapod.hpp"
 #include "tarsus/legs/posing.hpp"
 #include "walk_checks.hpp"
 

@@ -16,6 +16,30 @@ GraphDescription graph_of_one(GraphNode node) {
   return {.parameters = {{"x"}, {"z"}}, .layers = {{.states = {std::move(node)}}}};
 }
 
+TEST(Graph, ListsItsParametersAndStatesAndSuggestsAName) {
+  const GraphDescription description{
+      .parameters = {{"speed", 2}, {"go"}},
+      .layers = {{.states = {{"slow", {{"walk"}}}, {"fast", {{"run"}}}},
+                  .transitions = {{.to = "fast", .when = "go"}}}}};
+  const Graph graph = value_or_fail(Graph::create(description, mannequin()));
+  ASSERT_EQ(graph.parameters().size(), 2U);
+  EXPECT_EQ(graph.parameters()[0].name, "speed");
+  EXPECT_EQ(graph.parameters()[0].value, 2);
+  EXPECT_EQ(graph.layer_count(), 1U);
+  ASSERT_EQ(graph.state_names().size(), 2U);
+  EXPECT_EQ(graph.state_names()[1], "fast");
+
+  GraphState state = graph.start();
+  EXPECT_EQ(graph.state_index(state), 0U);
+  graph.set(state, value_or_fail(graph.parameter("go")), 1);
+  graph.update(state, 0.01);
+  EXPECT_EQ(graph.state_index(state), 1U);
+
+  const Result<ParameterId> missing = graph.parameter("sped");
+  ASSERT_FALSE(missing);
+  EXPECT_THAT(missing.error().message(), testing::HasSubstr("did you mean 'speed'?"));
+}
+
 TEST(Graph, AtAClipsOwnPointABlendPlaysItAtItsOwnPace) {
   Character character = character_of(locomotion_graph());
   character.set("speed", 5);

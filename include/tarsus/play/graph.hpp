@@ -103,6 +103,10 @@ class Graph {
   /// A state from bytes that came from a file or a network. Fails unless this graph can play it.
   [[nodiscard]] Result<GraphState> restore(Bytes bytes) const;
 
+  /// Their names and defaults, in the order of their ids.
+  [[nodiscard]] std::span<const GraphParameter> parameters() const noexcept;
+  /// Fails with a sentence that suggests another name. Allocates only then.
+  [[nodiscard]] Result<ParameterId> parameter(std::string_view name) const;
   /// Empty if none has exactly this name.
   [[nodiscard]] std::optional<ParameterId> find_parameter(std::string_view name) const noexcept;
   /// True is 1 and false is 0. A value that is not finite is ignored.
@@ -112,7 +116,14 @@ class Graph {
   /// The value after smoothing.
   [[nodiscard]] float get(const GraphState& state, ParameterId parameter) const noexcept;
 
-  /// The name of the state that a layer is in, or is fading to. Requires a layer of the graph.
+  /// At least 1. A `layer` below must be less than this.
+  [[nodiscard]] std::size_t layer_count() const noexcept;
+  /// A layer's states, in the order of the description.
+  [[nodiscard]] std::span<const std::string> state_names(std::size_t layer = 0) const noexcept;
+  /// Which of those the layer is in, or is fading to.
+  [[nodiscard]] std::size_t state_index(const GraphState& state,
+                                        std::size_t layer = 0) const noexcept;
+  /// That state's name.
   [[nodiscard]] std::string_view state_name(const GraphState& state,
                                             std::size_t layer = 0) const noexcept;
 

@@ -7,8 +7,8 @@
 
 #include "cli/values.hpp"
 #include "json_lines.hpp"
-#include "legs/pose/hexapod.hpp"
 #include "tarsus/core/units.hpp"
+#include "tarsus/legs/hexapod.hpp"
 #include "tarsus/legs/settle.hpp"
 
 namespace tarsus::cli {

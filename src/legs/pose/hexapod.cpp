@@ -1,4 +1,4 @@
-#include "legs/pose/hexapod.hpp"
+#include "tarsus/legs/hexapod.hpp"
 
 #include <cmath>
 #include <utility>

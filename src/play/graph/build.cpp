@@ -100,6 +100,7 @@ Layer build_layer(GraphBuilder& builder, const GraphLayer& description) {
       builder.faults.add(state_place,
                          concat("two states of this layer are named '", state.name, "'"));
     }
+    layer.state_names.push_back(state.name);
     layer.nodes.push_back(build_node(builder, state, state_place, layer.additive));
   }
   for (const GraphTransition& transition : description.transitions) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "play/graph/graph_data.hpp"
+#include "play/names.hpp"
 #include "play/plain_bytes.hpp"
 
 namespace tarsus {
@@ -79,6 +80,14 @@ Result<GraphState> Graph::restore(Bytes bytes) const {
   return state;
 }
 
+std::span<const GraphParameter> Graph::parameters() const noexcept { return data_->parameters; }
+
+Result<ParameterId> Graph::parameter(std::string_view name) const {
+  return detail::index_by_name(data_->parameters, &GraphParameter::name, name,
+                               "parameter of the graph")
+      .map([](int index) { return static_cast<ParameterId>(index); });
+}
+
 std::optional<ParameterId> Graph::find_parameter(std::string_view name) const noexcept {
   const auto found = std::ranges::find(data_->parameters, name, &GraphParameter::name);
   if (found == data_->parameters.end()) return std::nullopt;
@@ -103,8 +112,18 @@ float Graph::get(const GraphState& state, ParameterId parameter) const noexcept 
   return detail::value_of(state, static_cast<int>(parameter), 0);
 }
 
+std::size_t Graph::layer_count() const noexcept { return data_->layers.size(); }
+
+std::span<const std::string> Graph::state_names(std::size_t layer) const noexcept {
+  return data_->layers[layer].state_names;
+}
+
+std::size_t Graph::state_index(const GraphState& state, std::size_t layer) const noexcept {
+  return detail::plays_of(state, layer).back().state;
+}
+
 std::string_view Graph::state_name(const GraphState& state, std::size_t layer) const noexcept {
-  return data_->layers[layer].nodes[detail::plays_of(state, layer).back().state].name;
+  return state_names(layer)[state_index(state, layer)];
 }
 
 }  // namespace tarsus

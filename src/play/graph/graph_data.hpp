@@ -66,6 +66,7 @@ struct Transition {
 
 struct Layer {
   std::vector<Node> nodes;
+  std::vector<std::string> state_names;
   std::vector<Transition> transitions;
   std::optional<JointWeights> mask;
   float weight = 1;
