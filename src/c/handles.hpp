@@ -6,8 +6,6 @@
 #include "tarsus/anim/archive.hpp"
 #include "tarsus/anim/pose.hpp"
 #include "tarsus/c/tarsus.h"
-#include "tarsus/legs/gait.hpp"
-#include "tarsus/legs/robot.hpp"
 
 // The handles that more than one file opens.
 
@@ -20,10 +18,4 @@ struct tarsus_archive {
 struct tarsus_pose {
   tarsus::Archive archive;
   tarsus::Pose pose;
-};
-
-struct tarsus_robot {
-  tarsus::Robot robot;
-  /// Those that its TOML defines.
-  std::vector<tarsus::Gait> gaits;
 };
