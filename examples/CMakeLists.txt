@@ -93,13 +93,24 @@ endif()
 
 if(TARSUS_BUILD_C)
   enable_language(C)
-  add_executable(example_c c/play_and_walk.c)
-  set_target_properties(example_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
-  target_compile_options(example_c PRIVATE
-    $<$<NOT:$<BOOL:${MSVC}>>:-Wall -Wextra -pedantic-errors>)
-  target_link_libraries(example_c PRIVATE tarsus::c)
+  function(add_c_example name source)
+    add_executable(${name} c/${source})
+    set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
+    target_compile_options(${name} PRIVATE
+      $<$<NOT:$<BOOL:${MSVC}>>:-Wall -Wextra -pedantic-errors>)
+    target_link_libraries(${name} PRIVATE tarsus::c)
+  endfunction()
 
+  add_c_example(example_c play_and_walk.c)
   add_test(NAME Example.PlaysAndWalksFromC COMMAND example_c arm.tarsus wave)
   set_tests_properties(Example.PlaysAndWalksFromC PROPERTIES FIXTURES_REQUIRED arm
     PASS_REGULAR_EXPRESSION "hand: 0.212 0.212 -?0.000.*walked 1.0 m")
+
+  add_c_example(example_c_skin_and_crowd skin_and_crowd.c)
+  add_test(NAME Example.SkinsFromC COMMAND example_c_skin_and_crowd skin figure.tarsus)
+  set_tests_properties(Example.SkinsFromC PROPERTIES FIXTURES_REQUIRED poses_figure
+    PASS_REGULAR_EXPRESSION "grip: 0.50.*sleeve 1: 0.55. 1.75. 0.025")
+  add_test(NAME Example.PlaysACrowdFromC COMMAND example_c_skin_and_crowd crowd mannequin.tarsus)
+  set_tests_properties(Example.PlaysACrowdFromC PROPERTIES FIXTURES_REQUIRED mannequin
+    PASS_REGULAR_EXPRESSION "1900 matrices; the farthest walked 1.10 m; .* misses by 0.000 m")
 endif()

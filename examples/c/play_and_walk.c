@@ -9,7 +9,7 @@ static bool play(const char* path, const char* clip, tarsus_error* error) {
   tarsus_archive* archive = tarsus_archive_open(path, error);
   if (!archive) return false;
 
-  // Once for each figure.
+  // Once for each character.
   const int32_t joints = tarsus_archive_joint_count(archive);
   tarsus_pose* pose = tarsus_pose_create(archive);
   float* matrices = malloc(sizeof(float[16]) * joints);

@@ -5,6 +5,15 @@
 #include <utility>
 
 namespace tarsus::c {
+namespace {
+
+template <class T>
+bool check_all_finite(const char* name, std::span<const T> numbers, tarsus_error* error) {
+  return std::ranges::all_of(numbers, [](T number) { return std::isfinite(number); }) ||
+         refuse(std::string(name) + " must be finite", error);
+}
+
+}  // namespace
 
 static_assert(static_cast<int>(ErrorCode::kIo) + 1 == TARSUS_ERROR_IO &&
               static_cast<int>(ErrorCode::kNoSolution) + 1 == TARSUS_ERROR_NO_SOLUTION);
@@ -31,8 +40,24 @@ bool check_count(const char* name, std::int32_t given, std::size_t needed, tarsu
 }
 
 bool check_finite(const char* name, std::span<const double> numbers, tarsus_error* error) {
-  return std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); }) ||
-         refuse(std::string(name) + " must be finite", error);
+  return check_all_finite(name, numbers, error);
+}
+
+bool check_finite(const char* name, std::span<const float> numbers, tarsus_error* error) {
+  return check_all_finite(name, numbers, error);
+}
+
+bool check_at_least(const char* name, std::int32_t given, std::int32_t least, tarsus_error* error) {
+  return given >= least || refuse(name + (" is " + std::to_string(given)) +
+                                      ", but must be at least " + std::to_string(least),
+                                  error);
+}
+
+bool check_array(const char* name, const void* first, std::int32_t count, tarsus_error* error) {
+  if (count == 0 || (count > 0 && first != nullptr)) return true;
+  return refuse(name + std::string(count > 0 ? " is null, but has" : " has") + " a count of " +
+                    std::to_string(count),
+                error);
 }
 
 }  // namespace tarsus::c

@@ -20,6 +20,13 @@ bool refuse(std::string message, tarsus_error* error);
                                tarsus_error* error);
 [[nodiscard]] bool check_finite(const char* name, std::span<const double> numbers,
                                 tarsus_error* error);
+[[nodiscard]] bool check_finite(const char* name, std::span<const float> numbers,
+                                tarsus_error* error);
+[[nodiscard]] bool check_at_least(const char* name, std::int32_t given, std::int32_t least,
+                                  tarsus_error* error);
+/// An array in a struct, which is null if the caller forgot the field.
+[[nodiscard]] bool check_array(const char* name, const void* first, std::int32_t count,
+                               tarsus_error* error);
 
 template <class T>
 [[nodiscard]] bool check(const Result<T>& result, tarsus_error* error) {
@@ -49,6 +56,19 @@ template <class Items>
 [[nodiscard]] const char* name_at(const Items& items, std::int32_t index) noexcept {
   const auto* const item = item_at(items, index);
   return item != nullptr ? item->name.c_str() : nullptr;
+}
+
+/// The caller's floats as `count` vectors or matrices. Requires a count that was checked.
+template <class T, class Float>
+[[nodiscard]] std::span<T> floats_as(Float* first, std::int32_t count) noexcept {
+  static_assert(alignof(T) == alignof(float));
+  return {reinterpret_cast<T*>(first), static_cast<std::size_t>(count)};
+}
+
+/// The other way. Null if there are none.
+template <class Items>
+[[nodiscard]] const float* floats_in(const Items& items) noexcept {
+  return items.empty() ? nullptr : reinterpret_cast<const float*>(items.data());
 }
 
 [[nodiscard]] inline Bytes bytes_at(const void* first, std::size_t size) noexcept {

@@ -10,7 +10,10 @@
 namespace tarsus::test {
 
 template <class T>
-std::unique_ptr<T, void (*)(T*)> owned(T* handle, void (*destroy)(T*)) {
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+template <class T>
+Owned<T> owned(T* handle, void (*destroy)(T*)) {
   return {handle, destroy};
 }
 

@@ -40,7 +40,7 @@ def test_every_block_is_run(page):
             number = blocks(page, "cpp").index(text) + 1
             assert f'"{name}_{number}.inc"' in read("tests/manual/snippets_test.cpp")
         elif language == "c":
-            assert is_excerpt(text, read("examples/c/play_and_walk.c"))
+            assert any(is_excerpt(text, read(path)) for path in ROOT.glob("examples/c/*.c"))
         elif language in ("toml", "json"):
             assert f'"{page}"' in read("tests/manual/stand_ins.py")
         else:

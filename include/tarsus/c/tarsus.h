@@ -1,8 +1,9 @@
-// The runtime and the legs, for C99 and for whatever can call it. It gives the same bits as the
-// C++.
+// The animation runtime and the robot controllers, for C99 and any language with a C FFI. Results
+// are bit-identical to those of the C++ API.
 //
 // Units are metres, seconds and radians. Quaternions are x, y, z, w. A matrix is 16 floats,
-// column-major. Text is UTF-8, and a name is valid while the handle that gave it is.
+// column-major. A 3 x 4 matrix is its top three rows: 12 floats, row by row. Text is UTF-8. A name,
+// a struct or an array is valid while the handle that gave it is.
 //
 // A function that can fail returns null or false, changes nothing, and fills in `error` unless that
 // is null. Indices and counts are checked. Other pointers must not be null unless that is said.
@@ -88,6 +89,152 @@ TARSUS_API bool tarsus_archive_clip_is_additive(const tarsus_archive* archive, i
 /// -1 if no clip has exactly this name.
 TARSUS_API int32_t tarsus_archive_find_clip(const tarsus_archive* archive, const char* name);
 
+// Float tracks: morph weights and the user's curves. Each clip numbers its own from 0. A vector is
+// three in a row, named `name.x` to `name.z`; a rotation has `name.w` too, and needs normalising.
+
+/// 0 if there is no such clip.
+TARSUS_API int32_t tarsus_archive_track_count(const tarsus_archive* archive, int32_t clip);
+/// Null if there is no such clip or track.
+TARSUS_API const char* tarsus_archive_track_name(const tarsus_archive* archive, int32_t clip,
+                                                 int32_t track);
+/// -1 if there is no such clip, or none of its tracks has exactly this name.
+TARSUS_API int32_t tarsus_archive_find_track(const tarsus_archive* archive, int32_t clip,
+                                             const char* name);
+/// Writes every track's value at `time`, which is clamped to the clip.
+TARSUS_API bool tarsus_archive_sample_tracks(const tarsus_archive* archive, int32_t clip,
+                                             double time, float* values, int32_t track_count,
+                                             tarsus_error* error);
+/// The same for one track, without decoding the others.
+TARSUS_API bool tarsus_archive_sample_track(const tarsus_archive* archive, int32_t clip,
+                                            int32_t track, double time, float* value,
+                                            tarsus_error* error);
+
+// Meshes and skinning. In the structs that an archive holds, an array with no elements is null.
+
+/// The joints that deform a mesh, in the order of its palette of skinning matrices.
+typedef struct tarsus_skin {
+  const char* name;
+  /// An entry of -1 is model space itself, which never moves.
+  const int32_t* joints;
+  /// An inverse bind matrix for each of `joints`.
+  const float* inverse_binds;
+  /// The length of both.
+  int32_t palette_size;
+} tarsus_skin;
+
+/// An indexed triangle list with one material, in its bind pose.
+typedef struct tarsus_mesh {
+  const char* name;
+  /// The material's name in the source; may be "".
+  const char* material;
+  /// Three floats for each vertex. A mesh may lack normals and tangents.
+  const float* positions;
+  const float* normals;
+  const float* tangents;
+  /// 1 or -1 for each tangent: the bitangent is cross(normal, tangent) times this.
+  const float* tangent_signs;
+  /// Two floats for each vertex, if it has them.
+  const float* uvs;
+  /// For each vertex, `influence_count` indices into the palette, and as many weights. With one
+  /// influence, `weights` is null.
+  const uint16_t* joints;
+  const float* weights;
+  /// Three for each triangle, anticlockwise from the front.
+  const uint32_t* indices;
+  int32_t vertex_count;
+  int32_t index_count;
+  /// Up to 8. A rigid mesh has 0, and follows the one matrix of its skin.
+  int32_t influence_count;
+  int32_t morph_target_count;
+  /// Every mesh has one.
+  int32_t skin;
+} tarsus_mesh;
+
+/// A morph target (blend shape), as sparse offsets from the mesh's vertices.
+typedef struct tarsus_morph_target {
+  /// Also the name of the float track that drives it.
+  const char* name;
+  /// The vertices that it moves, ascending.
+  const uint32_t* vertices;
+  /// Three floats for each of `vertices`. It may lack normals and tangents.
+  const float* positions;
+  const float* normals;
+  const float* tangents;
+  int32_t vertex_count;
+  /// Its weight where no track gives one.
+  float rest_weight;
+} tarsus_morph_target;
+
+/// The source's skins come first, then one with a single joint for each rigid mesh.
+TARSUS_API int32_t tarsus_archive_skin_count(const tarsus_archive* archive);
+/// Null if there is no such skin.
+TARSUS_API const tarsus_skin* tarsus_archive_skin(const tarsus_archive* archive, int32_t skin);
+/// May be 0.
+TARSUS_API int32_t tarsus_archive_mesh_count(const tarsus_archive* archive);
+/// Null if there is no such mesh.
+TARSUS_API const tarsus_mesh* tarsus_archive_mesh(const tarsus_archive* archive, int32_t mesh);
+/// Null if there is no such mesh or target.
+TARSUS_API const tarsus_morph_target* tarsus_archive_morph_target(const tarsus_archive* archive,
+                                                                  int32_t mesh, int32_t target);
+
+/// Picks the weight of each of a mesh's morph targets from what tarsus_archive_sample_tracks wrote.
+/// A target that the clip does not drive gets its rest weight.
+TARSUS_API bool tarsus_archive_find_morph_weights(const tarsus_archive* archive, int32_t mesh,
+                                                  int32_t clip, const float* tracks,
+                                                  int32_t track_count, float* weights,
+                                                  int32_t morph_target_count, tarsus_error* error);
+
+/// Writes a skin's palette, from the matrices of tarsus_pose_to_model_space.
+TARSUS_API bool tarsus_archive_skinning_matrices(const tarsus_archive* archive, int32_t skin,
+                                                 const float* matrices, int32_t joint_count,
+                                                 float* palette, int32_t palette_size,
+                                                 tarsus_error* error);
+/// The same as 3 x 4 matrices, for a GPU.
+TARSUS_API bool tarsus_archive_skinning_matrices_3x4(const tarsus_archive* archive, int32_t skin,
+                                                     const float* matrices, int32_t joint_count,
+                                                     float* palette, int32_t palette_size,
+                                                     tarsus_error* error);
+
+/// CPU morphing and skinning of one mesh. Holds working memory, so each thread needs its own.
+typedef struct tarsus_skinner tarsus_skinner;
+
+/// All zeros is: linear blend skinning, with normals and tangents left for a shader to normalise.
+typedef struct tarsus_skinner_options {
+  /// Dual quaternion skinning, which keeps the volume of a limb that twists or bends.
+  bool dual_quaternions;
+  /// Normals and tangents of unit length, and normals that are right under any scale.
+  bool exact_normals;
+} tarsus_skinner_options;
+
+/// Where to write three floats for each vertex. Normals and tangents are left out if they are null
+/// here or in the mesh.
+typedef struct tarsus_vertex_buffers {
+  float* positions;
+  float* normals;
+  float* tangents;
+  /// Bytes from one vertex to the next: a multiple of 4 from 12 up, or 0 for tightly packed. The
+  /// bytes in between are not written.
+  int32_t position_stride;
+  int32_t normal_stride;
+  int32_t tangent_stride;
+  int32_t vertex_count;
+} tarsus_vertex_buffers;
+
+/// `options` may be null.
+TARSUS_API tarsus_skinner* tarsus_skinner_create(const tarsus_archive* archive, int32_t mesh,
+                                                 const tarsus_skinner_options* options,
+                                                 tarsus_error* error);
+TARSUS_API void tarsus_skinner_destroy(tarsus_skinner* skinner);
+
+/// Sets the weights for later calls of tarsus_skinner_skin. They start as the rest weights.
+TARSUS_API bool tarsus_skinner_set_morph_weights(tarsus_skinner* skinner, const float* weights,
+                                                 int32_t morph_target_count, tarsus_error* error);
+/// Writes the vertices in model space: morphed, then skinned by a palette of
+/// tarsus_archive_skinning_matrices. Takes 16 KB of stack.
+TARSUS_API bool tarsus_skinner_skin(tarsus_skinner* skinner, const float* palette,
+                                    int32_t palette_size, const tarsus_vertex_buffers* out,
+                                    tarsus_error* error);
+
 // Poses
 
 /// Scales, then rotates, then translates.
@@ -107,9 +254,11 @@ TARSUS_API void tarsus_pose_destroy(tarsus_pose* pose);
 /// Becomes the clip's pose at `time`, which is clamped to it. Any order of times costs the same.
 TARSUS_API bool tarsus_pose_sample(tarsus_pose* pose, int32_t clip, double time,
                                    tarsus_error* error);
-/// The same without the root's path, for a figure that the caller moves.
+/// The same without root motion, for a character that the caller moves.
 TARSUS_API bool tarsus_pose_sample_in_place(tarsus_pose* pose, int32_t clip, double time,
                                             tarsus_error* error);
+/// Becomes a copy of `other`, such as a character's pose that you want to change.
+TARSUS_API bool tarsus_pose_copy(tarsus_pose* pose, const tarsus_pose* other, tarsus_error* error);
 /// Moves `weight` of the way to `other`. Here and below, the weight must be finite.
 TARSUS_API bool tarsus_pose_blend(tarsus_pose* pose, const tarsus_pose* other, float weight,
                                   tarsus_error* error);
@@ -123,9 +272,82 @@ TARSUS_API bool tarsus_pose_to_locals(const tarsus_pose* pose, tarsus_transform*
 TARSUS_API bool tarsus_pose_to_model_space(const tarsus_pose* pose, float* matrices,
                                            int32_t joint_count, tarsus_error* error);
 
+// Inverse kinematics (IK) on a pose. Points are in model space, and every number must be finite.
+// `weight` goes from 0, the pose as it is, to 1. `miss` may be null; it gets the metres that are
+// left to the target, or for an aim the radians.
+
+/// An arm or a leg. Each joint is an ancestor of the next; others may lie between them.
+typedef struct tarsus_limb {
+  int32_t start;
+  int32_t middle;
+  int32_t end;
+  /// The axis, in the middle joint's own frame, about which a positive rotation bends the limb.
+  /// Zero keeps the plane that the pose is bent in, which a nearly straight limb defines poorly.
+  float hinge[3];
+} tarsus_limb;
+
+typedef struct tarsus_limb_goal {
+  float target[3];
+  /// The pole target, which the middle joint faces if `has_pole`. Otherwise the limb rotates as
+  /// little as it can.
+  float pole[3];
+  /// Radians to rotate the limb further, about the line to the target.
+  float twist;
+  /// Soft IK: the last fraction of the limb's length, over which it falls behind the target so as
+  /// never to snap straight.
+  float softness;
+  bool has_pole;
+} tarsus_limb_goal;
+
+/// Writes the hinge of a limb as it is bent in this pose, times the sine of the bend.
+TARSUS_API bool tarsus_pose_hinge(const tarsus_pose* pose, const tarsus_limb* limb, float hinge[3],
+                                  tarsus_error* error);
+/// Two-bone IK: rotates the start and middle joints to bring the end to the target, or as near as
+/// it gets.
+TARSUS_API bool tarsus_pose_solve_two_bone(tarsus_pose* pose, const tarsus_limb* limb,
+                                           const tarsus_limb_goal* goal, float weight, float* miss,
+                                           tarsus_error* error);
+
+typedef struct tarsus_aim_joint {
+  int32_t joint;
+  /// Its part of the rotation, relative to the others'.
+  float weight;
+  /// The most radians that it rotates from the pose. Pi is no limit.
+  float limit;
+} tarsus_aim_joint;
+
+typedef struct tarsus_aim_goal {
+  float target[3];
+  /// The line of sight: its direction, which is not zero, and its start, in the last joint's frame.
+  float forward[3];
+  float offset[3];
+  /// Not zero. Joints rotate about this and then towards it, so a level head stays level.
+  float up[3];
+} tarsus_aim_goal;
+
+/// Aim (look-at) IK: rotates one or more joints, each an ancestor of the next, to point the last at
+/// the target.
+TARSUS_API bool tarsus_pose_solve_aim(tarsus_pose* pose, const tarsus_aim_joint* joints,
+                                      int32_t joint_count, const tarsus_aim_goal* goal,
+                                      float weight, float* miss, tarsus_error* error);
+
+/// IK for a chain of any length, such as a tail. Holds working memory, so each thread needs its
+/// own.
+typedef struct tarsus_reach tarsus_reach;
+
+/// Fails unless the joint `start` is an ancestor of `tip`.
+TARSUS_API tarsus_reach* tarsus_reach_create(const tarsus_archive* archive, int32_t start,
+                                             int32_t tip, tarsus_error* error);
+TARSUS_API void tarsus_reach_destroy(tarsus_reach* reach);
+
+/// Brings the tip to the target, or as near as it gets. No joint rotates from the pose by more than
+/// `limit` radians; pi is no limit.
+TARSUS_API bool tarsus_reach_solve(tarsus_reach* reach, tarsus_pose* pose, const float target[3],
+                                   float limit, float weight, float* miss, tarsus_error* error);
+
 // Characters
 
-/// State machines, blend spaces and layers, shared by any number of characters.
+/// An animation graph: state machines, blend spaces and layers, shared by any number of characters.
 typedef struct tarsus_graph tarsus_graph;
 
 /// From the TOML of docs/graphs.md. An error has a line for each fault.
@@ -133,7 +355,12 @@ TARSUS_API tarsus_graph* tarsus_graph_from_toml(const tarsus_archive* archive, c
                                                 tarsus_error* error);
 TARSUS_API void tarsus_graph_destroy(tarsus_graph* graph);
 
-/// Where an upright figure stands in a world with y up, and its turn about y.
+/// The float tracks of all the graph's clips, each name once.
+TARSUS_API int32_t tarsus_graph_track_count(const tarsus_graph* graph);
+/// Null if there is no such track.
+TARSUS_API const char* tarsus_graph_track_name(const tarsus_graph* graph, int32_t track);
+
+/// The position of an upright character in a world with y up, and its yaw.
 typedef struct tarsus_placement {
   double position[3];
   double heading;
@@ -148,7 +375,7 @@ typedef struct tarsus_world {
   void* user;
 } tarsus_world;
 
-/// One figure on a graph, with planted feet and a look if the graph has them.
+/// One instance of a graph, with foot IK and look-at IK if the graph has them.
 typedef struct tarsus_character tarsus_character;
 
 /// At the origin, with each layer in its first state.
@@ -166,9 +393,12 @@ TARSUS_API void tarsus_character_update(tarsus_character* character, double seco
                                         const tarsus_world* world);
 /// The pose after the last update. It is valid while the character is, and is not to be destroyed.
 TARSUS_API const tarsus_pose* tarsus_character_pose(const tarsus_character* character);
-/// Writes where root motion has carried the figure.
+/// Writes the graph's float tracks, such as morph weights, blended as the pose is.
+TARSUS_API bool tarsus_character_tracks(tarsus_character* character, float* values,
+                                        int32_t track_count, tarsus_error* error);
+/// Writes where root motion has carried the character.
 TARSUS_API void tarsus_character_root(const tarsus_character* character, tarsus_placement* root);
-/// Places or steers the figure. Fails on a number that is not finite.
+/// Places or steers the character. Fails on a number that is not finite.
 TARSUS_API bool tarsus_character_set_root(tarsus_character* character, const tarsus_placement* root,
                                           tarsus_error* error);
 /// Returns the size of all that changes in a character, and writes it if `capacity` is that much.
@@ -178,6 +408,92 @@ TARSUS_API size_t tarsus_character_save(const tarsus_character* character, void*
 /// graph in the same version of Tarsus.
 TARSUS_API bool tarsus_character_restore(tarsus_character* character, const void* bytes,
                                          size_t size, tarsus_error* error);
+
+// Crowds
+
+/// Any number of instances of one graph, with levels of detail, and a palette of 3 x 4 skinning
+/// matrices for each. Instances are numbered from 0.
+typedef struct tarsus_crowd tarsus_crowd;
+
+/// A level of detail (LOD): how instances are posed from some distance on.
+typedef struct tarsus_crowd_level {
+  /// Metres from the viewer.
+  double distance;
+  /// The names of joints that stay at rest with all below them, such as fingers.
+  const char* const* resting;
+  int32_t resting_count;
+  /// Updates from one new pose to the next; at least 1.
+  int32_t interval;
+} tarsus_crowd_level;
+
+/// All zeros is: full detail at any distance, and palettes that serve all the archive's meshes.
+typedef struct tarsus_crowd_options {
+  /// In order of distance. Nearer than the first, instances have full detail.
+  const tarsus_crowd_level* levels;
+  /// For a mesh of your own: the arrays of its skin, as in tarsus_skin.
+  const int32_t* skin_joints;
+  const float* inverse_binds;
+  int32_t level_count;
+  int32_t palette_size;
+} tarsus_crowd_options;
+
+/// One update of a crowd. Any function may be null. The first two are called on any of the threads,
+/// and may read only their own instance; the crowd refuses to be changed from inside them.
+typedef struct tarsus_crowd_frame {
+  double seconds;
+  double viewer[3];
+  void (*on_event)(void* user, int32_t instance, const char* name);
+  /// May change the pose, as with IK, before it becomes matrices. The pose is lent for this call.
+  void (*on_pose)(void* user, int32_t instance, tarsus_pose* pose);
+  /// Your threads, since Tarsus starts none. Must call `task(context, index)` once for each index
+  /// below `count`, in any order and on any threads, and return when all the calls have.
+  void (*parallel_for)(void* user, int32_t count, void (*task)(void* context, int32_t index),
+                       void* context);
+  void* user;
+} tarsus_crowd_frame;
+
+/// Starts with no instances. `options` may be null, and is copied.
+TARSUS_API tarsus_crowd* tarsus_crowd_create(const tarsus_graph* graph,
+                                             const tarsus_crowd_options* options,
+                                             tarsus_error* error);
+TARSUS_API void tarsus_crowd_destroy(tarsus_crowd* crowd);
+
+TARSUS_API int32_t tarsus_crowd_instance_count(const tarsus_crowd* crowd);
+/// Adds an instance after the last, with each layer in its first state. Allocates.
+TARSUS_API bool tarsus_crowd_add(tarsus_crowd* crowd, const tarsus_placement* root,
+                                 tarsus_error* error);
+/// Removes an instance. The last one takes its number.
+TARSUS_API bool tarsus_crowd_remove(tarsus_crowd* crowd, int32_t instance, tarsus_error* error);
+
+/// These five do for an instance what those of a character do. Saving returns 0 if there is no such
+/// instance.
+TARSUS_API bool tarsus_crowd_set(tarsus_crowd* crowd, int32_t instance, const char* parameter,
+                                 float value, tarsus_error* error);
+TARSUS_API bool tarsus_crowd_root(const tarsus_crowd* crowd, int32_t instance,
+                                  tarsus_placement* root, tarsus_error* error);
+TARSUS_API bool tarsus_crowd_set_root(tarsus_crowd* crowd, int32_t instance,
+                                      const tarsus_placement* root, tarsus_error* error);
+TARSUS_API size_t tarsus_crowd_save(const tarsus_crowd* crowd, int32_t instance, void* bytes,
+                                    size_t capacity);
+TARSUS_API bool tarsus_crowd_restore(tarsus_crowd* crowd, int32_t instance, const void* bytes,
+                                     size_t size, tarsus_error* error);
+/// Lets time pass for one instance, with its root motion but no events, so that a crowd is out of
+/// phase.
+TARSUS_API bool tarsus_crowd_advance(tarsus_crowd* crowd, int32_t instance, double seconds,
+                                     tarsus_error* error);
+
+/// Advances every instance, and poses those that their level of detail makes due. The result is the
+/// same on any threads.
+TARSUS_API bool tarsus_crowd_update(tarsus_crowd* crowd, const tarsus_crowd_frame* frame,
+                                    tarsus_error* error);
+
+/// The number of matrices for each instance.
+TARSUS_API int32_t tarsus_crowd_palette_size(const tarsus_crowd* crowd);
+/// Where among those a mesh finds its own. -1 if there is no such mesh, or the skin is yours.
+TARSUS_API int32_t tarsus_crowd_palette_offset(const tarsus_crowd* crowd, int32_t mesh);
+/// All the palettes in the order of the instances, in model space, ready to upload. Null if there
+/// are no instances. Valid until one is added or removed.
+TARSUS_API const float* tarsus_crowd_palettes(const tarsus_crowd* crowd);
 
 // Robots. Their space is URDF's: x is forward, y left, z up, and the ground is at z = 0.
 
@@ -278,7 +594,7 @@ typedef struct tarsus_walk_state {
   double margin;
   /// The length of the path so far.
   double distance;
-  /// The share of the commanded speeds that the legs can keep up.
+  /// The fraction of the commanded speeds that the legs can keep up.
   double speed_share;
   /// Whether nothing moves, nor will until the command changes.
   bool at_rest;
