@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <string>
 
 #include "anim/access.hpp"
 #include "anim/mirror_data.hpp"
 #include "anim/partners.hpp"
 #include "anim/skeleton_data.hpp"
-#include "core/concat.hpp"
 
 namespace tarsus {
 namespace {
@@ -162,8 +162,8 @@ Result<Mirror> Mirror::create(const Skeleton& skeleton, const MirrorOptions& opt
   const Pose pose = options.symmetric_pose != nullptr ? *options.symmetric_pose : Pose(skeleton);
   if (pose.joint_count() != skeleton.joint_count()) {
     return failure(ErrorCode::kInvalidArgument,
-                   detail::concat("the symmetric pose has ", pose.joint_count(),
-                                  " joints, but the skeleton has ", skeleton.joint_count()));
+                   "the symmetric pose has " + std::to_string(pose.joint_count()) +
+                       " joints, but the skeleton has " + std::to_string(skeleton.joint_count()));
   }
   auto partners = detail::find_partners(skeleton, options);
   if (!partners) return failure(partners.error());

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "anim/access.hpp"
 #include "anim/skeleton_data.hpp"
-#include "core/concat.hpp"
-#include "core/small_sort.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -49,7 +48,7 @@ class Pairing {
       if (joint && is_free(*joint)) continue;
       const char* fault = joint ? "' is in another pair" : "' is not a joint of the skeleton";
       return failure(ErrorCode::kInvalidArgument,
-                     concat("cannot pair the joints to mirror: '", *name, fault));
+                     "cannot pair the joints to mirror: '" + *name + fault);
     }
     pair(*skeleton_.find_joint(first), *skeleton_.find_joint(second));
     return {};
@@ -93,7 +92,8 @@ class Pairing {
       if (is_free(joint)) free.push_back(joint);
     }
     const auto key_at = [&](int joint) -> const Key& { return keys[joint]; };
-    small_sort(free, [&](int joint) { return std::pair<const Key&, int>(keys[joint], joint); });
+    std::ranges::sort(free, {},
+                      [&](int joint) { return std::pair<const Key&, int>(keys[joint], joint); });
     // At the first of equal keys: how many of them have been tried.
     std::vector<int> tried(free.size() + 1, 0);
 

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "anim/pose_layout.hpp"
 #include "anim/skeleton_data.hpp"
-#include "core/concat.hpp"
-#include "core/small_sort.hpp"
 
 namespace tarsus {
 namespace {
@@ -23,21 +22,22 @@ constexpr std::uint16_t kNoSlot = 0xFFFF;
 
 Error bad_joint(std::span<const Joint> joints, std::size_t index, const std::string& fault) {
   return {ErrorCode::kBadInput,
-          detail::concat("joint ", index, " (", joints[index].name, ") ", fault)};
+          "joint " + std::to_string(index) + " (" + joints[index].name + ") " + fault};
 }
 
 bool is_finite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
 
 Result<void> check_joints(std::span<const Joint> joints) {
   if (joints.size() > kMaxJoints) {
-    return failure(ErrorCode::kLimit, detail::concat("the skeleton has ", joints.size(),
-                                                     " joints, and the limit is ", kMaxJoints));
+    return failure(ErrorCode::kLimit, "the skeleton has " + std::to_string(joints.size()) +
+                                          " joints, and the limit is " +
+                                          std::to_string(kMaxJoints));
   }
   for (std::size_t i = 0; i < joints.size(); ++i) {
     const Joint& joint = joints[i];
     if (joint.parent < -1 || joint.parent >= std::ssize(joints)) {
       return failure(bad_joint(
-          joints, i, detail::concat("has parent ", joint.parent, ", which does not exist")));
+          joints, i, "has parent " + std::to_string(joint.parent) + ", which does not exist"));
     }
     if (!is_finite(joint.rest.translation) || !is_finite(joint.rest.scale)) {
       return failure(bad_joint(joints, i, "has a rest pose that is not finite"));
@@ -111,7 +111,7 @@ void order_model_steps(SkeletonData& data) {
         {joint, static_cast<std::int16_t>(parent),
          static_cast<std::uint16_t>(detail::row_in_page(data.slot_of_joint[joint]))});
   }
-  detail::small_sort(data.model_steps, [&](const detail::ModelStep& step) {
+  std::ranges::sort(data.model_steps, {}, [&](const detail::ModelStep& step) {
     const std::size_t slot = data.slot_of_joint[step.joint];
     return std::tuple(slot / kPageJoints, depth[step.joint], slot);
   });
@@ -140,14 +140,14 @@ Result<Skeleton> Skeleton::create(std::span<const Joint> joints, Allocator* allo
 Result<Skeleton> Skeleton::create(std::span<const int> parents, std::span<const Transform> rest,
                                   std::span<const std::string_view> names, Allocator* allocator) {
   if (rest.size() != parents.size() || (!names.empty() && names.size() != parents.size())) {
-    return failure(
-        ErrorCode::kInvalidArgument,
-        detail::concat("the skeleton's arrays differ in length: ", parents.size(), " parents, ",
-                       rest.size(), " transforms and ", names.size(), " names"));
+    return failure(ErrorCode::kInvalidArgument,
+                   "the skeleton's arrays differ in length: " + std::to_string(parents.size()) +
+                       " parents, " + std::to_string(rest.size()) + " transforms and " +
+                       std::to_string(names.size()) + " names");
   }
   std::vector<Joint> joints(parents.size());
   for (std::size_t i = 0; i < joints.size(); ++i) {
-    joints[i] = {names.empty() ? detail::concat("node_", i) : std::string(names[i]), parents[i],
+    joints[i] = {names.empty() ? "node_" + std::to_string(i) : std::string(names[i]), parents[i],
                  rest[i]};
   }
   return create(joints, allocator);

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <functional>
-#include <iterator>
+#include <string>
 #include <utility>
 
-#include "core/concat.hpp"
 #include "play/names.hpp"
 #include "tarsus/anim/model_space.hpp"
 
@@ -43,8 +42,9 @@ void for_each_skin(const Archive& archive, Visit visit) {
 Result<Crowd> Crowd::create(Graph graph, std::span<const CrowdLevel> levels) {
   Skin all;
   for_each_skin(graph.archive(), [&](const Skin& skin) {
-    std::ranges::copy(skin.joints, std::back_inserter(all.joints));
-    std::ranges::copy(skin.inverse_binds, std::back_inserter(all.inverse_binds));
+    all.joints.insert(all.joints.end(), skin.joints.begin(), skin.joints.end());
+    all.inverse_binds.insert(all.inverse_binds.end(), skin.inverse_binds.begin(),
+                             skin.inverse_binds.end());
   });
   if (all.joints.empty()) all = Skin::from_rest_pose(graph.skeleton());
   return create(std::move(graph), std::move(all), levels);
@@ -78,11 +78,10 @@ Result<Crowd> Crowd::create(Graph graph, Skin skin, std::span<const CrowdLevel> 
   Crowd crowd(std::move(graph), std::move(skin));
   double nearest = 0;
   for (const auto& [distance, interval, resting] : levels) {
-    const std::string place = detail::concat("level ", crowd.levels_.size() - 1);
+    const std::string place = "level " + std::to_string(crowd.levels_.size() - 1);
     if (!(distance >= std::exchange(nearest, distance)) || interval == 0) {
-      return failure(
-          ErrorCode::kInvalidArgument,
-          detail::concat(place, ": distances must rise from 0, and an interval be at least 1"));
+      return failure(ErrorCode::kInvalidArgument,
+                     place + ": distances must rise from 0, and an interval be at least 1");
     }
     Result<std::optional<JointMask>> detail = mask_without(crowd.graph_.skeleton(), resting);
     if (!detail) return failure(detail.error().at(place));

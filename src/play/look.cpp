@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 
-#include "core/concat.hpp"
 #include "ik/pose/joint_frames.hpp"
 #include "play/easing.hpp"
 #include "play/names.hpp"
@@ -30,8 +30,7 @@ Result<Look> make_look(const Skeleton& skeleton, const GraphLook& description) {
     if (!look.joints.empty() && !is_above(skeleton, look.joints.back().joint, *joint)) {
       return failure(
           ErrorCode::kBadInput,
-          concat("'", name,
-                 "' is not below the joint before it; list them from the spine to the head"));
+          "'" + name + "' is not below the joint before it; list them from the spine to the head");
     }
     look.joints.push_back({*joint, static_cast<float>(look.joints.size() + 1)});
   }

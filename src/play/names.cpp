@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "core/concat.hpp"
 #include "tarsus/core/messages.hpp"
 
 namespace tarsus::detail {
@@ -15,8 +14,8 @@ Result<int> index_among(std::size_t count, FunctionRef<std::string_view(std::siz
   }
   std::vector<std::string> known(count);
   for (std::size_t i = 0; i < count; ++i) known[i] = name_at(i);
-  return failure(ErrorCode::kBadInput,
-                 concat("no ", kind, " is named '", name, "'", suggest(name, known)));
+  return failure(ErrorCode::kBadInput, "no " + std::string(kind) + " is named '" +
+                                           std::string(name) + "'" + suggest(name, known));
 }
 
 Result<int> joint_by_name(const Skeleton& skeleton, std::string_view name) {

@@ -5,7 +5,6 @@
 #include <initializer_list>
 #include <string>
 
-#include "core/concat.hpp"
 #include "tarsus/core/bytes.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/core/vec3.hpp"
@@ -17,8 +16,9 @@ namespace tarsus::detail {
 template <class State>
 [[nodiscard]] Result<State> from_plain_bytes(Bytes bytes) {
   if (bytes.size() != sizeof(State)) {
-    return failure(ErrorCode::kBadInput, concat("the saved state has ", bytes.size(),
-                                                " bytes, but should have ", sizeof(State)));
+    return failure(ErrorCode::kBadInput, "the saved state has " + std::to_string(bytes.size()) +
+                                             " bytes, but should have " +
+                                             std::to_string(sizeof(State)));
   }
   State state;
   std::memcpy(static_cast<void*>(&state), bytes.data(), sizeof(State));

@@ -20,20 +20,16 @@ enum class ErrorCode : std::uint8_t {
 /// A failure: a code, and a sentence that says what, where, by how much and what to try.
 class Error {
  public:
-  Error(ErrorCode code, std::string message);
-  // Not inline: every caller that passes a failure on would hold its own copy of them.
-  Error(const Error& other);
-  Error(Error&& other) noexcept;
-  Error& operator=(const Error& other);
-  Error& operator=(Error&& other) noexcept;
-  ~Error();
+  Error(ErrorCode code, std::string message) : code_(code), message_(std::move(message)) {}
 
   /// The code is kept from version to version; the wording may improve.
   [[nodiscard]] ErrorCode code() const noexcept { return code_; }
   [[nodiscard]] const std::string& message() const noexcept { return message_; }
 
   /// The same error with "`place`: " in front, for a caller that knows the file or the clip.
-  [[nodiscard]] Error at(const std::string& place) const;
+  [[nodiscard]] Error at(const std::string& place) const {
+    return {code_, place + ": " + message_};
+  }
 
  private:
   ErrorCode code_;

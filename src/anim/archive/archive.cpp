@@ -1,6 +1,7 @@
 #include "tarsus/anim/archive.hpp"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "anim/access.hpp"
@@ -9,7 +10,6 @@
 #include "anim/archive/read_marks.hpp"
 #include "anim/archive/read_mesh.hpp"
 #include "anim/archive/read_rig.hpp"
-#include "core/concat.hpp"
 #include "tarsus/core/file.hpp"
 
 namespace tarsus {
@@ -50,8 +50,7 @@ Result<void> add_section(const Section& section, ArchiveData& data) {
   }
   if (section.tag == detail::kMarksTag) {
     if (!data.clip_data.empty()) return detail::read_marks(section, data.clip_data.back());
-    return failure(ErrorCode::kBadInput,
-                   detail::concat(section.place(), ": no clip comes before it"));
+    return failure(ErrorCode::kBadInput, section.place() + ": no clip comes before it");
   }
   if (section.tag == detail::kSkinTag) {
     return detail::read_skin(section, data.skeleton).map([&](Skin skin) {
@@ -63,13 +62,12 @@ Result<void> add_section(const Section& section, ArchiveData& data) {
         .map([&](detail::MeshData mesh) { data.mesh_data.push_back(std::move(mesh)); });
   }
   if (section.tag == detail::kSkeletonTag) {
-    return failure(ErrorCode::kBadInput,
-                   detail::concat(section.place(), ": the archive has a skeleton already"));
+    return failure(ErrorCode::kBadInput, section.place() + ": the archive has a skeleton already");
   }
   const bool is_optional = section.tag[0] >= 'a' && section.tag[0] <= 'z';
   if (is_optional) return {};
   return failure(ErrorCode::kUnsupported,
-                 detail::concat(section.place(), ": this kind of section needs a newer Tarsus"));
+                 section.place() + ": this kind of section needs a newer Tarsus");
 }
 
 Result<std::shared_ptr<ArchiveData>> read_archive(Bytes bytes, Allocator* allocator) {

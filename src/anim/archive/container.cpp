@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string>
 
 #include "anim/pose_layout.hpp"
-#include "core/concat.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -57,7 +57,8 @@ Result<void> check_header(Bytes file) {
     return bad("byte 0: not a Tarsus archive, since it does not start with \\x89TARSUS");
   }
   if (file.size() < sizeof(FileHeader)) {
-    return bad(concat("byte ", size, ": the file ends inside its header; it is truncated"));
+    return bad("byte " + std::to_string(size) +
+               ": the file ends inside its header; it is truncated");
   }
   const auto header = header_at<FileHeader>(file, 0);
   if (header.checksum != checksum_of(header)) {
@@ -65,37 +66,38 @@ Result<void> check_header(Bytes file) {
   }
   if (header.version != kFormatVersion) {
     return failure(ErrorCode::kUnsupported,
-                   concat("byte 8: the format's version is ", header.version,
-                          " and this Tarsus reads version ", kFormatVersion, "; use a newer one"));
+                   "byte 8: the format's version is " + std::to_string(header.version) +
+                       " and this Tarsus reads version " + std::to_string(kFormatVersion) +
+                       "; use a newer one");
   }
   const std::uint64_t declared = header.size;
   if (header.size > file.size()) {
-    return bad(concat("byte ", size, ": the file ends here, but its header declares ", declared,
-                      " bytes; it is truncated"));
+    return bad("byte " + std::to_string(size) + ": the file ends here, but its header declares " +
+               std::to_string(declared) + " bytes; it is truncated");
   }
   if (header.size < file.size()) {
-    return bad(
-        concat("byte ", declared, ": the archive ends here, but the file has ", size, " bytes"));
+    return bad("byte " + std::to_string(declared) + ": the archive ends here, but the file has " +
+               std::to_string(size) + " bytes");
   }
   return {};
 }
 
 Result<Section> section_at(Bytes file, std::size_t offset) {
   if (file.size() - offset < sizeof(SectionHeader)) {
-    return bad(concat("byte ", offset, ": the closing section is missing"));
+    return bad("byte " + std::to_string(offset) + ": the closing section is missing");
   }
   const auto header = header_at<SectionHeader>(file, offset);
   const auto* tag = reinterpret_cast<const char*>(&file[offset + offsetof(SectionHeader, tag)]);
   Section section{{tag, header.tag.size()}, {}, offset + sizeof(SectionHeader)};
   const std::size_t room = (file.size() - section.offset) / kAlignment * kAlignment;
   if (header.size > room) {
-    return bad(concat(section.place(), ": it declares ", header.size, " bytes, but only ", room,
-                      " are left; the file is corrupted"));
+    return bad(section.place() + ": it declares " + std::to_string(header.size) +
+               " bytes, but only " + std::to_string(room) + " are left; the file is corrupted");
   }
   section.payload = file.subspan(section.offset, header.size);
   if (header.checksum != checksum_of_section(file.subspan(offset, section.size_in_file()))) {
-    return bad(concat(section.place(), ": its ", section.size_in_file(),
-                      " bytes do not match their checksum; the file is corrupted"));
+    return bad(section.place() + ": its " + std::to_string(section.size_in_file()) +
+               " bytes do not match their checksum; the file is corrupted");
   }
   return section;
 }
@@ -121,7 +123,7 @@ std::size_t Section::size_in_file() const noexcept {
 std::string Section::place() const {
   std::string name(tag);
   std::ranges::replace_if(name, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return concat("section ", name, " at byte ", offset - sizeof(SectionHeader));
+  return "section " + name + " at byte " + std::to_string(offset - sizeof(SectionHeader));
 }
 
 bool has_magic(Bytes file) noexcept {
@@ -138,8 +140,7 @@ Result<std::vector<Section>> split_sections(Bytes file) {
     offset += section->size_in_file();
     if (section->tag == kEndTag) {
       if (section->payload.size() == kEndPayload.size() && offset == file.size()) return sections;
-      return bad(
-          concat(section->place(), ": the closing section must hold 32 bytes and end the file"));
+      return bad(section->place() + ": the closing section must hold 32 bytes and end the file");
     }
     sections.push_back(*section);
   }

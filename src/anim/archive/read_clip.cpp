@@ -1,10 +1,10 @@
 #include "anim/archive/read_clip.hpp"
 
 #include <cmath>
+#include <string>
 
 #include "anim/archive/read_table.hpp"
 #include "anim/pose_layout.hpp"
-#include "core/concat.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -87,7 +87,7 @@ Result<ClipData> read_clip(const Section& section, const SkeletonData& skeleton)
   clip.name = in.text("the clip's name");
   const auto codec = in.value<std::uint16_t>("the codec's number");
   if (codec != 1 && codec != 2) {
-    in.fail(concat("the clip uses codec ", codec, ", which needs a newer Tarsus"),
+    in.fail("the clip uses codec " + std::to_string(codec) + ", which needs a newer Tarsus",
             ErrorCode::kUnsupported);
   }
   clip.codec = codec == 1 ? Codec::kFirst : Codec::kSecond;

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <functional>
 #include <numeric>
+#include <string>
 
 #include "anim/archive/reader.hpp"
-#include "core/concat.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -25,7 +25,7 @@ template <class T>
 std::span<const T> read_finite(Reader& in, std::uint64_t count, const char* what) {
   const auto floats = read_aligned<float>(in, count * (sizeof(T) / sizeof(float)), what);
   if (!std::ranges::all_of(floats, [](float value) { return std::isfinite(value); })) {
-    in.fail(concat("a number in ", what, " is not finite"));
+    in.fail("a number in " + std::string(what) + " is not finite");
   }
   return {reinterpret_cast<const T*>(floats.data()), floats.size_bytes() / sizeof(T)};
 }

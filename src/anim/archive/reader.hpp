@@ -8,7 +8,6 @@
 
 #include "anim/archive/container.hpp"
 #include "anim/unaligned.hpp"
-#include "core/concat.hpp"
 #include "tarsus/core/result.hpp"
 
 namespace tarsus::detail {
@@ -23,7 +22,7 @@ class Reader {
   Unaligned<T> array(std::uint64_t count, const char* what) {
     const auto* start = reinterpret_cast<const std::uint8_t*>(section_.payload.data()) + position_;
     if (count > remaining() / sizeof(T)) {
-      fail(concat("the section ends inside ", what));
+      fail("the section ends inside " + std::string(what));
     } else if (ok()) {
       position_ += static_cast<std::size_t>(count) * sizeof(T);
     }
@@ -44,8 +43,8 @@ class Reader {
 
   void fail(const std::string& cause, ErrorCode code = ErrorCode::kBadInput) {
     if (!ok()) return;
-    error_ = Error(
-        code, concat(section_.place(), ", near byte ", section_.offset + position_, ": ", cause));
+    error_ = Error(code, section_.place() + ", near byte " +
+                             std::to_string(section_.offset + position_) + ": " + cause);
   }
 
   /// Fails unless the condition holds. Returns ok().

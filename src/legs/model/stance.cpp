@@ -235,7 +235,7 @@ bool lies_on_its_side(const Robot& robot) {
 
 Result<Stance> find_stance(const Robot& robot, const RobotDescription& description) {
   if (robot.legs().empty()) {
-    return failure(ErrorCode::kNoSolution, "the robot has no legs. Name its feet with --feet.");
+    return failure(ErrorCode::kNoSolution, "the robot has no legs. Name its feet with `feet`.");
   }
   if (description.stance_angles) return stance_at(robot, *description.stance_angles);
   for (const Leg& leg : robot.legs()) {
@@ -248,13 +248,13 @@ Result<Stance> find_stance(const Robot& robot, const RobotDescription& descripti
       return failure(ErrorCode::kNoSolution,
                      "link '" + leg.foot +
                          "' begins at a knee, and nothing says where it ends. Give the foot's "
-                         "position in that link's frame with --foot-offset X,Y,Z.");
+                         "position in that link's frame with `foot_offset`.");
     }
   }
   if (lies_on_its_side(robot)) {
     return failure(ErrorCode::kNoSolution,
                    "the hips are above one another, so the robot lies on its side. If the file's "
-                   "z is not up, say which axis is, as in --up y.");
+                   "z is not up, say which axis is with `up`.");
   }
   return StanceSearch(robot, description).run();
 }

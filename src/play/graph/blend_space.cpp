@@ -6,8 +6,6 @@
 #include <limits>
 #include <tuple>
 
-#include "core/small_sort.hpp"
-
 namespace tarsus::detail {
 namespace {
 
@@ -71,7 +69,7 @@ void BlendSpace::join_edges() {
     for (std::size_t a = 0; a < b; ++a)
       pairs.emplace_back(squared_distance(points_[a], points_[b]), a, b);
   }
-  small_sort(pairs);
+  std::ranges::sort(pairs);
   for (const auto& [squared, first, second] : pairs) {
     const Point a = points_[first];
     const Point b = points_[second];

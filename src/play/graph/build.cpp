@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <utility>
 
-#include "core/concat.hpp"
 #include "play/contact.hpp"
 #include "play/graph/build_node.hpp"
 #include "play/names.hpp"
@@ -24,9 +24,8 @@ void build_parameters(GraphBuilder& builder, const std::vector<GraphParameter>& 
     if (builder.graph.parameters.size() == kMaxGraphParameters)
       return fault("a graph has at most 32 parameters");
     if (is_reserved_in_conditions(parameter.name))
-      fault(concat(
-          "'", parameter.name,
-          "' cannot name a parameter, since a condition could not tell it from its own words"));
+      fault("'" + parameter.name +
+            "' cannot name a parameter, since a condition could not tell it from its own words");
     if (is_named_before(parameters, parameter)) fault("two parameters have this name");
     if (!std::isfinite(parameter.value)) fault("its value is not finite");
     if (!(parameter.smoothing >= 0)) fault("its smoothing is negative");
@@ -78,8 +77,7 @@ std::optional<JointWeights> build_mask(GraphBuilder& builder, const GraphLayer& 
 }
 
 Layer build_layer(GraphBuilder& builder, const GraphLayer& description) {
-  const std::string outer =
-      description.name.empty() ? "" : concat("layer '", description.name, "'");
+  const std::string outer = description.name.empty() ? "" : "layer '" + description.name + "'";
   const std::string place = place_or(description.place, "", "layer", description.name);
   Layer layer{.mask = build_mask(builder, description, place),
               .weight = description.weight,
@@ -97,8 +95,7 @@ Layer build_layer(GraphBuilder& builder, const GraphLayer& description) {
   for (const GraphNode& state : description.states) {
     const std::string state_place = place_or(state.place, outer, "state", state.name);
     if (is_named_before(description.states, state)) {
-      builder.faults.add(state_place,
-                         concat("two states of this layer are named '", state.name, "'"));
+      builder.faults.add(state_place, "two states of this layer are named '" + state.name + "'");
     }
     layer.state_names.push_back(state.name);
     layer.nodes.push_back(build_node(builder, state, state_place, layer.additive));
@@ -126,10 +123,12 @@ void build_feet(GraphBuilder& builder, const PlantingOptions& options, const std
 /// FNV-1a of all that gives a state's numbers their meaning.
 std::uint32_t fingerprint_of(const GraphData& graph) {
   std::string shape;
-  for (const GraphParameter& parameter : graph.parameters) shape += concat(parameter.name, ",");
+  for (const GraphParameter& parameter : graph.parameters) shape += parameter.name + ",";
   for (const Layer& layer : graph.layers) {
-    for (const Node& node : layer.nodes) shape += concat(node.name, ":", node.leaves.size());
-    for (const Transition& transition : layer.transitions) shape += concat(">", transition.to);
+    for (const Node& node : layer.nodes)
+      shape += node.name + ":" + std::to_string(node.leaves.size());
+    for (const Transition& transition : layer.transitions)
+      shape += ">" + std::to_string(transition.to);
     shape += ";";
   }
   std::uint32_t hash = 2166136261U;

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <string>
 #include <utility>
 
-#include "core/concat.hpp"
 #include "play/graph/strides.hpp"
 #include "play/names.hpp"
 #include "tarsus/anim/blend.hpp"
@@ -19,7 +20,7 @@ constexpr double kShortestStretch = 0.001;
 
 std::string seconds_text(double seconds) {
   const long long milli = std::llround(seconds * 1000);
-  return concat(milli / 1000, ".", milli / 100 % 10, milli / 10 % 10, milli % 10, " s");
+  return std::to_string(milli / 1000) + "." + std::to_string(1000 + milli % 1000).substr(1) + " s";
 }
 
 Result<Stretch> stretch_of(const Clip& clip, const GraphClip& description, Wrap wrap) {
@@ -27,9 +28,9 @@ Result<Stretch> stretch_of(const Clip& clip, const GraphClip& description, Wrap 
   const double to = description.to.value_or(clip.duration());
   if (!(from >= 0 && from <= to && from <= clip.duration() &&
         to <= clip.duration() + kTypedSlack)) {
-    return failure(ErrorCode::kBadInput,
-                   concat("'from' and 'to' must be in order and inside '", description.name,
-                          "', which lasts ", seconds_text(clip.duration())));
+    return failure(ErrorCode::kBadInput, "'from' and 'to' must be in order and inside '" +
+                                             description.name + "', which lasts " +
+                                             seconds_text(clip.duration()));
   }
   const double length = std::min(to, clip.duration()) - from;
   return Stretch{clip, from, length < kShortestStretch ? 0 : length, wrap};
@@ -42,29 +43,25 @@ Result<std::vector<Event>> events_of(const Stretch& stretch, const GraphClip& de
   };
   if (const auto stray = std::ranges::find_if(description.events, is_outside);
       stray != description.events.end()) {
-    return failure(
-        ErrorCode::kBadInput,
-        concat("the event '", stray->name, "' is outside what plays of '", description.name, "', ",
-               seconds_text(stretch.begin), " to ", seconds_text(stretch.begin + stretch.length)));
+    return failure(ErrorCode::kBadInput, "the event '" + stray->name +
+                                             "' is outside what plays of '" + description.name +
+                                             "', " + seconds_text(stretch.begin) + " to " +
+                                             seconds_text(stretch.begin + stretch.length));
   }
   std::vector<Event> events;
   for (const std::span<const Event> some : {stretch.clip.events(), std::span(description.events)}) {
-    for (const Event& event : some) {
-      if (is_outside(event)) continue;
-      events.push_back(event);
-      for (std::size_t i = events.size() - 1; i > 0 && event.time < events[i - 1].time; --i)
-        std::swap(events[i], events[i - 1]);
-    }
+    std::ranges::remove_copy_if(some, std::back_inserter(events), is_outside);
   }
+  std::ranges::stable_sort(events, {}, &Event::time);
   return events;
 }
 
 Result<void> check_kind(const Clip& clip, const GraphClip& description, bool is_additive) {
   const auto refuse = [&](const char* cause) {
-    return failure(ErrorCode::kBadInput, concat("'", description.name, "' ", cause));
+    return failure(ErrorCode::kBadInput, "'" + description.name + "' " + cause);
   };
   if (is_additive && !clip.is_additive())
-    return refuse("is in an additive layer, so it must be compressed with --additive");
+    return refuse("is in an additive layer, so it must be compressed with `additive`");
   if (!is_additive && clip.is_additive()) return refuse("is additive, so its layer must be too");
   if (is_additive && description.mirror) return refuse("is additive, and cannot be mirrored");
   const double speed = std::abs(description.speed);
@@ -184,7 +181,7 @@ int GraphBuilder::parameter(const std::string& name, const std::string& place) {
 std::string place_or(const std::string& place, const std::string& outer, const char* kind,
                      const std::string& name) {
   if (!place.empty()) return place;
-  return concat(outer, outer.empty() ? "" : ", ", kind, " '", name, "'");
+  return outer + (outer.empty() ? "" : ", ") + kind + " '" + name + "'";
 }
 
 Node build_node(GraphBuilder& builder, const GraphNode& description, const std::string& place,
@@ -214,9 +211,10 @@ Node build_node(GraphBuilder& builder, const GraphNode& description, const std::
       return std::abs(other[0] - (*point)[0]) + std::abs(other[1] - (*point)[1]) < 1e-4;
     });
     if (same != points.end()) {
-      builder.faults.add(clip_place, concat("'", clip.name, "' lies where '",
-                                            node.leaves[same - points.begin()].stretch.clip.name(),
-                                            "' does; give each its own 'at'"));
+      builder.faults.add(clip_place,
+                         "'" + clip.name + "' lies where '" +
+                             std::string(node.leaves[same - points.begin()].stretch.clip.name()) +
+                             "' does; give each its own 'at'");
       continue;
     }
     points.push_back(*point);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <string>
 
-#include "core/concat.hpp"
 #include "play/names.hpp"
 
 namespace tarsus::detail {
@@ -71,9 +71,9 @@ class ConditionParser {
   std::string_view take() { return words_[next_++]; }
 
   [[nodiscard]] tl::unexpected<Error> expected(const std::string& what) const {
-    return failure(
-        ErrorCode::kBadInput,
-        concat("expected ", what, peek().empty() ? " at the end" : concat(", not '", peek(), "'")));
+    return failure(ErrorCode::kBadInput,
+                   "expected " + what +
+                       (peek().empty() ? " at the end" : ", not '" + std::string(peek()) + "'"));
   }
 
   Result<int> parse_subject() {
@@ -131,7 +131,7 @@ bool is_reserved_in_conditions(std::string_view word) {
 Result<Condition> parse_condition(std::string_view text,
                                   std::span<const GraphParameter> parameters) {
   return ConditionParser(text, parameters).parse().map_error([&](const Error& error) {
-    return error.at(concat("in \"", text, "\""));
+    return error.at("in \"" + std::string(text) + "\"");
   });
 }
 

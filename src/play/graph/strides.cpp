@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/small_sort.hpp"
 #include "play/contact.hpp"
 
 namespace tarsus::detail {
@@ -21,7 +20,7 @@ std::vector<Contact> stances_of(const Stretch& stretch, std::span<const int> joi
                      std::min(contact.end - stretch.begin, stretch.length)});
     }
   }
-  small_sort(all, &Contact::begin);
+  std::ranges::stable_sort(all, {}, &Contact::begin);
 
   std::vector<Contact> stances;
   for (const Contact& contact : all) {
@@ -51,7 +50,7 @@ std::vector<double> mid_stances(const Leaf& leaf, std::vector<int> joints, const
     const double middle = leaf.position((stance.begin + stance.end) / 2);
     middles.push_back(middle - leaf.stretch.length * std::floor(middle / leaf.stretch.length));
   }
-  small_sort(middles);
+  std::ranges::sort(middles);
   return middles;
 }
 
@@ -75,7 +74,7 @@ std::vector<double> find_strides(const Leaf& leaf, std::span<const std::vector<i
       const double after = other < first[i] ? other + lap : other;
       if (after > first[i] + stride / 5 && after < first[i + 1] - stride / 5) half = after;
     }
-    for (const double marker : {first[i], half}) markers.push_back(marker);
+    markers.insert(markers.end(), {first[i], half});
   }
   markers.push_back(first.back());
   return markers;

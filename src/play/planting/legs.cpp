@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <string>
 
-#include "core/concat.hpp"
-#include "core/small_sort.hpp"
 #include "ik/pose/joint_frames.hpp"
 #include "play/contact.hpp"
 #include "play/names.hpp"
@@ -56,24 +55,23 @@ double resting_height_of(const Skeleton& skeleton, std::span<const Clip> clips, 
     }
   }
   if (heights.empty()) return detail::matrix_in(pose, joint).column(3).y;
-  detail::small_sort(heights);
+  std::ranges::sort(heights);
   return heights[heights.size() / 2];
 }
 
 Result<detail::PlantedLeg> complete_leg(const Skeleton& skeleton, std::span<const Pose> poses,
                                         detail::PlantedLeg leg) {
   Limb& limb = leg.limb;
-  const std::string ankle = detail::concat("'", skeleton.joints()[limb.end].name, "'");
+  const std::string ankle = "'" + skeleton.joints()[limb.end].name + "'";
   if (limb.middle < 0) limb.middle = bending_joint_above(skeleton, poses, limb.end);
   if (limb.start < 0 && limb.middle >= 0)
     limb.start = bending_joint_above(skeleton, poses, limb.middle);
   if (limb.start < 0 || !detail::is_above(skeleton, limb.start, limb.middle) ||
       !detail::is_above(skeleton, limb.middle, limb.end)) {
-    return failure(ErrorCode::kBadInput,
-                   detail::concat(ankle, " must hang from a knee, and that from a hip"));
+    return failure(ErrorCode::kBadInput, ankle + " must hang from a knee, and that from a hip");
   }
   if (leg.toe >= 0 && !detail::is_above(skeleton, limb.end, leg.toe)) {
-    return failure(ErrorCode::kBadInput, detail::concat("the toe must hang from ", ankle));
+    return failure(ErrorCode::kBadInput, "the toe must hang from " + ankle);
   }
   // Well bent poses count for most, as they tell the hinge best.
   for (const Pose& pose : poses) {
@@ -117,11 +115,12 @@ Result<std::vector<detail::PlantedLeg>> choose_legs(const Skeleton& skeleton,
     }
   }
   if (legs.empty())
-    return failure(ErrorCode::kBadInput,
-                   "no clip has foot contacts; name the feet with 'tarsus compress --feet'");
+    return failure(
+        ErrorCode::kBadInput,
+        "no clip has foot contacts; compress the clips again, and name the feet with `feet`");
   if (legs.size() > kMaxPlantedLegs)
     return failure(ErrorCode::kLimit,
-                   detail::concat("there are ", legs.size(), " legs; at most 8 are planted"));
+                   "there are " + std::to_string(legs.size()) + " legs; at most 8 are planted");
   return legs;
 }
 
@@ -137,9 +136,8 @@ Result<int> find_pelvis(const Skeleton& skeleton, std::span<const detail::Plante
     if (pelvis < 0 || std::ranges::any_of(legs, carries)) {
       return failure(
           ErrorCode::kBadInput,
-          detail::concat(
-              "'", skeleton.joints()[leg.limb.end].name,
-              "' has no hip and knee of its own below a common pelvis, so it cannot be planted"));
+          "'" + skeleton.joints()[leg.limb.end].name +
+              "' has no hip and knee of its own below a common pelvis, so it cannot be planted");
     }
   }
   return pelvis;
