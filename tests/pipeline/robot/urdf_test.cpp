@@ -112,7 +112,7 @@ TEST(Urdf, AFileWithYUpIsRefusedUntilItIsStoodUp) {
   }
   const ScratchFolder folder;
   const std::string file = folder.write("lying.urdf", write_urdf(*Robot::create(lying)).xml);
-  EXPECT_THAT(open_robot({file}).value().robot.stance().error().message(), HasSubstr("--up y"));
+  EXPECT_THAT(open_robot({file}).value().robot.stance().error().message(), HasSubstr("`up`"));
   EXPECT_FALSE(open_robot({.name = file, .forward = Vec3d{0, 0, 1}}));
 
   const Robot stood = open_robot({file, {.up = {0, 1, 0}}, Vec3d{0, 0, 1}}).value().robot;
