@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <cstring>
 
-#include "anim/archive/container.hpp"
 #include "pipeline/vertices.hpp"
 #include "targets.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
 #include "tarsus/play/playback.hpp"

@@ -5,7 +5,7 @@
 #include "anim/access.hpp"
 #include "anim/clip_data.hpp"
 #include "anim/codec1/locate.hpp"
-#include "anim/codec2/format.hpp"
+#include "tarsus/anim/codec2.hpp"
 
 namespace tarsus {
 namespace {

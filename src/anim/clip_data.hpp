@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "anim/codec.hpp"
 #include "anim/pose_layout.hpp"
 #include "anim/skeleton_data.hpp"
 #include "anim/unaligned.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/anim/marks.hpp"
 #include "tarsus/core/box.hpp"
 
@@ -34,12 +34,6 @@ struct alignas(64) Page {
   std::uint8_t still_count = 0;
   /// Among the clip's pages.
   std::uint16_t index = 0;
-};
-
-/// Evenly spaced frames, from the end of the ones before (or from time 0 and frame 0) on.
-struct FrameRun {
-  double end_time;
-  std::uint32_t end_frame;
 };
 
 /// A checked clip. What sampling needs comes first, to share cache lines.

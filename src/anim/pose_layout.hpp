@@ -2,27 +2,14 @@
 
 #include <cstddef>
 
+#include "tarsus/anim/format.hpp"
 #include "tarsus/anim/pose.hpp"
 #include "tarsus/core/transform.hpp"
 
-// A joint's *slot* is its place in depth-first order. Eight slots make a *block*, whose ten
-// components each fill a vector, and eight blocks make a *page*, which kernels take in one go so
-// that their scratch memory fits on the stack.
+// How a Pose holds its joints: a structure of arrays, in the blocks and pages of the format.
 
 namespace tarsus::detail {
 
-inline constexpr std::size_t kLanes = 8;
-inline constexpr std::size_t kPageBlocks = 8;
-inline constexpr std::size_t kPageJoints = kLanes * kPageBlocks;
-
-// The first of each property's components in a block.
-inline constexpr std::size_t kRotation = 0;
-inline constexpr std::size_t kTranslation = 4;
-inline constexpr std::size_t kScale = 7;
-inline constexpr std::size_t kComponents = 10;
-
-inline constexpr std::size_t kBlockValues = kComponents * kLanes;
-inline constexpr std::size_t kPageValues = kBlockValues * kPageBlocks;
 static_assert(sizeof(PoseBlock) == kBlockValues * sizeof(float));
 
 /// A half-open range of indices.
@@ -32,16 +19,6 @@ struct Range {
 
   [[nodiscard]] constexpr std::size_t size() const noexcept { return end - first; }
 };
-
-/// How many groups of `size` it takes to hold `count` things.
-constexpr std::size_t groups_of(std::size_t size, std::size_t count) noexcept {
-  return (count + size - 1) / size;
-}
-
-/// Where a slot's component lies among the floats of its page.
-constexpr std::size_t place_in_page(std::size_t slot, std::size_t component) noexcept {
-  return slot % kPageJoints / kLanes * kBlockValues + component * kLanes + slot % kLanes;
-}
 
 /// Where the four floats of a row of a slot's local matrix lie among those of its page. It is where
 /// transposing each group of four lanes leaves them.

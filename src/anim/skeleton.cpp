@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "anim/access.hpp"
 #include "anim/pose_layout.hpp"
 #include "anim/skeleton_data.hpp"
 
@@ -163,6 +164,11 @@ std::optional<std::size_t> Skeleton::find_joint(std::string_view name) const noe
   const auto found = std::ranges::find(data_->joints, name, &Joint::name);
   if (found == data_->joints.end()) return std::nullopt;
   return found - data_->joints.begin();
+}
+
+detail::SlotOrder detail::slot_order(const Skeleton& skeleton) noexcept {
+  const SkeletonData& data = Access::data(skeleton);
+  return {data.slot_of_joint, data.joint_of_slot, data.subtree_end};
 }
 
 }  // namespace tarsus

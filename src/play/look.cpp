@@ -4,9 +4,9 @@
 #include <cmath>
 #include <string>
 
-#include "ik/pose/joint_frames.hpp"
 #include "play/easing.hpp"
 #include "play/names.hpp"
+#include "tarsus/ik/joint_frames.hpp"
 
 namespace tarsus::detail {
 

@@ -6,7 +6,8 @@
 #include <span>
 #include <string>
 
-#include "anim/archive/read_mesh.hpp"
+#include "tarsus/anim/format.hpp"
+#include "tarsus/anim/skinning.hpp"
 #include "tarsus/core/messages.hpp"
 
 namespace tarsus::detail {

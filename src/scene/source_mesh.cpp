@@ -5,7 +5,8 @@
 #include <functional>
 #include <span>
 
-#include "anim/archive/read_mesh.hpp"
+#include "tarsus/anim/format.hpp"
+#include "tarsus/anim/skinning.hpp"
 
 namespace tarsus {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <xxhash.h>
 
-#include "anim/archive/container.hpp"
 #include "anim/fixtures.hpp"
 #include "formats/files.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/core/file.hpp"
 
 namespace tarsus::test {

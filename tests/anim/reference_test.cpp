@@ -2,8 +2,8 @@
 
 #include "anim/reference/reference.hpp"
 
-#include "anim/archive/container.hpp"
 #include "anim/fixtures.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/anim/simd.hpp"
 
 namespace tarsus::test {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "anim/archive/container.hpp"
 #include "anim/bodies.hpp"
 #include "anim/fixtures.hpp"
+#include "tarsus/anim/format.hpp"
 
 namespace tarsus::test {
 namespace {

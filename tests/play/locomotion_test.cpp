@@ -1,7 +1,7 @@
 #include "tarsus/bake/locomotion.hpp"
 
-#include "anim/archive/container.hpp"
 #include "play/figures.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/scene/frames.hpp"
 
 namespace tarsus::test {

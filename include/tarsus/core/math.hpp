@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <concepts>
 #include <numbers>
 #include <span>
@@ -49,6 +50,11 @@ template <std::floating_point T>
 }  // namespace tarsus
 
 namespace tarsus::detail {
+
+/// `angle` plus the whole turns that bring it nearest to `near`.
+[[nodiscard]] inline double wrap_near(double angle, double near) noexcept {
+  return angle - 2 * kPi * std::floor((angle - near) / (2 * kPi) + 0.5);
+}
 
 /// The sine and the cosine of half of each angle, as a quaternion wants them; exact at each half
 /// turn. Several times as quick as sin_cos. Requires finite angles, and room for each in the

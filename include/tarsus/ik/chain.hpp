@@ -29,6 +29,14 @@ struct JointRange {
   double upper = std::numeric_limits<double>::infinity();
 };
 
+namespace detail {
+
+/// As wrap_near, but within the range. If no whole turn brings `angle` into it, the limit that is
+/// nearer round the circle.
+[[nodiscard]] double wrap_into(double angle, double near, JointRange range) noexcept;
+
+}  // namespace detail
+
 struct ChainJoint {
   /// This joint's frame at zero, in the frame of the one before. Its scale is not used.
   Transformd origin;

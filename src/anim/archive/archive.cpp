@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "anim/access.hpp"
-#include "anim/archive/container.hpp"
 #include "anim/archive/read_clip.hpp"
 #include "anim/archive/read_marks.hpp"
 #include "anim/archive/read_mesh.hpp"
 #include "anim/archive/read_rig.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/core/file.hpp"
 
 namespace tarsus {

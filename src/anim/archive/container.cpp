@@ -1,12 +1,10 @@
-#include "anim/archive/container.hpp"
-
 #include <xxhash.h>
-
 #include <algorithm>
 #include <cstring>
 #include <string>
 
 #include "anim/pose_layout.hpp"
+#include "tarsus/anim/format.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "anim/archive/container.hpp"
 #include "anim/clip_data.hpp"
+#include "tarsus/anim/format.hpp"
 
 namespace tarsus::detail {
 

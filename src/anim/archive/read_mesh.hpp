@@ -4,21 +4,11 @@
 #include <span>
 #include <string_view>
 
-#include "anim/archive/container.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/anim/mesh.hpp"
 #include "tarsus/core/allocator.hpp"
 
 namespace tarsus::detail {
-
-inline constexpr std::string_view kMeshTag = "mesh";
-
-// Which attributes a mesh or a morph target has, besides positions.
-inline constexpr std::uint32_t kHasNormals = 1;
-inline constexpr std::uint32_t kHasTangents = 2;
-inline constexpr std::uint32_t kHasUvs = 4;
-
-/// How far a vertex's weights may add up from 1.
-inline constexpr float kWeightSumTolerance = 1e-4F;
 
 /// A checked mesh, and what it points to outside the archive's bytes.
 struct MeshData {

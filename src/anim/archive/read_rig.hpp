@@ -1,6 +1,6 @@
 #pragma once
 
-#include "anim/archive/container.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/anim/skeleton.hpp"
 #include "tarsus/anim/skin.hpp"
 

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "anim/codec1/format.hpp"
-#include "anim/codec2/format.hpp"
 #include "anim/table.hpp"
+#include "tarsus/anim/codec2.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "anim/archive/container.hpp"
 #include "anim/unaligned.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/core/result.hpp"
 
 namespace tarsus::detail {

@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "anim/codec2/format.hpp"
 #include "anim/kernels/tables.hpp"
+#include "tarsus/anim/codec2.hpp"
 
 namespace tarsus::detail::codec2 {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "anim/codec2/format.hpp"
 #include "anim/table.hpp"
+#include "tarsus/anim/codec2.hpp"
 
 namespace tarsus::detail::codec2 {
 

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <limits>
 
-#include "anim/archive/container.hpp"
 #include "bake/compress/bounds.hpp"
 #include "bake/compress/round_number.hpp"
 #include "bake/compress/row_encoder.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/scene/frames.hpp"

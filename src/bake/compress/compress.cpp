@@ -4,15 +4,13 @@
 #include <deque>
 #include <set>
 
-#include "anim/archive/container.hpp"
-#include "anim/archive/read_marks.hpp"
-#include "anim/archive/read_mesh.hpp"
 #include "bake/compress/budget.hpp"
 #include "bake/compress/scene_encoder.hpp"
 #include "bake/compress/write_mesh.hpp"
 #include "bake/compress/write_rig.hpp"
 #include "bake/compress/writer.hpp"
 #include "tarsus/anim/archive.hpp"
+#include "tarsus/anim/format.hpp"
 #include "write_clip.hpp"
 
 namespace tarsus {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "anim/codec2/format.hpp"
+#include "tarsus/anim/codec2.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -1,10 +1,11 @@
 #include "bake/compress/meter.hpp"
 
+#include <array>
 #include <cmath>
 
-#include "anim/access.hpp"
-#include "anim/archive/read_clip.hpp"
+#include "bake/compress/write_rig.hpp"
 #include "tarsus/anim/blend.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
 
@@ -25,18 +26,16 @@ Meter::Meter(const Job& job) : job_(&job), pose_(job.rig->skeleton), model_(job.
   }
 }
 
-Result<void> Meter::load(std::vector<std::byte> payload) {
-  const std::size_t size = payload.size();
-  payload_ = std::move(payload);
-  payload_.resize(size + kBytesAfterPayload);
-  const Section section{kClipTag, Bytes(payload_).first(size)};
-  return read_clip(section, Access::data(job_->rig->skeleton)).map([&](ClipData clip) {
-    clip_ = std::move(clip);
-    tracks_.resize(clip_.track_names.size());
+Result<void> Meter::load(Bytes payload) {
+  const std::vector<std::byte> skeleton = write_skeleton(job_->rig->skeleton);
+  const std::array sections{Section{kSkeletonTag, skeleton}, Section{kClipTag, payload}};
+  return Archive::from_bytes(join_sections(sections)).map([&](Archive archive) {
+    archive_ = std::move(archive);
+    tracks_.resize(clip().track_count());
   });
 }
 
-Clip Meter::clip() const { return Access::clip(clip_); }
+Clip Meter::clip() const { return archive_->clips().front(); }
 
 std::span<const Mat4> Meter::model_at(double time) {
   sample(clip(), time, base_ ? *difference_ : pose_);

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "anim/clip_data.hpp"
 #include "bake/compress/job.hpp"
+#include "tarsus/anim/archive.hpp"
 #include "tarsus/anim/clip.hpp"
 #include "tarsus/anim/pose.hpp"
 
@@ -27,7 +27,7 @@ class Meter {
   explicit Meter(const Job& job);
 
   /// Opens a clip from its section's payload.
-  [[nodiscard]] Result<void> load(std::vector<std::byte> payload);
+  [[nodiscard]] Result<void> load(Bytes payload);
 
   [[nodiscard]] Clip clip() const;
 
@@ -39,8 +39,8 @@ class Meter {
 
  private:
   const Job* job_;
-  std::vector<std::byte> payload_;
-  ClipData clip_;
+  /// Of the skeleton and the one clip.
+  std::optional<Archive> archive_;
   Pose pose_;
   /// For an additive clip.
   std::optional<Pose> base_;

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-#include "anim/codec2/format.hpp"
+#include "tarsus/anim/codec2.hpp"
 
 namespace tarsus::detail {
 

@@ -2,9 +2,8 @@
 
 #include <map>
 
-#include "anim/access.hpp"
-#include "anim/skeleton_data.hpp"
 #include "bake/compress/bezier.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::detail {
@@ -116,7 +115,7 @@ class Binding {
 
   void add_to_bound(Rig& rig, MorphedMesh& morphed) const {
     if (hull_.empty()) return;
-    const int slot = joint_ < 0 ? -1 : Access::data(rig.skeleton).slot_of_joint[joint_];
+    const int slot = joint_ < 0 ? -1 : slot_order(rig.skeleton).slot_of_joint[joint_];
     const double stretch = longest_axis(Affine::from(joint_from_mesh_));
     if (pull_ > 0) morphed.pulls.push_back({slot, pull_ * stretch});
     if (slot < 0) return;
@@ -174,7 +173,7 @@ void add_meshes(const Scene& scene, std::span<const Vec3d> sizes, bool bounds_ve
 Result<Rig> make_rig(const Scene& scene, std::optional<double> shell) {
   const Result<Skeleton> skeleton = make_skeleton(scene);
   if (!skeleton) return failure(skeleton.error());
-  const SkeletonData& data = Access::data(*skeleton);
+  const SlotOrder order = slot_order(*skeleton);
   const std::vector<Mat4d> rest = judged_matrices(scene);
   std::vector<Vec3d> sizes(rest.size());
   for (std::size_t i = 0; i < rest.size(); ++i) {
@@ -184,12 +183,12 @@ Result<Rig> make_rig(const Scene& scene, std::optional<double> shell) {
   }
 
   Rig rig{.skeleton = *skeleton, .hulls = std::vector<Box>(rest.size())};
-  for (const std::size_t index : data.joint_of_slot) {
-    const int parent = data.joints[index].parent;
+  for (const std::size_t index : order.joint_of_slot) {
+    const int parent = skeleton->joints()[index].parent;
     rig.joints.push_back(
         {.index = index,
-         .parent = parent < 0 ? -1 : data.slot_of_joint[parent],
-         .rest = cast<double>(data.joints[index].rest),
+         .parent = parent < 0 ? -1 : order.slot_of_joint[parent],
+         .rest = cast<double>(skeleton->joints()[index].rest),
          .shell = shell.value_or(std::max(kDefaultShell, scene.joints[index].reach)),
          .parent_size = parent < 0 ? 1 : size_or_one(longest_axis(Affine::from(rest[parent])))});
   }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "anim/codec.hpp"
+#include "tarsus/anim/format.hpp"
 #include "tarsus/core/math.hpp"
 
 namespace tarsus::detail {

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "anim/access.hpp"
-#include "anim/skeleton_data.hpp"
+#include "tarsus/anim/format.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -35,7 +34,7 @@ RowSolver::RowSolver(const Job& job, const Layout& layout)
     : rig_(job.rig),
       settings_(&job.search),
       layout_(&layout),
-      subtree_ends_(Access::data(rig_->skeleton).subtree_end),
+      subtree_ends_(slot_order(rig_->skeleton).subtree_end),
       feedback_(layout.joint_channel_count),
       roundings_(layout.joint_channel_count),
       decoded_(rig_->size()),

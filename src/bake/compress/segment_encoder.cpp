@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "anim/access.hpp"
-#include "anim/skeleton_data.hpp"
 #include "bake/compress/tracks.hpp"
+#include "tarsus/anim/format.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -116,7 +115,7 @@ bool SegmentEncoder::refine(std::size_t channel, std::size_t row) {
   // Every change makes the whole subtree be solved again, so under a large one a few big changes
   // save much time for a small share of the bits.
   const std::size_t slot = layout_->channels[channel].owner;
-  const bool is_trunk = Access::data(job_->rig->skeleton).subtree_end[slot] - slot > 128;
+  const bool is_trunk = slot_order(job_->rig->skeleton).subtree_end[slot] - slot > 128;
   for (int round = 0; round < 24; ++round) {
     for (double& weight : channel_weights_[channel]) weight *= is_trunk ? 4 : 1.3;
     channel_weights_[channel][row] *= 2;

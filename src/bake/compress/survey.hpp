@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "anim/pose_layout.hpp"
 #include "bake/compress/bezier.hpp"
 #include "bake/compress/motion.hpp"
 #include "bake/compress/rotation_frame.hpp"
+#include "tarsus/anim/format.hpp"
 
 namespace tarsus::detail {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "anim/clip_data.hpp"
 #include "bake/compress/job.hpp"
+#include "tarsus/anim/format.hpp"
 
 namespace tarsus::detail {
 

@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "anim/codec.hpp"
 #include "bake/compress/layout.hpp"
 #include "bake/compress/segment.hpp"
 #include "bake/compress/writer.hpp"
+#include "tarsus/anim/format.hpp"
 
 namespace tarsus::detail {
 

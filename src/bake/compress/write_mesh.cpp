@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "anim/archive/read_mesh.hpp"
 #include "bake/compress/writer.hpp"
+#include "tarsus/anim/format.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -36,12 +36,8 @@ ChainFrame chain_forward(const ChainData& chain, std::span<const double> values,
   return frame * chain.tip;
 }
 
-double turned_near(double angle, double near) noexcept {
-  return angle - 2 * kPi * std::floor((angle - near) / (2 * kPi) + 0.5);
-}
-
-double turned_into(double angle, double near, JointRange range) noexcept {
-  const double nearest = turned_near(angle, std::clamp(near, range.lower, range.upper));
+double wrap_into(double angle, double near, JointRange range) noexcept {
+  const double nearest = wrap_near(angle, std::clamp(near, range.lower, range.upper));
   const double other = nearest + (nearest < range.lower ? 2 * kPi : -2 * kPi);
   const double nearest_within = std::clamp(nearest, range.lower, range.upper);
   const double other_within = std::clamp(other, range.lower, range.upper);
@@ -162,7 +158,7 @@ ChainFit solve_with_restarts(const ChainData& chain, const ChainTarget& target,
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
     values[i] =
-        chain.periodic[i] ? detail::turned_into(best[i], values[i], chain.ranges[i]) : best[i];
+        chain.periodic[i] ? detail::wrap_into(best[i], values[i], chain.ranges[i]) : best[i];
   }
   return found.fit;
 }
@@ -256,7 +252,7 @@ ChainFit Chain::follow(const ChainTarget& target, std::span<double> values, doub
     // Axes that are a little skew leave a little error. Mending it must not straighten the knee
     // past the other branch.
     const detail::ThreeHinges& leg = *chain.three_hinges;
-    const double bend = detail::turned_near(leg.bend_at_zero + leg.bend_sign * values[2], 0);
+    const double bend = detail::wrap_near(leg.bend_at_zero + leg.bend_sign * values[2], 0);
     const double slack = 0.9 * std::min(std::abs(bend), kPi - std::abs(bend));
     bounds[2] = {std::max(bounds[2].lower, values[2] - slack),
                  std::min(bounds[2].upper, values[2] + slack)};

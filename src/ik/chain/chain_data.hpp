@@ -75,10 +75,4 @@ struct JointLine {
 [[nodiscard]] ChainFrame chain_forward(const ChainData& chain, std::span<const double> values,
                                        JointLine* lines = nullptr) noexcept;
 
-/// `angle` plus the whole turns that bring it nearest to `near`.
-[[nodiscard]] double turned_near(double angle, double near) noexcept;
-
-/// The same but within the range. If no turn is, the limit that is nearer round the circle.
-[[nodiscard]] double turned_into(double angle, double near, JointRange range) noexcept;
-
 }  // namespace tarsus::detail

@@ -108,12 +108,12 @@ void follow_three_hinges(const ThreeHinges& leg, Vec3d target, std::span<const J
     return std::clamp(angle, bounds[i].lower, bounds[i].upper);
   };
   const std::array<double, 2> firsts = first_hinge_angles(leg, target, values[0]);
-  const double one = turned_near(firsts[0], values[0]);
-  const double other = turned_near(firsts[1], values[0]);
+  const double one = wrap_near(firsts[0], values[0]);
+  const double other = wrap_near(firsts[1], values[0]);
   values[0] = bounded(0, std::abs(one - values[0]) <= std::abs(other - values[0]) ? one : other);
   const PlanePoint p = in_leg_plane(leg, target, values[0]);
 
-  const double bend = turned_near(bend_of(leg, values[2]), 0);
+  const double bend = wrap_near(bend_of(leg, values[2]), 0);
   const auto third_on_side = [&](double side) {
     return values[2] + (side * bend_to_span(leg, p) - bend) * leg.bend_sign;
   };
@@ -123,7 +123,7 @@ void follow_three_hinges(const ThreeHinges& leg, Vec3d target, std::span<const J
     third = third_on_side(bend < 0 ? 1 : -1);
   }
   values[2] = bounded(2, third);
-  values[1] = bounded(1, turned_near(aim_bent_leg(leg, p, values[2]), values[1]));
+  values[1] = bounded(1, wrap_near(aim_bent_leg(leg, p, values[2]), values[1]));
 }
 
 std::array<std::array<double, 3>, 4> three_hinge_branches(const ThreeHinges& leg, Vec3d target,
@@ -133,13 +133,12 @@ std::array<std::array<double, 3>, 4> three_hinge_branches(const ThreeHinges& leg
   std::array<double, 4> travel{};
   std::size_t count = 0;
   for (const double unbounded_first : first_hinge_angles(leg, target, near[0])) {
-    const double first = turned_into(unbounded_first, near[0], ranges[0]);
+    const double first = wrap_into(unbounded_first, near[0], ranges[0]);
     const PlanePoint p = in_leg_plane(leg, target, first);
     const double bend = bend_to_span(leg, p);
     for (const double side : {1.0, -1.0}) {
-      const double third = turned_into(third_angle_for(leg, side * bend), near[2], ranges[2]);
-      branches[count] = {first, turned_into(aim_bent_leg(leg, p, third), near[1], ranges[1]),
-                         third};
+      const double third = wrap_into(third_angle_for(leg, side * bend), near[2], ranges[2]);
+      branches[count] = {first, wrap_into(aim_bent_leg(leg, p, third), near[1], ranges[1]), third};
       travel[count] = length(vector_of(branches[count]) - Vec3d{near[0], near[1], near[2]});
       for (std::size_t i = count++; i > 0 && travel[i] < travel[i - 1]; --i) {
         std::swap(travel[i], travel[i - 1]);

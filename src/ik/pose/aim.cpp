@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ik/pose/joint_frames.hpp"
+#include "tarsus/ik/joint_frames.hpp"
 
 namespace tarsus {
 namespace {

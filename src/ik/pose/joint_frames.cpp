@@ -1,4 +1,4 @@
-#include "ik/pose/joint_frames.hpp"
+#include "tarsus/ik/joint_frames.hpp"
 
 #include <cmath>
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "ik/pose/joint_frames.hpp"
+#include "tarsus/ik/joint_frames.hpp"
 
 namespace tarsus {
 namespace {

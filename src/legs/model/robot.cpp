@@ -5,10 +5,10 @@
 #include <cmath>
 #include <utility>
 
-#include "ik/chain/chain_data.hpp"
 #include "robot_data.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/core/up_axis.hpp"
+#include "tarsus/ik/chain.hpp"
 
 namespace tarsus {
 namespace {
@@ -249,7 +249,7 @@ double Robot::angle_from(std::size_t joint, const Transformd& local, double near
   const Quatd turn = back * local.rotation;
   const double angle = 2 * atan2(dot(turn.xyz(), link.joint.axis), turn.w);
   // An angle beyond the limits is returned as it is, for the caller to refuse.
-  return detail::turned_near(angle, detail::turned_into(angle, near, link.joint.range));
+  return detail::wrap_near(angle, detail::wrap_into(angle, near, link.joint.range));
 }
 
 }  // namespace tarsus

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ik/chain/chain_data.hpp"
 #include "legs/geometry.hpp"
+#include "tarsus/ik/chain.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -14,8 +14,8 @@ constexpr double kAngleSlack = 1e-7;
 /// Brings `angle` within `range` if whole turns or rounding are all that keep it out.
 bool fit_range(double& angle, JointRange range) {
   if (angle >= range.lower && angle <= range.upper) return true;
-  const double within = turned_into(angle, angle, range);
-  if (std::abs(turned_near(angle, within) - within) > kAngleSlack) return false;
+  const double within = wrap_into(angle, angle, range);
+  if (std::abs(wrap_near(angle, within) - within) > kAngleSlack) return false;
   angle = within;
   return true;
 }
@@ -108,7 +108,7 @@ void fit_coxa_leg(const CoxaLeg& leg, Vec3d target, std::span<double> angles,
         (i == 0 || fit.shortfall == 0 ? fit.failure : fit.hindrance) = {
             PoseFault::kJointRange, {}, turns[i], i};
       }
-      turns[i] = turned_into(turns[i], turns[i], leg.ranges[i]);
+      turns[i] = wrap_into(turns[i], turns[i], leg.ranges[i]);
     }
     angles[leg.first_joint + i] = turns[i];
   }

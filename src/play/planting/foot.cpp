@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ik/pose/joint_frames.hpp"
 #include "play/contact.hpp"
 #include "play/easing.hpp"
+#include "tarsus/ik/joint_frames.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <string>
 
-#include "ik/pose/joint_frames.hpp"
 #include "play/contact.hpp"
 #include "play/names.hpp"
 #include "tarsus/anim/sample.hpp"
+#include "tarsus/ik/joint_frames.hpp"
 #include "tarsus/play/foot_planting.hpp"
 
 namespace tarsus {

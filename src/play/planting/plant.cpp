@@ -2,10 +2,10 @@
 #include <cmath>
 #include <utility>
 
-#include "ik/pose/joint_frames.hpp"
 #include "play/contact.hpp"
 #include "play/easing.hpp"
 #include "play/planting/foot.hpp"
+#include "tarsus/ik/joint_frames.hpp"
 #include "tarsus/play/foot_planting.hpp"
 
 namespace tarsus {

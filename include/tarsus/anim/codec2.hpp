@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "anim/codec.hpp"
+#include "tarsus/anim/format.hpp"
 
 // The arithmetic of codec 2 that the decoder and the compressor must agree on to the bit.
 // docs/format.md defines the terms.
