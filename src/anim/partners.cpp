@@ -8,14 +8,12 @@
 
 #include "anim/access.hpp"
 #include "anim/skeleton_data.hpp"
+#include "tarsus/core/names.hpp"
 
 namespace tarsus::detail {
 namespace {
 
 constexpr std::uint16_t kUnpaired = 0xFFFF;
-
-constexpr std::array<std::array<std::string_view, 2>, 5> kSideWords{
-    {{"Left", "Right"}, {"left", "right"}, {"LEFT", "RIGHT"}, {"L", "R"}, {"l", "r"}}};
 
 /// What a joint on the left might be called on the right, likeliest first.
 std::vector<std::string> names_on_the_right(const std::string& name) {

@@ -7,6 +7,8 @@
 #include <span>
 #include <string_view>
 
+#include "tarsus/core/names.hpp"
+
 namespace tarsus::detail {
 namespace {
 
@@ -15,9 +17,7 @@ using JointsByName = std::map<std::string_view, std::vector<int>>;
 
 std::string_view full_name(const SourceJoint& joint) { return joint.name; }
 
-std::string_view bare_name(const SourceJoint& joint) {
-  return full_name(joint).substr(joint.name.find_last_of(":|") + 1);
-}
+std::string_view bare_name(const SourceJoint& joint) { return without_namespace(joint.name); }
 
 JointsByName unpaired_by_name(const Scene& scene, std::span<const int> partners, NameOf name_of) {
   JointsByName joints;

@@ -1,5 +1,6 @@
 #include "tarsus/core/names.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 #include <unordered_map>
@@ -17,6 +18,24 @@ std::vector<std::string> unique_names(std::span<const std::string> names) {
     while (!taken.insert(unique[i] = names[i] + "_" + std::to_string(number)).second) ++number;
   }
   return unique;
+}
+
+bool detail::name_has_any(std::string_view name, std::initializer_list<std::string_view> words) {
+  const auto lower = [](char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  };
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return !std::ranges::search(name, word, {}, lower).empty();
+  });
+}
+
+bool detail::is_ankle_name(std::string_view name) {
+  return name_has_any(name, {"foot", "ankle", "paw", "hoof"}) &&
+         !name_has_any(name, {"ik", "control", "ctrl", "pole", "target", "roll", "spawn"});
+}
+
+bool detail::is_foot_link_name(std::string_view name) {
+  return name_has_any(name, {"foot", "feet", "toe", "paw", "sole"});
 }
 
 }  // namespace tarsus

@@ -84,6 +84,16 @@ SwingTwist<T> swing_twist(QuatT<T> q, Vec3T<T> axis) noexcept {
   return {q * conjugate(twist), twist};
 }
 
+Quatd shortest_arc(Vec3d from, Vec3d to) noexcept {
+  if (!(dot(from, from) > 0 && dot(to, to) > 0)) return {};
+  // Through the half-way vector: 1 + cos would lose half the digits near a half turn.
+  const Vec3d start = normalized(from);
+  const Vec3d sum = start + normalized(to);
+  if (dot(sum, sum) < 1e-20) return Quatd::from_parts(any_perpendicular(start), 0);
+  const Vec3d half_way = normalized(sum);
+  return Quatd::from_parts(cross(start, half_way), dot(start, half_way));
+}
+
 template <class T>
 std::string to_string(QuatT<T> q) {
   return "Quaternion(" + four_decimals(q.x) + ',' + four_decimals(q.y) + ',' + four_decimals(q.z) +

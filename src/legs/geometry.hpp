@@ -32,11 +32,6 @@ inline constexpr double kAnyStep = std::numeric_limits<double>::infinity();
   return {without_z(to_middle - rotate(turn, from_middle)), turn};
 }
 
-/// The shortest turn that takes z to the unit vector `normal`, which must not point straight down.
-[[nodiscard]] inline Quatd tilt_onto(Vec3d normal) noexcept {
-  return normalized(Quatd{-normal.y, normal.x, 0, 1 + normal.z});
-}
-
 /// One leg's share of a robot's angles, as its chain takes them.
 class LegValues {
  public:

@@ -27,21 +27,8 @@ bool runs_backwards(const Stretch& stretch, std::int64_t lap) {
   return stretch.wrap == Wrap::kPingPong && lap % 2 != 0;
 }
 
-Placement path_at(std::span<const RootKey> path, double time) {
-  if (path.empty()) return {};
-  const auto after = std::ranges::upper_bound(path, time, {}, &RootKey::time);
-  if (after == path.begin()) return after->placement;
-  const RootKey& before = after[-1];
-  if (after == path.end()) return before.placement;
-  const double share = (time - before.time) / (after->time - before.time);
-  const Placement& from = before.placement;
-  const Placement& to = after->placement;
-  return {lerp(from.position, to.position, share),
-          from.heading + (to.heading - from.heading) * share};
-}
-
 Placement travel_in_clip(const RootMotion& motion, double from, double to) {
-  Placement step = step_between(path_at(motion.path, from), path_at(motion.path, to));
+  Placement step = step_between(placement_at(motion.path, from), placement_at(motion.path, to));
   step.position += motion.implied_velocity * (to - from);
   return step;
 }
@@ -140,7 +127,7 @@ void remove_root_path(const Clip& clip, double time, std::span<const int> roots,
                       Pose& pose) noexcept {
   const std::vector<RootKey>& path = clip.root_motion().path;
   if (path.empty()) return;
-  const Transformd back = to_transform(step_between(path_at(path, time), {}));
+  const Transformd back = to_transform(step_between(placement_at(path, time), {}));
   const auto move_back = [&](std::size_t root) {
     pose.set(root, cast<float>(back * cast<double>(pose.get(root))));
   };

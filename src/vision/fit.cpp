@@ -67,13 +67,13 @@ std::optional<Fit> fit_homography(const Homography& start, std::span<Observation
   const Warp warp{seen_area.centre(), std::max({size.x, size.y, 8.0}) / 2};
 
   Fit fit{start};
-  WarpEquations equations;
+  std::optional<WarpEquations::Solution> solved;
   WarpEquations::Vector total{};
   measure_misses(start, observations);
   for (int step = 0; step < limits.steps; ++step) {
     const double typical = typical_miss(observations, limits.tolerance / 64);
     assign_trust(observations, std::max(4 * typical, limits.tolerance));
-    equations = {};
+    WarpEquations equations;
     for (const Observation& seen : observations) {
       const Point at = fit.frame_from_picture(seen.picture);
       const auto [along_x, along_y] = warp.derivatives(at);
@@ -87,8 +87,9 @@ std::optional<Fit> fit_homography(const Homography& start, std::span<Observation
     for (std::size_t i = 0; i < total.size(); ++i) {
       equations.hold(i, -total[i], 1 / square(limits.slack * kSlacks[i]));
     }
-    if (!equations.factor()) return std::nullopt;
-    const WarpEquations::Vector change = equations.solution();
+    solved = equations.solve();
+    if (!solved) return std::nullopt;
+    const WarpEquations::Vector& change = solved->unknowns;
     for (std::size_t i = 0; i < total.size(); ++i) total[i] += change[i];
     fit.frame_from_picture = warp.homography(change) * fit.frame_from_picture;
     measure_misses(fit.frame_from_picture, observations);
@@ -97,12 +98,12 @@ std::optional<Fit> fit_homography(const Homography& start, std::span<Observation
   const auto in_front = [&](const Observation& seen) {
     return fit.frame_from_picture.depth(seen.picture) > 0;
   };
-  if (!(determinant(fit.frame_from_picture.matrix) > 0) ||
+  if (!solved || !(determinant(fit.frame_from_picture.matrix) > 0) ||
       !std::ranges::all_of(observations, in_front)) {
     return std::nullopt;
   }
   for (const Point corner : seen_area.corners()) {
-    for (const auto& along : warp.derivatives(corner)) fit.uncertainty += equations.variance(along);
+    for (const auto& along : warp.derivatives(corner)) fit.uncertainty += solved->variance(along);
   }
   fit.uncertainty = std::sqrt(fit.uncertainty / 4);
   return fit;

@@ -182,5 +182,16 @@ TYPED_TEST(Quaternion, ReversingTheAxisIsAllSwing) {
   EXPECT_EQ(parts.twist, QuatT<TypeParam>{});
 }
 
+TEST(Quat, TheShortestArcTakesADirectionToAnotherAboutTheirNormal) {
+  const Vec3d from{1, 2, -2};
+  for (const Vec3d to : {Vec3d{0, 0, 5}, from * 2, -from, Vec3d{-1, -2, 2 + 1e-6}}) {
+    const Quatd arc = shortest_arc(from, to);
+    EXPECT_LT(length(rotate(arc, normalized(from)) - normalized(to)), 1e-8);
+    EXPECT_NEAR(dot(arc.xyz(), from), 0, 1e-14);
+  }
+  EXPECT_EQ(shortest_arc({}, from), Quatd{});
+  EXPECT_LT(length(shortest_arc_from_z(normalized(from)) - shortest_arc({0, 0, 1}, from)), 1e-14);
+}
+
 }  // namespace
 }  // namespace tarsus::test

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,6 +28,17 @@ struct RootKey {
   double time = 0;
   Placement placement;
 };
+
+/// Where a path is at `time`. It holds its ends, and one without keys is at the origin.
+[[nodiscard]] inline Placement placement_at(std::span<const RootKey> path, double time) noexcept {
+  if (path.empty()) return {};
+  const auto after = std::ranges::upper_bound(path, time, {}, &RootKey::time);
+  if (after == path.begin()) return after->placement;
+  const RootKey& before = after[-1];
+  if (after == path.end()) return before.placement;
+  return lerp(before.placement, after->placement,
+              (time - before.time) / (after->time - before.time));
+}
 
 /// How a clip moves its figure through the world.
 struct RootMotion {

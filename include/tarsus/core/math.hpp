@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <numbers>
@@ -50,6 +51,12 @@ template <std::floating_point T>
 }  // namespace tarsus
 
 namespace tarsus::detail {
+
+/// From 0 at `x` = 0 to 1 at `x` = 1, level at both ends and constant beyond them.
+[[nodiscard]] constexpr double smoothstep(double x) noexcept {
+  const double t = std::clamp(x, 0.0, 1.0);
+  return t * t * (3 - 2 * t);
+}
 
 /// `angle` plus the whole turns that bring it nearest to `near`.
 [[nodiscard]] inline double wrap_near(double angle, double near) noexcept {

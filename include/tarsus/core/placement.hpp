@@ -32,6 +32,11 @@ struct Placement {
   return {turned(to.position - from.position, -from.heading), to.heading - from.heading};
 }
 
+/// Position and heading each in a straight line: exactly `a` at t = 0.
+[[nodiscard]] constexpr Placement lerp(const Placement& a, const Placement& b, double t) noexcept {
+  return {lerp(a.position, b.position, t), a.heading + (b.heading - a.heading) * t};
+}
+
 /// From the figure's model space to the world.
 [[nodiscard]] inline Transformd to_transform(const Placement& placement) noexcept {
   return {placement.position, Quatd::from_axis_angle({0, 1, 0}, placement.heading)};

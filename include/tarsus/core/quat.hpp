@@ -159,6 +159,15 @@ struct SwingTwist {
 template <class T>
 [[nodiscard]] SwingTwist<T> swing_twist(QuatT<T> q, Vec3T<T> axis) noexcept;
 
+/// The smallest rotation that takes one direction to another; the identity if either is zero.
+/// Between opposite directions it is a half turn about any_perpendicular(from).
+[[nodiscard]] Quatd shortest_arc(Vec3d from, Vec3d to) noexcept;
+
+/// The same from +z, in fewer operations. Requires a unit vector that is not -z.
+[[nodiscard]] inline Quatd shortest_arc_from_z(Vec3d to) noexcept {
+  return normalized(Quatd{-to.y, to.x, 0, 1 + to.z});
+}
+
 /// As in `Quaternion(0.0000,0.0000,0.0000,1.0000)`.
 template <class T>
 [[nodiscard]] std::string to_string(QuatT<T> q);

@@ -77,6 +77,17 @@ template <class T>
   return size > 0 ? v / size : v;
 }
 
+/// A unit vector at right angles to `v`.
+[[nodiscard]] inline Vec3d any_perpendicular(Vec3d v) noexcept {
+  const Vec3d across = cross(v, std::abs(v.x) < std::abs(v.y) ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0});
+  return dot(across, across) > 0 ? normalized(across) : Vec3d{1, 0, 0};
+}
+
+/// The part of `v` at right angles to the unit vector `normal`.
+[[nodiscard]] constexpr Vec3d project_on_plane(Vec3d v, Vec3d normal) noexcept {
+  return v - normal * dot(v, normal);
+}
+
 /// Exactly `a` at t = 0, and at any t if the two are equal.
 template <class T>
 [[nodiscard]] constexpr Vec3T<T> lerp(Vec3T<T> a, Vec3T<T> b, std::type_identity_t<T> t) noexcept {

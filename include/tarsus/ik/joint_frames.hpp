@@ -23,12 +23,6 @@ namespace tarsus::detail {
 /// Applies a turn in model space to a joint whose parent has this orientation.
 void turn_joint(Pose& pose, int joint, Quatd parent, Quatd turn) noexcept;
 
-/// A unit vector at right angles to `v`.
-[[nodiscard]] Vec3d any_perpendicular(Vec3d v) noexcept;
-
-/// The shortest turn from one direction to another; the identity if either is zero.
-[[nodiscard]] Quatd turn_between(Vec3d from, Vec3d to) noexcept;
-
 /// The angle about a unit axis from one vector to another.
 [[nodiscard]] double angle_about(Vec3d axis, Vec3d from, Vec3d to) noexcept;
 

@@ -36,17 +36,6 @@ std::vector<Carrier> find_carriers(const Scene& scene, const SourceClip& clip) {
   return carriers;
 }
 
-/// Requires a path with keys.
-Placement placement_at(std::span<const RootKey> path, double time) {
-  const auto next = std::ranges::upper_bound(path, time, {}, &RootKey::time);
-  if (next == path.begin()) return next->placement;
-  const auto& [since, from] = next[-1];
-  if (next == path.end()) return from;
-  const double share = (time - since) / (next->time - since);
-  return {lerp(from.position, next->placement.position, share),
-          from.heading + (next->placement.heading - from.heading) * share};
-}
-
 /// Moves the figure along the clip's path or, if `backwards`, takes that out.
 void carry(const Scene& scene, std::span<const Carrier> carriers, const KeyTimes& times,
            bool backwards, SourceClip& clip) {

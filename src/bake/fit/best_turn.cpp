@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bake/retarget/turns.hpp"
-
 namespace tarsus::detail {
 namespace {
 
@@ -17,7 +15,7 @@ Quatd best_about(Vec3d axis, std::span<const Aim> aims, Quatd so_far) {
   double cosine = 0;
   double size = 0;
   for (const Aim& aim : aims) {
-    const Vec3d from = retargeting::square_to(rotate(so_far, aim.from), axis);
+    const Vec3d from = project_on_plane(rotate(so_far, aim.from), axis);
     sine += dot(cross(from, aim.to), axis);
     cosine += dot(from, aim.to);
     size += length(aim.from) * length(aim.to);
@@ -32,14 +30,14 @@ Quatd best_turn(std::span<const Aim> aims) {
   if (aims.empty()) return {};
   const Aim& main = *std::ranges::max_element(
       aims, {}, [](const Aim& aim) { return length(aim.from) * length(aim.to); });
-  Quatd turn = retargeting::arc(main.from, main.to);
+  Quatd turn = shortest_arc(main.from, main.to);
   if (aims.size() == 1 || length(main.to) == 0) return turn;
 
   // The twist about the longest vector is the least certain, so it gets an axis of its own.
-  const Quatd axes = retargeting::arc(retargeting::kLeft, main.to);
+  const Quatd axes = shortest_arc({1, 0, 0}, main.to);
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     const Quatd before = turn;
-    for (const Vec3d axis : {retargeting::kLeft, retargeting::kUp, retargeting::kFront})
+    for (const Vec3d axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}})
       turn = normalized(best_about(rotate(axes, axis), aims, turn) * turn);
     if (length((conjugate(before) * turn).xyz()) < 1e-10) break;
   }

@@ -5,6 +5,8 @@
 #include <limits>
 #include <string_view>
 
+#include "tarsus/core/names.hpp"
+
 namespace tarsus::detail {
 namespace {
 
@@ -12,19 +14,6 @@ namespace {
 // admits a dog's hock and a cartoon's boot.
 constexpr double kLowShare = 0.2;
 constexpr double kNamedLowShare = 0.45;
-
-bool name_has_any(std::string name, std::initializer_list<std::string_view> words) {
-  for (char& letter : name) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return std::ranges::any_of(
-      words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
-}
-
-bool is_named_as_foot(const std::string& name) {
-  return name_has_any(name, {"foot", "ankle", "paw", "hoof"}) &&
-         !name_has_any(name, {"ik", "control", "ctrl", "pole", "target", "roll", "spawn"});
-}
 
 /// The joints that pass the test, without those that are below another that does.
 template <class Test>
@@ -59,7 +48,7 @@ std::vector<int> ankles_by_height(const Scene& scene, std::span<const Mat4d> res
     const std::string& name = scene.joints[joint].name;
     const double leg = highest_above[joint] - floor;
     return depth[joint] >= 3 && leg > (top - floor) / 4 && !name_has_any(name, {"tail", "wing"}) &&
-           height(joint) - floor < leg * (is_named_as_foot(name) ? kNamedLowShare : kLowShare);
+           height(joint) - floor < leg * (is_ankle_name(name) ? kNamedLowShare : kLowShare);
   });
 }
 
@@ -83,8 +72,8 @@ std::vector<int> find_feet(const Scene& scene, std::span<const Mat4d> rest) {
   std::vector<int> ankles = ankles_by_height(scene, rest);
   // Some rigs do not stand in their rest pose, and some hang their feet from the root.
   const std::vector<int> named =
-      topmost(scene, [&](std::size_t joint) { return is_named_as_foot(scene.joints[joint].name); });
-  const auto is_named = [&](int joint) { return is_named_as_foot(scene.joints[joint].name); };
+      topmost(scene, [&](std::size_t joint) { return is_ankle_name(scene.joints[joint].name); });
+  const auto is_named = [&](int joint) { return is_ankle_name(scene.joints[joint].name); };
   if (named.size() >= 2 && std::ranges::none_of(ankles, is_named)) ankles = named;
   if (ankles.size() < 2 || ankles.size() > kMostLegs) return {};
 

@@ -16,10 +16,6 @@ constexpr double kTurn = kPi / 3;
 /// Half of a stride, so that the average over twice this cancels the sway.
 constexpr double kSmoothingSeconds = 0.5;
 
-Placement mix(const Placement& a, const Placement& b, double t) {
-  return {lerp(a.position, b.position, t), a.heading + (b.heading - a.heading) * t};
-}
-
 double floor_distance(Vec3d a, Vec3d b) { return length(Vec3d{a.x - b.x, 0, a.z - b.z}); }
 
 const Placement* first_far_from_start(std::span<const Placement> trace, double distance) {
@@ -69,7 +65,7 @@ std::vector<RootKey> simplified(std::span<const double> times, std::span<const P
   const auto fits = [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first + 1; i < last; ++i) {
       const Placement line =
-          mix(trace[first], trace[last], (times[i] - times[first]) / (times[last] - times[first]));
+          lerp(trace[first], trace[last], (times[i] - times[first]) / (times[last] - times[first]));
       if (length(line.position - trace[i].position) > kPathTolerance * size ||
           std::abs(line.heading - trace[i].heading) > kHeadingTolerance) {
         return false;
@@ -102,8 +98,7 @@ std::vector<Placement> trace_joint(std::span<const Mat4d> frames, const Mat4d& r
     const Quatd turn = decompose(frame).rotation * from_rest;
     // Upside down, a figure faces no way in particular.
     if (turn.w * turn.w + turn.y * turn.y > 0.25) {
-      const double change = 2 * atan2(turn.y, turn.w) - heading;
-      heading += change - 2 * kPi * std::floor(change / (2 * kPi) + 0.5);
+      heading += wrap_near(2 * atan2(turn.y, turn.w) - heading, 0);
     }
     trace.push_back({frame.column(3), heading});
   }

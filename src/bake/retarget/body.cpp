@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "bake/retarget/joint_name.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus::retargeting {
@@ -147,7 +147,7 @@ void frame_hand(Body& body, std::size_t side) {
 
 void frame_parts(Body& body, Vec3d up) {
   const Vec3d left = body.point(body.model, 0, kThigh) - body.point(body.model, 1, kThigh);
-  body.facing = twisted(arc(kUp, up), kUp, kLeft, left);
+  body.facing = twisted(shortest_arc(kUp, up), kUp, kLeft, left);
   body.frames.fill(body.facing);
   for (const std::size_t side : kSides) {
     frame_limb(body, side, kThigh, kLeft);
@@ -159,7 +159,7 @@ void frame_parts(Body& body, Vec3d up) {
 
 /// The joint of `other` that has this one's name, or -1.
 int namesake(const Body& body, int joint, const Body& other) {
-  const auto name_of = [](const SourceJoint& one) { return without_namespace(one.name); };
+  const auto name_of = [](const SourceJoint& one) { return detail::without_namespace(one.name); };
   const std::vector<SourceJoint>& joints = other.scene->joints;
   const auto found = std::ranges::find(joints, name_of(body.scene->joints[joint]), name_of);
   return found == joints.end() ? -1 : static_cast<int>(found - joints.begin());

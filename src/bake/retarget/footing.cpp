@@ -44,8 +44,8 @@ std::vector<Transformd> faded(std::span<const double> times,
     const double to = end < all.size() ? times[end] : times.back() + 1e9;
     const double fade = std::min(kFadeSeconds, to - from);
     for (std::size_t i = begin; i < end; ++i) {
-      const double out = 1 - smooth_step((times[i] - from) / fade);
-      const double in = 1 - smooth_step((to - times[i]) / fade);
+      const double out = 1 - detail::smoothstep((times[i] - from) / fade);
+      const double in = 1 - detail::smoothstep((to - times[i]) / fade);
       all[i] = {before.translation * out + after.translation * in,
                 slerp(Quatd{}, before.rotation, out) * slerp(Quatd{}, after.rotation, in)};
     }
@@ -56,7 +56,7 @@ std::vector<Transformd> faded(std::span<const double> times,
 Quatd flattened(Quatd frame) {
   const Quatd flat = aimed(frame, kUp, kUp);
   const double tilt = to_axis_angle(frame * conjugate(flat)).radians;
-  return slerp(flat, frame, smooth_step((tilt - kFlatTilt) / (kFreeTilt - kFlatTilt)));
+  return slerp(flat, frame, detail::smoothstep((tilt - kFlatTilt) / (kFreeTilt - kFlatTilt)));
 }
 
 /// Turns each foot to the frame that is given for it, and those between by less.
@@ -97,8 +97,8 @@ void settle_toes(std::span<const double> times, std::span<Footing> track) {
     if (!track[i].is_down()) continue;
     const Vec3d front = rotate(track[i].toe, kFront);
     // Toes that point straight down or back have no flat position near.
-    const double share = smooth_step(4 * (rotate(track[i].toe, kUp).y - 0.1));
-    const Quatd flat = front.y > 0 ? Quatd{} : arc(front, square_to(front, kUp));
+    const double share = detail::smoothstep(4 * (rotate(track[i].toe, kUp).y - 0.1));
+    const Quatd flat = front.y > 0 ? Quatd{} : shortest_arc(front, project_on_plane(front, kUp));
     changes[i] = Transformd{.rotation = slerp(Quatd{}, flat, share)};
   }
   const std::vector<Transformd> all = faded(times, changes);

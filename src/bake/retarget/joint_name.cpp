@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "tarsus/core/names.hpp"
+
 namespace tarsus::retargeting {
 namespace {
 
@@ -30,17 +32,18 @@ std::vector<std::string> words_of(std::string_view name) {
 
 /// Takes the side off the front of a word, as in "l", "leftarm" and CMU's "rfemur".
 std::optional<std::size_t> take_side(std::string& word) {
-  for (const std::string_view side : {"left", "right", "l", "r"}) {
-    if (!word.starts_with(side)) continue;
-    const std::string rest = word.substr(side.size());
-    if (side.size() == 1 &&
+  for (const auto& spellings : detail::kSideWords) {
+    const std::size_t side = word.starts_with(spellings[0]) ? 0 : 1;
+    if (!word.starts_with(spellings[side])) continue;
+    const std::string rest = word.substr(spellings[side].size());
+    if (spellings[side].size() == 1 &&
         !is_one_of(rest, {"",       "clavicle", "collar", "shoulder", "humerus", "arm",   "elbow",
                           "radius", "wrist",    "hand",   "hip",      "femur",   "thigh", "knee",
                           "tibia",  "shin",     "ankle",  "foot",     "toe",     "toes"})) {
       continue;
     }
     word = rest;
-    return side.front() == 'l' ? 0 : 1;
+    return side;
   }
   return std::nullopt;
 }
@@ -55,13 +58,9 @@ bool JointName::mentions(std::string_view word) const {
   return stem.find(word) != std::string::npos;
 }
 
-std::string_view without_namespace(std::string_view name) {
-  return name.substr(name.find_last_of(":|") + 1);
-}
-
 JointName parse_joint_name(std::string_view name) {
   JointName parsed;
-  for (std::string& word : words_of(without_namespace(name))) {
+  for (std::string& word : words_of(detail::without_namespace(name))) {
     if (!parsed.side) parsed.side = take_side(word);
     parsed.deforms |= word == "def";
     parsed.is_helper |=

@@ -24,9 +24,6 @@ struct JointName {
   [[nodiscard]] bool mentions(std::string_view word) const;
 };
 
-/// All after the last ':' or '|'.
-[[nodiscard]] std::string_view without_namespace(std::string_view name);
-
 [[nodiscard]] JointName parse_joint_name(std::string_view name);
 
 }  // namespace tarsus::retargeting

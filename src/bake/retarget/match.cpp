@@ -2,8 +2,8 @@
 
 #include "bake/retarget/body.hpp"
 #include "bake/retarget/casting.hpp"
-#include "bake/retarget/joint_name.hpp"
 #include "tarsus/bake/retarget.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus {
@@ -51,12 +51,12 @@ void pair_by_name(const Scene& source, const Cast& source_cast, const Scene& rig
   const std::vector<bool> rig_taken = joints_in_cast(rig, rig_cast);
   std::map<std::string_view, const SourceJoint*> free;
   for (std::size_t i = 0; i < source.joints.size(); ++i) {
-    const std::string_view name = without_namespace(source.joints[i].name);
+    const std::string_view name = detail::without_namespace(source.joints[i].name);
     // Such a name is only a place in its file.
     if (!source_taken[i] && !name.starts_with("node_")) free.emplace(name, &source.joints[i]);
   }
   for (std::size_t i = 0; i < rig.joints.size(); ++i) {
-    const auto found = free.find(without_namespace(rig.joints[i].name));
+    const auto found = free.find(detail::without_namespace(rig.joints[i].name));
     if (rig_taken[i] || found == free.end()) continue;
     map.push_back({"", found->second->name, rig.joints[i].name});
     free.erase(found);

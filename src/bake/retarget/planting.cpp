@@ -39,10 +39,10 @@ void temper_tilt(const Body& source, const Body& rig, std::size_t side, Vec3d hi
     return (length(sole.ball) + sole.tip.z / 2) / body.leg;
   };
   const double kept = std::min(1.0, kUsualSpread * foot_over_leg(source) / foot_over_leg(rig));
-  const double is_under = smooth_step(((hip.y - at.ankle.y) / rig.leg - 0.3) / 0.3);
+  const double is_under = detail::smoothstep(((hip.y - at.ankle.y) / rig.leg - 0.3) / 0.3);
   for (Quatd* frame : {&at.foot, &at.toe}) {
     // Near upside down, no way back to level is the nearest.
-    const double is_upright = smooth_step(2 * (rotate(*frame, kUp).y + 0.9));
+    const double is_upright = detail::smoothstep(2 * (rotate(*frame, kUp).y + 0.9));
     *frame = slerp(*frame, aimed(*frame, kUp, kUp), (1 - kept) * is_under * is_upright);
   }
 }
@@ -75,7 +75,7 @@ void Planter::plant(std::span<const double> times, std::span<Gesture> gestures) 
   const Vec3d travel = gestures.back().pelvis - gestures.front().pelvis;
   // A walk on the spot is planted on a floor that moves under it.
   const Vec3d velocity =
-      length(square_to(travel, kUp)) < rig_.leg / 10
+      length(project_on_plane(travel, kUp)) < rig_.leg / 10
           ? detail::find_implied_velocity(times, traces_, kSizeOverLeg * source_.leg)
           : Vec3d{};
 

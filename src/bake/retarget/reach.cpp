@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tarsus/ik/triangle.hpp"
+
 namespace tarsus::retargeting {
 namespace {
 
@@ -28,7 +30,7 @@ double reach_at(LegBones bones, const LegTrack& leg, std::size_t frame) {
 
 /// How far the hip must come down to reach, as far as coming down helps.
 double dip_for(Vec3d to_hip, double reach) {
-  const double across = std::min(length(square_to(to_hip, kUp)), 0.8 * reach);
+  const double across = std::min(length(project_on_plane(to_hip, kUp)), 0.8 * reach);
   return std::max(0.0, to_hip.y - std::sqrt(reach * reach - across * across));
 }
 
@@ -51,13 +53,13 @@ void bend_leg(LegBones bones, Vec3d to_ankle, Quatd& thigh, Quatd& shin) {
   const Vec3d upper = rotate(thigh, -kUp) * a;
   const Vec3d was = normalized(upper + rotate(shin, -kUp) * b);
   // A straight leg's knee points nowhere, so the front of its thigh has a say.
-  const Vec3d knee = square_to(upper + rotate(thigh, kFront) * (0.1 * a), was);
+  const Vec3d knee = project_on_plane(upper + rotate(thigh, kFront) * (0.1 * a), was);
   const Vec3d along = normalized(to_ankle);
-  const Vec3d outward = normalized(rotate(arc(was, along), knee));
+  const Vec3d outward = normalized(rotate(shortest_arc(was, along), knee));
 
-  const double span = std::clamp(length(to_ankle), std::abs(a - b) + 1e-6 * a, a + b);
-  const double ahead = (a * a - b * b + span * span) / (2 * span);
-  const Vec3d to_knee = along * ahead + outward * std::sqrt(std::max(0.0, a * a - ahead * ahead));
+  const double span = std::min(std::max(length(to_ankle), std::abs(a - b) + 1e-6 * a), a + b);
+  const detail::KneeOffset offset = detail::two_bone_knee(a, b, span);
+  const Vec3d to_knee = (along * offset.along + outward * offset.across) / (2 * span);
   thigh = aimed(thigh, -kUp, to_knee);
   shin = aimed(shin, -kUp, along * span - to_knee);
 }

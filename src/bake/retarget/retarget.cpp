@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <memory>
 
-#include "bake/retarget/joint_name.hpp"
 #include "bake/retarget/planting.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/frames.hpp"
 
@@ -86,8 +86,9 @@ bool is_same_rig(const Scene& a, const Scene& b) {
     // Loose enough for a rig that has been through an archive's floats.
     constexpr double kSlack = 1e-6;
     const auto is_near = [](Vec3d u, Vec3d v) { return length(u - v) <= kSlack * (1 + length(u)); };
-    return without_namespace(p.name) == without_namespace(q.name) && p.parent == q.parent &&
-           is_near(p.rest.translation, q.rest.translation) && is_near(p.rest.scale, q.rest.scale) &&
+    return detail::without_namespace(p.name) == detail::without_namespace(q.name) &&
+           p.parent == q.parent && is_near(p.rest.translation, q.rest.translation) &&
+           is_near(p.rest.scale, q.rest.scale) &&
            length((conjugate(p.rest.rotation) * q.rest.rotation).xyz()) <= kSlack;
   });
 }

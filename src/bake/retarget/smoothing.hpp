@@ -5,13 +5,9 @@
 #include <span>
 #include <vector>
 
-namespace tarsus::retargeting {
+#include "tarsus/core/math.hpp"
 
-/// From 0 at `x` = 0 to 1 at `x` = 1, level at both ends.
-[[nodiscard]] inline double smooth_step(double x) {
-  const double t = std::clamp(x, 0.0, 1.0);
-  return t * t * (3 - 2 * t);
-}
+namespace tarsus::retargeting {
 
 /// A smooth curve that is nowhere below the values, and falls away from each within `seconds`.
 [[nodiscard]] inline std::vector<double> smooth_cover(std::span<const double> times,
@@ -21,7 +17,7 @@ namespace tarsus::retargeting {
   for (std::size_t i = 0, first = 0; i < values.size(); ++i) {
     while (times[first] < times[i] - seconds) ++first;
     for (std::size_t j = first; j < values.size() && times[j] <= times[i] + seconds; ++j) {
-      const double nearness = 1 - smooth_step(std::abs(times[j] - times[i]) / seconds);
+      const double nearness = 1 - detail::smoothstep(std::abs(times[j] - times[i]) / seconds);
       cover[i] = std::max(cover[i], values[j] * nearness);
     }
   }

@@ -93,7 +93,7 @@ void measure_sole(Body& body, std::size_t side, std::span<const UprightPose> upr
   const Vec3d ankle = body.point(body.model, side, kFoot);
   const Vec3d to_toe = has_toe ? body.point(body.model, side, kToe) - ankle : Vec3d{};
   Quatd frame = seen ? aimed(body.facing, kUp, seen->up) : body.facing;
-  if (length(square_to(to_toe, rotate(frame, kUp))) > 0.03 * body.leg)
+  if (length(project_on_plane(to_toe, rotate(frame, kUp))) > 0.03 * body.leg)
     frame = twisted(frame, kUp, kFront, to_toe);
   body.frames[role_of(side, kFoot)] = body.frames[role_of(side, kToe)] = frame;
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
 
 #include "model.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/core/units.hpp"
 
 namespace tarsus::detail {
@@ -11,18 +11,8 @@ namespace {
 
 bool link_moves(const Link& link) { return link.joint.kind != JointKind::kFixed; }
 
-bool name_has(std::string name, std::initializer_list<const char*> words) {
-  for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return std::ranges::any_of(
-      words, [&](const char* word) { return name.find(word) != std::string::npos; });
-}
-
-bool is_named_as_foot(const std::string& name) {
-  return name_has(name, {"foot", "feet", "toe", "paw", "sole"});
-}
-
 bool is_named_as_sensor(const std::string& name) {
-  return name_has(name, {"imu", "sensor", "camera"});
+  return name_has_any(name, {"imu", "sensor", "camera"});
 }
 
 /// Moving links in a row, to the last one, with no branch among them.
@@ -42,11 +32,11 @@ struct UrdfLimb {
 /// `ends` has how many limbs end at or beyond each link.
 UrdfLimb limb_ending_at(std::span<const Link> links, std::span<const std::size_t> ends,
                         std::size_t last) {
-  UrdfLimb limb{last, is_named_as_foot(links[last].name)};
+  UrdfLimb limb{last, is_foot_link_name(links[last].name)};
   for (std::size_t i = last; i != 0; i = links[i].parent) {
     if (link_moves(links[i]) && !links[i].joint.mimic)
       ++(ends[i] == 1 ? limb.joints : limb.shared_joints);
-    if (ends[i] == 1 && name_has(links[i].name, {"arm", "hand", "wrist", "gripper"}))
+    if (ends[i] == 1 && name_has_any(links[i].name, {"arm", "hand", "wrist", "gripper"}))
       limb.named_as_arm = true;
     if (ends[links[i].parent] == 1) limb.length += length(links[i].origin.translation);
   }
@@ -56,9 +46,9 @@ UrdfLimb limb_ending_at(std::span<const Link> links, std::span<const std::size_t
 /// Moves the limb's end to a link that is fixed to it, if that is named as a foot or is farther
 /// out.
 void extend_limb(std::span<const Link> links, std::size_t link, double distance, UrdfLimb& limb) {
-  const bool named = is_named_as_foot(links[link].name);
+  const bool named = is_foot_link_name(links[link].name);
   // A shank may be called a foot, with the true one fixed to its end under another name.
-  const bool named_before = is_named_as_foot(links[limb.end].name) && !link_moves(links[limb.end]);
+  const bool named_before = is_foot_link_name(links[limb.end].name) && !link_moves(links[limb.end]);
   if (is_named_as_sensor(links[link].name) ||
       std::pair{named, distance} <= std::pair{named_before, limb.last_length + 1e-9}) {
     return;

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "tarsus/core/ldlt.hpp"
+
 // Levenberg-Marquardt. The step is solved for in the space of the task, so its cost is linear in
 // the number of joints. The damping is a share of the squared error (Sugihara, 2011): steps are
 // short far from the target and Newton's near it, even at a singular pose.
@@ -21,30 +23,17 @@ double task_dot(const TaskVector<Rows>& a, const TaskVector<Rows>& b) {
   return sum;
 }
 
-/// Solves (sum of column * column' + damping) x = error, by an LDL' factorisation.
+/// Solves (sum of column * column' + damping) x = error.
 template <std::size_t Rows>
 TaskVector<Rows> solve_damped(std::span<const TaskVector<Rows>> columns, double damping,
-                              TaskVector<Rows> x) {
+                              const TaskVector<Rows>& error) {
   std::array<TaskVector<Rows>, Rows> m{};
   for (const TaskVector<Rows>& column : columns) {
     for (std::size_t i = 0; i < Rows; ++i) {
       for (std::size_t j = 0; j < Rows; ++j) m[i][j] += column[i] * column[j];
     }
   }
-  TaskVector<Rows> pivots{};
-  for (std::size_t j = 0; j < Rows; ++j) {
-    pivots[j] = 1 / (m[j][j] + damping);
-    for (std::size_t i = j + 1; i < Rows; ++i) {
-      const double factor = m[j][i] * pivots[j];
-      for (std::size_t k = i; k < Rows; ++k) m[i][k] -= factor * m[j][k];
-      x[i] -= factor * x[j];
-    }
-  }
-  for (std::size_t j = Rows; j-- > 0;) {
-    for (std::size_t i = j + 1; i < Rows; ++i) x[j] -= m[j][i] * x[i];
-    x[j] *= pivots[j];
-  }
-  return x;
+  return Ldlt<Rows>(m, damping).solve(error);
 }
 
 template <std::size_t Rows>

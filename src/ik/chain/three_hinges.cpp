@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "tarsus/ik/triangle.hpp"
+
 // The last two hinges move the tip in a plane. The first must turn that plane through the target,
 // which it can in two ways; what is left is a triangle, which can bend to either side.
 
@@ -45,9 +47,8 @@ PlanePoint in_leg_plane(const ThreeHinges& leg, Vec3d target, double first_angle
 
 /// In (0, pi).
 double bend_to_span(const ThreeHinges& leg, PlanePoint p) {
-  const double cosine = (p.x * p.x + p.y * p.y - leg.thigh * leg.thigh - leg.shank * leg.shank) /
-                        (2 * leg.thigh * leg.shank);
-  return std::clamp(acos(cosine), kBranchGap, kPi - kBranchGap);
+  return std::clamp(two_bone_bend(leg.thigh, leg.shank, p.x * p.x + p.y * p.y), kBranchGap,
+                    kPi - kBranchGap);
 }
 
 double bend_of(const ThreeHinges& leg, double third_angle) {
@@ -83,9 +84,8 @@ std::optional<ThreeHinges> recognise_three_hinges(const ChainData& chain) {
                   .normal = vector_of(lines[1].direction)};
   const Vec3d knee = vector_of(lines[2].point);
   const Vec3d knee_axis = vector_of(lines[2].direction);
-  const auto flattened = [&](Vec3d v) { return v - leg.normal * dot(v, leg.normal); };
-  const Vec3d thigh = flattened(knee - leg.second_point);
-  const Vec3d shank = flattened(tip - knee);
+  const Vec3d thigh = project_on_plane(knee - leg.second_point, leg.normal);
+  const Vec3d shank = project_on_plane(tip - knee, leg.normal);
   const double skew = length(cross(leg.normal, knee_axis));
   leg.thigh = length(thigh);
   leg.shank = length(shank);

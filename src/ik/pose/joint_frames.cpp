@@ -41,20 +41,6 @@ void turn_joint(Pose& pose, int joint, Quatd parent, Quatd turn) noexcept {
   pose.set(joint, local);
 }
 
-Vec3d any_perpendicular(Vec3d v) noexcept {
-  const Vec3d across = cross(v, std::abs(v.x) < std::abs(v.y) ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0});
-  return dot(across, across) > 0 ? normalized(across) : Vec3d{1, 0, 0};
-}
-
-Quatd turn_between(Vec3d from, Vec3d to) noexcept {
-  if (!(dot(from, from) > 0 && dot(to, to) > 0)) return {};
-  const Vec3d start = normalized(from);
-  const Vec3d sum = start + normalized(to);
-  if (dot(sum, sum) < 1e-20) return Quatd::from_parts(any_perpendicular(start), 0);
-  const Vec3d half_way = normalized(sum);
-  return Quatd::from_parts(cross(start, half_way), dot(start, half_way));
-}
-
 double angle_about(Vec3d axis, Vec3d from, Vec3d to) noexcept {
   const Vec3d a = cross(axis, from);
   const Vec3d b = cross(axis, to);

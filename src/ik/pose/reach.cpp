@@ -101,8 +101,7 @@ float Reach::solve(const ReachGoal& goal, Pose& pose) noexcept {
   if (length(line) > span * (1 - kNearEnough) && dot(line, target - tip) < 0 &&
       length(cross(line, target - tip)) < span * miss / 100) {
     const double curl = std::sqrt(miss / span) / static_cast<double>(links_.size());
-    for (Link& link : links_)
-      link.turn = limited(turn_of(detail::any_perpendicular(line) * curl), limit);
+    for (Link& link : links_) link.turn = limited(turn_of(any_perpendicular(line) * curl), limit);
     tip = place_links();
     miss = length(target - tip);
     for (Link& link : links_) link.best = link.turn;

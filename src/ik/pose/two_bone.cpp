@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "tarsus/ik/joint_frames.hpp"
+#include "tarsus/ik/triangle.hpp"
 
 namespace tarsus {
 namespace {
@@ -37,7 +38,7 @@ LimbShape shape_of(const Pose& pose, const Limb& limb) {
 Vec3d bending_axis(const LimbShape& shape, Vec3 hinge) {
   if (hinge != Vec3{}) return normalized(rotate(shape.middle, cast<double>(hinge)));
   const Vec3d across = cross(normalized(shape.upper), normalized(shape.lower));
-  return length(across) > 1e-5 ? normalized(across) : detail::any_perpendicular(shape.upper);
+  return length(across) > 1e-5 ? normalized(across) : any_perpendicular(shape.upper);
 }
 
 /// Follows `distance` up to the soft part of the span, then nears the span without reaching it.
@@ -56,7 +57,7 @@ double bend_for(const LimbShape& shape, Vec3d axis, double distance, double soft
   const double b = length(cross(axis, shape.lower));
   if (!(a * b > 0)) return 0;
   const double wanted = softened(distance, std::sqrt((a + b) * (a + b) + along * along), softness);
-  const double bend = acos((wanted * wanted - along * along - a * a - b * b) / (2 * a * b));
+  const double bend = detail::two_bone_bend(a, b, wanted * wanted - along * along);
   return bend - detail::angle_about(axis, shape.upper, shape.lower);
 }
 
@@ -80,7 +81,7 @@ float solve_two_bone(const Limb& limb, const LimbGoal& goal, Pose& pose) noexcep
   const double bend = bend_for(shape, axis, distance, goal.softness);
   Quatd fold = Quatd::from_axis_angle(axis, bend);
   const Vec3d span = shape.upper + rotate(fold, shape.lower);
-  Quatd swing = detail::turn_between(span, to_target);
+  Quatd swing = shortest_arc(span, to_target);
   if (distance > 0 && (goal.pole || goal.twist != 0)) {
     const Vec3d line = to_target / distance;
     double twist = goal.twist;

@@ -5,6 +5,7 @@
 
 #include "legs/geometry.hpp"
 #include "tarsus/ik/chain.hpp"
+#include "tarsus/ik/triangle.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -83,10 +84,8 @@ void fit_coxa_leg(const CoxaLeg& leg, Vec3d target, std::span<double> angles,
   const double aim_out = distance > slack ? out / distance : 0;
   const double aim_up = distance > slack ? up / distance : -1;
 
-  // Four times the area of the triangle, in Heron's factors, which are exact when it is flat.
-  const double area = (leg.knee_up ? 1 : -1) * std::sqrt((longest - span) * (longest + span) *
-                                                         (span - shortest) * (span + shortest));
-  const double along = span * span + leg.femur * leg.femur - leg.tibia * leg.tibia;
+  const auto [along, across] = two_bone_knee(leg.femur, leg.tibia, span);
+  const double area = leg.knee_up ? across : -across;
   const double knee_out = aim_out * along - aim_up * area;
   const double knee_up = aim_up * along + aim_out * area;
   std::array<double, 3> turns{

@@ -186,7 +186,7 @@ Result<Rest> settle(const Robot& robot, std::span<const double> angles, const Re
   }
 
   rest.up = ground->up;
-  rest.body = {detail::kZUp * ground->height, conjugate(detail::tilt_onto(ground->up))};
+  rest.body = {detail::kZUp * ground->height, conjugate(shortest_arc_from_z(ground->up))};
   std::vector<Vec3d> contacts;
   for (const Ball& ball : std::span(balls).first(carriers)) {
     if (ground->clearance(ball) > contact_gap(legs[ball.leg], rest.points[ball.leg])) continue;

@@ -94,7 +94,7 @@ Transformd body_on(const Walking& walking, const Motion& motion, const Transform
   const double ground = motion.terrain.value.z + dot(slopes, origin - motion.path.translation);
   const Transformd posture = postured(walking.robot, motion.posture.value);
   return {origin + kZUp * ground + posture.translation,
-          tilt_onto(normalized(kZUp - slopes)) * path.rotation * posture.rotation};
+          shortest_arc_from_z(normalized(kZUp - slopes)) * path.rotation * posture.rotation};
 }
 
 }  // namespace tarsus::detail::walk

@@ -66,7 +66,7 @@ Ground foothold(const AnimatedLeg& leg, const Terrain& terrain, Vec3d ankle) {
 }
 
 Quatd tilt_for(Vec3d normal, const Terrain& terrain) {
-  return nlerp(Quatd{}, turn_between(kUpwards, normal), terrain.align);
+  return nlerp(Quatd{}, shortest_arc(kUpwards, normal), terrain.align);
 }
 
 void choose_landing(const AnimatedLeg& leg, const Terrain& terrain, Vec3d ankle, bool is_committed,
@@ -110,11 +110,6 @@ void steer(const AnimatedLeg& leg, const Terrain& terrain, double contact, doubl
   ease(foot.offset, target, horizon, seconds);
 }
 
-double smooth_step(double x) {
-  x = std::clamp(x, 0.0, 1.0);
-  return x * x * (3 - 2 * x);
-}
-
 double stillest_speed(double size) {
   return std::max(kGripSpeed * size, std::min(kLeastGripSpeed, 1.2 * size));
 }
@@ -126,7 +121,7 @@ double grip_on(Vec3d velocity, double lift, double contact, double stillest, dou
   const double along = length(velocity * kLevel) / (stillest + kGripGrowth * depth);
   const double upwards = std::abs(velocity.y) / (stillest + kGripGrowth * depth / 3);
   const double excess = std::max({along, upwards, 1.0});
-  return smooth_step(2 - lift / grip_height(size)) / (excess * excess);
+  return smoothstep(2 - lift / grip_height(size)) / (excess * excess);
 }
 
 /// Heights give way sooner, or a foot would hover over the ground that it is slowing down to.
@@ -149,7 +144,7 @@ void hold(const AnimatedLeg& leg, double heel_grip, double toe_grip, const Plant
     heel = held_back(heel, heel_before, heel_grip);
     toe = held_back(heel + to_toe, toe_before, toe_grip);
   }
-  foot.tilt = normalized(turn_between(to_toe, toe - heel) * foot.tilt);
+  foot.tilt = normalized(shortest_arc(to_toe, toe - heel) * foot.tilt);
   if (heel_grip == 1 && toe_grip == 1) foot.stretch *= length(toe - heel) / length(to_toe);
   if (toe_grip > heel_grip) heel = toe - rotate(foot.tilt, leg.to_toe) * foot.stretch;
   foot.offset = {heel - leg.ankle, held_back(foot.offset.rate, {}, foot.grip)};
@@ -192,8 +187,8 @@ void move_foot(const AnimatedLeg& leg, const Terrain& terrain, double seconds, b
   const Vec3d toe_velocity = velocity + (leg.to_toe - before.to_toe) / seconds;
   // A foot that is still far from its foothold, as after a sudden stop, goes on to it.
   const double hover = std::abs(before.offset.value.y - landing_height(leg, before)) / leg.size;
-  const double nearness = foot.shuffle > 0 ? 0 : smooth_step(2 + contact / kGripLead);
-  foot.landed = nearness > 0 ? std::max(before.landed, smooth_step(2 - hover / kLandedWithin)) : 0;
+  const double nearness = foot.shuffle > 0 ? 0 : smoothstep(2 + contact / kGripLead);
+  foot.landed = nearness > 0 ? std::max(before.landed, smoothstep(2 - hover / kLandedWithin)) : 0;
   // Outside a contact, a foot that keeps up with the body is swinging, however slow both are.
   const double stillest =
       std::min(stillest_speed(leg.size), contact < 0 ? 0.6 * terrain.speed + 1e-9 : 1e9);

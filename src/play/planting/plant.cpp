@@ -134,7 +134,7 @@ Transformd carry_body(const Stance& stance, double lean, double seconds, bool is
   follow(slope, lean > 0 ? slope_under(stance) * lean : Vec3d{}, kSlopeHorizon);
   follow(height, body_height(stance, slope.value), kHeightHorizon);
 
-  Transformd body{.rotation = turn_between({0, 1, 0}, {-slope.value.x, 1, -slope.value.z})};
+  Transformd body{.rotation = shortest_arc({0, 1, 0}, {-slope.value.x, 1, -slope.value.z})};
   // It leans at the height of its hips, which so stay above their feet.
   const Vec3d pivot = stance.origin + Vec3d{0, stance.legs[0].hip.y, 0};
   body.translation = pivot - rotate(body.rotation, pivot) + Vec3d{0, height.value, 0};

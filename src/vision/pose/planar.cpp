@@ -59,7 +59,7 @@ std::array<Transformd, 2> poses_from(const Homography& frame_from_picture, Point
   const Homography rays_from_picture = frame_from_rays(lens).inverse() * frame_from_picture;
   const Point seen_at = rays_from_picture(anchor);
   const Vec3d ray = normalized(Vec3d{seen_at.x, seen_at.y, 1});
-  const Quatd camera_from_sight = normalized(Quatd{-ray.y, ray.x, 0, 1 + ray.z});
+  const Quatd camera_from_sight = shortest_arc_from_z(ray);
   const Homography sight_from_rays{to_matrix(conjugate(camera_from_sight))};
   const Linear derivative = (sight_from_rays * rays_from_picture).derivative(anchor);
 
@@ -84,9 +84,9 @@ PlanarPose refine_pose(const Transformd& start, const Lens& lens,
   PlanarPose best{start, reprojection_cost(start, lens, observations)};
   for (int step = 0; step < kMostSteps; ++step) {
     const Transformd pose = best.camera_from_picture;
-    LeastSquares<6> equations = linearise<6>(pose, lens, observations);
-    if (!equations.factor()) break;
-    const auto change = equations.solution();
+    const auto solved = linearise<6>(pose, lens, observations).solve();
+    if (!solved) break;
+    const auto& change = solved->unknowns;
     const double before = best.cost;
     // Head on, the cost is nearly flat in the lean, and a whole step overshoots.
     for (const double share : {1.0, 0.25, 0.05}) {
@@ -105,10 +105,10 @@ PlanarPose refine_pose(const Transformd& start, const Lens& lens,
 
 std::optional<FocalEvidence> focal_evidence(const PlanarPose& pose, const Lens& lens,
                                             std::span<const Observation> observations) {
-  LeastSquares<7> equations = linearise<7>(pose.camera_from_picture, lens, observations);
-  if (!equations.factor()) return std::nullopt;
-  const double change = equations.solution()[6];
-  const double variance = equations.variance({0, 0, 0, 0, 0, 0, 1});
+  const auto solved = linearise<7>(pose.camera_from_picture, lens, observations).solve();
+  if (!solved) return std::nullopt;
+  const double change = solved->unknowns[6];
+  const double variance = solved->variance({0, 0, 0, 0, 0, 0, 1});
   // What no focal length explains is a bent print or a distorting lens. Those errors are shared
   // among the patches, so they do not average away: let all of the excess count against the view.
   const double excess =
