@@ -71,8 +71,8 @@ std::optional<Alignment> Aligner::align_once(const Reference& picture, const Pyr
   observations_.clear();
   for (const Tile& tile : tiling_.choose(picture, picture_from_level, frame[level], budget)) {
     const PatchShift patch = measure_patch(picture, picture_from_level, frame[level], tile);
-    if (patch.verdict != PatchShift::PoseSolution::kMute) ++alignment.compared;
-    if (patch.verdict != PatchShift::PoseSolution::kAligned) continue;
+    if (patch.verdict != PatchShift::Verdict::kTextureless) ++alignment.compared;
+    if (patch.verdict != PatchShift::Verdict::kAligned) continue;
     const double error = kModelError + 0.1 * std::sqrt(squared_length(patch.shift));
     const Symmetric covariance = patch.covariance.plus_identity(square(error)) * square(scale);
     observations_.push_back({picture_from_level(tile.centre()),

@@ -6,7 +6,7 @@
 namespace tarsus::detail::vision {
 namespace {
 
-using PoseSolution = PatchShift::PoseSolution;
+using Verdict = PatchShift::Verdict;
 
 constexpr int kMostWholeSteps = 3;
 /// In grey levels squared.
@@ -42,7 +42,7 @@ Regression regress(Moments& sums, int size) {
   if (sums[kExpected][kExpected] < kLeastVariance * count || mean_seen > kBurntOut) return {};
   // A faint grain that the camera cannot make out does not speak against the picture.
   const bool faint = std::max<double>(sums[kExpected][kExpected], total) < kFaintVariance * count;
-  const PoseSolution otherwise = faint ? PoseSolution::kMute : PoseSolution::kUnlike;
+  const Verdict otherwise = faint ? Verdict::kTextureless : Verdict::kMismatch;
   if (sums[kExpected][kSeen] <= 0) return {{otherwise}};
 
   for (const Channel channel : {kExpected, kExpectedXx, kExpectedXy, kExpectedYy}) {
@@ -55,7 +55,7 @@ Regression regress(Moments& sums, int size) {
   const double unexplained = std::max(sums[kSeen][kSeen] - inverse.weigh(pull), 0.0);
   const double noise = unexplained / (count - int{kSeen}) + 0.25;
   const bool alike = noise * count < (1 - kLeastExplained) * total;
-  return {{alike ? PoseSolution::kAligned : otherwise, inverse * pull * -1, inverse * noise}, true};
+  return {{alike ? Verdict::kAligned : otherwise, inverse * pull * -1, inverse * noise}, true};
 }
 
 int whole_step(double shift) {

@@ -7,13 +7,13 @@
 namespace tarsus::detail::vision {
 
 struct PatchShift {
-  enum class PoseSolution : std::uint8_t {
-    kMute,     ///< There is too little here to say anything.
-    kUnlike,   ///< The frame shows something else.
-    kAligned,  ///< The frame shows the picture, moved by `shift`.
+  enum class Verdict : std::uint8_t {
+    kTextureless,  ///< There is too little here to say anything.
+    kMismatch,     ///< The frame shows something else.
+    kAligned,      ///< The frame shows the picture, moved by `shift`.
   };
 
-  PoseSolution verdict = PoseSolution::kMute;
+  Verdict verdict = Verdict::kTextureless;
   /// In pixels of the level.
   Point shift;
   Symmetric covariance;
