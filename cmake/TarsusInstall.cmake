@@ -31,6 +31,9 @@ function(_tarsus_replace_stand_ins target)
   set_property(TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES "${result}")
 endfunction()
 
+# All that is installed, without the tests of a build that has them.
+add_custom_target(tarsus_installed)
+
 set(groups "")
 foreach(module IN LISTS modules)
   if(module STREQUAL cli)
@@ -45,6 +48,7 @@ foreach(module IN LISTS modules)
   list(APPEND groups ${group})
   _tarsus_replace_stand_ins(tarsus_${module})
   set_property(TARGET tarsus_${module} PROPERTY EXPORT_NAME ${module})
+  add_dependencies(tarsus_installed tarsus_${module})
   install(TARGETS tarsus_${module} EXPORT tarsus-${group}
     INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   install(DIRECTORY include/tarsus/${module} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/tarsus")
@@ -75,6 +79,7 @@ write_basic_package_version_file(package/tarsus-config-version.cmake COMPATIBILI
 install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION "${package_folder}")
 
 if(TARGET tarsus)
+  add_dependencies(tarsus_installed tarsus)
   install(TARGETS tarsus)
   install(DIRECTORY "${PROJECT_BINARY_DIR}/share/tarsus" DESTINATION share OPTIONAL)
 endif()
