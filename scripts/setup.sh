@@ -8,7 +8,7 @@ cores=$(getconf _NPROCESSORS_ONLN)
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}
 export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$cores}
 
-# With relative paths, the wheel's build finds what the release preset has compiled.
+# With relative paths, the builds of pip and npm find what the presets have compiled.
 export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD}
 
 say() { printf '%s\n' "$*" >&2; }
@@ -46,6 +46,7 @@ packages_for() {
     browser) echo chromium:chromium ;;
     format) echo git:git clang-format-19:clang-format-19 ;;
     lint) echo clang-tidy-22:clang-tidy-22 shellcheck:shellcheck ;;
+    python3) echo python3:python3 ;;
     python) echo python3-venv ;;
     python_headers) echo python3-dev ;;
     cache) echo ccache:ccache ;;
@@ -90,13 +91,25 @@ need() {
   "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# configure PRESET [CMAKE_ARG...]: quiet unless something is wrong. Compiling each target as one file
-# halves a whole build, but slows a small change, and needs more memory than a Raspberry Pi has.
+# configure PRESET [CMAKE_ARG...]: quiet unless something is wrong. TARSUS_UNITY=ON compiles each
+# target as one file, which needs more memory than a Raspberry Pi has.
 configure() {
-  local unity=${TARSUS_UNITY:-ON}
+  local unity=${TARSUS_UNITY:-OFF}
   [[ $1 != robots ]] || unity=OFF
   cmake --preset "$1" -DCMAKE_UNITY_BUILD="$unity" -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "${@:2}" \
     -DTARSUS_WARNINGS_AS_ERRORS="${TARSUS_WARNINGS_AS_ERRORS:-OFF}" >/dev/null
+}
+
+# check_skips REPORT: names the skipped tests of a JUnit report, and fails if ../shared is there.
+check_skips() {
+  need python3
+  python3 scripts/skips.py "$1" ../shared
+}
+
+# run_pytest PYTEST [OPTION...]
+run_pytest() {
+  "$@" --quiet -rfEs -p no:cacheprovider --junit-xml build/pytest.xml
+  check_skips build/pytest.xml
 }
 
 # files PATTERN...: the project's files, committed or not, one a line.

@@ -35,7 +35,7 @@ def test_every_block_is_run(page):
             assert page in read(RUNNERS[page, language])
         elif language == "sh":
             for line in commands(text):
-                assert line.startswith("tarsus ") or f"stage {line}\n" in read(".ci/run"), line
+                assert line.startswith("tarsus ") or f"() {{ {line}; }}" in read(".ci/run"), line
         elif language == "cpp":
             number = blocks(page, "cpp").index(text) + 1
             assert f'"{name}_{number}.inc"' in read("tests/manual/snippets_test.cpp")

@@ -46,8 +46,7 @@ def test_find_package_gives_the_readers_and_no_header_needs_a_private_one(user, 
 
 def test_fetch_content_needs_only_three_libraries(user):
     cmake = block_with("docs/installing.md", "FetchContent")
-    options = "-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0"
-    folder = build(user, "fetched", "examples/play.cpp", cmake, options)
+    folder = build(user, "fetched", "examples/play.cpp", cmake)
     assert HIPS.search(user.run(f"./game {WALK}", folder))
     assert packages_sought(folder) == {"tl-expected", "hwy", "xxHash"}
     assert {path.name for path in folder.rglob("*.a")} == {"libtarsus_core.a", "libtarsus_anim.a"}
@@ -70,7 +69,8 @@ def test_a_project_in_c_needs_only_the_one_library(user, prefix, printed_by_c):
 
 
 def test_the_windows_library_prints_the_same_digits_under_wine(user, printed_by_c):
-    user.follow("--preset mingw", user.home / "tarsus")
+    # No other build uses this compiler, so .ci/run's count of recompiled files leaves it out.
+    user.follow("--preset mingw", user.home / "tarsus", CCACHE_STATSLOG="")
     windows = user.home / "tarsus-windows"
     options = f"--toolchain {ROOT}/cmake/toolchains/mingw.cmake -DCMAKE_PREFIX_PATH={windows}"
     folder = build(user, "windows", "examples/c/play_and_walk.c", C_PROJECT, options)
