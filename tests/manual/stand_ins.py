@@ -1,7 +1,7 @@
-"""The files that the manual's commands name, made from the mannequin.
+"""The files that the manual's commands name, each in the format that its name says.
 
-Tarsus tells a format by its bytes, so a GLB stands in for FBX and ozz, which it cannot write.
-Those readers have tests of their own.
+FBX, motion capture and photographs come from Debian's assimp-testmodels, or from ../shared where
+Debian has none that fits. The rest are written from the mannequin.
 """
 
 import pathlib
@@ -9,11 +9,16 @@ import shutil
 import subprocess
 
 import numpy as np
+import ozz_files
 from pages import ROOT, block_with, blocks
+from PIL import Image
 
 import tarsus
 
 Path = pathlib.Path
+
+DEBIAN = Path("/usr/share/assimp/models")
+SHARED = ROOT.parent / "shared"
 
 
 def repeated(mannequin, **sources):
@@ -30,26 +35,54 @@ def repeated(mannequin, **sources):
 
 def for_every_page(mannequin):
     still = dict.fromkeys(["Breathe", "Flinch", "AimUp", "AimDown", "AimAhead"], "wave")
-    figure = mannequin.edit(rename={"hand.R": "RightHand"})
-    repeated(figure, Walk="walk", **still).save("hero.glb")
-    for name in ("fox.glb", "hero.fbx", "skeleton.ozz"):
-        shutil.copy("hero.glb", name)
+    repeated(mannequin, Walk="walk", **still).save("hero.glb")
+    shutil.copy("hero.glb", "fox.glb")
     tarsus.Scene.open("hero.glb").compress("1mm", effort="fast").save("fox.tarsus")
     shutil.copy("fox.tarsus", "hero.tarsus")
-    Path("takes").mkdir()
-    repeated(figure, run="run").save("takes/Fast Run.bvh")
-    for name in ("dance.bvh", "take.bvh", "walk.glb", "run.glb"):
-        repeated(figure, **{Path(name).stem: "walk"}).save(name)
     for name in ("walk", "run"):
-        shutil.copy(f"{name}.glb", f"{name}.ozz")
+        repeated(mannequin, **{name: name}).save(f"{name}.glb")
+    for name in ("dance.bvh", "take.bvh"):
+        shutil.copy(DEBIAN / "BVH/01_01.bvh", name)
+    use_as_hero(DEBIAN / "FBX/animation_with_skeleton.fbx")
+
+
+def use_as_hero(model: Path, motion: Path | None = None) -> None:
+    """Makes hero.fbx, and a folder of takes for its rig."""
+    shutil.copyfile(model, "hero.fbx")
+    scene = tarsus.Scene.open(motion or model)
+    Path("takes").mkdir(exist_ok=True)
+    for name in ("Fast Run", "Breathe"):
+        scene.edit(clips=[scene.clip().name]).save(f"takes/{name}.bvh")
+
+
+def use_a_humanoid_hero() -> None:
+    """Debian has no humanoid in FBX."""
+    folder = SHARED / "corpus/fbx"
+    if SHARED.exists():
+        use_as_hero(folder / "pab_arnaud.fbx", folder / "pab_walk.fbx")
+
+
+def needs_shared(page: str, command: str) -> bool:
+    humanoid = {"README.md": "--to hero.fbx", "docs/converting.md": "hero.toml"}
+    return ".urdf" in command or (page in humanoid and humanoid[page] in command)
+
+
+def readme(mannequin: tarsus.Scene) -> None:
+    use_a_humanoid_hero()
+
+
+def sources(mannequin: tarsus.Scene) -> None:
+    ozz_files.write_skeleton(mannequin, Path("skeleton.ozz"))
+    for name in ("walk", "run"):
+        ozz_files.write_animation(mannequin, name, Path(f"{name}.ozz"))
 
 
 def ar(mannequin):
-    squares = np.random.default_rng(1).integers(0, 256, (24, 32), np.uint8)
-    picture = b"P5 320 240 255\n" + np.kron(squares, np.ones((10, 10), np.uint8)).tobytes()
+    shutil.copy(DEBIAN / "MS3D/jeep1.jpg", "poster.jpg")
     Path("frames").mkdir()
-    for name in ("poster.jpg", "frames/1.png", "frames/2.png"):
-        Path(name).write_bytes(picture)
+    with Image.open("poster.jpg") as poster:
+        for frame in (1, 2):
+            poster.rotate(2 * frame).save(f"frames/{frame}.png")
 
 
 def characters(mannequin):
@@ -59,6 +92,7 @@ def characters(mannequin):
 
 
 def converting(mannequin):
+    use_a_humanoid_hero()
     Path("hero.toml").write_text(*blocks("docs/converting.md", "toml"))
 
 
@@ -81,7 +115,7 @@ def retargeting(mannequin):
 
 
 def robots(mannequin):
-    for urdf in (ROOT.parent / "shared/robots/urdf").glob("*.urdf"):
+    for urdf in (SHARED / "robots/urdf").glob("*.urdf"):
         shutil.copy(urdf, ".")
     Path("one_leg.toml").write_text(block_with("docs/robots.md", "[body]"))
     hexapod = (ROOT / "examples/hexapod/hexapod.toml").read_text()

@@ -5,6 +5,7 @@ import json
 import os
 import pathlib
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -12,9 +13,30 @@ import urllib.request
 
 import pytest
 import stand_ins
-from pages import PAGES, ROOT, all_blocks, commands
+from pages import PAGES, all_blocks, commands
+
+import tarsus
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+# Tarsus tells a format by its bytes, so it would read a misnamed file without complaint.
+SIGNATURES = {
+    ".bvh": b"HIERARCHY",
+    ".fbx": b"Kaydara FBX Binary",
+    ".glb": b"glTF",
+    ".jpg": b"\xff\xd8\xff",
+    ".ozz": b"\1ozz-",
+    ".png": b"\x89PNG",
+}
+
+
+def misnamed_files(folder: pathlib.Path) -> list[str]:
+    return [
+        path.name
+        for suffix, signature in SIGNATURES.items()
+        for path in folder.rglob(f"*{suffix}")
+        if not path.read_bytes().startswith(signature)
+    ]
 
 
 def steps(page):
@@ -54,8 +76,6 @@ def run(command, keys=""):
 
 
 def visit_studio(command):
-    if not pathlib.Path(sys.prefix, "share/tarsus/studio").exists():
-        pytest.skip("the wheel was built before the studio")
     with subprocess.Popen([*command.split(), "--port", "0", "--json"], stdout=-1) as server:
         try:
             url = json.loads(server.stdout.readline())["url"]
@@ -68,8 +88,6 @@ def visit_studio(command):
 def check(command, printed):
     if command.startswith("tarsus studio"):
         return visit_studio(command)
-    if ".urdf" in command and not (ROOT.parent / "shared").exists():
-        pytest.skip("there are no URDF files in ../shared")
     with maestro() as port:
         done = run(command.replace("/dev/ttyACM0", port), "q" * ("calibrate" in command))
     if printed is None:
@@ -83,11 +101,21 @@ def test_the_commands_of(page, mannequin, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{sys.prefix}/bin", os.pathsep)
     stand_ins.for_every_page(mannequin)
-    prepare = getattr(stand_ins, re.sub(r"docs/|\.md", "", page), lambda mannequin: None)
-    uses_its_settings = prepare(mannequin) or []
-    for command, printed in steps(page):
-        if ".urdf" in command:
-            continue
-        check(command, printed)
-    for command in uses_its_settings + [step for step, _ in steps(page) if ".urdf" in step]:
-        check(command, None)
+    name = re.sub(r"docs/|\.md", "", page).lower()
+    uses_its_settings = getattr(stand_ins, name, lambda mannequin: None)(mannequin) or []
+    assert not misnamed_files(tmp_path)
+
+    left_out = []
+    for command, printed in [*steps(page), *((command, None) for command in uses_its_settings)]:
+        if stand_ins.needs_shared(page, command) and not stand_ins.SHARED.exists():
+            left_out.append(command)
+        else:
+            check(command, printed)
+    if left_out:
+        pytest.skip(f"the rest passed, but these need ../shared: {left_out}")
+
+
+def test_a_renamed_glb_is_noticed(mannequin: tarsus.Scene, tmp_path: pathlib.Path) -> None:
+    mannequin.save(tmp_path / "hero.glb")
+    shutil.copy(tmp_path / "hero.glb", tmp_path / "hero.fbx")
+    assert misnamed_files(tmp_path) == ["hero.fbx"]
