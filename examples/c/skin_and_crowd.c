@@ -56,13 +56,13 @@ static bool skin(const tarsus_archive* archive, tarsus_error* error) {
   return done;
 }
 
-typedef struct reaching {
+typedef struct Reaching {
   tarsus_limb arm;
   float miss;
-} reaching;
+} Reaching;
 
 static void hold_out_hand(void* user, int32_t instance, tarsus_pose* pose) {
-  reaching* hands = user;
+  Reaching* hands = user;
   const tarsus_limb_goal goal = {.target = {0.3F, 1.3F, 0.3F}};
   tarsus_pose_solve_two_bone(pose, &hands->arm, &goal, 1, instance == 0 ? &hands->miss : NULL,
                              NULL);
@@ -87,7 +87,7 @@ static bool play_crowd(const tarsus_archive* archive, tarsus_error* error) {
     done = tarsus_crowd_add(crowd, &root, error);
   }
 
-  reaching hands = {.arm = {.start = tarsus_archive_find_joint(archive, "arm.L"),
+  Reaching hands = {.arm = {.start = tarsus_archive_find_joint(archive, "arm.L"),
                             .middle = tarsus_archive_find_joint(archive, "forearm.L"),
                             .end = tarsus_archive_find_joint(archive, "hand.L")},
                     .miss = -1};
