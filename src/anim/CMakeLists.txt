@@ -1,11 +1,10 @@
 tarsus_add_module(anim
   SOURCES
-    archive/archive.cpp archive/container.cpp archive/read_clip.cpp archive/read_marks.cpp
-    archive/read_mesh.cpp archive/read_rig.cpp archive/read_table.cpp
-    codec1/sample.cpp codec2/constants.cpp codec2/sample.cpp
-    attachment.cpp clip.cpp frame.cpp joint_mask.cpp joint_weights.cpp kernels.cpp mesh.cpp
-    mirror.cpp model_space.cpp partners.cpp pose.cpp sample.cpp simd.cpp skeleton.cpp skin.cpp
-    skinning.cpp track.cpp
+    clip.cpp frame.cpp kernels.cpp mesh.cpp mirror.cpp model_space.cpp pose.cpp sample.cpp simd.cpp
+    skeleton.cpp skinning.cpp
+    archive/archive.cpp archive/container.cpp archive/read_clip.cpp archive/read_rig.cpp
+    codec1/sample.cpp
+    codec2/constants.cpp codec2/sample.cpp
   USES core
   LIBRARIES tarsus_highway tarsus_xxhash)
 

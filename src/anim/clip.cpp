@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "anim/access.hpp"
 #include "anim/clip_data.hpp"
-#include "anim/codec1/locate.hpp"
+#include "anim/codec1/format.hpp"
+#include "anim/pose_layout.hpp"
 #include "tarsus/anim/codec2.hpp"
 
 namespace tarsus {

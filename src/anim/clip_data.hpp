@@ -1,18 +1,36 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
 #include "anim/pose_layout.hpp"
-#include "anim/skeleton_data.hpp"
-#include "anim/unaligned.hpp"
 #include "tarsus/anim/format.hpp"
 #include "tarsus/anim/marks.hpp"
 #include "tarsus/core/box.hpp"
 
 namespace tarsus::detail {
+
+static_assert(std::endian::native == std::endian::little, "archives are read where they lie");
+
+/// The value whose bytes start at `bytes`, at any alignment.
+template <class T>
+T load(const std::uint8_t* bytes) noexcept {
+  T value;
+  std::memcpy(&value, bytes, sizeof(T));
+  return value;
+}
+
+/// An array inside an archive, at any alignment.
+template <class T>
+struct Unaligned {
+  const std::uint8_t* bytes = nullptr;
+
+  T operator[](std::size_t index) const noexcept { return load<T>(bytes + index * sizeof(T)); }
+};
 
 /// What a clip stores once for a page of joints or of float tracks. Points into the archive.
 struct alignas(64) Page {

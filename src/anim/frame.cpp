@@ -3,7 +3,6 @@
 #include <cassert>
 #include <cmath>
 
-#include "anim/access.hpp"
 #include "anim/kernels.hpp"
 #include "anim/pose_layout.hpp"
 #include "tarsus/anim/blend.hpp"

@@ -8,7 +8,6 @@
 #include <bit>
 #include <cstring>
 
-#include "anim/access.hpp"
 #include "anim/kernels/tables.hpp"
 #include "anim/pose_layout.hpp"
 

@@ -5,16 +5,58 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "anim/clip_data.hpp"
-#include "anim/mirror_data.hpp"
-#include "anim/skeleton_data.hpp"
-#include "anim/skin_batch.hpp"
+#include "anim/pose_layout.hpp"
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/sample.hpp"
+#include "tarsus/anim/skinning.hpp"
 #include "tarsus/core/matrix.hpp"
+#include "tarsus/core/vec3.hpp"
 
 namespace tarsus::detail {
+
+/// What turns eight joints' transforms into those of their partners, in rows of eight:
+///   rotation    = before * rotation * after
+///   translation = carry * translation + shift
+///   scale       = reorder * scale
+struct alignas(32) MirrorBlock {
+  static constexpr std::size_t kBefore = 0;
+  static constexpr std::size_t kAfter = 4;
+  static constexpr std::size_t kCarry = 8;
+  static constexpr std::size_t kShift = 17;
+  static constexpr std::size_t kReorder = 20;
+  static constexpr std::size_t kRows = 29;
+
+  std::array<float, kRows * kLanes> values;
+};
+
+struct MirrorData {
+  std::vector<MirrorBlock> blocks;
+  /// For each pair, where its two joints' first components lie among the floats of a pose.
+  std::vector<std::array<std::uint32_t, 2>> swaps;
+  std::vector<std::uint16_t> partners;
+  Vec3 normal;
+  float offset = 0;
+  float asymmetry = 0;
+};
+
+/// Kernels take this many vertices in a step, at most.
+inline constexpr std::size_t kVertexGroup = 2;
+
+/// Vertices as a kernel can take them with no care for the ends: whole groups, each of whose
+/// vectors may be read as four floats.
+struct SkinBatch {
+  std::size_t count;
+  std::size_t per_vertex;
+  const std::uint16_t* joints;
+  const float* weights;
+  Vertices in;
+  /// Normals and tangents are empty unless they are wanted.
+  VertexBuffers out;
+  Normals normals;
+};
 
 /// The instruction sets that x86 chooses among, best first, then the one that the build assumes.
 inline constexpr std::size_t kTargetCount = 5;
@@ -66,17 +108,21 @@ using BlocksKernel = Kernel<const ClipData&, double, std::size_t, Range, PoseBlo
 using TracksKernel = Kernel<const ClipData&, double, std::size_t, Range, float*>;
 
 namespace codec1 {
+
 extern const PoseKernel kSamplePose;
 extern const BlocksKernel kSampleBlocks;
 extern const TracksKernel kSampleTracks;
+
 }  // namespace codec1
 
 namespace codec2 {
+
 extern const PoseKernel kSamplePose;
 extern const BlocksKernel kSampleBlocks;
 extern const TracksKernel kSampleTracks;
 /// Takes clips of any codec. Requires at least one.
 extern const Kernel<std::span<const SampleRequest>> kSampleCrowd;
+
 }  // namespace codec2
 
 /// Writes the tracks from `first` on.

@@ -8,9 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "anim/access.hpp"
 #include "anim/pose_layout.hpp"
-#include "anim/skeleton_data.hpp"
 
 namespace tarsus {
 namespace {

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cassert>
 #include <cstring>
+#include <numeric>
 
 #include "anim/kernels.hpp"
-#include "anim/skin_batch.hpp"
+#include "tarsus/anim/model_space.hpp"
+#include "tarsus/anim/pose.hpp"
+#include "tarsus/anim/skin.hpp"
 #include "tarsus/core/transform.hpp"
 
 namespace tarsus {
@@ -85,6 +88,17 @@ void skin_with(const detail::Kernel<const SkinBatch&, const Entry*>& kernel, con
 }
 
 }  // namespace
+
+Skin Skin::from_rest_pose(const Skeleton& skeleton) {
+  Skin skin{"", std::vector<int>(skeleton.joint_count()),
+            std::vector<Mat4>(skeleton.joint_count())};
+  std::iota(skin.joints.begin(), skin.joints.end(), 0);
+  to_model_space(skeleton, Pose(skeleton), skin.inverse_binds);
+  for (Mat4& matrix : skin.inverse_binds) {
+    matrix = cast<float>(affine_inverse(cast<double>(matrix)).value_or(Mat4d{}));
+  }
+  return skin;
+}
 
 void skin(const Vertices& in, const Influences& influences, std::span<const Mat4> palette,
           const VertexBuffers& out, Normals normals) noexcept {

@@ -1,18 +1,15 @@
 tarsus_add_module(bake
   SOURCES
-    additive.cpp arrays.cpp bind.cpp decompress.cpp pairing.cpp
-    compress/bounds.cpp compress/budget.cpp compress/chords.cpp compress/clip_encoder.cpp
-    compress/compress.cpp compress/curve_fit.cpp compress/feedback.cpp
-    compress/interpolation_bound.cpp compress/layout.cpp compress/meter.cpp compress/motion.cpp
-    compress/polynomials.cpp compress/rig.cpp compress/rotation_frame.cpp compress/round_number.cpp
+    additive.cpp arrays.cpp bind.cpp decompress.cpp fit.cpp
+    compress/budget.cpp compress/chords.cpp compress/clip_encoder.cpp compress/compress.cpp
+    compress/curve_fit.cpp compress/feedback.cpp compress/interpolation_bound.cpp
+    compress/layout.cpp compress/motion.cpp compress/rig.cpp compress/rotation_frame.cpp
     compress/rounding.cpp compress/row_encoder.cpp compress/row_solver.cpp compress/rows.cpp
-    compress/scene_encoder.cpp compress/segment_encoder.cpp compress/segmentation.cpp
-    compress/survey.cpp compress/timeline.cpp compress/tracks.cpp compress/write_clip.cpp
-    compress/write_mesh.cpp compress/write_rig.cpp
+    compress/segment_encoder.cpp compress/segmentation.cpp compress/timeline.cpp
+    compress/verifier.cpp compress/write_clip.cpp compress/write_rig.cpp
     edit/axes.cpp edit/cut.cpp edit/edit.cpp edit/travel.cpp
-    fit/best_turn.cpp fit/fit.cpp
     locomotion/contacts.cpp locomotion/feet.cpp locomotion/locomotion.cpp locomotion/root_path.cpp
-    retarget/body.cpp retarget/by_name.cpp retarget/by_shape.cpp retarget/footing.cpp
-    retarget/joint_name.cpp retarget/match.cpp retarget/planting.cpp retarget/puppet.cpp
-    retarget/reach.cpp retarget/retarget.cpp retarget/roles.cpp retarget/sole.cpp
+    retarget/body.cpp retarget/by_name.cpp retarget/by_shape.cpp retarget/foot_lock.cpp
+    retarget/footskate.cpp retarget/pose_transfer.cpp retarget/retarget.cpp retarget/roles.cpp
+    retarget/sole.cpp
   USES scene ik)

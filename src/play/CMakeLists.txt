@@ -1,7 +1,7 @@
 tarsus_add_module(play
   SOURCES
-    character.cpp contact.cpp crowd.cpp look.cpp names.cpp playback.cpp script.cpp stretch.cpp
-    graph/blend_space.cpp graph/build.cpp graph/build_node.cpp graph/clock.cpp graph/condition.cpp
-    graph/evaluate.cpp graph/graph.cpp graph/strides.cpp graph/update.cpp
-    planting/foot.cpp planting/legs.cpp planting/plant.cpp
+    character.cpp clip_range.cpp crowd.cpp look.cpp playback.cpp script.cpp
+    foot_ik/find_legs.cpp foot_ik/foot_lock.cpp foot_ik/plant.cpp
+    graph/blend_space.cpp graph/build.cpp graph/clock.cpp graph/condition.cpp graph/evaluate.cpp
+    graph/graph.cpp graph/update.cpp
   USES anim ik)

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "play/graph/graph_data.hpp"
-#include "play/plain_bytes.hpp"
 #include "tarsus/anim/model_space.hpp"
 
 namespace tarsus {

@@ -2,27 +2,30 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "tarsus/anim/skeleton.hpp"
-#include "tarsus/core/function_ref.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus::detail {
 
-/// The index with this name, or a sentence that suggests another.
-[[nodiscard]] Result<int> index_among(std::size_t count,
-                                      FunctionRef<std::string_view(std::size_t)> name_at,
-                                      std::string_view name, const char* kind);
-
+/// The index of the item with this name, or a sentence that suggests another.
 template <class Items, class Name>
 [[nodiscard]] Result<int> index_by_name(const Items& items, Name name_of, std::string_view name,
-                                        const char* kind) {
-  return index_among(
-      items.size(),
-      [&](std::size_t i) -> std::string_view { return std::invoke(name_of, items[i]); }, name,
-      kind);
+                                        const std::string& kind) {
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (std::invoke(name_of, items[i]) == name) return static_cast<int>(i);
+  }
+  std::vector<std::string> known(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) known[i] = std::invoke(name_of, items[i]);
+  return failure(ErrorCode::kBadInput,
+                 "no " + kind + " is named '" + std::string(name) + "'" + suggest(name, known));
 }
 
-[[nodiscard]] Result<int> joint_by_name(const Skeleton& skeleton, std::string_view name);
+[[nodiscard]] inline Result<int> joint_by_name(const Skeleton& skeleton, std::string_view name) {
+  return index_by_name(skeleton.joints(), &Joint::name, name, "joint");
+}
 
 }  // namespace tarsus::detail

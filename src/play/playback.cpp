@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "play/stretch.hpp"
+#include "play/clip_range.hpp"
 #include "tarsus/anim/sample.hpp"
 
 namespace tarsus {

@@ -1,4 +1,5 @@
 #include "tarsus/scene/frames.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,6 +12,7 @@
 #include <unordered_set>
 #include <utility>
 #include <vector>
+
 #include "tarsus/core/messages.hpp"
 #include "tarsus/scene/curves.hpp"
 #include "tarsus/scene/marks.hpp"

@@ -1,7 +1,9 @@
 #include "tarsus/scene/geometry.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
 #include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus {
@@ -82,11 +84,7 @@ void add_bone_shapes(Scene& scene) {
   }
 }
 
-}  // namespace tarsus
-
-namespace tarsus::detail {
-
-void move_vertices(SourceMesh& mesh, const Mat4d& matrix) {
+void detail::move_vertices(SourceMesh& mesh, const Mat4d& matrix) {
   const Vec3d x = matrix.column(0);
   const Vec3d y = matrix.column(1);
   const Vec3d z = matrix.column(2);
@@ -116,4 +114,4 @@ void move_vertices(SourceMesh& mesh, const Mat4d& matrix) {
   }
 }
 
-}  // namespace tarsus::detail
+}  // namespace tarsus

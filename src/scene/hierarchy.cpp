@@ -1,10 +1,12 @@
 #include "tarsus/scene/hierarchy.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <optional>
 #include <utility>
+
 #include "tarsus/scene/curves.hpp"
 #include "tarsus/scene/evaluate.hpp"
 

@@ -1,10 +1,9 @@
 tarsus_add_module(vision
   SOURCES
-    fit.cpp kernels.cpp plane.cpp render.cpp track.cpp tracker.cpp
-    find/consensus.cpp find/features.cpp find/finder.cpp find/index.cpp
-    follow/aligner.cpp follow/patch.cpp follow/tiling.cpp
+    fit.cpp kernels.cpp planar_pose.cpp plane.cpp track.cpp tracker.cpp
+    find/features.cpp find/finder.cpp
+    follow/aligner.cpp follow/patch.cpp
     learn/picture.cpp learn/texture.cpp learn/views.cpp
-    pose/focal.cpp pose/planar.cpp
   USES core
   LIBRARIES tarsus_highway)
 

@@ -1,7 +1,5 @@
 #include "vision/fit.hpp"
 
-#include "vision/least_squares.hpp"
-
 namespace tarsus::detail::vision {
 namespace {
 

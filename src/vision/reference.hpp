@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "vision/find/index.hpp"
+#include "vision/find/features.hpp"
 #include "vision/geometry.hpp"
 #include "vision/plane.hpp"
 
@@ -36,5 +36,16 @@ struct Reference {
     return texture[level].row(static_cast<int>(cell.y))[static_cast<int>(cell.x)];
   }
 };
+
+/// One map of Reference::texture.
+[[nodiscard]] Plane map_texture(const Plane& level);
+
+/// What will make the picture track poorly, as a sentence; empty if nothing will.
+/// Requires its levels and texture.
+[[nodiscard]] std::string judge_texture(const Reference& picture);
+
+/// The features of a picture as cameras would see it from near and far, and from each side.
+/// This is done once so that frames need only be described as they are, at whole octaves.
+[[nodiscard]] Features describe_views(const Reference& picture);
 
 }  // namespace tarsus::detail::vision

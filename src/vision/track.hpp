@@ -6,7 +6,7 @@
 #include "tarsus/core/rigid_filter.hpp"
 #include "tarsus/vision/tracker.hpp"
 #include "vision/follow/aligner.hpp"
-#include "vision/pose/focal.hpp"
+#include "vision/planar_pose.hpp"
 
 namespace tarsus::detail::vision {
 

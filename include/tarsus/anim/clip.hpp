@@ -4,14 +4,16 @@
 #include <span>
 #include <string_view>
 #include <vector>
+
 #include "tarsus/anim/marks.hpp"
 #include "tarsus/core/box.hpp"
 
 namespace tarsus {
-
 namespace detail {
+
 struct ClipData;
 struct Access;
+
 }  // namespace detail
 
 /// A compressed clip in an Archive. Cheap to copy, and valid while any copy of the archive lives.
@@ -56,9 +58,9 @@ class Clip {
   const detail::ClipData* data_;
 };
 
-}  // namespace tarsus
+namespace detail {
 
-namespace tarsus::detail {
+// A clip's stored keys, for turning it back into curves.
 
 /// A time at which a clip shows one of its rows. Between two, it interpolates or holds.
 struct Key {
@@ -74,4 +76,5 @@ struct Key {
 /// About as many as its keys.
 [[nodiscard]] std::size_t row_count_of(const Clip& clip) noexcept;
 
-}  // namespace tarsus::detail
+}  // namespace detail
+}  // namespace tarsus

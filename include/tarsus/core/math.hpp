@@ -48,9 +48,7 @@ template <std::floating_point T>
 template <std::floating_point T>
 [[nodiscard]] T log(T x) noexcept;
 
-}  // namespace tarsus
-
-namespace tarsus::detail {
+namespace detail {
 
 /// From 0 at `x` = 0 to 1 at `x` = 1, level at both ends and constant beyond them.
 [[nodiscard]] constexpr double smoothstep(double x) noexcept {
@@ -69,4 +67,5 @@ namespace tarsus::detail {
 void sin_cos_of_half_degrees(std::span<const double> degrees, std::span<double> sines,
                              std::span<double> cosines) noexcept;
 
-}  // namespace tarsus::detail
+}  // namespace detail
+}  // namespace tarsus

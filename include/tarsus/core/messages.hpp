@@ -7,7 +7,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+
 #include "tarsus/core/result.hpp"
+
+// The parts of error messages: numbers, lists of names, suggestions, and a list of faults.
 
 namespace tarsus::detail {
 

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <vector>
+
 #include "tarsus/scene/scene.hpp"
 
 // Exact values of source curves, in double precision, as glTF 2.0 defines them. But a step shows

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <vector>
+
 #include "tarsus/core/result.hpp"
 #include "tarsus/scene/scene.hpp"
 

@@ -3,20 +3,7 @@
 #include "tarsus/scene/scene.hpp"
 #include "tarsus/scene/source_mesh.hpp"
 
-// Simple closed shapes, with normals, appended to a mesh.
-
-namespace tarsus::detail {
-
-/// All within `radius` of a line between two points: a rod, or a ball if they are the same.
-void add_capsule(Vec3d from, Vec3d to, double radius, SourceMesh& mesh);
-
-void add_box(Vec3d low, Vec3d high, SourceMesh& mesh);
-
-/// Applies an affine matrix to the vertices and the morph targets. Triangles keep facing outwards,
-/// also under a mirror.
-void move_vertices(SourceMesh& mesh, const Mat4d& matrix);
-
-}  // namespace tarsus::detail
+// Making and moving the geometry of a SourceMesh.
 
 namespace tarsus {
 
@@ -24,4 +11,19 @@ namespace tarsus {
 /// Requires a valid scene.
 void add_bone_shapes(Scene& scene);
 
+namespace detail {
+
+// These two append a closed shape, with normals.
+
+/// All within `radius` of a line between two points: a rod, or a ball if they are the same.
+void add_capsule(Vec3d from, Vec3d to, double radius, SourceMesh& mesh);
+
+/// Along the axes.
+void add_box(Vec3d low, Vec3d high, SourceMesh& mesh);
+
+/// Applies an affine matrix to the vertices and the morph targets. Triangles keep facing outwards,
+/// also under a mirror.
+void move_vertices(SourceMesh& mesh, const Mat4d& matrix);
+
+}  // namespace detail
 }  // namespace tarsus

@@ -4,11 +4,8 @@
 #include <string>
 #include <utility>
 
-#include "anim/access.hpp"
-#include "anim/archive/read_clip.hpp"
-#include "anim/archive/read_marks.hpp"
-#include "anim/archive/read_mesh.hpp"
-#include "anim/archive/read_rig.hpp"
+#include "anim/archive/reader.hpp"
+#include "anim/pose_layout.hpp"
 #include "tarsus/anim/format.hpp"
 #include "tarsus/core/file.hpp"
 

@@ -3,11 +3,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
-#include "anim/unaligned.hpp"
+#include "anim/clip_data.hpp"
 #include "tarsus/anim/format.hpp"
+#include "tarsus/anim/mesh.hpp"
+#include "tarsus/anim/skeleton.hpp"
+#include "tarsus/anim/skin.hpp"
+#include "tarsus/core/allocator.hpp"
 #include "tarsus/core/result.hpp"
 
 namespace tarsus::detail {
@@ -70,5 +75,31 @@ class Reader {
   std::size_t position_ = 0;
   std::optional<Error> error_;
 };
+
+[[nodiscard]] Result<Skeleton> read_skeleton(const Section& section, Allocator* allocator);
+
+[[nodiscard]] Result<Skin> read_skin(const Section& section, const Skeleton& skeleton);
+
+/// A checked mesh, and what it points to outside the archive's bytes.
+struct MeshData {
+  /// Complete but for its skin, which may yet move in memory.
+  Mesh mesh;
+  /// An index among the archive's skins, or -1 for `own_skin`.
+  std::int32_t skin = -1;
+  Skin own_skin;
+  Buffer<MorphTarget> targets;
+  /// The section, if its floats are not aligned where they lie.
+  Buffer<std::uint32_t> aligned_copy;
+};
+
+[[nodiscard]] Result<MeshData> read_mesh(Section section, std::size_t joint_count,
+                                         std::span<const Skin> skins, Allocator* allocator);
+
+/// Finds the parts of a clip and checks every count, index and offset that a kernel will trust.
+/// The result points into the section and the skeleton.
+[[nodiscard]] Result<ClipData> read_clip(const Section& section, const SkeletonData& skeleton);
+
+/// Gives the clip its events, contacts and root motion.
+[[nodiscard]] Result<void> read_marks(const Section& section, ClipData& clip);
 
 }  // namespace tarsus::detail

@@ -5,7 +5,6 @@
 #include <bit>
 
 #include "anim/codec1/format.hpp"
-#include "anim/codec1/locate.hpp"
 #include "anim/kernels.hpp"
 #include "anim/kernels/tables.hpp"
 

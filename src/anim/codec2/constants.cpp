@@ -1,4 +1,4 @@
-#include "anim/codec2/constants.hpp"
+#include "anim/codec2/decoder.hpp"
 
 #include <bit>
 

@@ -4,11 +4,10 @@
 #include <array>
 #include <bit>
 
-#include "anim/access.hpp"
-#include "anim/codec2/constants.hpp"
-#include "anim/codec2/locate.hpp"
+#include "anim/codec2/decoder.hpp"
 #include "anim/kernels.hpp"
 #include "anim/kernels/tables.hpp"
+#include "anim/pose_layout.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "anim/codec2/sample.cpp"

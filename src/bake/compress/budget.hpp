@@ -1,8 +1,9 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
-#include "bake/compress/survey.hpp"
+#include "bake/compress/motion.hpp"
 #include "tarsus/bake/compress.hpp"
 
 namespace tarsus::detail {
@@ -71,5 +72,22 @@ class Budgeter {
 
 /// Fails on a name that the scene lacks, and on an error that is no length.
 [[nodiscard]] Result<void> check_named_errors(const Scene& scene, const CompressOptions& options);
+
+/// The margin that single precision needs: metres, by slot.
+[[nodiscard]] std::vector<double> rounding_margins(const Motion& motion, const Survey& survey);
+
+/// For a float track with values in this range.
+[[nodiscard]] double rounding_margin(const Interval& range);
+
+/// A number that is worth suggesting to a person.
+struct RoundNumber {
+  double value;
+  /// Plain decimal digits, with no exponent.
+  std::string text;
+};
+
+/// The first of 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6 and 8 times a power of ten that is clearly more
+/// than `least`, from 1e-12 up. Requires a finite number.
+[[nodiscard]] RoundNumber next_round_number(double least);
 
 }  // namespace tarsus::detail

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "bake/compress/bounds.hpp"
-#include "bake/compress/round_number.hpp"
-#include "bake/compress/row_encoder.hpp"
+#include "bake/compress/budget.hpp"
+#include "bake/compress/segment_encoder.hpp"
+#include "bake/compress/verifier.hpp"
 #include "tarsus/anim/format.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/units.hpp"

@@ -1,9 +1,33 @@
 #pragma once
 
+#include <cstddef>
+
 #include "bake/compress/budget.hpp"
-#include "bake/compress/search_settings.hpp"
+#include "tarsus/bake/compress.hpp"
 
 namespace tarsus::detail {
+
+/// All that differs between efforts. Each setting trades time for bytes, and none affects the
+/// bound.
+struct SearchSettings {
+  /// The mean squared error that plans aim at, as a share of the limit's square. Aiming high leaves
+  /// more rows for the search to mend.
+  double aimed_error;
+  /// Poses within this many radians of each other share their feedback.
+  double alike_tolerance;
+  /// Segments start on multiples of this many rows.
+  std::size_t cut_spacing;
+  /// Whether to polish every candidate for a curve, and not just the best.
+  bool polishes_all;
+  /// How many moving ancestors a search may go up, and how many roundings it may try from each.
+  int search_levels;
+  int search_steps;
+};
+
+constexpr SearchSettings settings_for(Effort effort) {
+  if (effort == Effort::kFast) return {0.22, 0.25, 8, false, 4, 80};
+  return {0.45, 0.1, 2, true, 8, 600};
+}
 
 /// One clip to compress, and what is asked of it.
 struct Job : Motion {

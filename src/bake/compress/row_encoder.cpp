@@ -1,9 +1,8 @@
-#include "bake/compress/row_encoder.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "bake/compress/segmentation.hpp"
+#include "bake/compress/segment_encoder.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -1,14 +1,26 @@
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "bake/compress/curve_fit.hpp"
 #include "bake/compress/interpolation_bound.hpp"
 #include "bake/compress/row_solver.hpp"
-#include "bake/compress/segment.hpp"
+#include "bake/compress/rows.hpp"
+#include "bake/compress/writer.hpp"
 
 namespace tarsus::detail {
+
+/// Cuts a window into the segments that promise the fewest bits, and returns their lengths.
+/// `steps` has the step that each channel is expected to need. Cuts fall on multiples of `spacing`,
+/// on steps, and on the window's sharpest jump.
+[[nodiscard]] std::vector<std::size_t> choose_segments(const Layout& layout,
+                                                       std::span<const Row> rows,
+                                                       std::span<const double> steps,
+                                                       std::size_t spacing);
 
 /// One end of a gap between rows.
 struct GapEnd {
@@ -94,5 +106,18 @@ class SegmentEncoder {
   std::size_t refinements_left_ = 0;
   WorstError worst_;
 };
+
+struct EncodedRows {
+  std::vector<std::byte> payload;
+  /// What is proved of the joints and of the tracks, at any time.
+  WorstError worst;
+  double track_error = 0;
+};
+
+/// Encodes a clip's rows a window at a time, so that memory does not grow with their number. Empty
+/// if they cannot be brought within the bound. `on_rows` is told how many are done.
+[[nodiscard]] std::optional<EncodedRows> encode_rows(
+    const Job& job, const Timeline& timeline, const Layout& layout,
+    const std::function<void(std::size_t)>& on_rows);
 
 }  // namespace tarsus::detail

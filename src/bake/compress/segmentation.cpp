@@ -1,11 +1,11 @@
-#include "bake/compress/segmentation.hpp"
+#include "bake/compress/segment_encoder.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
 
-#include "bake/compress/polynomials.hpp"
+#include "bake/compress/curve_fit.hpp"
 
 namespace tarsus::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "bake/compress/write_clip.hpp"
+#include "bake/compress/writer.hpp"
 
 #include <algorithm>
 #include <map>

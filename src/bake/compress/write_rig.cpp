@@ -1,8 +1,33 @@
-#include "bake/compress/write_rig.hpp"
+#include <limits>
 
 #include "bake/compress/writer.hpp"
+#include "tarsus/anim/format.hpp"
 
 namespace tarsus::detail {
+namespace {
+
+template <class Shape>
+std::uint32_t directions_of(const Shape& shape) {
+  return (shape.normals.empty() ? 0 : kHasNormals) | (shape.tangents.empty() ? 0 : kHasTangents);
+}
+
+template <class Shape>
+void write_vectors(const Shape& shape, Writer& out) {
+  out.array<Vec3>(shape.positions);
+  out.array<Vec3>(shape.normals);
+  out.array<Vec3>(shape.tangents);
+}
+
+void write_binding(const SourceMesh& mesh, Writer& out) {
+  out.value<std::int32_t>(mesh.skin);
+  if (mesh.skin >= 0) return;
+  out.value<std::int32_t>(mesh.joint);
+  for (std::size_t column = 0; column < 4; ++column) {
+    out.value<Vec3>(cast<float>(mesh.joint_from_mesh.column(column)));
+  }
+}
+
+}  // namespace
 
 std::vector<std::byte> write_skeleton(const Skeleton& skeleton) {
   Writer out;
@@ -24,6 +49,45 @@ std::vector<std::byte> write_skin(const SourceSkin& skin) {
     for (std::size_t column = 0; column < 4; ++column) {
       out.value<Vec3>(cast<float>(skin.inverse_binds[i].column(column)));
     }
+  }
+  return out.take();
+}
+
+Result<std::vector<std::byte>> write_mesh(const SourceMesh& mesh) {
+  Writer out;
+  write_binding(mesh, out);
+  out.value<std::uint32_t>(mesh.positions.size());
+  out.value<std::uint32_t>(directions_of(mesh) | (mesh.uvs.empty() ? 0 : kHasUvs));
+  write_vectors(mesh, out);
+  out.array<float>(mesh.tangent_signs);
+  out.array<std::array<float, 2>>(mesh.uvs);
+  out.value<std::uint32_t>(mesh.indices.size() / 3);
+  out.array<std::uint32_t>(mesh.indices);
+
+  std::vector<std::string_view> names{mesh.name, mesh.material};
+  out.value<std::uint32_t>(mesh.targets.size());
+  for (const SourceMorphTarget& target : mesh.targets) {
+    out.value<float>(target.rest_weight);
+    out.value<std::uint32_t>(target.vertices.size());
+    out.value<std::uint32_t>(directions_of(target));
+    out.array<std::uint32_t>(target.vertices);
+    write_vectors(target, out);
+    names.emplace_back(target.name);
+  }
+
+  // What is narrower than a float comes last, so that every array is aligned.
+  out.value<std::uint32_t>(mesh.influences);
+  if (mesh.influences > 1) out.array<float>(mesh.weights);
+  out.array<std::uint16_t>(mesh.joints);
+  for (const std::string_view name : names) {
+    if (name.size() > kMaxNameBytes) {
+      return failure(ErrorCode::kLimit, "a mesh has a name that is longer than 65535 bytes");
+    }
+    out.text(name);
+  }
+  if (out.size() > std::numeric_limits<std::int32_t>::max()) {
+    return failure(ErrorCode::kLimit,
+                   "mesh '" + mesh.name + "' needs more than the 2 GiB that a mesh may have");
   }
   return out.take();
 }

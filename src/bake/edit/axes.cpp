@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "steps.hpp"
+#include "bake/edit/steps.hpp"
 #include "tarsus/scene/geometry.hpp"
 
 namespace tarsus::detail {

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "steps.hpp"
+#include "bake/edit/steps.hpp"
 #include "tarsus/core/messages.hpp"
 
 namespace tarsus {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "steps.hpp"
+#include "bake/edit/steps.hpp"
 #include "tarsus/scene/curves.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/frames.hpp"

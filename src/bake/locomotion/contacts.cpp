@@ -1,4 +1,4 @@
-#include "bake/locomotion/contacts.hpp"
+#include "bake/locomotion/steps.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "bake/locomotion/feet.hpp"
+#include "bake/locomotion/steps.hpp"
 
 #include <algorithm>
 #include <initializer_list>

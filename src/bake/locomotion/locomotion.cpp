@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "bake/locomotion/contacts.hpp"
-#include "bake/locomotion/feet.hpp"
-#include "bake/locomotion/root_path.hpp"
+#include "bake/locomotion/steps.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/frames.hpp"
 

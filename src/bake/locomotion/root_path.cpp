@@ -1,4 +1,4 @@
-#include "bake/locomotion/root_path.hpp"
+#include "bake/locomotion/steps.hpp"
 
 #include <algorithm>
 #include <cmath>

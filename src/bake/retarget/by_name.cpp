@@ -1,11 +1,94 @@
 #include <algorithm>
+#include <cstddef>
+#include <initializer_list>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
-#include "bake/retarget/casting.hpp"
-#include "bake/retarget/joint_name.hpp"
+#include "bake/retarget/roles.hpp"
+#include "tarsus/core/names.hpp"
 
 namespace tarsus::retargeting {
 namespace {
+
+/// What a joint's name says, whichever tool wrote it.
+struct JointName {
+  /// 0 for left, 1 for right.
+  std::optional<std::size_t> side;
+  /// Its words in lower case and run together, without a namespace, the side or numbers.
+  std::string stem;
+  /// Whether it only steers or marks other joints: an IK target, a twist bone, the end of a chain.
+  bool is_helper = false;
+  /// Whether Rigify marks it as moving the skin.
+  bool deforms = false;
+
+  /// Prefixes such as "Bip01" and "CC_Base" stay in the stem, so only its end tells.
+  [[nodiscard]] bool is(std::initializer_list<std::string_view> endings) const;
+  [[nodiscard]] bool mentions(std::string_view word) const;
+};
+
+bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
+bool is_small(char c) { return c >= 'a' && c <= 'z'; }
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// "LHipJoint_01" is "l", "hip", "joint".
+std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const char before = i > 0 ? name[i - 1] : ' ';
+    const char after = i + 1 < name.size() ? name[i + 1] : ' ';
+    const bool capital = is_capital(name[i]);
+    if (!capital && !is_small(name[i])) continue;
+    const bool follows_letter = is_capital(before) || is_small(before);
+    if (!follows_letter || (capital && (is_small(before) || is_small(after)))) words.emplace_back();
+    words.back() += capital ? static_cast<char>(name[i] - 'A' + 'a') : name[i];
+  }
+  return words;
+}
+
+/// Takes the side off the front of a word, as in "l", "leftarm" and CMU's "rfemur".
+std::optional<std::size_t> take_side(std::string& word) {
+  for (const auto& spellings : detail::kSideWords) {
+    const std::size_t side = word.starts_with(spellings[0]) ? 0 : 1;
+    if (!word.starts_with(spellings[side])) continue;
+    const std::string rest = word.substr(spellings[side].size());
+    if (spellings[side].size() == 1 &&
+        !is_one_of(rest, {"",       "clavicle", "collar", "shoulder", "humerus", "arm",   "elbow",
+                          "radius", "wrist",    "hand",   "hip",      "femur",   "thigh", "knee",
+                          "tibia",  "shin",     "ankle",  "foot",     "toe",     "toes"})) {
+      continue;
+    }
+    word = rest;
+    return side;
+  }
+  return std::nullopt;
+}
+
+bool JointName::is(std::initializer_list<std::string_view> endings) const {
+  return std::ranges::any_of(endings, [&](std::string_view end) { return stem.ends_with(end); });
+}
+
+bool JointName::mentions(std::string_view word) const {
+  return stem.find(word) != std::string::npos;
+}
+
+JointName parse_joint_name(std::string_view name) {
+  JointName parsed;
+  for (std::string& word : words_of(detail::without_namespace(name))) {
+    if (!parsed.side) parsed.side = take_side(word);
+    parsed.deforms |= word == "def";
+    parsed.is_helper |=
+        is_one_of(word, {"ik",   "fk",    "ctrl", "control",    "pole",  "target", "twist",
+                         "roll", "tweak", "mch",  "org",        "vis",   "end",    "tip",
+                         "nub",  "top",   "site", "metacarpal", "share", "sec"});
+    if (!is_one_of(word, {"def", "bend", "bone", "jnt", "bind"})) parsed.stem += word;
+  }
+  return parsed;
+}
 
 using Endings = std::initializer_list<std::string_view>;
 using Side = std::optional<std::size_t>;

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bake/retarget/casting.hpp"
+#include "bake/retarget/roles.hpp"
 
 namespace tarsus::retargeting {
 namespace {

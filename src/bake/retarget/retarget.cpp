@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "bake/retarget/planting.hpp"
+#include "bake/retarget/footskate.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/names.hpp"
 #include "tarsus/scene/evaluate.hpp"

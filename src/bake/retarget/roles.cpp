@@ -1,8 +1,12 @@
 #include "bake/retarget/roles.hpp"
 
 #include <algorithm>
+#include <map>
 
+#include "bake/retarget/body.hpp"
 #include "tarsus/bake/retarget.hpp"
+#include "tarsus/core/names.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus {
 
@@ -63,5 +67,77 @@ std::vector<int> chain_between(const Scene& scene, int top, int bottom) {
   return found == above.rend() ? std::vector{top, bottom} : std::vector(found, above.rend());
 }
 
+namespace {
+
+/// Not so if what were taken for legs are a dinosaur's arms.
+bool stands_on_its_feet(const Body& body) {
+  const Vec3d up = rotate(body.facing, kUp);
+  const double ankle = dot(body.point(body.model, 0, kFoot), up);
+  for (int joint = 0; joint < std::ssize(body.model); ++joint) {
+    const bool is_below = dot(body.model[joint].column(3), up) < ankle - 0.6 * body.leg;
+    if (is_below && !descends(*body.scene, body.cast[kHips], joint)) return false;
+  }
+  return true;
+}
+
+/// No roles at all, unless the rig stands on two legs.
+Cast cast_humanoid(const Scene& scene) {
+  const std::vector<Mat4d> rest = rest_matrices(scene);
+  for (const auto find : {cast_by_name, cast_by_shape}) {
+    const Cast cast = find(scene, rest);
+    if (!cast.has_legs()) continue;
+    const std::optional<Body> body = humanoid_body(scene, cast);
+    return body && stands_on_its_feet(*body) ? cast : Cast{};
+  }
+  return {};
+}
+
+/// The joints with a role, and those between two of them, which are posed by those.
+std::vector<bool> joints_in_cast(const Scene& scene, const Cast& cast) {
+  std::vector<bool> taken(scene.joints.size());
+  for (Role role = 0; role < kRoleCount && cast[kHips] >= 0; ++role) {
+    if (cast[role] < 0) continue;
+    Role above = role == kHips ? kHips : carrier_of(role);
+    while (cast[above] < 0) above = carrier_of(above);
+    for (const int joint : chain_between(scene, cast[above], cast[role])) taken[joint] = true;
+  }
+  return taken;
+}
+
+void pair_by_name(const Scene& source, const Cast& source_cast, const Scene& rig,
+                  const Cast& rig_cast, std::vector<JointPair>& map) {
+  const std::vector<bool> source_taken = joints_in_cast(source, source_cast);
+  const std::vector<bool> rig_taken = joints_in_cast(rig, rig_cast);
+  std::map<std::string_view, const SourceJoint*> free;
+  for (std::size_t i = 0; i < source.joints.size(); ++i) {
+    const std::string_view name = detail::without_namespace(source.joints[i].name);
+    // Such a name is only a place in its file.
+    if (!source_taken[i] && !name.starts_with("node_")) free.emplace(name, &source.joints[i]);
+  }
+  for (std::size_t i = 0; i < rig.joints.size(); ++i) {
+    const auto found = free.find(detail::without_namespace(rig.joints[i].name));
+    if (rig_taken[i] || found == free.end()) continue;
+    map.push_back({"", found->second->name, rig.joints[i].name});
+    free.erase(found);
+  }
+}
+
+}  // namespace
 }  // namespace retargeting
+
+std::vector<JointPair> match_joints(const Scene& source, const Scene& rig) {
+  retargeting::Cast from = retargeting::cast_humanoid(source);
+  retargeting::Cast to = retargeting::cast_humanoid(rig);
+  if (!from.has_legs() || !to.has_legs()) from = to = {};
+  std::vector<JointPair> map;
+  const std::vector<std::string> roles = humanoid_roles();
+  for (std::size_t role = 0; role < roles.size(); ++role) {
+    if (from[role] < 0 && to[role] < 0) continue;
+    map.push_back({roles[role], from[role] < 0 ? "" : source.joints[from[role]].name,
+                   to[role] < 0 ? "" : rig.joints[to[role]].name});
+  }
+  retargeting::pair_by_name(source, from, rig, to, map);
+  return map;
+}
+
 }  // namespace tarsus

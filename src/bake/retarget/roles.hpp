@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "tarsus/scene/scene.hpp"
@@ -69,5 +70,12 @@ struct Cast {
 
 /// The joints from `top` down to `bottom`; only those two if one is not below the other.
 [[nodiscard]] std::vector<int> chain_between(const Scene& scene, int top, int bottom);
+
+// Two ways to find a humanoid's joints. `rest` holds each joint's matrix in model space.
+
+[[nodiscard]] Cast cast_by_name(const Scene& scene, std::span<const Mat4d> rest);
+
+/// Needs a rest pose that stands along +y. Finds no fingers.
+[[nodiscard]] Cast cast_by_shape(const Scene& scene, std::span<const Mat4d> rest);
 
 }  // namespace tarsus::retargeting

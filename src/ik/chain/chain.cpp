@@ -6,10 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "chain_data.hpp"
-#include "descent.hpp"
+#include "ik/chain/chain_data.hpp"
 #include "tarsus/core/random.hpp"
-#include "three_hinges.hpp"
 
 namespace tarsus {
 namespace detail {

@@ -75,4 +75,29 @@ struct JointLine {
 [[nodiscard]] ChainFrame chain_forward(const ChainData& chain, std::span<const double> values,
                                        JointLine* lines = nullptr) noexcept;
 
+[[nodiscard]] std::optional<ThreeHinges> recognise_three_hinges(const ChainData& chain);
+
+/// Writes the solution on the branch of `values`, as far as `bounds` allow.
+void follow_three_hinges(const ThreeHinges& leg, Vec3d target, std::span<const JointRange> bounds,
+                         std::span<double> values) noexcept;
+
+/// The solution on each branch, brought within `ranges`, the nearest to `near` first.
+[[nodiscard]] std::array<std::array<double, 3>, 4> three_hinge_branches(
+    const ThreeHinges& leg, Vec3d target, std::span<const JointRange> ranges,
+    std::span<const double> near) noexcept;
+
+struct Descent {
+  ChainFit fit;
+  /// What is minimised: the squares of the distance and of the weighted rotation.
+  double cost = 0;
+};
+
+/// How long to go on while there is little progress.
+enum class Patience : bool { kRestartInstead, kFindClosest };
+
+/// Damped least squares from `values`, which stay within `bounds`. Never makes the fit worse.
+Descent descend(const ChainData& chain, const ChainTarget& target,
+                std::span<const JointRange> bounds, double tolerance, Patience patience,
+                std::span<double> values) noexcept;
+
 }  // namespace tarsus::detail

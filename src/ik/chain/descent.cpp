@@ -1,9 +1,8 @@
-#include "descent.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "ik/chain/chain_data.hpp"
 #include "tarsus/core/ldlt.hpp"
 
 // Levenberg-Marquardt. The step is solved for in the space of the task, so its cost is linear in

@@ -1,9 +1,8 @@
-#include "three_hinges.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "ik/chain/chain_data.hpp"
 #include "tarsus/ik/triangle.hpp"
 
 // The last two hinges move the tip in a plane. The first must turn that plane through the target,

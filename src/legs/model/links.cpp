@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "robot_data.hpp"
+#include "legs/model/robot_data.hpp"
 
 namespace tarsus::detail {
 namespace {

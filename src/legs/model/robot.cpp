@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "robot_data.hpp"
+#include "legs/model/robot_data.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/core/up_axis.hpp"
 #include "tarsus/ik/chain.hpp"

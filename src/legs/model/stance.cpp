@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "legs/geometry.hpp"
-#include "robot_data.hpp"
+#include "legs/model/robot_data.hpp"
 #include "tarsus/core/random.hpp"
 #include "tarsus/core/units.hpp"
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "legs/geometry.hpp"
+#include "legs/pose/workspace.hpp"
 #include "tarsus/core/units.hpp"
-#include "workspace.hpp"
 
 namespace tarsus {
 namespace {

@@ -1,9 +1,8 @@
-#include "leg_fit.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "legs/geometry.hpp"
+#include "legs/pose/workspace.hpp"
 #include "tarsus/ik/chain.hpp"
 #include "tarsus/ik/triangle.hpp"
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "legs/geometry.hpp"
+#include "legs/pose/workspace.hpp"
 #include "tarsus/core/random.hpp"
-#include "workspace.hpp"
 
 // The poses that can be reached are a region with corners, and a solve takes a microsecond or so.
 // So this finds some poses inside the region, and from each walks along its edge toward the goal

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <optional>
 
-#include "leg_fit.hpp"
 #include "legs/geometry.hpp"
+#include "legs/pose/workspace.hpp"
 #include "tarsus/legs/support.hpp"
 
 namespace tarsus {

@@ -1,5 +1,4 @@
-#include "balance.hpp"
-
+#include "legs/walk/motion.hpp"
 #include "tarsus/legs/support.hpp"
 
 namespace tarsus::detail::walk {

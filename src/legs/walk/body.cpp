@@ -1,4 +1,4 @@
-#include "body.hpp"
+#include "legs/walk/motion.hpp"
 
 namespace tarsus::detail::walk {
 namespace {

@@ -1,7 +1,4 @@
-#include "feet.hpp"
-
-#include "balance.hpp"
-#include "body.hpp"
+#include "legs/walk/motion.hpp"
 
 namespace tarsus::detail::walk {
 namespace {

@@ -195,4 +195,76 @@ struct Motion {
   return rotate(conjugate(body.rotation), point - body.translation);
 }
 
+// What a robot can do: how far its feet reach, and how fast its joints can take them there.
+
+[[nodiscard]] Result<Walking> survey_robot(const Robot& robot, WalkerOptions options);
+
+/// Sets `posture`, `posture_share` and `room`.
+void plan_posture(const Walking& walking, const WalkCommand& command, Pace& pace) noexcept;
+
+/// Sets the rest of `pace`, for the posture that it has.
+void plan_speed(const Walking& walking, const Rhythm& rhythm, const WalkCommand& command,
+                Pace& pace) noexcept;
+
+// Keeping the centre of mass over the planted feet. `scratch` has room for a point for each leg.
+
+/// Requires a valid gait.
+[[nodiscard]] Rhythm study_gait(const Walking& walking, const Gait& gait);
+
+/// Of the feet that bear weight, leaving out those whose wait is `lifting` or less.
+[[nodiscard]] double margin_without(const Motion& motion, double lifting,
+                                    std::span<Vec3d> scratch) noexcept;
+
+/// The least sway, in the path's frame, that keeps the margin through this step or the next.
+[[nodiscard]] Vec3d sway_goal(const Walking& walking, const Rhythm& rhythm, const Motion& motion,
+                              std::span<Vec3d> scratch) noexcept;
+
+/// Waits and phases this close are the same.
+inline constexpr double kSamePhase = 1e-6;
+
+// How the body moves from one tick to the next.
+
+/// The largest share of `velocity`, up to 1, that leaves a planted foot within its stride until it
+/// lifts, `seconds` from now.
+[[nodiscard]] double share_within_stride(const Walking& walking, const Pace& pace,
+                                         const Motion& motion, std::size_t leg,
+                                         double seconds) noexcept;
+
+/// The plane through the feet, as Motion::terrain holds it.
+[[nodiscard]] Vec3d terrain_under(const Walking& walking, const Motion& motion) noexcept;
+
+/// The posture that the body is making for.
+[[nodiscard]] Vec3d posture_goal(const Walking& walking, const Pace& pace,
+                                 const Motion& motion) noexcept;
+
+/// Moves the path, the posture and the terrain on.
+void advance_body(const Walking& walking, const Pace& pace, double seconds,
+                  Motion& motion) noexcept;
+
+/// World from body.
+[[nodiscard]] Transformd body_on(const Walking& walking, const Motion& motion,
+                                 const Transformd& path) noexcept;
+
+// When feet step, and where to.
+
+/// A creep is stable for its order of steps, so going backward it needs the reverse order.
+[[nodiscard]] bool wants_reverse(const Walking& walking, const Rhythm& rhythm, const Pace& pace,
+                                 bool reversed) noexcept;
+
+/// Starts the gait at the point of its cycle that holds the body back least.
+/// Requires that all feet are down.
+void start_stepping(const Walking& walking, const Rhythm& rhythm, const Pace& pace,
+                    Motion& motion) noexcept;
+
+/// Moves the feet that are in the air, and the clock of those that wait.
+void advance_feet(const Walking& walking, const Rhythm& rhythm, const Pace& pace, double seconds,
+                  Motion& motion) noexcept;
+
+/// Plants the feet whose swing is over.
+void land_feet(const Walking& walking, Motion& motion) noexcept;
+
+/// Lifts the feet that are due, if `allowed` and if that is safe. Otherwise the gait waits.
+void lift_feet(const Walking& walking, const Rhythm& rhythm, const Pace& pace, bool allowed,
+               double seconds, Motion& motion, std::span<Vec3d> scratch) noexcept;
+
 }  // namespace tarsus::detail::walk

@@ -1,7 +1,6 @@
-#include "pace.hpp"
-
 #include <utility>
 
+#include "legs/walk/motion.hpp"
 #include "tarsus/core/units.hpp"
 
 namespace tarsus::detail::walk {

@@ -2,10 +2,7 @@
 
 #include <utility>
 
-#include "balance.hpp"
-#include "body.hpp"
-#include "feet.hpp"
-#include "pace.hpp"
+#include "legs/walk/motion.hpp"
 
 // Planning keeps the robot well within what it can do, and a check makes sure. Each tick is tried
 // on a copy. If a joint would be too fast it is tried with time slowed, which changes no path. If a

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "play/contact.hpp"
+#include "play/clip_range.hpp"
 #include "play/graph/clock.hpp"
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/sample.hpp"

@@ -6,7 +6,6 @@
 
 #include "play/graph/graph_data.hpp"
 #include "play/names.hpp"
-#include "play/plain_bytes.hpp"
 
 namespace tarsus {
 namespace {

@@ -1,17 +1,23 @@
 #pragma once
 
 #include <bitset>
+#include <cmath>
+#include <cstring>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "play/clip_range.hpp"
 #include "play/graph/blend_space.hpp"
 #include "play/graph/condition.hpp"
 #include "play/look.hpp"
-#include "play/stretch.hpp"
 #include "tarsus/anim/joint_weights.hpp"
 #include "tarsus/anim/mirror.hpp"
+#include "tarsus/core/bytes.hpp"
+#include "tarsus/core/result.hpp"
+#include "tarsus/core/vec3.hpp"
 #include "tarsus/play/graph.hpp"
 
 // A graph after its checks, with indices in place of names.
@@ -121,6 +127,32 @@ template <class State>
   std::size_t end = first + 1;
   while (end < all.size() && all[end].layer == layer) ++end;
   return all.subspan(first, end - first);
+}
+
+// For states that come back as bytes.
+
+template <class State>
+[[nodiscard]] Result<State> from_plain_bytes(Bytes bytes) {
+  if (bytes.size() != sizeof(State)) {
+    return failure(ErrorCode::kBadInput, "the saved state has " + std::to_string(bytes.size()) +
+                                             " bytes, but should have " +
+                                             std::to_string(sizeof(State)));
+  }
+  State state;
+  std::memcpy(static_cast<void*>(&state), bytes.data(), sizeof(State));
+  return state;
+}
+
+/// Whether each is small enough that a clock can still tell half a stride more, and so not NaN.
+[[nodiscard]] inline bool are_sane(std::initializer_list<double> numbers) noexcept {
+  for (const double number : numbers) {
+    if (!(std::abs(number) < 1e14)) return false;
+  }
+  return true;
+}
+
+[[nodiscard]] inline tl::unexpected<Error> damaged_state() {
+  return failure(ErrorCode::kBadInput, "the saved state is damaged");
 }
 
 }  // namespace tarsus::detail

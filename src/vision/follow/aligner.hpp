@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "vision/fit.hpp"
-#include "vision/follow/tiling.hpp"
+#include "vision/follow/patch.hpp"
 
 namespace tarsus::detail::vision {
 

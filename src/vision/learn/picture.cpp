@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "vision/learn/texture.hpp"
-#include "vision/learn/views.hpp"
+#include "vision/reference.hpp"
 
 namespace tarsus {
 namespace detail::vision {

@@ -1,4 +1,4 @@
-#include "vision/learn/texture.hpp"
+#include "vision/reference.hpp"
 
 #include <cstdlib>
 #include <cstring>

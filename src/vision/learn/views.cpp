@@ -1,9 +1,9 @@
-#include "vision/learn/views.hpp"
+#include "vision/reference.hpp"
 
 #include <bit>
 
 #include "tarsus/core/math.hpp"
-#include "vision/render.hpp"
+#include "vision/plane.hpp"
 
 namespace tarsus::detail::vision {
 namespace {

@@ -1,0 +1,164 @@
+#include "vision/planar_pose.hpp"
+
+#include "tarsus/core/units.hpp"
+#include "vision/fit.hpp"
+
+namespace tarsus::detail::vision {
+namespace {
+
+Homography frame_from_rays(const Lens& lens) {
+  return Homography::affine({{lens.focal_x, 0}, {0, lens.focal_y}}, {}, lens.centre);
+}
+
+double reprojection_cost(const Transformd& pose, const Lens& lens,
+                         std::span<const Observation> observations) {
+  const Homography projection = projection_of(pose, lens);
+  double cost = 0;
+  for (const Observation& seen : observations) {
+    cost += seen.trust * seen.information.weigh(seen.frame - projection(seen.picture));
+  }
+  return cost;
+}
+
+/// The unknowns are a turn about the picture's origin, a move and, if there are seven, the
+/// logarithm of the focal length.
+template <std::size_t N>
+LeastSquares<N> linearise(const Transformd& pose, const Lens& lens,
+                          std::span<const Observation> observations) {
+  const Mat3d axes = to_matrix(pose.rotation);
+  LeastSquares<N> equations;
+  for (const Observation& seen : observations) {
+    const Vec3d arm = axes * Vec3d{seen.picture.x, seen.picture.y, 0};
+    const Vec3d point = arm + pose.translation;
+    const double nearness = 1 / point.z;
+    const Point offset{lens.focal_x * point.x * nearness, lens.focal_y * point.y * nearness};
+    const auto derivatives = [&](Vec3d by_move, double by_focal) {
+      const Vec3d by_turn = cross(arm, by_move);
+      std::array<double, N> row{by_turn.x, by_turn.y, by_turn.z, by_move.x, by_move.y, by_move.z};
+      if constexpr (N == 7) row[6] = by_focal;
+      return row;
+    };
+    equations.add(derivatives(Vec3d{lens.focal_x, 0, -offset.x} * nearness, offset.x),
+                  derivatives(Vec3d{0, lens.focal_y, -offset.y} * nearness, offset.y),
+                  seen.frame - lens.centre - offset, seen.information * seen.trust);
+  }
+  return equations;
+}
+
+/// About that of a phone's main camera.
+constexpr double kDefaultFieldOfView = 65 * kDegree;
+/// From 115 degrees to 16.
+constexpr double kLeastLogZoom = -0.9;
+constexpr double kMostLogZoom = 1.5;
+/// The principal point is seldom quite central, which no single view can tell from this much.
+constexpr double kBestViewError = 0.02;
+
+Lens zoomed(const Lens& lens, double log_zoom) {
+  const double zoom = exp(log_zoom);
+  return {lens.focal_x * zoom, lens.focal_y * zoom, lens.centre};
+}
+
+}  // namespace
+
+Homography projection_of(const Transformd& camera_from_picture, const Lens& lens) {
+  const Mat3d axes = to_matrix(camera_from_picture.rotation);
+  return frame_from_rays(lens) * Homography{Mat3d::from_columns(axes.column(0), axes.column(1),
+                                                                camera_from_picture.translation)};
+}
+
+// Collins and Bartoli's infinitesimal plane-based pose: seen along the ray to the anchor, the map's
+// derivative is the top of the rotation over the distance.
+std::array<Transformd, 2> poses_from(const Homography& frame_from_picture, Point anchor,
+                                     const Lens& lens) {
+  const Homography rays_from_picture = frame_from_rays(lens).inverse() * frame_from_picture;
+  const Point seen_at = rays_from_picture(anchor);
+  const Vec3d ray = normalized(Vec3d{seen_at.x, seen_at.y, 1});
+  const Quatd camera_from_sight = shortest_arc_from_z(ray);
+  const Homography sight_from_rays{to_matrix(conjugate(camera_from_sight))};
+  const Linear derivative = (sight_from_rays * rays_from_picture).derivative(anchor);
+
+  const double distance = 1 / std::sqrt(derivative.gram().largest_eigenvalue());
+  const Linear top{derivative.x * distance, derivative.y * distance};
+  const Symmetric lengths = top.gram();
+  const double x_depth = std::sqrt(std::max(1 - lengths.xx, 0.0));
+  const double y_depth = std::copysign(std::sqrt(std::max(1 - lengths.yy, 0.0)), -lengths.xy);
+  const auto leaning = [&](double way) {
+    const Vec3d x{top.x.x, top.x.y, way * x_depth};
+    const Vec3d y{top.y.x, top.y.y, way * y_depth};
+    const Quatd rotation =
+        camera_from_sight * Quatd::from_matrix(Mat3d::from_columns(x, y, cross(x, y)));
+    return Transformd{ray * distance - rotate(rotation, {anchor.x, anchor.y, 0}), rotation};
+  };
+  return {leaning(1), leaning(-1)};
+}
+
+PlanarPose refine_pose(const Transformd& start, const Lens& lens,
+                       std::span<const Observation> observations) {
+  constexpr int kMostSteps = 6;
+  PlanarPose best{start, reprojection_cost(start, lens, observations)};
+  for (int step = 0; step < kMostSteps; ++step) {
+    const Transformd pose = best.camera_from_picture;
+    const auto solved = linearise<6>(pose, lens, observations).solve();
+    if (!solved) break;
+    const auto& change = solved->unknowns;
+    const double before = best.cost;
+    // Head on, the cost is nearly flat in the lean, and a whole step overshoots.
+    for (const double share : {1.0, 0.25, 0.05}) {
+      const Vec3d turn = Vec3d{change[0], change[1], change[2]} * share;
+      const Transformd moved{pose.translation + Vec3d{change[3], change[4], change[5]} * share,
+                             normalized(Quatd::from_parts(turn / 2, 1) * pose.rotation)};
+      const double cost = reprojection_cost(moved, lens, observations);
+      if (!(cost < before)) continue;
+      best = {moved, cost};
+      break;
+    }
+    if (before - best.cost < 0.01 + 1e-3 * best.cost) break;
+  }
+  return best;
+}
+
+std::optional<FocalEvidence> focal_evidence(const PlanarPose& pose, const Lens& lens,
+                                            std::span<const Observation> observations) {
+  const auto solved = linearise<7>(pose.camera_from_picture, lens, observations).solve();
+  if (!solved) return std::nullopt;
+  const double change = solved->unknowns[6];
+  const double variance = solved->variance({0, 0, 0, 0, 0, 0, 1});
+  // What no focal length explains is a bent print or a distorting lens. Those errors are shared
+  // among the patches, so they do not average away: let all of the excess count against the view.
+  const double excess =
+      pose.cost - square(change) / variance - 2.0 * static_cast<double>(observations.size());
+  return FocalEvidence{change, variance * std::max(excess, 4.0)};
+}
+
+Lens FocalEstimate::lens(int width, int height) const {
+  return zoomed(Lens::from_field_of_view(kDefaultFieldOfView, width, height), log_zoom_);
+}
+
+void FocalEstimate::learn(PlanarPose pose, std::span<const Observation> observations, Lens& lens) {
+  constexpr int kMostSteps = 4;
+  const double prior = log_zoom_;
+  double gained = 0;
+  // The evidence is linear in a problem that is not, so a large change is taken in steps.
+  for (int step = 0; step < kMostSteps; ++step) {
+    const auto evidence = focal_evidence(pose, lens, observations);
+    if (!evidence || !std::isfinite(evidence->change + evidence->variance)) break;
+    gained = 1 / (evidence->variance + square(kBestViewError));
+    const double mean =
+        (prior * information_ + (log_zoom_ + evidence->change) * gained) / (information_ + gained);
+    const double change = std::clamp(mean - log_zoom_, std::max(kLeastLogZoom - log_zoom_, -0.4),
+                                     std::min(kMostLogZoom - log_zoom_, 0.4));
+    log_zoom_ += change;
+    const Homography seen = projection_of(pose.camera_from_picture, lens);
+    lens = zoomed(lens, change);
+    if (std::abs(change) < 0.01) break;
+    const auto [one, other] = poses_from(seen, observations[observations.size() / 2].picture, lens);
+    const auto likeness = [&](const Transformd& candidate) {
+      return std::abs(dot(candidate.rotation, pose.camera_from_picture.rotation));
+    };
+    pose = refine_pose(likeness(one) > likeness(other) ? one : other, lens, observations);
+  }
+  // Never quite certain, so that it can follow a camera that zooms or refocuses.
+  information_ = std::min(information_ + gained, 20 / square(kBestViewError));
+}
+
+}  // namespace tarsus::detail::vision
