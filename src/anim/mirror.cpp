@@ -223,8 +223,8 @@ Mat4d across_plane(const Mat4d& from, const Mat4d& to, Vec3d normal) {
   return Mat4d::from_columns(carried(0), carried(1), carried(2), {});
 }
 
-/// The turn that does to an axis of rotation what `carry` does. Reflections reverse such axes.
-Quatd turn_of(const Mat4d& carry) {
+/// The rotation that does to an axis of rotation what `carry` does. Reflections reverse such axes.
+Quatd rotation_of(const Mat4d& carry) {
   const double sign = determinant(carry.linear()) < 0 ? -1 : 1;
   return decompose(Mat4d::from_columns(carry.column(0) * sign, carry.column(1) * sign,
                                        carry.column(2) * sign, {}))
@@ -246,7 +246,7 @@ void write_mirror_lane(const Symmetry& body, std::size_t from, Vec3d normal, Mir
                        std::size_t lane) {
   const std::size_t to = body.partners[from];
   const Mat4d carry = across_plane(body.parent_frame(from), body.parent_frame(to), normal);
-  const Quatd before = turn_of(carry);
+  const Quatd before = rotation_of(carry);
   const Quatd after = conjugate(before * body.local[from].rotation) * body.local[to].rotation;
   const Vec3d shift = body.local[to].translation - carry.linear() * body.local[from].translation;
 

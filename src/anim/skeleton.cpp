@@ -83,7 +83,7 @@ void find_subtrees(SkeletonData& data) {
 
 /// Exporters leave dust such as 1e-22 in rest poses. Its products are subnormal, which slows every
 /// vector that they are in.
-void sweep_dust(detail::PoseBlock& block) {
+void flush_tiny_values(detail::PoseBlock& block) {
   for (float& value : std::span(block.values).first(detail::kScale * kLanes)) {
     if (value != 0 && std::abs(value) < 1e-12F) value = 0;
   }
@@ -97,7 +97,7 @@ void lay_out_rest_pose(SkeletonData& data) {
     detail::write_lane(data.rest[slot / kLanes], slot % kLanes,
                        used ? data.joints[data.joint_of_slot[slot]].rest : Transform{});
   }
-  std::ranges::for_each(data.rest, sweep_dust);
+  std::ranges::for_each(data.rest, flush_tiny_values);
 }
 
 void order_model_steps(SkeletonData& data) {

@@ -21,6 +21,9 @@
 #include "tarsus/scene/hierarchy.hpp"
 #include "tarsus/scene/scene.hpp"
 
+// Binds clips to another copy of their rig, by joint name. It keeps model-space matrices, and is
+// not retargeting: proportions are not adapted.
+
 namespace tarsus {
 namespace {
 

@@ -7,27 +7,31 @@
 #include "tarsus/bake/arrays.hpp"
 #include "tarsus/core/quat.hpp"
 
+// Joint rotations from positions. Each joint is Wahba's problem: the rotation that best aligns its
+// bones with the observed ones. It is solved by sweeps about three axes from the shortest arc, and
+// not by SVD, so that a twist which the data leaves free stays least.
+
 namespace tarsus {
 namespace {
 
-struct Aim {
+struct VectorPair {
   Vec3d from;
   Vec3d to;
 };
 
 constexpr int kMostSweeps = 64;
 
-/// The best turn about one axis, which has a closed form. None if that would gain almost nothing,
-/// as about the line that all the vectors lie on.
-Quatd best_about(Vec3d axis, std::span<const Aim> aims, Quatd so_far) {
+/// The best rotation about one axis, which has a closed form. None if that would gain almost
+/// nothing, as about the line that all the vectors lie on.
+Quatd best_about(Vec3d axis, std::span<const VectorPair> pairs, Quatd so_far) {
   double sine = 0;
   double cosine = 0;
   double size = 0;
-  for (const Aim& aim : aims) {
-    const Vec3d from = project_on_plane(rotate(so_far, aim.from), axis);
-    sine += dot(cross(from, aim.to), axis);
-    cosine += dot(from, aim.to);
-    size += length(aim.from) * length(aim.to);
+  for (const VectorPair& pair : pairs) {
+    const Vec3d from = project_on_plane(rotate(so_far, pair.from), axis);
+    sine += dot(cross(from, pair.to), axis);
+    cosine += dot(from, pair.to);
+    size += length(pair.from) * length(pair.to);
   }
   if (std::abs(sine) + std::abs(cosine) <= 1e-4 * size) return {};
   return Quatd::from_axis_angle(axis, atan2(sine, cosine));
@@ -35,22 +39,22 @@ Quatd best_about(Vec3d axis, std::span<const Aim> aims, Quatd so_far) {
 
 /// The rotation that takes each `from` nearest to its `to`, by least squares; of equally good ones,
 /// the smallest.
-Quatd best_turn(std::span<const Aim> aims) {
-  if (aims.empty()) return {};
-  const Aim& main = *std::ranges::max_element(
-      aims, {}, [](const Aim& aim) { return length(aim.from) * length(aim.to); });
-  Quatd turn = shortest_arc(main.from, main.to);
-  if (aims.size() == 1 || length(main.to) == 0) return turn;
+Quatd best_rotation(std::span<const VectorPair> pairs) {
+  if (pairs.empty()) return {};
+  const VectorPair& main = *std::ranges::max_element(
+      pairs, {}, [](const VectorPair& pair) { return length(pair.from) * length(pair.to); });
+  Quatd delta = shortest_arc(main.from, main.to);
+  if (pairs.size() == 1 || length(main.to) == 0) return delta;
 
   // The twist about the longest vector is the least certain, so it gets an axis of its own.
   const Quatd axes = shortest_arc({1, 0, 0}, main.to);
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
-    const Quatd before = turn;
+    const Quatd before = delta;
     for (const Vec3d axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}})
-      turn = normalized(best_about(rotate(axes, axis), aims, turn) * turn);
-    if (length((conjugate(before) * turn).xyz()) < 1e-10) break;
+      delta = normalized(best_about(rotate(axes, axis), pairs, delta) * delta);
+    if (length((conjugate(before) * delta).xyz()) < 1e-10) break;
   }
-  return turn;
+  return delta;
 }
 
 Result<void> check_positions(const Scene& rig, std::span<const Vec3d> positions) {
@@ -102,7 +106,7 @@ Result<SourceClip> fit_rotations(const Scene& rig, std::string name, double rate
 
   std::vector<Transform> locals(positions.size());
   std::vector<Transformd> model(joints);
-  std::vector<Aim> aims;
+  std::vector<VectorPair> pairs;
   for (std::size_t first = 0; first < positions.size(); first += joints) {
     for (const std::size_t joint : order) {
       const int parent = rig.joints[joint].parent;
@@ -111,15 +115,15 @@ Result<SourceClip> fit_rotations(const Scene& rig, std::string name, double rate
       Transformd& placed = model[joint] = parent < 0 ? local : model[parent] * local;
       // Aiming from where the joint has come to be, not from where it was seen, keeps a bone that
       // is too long or too short from shifting all below it.
-      aims.clear();
+      pairs.clear();
       for (const std::size_t child : children[joint]) {
         const Vec3d to = positions[first + child] - placed.translation;
-        aims.push_back(
+        pairs.push_back(
             {rig.joints[child].rest.translation, rotate(conjugate(placed.rotation), to)});
       }
-      const Quatd turn = best_turn(aims);
-      placed.rotation = placed.rotation * turn;
-      local.rotation = local.rotation * turn;
+      const Quatd delta = best_rotation(pairs);
+      placed.rotation = placed.rotation * delta;
+      local.rotation = local.rotation * delta;
       locals[first + joint] = cast<float>(local);
     }
   }

@@ -71,8 +71,8 @@ QuatT<T> log(QuatT<T> q) noexcept {
 template <class T>
 QuatT<T> exp(QuatT<T> q) noexcept {
   const T angle = length(q.xyz());
-  const SinCos<T> turn = sin_cos(angle);
-  return QuatT<T>::from_parts(q.xyz() * (angle > 0 ? turn.sin / angle : 1), turn.cos) * exp(q.w);
+  const SinCos<T> half = sin_cos(angle);
+  return QuatT<T>::from_parts(q.xyz() * (angle > 0 ? half.sin / angle : 1), half.cos) * exp(q.w);
 }
 
 template <class T>

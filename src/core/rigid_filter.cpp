@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+// A low-pass filter whose cutoff adapts, as the 1 Euro filter's does (Casiez, Roussel and Vogel,
+// 2012). It adapts to the innovation over the noise and not to a speed, and its memory regrows only
+// as fast as time passes.
+
 namespace tarsus {
 
 const Transformd& RigidFilter::update(const Transformd& measured, double seconds,
@@ -29,8 +33,8 @@ const Transformd& RigidFilter::update(const Transformd& measured, double seconds
 
 double rigid_distance(const Transformd& a, const Transformd& b, double radius) noexcept {
   const Vec3d moved = b.translation - a.translation;
-  // A turn moves a point by 2 sin(angle / 2) times its distance from the axis, whose mean square
-  // over a sphere is two thirds of the radius squared.
+  // A rotation moves a point by 2 sin(angle / 2) times its distance from the axis, whose mean
+  // square over a sphere is two thirds of the radius squared.
   const Vec3d half_sine = (conjugate(a.rotation) * b.rotation).xyz();
   return std::sqrt(dot(moved, moved) + dot(half_sine, half_sine) * radius * radius * 8 / 3);
 }

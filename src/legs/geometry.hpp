@@ -13,7 +13,7 @@ inline constexpr double kAnyStep = std::numeric_limits<double>::infinity();
 
 [[nodiscard]] constexpr Vec3d without_z(Vec3d v) noexcept { return {v.x, v.y, 0}; }
 
-/// The level shift and the turn about z that best take each of `from` to its match in `to`.
+/// The level shift and the yaw that best take each of `from` to its match in `to`.
 [[nodiscard]] inline Transformd level_fit(std::span<const Vec3d> from,
                                           std::span<const Vec3d> to) noexcept {
   Vec3d from_middle;
@@ -28,11 +28,11 @@ inline constexpr double kAnyStep = std::numeric_limits<double>::infinity();
     sine += cross(from[i] - from_middle, to[i] - to_middle).z;
     cosine += dot(without_z(from[i] - from_middle), to[i] - to_middle);
   }
-  const Quatd turn = Quatd::from_axis_angle(kZUp, atan2(sine, cosine));
-  return {without_z(to_middle - rotate(turn, from_middle)), turn};
+  const Quatd yaw = Quatd::from_axis_angle(kZUp, atan2(sine, cosine));
+  return {without_z(to_middle - rotate(yaw, from_middle)), yaw};
 }
 
-/// One leg's share of a robot's angles, as its chain takes them.
+/// One leg's part of a robot's angles, as its chain takes them.
 class LegValues {
  public:
   LegValues(const Leg& leg, std::span<const double> angles) noexcept : leg_(leg) {

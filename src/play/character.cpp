@@ -52,9 +52,9 @@ void Character::update(double seconds, GroundQuery ground, EventSink on_event) {
   }
   if (data.look) {
     const Vec3d target = step_between(root(), {state_.look.target}).position;
-    detail::apply_look(*data.look,
-                       state_.look.is_wanted != 0 ? std::optional(target) : std::nullopt, seconds,
-                       state_.look.gaze, pose_);
+    detail::apply_look_at(*data.look,
+                          state_.look.is_wanted != 0 ? std::optional(target) : std::nullopt,
+                          seconds, state_.look.gaze, pose_);
   }
   to_model_space(graph_.skeleton(), pose_, matrices_);
 }

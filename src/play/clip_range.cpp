@@ -11,24 +11,24 @@ namespace tarsus {
 namespace detail {
 namespace {
 
-/// A position as whole passes through the stretch and seconds into the next.
+/// A position as whole passes through the range and seconds into the next.
 struct Lap {
   std::int64_t count = 0;
   double seconds = 0;
 };
 
-Lap lap_at(const Stretch& stretch, double position) {
-  if (stretch.wrap == Wrap::kClamp || stretch.length <= 0) {
-    return {0, std::clamp(position, 0.0, stretch.length)};
+Lap lap_at(const ClipRange& range, double position) {
+  if (range.wrap == Wrap::kClamp || range.length <= 0) {
+    return {0, std::clamp(position, 0.0, range.length)};
   }
   constexpr double kMostLaps = 0x1p60;
-  const double count = std::clamp(std::floor(position / stretch.length), -kMostLaps, kMostLaps);
+  const double count = std::clamp(std::floor(position / range.length), -kMostLaps, kMostLaps);
   return {static_cast<std::int64_t>(count),
-          std::clamp(position - count * stretch.length, 0.0, stretch.length)};
+          std::clamp(position - count * range.length, 0.0, range.length)};
 }
 
-bool runs_backwards(const Stretch& stretch, std::int64_t lap) {
-  return stretch.wrap == Wrap::kPingPong && lap % 2 != 0;
+bool runs_backwards(const ClipRange& range, std::int64_t lap) {
+  return range.wrap == Wrap::kPingPong && lap % 2 != 0;
 }
 
 Placement travel_in_clip(const RootMotion& motion, double from, double to) {
@@ -45,16 +45,16 @@ Placement repeated(Placement step, std::int64_t count) {
   return sum;
 }
 
-double seconds_into(const Stretch& stretch, const Event& event) {
-  return std::min(event.time - stretch.begin, stretch.length);
+double seconds_into(const ClipRange& range, const Event& event) {
+  return std::min(event.time - range.begin, range.length);
 }
 
 /// Where on the endless line an event falls in a lap. An event at the end of one lap and one at the
 /// start of the next get the very same number.
-double position_of(const Stretch& stretch, double time, std::int64_t lap) {
-  const double seconds = runs_backwards(stretch, lap) ? stretch.length - time : time;
-  if (seconds >= stretch.length) return static_cast<double>(lap + 1) * stretch.length;
-  return static_cast<double>(lap) * stretch.length + seconds;
+double position_of(const ClipRange& range, double time, std::int64_t lap) {
+  const double seconds = runs_backwards(range, lap) ? range.length - time : time;
+  if (seconds >= range.length) return static_cast<double>(lap + 1) * range.length;
+  return static_cast<double>(lap) * range.length + seconds;
 }
 
 /// A move along the endless line.
@@ -68,20 +68,20 @@ struct Sweep {
   }
 };
 
-void fire_lap(const Stretch& stretch, std::span<const Event> events, std::int64_t lap,
+void fire_lap(const ClipRange& range, std::span<const Event> events, std::int64_t lap,
               const Sweep& sweep, EventSink on_event) {
-  const bool backwards = runs_backwards(stretch, lap);
+  const bool backwards = runs_backwards(range, lap);
   const bool last_first = backwards != (sweep.to < sweep.from);
   for (std::size_t i = 0; i < events.size(); ++i) {
     const Event& event = events[last_first ? events.size() - 1 - i : i];
-    const double time = seconds_into(stretch, event);
+    const double time = seconds_into(range, event);
     // A bounce visits each end once, and the forward laps own both.
-    if (backwards && (time <= 0 || time >= stretch.length)) continue;
-    const double position = position_of(stretch, time, lap);
+    if (backwards && (time <= 0 || time >= range.length)) continue;
+    const double position = position_of(range, time, lap);
     // A loop that starts at its seam has not come from the other side of it.
-    const double behind = sweep.to < sweep.from ? 0 : stretch.length;
+    const double behind = sweep.to < sweep.from ? 0 : range.length;
     const bool starts_here = sweep.is_first && position == sweep.from &&
-                             (stretch.wrap != Wrap::kLoop || time != behind || stretch.length <= 0);
+                             (range.wrap != Wrap::kLoop || time != behind || range.length <= 0);
     if (sweep.passes(position) || starts_here) on_event(event);
   }
 }
@@ -93,12 +93,12 @@ double usable_seconds(double seconds) noexcept {
   return std::isfinite(seconds) ? std::clamp(seconds, -kHour, kHour) : 0;
 }
 
-double Stretch::time_at(double position) const noexcept {
+double ClipRange::time_at(double position) const noexcept {
   const auto [count, seconds] = lap_at(*this, position);
   return begin + (runs_backwards(*this, count) ? length - seconds : seconds);
 }
 
-Placement Stretch::travel(double from, double to) const noexcept {
+Placement ClipRange::travel(double from, double to) const noexcept {
   const RootMotion& motion = clip.root_motion();
   if (motion.path.empty() && wrap == Wrap::kLoop) return {motion.implied_velocity * (to - from)};
   const std::int64_t laps = lap_at(*this, to).count - lap_at(*this, from).count;
@@ -111,8 +111,8 @@ Placement Stretch::travel(double from, double to) const noexcept {
          travel_in_clip(motion, entry, time_at(to));
 }
 
-void Stretch::fire(std::span<const Event> events, double from, double to, bool is_first,
-                   EventSink on_event) const {
+void ClipRange::fire(std::span<const Event> events, double from, double to, bool is_first,
+                     EventSink on_event) const {
   if (events.empty() || !on_event) return;
   if (wrap == Wrap::kClamp || length <= 0) {
     const Sweep sweep{std::clamp(from, 0.0, length), std::clamp(to, 0.0, length), is_first};
@@ -143,31 +143,31 @@ void remove_root_path(const Clip& clip, double time, std::span<const int> roots,
   }
 }
 
-std::span<const Contact> contacts_in(const Stretch& stretch, int joint) noexcept {
-  const auto all = std::ranges::equal_range(stretch.clip.contacts(), joint, {}, &Contact::joint);
-  const auto first = std::ranges::lower_bound(all, stretch.begin, {}, &Contact::end);
-  return {first, std::ranges::upper_bound(first, all.end(), stretch.begin + stretch.length, {},
+std::span<const Contact> contacts_in(const ClipRange& range, int joint) noexcept {
+  const auto all = std::ranges::equal_range(range.clip.contacts(), joint, {}, &Contact::joint);
+  const auto first = std::ranges::lower_bound(all, range.begin, {}, &Contact::end);
+  return {first, std::ranges::upper_bound(first, all.end(), range.begin + range.length, {},
                                           &Contact::begin)};
 }
 
-double contact_depth(const Stretch& stretch, int joint, double time) noexcept {
+double contact_depth(const ClipRange& range, int joint, double time) noexcept {
   constexpr double kNever = std::numeric_limits<double>::infinity();
   // A foot that is up for less than this at a loop's seam has not left the ground.
   constexpr double kSeamGap = 0.07;
-  const std::span<const Contact> contacts = contacts_in(stretch, joint);
+  const std::span<const Contact> contacts = contacts_in(range, joint);
   if (contacts.empty()) return -kNever;
 
-  const double end = stretch.begin + stretch.length;
-  double first_begin = std::max(contacts.front().begin, stretch.begin);
+  const double end = range.begin + range.length;
+  double first_begin = std::max(contacts.front().begin, range.begin);
   double last_end = std::min(contacts.back().end, end);
-  const bool loops = stretch.wrap == Wrap::kLoop;
+  const bool loops = range.wrap == Wrap::kLoop;
   if (!loops) {
-    if (first_begin - stretch.begin < kSeamGap / 2) first_begin = -kNever;
+    if (first_begin - range.begin < kSeamGap / 2) first_begin = -kNever;
     if (end - last_end < kSeamGap / 2) last_end = kNever;
-  } else if (stretch.length - (last_end - first_begin) < kSeamGap) {
+  } else if (range.length - (last_end - first_begin) < kSeamGap) {
     if (contacts.size() == 1) return kNever;
-    first_begin = contacts.back().begin - stretch.length;
-    last_end = contacts.front().end + stretch.length;
+    first_begin = contacts.back().begin - range.length;
+    last_end = contacts.front().end + range.length;
   }
 
   const auto depth_in = [&](const Contact& contact, double at) {
@@ -178,8 +178,8 @@ double contact_depth(const Stretch& stretch, int joint, double time) noexcept {
   double depth = next == contacts.end() ? -kNever : depth_in(*next, time);
   if (next != contacts.begin()) depth = std::max(depth, depth_in(next[-1], time));
   if (!loops) return depth;
-  return std::max({depth, depth_in(contacts.front(), time - stretch.length),
-                   depth_in(contacts.back(), time + stretch.length)});
+  return std::max({depth, depth_in(contacts.front(), time - range.length),
+                   depth_in(contacts.back(), time + range.length)});
 }
 
 std::vector<std::vector<int>> legs_in_contact(const Skeleton& skeleton,
@@ -205,7 +205,7 @@ std::vector<std::vector<int>> legs_in_contact(const Skeleton& skeleton,
 }  // namespace detail
 
 float contact_at(const Clip& clip, int joint, double time, bool loops) noexcept {
-  const detail::Stretch whole{clip, 0, clip.duration(), loops ? Wrap::kLoop : Wrap::kClamp};
+  const detail::ClipRange whole{clip, 0, clip.duration(), loops ? Wrap::kLoop : Wrap::kClamp};
   const double depth =
       detail::contact_depth(whole, joint, time > 0 ? std::min(time, whole.length) : 0);
   return static_cast<float>(std::clamp(depth, -detail::kContactHorizon, detail::kContactHorizon));

@@ -10,9 +10,9 @@ namespace tarsus::detail {
 /// A move of a clock, made safe: finite, and short enough for its events to be counted.
 [[nodiscard]] double usable_seconds(double seconds) noexcept;
 
-/// A part of a clip, repeated without end by its wrap. A *position* is seconds along that endless
-/// line. Everything is a function of positions, so two moves do just what their sum does.
-struct Stretch {
+/// A time range of a clip, repeated without end by its wrap. A *position* is seconds along that
+/// endless line. Everything is a function of positions, so two moves do just what their sum does.
+struct ClipRange {
   Clip clip;
   double begin = 0;
   double length = 0;
@@ -25,7 +25,7 @@ struct Stretch {
   [[nodiscard]] Placement travel(double from, double to) const noexcept;
 
   /// Fires the events after `from`, up to and at `to`; and if `is_first`, those at `from`.
-  /// Requires events in order and inside the stretch.
+  /// Requires events in order and inside the range.
   void fire(std::span<const Event> events, double from, double to, bool is_first,
             EventSink on_event) const;
 };
@@ -38,12 +38,12 @@ void remove_root_path(const Clip& clip, double time, std::span<const int> roots,
 /// How far ahead of a contact, or behind one, anything looks.
 inline constexpr double kContactHorizon = 0.5;
 
-/// The joint's contacts that reach into the stretch.
-[[nodiscard]] std::span<const Contact> contacts_in(const Stretch& stretch, int joint) noexcept;
+/// The joint's contacts that reach into the range.
+[[nodiscard]] std::span<const Contact> contacts_in(const ClipRange& range, int joint) noexcept;
 
 /// The clip's seconds from `time` to the nearest edge of one of the joint's contacts: positive
 /// inside one, and infinite if the joint is always or never down.
-[[nodiscard]] double contact_depth(const Stretch& stretch, int joint, double time) noexcept;
+[[nodiscard]] double contact_depth(const ClipRange& range, int joint, double time) noexcept;
 
 /// The joints that have contacts in any of the clips, by leg: the topmost, then those below it.
 [[nodiscard]] std::vector<std::vector<int>> legs_in_contact(const Skeleton& skeleton,

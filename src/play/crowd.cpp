@@ -8,12 +8,15 @@
 #include "play/names.hpp"
 #include "tarsus/anim/model_space.hpp"
 
+// Animation level of detail (LOD) by distance: a lower update rate, staggered across characters,
+// and fewer joints. Only posing is reduced, so root motion and events do not depend on the viewer.
+
 namespace tarsus {
 namespace {
 
 /// Each task has its own memory, so no thread needs a number. Enough for threads to end together.
 constexpr std::size_t kCrowdTasks = 64;
-constexpr std::size_t kLeastFiguresInATask = 16;
+constexpr std::size_t kLeastCharactersInATask = 16;
 
 Result<std::optional<JointMask>> mask_without(const Skeleton& skeleton,
                                               std::span<const std::string> resting) {
@@ -90,38 +93,39 @@ Result<Crowd> Crowd::create(Graph graph, Skin skin, std::span<const CrowdLevel> 
   return crowd;
 }
 
-void Crowd::update_figure(std::size_t index, GraphState& figure, const CrowdFrame& frame,
-                          Worker& worker, std::span<Mat3x4> palette) const {
+void Crowd::update_character(std::size_t index, GraphState& character, const CrowdFrame& frame,
+                             Worker& worker, std::span<Mat3x4> palette) const {
   const auto tell = [&](const Event& event) { frame.on_event(index, event); };
-  graph_.update(figure, frame.seconds, frame.on_event ? EventSink(tell) : EventSink());
+  graph_.update(character, frame.seconds, frame.on_event ? EventSink(tell) : EventSink());
 
-  const Vec3d away = figure.root.position - frame.viewer;
+  const Vec3d away = character.root.position - frame.viewer;
   const Level* level = &levels_.back();
   while (dot(away, away) < level->squared_distance) --level;
-  // By index, so that each update poses the same share of a level.
-  if (level->interval > 1 && (updates_ + index) % level->interval != 0 && index < known_figures_)
+  // By index, so that each update poses the same fraction of a level.
+  if (level->interval > 1 && (updates_ + index) % level->interval != 0 && index < known_characters_)
     return;
 
-  graph_.evaluate(figure, worker.scratch, worker.pose, level->detail ? &*level->detail : nullptr);
+  graph_.evaluate(character, worker.scratch, worker.pose,
+                  level->detail ? &*level->detail : nullptr);
   if (frame.on_pose) frame.on_pose(index, worker.pose);
   to_model_space(graph_.skeleton(), worker.pose, worker.model);
   to_skinning_matrices(skin_, worker.model, palette);
 }
 
-void Crowd::update(std::span<GraphState> figures, const CrowdFrame& frame,
+void Crowd::update(std::span<GraphState> characters, const CrowdFrame& frame,
                    std::span<Mat3x4> palettes, const ParallelFor& parallel_for) {
-  const std::size_t share =
-      std::max((figures.size() + kCrowdTasks - 1) / kCrowdTasks, kLeastFiguresInATask);
+  const std::size_t batch =
+      std::max((characters.size() + kCrowdTasks - 1) / kCrowdTasks, kLeastCharactersInATask);
   const auto run_task = [&](std::size_t task) {
-    for (std::size_t i = task * share; i < std::min((task + 1) * share, figures.size()); ++i) {
-      update_figure(i, figures[i], frame, workers_[task],
-                    palettes.subspan(i * palette_size(), palette_size()));
+    for (std::size_t i = task * batch; i < std::min((task + 1) * batch, characters.size()); ++i) {
+      update_character(i, characters[i], frame, workers_[task],
+                       palettes.subspan(i * palette_size(), palette_size()));
     }
   };
   // A std::function holds a reference without allocating.
-  run_parallel(parallel_for, (figures.size() + share - 1) / share, std::cref(run_task));
+  run_parallel(parallel_for, (characters.size() + batch - 1) / batch, std::cref(run_task));
   ++updates_;
-  known_figures_ = figures.size();
+  known_characters_ = characters.size();
 }
 
 }  // namespace tarsus

@@ -18,8 +18,8 @@ void ease(Eased<T>& eased, T target, double horizon, double seconds) noexcept {
   eased.rate = away * (6 * s * (s - 1) / horizon) + eased.rate * ((3 * s - 4) * s + 1);
 }
 
-/// The share of the way that is covered in `seconds`, if half is covered in `half_life`.
-[[nodiscard]] inline double covered_in(double seconds, double half_life) noexcept {
+/// The fraction of the way that is covered in `seconds`, if half is covered in `half_life`.
+[[nodiscard]] inline double damped_fraction(double seconds, double half_life) noexcept {
   return 1 - exp(-std::numbers::ln2 * seconds / half_life);
 }
 

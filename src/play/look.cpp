@@ -8,9 +8,12 @@
 #include "play/names.hpp"
 #include "tarsus/ik/joint_frames.hpp"
 
+// Look-at: aim IK down the spine, towards a yaw and a pitch that follow the target through a
+// spring.
+
 namespace tarsus::detail {
 
-Result<Look> make_look(const Skeleton& skeleton, const GraphLook& description) {
+Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& description) {
   const Vec3d forward = cast<double>(description.forward);
   const Vec3d ahead = normalized(forward * Vec3d{1, 0, 1});
   if (description.joints.empty())
@@ -21,9 +24,9 @@ Result<Look> make_look(const Skeleton& skeleton, const GraphLook& description) {
     return failure(ErrorCode::kBadInput, "the limit and the smoothing must not be negative");
   }
   // A spring covers half its way in about 0.6 of its horizon.
-  Look look{.ahead = ahead,
-            .limit = description.limit,
-            .horizon = std::max(description.smoothing / 0.6, 1e-6)};
+  LookAt look{.ahead = ahead,
+              .limit = description.limit,
+              .horizon = std::max(description.smoothing / 0.6, 1e-6)};
   for (const std::string& name : description.joints) {
     const Result<int> joint = joint_by_name(skeleton, name);
     if (!joint) return failure(joint.error());
@@ -41,8 +44,8 @@ Result<Look> make_look(const Skeleton& skeleton, const GraphLook& description) {
   return look;
 }
 
-void apply_look(const Look& look, std::optional<Vec3d> target, double seconds, Eased<Vec3d>& gaze,
-                Pose& pose) noexcept {
+void apply_look_at(const LookAt& look, std::optional<Vec3d> target, double seconds,
+                   Eased<Vec3d>& gaze, Pose& pose) noexcept {
   constexpr Vec3d kUp{0, 1, 0};
   constexpr double kFar = 1e4;
   constexpr double kLeastWeight = 1e-4;

@@ -8,7 +8,7 @@
 
 namespace tarsus::detail {
 
-struct Look {
+struct LookAt {
   std::vector<AimJoint> joints;
   /// Straight ahead, in model space and in the head's own frame.
   Vec3d ahead;
@@ -17,11 +17,11 @@ struct Look {
   double horizon = 0;
 };
 
-[[nodiscard]] Result<Look> make_look(const Skeleton& skeleton, const GraphLook& description);
+[[nodiscard]] Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& description);
 
-/// Eases the gaze towards a target in model space, or lets go of it, and turns the joints. The gaze
-/// is a yaw and a pitch from straight ahead, so it crosses from side to side by the front.
-void apply_look(const Look& look, std::optional<Vec3d> target, double seconds, Eased<Vec3d>& gaze,
-                Pose& pose) noexcept;
+/// Eases the gaze towards a target in model space, or lets go of it, and rotates the joints. The
+/// gaze is a yaw and a pitch from straight ahead, so it crosses from side to side by the front.
+void apply_look_at(const LookAt& look, std::optional<Vec3d> target, double seconds,
+                   Eased<Vec3d>& gaze, Pose& pose) noexcept;
 
 }  // namespace tarsus::detail

@@ -13,7 +13,7 @@ Playback::Playback(Clip clip, Wrap wrap, double time) noexcept
     : clip_(clip), position_(time > 0 ? std::min(time, clip.duration()) : 0), wrap_(wrap) {}
 
 double Playback::time() const noexcept {
-  return detail::Stretch{clip_, 0, clip_.duration(), wrap_}.time_at(position_);
+  return detail::ClipRange{clip_, 0, clip_.duration(), wrap_}.time_at(position_);
 }
 
 bool Playback::finished() const noexcept {
@@ -21,15 +21,15 @@ bool Playback::finished() const noexcept {
 }
 
 Placement Playback::advance(double seconds, EventSink on_event) {
-  const detail::Stretch stretch{clip_, 0, clip_.duration(), wrap_};
+  const detail::ClipRange range{clip_, 0, clip_.duration(), wrap_};
   const double from = position_;
   // Each lap's events are fired, so a move must have a bound.
   constexpr double kMostLaps = 1e7;
-  const double most = std::max(3600.0, kMostLaps * stretch.length);
+  const double most = std::max(3600.0, kMostLaps * range.length);
   if (std::isfinite(seconds)) position_ += std::clamp(seconds, -most, most);
-  if (wrap_ == Wrap::kClamp) position_ = std::clamp(position_, 0.0, stretch.length);
-  stretch.fire(clip_.events(), from, position_, !std::exchange(started_, true), on_event);
-  return stretch.travel(from, position_);
+  if (wrap_ == Wrap::kClamp) position_ = std::clamp(position_, 0.0, range.length);
+  range.fire(clip_.events(), from, position_, !std::exchange(started_, true), on_event);
+  return range.travel(from, position_);
 }
 
 void sample_in_place(const Clip& clip, double time, Pose& out) noexcept {

@@ -9,7 +9,7 @@ namespace {
 
 double first_update_at(double time, double rate) { return std::ceil(time * rate - 1e-6); }
 
-std::uint64_t stirred(std::uint64_t hash, std::uint64_t word) {
+std::uint64_t hash_combine(std::uint64_t hash, std::uint64_t word) {
   return std::rotl(hash ^ word, 29) * 0x9E3779B97F4A7C15U + 1;
 }
 
@@ -42,11 +42,11 @@ void step_script(const Script& script, Character& character, ScriptProgress& pro
 
   for (const Mat4& matrix : character.matrices()) {
     for (const float number : matrix.m)
-      progress.hash = stirred(progress.hash, std::bit_cast<std::uint32_t>(number));
+      progress.hash = hash_combine(progress.hash, std::bit_cast<std::uint32_t>(number));
   }
   const auto& [position, heading] = character.root();
   for (const double number : {position.x, position.y, position.z, heading}) {
-    progress.hash = stirred(progress.hash, std::bit_cast<std::uint64_t>(number));
+    progress.hash = hash_combine(progress.hash, std::bit_cast<std::uint64_t>(number));
   }
 }
 

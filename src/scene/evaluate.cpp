@@ -19,8 +19,8 @@ struct Position {
 /// Requires times.front() < time < times.back().
 std::size_t key_before(std::span<const double> times, double time) noexcept {
   const std::size_t last = times.size() - 1;
-  const double share = (time - times.front()) / (times.back() - times.front());
-  const auto guess = static_cast<std::size_t>(share * static_cast<double>(last));
+  const double fraction = (time - times.front()) / (times.back() - times.front());
+  const auto guess = static_cast<std::size_t>(fraction * static_cast<double>(last));
   // Rounding may put a time that is at a key on either side of it, so the guess may be one off.
   for (std::size_t key = guess == 0 ? 0 : guess - 1; key < std::min(guess + 2, last); ++key) {
     if (times[key] <= time && time < times[key + 1]) return key;

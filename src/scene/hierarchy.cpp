@@ -79,8 +79,8 @@ void premultiply(const Transformd& prefix, JointCurves& curves, Transformd& rest
   if (!curves.rotation) return;
   for (std::size_t i = 0; i < curves.rotation->values.size(); i += 4) {
     const std::span<double> v = std::span(curves.rotation->values).subspan(i, 4);
-    const Quatd turned = prefix.rotation * Quatd{v[0], v[1], v[2], v[3]};
-    std::ranges::copy(std::array{turned.x, turned.y, turned.z, turned.w}, v.begin());
+    const Quatd rotated = prefix.rotation * Quatd{v[0], v[1], v[2], v[3]};
+    std::ranges::copy(std::array{rotated.x, rotated.y, rotated.z, rotated.w}, v.begin());
   }
 }
 

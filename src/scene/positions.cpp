@@ -76,32 +76,33 @@ class CurveReader {
 };
 
 /// `parent` times the vector (x, y, z), along one axis.
-inline double turned_by(const Columns<9>& parent, std::size_t axis, std::size_t t, double x,
-                        double y, double z) {
+inline double transform_row(const Columns<9>& parent, std::size_t axis, std::size_t t, double x,
+                            double y, double z) {
   return parent[axis][t] * x + parent[3 + axis][t] * y + parent[6 + axis][t] * z;
 }
 
 void move_below(const PlacedJoint& parent, const Columns<3>& move, Columns<3>& __restrict origin) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     for (std::size_t t = 0; t < kTimesAtOnce; ++t) {
-      origin[axis][t] = turned_by(parent.axes, axis, t, move[0][t], move[1][t], move[2][t]) +
+      origin[axis][t] = transform_row(parent.axes, axis, t, move[0][t], move[1][t], move[2][t]) +
                         parent.origin[axis][t];
     }
   }
 }
 
-void turn_below(const Columns<9>& parent, const Columns<4>& turn, Columns<9>& __restrict axes) {
+void rotate_below(const Columns<9>& parent, const Columns<4>& rotation,
+                  Columns<9>& __restrict axes) {
   for (std::size_t t = 0; t < kTimesAtOnce; ++t) {
     // As to_matrix(Quat), without its branch for a quaternion of zero.
-    const Quatd q{turn[0][t], turn[1][t], turn[2][t], turn[3][t]};
+    const Quatd q{rotation[0][t], rotation[1][t], rotation[2][t], rotation[3][t]};
     const auto [x, y, z] = q.xyz() * (2 / dot(q, q));
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      axes[axis][t] =
-          turned_by(parent, axis, t, 1 - (q.y * y + q.z * z), q.x * y + q.w * z, q.x * z - q.w * y);
-      axes[3 + axis][t] =
-          turned_by(parent, axis, t, q.x * y - q.w * z, 1 - (q.x * x + q.z * z), q.y * z + q.w * x);
-      axes[6 + axis][t] =
-          turned_by(parent, axis, t, q.x * z + q.w * y, q.y * z - q.w * x, 1 - (q.x * x + q.y * y));
+      axes[axis][t] = transform_row(parent, axis, t, 1 - (q.y * y + q.z * z), q.x * y + q.w * z,
+                                    q.x * z - q.w * y);
+      axes[3 + axis][t] = transform_row(parent, axis, t, q.x * y - q.w * z, 1 - (q.x * x + q.z * z),
+                                        q.y * z + q.w * x);
+      axes[6 + axis][t] = transform_row(parent, axis, t, q.x * z + q.w * y, q.y * z - q.w * x,
+                                        1 - (q.x * x + q.y * y));
     }
   }
 }
@@ -123,8 +124,8 @@ void place_in_blocks(const Scene& scene, const SourceClip& clip, std::span<const
   for (const SourceJoint& joint : scene.joints) has_child[joint.parent + 1] = true;
 
   Columns<3> vector{};
-  Columns<4> turn{};
-  turn[3].fill(1);
+  Columns<4> rotation{};
+  rotation[3].fill(1);
   for (std::size_t first = 0; first < times.size(); first += kTimesAtOnce) {
     const std::size_t used = std::min(kTimesAtOnce, times.size() - first);
     CurveReader reader(times.subspan(first, used));
@@ -140,8 +141,8 @@ void place_in_blocks(const Scene& scene, const SourceClip& clip, std::span<const
         positions[(first + t) * count + joint] = {origin[0][t], origin[1][t], origin[2][t]};
       if (!has_child[joint + 1]) continue;
 
-      reader.read(curves.rotation, rest.rotation, turn);
-      turn_below(parent.axes, turn, axes);
+      reader.read(curves.rotation, rest.rotation, rotation);
+      rotate_below(parent.axes, rotation, axes);
       if (!curves.scale && rest.scale == Vec3d{1, 1, 1}) continue;
       reader.read(curves.scale, rest.scale, vector);
       scale_axes(vector, axes);

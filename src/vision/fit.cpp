@@ -1,5 +1,8 @@
 #include "vision/fit.hpp"
 
+// Robust homography refinement by iteratively reweighted least squares, with a prior on the change
+// so that a few points are enough.
+
 namespace tarsus::detail::vision {
 namespace {
 
@@ -24,19 +27,19 @@ struct Warp {
   }
 };
 
-void measure_misses(const Homography& frame_from_picture, std::span<Observation> observations) {
+void measure_residuals(const Homography& frame_from_target, std::span<Observation> observations) {
   for (Observation& seen : observations) {
     const Symmetric& sure = seen.information;
-    const Point error = seen.frame - frame_from_picture(seen.picture);
-    seen.miss = std::sqrt(std::max(sure.weigh(error), 0.0) / sure.largest_eigenvalue());
+    const Point error = seen.frame - frame_from_target(seen.target);
+    seen.residual = std::sqrt(std::max(sure.weigh(error), 0.0) / sure.largest_eigenvalue());
   }
 }
 
 /// The median miss, or `least` if that is more, to within a tenth. Bisection needs no buffer.
-double typical_miss(std::span<const Observation> observations, double least) {
+double median_residual(std::span<const Observation> observations, double least) {
   const auto covers_half = [&](double limit) {
     std::size_t within = 0;
-    for (const Observation& seen : observations) within += seen.miss <= limit ? 1 : 0;
+    for (const Observation& seen : observations) within += seen.residual <= limit ? 1 : 0;
     return 2 * within >= observations.size();
   };
   if (covers_half(least)) return least;
@@ -50,8 +53,9 @@ double typical_miss(std::span<const Observation> observations, double least) {
 }
 
 /// Geman and McClure's weights, which let a far outlier pull hardly at all.
-void assign_trust(std::span<Observation> observations, double scale) {
-  for (Observation& seen : observations) seen.trust = 1 / square(1 + square(seen.miss / scale));
+void assign_weights(std::span<Observation> observations, double scale) {
+  for (Observation& seen : observations)
+    seen.weight = 1 / square(1 + square(seen.residual / scale));
 }
 
 }  // namespace
@@ -67,20 +71,20 @@ std::optional<Fit> fit_homography(const Homography& start, std::span<Observation
   Fit fit{start};
   std::optional<WarpEquations::Solution> solved;
   WarpEquations::Vector total{};
-  measure_misses(start, observations);
+  measure_residuals(start, observations);
   for (int step = 0; step < limits.steps; ++step) {
-    const double typical = typical_miss(observations, limits.tolerance / 64);
-    assign_trust(observations, std::max(4 * typical, limits.tolerance));
+    const double typical = median_residual(observations, limits.tolerance / 64);
+    assign_weights(observations, std::max(4 * typical, limits.tolerance));
     WarpEquations equations;
     for (const Observation& seen : observations) {
-      const Point at = fit.frame_from_picture(seen.picture);
+      const Point at = fit.frame_from_target(seen.target);
       const auto [along_x, along_y] = warp.derivatives(at);
       // Misses that remain after a step are errors of the model, which sharp pixels do not lessen.
-      const double humility =
+      const double damping =
           step == 0 ? 1 : 1 / (1 + square(typical) * seen.information.largest_eigenvalue());
-      equations.add(along_x, along_y, seen.frame - at, seen.information * (seen.trust * humility));
+      equations.add(along_x, along_y, seen.frame - at, seen.information * (seen.weight * damping));
     }
-    // A picture is likelier to shift than to stretch, and to stretch than to taper.
+    // A target is likelier to shift than to stretch, and to stretch than to taper.
     constexpr WarpEquations::Vector kSlacks{4, 4, 1, 1, 1, 1, 0.3, 0.3};
     for (std::size_t i = 0; i < total.size(); ++i) {
       equations.hold(i, -total[i], 1 / square(limits.slack * kSlacks[i]));
@@ -89,14 +93,14 @@ std::optional<Fit> fit_homography(const Homography& start, std::span<Observation
     if (!solved) return std::nullopt;
     const WarpEquations::Vector& change = solved->unknowns;
     for (std::size_t i = 0; i < total.size(); ++i) total[i] += change[i];
-    fit.frame_from_picture = warp.homography(change) * fit.frame_from_picture;
-    measure_misses(fit.frame_from_picture, observations);
+    fit.frame_from_target = warp.homography(change) * fit.frame_from_target;
+    measure_residuals(fit.frame_from_target, observations);
   }
 
   const auto in_front = [&](const Observation& seen) {
-    return fit.frame_from_picture.depth(seen.picture) > 0;
+    return fit.frame_from_target.depth(seen.target) > 0;
   };
-  if (!solved || !(determinant(fit.frame_from_picture.matrix) > 0) ||
+  if (!solved || !(determinant(fit.frame_from_target.matrix) > 0) ||
       !std::ranges::all_of(observations, in_front)) {
     return std::nullopt;
   }

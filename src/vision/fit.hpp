@@ -57,16 +57,16 @@ class LeastSquares {
   Vector right_{};
 };
 
-/// A point of the picture, and where it was seen.
+/// A point of the target, and where it was seen.
 struct Observation {
-  Point picture;
+  Point target;
   Point frame;
   /// The inverse covariance of `frame`. On an edge it says nothing along that edge.
   Symmetric information;
   /// Set by fitting: pixels from the fit, in the direction that the observation is sure of.
-  double miss = 0;
+  double residual = 0;
   /// Set by fitting: from 1 down to 0 for an outlier.
-  double trust = 1;
+  double weight = 1;
 };
 
 struct FitLimits {
@@ -79,13 +79,13 @@ struct FitLimits {
 };
 
 struct Fit {
-  Homography frame_from_picture;
+  Homography frame_from_target;
   /// The RMS error to expect, in pixels, at the corners of the rectangle round what was seen.
   double uncertainty = 0;
 };
 
 /// Refines `start` by reweighted least squares, on the scale of the median miss.
-/// Empty if there are under three observations, or they fold the picture over.
+/// Empty if there are under three observations, or they fold the target over.
 [[nodiscard]] std::optional<Fit> fit_homography(const Homography& start,
                                                 std::span<Observation> observations,
                                                 const FitLimits& limits);

@@ -17,7 +17,7 @@ namespace tarsus::detail::vision {
 /// Float buffers that kernels write need this many spare elements.
 inline constexpr int kSpareLanes = 8;
 
-/// In a picture's planes, the grey level of what is not part of it.
+/// In a target's planes, the grey level of what is not part of it.
 inline constexpr std::uint8_t kAbsent = 0;
 
 /// How to resample a plane. Coordinates here count from pixel centres.
@@ -37,8 +37,8 @@ struct Corner {
 
 using Descriptor = std::array<std::uint64_t, 4>;
 
-/// What a corner looks like, turned so that its brighter side is along +x.
-struct Appearance {
+/// What a corner looks like, rotated so that its brighter side is along +x.
+struct OrientedDescriptor {
   Descriptor bits;
   /// That side's direction in the image.
   float cos = 1;
@@ -46,7 +46,7 @@ struct Appearance {
 };
 
 /// How far from its corner an appearance reaches, in pixels.
-inline constexpr float kAppearanceRadius = 12;
+inline constexpr float kDescriptorRadius = 12;
 
 /// The images that a patch is explained by, and last the patch itself.
 enum Channel : std::uint8_t {
@@ -71,22 +71,24 @@ struct Kernels {
   /// BT.601 luma.
   void (*rgba_to_grey)(const std::uint8_t* rgba, int count, std::uint8_t* grey);
   /// Filters by 1 3 3 1 each way. `half` has its size.
-  void (*halve)(const Plane& plane, Plane& half);
+  void (*halve)(const GreyImage& plane, GreyImage& half);
   /// Filters by 1 4 6 4 1 each way. `smoothed` has its size.
-  void (*smooth)(const Plane& plane, Plane& smoothed);
+  void (*smooth)(const GreyImage& plane, GreyImage& smoothed);
   /// Writes packed rows, with NaN wherever a sample is outside the plane or touches kAbsent.
   /// Requires columns >= 8.
-  void (*resample)(const Plane& plane, const Resampling& how, int columns, int rows, float* out);
+  void (*resample)(const GreyImage& plane, const Resampling& how, int columns, int rows,
+                   float* out);
   /// Appends the local maxima of corner strength that exceed `least`, in the order of rows.
-  void (*find_corners)(const Plane& smoothed, float least, std::vector<float>& scratch,
+  void (*find_corners)(const GreyImage& smoothed, float least, std::vector<float>& scratch,
                        std::vector<Corner>& corners);
-  Appearance (*describe)(const Plane& smoothed, int x, int y);
+  OrientedDescriptor (*describe)(const GreyImage& smoothed, int x, int y);
   /// The Hamming distance from `bits` to each of those chosen from `all`.
   void (*distances)(const Descriptor& bits, const Descriptor* all,
                     std::span<const std::uint16_t> chosen, std::uint16_t* out);
   /// Compares the square of `size` pixels at (x, y) with `expected`, which has one more pixel on
   /// each side. Leaves out pixels next to a NaN. Grey levels are less 128.
-  void (*moments)(const float* expected, int size, const Plane& frame, int x, int y, Moments& out);
+  void (*moments)(const float* expected, int size, const GreyImage& frame, int x, int y,
+                  Moments& out);
 };
 
 /// Those of the best instruction set that this CPU has.

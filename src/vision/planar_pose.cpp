@@ -3,6 +3,10 @@
 #include "tarsus/core/units.hpp"
 #include "vision/fit.hpp"
 
+// Planar pose by IPPE (Collins and Bartoli, "Infinitesimal Plane-Based Pose Estimation", 2014).
+// Both of its solutions are refined by Gauss-Newton on the reprojection error, and the focal length
+// is estimated recursively over views.
+
 namespace tarsus::detail::vision {
 namespace {
 
@@ -15,32 +19,33 @@ double reprojection_cost(const Transformd& pose, const Lens& lens,
   const Homography projection = projection_of(pose, lens);
   double cost = 0;
   for (const Observation& seen : observations) {
-    cost += seen.trust * seen.information.weigh(seen.frame - projection(seen.picture));
+    cost += seen.weight * seen.information.weigh(seen.frame - projection(seen.target));
   }
   return cost;
 }
 
-/// The unknowns are a turn about the picture's origin, a move and, if there are seven, the
-/// logarithm of the focal length.
+/// The unknowns are a rotation about the target's origin, a translation and, if there are seven,
+/// the logarithm of the focal length.
 template <std::size_t N>
 LeastSquares<N> linearise(const Transformd& pose, const Lens& lens,
                           std::span<const Observation> observations) {
   const Mat3d axes = to_matrix(pose.rotation);
   LeastSquares<N> equations;
   for (const Observation& seen : observations) {
-    const Vec3d arm = axes * Vec3d{seen.picture.x, seen.picture.y, 0};
+    const Vec3d arm = axes * Vec3d{seen.target.x, seen.target.y, 0};
     const Vec3d point = arm + pose.translation;
     const double nearness = 1 / point.z;
     const Point offset{lens.focal_x * point.x * nearness, lens.focal_y * point.y * nearness};
     const auto derivatives = [&](Vec3d by_move, double by_focal) {
-      const Vec3d by_turn = cross(arm, by_move);
-      std::array<double, N> row{by_turn.x, by_turn.y, by_turn.z, by_move.x, by_move.y, by_move.z};
+      const Vec3d by_rotation = cross(arm, by_move);
+      std::array<double, N> row{by_rotation.x, by_rotation.y, by_rotation.z,
+                                by_move.x,     by_move.y,     by_move.z};
       if constexpr (N == 7) row[6] = by_focal;
       return row;
     };
     equations.add(derivatives(Vec3d{lens.focal_x, 0, -offset.x} * nearness, offset.x),
                   derivatives(Vec3d{0, lens.focal_y, -offset.y} * nearness, offset.y),
-                  seen.frame - lens.centre - offset, seen.information * seen.trust);
+                  seen.frame - lens.centre - offset, seen.information * seen.weight);
   }
   return equations;
 }
@@ -60,22 +65,22 @@ Lens zoomed(const Lens& lens, double log_zoom) {
 
 }  // namespace
 
-Homography projection_of(const Transformd& camera_from_picture, const Lens& lens) {
-  const Mat3d axes = to_matrix(camera_from_picture.rotation);
+Homography projection_of(const Transformd& camera_from_target, const Lens& lens) {
+  const Mat3d axes = to_matrix(camera_from_target.rotation);
   return frame_from_rays(lens) * Homography{Mat3d::from_columns(axes.column(0), axes.column(1),
-                                                                camera_from_picture.translation)};
+                                                                camera_from_target.translation)};
 }
 
-// Collins and Bartoli's infinitesimal plane-based pose: seen along the ray to the anchor, the map's
+// Seen along the ray to the anchor, the map's
 // derivative is the top of the rotation over the distance.
-std::array<Transformd, 2> poses_from(const Homography& frame_from_picture, Point anchor,
+std::array<Transformd, 2> poses_from(const Homography& frame_from_target, Point anchor,
                                      const Lens& lens) {
-  const Homography rays_from_picture = frame_from_rays(lens).inverse() * frame_from_picture;
-  const Point seen_at = rays_from_picture(anchor);
+  const Homography rays_from_target = frame_from_rays(lens).inverse() * frame_from_target;
+  const Point seen_at = rays_from_target(anchor);
   const Vec3d ray = normalized(Vec3d{seen_at.x, seen_at.y, 1});
   const Quatd camera_from_sight = shortest_arc_from_z(ray);
   const Homography sight_from_rays{to_matrix(conjugate(camera_from_sight))};
-  const Linear derivative = (sight_from_rays * rays_from_picture).derivative(anchor);
+  const Linear derivative = (sight_from_rays * rays_from_target).derivative(anchor);
 
   const double distance = 1 / std::sqrt(derivative.gram().largest_eigenvalue());
   const Linear top{derivative.x * distance, derivative.y * distance};
@@ -97,16 +102,16 @@ PlanarPose refine_pose(const Transformd& start, const Lens& lens,
   constexpr int kMostSteps = 6;
   PlanarPose best{start, reprojection_cost(start, lens, observations)};
   for (int step = 0; step < kMostSteps; ++step) {
-    const Transformd pose = best.camera_from_picture;
+    const Transformd pose = best.camera_from_target;
     const auto solved = linearise<6>(pose, lens, observations).solve();
     if (!solved) break;
     const auto& change = solved->unknowns;
     const double before = best.cost;
     // Head on, the cost is nearly flat in the lean, and a whole step overshoots.
-    for (const double share : {1.0, 0.25, 0.05}) {
-      const Vec3d turn = Vec3d{change[0], change[1], change[2]} * share;
-      const Transformd moved{pose.translation + Vec3d{change[3], change[4], change[5]} * share,
-                             normalized(Quatd::from_parts(turn / 2, 1) * pose.rotation)};
+    for (const double fraction : {1.0, 0.25, 0.05}) {
+      const Vec3d rotation = Vec3d{change[0], change[1], change[2]} * fraction;
+      const Transformd moved{pose.translation + Vec3d{change[3], change[4], change[5]} * fraction,
+                             normalized(Quatd::from_parts(rotation / 2, 1) * pose.rotation)};
       const double cost = reprojection_cost(moved, lens, observations);
       if (!(cost < before)) continue;
       best = {moved, cost};
@@ -119,7 +124,7 @@ PlanarPose refine_pose(const Transformd& start, const Lens& lens,
 
 std::optional<FocalEvidence> focal_evidence(const PlanarPose& pose, const Lens& lens,
                                             std::span<const Observation> observations) {
-  const auto solved = linearise<7>(pose.camera_from_picture, lens, observations).solve();
+  const auto solved = linearise<7>(pose.camera_from_target, lens, observations).solve();
   if (!solved) return std::nullopt;
   const double change = solved->unknowns[6];
   const double variance = solved->variance({0, 0, 0, 0, 0, 0, 1});
@@ -148,12 +153,12 @@ void FocalEstimate::learn(PlanarPose pose, std::span<const Observation> observat
     const double change = std::clamp(mean - log_zoom_, std::max(kLeastLogZoom - log_zoom_, -0.4),
                                      std::min(kMostLogZoom - log_zoom_, 0.4));
     log_zoom_ += change;
-    const Homography seen = projection_of(pose.camera_from_picture, lens);
+    const Homography seen = projection_of(pose.camera_from_target, lens);
     lens = zoomed(lens, change);
     if (std::abs(change) < 0.01) break;
-    const auto [one, other] = poses_from(seen, observations[observations.size() / 2].picture, lens);
+    const auto [one, other] = poses_from(seen, observations[observations.size() / 2].target, lens);
     const auto likeness = [&](const Transformd& candidate) {
-      return std::abs(dot(candidate.rotation, pose.camera_from_picture.rotation));
+      return std::abs(dot(candidate.rotation, pose.camera_from_target.rotation));
     };
     pose = refine_pose(likeness(one) > likeness(other) ? one : other, lens, observations);
   }

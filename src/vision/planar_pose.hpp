@@ -8,20 +8,21 @@
 #include "tarsus/vision/lens.hpp"
 #include "vision/fit.hpp"
 
-// The pose of a plane from its image. Here a pose takes picture coordinates (x, y, 0), in the
-// picture's pixels, to a camera that looks along +z with y down, like its image.
+// The pose of a plane from its image. Here a pose takes target coordinates (x, y, 0), in the
+// target's pixels, to a camera that looks along +z with y down, like its image.
 
 namespace tarsus::detail::vision {
 
 struct PlanarPose {
-  Transformd camera_from_picture;
-  /// The sum of the squared reprojection errors, each weighted by its information and trust.
+  Transformd camera_from_target;
+  /// The sum of the squared reprojection errors, each weighted by its information and robust
+  /// weight.
   double cost = 0;
 };
 
-/// The two poses that explain the homography round `anchor`: the picture leaning one way, and as
+/// The two poses that explain the homography round `anchor`: the target leaning one way, and as
 /// far the other way about the line of sight. Only perspective tells them apart.
-[[nodiscard]] std::array<Transformd, 2> poses_from(const Homography& frame_from_picture,
+[[nodiscard]] std::array<Transformd, 2> poses_from(const Homography& frame_from_target,
                                                    Point anchor, const Lens& lens);
 
 /// The nearest pose to `start` with the least reprojection error.
@@ -40,7 +41,7 @@ struct FocalEvidence {
 [[nodiscard]] std::optional<FocalEvidence> focal_evidence(
     const PlanarPose& pose, const Lens& lens, std::span<const Observation> observations);
 
-[[nodiscard]] Homography projection_of(const Transformd& camera_from_picture, const Lens& lens);
+[[nodiscard]] Homography projection_of(const Transformd& camera_from_target, const Lens& lens);
 
 /// The focal length of an unknown camera, as the weighted mean of what its views have said.
 class FocalEstimate {

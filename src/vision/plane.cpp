@@ -23,7 +23,7 @@ std::size_t stride_of(const ImageView& image) {
   return image.stride != 0 ? image.stride : row_bytes(image);
 }
 
-void Plane::resize(int width, int height) {
+void GreyImage::resize(int width, int height) {
   constexpr int kWidestVector = 32;
   width_ = width;
   height_ = height;
@@ -31,7 +31,7 @@ void Plane::resize(int width, int height) {
   bytes_.resize(static_cast<std::size_t>(stride_ * (height + 2 * kMargin)));
 }
 
-void Plane::fill_margin() {
+void GreyImage::fill_margin() {
   for (int y = 0; y < height_; ++y) {
     std::uint8_t* const pixels = row(y);
     std::memset(pixels - kMargin, pixels[0], kMargin);
@@ -64,7 +64,7 @@ Result<void> check_view(const ImageView& image) {
   return {};
 }
 
-void copy_as_grey(const ImageView& image, Plane& grey) {
+void copy_as_grey(const ImageView& image, GreyImage& grey) {
   grey.resize(image.width, image.height);
   for (int y = 0; y < image.height; ++y) {
     const std::uint8_t* const source = &image.bytes[y * stride_of(image)];
@@ -77,7 +77,7 @@ void copy_as_grey(const ImageView& image, Plane& grey) {
   grey.fill_margin();
 }
 
-void halve(const Plane& plane, Plane& half) {
+void halve(const GreyImage& plane, GreyImage& half) {
   half.resize(std::max(plane.width() / 2, 1), std::max(plane.height() / 2, 1));
   kernels().halve(plane, half);
   half.fill_margin();
@@ -91,30 +91,30 @@ void build_levels(Pyramid& pyramid) {
   for (std::size_t level = 1; level < count; ++level) halve(pyramid[level - 1], pyramid[level]);
 }
 
-std::size_t level_for(const Pyramid& picture, const Linear& footprint) {
+std::size_t level_for(const Pyramid& target, const Linear& footprint) {
   const double longest = std::sqrt(footprint.gram().largest_eigenvalue());
   const double shortest = std::abs(footprint.determinant()) / longest;
   const double step = std::max(shortest, longest / kMostTaps);
   std::size_t level = 0;
-  while (level + 1 < picture.size() && step > kWidestStep * level_scale(level)) ++level;
+  while (level + 1 < target.size() && step > kWidestStep * level_scale(level)) ++level;
   return level;
 }
 
-void render(const Pyramid& picture, const Homography& picture_from_view, int columns, int rows,
+void render(const Pyramid& target, const Homography& target_from_view, int columns, int rows,
             float* out) {
-  const Linear footprint = picture_from_view.derivative({columns / 2.0, rows / 2.0});
-  const std::size_t level = level_for(picture, footprint);
+  const Linear footprint = target_from_view.derivative({columns / 2.0, rows / 2.0});
+  const std::size_t level = level_for(target, footprint);
   const double shrink = 1 / level_scale(level);
   const Homography plane_from_output = Homography::scaling(shrink, {-0.5, -0.5}) *
-                                       picture_from_view * Homography::scaling(1, {0.5, 0.5});
+                                       target_from_view * Homography::scaling(1, {0.5, 0.5});
 
-  // A slanted view's pixel is long in the picture: spread some samples along it.
+  // A slanted view's pixel is long in the target: spread some samples along it.
   const Point along = footprint * footprint.gram().major_axis() * shrink;
   Resampling how{cast<float>(plane_from_output.matrix)};
   while (how.taps < kMostTaps && squared_length(along) > square(kWidestStep * how.taps)) ++how.taps;
   how.step_x = static_cast<float>(along.x / how.taps);
   how.step_y = static_cast<float>(along.y / how.taps);
-  kernels().resample(picture[level], how, columns, rows, out);
+  kernels().resample(target[level], how, columns, rows, out);
 }
 
 }  // namespace tarsus::detail::vision

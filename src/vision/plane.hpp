@@ -11,7 +11,7 @@
 namespace tarsus::detail::vision {
 
 /// Grey pixels inside a margin, which lets kernels run over the edges without a check.
-class Plane {
+class GreyImage {
  public:
   static constexpr int kMargin = 16;
 
@@ -36,7 +36,7 @@ class Plane {
 };
 
 /// An image, then each half of the one before. A point's coordinates halve exactly.
-using Pyramid = std::vector<Plane>;
+using Pyramid = std::vector<GreyImage>;
 
 /// The pixels of the first level that span one of this level.
 [[nodiscard]] constexpr double level_scale(std::size_t level) { return 1U << level; }
@@ -47,20 +47,20 @@ using Pyramid = std::vector<Plane>;
 /// Fails with kInvalidArgument unless the view's bytes hold its size.
 [[nodiscard]] Result<void> check_view(const ImageView& image);
 
-void copy_as_grey(const ImageView& image, Plane& grey);
-void halve(const Plane& plane, Plane& half);
+void copy_as_grey(const ImageView& image, GreyImage& grey);
+void halve(const GreyImage& plane, GreyImage& half);
 
 /// Makes the other levels from the first, down to about eight pixels on the shorter side.
 void build_levels(Pyramid& pyramid);
 
-/// The level of `picture` whose pixels best match those of a view, where one pixel of that view
+/// The level of `target` whose pixels best match those of a view, where one pixel of that view
 /// spans `footprint` of the first level.
-[[nodiscard]] std::size_t level_for(const Pyramid& picture, const Linear& footprint);
+[[nodiscard]] std::size_t level_for(const Pyramid& target, const Linear& footprint);
 
-/// Draws `picture` as a view shows it, filtered for its scale and slant at the view's middle.
-/// Writes packed rows and up to kSpareLanes more values, with NaN where there is no picture.
+/// Draws `target` as a view shows it, filtered for its scale and slant at the view's middle.
+/// Writes packed rows and up to kSpareLanes more values, with NaN where there is no target.
 /// Requires columns >= 8.
-void render(const Pyramid& picture, const Homography& picture_from_view, int columns, int rows,
+void render(const Pyramid& target, const Homography& target_from_view, int columns, int rows,
             float* out);
 
 }  // namespace tarsus::detail::vision

@@ -14,12 +14,12 @@ inline constexpr int kTextureCell = 8;
 /// Texture under this is no better than a camera's noise.
 inline constexpr int kLeastTexture = 8;
 
-/// All that is learnt of a picture. "Picture" coordinates are pixels of its first level.
-struct Reference {
+/// All that is learnt of a target. "Target" coordinates are pixels of its first level.
+struct ImageTarget {
   Pyramid levels;
   /// For each level, a coarse map of its slopes: four times the mean of |dx| + |dy|.
-  std::vector<Plane> texture;
-  /// In picture coordinates. Not whole if an image of an odd size was halved.
+  std::vector<GreyImage> texture;
+  /// In target coordinates. Not whole if an image of an odd size was halved.
   Point size;
   /// The length, in a pose's unit, of one pixel.
   double pixel_length = 1;
@@ -37,15 +37,15 @@ struct Reference {
   }
 };
 
-/// One map of Reference::texture.
-[[nodiscard]] Plane map_texture(const Plane& level);
+/// One map of ImageTarget::texture.
+[[nodiscard]] GreyImage map_texture(const GreyImage& level);
 
-/// What will make the picture track poorly, as a sentence; empty if nothing will.
+/// What will make the target track poorly, as a sentence; empty if nothing will.
 /// Requires its levels and texture.
-[[nodiscard]] std::string judge_texture(const Reference& picture);
+[[nodiscard]] std::string texture_warning(const ImageTarget& target);
 
-/// The features of a picture as cameras would see it from near and far, and from each side.
+/// The features of a target as cameras would see it from near and far, and from each side.
 /// This is done once so that frames need only be described as they are, at whole octaves.
-[[nodiscard]] Features describe_views(const Reference& picture);
+[[nodiscard]] Features describe_views(const ImageTarget& target);
 
 }  // namespace tarsus::detail::vision

@@ -2,14 +2,17 @@
 
 #include <numbers>
 
+// Resolves the two-fold ambiguity of a planar pose by evidence summed over frames, and filters the
+// result.
+
 namespace tarsus::detail::vision {
 namespace {
 
 /// From the solver's spaces (see planar.hpp) to the public ones, and back.
 class Spaces {
  public:
-  explicit Spaces(const Reference& picture)
-      : centre_{picture.size.x / 2, picture.size.y / 2, 0}, length_(picture.pixel_length) {}
+  explicit Spaces(const ImageTarget& target)
+      : centre_{target.size.x / 2, target.size.y / 2, 0}, length_(target.pixel_length) {}
 
   [[nodiscard]] Transformd to_public(const Transformd& pose) const {
     return {rotate(kFlip, transform_point(pose, centre_)) * length_, kFlip * pose.rotation * kLay};
@@ -37,7 +40,7 @@ bool Track::is_recent(double seconds) const {
 }
 
 Homography Track::predict(double seconds) const {
-  const Homography& latest = alignment_.fit.frame_from_picture;
+  const Homography& latest = alignment_.fit.frame_from_target;
   if (!in_view_ || !continues_ || seconds_ <= earlier_seconds_) return latest;
   const double steps = std::clamp((seconds - seconds_) / (seconds_ - earlier_seconds_), 0.0, 2.0);
   // Only the affine part goes on: a taper is often too weakly measured, and would run away.
@@ -49,64 +52,65 @@ Homography Track::predict(double seconds) const {
 
 bool Track::coincides_with(const Track& other) const {
   const auto shows_middle_of = [](const Track& a, const Track& b) {
-    const Point middle = b.alignment_.fit.frame_from_picture(b.seen_area_.centre());
-    const Point at = a.alignment_.fit.frame_from_picture.inverse()(middle) - a.seen_area_.centre();
+    const Point middle = b.alignment_.fit.frame_from_target(b.seen_area_.centre());
+    const Point at = a.alignment_.fit.frame_from_target.inverse()(middle) - a.seen_area_.centre();
     const Point size = a.seen_area_.high - a.seen_area_.low;
     return std::abs(at.x) < size.x / 4 && std::abs(at.y) < size.y / 4;
   };
   return shows_middle_of(*this, other) && shows_middle_of(other, *this);
 }
 
-void Track::see(const Alignment& alignment, std::span<const Observation> evidence, double seconds,
+void Track::see(const Alignment& alignment, std::span<const Observation> inliers, double seconds,
                 bool followed) {
   continues_ = followed;
-  earlier_ = alignment_.fit.frame_from_picture;
+  earlier_ = alignment_.fit.frame_from_target;
   earlier_seconds_ = seconds_;
   alignment_ = alignment;
   seconds_ = seconds;
   in_view_ = ever_seen_ = true;
-  evidence_.assign(evidence.begin(), evidence.end());
+  inliers_.assign(inliers.begin(), inliers.end());
   seen_area_ = {};
-  for (const Observation& seen : evidence_) seen_area_.add(seen.picture);
-  if (!followed) taught_.reset();
+  for (const Observation& seen : inliers_) seen_area_.add(seen.target);
+  if (!followed) calibrated_view_.reset();
 }
 
 std::array<PlanarPose, 2> Track::candidate_poses(const Lens& lens) const {
-  const auto [one, other] =
-      poses_from(alignment_.fit.frame_from_picture, seen_area_.centre(), lens);
-  std::array poses{refine_pose(one, lens, evidence_), refine_pose(other, lens, evidence_)};
+  const auto [one, other] = poses_from(alignment_.fit.frame_from_target, seen_area_.centre(), lens);
+  std::array poses{refine_pose(one, lens, inliers_), refine_pose(other, lens, inliers_)};
   if (poses[1].cost < poses[0].cost) std::swap(poses[0], poses[1]);
   return poses;
 }
 
-void Track::teach(FocalEstimate& focal, Lens& lens) {
+void Track::refine_focal_length(FocalEstimate& focal, Lens& lens) {
   // The same view has the same errors: counting it again would only make the lens wander at rest.
-  const Homography& view = alignment_.fit.frame_from_picture;
-  if (taught_ && separation(*taught_, view, seen_area_.corners()) < 0.04 * lens.focal_x) return;
-  taught_ = view;
-  focal.learn(candidate_poses(lens)[0], evidence_, lens);
+  const Homography& view = alignment_.fit.frame_from_target;
+  if (calibrated_view_ &&
+      separation(*calibrated_view_, view, seen_area_.corners()) < 0.04 * lens.focal_x)
+    return;
+  calibrated_view_ = view;
+  focal.learn(candidate_poses(lens)[0], inliers_, lens);
 }
 
 Transformd Track::choose_pose(const Lens& lens) {
   const auto [better, worse] = candidate_poses(lens);
   const auto likeness = [&](const PlanarPose& pose) {
-    return std::abs(dot(pose.camera_from_picture.rotation, rotation_));
+    return std::abs(dot(pose.camera_from_target.rotation, rotation_));
   };
   // Keep leaning the same way until frames enough have spoken for the other.
-  constexpr double kDoubtToSwitch = 20;
-  const double noise = std::max(better.cost / (2.0 * static_cast<double>(evidence_.size())), 1.0);
+  constexpr double kEvidenceToFlip = 20;
+  const double noise = std::max(better.cost / (2.0 * static_cast<double>(inliers_.size())), 1.0);
   const double lead = (worse.cost - better.cost) / noise;
   const bool disputed = continues_ && likeness(worse) > likeness(better);
-  doubt_ = continues_ ? std::max(doubt_ + (disputed ? lead : -lead), 0.0) : 0;
-  const bool stays = disputed && doubt_ < kDoubtToSwitch;
-  if (disputed && !stays) doubt_ = 0;
-  const Transformd& pose = (stays ? worse : better).camera_from_picture;
+  flip_evidence_ = continues_ ? std::max(flip_evidence_ + (disputed ? lead : -lead), 0.0) : 0;
+  const bool stays = disputed && flip_evidence_ < kEvidenceToFlip;
+  if (disputed && !stays) flip_evidence_ = 0;
+  const Transformd& pose = (stays ? worse : better).camera_from_target;
   rotation_ = pose.rotation;
   return pose;
 }
 
-void Track::steady(const Transformd& measured, const Lens& lens) {
-  const Spaces spaces(*picture_);
+void Track::smooth(const Transformd& measured, const Lens& lens) {
+  const Spaces spaces(*target_);
   // Speed is judged in the frame, where it shows and where the noise is known.
   constexpr double kLeastNoise = 0.03;
   const auto gap = [&](const Transformd& a, const Transformd& b) {
@@ -118,20 +122,20 @@ void Track::steady(const Transformd& measured, const Lens& lens) {
   const Transformd pose = spaces.to_public(measured);
   filter_.update(pose, seconds_, gap(filter_.pose(), pose));
 
-  const Homography& aligned = alignment_.fit.frame_from_picture;
+  const Homography& aligned = alignment_.fit.frame_from_target;
   const bool averages = filter_.gain() < 1;
-  steadied_ = averages ? mix(steadied_, aligned, filter_.gain(), seen_area_.centre()) : aligned;
-  // Any change at all makes a figure's edges crawl, so one that is well within the noise waits.
+  smoothed_ = averages ? mix(smoothed_, aligned, filter_.gain(), seen_area_.centre()) : aligned;
+  // Any change at all makes a character's edges crawl, so one that is well within the noise waits.
   constexpr double kLeastGapShown = 0.5;
   if (!averages || !(gap(shown_, filter_.pose()) < kLeastGapShown)) shown_ = filter_.pose();
 }
 
 Sighting Track::report(const Lens& lens) {
-  steady(choose_pose(lens), lens);
+  smooth(choose_pose(lens), lens);
   patches_.clear();
-  for (const Observation& seen : evidence_) patches_.push_back(seen.frame);
-  Quad corners = rectangle({}, picture_->size);
-  for (Point& corner : corners) corner = steadied_(corner);
+  for (const Observation& seen : inliers_) patches_.push_back(seen.frame);
+  Quad corners = rectangle({}, target_->size);
+  for (Point& corner : corners) corner = smoothed_(corner);
   return {true, seconds_, shown_, corners, alignment_.agreement(), patches_};
 }
 

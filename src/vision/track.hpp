@@ -10,13 +10,13 @@
 
 namespace tarsus::detail::vision {
 
-/// One picture through time: from its alignment in each frame to a steady pose.
+/// One target through time: from its alignment in each frame to a filtered pose.
 class Track {
  public:
-  Track(std::shared_ptr<const Reference> picture, double smoothing)
-      : picture_(std::move(picture)), filter_(smoothing) {}
+  Track(std::shared_ptr<const ImageTarget> target, double smoothing)
+      : target_(std::move(target)), filter_(smoothing) {}
 
-  [[nodiscard]] const Reference& picture() const { return *picture_; }
+  [[nodiscard]] const ImageTarget& target() const { return *target_; }
   /// Whether it is in the latest frame that was searched for it.
   [[nodiscard]] bool in_view() const { return in_view_; }
   /// Whether its last alignment began from the one before.
@@ -30,23 +30,23 @@ class Track {
   [[nodiscard]] bool coincides_with(const Track& other) const;
 
   /// `followed` says that the alignment began from this track's last one.
-  void see(const Alignment& alignment, std::span<const Observation> evidence, double seconds,
+  void see(const Alignment& alignment, std::span<const Observation> inliers, double seconds,
            bool followed);
   void lose() { in_view_ = false; }
   /// Loses it, and where it was.
   void forget() { in_view_ = ever_seen_ = false; }
 
   /// Lets a view that differs from the last one used refine the lens. Requires in_view().
-  void teach(FocalEstimate& focal, Lens& lens);
-  /// Solves and steadies the pose. Requires in_view(), and one call for each see().
+  void refine_focal_length(FocalEstimate& focal, Lens& lens);
+  /// Solves and filters the pose. Requires in_view(), and one call for each see().
   [[nodiscard]] Sighting report(const Lens& lens);
 
  private:
   [[nodiscard]] std::array<PlanarPose, 2> candidate_poses(const Lens& lens) const;
   [[nodiscard]] Transformd choose_pose(const Lens& lens);
-  void steady(const Transformd& measured, const Lens& lens);
+  void smooth(const Transformd& measured, const Lens& lens);
 
-  std::shared_ptr<const Reference> picture_;
+  std::shared_ptr<const ImageTarget> target_;
   bool in_view_ = false;
   bool ever_seen_ = false;
   bool continues_ = false;
@@ -55,19 +55,19 @@ class Track {
   double seconds_ = 0;
   Homography earlier_;
   double earlier_seconds_ = 0;
-  std::vector<Observation> evidence_;
-  /// In the picture, round the evidence.
+  std::vector<Observation> inliers_;
+  /// In the target, round the evidence.
   Bounds seen_area_;
 
   Quatd rotation_;
-  /// The evidence so far that the picture leans the other way.
-  double doubt_ = 0;
+  /// The evidence so far that the target leans the other way.
+  double flip_evidence_ = 0;
   /// The view that last refined the lens.
-  std::optional<Homography> taught_;
+  std::optional<Homography> calibrated_view_;
 
   RigidFilter filter_;
   Transformd shown_;
-  Homography steadied_;
+  Homography smoothed_;
   std::vector<Point> patches_;
 };
 

@@ -16,8 +16,8 @@ struct PictureTracker::State {
 
   detail::vision::Pyramid frame = detail::vision::Pyramid(1);
   detail::vision::Aligner aligner;
-  detail::vision::Finder finder;
-  /// The pictures to search this frame for, and where the next frame's list starts.
+  detail::vision::TargetDetector detector;
+  /// The targets to search this frame for, and where the next frame's list starts.
   std::vector<Track*> sought;
   std::size_t next_sought = 0;
 
@@ -46,15 +46,15 @@ struct PictureTracker::State {
 
   void follow(Track& track, double seconds) {
     std::optional<detail::vision::Alignment> aligned;
-    if (track.in_view()) aligned = aligner.follow(track.picture(), frame, track.predict(seconds));
+    if (track.in_view()) aligned = aligner.follow(track.target(), frame, track.predict(seconds));
     // A sudden fall in agreement may be a slip on to a part that only looks alike.
     if (aligned && aligned->agreement() < 0.6 * track.alignment().agreement()) {
-      aligned = aligner.confirm(track.picture(), frame, aligned->fit.frame_from_picture);
+      aligned = aligner.confirm(track.target(), frame, aligned->fit.frame_from_target);
     }
     if (!aligned)
-      aligned = aligner.recover(track.picture(), frame, track.alignment().fit.frame_from_picture);
+      aligned = aligner.recover(track.target(), frame, track.alignment().fit.frame_from_target);
     if (aligned) {
-      track.see(*aligned, aligner.evidence(), seconds, true);
+      track.see(*aligned, aligner.inliers(), seconds, true);
     } else {
       track.lose();
     }
@@ -73,25 +73,25 @@ struct PictureTracker::State {
   void search(double seconds) {
     for (Track* const track : sought) {
       if (track->in_view()) continue;
-      if (const auto found = finder.find(track->picture(), frame, aligner)) {
-        track->see(*found, aligner.evidence(), seconds, false);
+      if (const auto found = detector.find(track->target(), frame, aligner)) {
+        track->see(*found, aligner.inliers(), seconds, false);
         try_others_in_place_of(*track, seconds);
       }
     }
     drop_look_alikes();
   }
 
-  /// Pictures that share a design may all match one print, and their turn to be sought may not
+  /// Targets that share a design may all match one print, and their turn to be sought may not
   /// come.
   void try_others_in_place_of(const Track& found, double seconds) {
-    const ImagePoint size = found.picture().size;
+    const ImagePoint size = found.target().size;
     for (Track& other : tracks) {
-      const double scale = size.x / other.picture().size.x;
-      if (other.in_view() || std::abs(scale * other.picture().size.y / size.y - 1) > 0.02) continue;
+      const double scale = size.x / other.target().size.x;
+      if (other.in_view() || std::abs(scale * other.target().size.y / size.y - 1) > 0.02) continue;
       const auto guess =
-          found.alignment().fit.frame_from_picture * detail::vision::Homography::scaling(scale);
-      if (const auto aligned = aligner.confirm(other.picture(), frame, guess)) {
-        other.see(*aligned, aligner.evidence(), seconds, false);
+          found.alignment().fit.frame_from_target * detail::vision::Homography::scaling(scale);
+      if (const auto aligned = aligner.confirm(other.target(), frame, guess)) {
+        other.see(*aligned, aligner.inliers(), seconds, false);
       }
     }
   }
@@ -110,17 +110,18 @@ struct PictureTracker::State {
 
   /// A search may find more than there is room for. Those already followed stay.
   void drop_excess() {
-    const auto merit = [](const Track& track) {
+    const auto score = [](const Track& track) {
       if (!track.in_view()) return 3.0;
       return track.alignment().agreement() + (track.continues() ? 1 : 0);
     };
     while (count_in_view() > options.max_followed)
-      std::ranges::min_element(tracks, {}, merit)->forget();
+      std::ranges::min_element(tracks, {}, score)->forget();
   }
 
   void report() {
     for (Track& track : tracks) {
-      if (track.in_view() && !options.lens && !options.field_of_view) track.teach(focal, lens);
+      if (track.in_view() && !options.lens && !options.field_of_view)
+        track.refine_focal_length(focal, lens);
     }
     for (std::size_t i = 0; i < tracks.size(); ++i) {
       if (tracks[i].in_view()) {
@@ -144,7 +145,7 @@ Result<std::size_t> PictureTracker::add(const Picture& picture) {
     return failure(ErrorCode::kLimit,
                    "a tracker holds at most " + std::to_string(kMaxPictures) + " pictures");
   }
-  state_->tracks.emplace_back(picture.reference_, state_->options.smoothing);
+  state_->tracks.emplace_back(picture.target_, state_->options.smoothing);
   state_->sightings.emplace_back();
   return state_->tracks.size() - 1;
 }
@@ -162,8 +163,8 @@ Result<void> PictureTracker::track(const ImageView& frame, double seconds) {
   }
   state.drop_look_alikes();
   if (state.has_room()) state.list_sought();
-  state.finder.begin(state.frame);
-  while (state.has_room() && state.finder.look_closer(state.frame)) state.search(seconds);
+  state.detector.begin(state.frame);
+  while (state.has_room() && state.detector.describe_next_level(state.frame)) state.search(seconds);
   state.drop_excess();
   state.report();
   return {};

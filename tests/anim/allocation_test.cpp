@@ -173,7 +173,7 @@ struct Ledger final : Allocator {
   }
 };
 
-TEST(Allocation, AFiguresMemoryComesFromTheCallersAllocatorAndAllGoesBack) {
+TEST(Allocation, ACharactersMemoryComesFromTheCallersAllocatorAndAllGoesBack) {
   const std::vector<std::byte> bytes = archive_bytes(dressed_figure());
   Ledger ledger;
   {

@@ -38,7 +38,7 @@ void expect_reflection(const Pose& pose, const Mirror& sides, Vec3d normal, Vec3
   }
 }
 
-TEST(Mirror, ReflectsTheSkinnedFigureWhateverThePlaneAndTheBonesAxes) {
+TEST(Mirror, ReflectsTheSkinnedCharacterWhateverThePlaneAndTheBonesAxes) {
   Random random;
   for (const int limbs : {1, 2, 5, 10}) {
     const Vec3d normal = limbs == 2 ? Vec3d{0, 0, 1} : random.direction();

@@ -147,7 +147,7 @@ TEST(Sample, MasksAndSingleJointsGetTheBitsOfTheWholeAndLeaveTheRest) {
   }
 }
 
-TEST(Sample, ACrowdOfAnySizeGetsTheBitsOfOneCallForEachFigure) {
+TEST(Sample, ACrowdOfAnySizeGetsTheBitsOfOneCallForEachCharacter) {
   Random random;
   const std::array archives{archive_of(medley(5, 140)), archive_of(medley(70, 6)),
                             archive_of(figure(0, 3))};

@@ -140,7 +140,7 @@ TEST(Bind, RepeatedNamesAreToldApartByWhatTheyHangFrom) {
   EXPECT_THAT(bound.binding.notes, IsEmpty());
 }
 
-TEST(Bind, NamespacesTellTwoFiguresApart) {
+TEST(Bind, NamespacesTellTwoCharactersApart) {
   const Scene rig = rig_of({{"a:hip", -1}, {"b:hip", -1}}, 1);
   const Scene source = take_of({{"b:hip", -1}, {"a:hip", -1}}, {0, 1});
   expect_same_place(bind(rig, source), "a:hip", source, "a:hip");

@@ -97,7 +97,7 @@ INSTANTIATE_TEST_SUITE_P(Error, CorpusAtA, testing::Values(kFine, kCoarse),
                          [](const auto& test) { return test.param.name; });
 
 // A capture has no skin, so its default shell is the 3 cm that ACL was measured with.
-TEST_P(CorpusAtA, EveryCaptureHoldsTheBoundInAShareOfAclsBytes) {
+TEST_P(CorpusAtA, EveryCaptureHoldsTheBoundInAFractionOfAclsBytes) {
   Totals at_120_hz;
   Totals at_30_hz;
   Totals all;
@@ -124,7 +124,7 @@ TEST_P(CorpusAtA, EveryGltfFileHoldsTheBound) {
   }
 }
 
-TEST_P(CorpusAtA, GameClipsTakeAShareOfAclsBytes) {
+TEST_P(CorpusAtA, GameClipsTakeAFractionOfAclsBytes) {
   Totals totals;
   for (const std::string& file : files_in("gltf")) {
     Scene scene = read_scene(file);

@@ -32,7 +32,7 @@ TEST(Quantities, AreWrittenWithoutExponents) {
   EXPECT_EQ(format_degrees(kPi / 8), "22.5 deg");
 }
 
-TEST(UpAxis, ARobotFacesAsAGltfFigureDoes) {
+TEST(UpAxis, ARobotFacesAsAGltfCharacterDoes) {
   EXPECT_EQ(transform_point(y_up_from_z_up(), Vec3d{1, 2, 3}), (Vec3d{2, 3, 1}));
 }
 

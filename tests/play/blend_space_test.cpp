@@ -9,7 +9,7 @@ using BlendPoint = detail::BlendSpace::Point;
 
 Vec3d mean_at(const std::vector<BlendPoint>& points, BlendPoint at) {
   Vec3d mean;
-  for (const auto& [point, weight] : detail::BlendSpace(points).shares_at(at)) {
+  for (const auto& [point, weight] : detail::BlendSpace(points).weights_at(at)) {
     EXPECT_GT(weight, 0);
     mean += Vec3d{points[point][0], points[point][1], 1} * weight;
   }
@@ -48,11 +48,11 @@ TEST(BlendSpace, OutsideThemItIsTheNearestOnTheirOutline) {
 
 TEST(BlendSpace, OnALineOnlyTheTwoNeighboursTakePart) {
   const std::vector<BlendPoint> line{{4, 0}, {0, 0}, {1, 0}, {9, 0}};
-  const detail::Shares shares = detail::BlendSpace(line).shares_at({1.75, 0});
-  ASSERT_EQ(shares.count, 2);
-  EXPECT_EQ(shares.items[0].point, 0);
-  EXPECT_NEAR(shares.items[0].weight, 0.25, 1e-12);
-  EXPECT_EQ(shares.items[1].point, 2);
+  const detail::BlendWeights weights = detail::BlendSpace(line).weights_at({1.75, 0});
+  ASSERT_EQ(weights.count, 2);
+  EXPECT_EQ(weights.items[0].point, 0);
+  EXPECT_NEAR(weights.items[0].weight, 0.25, 1e-12);
+  EXPECT_EQ(weights.items[1].point, 2);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace tarsus::test {
 namespace {
 
-/// Figure i stands i metres from the origin, at a speed of its own.
+/// Character i stands i metres from the origin, at a speed of its own.
 struct Parade {
   explicit Parade(const std::vector<CrowdLevel>& levels = {})
       : crowd(value_or_fail(Crowd::create(graph, levels))) {
@@ -27,7 +27,7 @@ struct Parade {
   std::vector<Mat3x4> palettes{figures.size() * crowd.palette_size()};
 };
 
-TEST(Crowd, EachFigureHasTheBitsOfACharacterInAnyOrderOfTasks) {
+TEST(Crowd, EachMemberHasTheBitsOfACharacterInAnyOrderOfTasks) {
   Parade parade;
   const std::vector<GraphState> starts = parade.figures;
   const ParallelFor backwards = [](std::size_t count,
@@ -52,7 +52,7 @@ TEST(Crowd, EachFigureHasTheBitsOfACharacterInAnyOrderOfTasks) {
   }
 }
 
-TEST(Crowd, FarFiguresArePosedLessOftenAndEvenlyButMoveJustTheSame) {
+TEST(Crowd, FarCharactersArePosedLessOftenAndEvenlyButMoveJustTheSame) {
   Parade full;
   Parade thrifty({{29.9, 4}});
   std::vector<int> posings(full.figures.size());
@@ -68,7 +68,7 @@ TEST(Crowd, FarFiguresArePosedLessOftenAndEvenlyButMoveJustTheSame) {
   EXPECT_TRUE(have_the_same_bytes(full.figures, thrifty.figures));
 }
 
-TEST(Crowd, FarFiguresRestTheirSmallJoints) {
+TEST(Crowd, FarCharactersRestTheirSmallJoints) {
   Parade full;
   Parade thrifty({{10, 1, {"shin.L"}}});
   full.crowd.update(full.figures, {0.4}, full.palettes);

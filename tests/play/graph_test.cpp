@@ -70,7 +70,7 @@ TEST(Graph, ABlendCoversAStrideOfTheMeanLengthInTheMeanTimeForAnHour) {
   EXPECT_THAT(state.root.position, Near(at_once.root.position, 1e-5));
 }
 
-TEST(Graph, ClipsThatStartOnOtherFeetAreKeptInStep) {
+TEST(Graph, ClipsThatStartOnOtherFeetAreSynced) {
   // The mirrored walk leads with the other foot. Out of step, the two would cancel.
   Character character = character_of(
       graph_of_one({"walk", {{"walk", {-1}}, {.name = "walk", .at = {1}, .mirror = true}}, {"x"}}));
@@ -95,7 +95,7 @@ TEST(Graph, FootstepsAlternateWhileTheBlendSwingsBetweenWalkAndRun) {
   EXPECT_EQ(std::ranges::adjacent_find(heard), heard.end());
 }
 
-TEST(Graph, AFigureThatHasStoppedMakesNoMoreFootsteps) {
+TEST(Graph, ACharacterThatHasStoppedMakesNoMoreFootsteps) {
   GraphDescription description = locomotion_graph();
   description.parameters[0].value = 1.1F;
   description.parameters[0].smoothing = 0.15F;

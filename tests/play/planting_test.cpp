@@ -100,7 +100,7 @@ TEST(Planting, OnFourLegsTheBodyLeansWithTheSlope) {
   }
 }
 
-TEST(Planting, AFigureThatTurnsOnTheSpotStepsRoundOneFootAtATime) {
+TEST(Planting, ACharacterThatTurnsOnTheSpotStepsRoundOneFootAtATime) {
   const auto steer = [](Character& character, double time) {
     character.set("turn", time < 2 ? 1.5F : 0);
   };

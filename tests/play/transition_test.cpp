@@ -33,7 +33,7 @@ TEST(Transition, ACrossFadeIsHalfWayAtHalfTimeAndThenOver) {
   EXPECT_NEAR(character.root().position.z, 1 + 0.4 * (1 + 3) / 2 + 0.1 * 3, 1e-4);
 }
 
-TEST(Transition, AnInertialOneKeepsPlaceAndVelocityAndForgetsTheOldClip) {
+TEST(Transition, InertializationKeepsPlaceAndVelocityAndForgetsTheOldClip) {
   constexpr double kStep = 1e-3;
   Character character =
       machine_of({{.to = "down", .when = "time >= 1", .seconds = 1, .inertial = true}});

@@ -15,8 +15,8 @@ namespace tarsus::test {
 namespace {
 
 namespace vision = detail::vision;
+using vision::GreyImage;
 using vision::kernels;
-using vision::Plane;
 
 class VisionKernel : public testing::TestWithParam<std::int64_t> {
  protected:
@@ -55,7 +55,7 @@ class VisionKernel : public testing::TestWithParam<std::int64_t> {
 
   // No multiple of any vector's width.
   Grey image = collage(75, 53, 1);
-  Plane plane;
+  GreyImage plane;
 };
 
 TEST_P(VisionKernel, GreyIsBt601Luma) {
@@ -69,9 +69,9 @@ TEST_P(VisionKernel, GreyIsBt601Luma) {
 }
 
 TEST_P(VisionKernel, FiltersAreBinomialUpToTheEdges) {
-  Plane half;
+  GreyImage half;
   halve(plane, half);
-  Plane smoothed = plane;
+  GreyImage smoothed = plane;
   kernels().smooth(plane, smoothed);
   for (int y = 0; y < image.height; ++y) {
     for (int x = 0; x < image.width; ++x) {
@@ -133,9 +133,9 @@ TEST_P(VisionKernel, ADescriptorSurvivesAQuarterTurnAndTellsPlacesApart) {
   for (int x = 0; x < image.width; ++x) {
     for (int y = image.height - 1; y >= 0; --y) turned.pixels.push_back(plane.row(y)[x]);
   }
-  Plane other;
+  GreyImage other;
   copy_as_grey(turned.view(), other);
-  const vision::Appearance upright = kernels().describe(plane, 30, 20);
+  const vision::OrientedDescriptor upright = kernels().describe(plane, 30, 20);
   const std::array bits{kernels().describe(other, 52 - 20, 30).bits,
                         kernels().describe(plane, 55, 35).bits};
   const std::array<std::uint16_t, 2> both{0, 1};

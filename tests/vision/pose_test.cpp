@@ -20,7 +20,7 @@ using detail::vision::Track;
 class PlanarPose : public testing::Test {
  protected:
   static Track new_track() {
-    const auto picture = std::make_shared<detail::vision::Reference>();
+    const auto picture = std::make_shared<detail::vision::ImageTarget>();
     picture->size = {100, 100};
     picture->pixel_length = 0.01;
     return {picture, 0};
@@ -95,7 +95,7 @@ TEST_F(PlanarPose, SlantedViewsTeachTheFocalLengthAndHeadOnOnesDoNot) {
   for (const double tilt : {0.0, 0.6}) {
     for (int view = 0; view < 4; ++view) {
       show(track, {0.5, {}, tilt, 1.0 * view, 0.5 * view}, 0.1, true);
-      track.teach(focal, lens);
+      track.refine_focal_length(focal, lens);
     }
     EXPECT_NEAR(lens.focal_x, tilt == 0 ? assumed : kTrueLens.focal_x, 5);
   }

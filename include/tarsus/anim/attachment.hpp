@@ -10,7 +10,7 @@
 
 namespace tarsus {
 
-/// Something that rides on a joint: a sword, a camera, a muzzle flash.
+/// An attachment (socket) on a joint: a sword, a camera, a muzzle flash.
 struct Attachment {
   std::size_t joint = 0;
   Mat4 joint_from_item;

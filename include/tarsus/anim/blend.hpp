@@ -13,10 +13,11 @@ namespace tarsus {
 /// Mixes two poses: `a` at weight 0 and `b` at weight 1.
 void blend(const Pose& a, const Pose& b, float weight, Pose& out) noexcept;
 
-/// The same, with each joint's share of `b` multiplied by its entry in `joints`.
+/// The same, with each joint's weight for `b` multiplied by its entry in `joints`.
 void blend(const Pose& a, const Pose& b, float weight, const JointWeights& joints,
            Pose& out) noexcept;
 
+/// One weighted input of a blend.
 struct BlendLayer {
   /// Not read if the layer's weight leaves it out.
   const Pose* pose;
@@ -33,8 +34,8 @@ inline constexpr float kMinBlendWeight = 0.1F;
 void blend(std::span<const BlendLayer> layers, Pose& out) noexcept;
 
 /// Puts an additive layer on top of `pose`: adds its translations, multiplies by its scales, and
-/// turns each joint about its own axes. A weight past 1 exaggerates. A negative one takes away what
-/// the positive one adds, but for a scale of zero, which nothing undoes.
+/// rotates each joint about its own axes. A weight past 1 exaggerates. A negative one takes away
+/// what the positive one adds, but for a scale of zero, which nothing undoes.
 void add(const BlendLayer& additive, Pose& pose) noexcept;
 
 /// The additive pose that turns `base` into `pose`. Where `base` has a scale of zero, which no

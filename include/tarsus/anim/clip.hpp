@@ -17,7 +17,7 @@ struct Access;
 }  // namespace detail
 
 /// A compressed clip in an Archive. Cheap to copy, and valid while any copy of the archive lives.
-/// Immutable: any number of figures and threads can play it at once.
+/// Immutable: any number of characters and threads can play it at once.
 class Clip {
  public:
   /// No other clip of its archive has it.

@@ -14,8 +14,9 @@ struct alignas(32) WeightBlock {
 };
 }  // namespace detail
 
-/// How much of a layer each joint takes. A weight that is negative or NaN is stored as 0.
-/// All functions require joint < skeleton.joint_count(), and only making or copying allocates.
+/// A blend mask: how much of a layer each joint takes. A weight that is negative or NaN is stored
+/// as 0. All functions require joint < skeleton.joint_count(), and only making or copying
+/// allocates.
 class JointWeights {
  public:
   /// The same weight for all joints.

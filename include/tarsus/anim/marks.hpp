@@ -7,23 +7,26 @@
 
 #include "tarsus/core/placement.hpp"
 
-// What a clip holds beside its poses. Times are seconds from its start, and no later than its end.
+// A clip's events, foot contacts and root motion. Times are seconds from its start, and no later
+// than its end.
 
 namespace tarsus {
 
-/// A named instant: a footstep's sound, the blow of a sword.
+/// An animation event, which is a named instant: a footstep's sound, the blow of a sword.
 struct Event {
   double time = 0;
   std::string name;
 };
 
-/// A while in which a joint rests on the ground. Those of one joint do not overlap.
+/// A foot contact: an interval in which a joint rests on the ground. Those of one joint do not
+/// overlap.
 struct Contact {
   int joint = 0;
   double begin = 0;
   double end = 0;
 };
 
+/// A keyframe of root motion.
 struct RootKey {
   double time = 0;
   Placement placement;
@@ -40,12 +43,12 @@ struct RootKey {
               (time - before.time) / (after->time - before.time));
 }
 
-/// How a clip moves its figure through the world.
+/// Root motion: how a clip moves its character through the world.
 struct RootMotion {
-  /// The way that the figure takes through the clip's model space, straight from key to key, in
+  /// The way that the character takes through the clip's model space, straight from key to key, in
   /// order of time. The poses contain it, and are the source's; playing in place takes it out.
   std::vector<RootKey> path;
-  /// Metres a second that a clip made on the spot would travel if its feet gripped the floor.
+  /// Metres a second that a clip made on the spot would travel if its feet did not slide.
   Vec3d implied_velocity;
 };
 

@@ -11,7 +11,7 @@
 
 namespace tarsus {
 
-/// A shape that a mesh can take, as offsets for the vertices that it moves.
+/// A morph target (blend shape), as offsets for the vertices that it moves.
 struct MorphTarget {
   /// Also the name of the float track that drives it.
   std::string_view name;
@@ -31,8 +31,9 @@ struct Mesh {
   std::string_view name;
   /// The material's name in the source; may be empty.
   std::string_view material;
-  /// What to make the mesh's palette from; never null. Meshes that share a skin share this pointer.
-  /// A rigid mesh has a skin of its own with one entry, which is then its matrix in model space.
+  /// What to make the mesh's palette from; never null. Meshes that share a skin share this
+  /// pointer. A rigid mesh has a skin of its own with one entry, which is then its matrix in model
+  /// space.
   const Skin* skin = nullptr;
   /// A rigid mesh has none.
   Influences influences;

@@ -30,9 +30,9 @@ struct MirrorOptions {
   const Pose* symmetric_pose = nullptr;
 };
 
-/// How to swap a skeleton's left and right. Each joint takes the reflection of its partner's motion
-/// away from the symmetric pose, so the bones' axes may point any way, and the sides keep their own
-/// lengths. Immutable; copies are cheap.
+/// A mirror table: how to swap a skeleton's left and right. Each joint takes the reflection of its
+/// partner's motion away from the symmetric pose, so the bones' axes may point any way, and the
+/// sides keep their own lengths. Immutable; copies are cheap.
 class Mirror {
  public:
   /// Fails on a name that no joint has or that is paired twice, and if it cannot find the plane.

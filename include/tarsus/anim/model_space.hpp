@@ -17,7 +17,7 @@ namespace tarsus {
 /// Requires that `pose` fits the skeleton and model.size() == skeleton.joint_count().
 void to_model_space(const Skeleton& skeleton, const Pose& pose, std::span<Mat4> model) noexcept;
 
-/// One joint's matrix, with the same bits, from its ancestors alone.
+/// One joint's matrix, bit-identical to that, from its ancestors alone.
 /// Requires joint < pose.joint_count().
 [[nodiscard]] Mat4 joint_to_model_space(const Pose& pose, std::size_t joint) noexcept;
 

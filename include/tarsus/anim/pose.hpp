@@ -16,11 +16,11 @@ struct alignas(64) PoseBlock {
 };
 }  // namespace detail
 
-/// Each joint's transform relative to its parent, laid out for vector instructions.
+/// A local pose: each joint's transform relative to its parent, as a structure of arrays for SIMD.
 ///
 /// A pose "fits" the clips, poses and masks of any skeleton whose joints have the same parents as
-/// its own. Make one for each figure and keep it: only constructing a pose allocates, and assigning
-/// one to another that fits does not.
+/// its own. Make one for each character and keep it: only constructing a pose allocates, and
+/// assigning one to another that fits does not.
 class Pose {
  public:
   /// The skeleton's rest pose.

@@ -10,7 +10,7 @@
 
 // Times are in seconds and are clamped to [0, clip.duration()]; NaN is 0.
 // Sampling keeps no state and does not allocate: any order of times costs the
-// same, and every function here gives a joint the same bits on every CPU.
+// same, and the results are deterministic: bit-identical from every function here and on every CPU.
 
 namespace tarsus {
 
@@ -21,7 +21,7 @@ void sample(const Clip& clip, double time, Pose& out) noexcept;
 /// `scratch`. Requires that both poses fit the clip.
 void sample_on_rest(const Clip& clip, double time, Pose& scratch, Pose& out) noexcept;
 
-/// One figure of a crowd.
+/// One character of a crowd.
 struct SampleRequest {
   Clip clip;
   double time;
@@ -29,7 +29,7 @@ struct SampleRequest {
 };
 
 /// Does each request in turn. Quicker than a call for each, since it fetches the memory of the next
-/// figures while it decodes one. Requires that each pose fits its clip.
+/// characters while it decodes one. Requires that each pose fits its clip.
 void sample(std::span<const SampleRequest> requests) noexcept;
 
 /// Writes the joints of `mask` and leaves the others as they are. Joints are decoded eight at a

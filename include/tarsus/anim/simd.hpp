@@ -5,8 +5,8 @@
 
 #include "tarsus/core/result.hpp"
 
-// The kernels exist for several instruction sets, which all give the same bits. The first call of
-// one picks the set that the variable TARSUS_SIMD names or, failing that, the best that the CPU
+// The kernels exist for several instruction sets, whose results are bit-identical. The first call
+// of one picks the set that the variable TARSUS_SIMD names or, failing that, the best that the CPU
 // has. Names are Highway's: AVX3 (AVX-512), AVX2, SSE4, SSSE3, NEON, WASM, and EMU128 for plain
 // C++.
 

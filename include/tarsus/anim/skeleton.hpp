@@ -20,6 +20,7 @@ struct Access;
 
 inline constexpr std::size_t kMaxJoints = 8192;
 
+/// A joint (bone) of a skeleton, with its local rest transform.
 struct Joint {
   std::string name;
   /// Index of the parent, which may come before or after its child; -1 for a root.
@@ -27,7 +28,8 @@ struct Joint {
   Transform rest;
 };
 
-/// Joints, in the order of their source. Immutable; copies are cheap and share one set of data.
+/// A hierarchy of joints with a rest pose, in the order of their source. Immutable; copies are
+/// cheap and share one set of data.
 class Skeleton {
  public:
   /// Fails past kMaxJoints, and on a missing parent, a cycle, a number that is not finite or a

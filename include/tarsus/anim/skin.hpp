@@ -9,7 +9,7 @@
 
 namespace tarsus {
 
-/// The joints that deform one mesh, in the order that its vertices refer to them.
+/// A skin binding: the joints that deform one mesh, in the order that its vertices refer to them.
 struct Skin {
   std::string name;
   /// An entry of -1 is model space itself, which never moves.

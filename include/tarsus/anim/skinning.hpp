@@ -16,7 +16,7 @@ namespace tarsus {
 
 inline constexpr std::size_t kMaxInfluences = 8;
 
-/// Which entries of a palette move each vertex, and by how much.
+/// Skin weights: which entries of a palette move each vertex, and by how much.
 struct Influences {
   /// Up to kMaxInfluences. With 0, every vertex follows the palette's first entry.
   std::size_t per_vertex = 0;
@@ -43,6 +43,7 @@ struct VertexBuffers {
   operator Vertices() const noexcept { return {positions, normals, tangents}; }
 };
 
+/// How skinning transforms normals and tangents.
 enum class Normals : std::uint8_t {
   /// Normals and tangents go through the same matrix as positions, as in most shaders, and are left
   /// for the shader to normalise.
@@ -57,7 +58,7 @@ enum class Normals : std::uint8_t {
 void skin(const Vertices& in, const Influences& influences, std::span<const Mat4> palette,
           const VertexBuffers& out, Normals normals = Normals::kFast) noexcept;
 
-/// A palette's matrix as a stretch and then a rigid motion, which blend separately.
+/// A palette's matrix as a stretch and then a dual quaternion, which blend separately.
 struct alignas(16) DualQuat {
   Quat real;
   /// Half the translation, times `real`.

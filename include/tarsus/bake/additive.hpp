@@ -8,7 +8,7 @@
 
 namespace tarsus {
 
-/// Which clips to store as differences, and from what.
+/// Which clips to store as additive, and from what base pose.
 struct AdditiveOptions {
   std::vector<std::string> clips;
   /// The clip that gives the base pose. By default each clip gives its own.

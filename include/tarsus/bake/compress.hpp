@@ -19,6 +19,7 @@ enum class Effort : std::uint8_t { kFast, kDefault };
 
 inline constexpr double kDefaultTrackError = 1e-3;
 
+/// The error bounds and the settings of compression.
 struct CompressOptions {
   /// Metres that any point of a joint's shell, and any vertex, may be off at any time, in model
   /// space. If it is not given, each clip gets `default_error` or, where single precision cannot
@@ -38,7 +39,7 @@ struct CompressOptions {
   bool meshes = true;
   /// Runs clips side by side. The bytes are the same with any, and with none.
   ParallelFor parallel_for;
-  /// Told the share of the work that is done, from 0 to 1, on any of the threads that do it.
+  /// Told the fraction of the work that is done, from 0 to 1, on any of the threads that do it.
   std::function<void(double)> on_progress;
   /// Metres that take the place of `error` in the clips of these names.
   std::map<std::string, double> clip_errors;
@@ -75,6 +76,7 @@ struct ClipReport {
   std::size_t rows = 0;
 };
 
+/// An archive, and a report on each of its clips.
 struct Compressed {
   /// A whole .tarsus file.
   std::vector<std::byte> archive;

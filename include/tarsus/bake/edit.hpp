@@ -12,6 +12,7 @@
 
 namespace tarsus {
 
+/// A coordinate axis.
 enum class Axis : std::uint8_t { kX, kY, kZ };
 
 /// What to do to a clip, in this order. Its last pose is always the pose at its end.
@@ -37,6 +38,7 @@ struct ClipChoice {
   ClipChanges changes;
 };
 
+/// Changes to a scene: its axes, scale, names and clips.
 struct Edits {
   /// The axis that is up in the scene, and in the result. Tarsus plays with y up.
   Axis up = Axis::kY;

@@ -16,9 +16,10 @@ namespace tarsus {
 /// Requires valid parents.
 [[nodiscard]] Result<void> fit_rest_pose(Scene& rig, std::span<const Vec3d> positions);
 
-/// A clip in which roots are at their positions, and each joint turns to bring its children as near
-/// to theirs as its bones allow. Positions cannot show a bone's twist, so it gets the least from
-/// its parent's. Requires a rig that passes validate(), and whose scales are uniform and positive.
+/// A clip in which roots are at their positions, and each joint rotates to bring its children as
+/// near to theirs as its bones allow. Positions cannot show a bone's twist, so it gets the least
+/// from its parent's. Requires a rig that passes validate(), and whose scales are uniform and
+/// positive.
 [[nodiscard]] Result<SourceClip> fit_rotations(const Scene& rig, std::string name, double rate,
                                                std::span<const Vec3d> positions);
 

@@ -9,11 +9,12 @@
 
 namespace tarsus {
 
+/// The settings of root motion extraction and foot contact detection.
 struct LocomotionOptions {
   /// The joints that touch the ground. By default each leg's ankle and the ball of its foot, found
   /// from the rest pose and the names.
   std::vector<std::string> feet;
-  /// The joint whose travel is the figure's. By default the topmost above the legs that travels.
+  /// The joint whose travel is the character's. By default the topmost above the legs that travels.
   std::optional<std::string> root;
   /// Whether the path climbs with that joint, as on a ladder, instead of staying on the floor.
   bool climbs = false;

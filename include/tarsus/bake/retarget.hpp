@@ -12,7 +12,7 @@ namespace tarsus {
 
 /// A joint of the source, and the one of the rig that follows it.
 struct JointPair {
-  /// One of humanoid_roles(). A pair without one copies the joint's turn from its rest pose.
+  /// One of humanoid_roles(). A pair without one copies the joint's rotation from its rest pose.
   std::string role;
   /// With a role, either may be empty: that rig has no such joint.
   std::string source;
@@ -29,6 +29,7 @@ struct JointPair {
 /// Then pairs the other joints that have the same name.
 [[nodiscard]] std::vector<JointPair> match_joints(const Scene& source, const Scene& rig);
 
+/// The settings of retargeting.
 struct RetargetOptions {
   /// By default that of match_joints.
   std::optional<std::vector<JointPair>> map;
@@ -39,6 +40,7 @@ struct RetargetOptions {
   ParallelFor parallel_for;
 };
 
+/// Retargeted clips, and the joint map that made them.
 struct Retargeted {
   /// The source's clips with their events, for the rig's joints.
   std::vector<SourceClip> clips;

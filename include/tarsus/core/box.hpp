@@ -8,7 +8,7 @@
 
 namespace tarsus {
 
-/// A box along the axes. By default it holds nothing.
+/// An axis-aligned bounding box (AABB). By default it holds nothing.
 struct Box {
   static constexpr float kFar = std::numeric_limits<float>::max();
 

@@ -7,8 +7,9 @@
 
 namespace tarsus {
 
-/// Three turns, each about an axis as the turns before have left it. kZXY is the product
-/// Rz * Rx * Ry, as BVH's `Zrotation Xrotation Yrotation` is. For fixed axes, read it backwards.
+/// Intrinsic Euler angles: three rotations, each about an axis as those before have left it. kZXY
+/// is the product Rz * Rx * Ry, as BVH's `Zrotation Xrotation Yrotation` is. For fixed axes, read
+/// it backwards.
 enum class EulerOrder : std::uint8_t {
   // clang-format off
   kXYZ, kXZY, kYXZ, kYZX, kZXY, kZYX,

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <span>
 
-// Elementary functions that give the same bits on every target, which the C library's do not.
+// Deterministic elementary functions: bit-identical on every target, as the C library's are not.
 // docs/math.md has their measured errors. None sets errno, and each gives NaN for NaN.
 // Those with the C library's names are templates for float and double, so that after
 // `using namespace tarsus` a bare `sin(x)` is not ambiguous. To be sure of these, write `tarsus::`.
@@ -15,6 +15,7 @@ namespace tarsus {
 
 inline constexpr double kPi = std::numbers::pi;
 
+/// The sine and the cosine of one angle.
 template <class T>
 struct SinCos {
   T sin;
@@ -26,7 +27,7 @@ struct SinCos {
 [[nodiscard]] SinCos<float> sin_cos(float radians) noexcept;
 [[nodiscard]] SinCos<double> sin_cos(double radians) noexcept;
 
-/// The same bits as sin_cos gives.
+/// Bit-identical to sin_cos.
 template <std::floating_point T>
 [[nodiscard]] T sin(T radians) noexcept;
 template <std::floating_point T>

@@ -12,6 +12,7 @@
 
 namespace tarsus {
 
+/// A 3 x 3 matrix.
 template <class T>
 struct Mat3T {
   std::array<T, 9> m{1, 0, 0, 0, 1, 0, 0, 0, 1};
@@ -39,6 +40,7 @@ struct Mat3T {
   }
 };
 
+/// A 4 x 4 matrix.
 template <class T>
 struct Mat4T {
   std::array<T, 16> m{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};

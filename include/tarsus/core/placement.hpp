@@ -5,8 +5,8 @@
 
 namespace tarsus {
 
-/// Where an upright figure stands, or a step from one such place to the next. In doubles, so that
-/// steps add up without drift far from the origin.
+/// A root transform of position and yaw: where an upright character stands, or a step from one such
+/// place to the next. In doubles, so that steps add up without drift far from the origin.
 struct Placement {
   Vec3d position;
   /// Radians about +y. Not wrapped: two full turns are 4 pi.
@@ -15,14 +15,14 @@ struct Placement {
   friend constexpr bool operator==(const Placement& a, const Placement& b) noexcept = default;
 };
 
-/// `v` turned by `heading` about +y.
+/// `v` rotated by `heading` about +y.
 [[nodiscard]] inline Vec3d turned(Vec3d v, double heading) noexcept {
   if (heading == 0) return v;
   const auto [sine, cosine] = sin_cos(heading);
   return {v.x * cosine + v.z * sine, v.y, v.z * cosine - v.x * sine};
 }
 
-/// Where a figure at `from` is after `step`, which is in its own frame.
+/// Where a character at `from` is after `step`, which is in its own frame.
 [[nodiscard]] inline Placement operator*(const Placement& from, const Placement& step) noexcept {
   return {from.position + turned(step.position, from.heading), from.heading + step.heading};
 }
@@ -37,7 +37,7 @@ struct Placement {
   return {lerp(a.position, b.position, t), a.heading + (b.heading - a.heading) * t};
 }
 
-/// From the figure's model space to the world.
+/// From the character's model space to the world.
 [[nodiscard]] inline Transformd to_transform(const Placement& placement) noexcept {
   return {placement.position, Quatd::from_axis_angle({0, 1, 0}, placement.heading)};
 }

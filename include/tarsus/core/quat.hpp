@@ -18,7 +18,7 @@ struct QuatT {
   T z = 0;
   T w = 1;
 
-  /// No turn.
+  /// No rotation.
   [[nodiscard]] static constexpr QuatT identity() noexcept { return {}; }
 
   /// `scalar` is w.
@@ -26,7 +26,7 @@ struct QuatT {
     return {xyz.x, xyz.y, xyz.z, scalar};
   }
 
-  /// A right-handed turn. Requires a unit axis.
+  /// A right-handed rotation. Requires a unit axis.
   [[nodiscard]] static QuatT from_axis_angle(Vec3T<T> axis, double radians) noexcept {
     const SinCos<T> half = sin_cos(static_cast<T>(radians / 2));
     return from_parts(axis * half.sin, half.cos);
@@ -79,7 +79,7 @@ template <class T>
   return {-q.x, -q.y, -q.z, q.w};
 }
 
-/// For unit quaternions, the cosine of half the turn from one to the other.
+/// For unit quaternions, the cosine of half the angle from one to the other.
 template <class T>
 [[nodiscard]] constexpr T dot(QuatT<T> a, QuatT<T> b) noexcept {
   return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
@@ -129,6 +129,7 @@ template <class T>
 template <class T>
 [[nodiscard]] QuatT<T> slerp(QuatT<T> a, QuatT<T> b, std::type_identity_t<T> t) noexcept;
 
+/// A rotation as a unit axis and an angle.
 template <class T>
 struct AxisAngle {
   Vec3T<T> axis;
@@ -144,18 +145,20 @@ template <class T>
 template <class T>
 [[nodiscard]] QuatT<T> log(QuatT<T> q) noexcept;
 
-/// With w = 0, the turn about xyz by twice its length.
+/// With w = 0, the rotation about xyz by twice its length.
 template <class T>
 [[nodiscard]] QuatT<T> exp(QuatT<T> q) noexcept;
 
+/// The swing-twist decomposition of a rotation.
 template <class T>
 struct SwingTwist {
   QuatT<T> swing;
   QuatT<T> twist;
 };
 
-/// Splits `q` into `swing * twist`: a turn about `axis`, then one about an axis at right angles to
-/// it. If `q` reverses the axis any twist would do, and it is the identity. Requires unit inputs.
+/// Splits `q` into `swing * twist`: a rotation about `axis`, then one about an axis at right angles
+/// to it. If `q` reverses the axis any twist would do, and it is the identity. Requires unit
+/// inputs.
 template <class T>
 [[nodiscard]] SwingTwist<T> swing_twist(QuatT<T> q, Vec3T<T> axis) noexcept;
 

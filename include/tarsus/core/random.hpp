@@ -4,7 +4,7 @@
 
 namespace tarsus::detail {
 
-/// Scattered numbers for searches that must give the same answer every time: SplitMix64.
+/// Deterministic pseudo-random numbers for searches: SplitMix64.
 class Random {
  public:
   /// In [low, high).

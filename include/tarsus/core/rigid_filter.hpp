@@ -4,9 +4,9 @@
 
 namespace tarsus {
 
-/// Steadies a measured pose. It averages the recent past while the pose is at rest, and forgets
-/// that past the faster the pose leaves it. Position and rotation share one weight, so they never
-/// trail by different amounts. Does not allocate.
+/// An adaptive low-pass filter for a measured rigid pose. It averages the recent past while the
+/// pose is at rest, and forgets that past the faster the pose leaves it. Position and rotation
+/// share one weight, so they never trail by different amounts. Does not allocate.
 ///
 ///     const double gap = rigid_distance(filter.pose(), measured, 0.1) / noise;
 ///     draw(filter.update(measured, seconds, gap));
@@ -15,7 +15,7 @@ class RigidFilter {
   /// At rest the filter averages over about `memory` seconds. With 0 it passes poses through.
   explicit RigidFilter(double memory = 0.6) noexcept : longest_memory_(memory) {}
 
-  /// Takes the pose measured at `seconds`, and returns the steadied one. `gap` says how far
+  /// Takes the pose measured at `seconds`, and returns the filtered one. `gap` says how far
   /// `measured` is from pose(), in multiples of the measurement's RMS noise. The first pose, and
   /// one that is not later than the last, are taken as they are. Requires a unit rotation.
   const Transformd& update(const Transformd& measured, double seconds, double gap) noexcept;
@@ -26,7 +26,8 @@ class RigidFilter {
   /// What update() returned last.
   [[nodiscard]] const Transformd& pose() const noexcept { return pose_; }
 
-  /// The share, up to 1, that the last measurement has in pose(): for steadying other things alike.
+  /// The fraction, up to 1, that the last measurement has in pose(): for filtering other things
+  /// alike.
   [[nodiscard]] double gain() const noexcept { return gain_; }
 
  private:

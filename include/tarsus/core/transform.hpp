@@ -6,7 +6,7 @@
 
 namespace tarsus {
 
-/// Scales, then rotates, then translates. By default the identity.
+/// A TRS transform: scales, then rotates, then translates. By default the identity.
 template <class T>
 struct TransformT {
   Vec3T<T> translation;

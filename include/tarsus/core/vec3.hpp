@@ -6,6 +6,7 @@
 
 namespace tarsus {
 
+/// A 3D vector of floats or doubles.
 template <class T>
 struct Vec3T {
   T x = 0;

@@ -11,7 +11,7 @@
 #include "tarsus/core/transform.hpp"
 
 // Inverse kinematics of a machine's joints: hinges and slides in series, with limits.
-// Solving does not allocate, and gives the same bits on every target.
+// Solving does not allocate, and is deterministic on every target.
 
 namespace tarsus {
 
@@ -23,7 +23,7 @@ inline constexpr std::size_t kMaxChainJoints = 64;
 
 enum class JointKind : std::uint8_t { kFixed, kRevolute, kPrismatic };
 
-/// Radians, or metres for a prismatic joint. By default, no limit.
+/// A joint's limits, in radians or, if it is prismatic, metres. By default, no limit.
 struct JointRange {
   double lower = -std::numeric_limits<double>::infinity();
   double upper = std::numeric_limits<double>::infinity();
@@ -37,6 +37,7 @@ namespace detail {
 
 }  // namespace detail
 
+/// One joint of a kinematic chain.
 struct ChainJoint {
   /// This joint's frame at zero, in the frame of the one before. Its scale is not used.
   Transformd origin;
@@ -56,6 +57,7 @@ struct ChainTarget {
   std::optional<Quatd> rotation;
 };
 
+/// The settings of the IK solver.
 struct ChainOptions {
   /// Metres and radians.
   double tolerance = 1e-6;
@@ -65,7 +67,7 @@ struct ChainOptions {
   bool closed_form = true;
 };
 
-/// How near the tip came.
+/// The residual of a solve: how near the tip came.
 struct ChainFit {
   bool reached = false;
   /// Metres.
@@ -74,7 +76,8 @@ struct ChainFit {
   double angle = 0;
 };
 
-/// Immutable; copies are cheap and share one set of data.
+/// A serial kinematic chain, with forward and inverse kinematics. Immutable; copies are cheap and
+/// share one set of data.
 class Chain {
  public:
   /// `ranges` has an entry for each value. End with a fixed joint to offset the tip. Fails past

@@ -2,7 +2,7 @@
 
 #include "tarsus/anim/pose.hpp"
 
-// Reading and turning single joints in model space, in doubles. Solvers find the few matrices that
+// Reading and rotating single joints in model space, in doubles. Solvers find the few matrices that
 // they need for themselves, so a caller has none to keep up to date between them.
 
 namespace tarsus::detail {
@@ -17,11 +17,11 @@ namespace tarsus::detail {
 [[nodiscard]] Mat4d matrix_in(const Pose& pose, int joint, int ancestor = -1) noexcept;
 
 /// The rotation in a matrix. A mirror counts as a reflection through the origin, which leaves the
-/// axes of turns as they are.
+/// axes of rotations as they are.
 [[nodiscard]] Quatd orientation_of(const Mat4d& matrix) noexcept;
 
-/// Applies a turn in model space to a joint whose parent has this orientation.
-void turn_joint(Pose& pose, int joint, Quatd parent, Quatd turn) noexcept;
+/// Applies a rotation in model space to a joint whose parent has this orientation.
+void rotate_joint(Pose& pose, int joint, Quatd parent, Quatd delta) noexcept;
 
 /// The angle about a unit axis from one vector to another.
 [[nodiscard]] double angle_about(Vec3d axis, Vec3d from, Vec3d to) noexcept;

@@ -7,17 +7,18 @@
 
 namespace tarsus {
 
+/// The goal of chain IK.
 struct ReachGoal {
   /// In model space.
   Vec3 target;
-  /// The most radians that any joint turns from the pose.
+  /// The most radians that any joint rotates from the pose.
   float limit = static_cast<float>(kPi);
   /// From 0, the pose as it is, to 1.
   float weight = 1;
 };
 
-/// Bends a tail, a neck or a tentacle of any length, spreading the bend along it. Holds working
-/// memory, so each thread needs its own.
+/// Chain IK: bends a tail, a neck or a tentacle of any length, spreading the bend along it. Holds
+/// working memory, so each thread needs its own.
 class Reach {
  public:
   /// The joints from `start` down to `tip`. Fails unless `start` is an ancestor of `tip`.
@@ -33,10 +34,10 @@ class Reach {
     /// In model space, as the pose has them: the parent's orientation, and the way to the next.
     Quatd parent;
     Vec3d bone;
-    /// The turn that the solver has added, and the best so far.
-    Quatd turn;
+    /// The rotation that the solver has added, and the best so far.
+    Quatd delta;
     Quatd best;
-    /// Where the turns put the joint, and the product of those before it.
+    /// Where those put the joint, and the product of those before it.
     Vec3d position;
     Quatd carried;
   };

@@ -15,13 +15,14 @@
 
 namespace tarsus {
 
+/// The arrangement of a leg's three joints.
 enum class LegKind : std::uint8_t {
   /// As an insect's. At zero the coxa and the femur are level, along the heading, and the tibia
   /// hangs straight down. Alpha swings the leg anticlockwise seen from above, beta raises the
   /// femur, and gamma swings the tibia outward: at a quarter turn the leg is straight.
   kSprawling,
   /// As a dog's. At zero the coxa points sideways, away from the body, and the femur and the tibia
-  /// hang straight down. The abduction turns about x; the hip and the knee turn about y.
+  /// hang straight down. The abduction rotates about x; the hip and the knee about y.
   kUpright,
 };
 
@@ -34,7 +35,7 @@ struct LegDesign {
   LegKind kind = LegKind::kSprawling;
   /// The first joint, in the body's frame.
   Vec3d mount;
-  /// Anticlockwise from x. An upright leg is turned by it too, so it is usually 0 there.
+  /// Anticlockwise from x. An upright leg is rotated by it too, so it is usually 0 there.
   double heading = 0;
   /// The coxa's may be 0.
   std::array<double, 3> lengths{};
@@ -49,6 +50,7 @@ struct LegDesign {
   double foot_radius = 0;
 };
 
+/// A legged robot by its dimensions.
 struct RobotDesign {
   std::string name;
   double body_mass = 1;

@@ -8,12 +8,12 @@
 
 namespace tarsus {
 
-/// The order in which feet step. Speed and stride are the walker's business.
+/// A gait: the phase of each leg, and the duty factor. Speed and stride are the walker's business.
 struct Gait {
   std::string name;
-  /// For each leg, the share of a cycle at which it lifts: from 0 up to 1.
+  /// For each leg, the fraction of a cycle at which it lifts: from 0 up to 1.
   std::vector<double> phases;
-  /// The share of a cycle that each foot is down for: from 0.5 to 0.99.
+  /// The duty factor, or the fraction of a cycle that each foot is down for: from 0.5 to 0.99.
   double duty = 0.5;
 };
 

@@ -10,6 +10,7 @@
 
 namespace tarsus {
 
+/// The body's size and the legs' lengths.
 struct HexapodDimensions {
   /// The corner hips are at (±front, ±side) and the others at (±middle, 0).
   double front = 0.1;
@@ -20,8 +21,9 @@ struct HexapodDimensions {
   double tibia = 0.1;
 };
 
+/// A pose as the simulator's inverse kinematics page gives it.
 struct HexapodSliders {
-  /// Shares of `middle`, `side` and `tibia`.
+  /// Fractions of `middle`, `side` and `tibia`.
   Vec3d shift;
   /// The rotation Rx Ry Rz, about the point on the ground under the body.
   Vec3d turn;
@@ -37,6 +39,7 @@ struct HexapodPoints {
   Vec3d z_axis{0, 0, 1};
 };
 
+/// A robot, and the goal to solve it for.
 struct HexapodPose {
   Robot robot;
   PoseGoal goal;

@@ -14,6 +14,7 @@
 
 namespace tarsus {
 
+/// The goal of whole-body IK: the body's pose and the feet's positions.
 struct PoseGoal {
   /// World from body.
   Transformd body;
@@ -27,7 +28,7 @@ struct Posture {
   /// robot's ends, by `hip_stance`; each femur rises by `leg_stance`, its tibia staying parallel.
   double hip_stance = 0;
   double leg_stance = 0;
-  /// Then the body turns about its origin and shifts, along the world's axes.
+  /// Then the body rotates about its origin and shifts, along the world's axes.
   Quatd rotation;
   Vec3d shift;
 };
@@ -49,6 +50,7 @@ enum class PoseFault : std::uint8_t {
   kOffBalance,       ///< The margin. The feet that are down do not surround the centre of mass.
 };
 
+/// Why a pose is infeasible.
 struct PoseFailure {
   PoseFault fault = PoseFault::kBadRequest;
   /// Legs are judged in order. This is the one at which the pose was lost, if any one was.
@@ -58,6 +60,7 @@ struct PoseFailure {
   std::size_t joint = 0;
 };
 
+/// One leg's part of a PoseSolution.
 struct PosedLeg {
   /// More than 0 if the leg is in the air, stretched toward a target that is this much too far.
   double shortfall = 0;
@@ -65,6 +68,7 @@ struct PosedLeg {
   bool planted = false;
 };
 
+/// The joint angles for a PoseGoal, and their static stability.
 struct PoseSolution {
   /// If there is one, `angles` must not be sent to a robot.
   std::optional<PoseFailure> failure;
@@ -76,7 +80,8 @@ struct PoseSolution {
   double margin = 0;
 };
 
-/// Solves poses of one robot, each leg on the branch that it stands on. One for each thread.
+/// Whole-body IK: solves poses of one robot, each leg on the branch that it stands on. One for each
+/// thread.
 class PoseSolver {
  public:
   /// Allocates all that solve() needs.
@@ -93,8 +98,8 @@ class PoseSolver {
   [[nodiscard]] std::string explain(const PoseGoal& goal);
 
   /// The goal itself if it has a solution. Otherwise the same with the body moved as little as
-  /// a search finds possible for every foot to reach its target. A turn counts as the distance that
-  /// it moves a point as far out as the hips are. Empty if no place for the body is found.
+  /// a search finds possible for every foot to reach its target. A rotation counts as the distance
+  /// that it moves a point as far out as the hips are. Empty if no place for the body is found.
   [[nodiscard]] std::optional<PoseGoal> nearest(const PoseGoal& goal);
 
  private:

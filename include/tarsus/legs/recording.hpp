@@ -11,6 +11,7 @@
 
 namespace tarsus {
 
+/// One sample of a robot's trajectory.
 struct RobotFrame {
   /// Seconds.
   double time = 0;
@@ -29,6 +30,7 @@ struct WalkCue {
   std::optional<Gait> gait;
 };
 
+/// A walk's trajectory, and how far its commands were limited.
 struct WalkRecording {
   std::vector<RobotFrame> frames;
   /// The last of WalkState::distance.
@@ -51,7 +53,7 @@ struct WalkMeasures {
   /// The farthest that a planted foot got from where it landed.
   double max_foot_slip = 0;
   double min_margin = 0;
-  /// The highest speed of any joint, as a share of its limit.
+  /// The highest speed of any joint, as a fraction of its limit.
   double max_joint_speed_share = 0;
 };
 

@@ -129,7 +129,8 @@ struct Stance {
   std::vector<Vec3d> feet;
 };
 
-/// Immutable; copies are cheap and share one set of data.
+/// A robot's kinematic tree, with its legs and its stance. Immutable; copies are cheap and share
+/// one set of data.
 class Robot {
  public:
   /// Fails with kBadInput, naming the link or the joint, if the description makes no sense.

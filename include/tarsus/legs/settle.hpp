@@ -10,12 +10,13 @@
 
 namespace tarsus {
 
+/// A static equilibrium on level ground.
 struct Rest {
   /// World from body. Its translation's z is the body's height.
   Transformd body;
   /// The world's z in the body's frame.
   Vec3d up;
-  /// The body's rotation is the least that levels it, and then this turn about the world's z.
+  /// The body's rotation is the least that levels it, and then this yaw about the world's z.
   double twist = 0;
   /// For each leg, Leg::points in the world.
   std::vector<std::vector<Vec3d>> points;

@@ -11,9 +11,10 @@
 
 namespace tarsus {
 
-/// What the robot should be doing now. It may change by any amount at any tick. By default: stand.
+/// A velocity and posture command: what the robot should be doing now. It may change by any amount
+/// at any tick. By default: stand.
 struct WalkCommand {
-  /// Metres a second, ahead and to the left; radians a second, to the left.
+  /// Metres a second, ahead and to the left; and the yaw rate, in radians a second to the left.
   double forward = 0;
   double sideways = 0;
   double turn = 0;
@@ -28,6 +29,7 @@ struct WalkCommand {
   friend bool operator==(const WalkCommand& a, const WalkCommand& b) = default;
 };
 
+/// The settings of a gait controller.
 struct WalkerOptions {
   /// The ground's height at a point of the world. By default 0. Must not allocate if ticks are not
   /// to. The robot stops short of ground that it cannot reach or that is NaN.
@@ -37,16 +39,18 @@ struct WalkerOptions {
   bool start_seated = false;
 };
 
+/// One foot, in stance or in swing.
 struct WalkingFoot {
   /// In the world.
   Vec3d position;
   bool planted = true;
 };
 
+/// The output of a gait controller for one tick.
 struct WalkState {
   /// What to send to the joints.
   std::vector<double> angles;
-  /// World from body. The robot starts over the origin, not turned.
+  /// World from body. The robot starts over the origin, with no yaw.
   Transformd body;
   std::vector<WalkingFoot> feet;
   /// Of the planted feet: see stability_margin.
@@ -54,11 +58,11 @@ struct WalkState {
   /// Metres of path so far, seen from above and without the body's sway.
   double distance = 0;
 
-  /// The share of the commanded speeds that the legs can keep up, which is all that is asked of
+  /// The fraction of the commanded speeds that the legs can keep up, which is all that is asked of
   /// them, and the joint whose top speed sets it. Without one, it is the pace of the gait.
   double speed_share = 1;
   std::optional<std::size_t> slowest_joint;
-  /// The same share for the height and the tilt, counted from the stance.
+  /// The same fraction for the height and the tilt, counted from the stance.
   double posture_share = 1;
   /// Whether this tick was slowed further, for a joint's speed, a leg's reach or balance.
   bool held_back = false;
@@ -70,7 +74,7 @@ struct WalkState {
 
 /// A live gait controller. Whatever the commands: a planted foot stays where it is, no joint passes
 /// its limits or its top speed, and a static gait keeps the centre of mass over the planted feet,
-/// by swaying the body and by waiting if need be. The same ticks give the same bits on every
+/// by swaying the body and by waiting if need be. It is deterministic on every
 /// target.
 class Walker {
  public:

@@ -27,8 +27,8 @@ struct CharacterState {
 
 static_assert(std::is_trivially_copyable_v<CharacterState>);
 
-/// One figure, from parameters to matrices: its graph, then planted feet and a look if the graph
-/// has them. Only constructing or copying one allocates.
+/// An animated character, from parameters to matrices: its animation graph, then foot IK and a
+/// look-at if the graph has them. Only constructing or copying one allocates.
 class Character {
  public:
   /// At the origin, with each layer in its first state.
@@ -43,7 +43,7 @@ class Character {
   /// The same from bytes that came from a file or a network. Changes nothing if it fails.
   [[nodiscard]] Result<void> restore(Bytes bytes);
 
-  /// Where the figure is in the world. Set it to place or to steer the figure.
+  /// Where the character is in the world. Set it to place or to steer the character.
   [[nodiscard]] Placement& root() noexcept { return state_.graph.root; }
 
   /// As Graph::set.

@@ -13,7 +13,7 @@
 
 namespace tarsus {
 
-/// How figures are posed from some distance on.
+/// A level of detail (LOD): how characters are posed from some distance on.
 struct CrowdLevel {
   /// Metres from the viewer.
   double distance = 0;
@@ -23,36 +23,39 @@ struct CrowdLevel {
   std::vector<std::string> resting;
 };
 
+/// The inputs of one update of a crowd.
 struct CrowdFrame {
   double seconds = 0;
   Vec3d viewer;
-  /// Both are called with a figure's index, on any of the threads. `on_pose` may change the pose,
-  /// as with IK, before it becomes matrices.
+  /// Both are called with a character's index, on any of the threads. `on_pose` may change the
+  /// pose, as with IK, before it becomes matrices.
   FunctionRef<void(std::size_t, const Event&)> on_event;
   FunctionRef<void(std::size_t, Pose&)> on_pose;
 };
 
-/// Plays one graph for any number of figures. Holds only working memory: the figures are the
-/// caller's GraphStates, to add, remove, place and steer at will.
+/// A crowd: one animation graph for any number of characters, with levels of detail. Holds only
+/// working memory: the characters are the caller's GraphStates, to add, remove, place and steer at
+/// will.
 class Crowd {
  public:
-  /// Levels are in order of distance; nearer than the first, figures have full detail.
-  /// A figure's palette serves all the meshes of the graph's archive, skinned or rigid.
+  /// Levels are in order of distance; nearer than the first, characters have full detail.
+  /// A character's palette serves all the meshes of the graph's archive, skinned or rigid.
   [[nodiscard]] static Result<Crowd> create(Graph graph, std::span<const CrowdLevel> levels = {});
   /// The same for a mesh of the caller's.
   [[nodiscard]] static Result<Crowd> create(Graph graph, Skin skin,
                                             std::span<const CrowdLevel> levels = {});
 
-  /// The matrices of one figure.
+  /// The matrices of one character.
   [[nodiscard]] std::size_t palette_size() const noexcept { return skin_.joints.size(); }
   /// Where in those a mesh of the archive finds its own. Requires a crowd made without a skin.
   [[nodiscard]] std::size_t palette_offset(const Mesh& mesh) const noexcept;
 
-  /// Updates every figure, wherever the viewer is, and writes the palettes of those whose turn it
-  /// is, in model space. Figures past the count of the last call are posed at once. Gives the same
-  /// bits on any threads, and does not allocate.
-  /// Requires palettes.size() == figures.size() * palette_size().
-  void update(std::span<GraphState> figures, const CrowdFrame& frame, std::span<Mat3x4> palettes,
+  /// Updates every character, wherever the viewer is, and writes the palettes of those whose turn
+  /// it is, in model space. Characters past the count of the last call are posed at once. Is
+  /// deterministic on any threads, and does not allocate. Requires palettes.size() ==
+  /// characters.size()
+  /// * palette_size().
+  void update(std::span<GraphState> characters, const CrowdFrame& frame, std::span<Mat3x4> palettes,
               const ParallelFor& parallel_for = {});
 
  private:
@@ -68,15 +71,15 @@ class Crowd {
   };
 
   Crowd(Graph graph, Skin skin);
-  void update_figure(std::size_t index, GraphState& figure, const CrowdFrame& frame, Worker& worker,
-                     std::span<Mat3x4> palette) const;
+  void update_character(std::size_t index, GraphState& character, const CrowdFrame& frame,
+                        Worker& worker, std::span<Mat3x4> palette) const;
 
   Graph graph_;
   Skin skin_;
   std::vector<Level> levels_;
   std::vector<Worker> workers_;
   std::uint64_t updates_ = 0;
-  std::size_t known_figures_ = 0;
+  std::size_t known_characters_ = 0;
 };
 
 }  // namespace tarsus

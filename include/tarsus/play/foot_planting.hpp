@@ -20,16 +20,19 @@ namespace tarsus {
 
 inline constexpr std::size_t kMaxPlantedLegs = 8;
 
+/// The hit of a ground ray cast.
 struct Ground {
   double height = 0;
   Vec3d normal{0, 1, 0};
 };
 
-/// The ground straight above or below a point of the world, which is at the height of the figure's
-/// root; or nothing, where there is none. Called up to four times for each leg in a frame.
+/// The ground straight above or below a point of the world, which is at the height of the
+/// character's root; or nothing, where there is none. Called up to four times for each leg in a
+/// frame.
 using GroundQuery = FunctionRef<std::optional<Ground>(Vec3d point)>;
 
-/// Joints by name. Only the ankle is needed: the others are found from the clips.
+/// One leg for foot IK, by its joints' names. Only the ankle is needed: the others are found from
+/// the clips.
 struct LegJoints {
   std::string ankle;
   std::string toe;
@@ -37,6 +40,7 @@ struct LegJoints {
   std::string hip;
 };
 
+/// The settings of foot IK.
 struct PlantingOptions {
   /// By default, one for each joint that has contacts and whose parent has none.
   std::vector<LegJoints> legs;
@@ -44,7 +48,7 @@ struct PlantingOptions {
   float align = 1;
   /// The same for the body. By default 0 on two legs and 1 on more.
   std::optional<float> lean;
-  /// The share by which a leg may lengthen for a moment, so that neither its knee nor the pelvis
+  /// The fraction by which a leg may lengthen for a moment, so that neither its knee nor the pelvis
   /// has to jerk. A few hundredths go unseen; a machine wants 0.
   float stretch = 0.04F;
 };
@@ -58,7 +62,7 @@ struct Eased {
   T rate{};
 };
 
-/// In the world.
+/// One foot's lock, in the world.
 struct PlantedFoot {
   /// The ankle, and the way to the toe, where the pose alone had them over a floor at height 0.
   Vec3d animated;
@@ -74,7 +78,7 @@ struct PlantedFoot {
   double contact = 0;
   /// From 0 to 1: whether it has come down to its foothold, and whether it is held still.
   double landed = 0;
-  double grip = 0;
+  double lock = 0;
   /// Metres that the leg may leave it short of its place, since it is moving anyway.
   double slack = 0;
   /// Seconds left of a step that the planter takes by itself.
@@ -92,15 +96,15 @@ struct PlantedLeg {
 
 }  // namespace detail
 
-/// What planting remembers of one figure. A plain value: copy it to save it, and assign {} to it
-/// after moving the figure by hand.
+/// The state of one character's foot IK. A plain value: copy it to save it, and assign {} to it
+/// after moving the character by hand.
 struct PlantingState {
   /// Not part of the interface.
   struct {
     std::uint64_t has_begun = 0;
     Vec3d origin;
     detail::Eased<double> height;
-    detail::Eased<double> crouch;
+    detail::Eased<double> pelvis_drop;
     detail::Eased<Vec3d> slope;
     std::array<detail::PlantedFoot, kMaxPlantedLegs> feet;
   } inner;
@@ -108,12 +112,13 @@ struct PlantingState {
 
 static_assert(std::is_trivially_copyable_v<PlantingState>);
 
-/// Fits poses that were made for a level floor to the ground. A foot stays where it lands, to the
-/// end of its contact; a swinging one is led to the height of its next foothold; soles take the
-/// slope; and the pelvis comes down until every leg reaches. Immutable.
+/// Foot IK: fits poses that were made for a level floor to the ground. A foot stays where it lands,
+/// to the end of its contact; a swinging one is led to the height of its next foothold; soles take
+/// the slope; and the pelvis comes down until every leg reaches. Immutable.
 class FootPlanter {
  public:
-  /// Learns the legs, and the way that each knee bends, from the clips that the figure will play.
+  /// Learns the legs, and the way that each knee bends, from the clips that the character will
+  /// play.
   [[nodiscard]] static Result<FootPlanter> create(const Skeleton& skeleton,
                                                   std::span<const Clip> clips,
                                                   const PlantingOptions& options = {});

@@ -24,16 +24,16 @@ namespace detail {
 struct GraphData;
 struct GraphAccess;
 
-/// How far a state has played: in strides or laps where clips keep step, and in seconds.
+/// How far a state has played: in strides or laps where clips are synced, and in seconds.
 struct StateClock {
   double phase = 0;
   double seconds = 0;
 };
 
-/// A state that is playing, or fading out.
-struct Play {
+/// A state that is current, or fading out.
+struct ActiveState {
   StateClock clock;
-  /// How far the slowed clock of an inertial transition is behind.
+  /// How far the slowed clock of an inertialized transition is behind.
   float lag_phase = 0;
   float lag_seconds = 0;
   /// Seconds since it was entered.
@@ -46,22 +46,22 @@ struct Play {
   std::uint8_t leader = 0;
 };
 
-inline constexpr std::size_t kMaxPlays = 12;
+inline constexpr std::size_t kMaxActiveStates = 12;
 
 }  // namespace detail
 
 /// All that changes in one instance of a graph: under 700 bytes, with no pointer and no padding.
-/// Copy it, or its bytes, to save it; the same updates from a copy give the same bits anywhere.
+/// Copy it, or its bytes, to save it; updates from a copy are deterministic on every target.
 struct GraphState {
-  /// Where root motion has carried the figure. Set it to place or to steer the figure.
+  /// Where root motion has carried the character. Set it to place or to steer the character.
   Placement root;
 
   /// Not part of the interface.
   struct {
     std::uint32_t graph = 0;
-    std::uint32_t play_count = 0;
+    std::uint32_t active_count = 0;
     /// By layer, and in each from the oldest to the current.
-    std::array<detail::Play, detail::kMaxPlays> plays;
+    std::array<detail::ActiveState, detail::kMaxActiveStates> actives;
     /// Each parameter's value, and the value that it is heading for.
     std::array<std::array<float, 2>, kMaxGraphParameters> parameters{};
   } inner;
@@ -86,9 +86,9 @@ class GraphScratch {
   detail::Buffer<float> tracks_;
 };
 
-/// Layers of state machines over clips and blend spaces. Immutable, and shared by all its
-/// instances; copies are cheap and keep the archive alive. Only create() allocates. Every function
-/// requires a state that came from this graph's start() or restore().
+/// An animation graph: layers of state machines over clips and blend spaces. Immutable, and shared
+/// by all its instances; copies are cheap and keep the archive alive. Only create() allocates.
+/// Every function requires a state that came from this graph's start() or restore().
 class Graph {
  public:
   /// Fails with a line for each fault in the description.

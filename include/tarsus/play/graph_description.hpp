@@ -13,6 +13,7 @@
 
 namespace tarsus {
 
+/// An input of an animation graph: a float, a flag or a trigger.
 struct GraphParameter {
   std::string name;
   float value = 0;
@@ -23,6 +24,7 @@ struct GraphParameter {
   std::string place;
 };
 
+/// A clip as a state plays it, alone or as a sample of a blend space.
 struct GraphClip {
   std::string name;
   /// Where it lies in a blend space. By default at its own speed over the ground or, in two
@@ -42,6 +44,7 @@ struct GraphClip {
   std::string place;
 };
 
+/// A state of a state machine.
 struct GraphNode {
   std::string name;
   /// One clip; several for a blend space; or none, which lets the layers below show.
@@ -56,6 +59,7 @@ struct GraphNode {
   std::string place;
 };
 
+/// A transition between states: a cross-fade, or inertialization.
 struct GraphTransition {
   /// Empty is any state but `to`.
   std::vector<std::string> from;
@@ -63,10 +67,10 @@ struct GraphTransition {
   /// As in "speed > 0.1 and not crouch or finished". Empty is always.
   std::string when;
   double seconds = 0.2;
-  /// Instead of a cross-fade, the new state shows at once, and what is left of the old pose and its
-  /// velocity dies away on top of it.
+  /// Inertialization instead of a cross-fade: the new state shows at once, and what is left of the
+  /// old pose and its velocity dies away on top of it.
   bool inertial = false;
-  /// Whether the new state starts at the same point of the stride.
+  /// Whether the new state starts at the same phase, by sync markers.
   bool sync = false;
   /// Whether another transition may begin before this one ends.
   bool interruptible = true;
@@ -88,23 +92,25 @@ struct GraphLayer {
   std::string place;
 };
 
+/// A look-at: aim IK that points the head at a target.
 struct GraphLook {
-  /// Those that share the turn, from the spine up to the head.
+  /// Those that share the rotation, from the spine up to the head.
   std::vector<std::string> joints;
-  /// The way that the figure looks in its rest pose, in model space.
+  /// The way that the character looks in its rest pose, in model space.
   Vec3 forward{0, 0, 1};
-  /// The most radians that the joints turn together.
+  /// The most radians that the joints rotate together.
   float limit = static_cast<float>(80 * kPi / 180);
   /// Seconds in which the gaze covers half the way to a new target.
   float smoothing = 0.1F;
   std::string place;
 };
 
+/// An animation graph before it is compiled.
 struct GraphDescription {
   std::vector<GraphParameter> parameters;
   /// From the bottom up. The first gives the root motion and the foot contacts.
   std::vector<GraphLayer> layers;
-  /// A parameter that turns the root, in radians a second.
+  /// A parameter that is the root's yaw rate, in radians a second.
   std::string turn;
   /// What a Character adds to the graph's pose.
   std::optional<GraphLook> look;

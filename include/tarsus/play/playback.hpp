@@ -9,13 +9,13 @@
 
 namespace tarsus {
 
-/// What a clip does at its ends.
+/// The wrap mode: what a clip does at its ends.
 enum class Wrap : std::uint8_t { kLoop, kClamp, kPingPong };
 
 /// Told each event, in the order in which they happen. May be empty.
 using EventSink = FunctionRef<void(const Event&)>;
 
-/// The clock of one clip. A plain value: copy it to save it. Nothing here allocates.
+/// The playback controller of one clip. A plain value: copy it to save it. Nothing here allocates.
 class Playback {
  public:
   explicit Playback(Clip clip, Wrap wrap = Wrap::kLoop, double time = 0) noexcept;
@@ -40,8 +40,8 @@ class Playback {
   bool started_ = false;
 };
 
-/// Samples the clip without its root's path: the pose of a figure that is moved by the steps that
-/// Playback::advance returns. Does not allocate. Requires that `out` fits the clip.
+/// Samples the clip without its root's path: the pose of a character that is moved by the steps
+/// that Playback::advance returns. Does not allocate. Requires that `out` fits the clip.
 void sample_in_place(const Clip& clip, double time, Pose& out) noexcept;
 
 }  // namespace tarsus

@@ -24,14 +24,16 @@ struct Hills {
   [[nodiscard]] std::optional<Ground> operator()(Vec3d point) const noexcept;
 };
 
+/// The parameters and the look-at target that change at one time.
 struct ScriptInput {
   double time = 0;
   std::vector<std::pair<ParameterId, float>> values;
-  /// Whether `look` replaces what the figure looks at.
+  /// Whether `look` replaces what the character looks at.
   bool sets_look = false;
   std::optional<Vec3d> look;
 };
 
+/// Recorded inputs, for a deterministic replay.
 struct Script {
   /// Updates a second; positive.
   double rate = 60;

@@ -12,6 +12,7 @@
 
 namespace tarsus {
 
+/// A texture's image.
 struct SourceImage {
   std::string name;
   /// The image's file as it was embedded; or else empty, with the path of a file that may be read.
@@ -44,7 +45,7 @@ struct VertexAttribute {
   std::vector<float> values;
 };
 
-/// A mesh's share of the appearance.
+/// A mesh's part of the appearance.
 struct MeshAppearance {
   /// The object that the mesh is a part of, if it has a name of its own. Its parts follow each
   /// other in the scene, and each but the first continues it.

@@ -24,7 +24,8 @@ inline constexpr std::size_t kMaxNameBytes = 0xFFFF;
 /// How a curve runs between its keys. Each means what it means in glTF 2.0.
 enum class Interpolation : std::uint8_t { kStep, kLinear, kCubic };
 
-/// Keys of one property as authored. The curve holds its first key before it and its last after.
+/// An animation curve: the keys of one property as authored. The curve holds its first key before
+/// it and its last after.
 struct Curve {
   Interpolation interpolation = Interpolation::kLinear;
   /// Seconds, from 0 up, strictly increasing. Shared, since most curves of a clip have the same.
@@ -66,6 +67,7 @@ struct SourceClip {
   std::vector<Transformd> additive_base;
 };
 
+/// A joint (bone) of the source's rig.
 struct SourceJoint {
   std::string name;
   /// Index of the parent, which may come before or after its child; -1 for a root.
@@ -85,7 +87,8 @@ struct SourceSkin {
   std::vector<Mat4d> inverse_binds;
 };
 
-/// What every format reads into: exact curves on a rig, in metres and seconds, in source order.
+/// The source model that every format reads into: exact curves on a rig, in metres and seconds, in
+/// source order.
 struct Scene {
   std::vector<SourceJoint> joints;
   std::vector<SourceSkin> skins;

@@ -15,6 +15,7 @@
 
 namespace tarsus {
 
+/// A morph target (blend shape), as sparse offsets.
 struct SourceMorphTarget {
   std::string name;
   float rest_weight = 0;
@@ -24,6 +25,7 @@ struct SourceMorphTarget {
   std::vector<Vec3> tangents;
 };
 
+/// A skinned or rigid triangle mesh.
 struct SourceMesh {
   std::string name;
   std::string material;

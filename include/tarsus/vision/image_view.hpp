@@ -25,6 +25,7 @@ struct ImageView {
 /// The most pixels along a side of a picture or a frame.
 inline constexpr int kMaxImageSide = 16384;
 
+/// A point of an image, in pixels.
 struct ImagePoint {
   double x = 0;
   double y = 0;

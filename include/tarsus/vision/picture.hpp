@@ -9,13 +9,14 @@
 namespace tarsus {
 
 namespace detail::vision {
-struct Reference;
+struct ImageTarget;
 }
 
-/// A flat picture, learnt so that it can be tracked. Immutable; copies share their data.
+/// An image target: a flat picture, learnt so that it can be tracked. Immutable; copies share their
+/// data.
 ///
-/// Its space is a floor for Y-up figures: the origin is its centre, x runs to its right, z to its
-/// bottom edge, and y out of it.
+/// Its space is a floor for Y-up characters: the origin is its centre, x runs to its right, z to
+/// its bottom edge, and y out of it.
 class Picture {
  public:
   /// Learns `image`, of any proportions. Transparent pixels are not part of it, so it may have any
@@ -33,10 +34,10 @@ class Picture {
 
  private:
   friend class PictureTracker;
-  explicit Picture(std::shared_ptr<const detail::vision::Reference> reference) noexcept
-      : reference_(std::move(reference)) {}
+  explicit Picture(std::shared_ptr<const detail::vision::ImageTarget> target) noexcept
+      : target_(std::move(target)) {}
 
-  std::shared_ptr<const detail::vision::Reference> reference_;
+  std::shared_ptr<const detail::vision::ImageTarget> target_;
 };
 
 }  // namespace tarsus

@@ -14,6 +14,7 @@ namespace tarsus {
 
 inline constexpr std::size_t kMaxPictures = 100;
 
+/// The settings of an image tracker.
 struct TrackerOptions {
   /// How many pictures are followed at once. While fewer are in view, the others are searched for.
   std::size_t max_followed = 1;
@@ -28,7 +29,7 @@ struct TrackerOptions {
   double smoothing = 0.6;
 };
 
-/// What is known of one picture.
+/// The tracking result for one image target.
 struct Sighting {
   /// Whether it is in the latest frame. If not, the rest is stale: as it was at `seconds`.
   bool found = false;
@@ -39,13 +40,14 @@ struct Sighting {
   /// Top-left, top-right, bottom-right and bottom-left, in the frame or beyond it. They do not
   /// depend on the lens.
   std::array<ImagePoint, 4> corners{};
-  /// The share of the patches compared that matched. Cover, glare and blur lower it.
+  /// The inlier ratio: the fraction of the patches compared that matched. Cover, glare and blur
+  /// lower it.
   double agreement = 0;
   /// The centres of those that matched, for drawing. Valid until the next frame.
   std::span<const ImagePoint> patches;
 };
 
-/// Finds pictures in the frames of one camera, and follows them.
+/// An image tracker: detects targets in the frames of one camera, and tracks their poses.
 ///
 ///     PictureTracker tracker;
 ///     tracker.add(*Picture::learn(poster, 0.21));

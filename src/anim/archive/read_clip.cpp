@@ -235,11 +235,11 @@ constexpr std::array<PoseBlock, kPageBlocks> kIdentityPage = [] {
   return page;
 }();
 
-/// Times are stored as shares of the duration, so that both ends are exact.
-double read_share(Reader& in, double duration) {
-  const auto share = in.value<float>("a time");
-  in.require(share >= 0 && share <= 1, "a time is outside the clip");
-  return share * duration;
+/// Times are stored as fractions of the duration, so that both ends are exact.
+double read_time(Reader& in, double duration) {
+  const auto fraction = in.value<float>("a time");
+  in.require(fraction >= 0 && fraction <= 1, "a time is outside the clip");
+  return fraction * duration;
 }
 
 double read_finite(Reader& in, const char* what) {
@@ -267,7 +267,7 @@ void read_contacts(Reader& in, ClipData& clip) {
   const auto count = in.value<std::uint32_t>("the contact count");
   for (Contact before; clip.contacts.size() < count && in.ok();) {
     const Contact contact{in.value<std::uint16_t>("a contact's joint"),
-                          read_share(in, clip.duration), read_share(in, clip.duration)};
+                          read_time(in, clip.duration), read_time(in, clip.duration)};
     in.require(contact.joint < std::ssize(clip.skeleton->joints),
                "a contact is on a joint that the skeleton lacks");
     const bool follows = contact.joint > before.joint ||
@@ -282,7 +282,7 @@ void read_root_motion(Reader& in, ClipData& clip) {
   motion.implied_velocity = read_vector(in, "the implied velocity");
   const auto count = in.value<std::uint32_t>("the root key count");
   for (double earliest = 0; motion.path.size() < count && in.ok();) {
-    const RootKey key{read_share(in, clip.duration),
+    const RootKey key{read_time(in, clip.duration),
                       {read_vector(in, "a root key"), read_finite(in, "a root key")}};
     in.require(key.time >= earliest, "the root keys are out of order");
     motion.path.push_back(key);

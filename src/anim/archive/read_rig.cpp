@@ -93,7 +93,7 @@ MorphTarget read_target(Reader& in, const Mesh& mesh) {
   return target;
 }
 
-bool are_shares(std::span<const float> weights) {
+bool are_normalized(std::span<const float> weights) {
   return weights[0] > 0 && std::ranges::all_of(weights, [](float weight) { return weight >= 0; }) &&
          std::abs(std::accumulate(weights.begin(), weights.end(), 0.0F) - 1) <= kWeightSumTolerance;
 }
@@ -105,7 +105,8 @@ Influences read_influences(Reader& in, const MeshData& data, std::size_t palette
   const std::uint64_t count = std::uint64_t{each} * data.mesh.positions.size();
   const auto weights = read_aligned<float>(in, each > 1 ? count : 0, "the weights");
   for (std::size_t first = 0; first < weights.size() && in.ok(); first += each) {
-    in.require(are_shares(weights.subspan(first, each)), "a vertex's weights do not add up to 1");
+    in.require(are_normalized(weights.subspan(first, each)),
+               "a vertex's weights do not add up to 1");
   }
   const auto joints = read_aligned<std::uint16_t>(in, count, "the vertices' joints");
   in.require(are_below(joints, palette_size), "a vertex follows a joint that its skin lacks");

@@ -47,7 +47,7 @@ struct Affine {
   }
 
   /// Leaves out the translation.
-  [[nodiscard]] Vec3d turn(Vec3d v) const {
+  [[nodiscard]] Vec3d transform_vector(Vec3d v) const {
     return column(0) * v.x + column(1) * v.y + column(2) * v.z;
   }
 

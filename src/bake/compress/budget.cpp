@@ -11,9 +11,9 @@ namespace tarsus::detail {
 namespace {
 
 /// The most of a bound that rounding may take. It then costs each channel three bits a row.
-constexpr double kRoundingShare = 0.8;
+constexpr double kRoundingFraction = 0.8;
 /// What morph weights may take of the rest, on the joints of their mesh.
-constexpr double kMorphShare = 0.5;
+constexpr double kMorphFraction = 0.5;
 /// What the largest unit spans.
 constexpr double kLargestSpan = 2e8;
 
@@ -59,7 +59,8 @@ RoundNumber make_number(int digits, int exponent) {
 
 }  // namespace
 
-Budgeter::Budgeter(const Motion& motion, const Survey& survey, const CompressOptions& options)
+BudgetPlanner::BudgetPlanner(const Motion& motion, const Survey& survey,
+                             const CompressOptions& options)
     : motion_(motion),
       survey_(&survey),
       options_(&options),
@@ -83,7 +84,7 @@ Budgeter::Budgeter(const Motion& motion, const Survey& survey, const CompressOpt
   }
 }
 
-Result<void> Budgeter::check_tracks() const {
+Result<void> BudgetPlanner::check_tracks() const {
   for (std::size_t i = 0; i < survey_->tracks.size(); ++i) {
     const Interval& range = survey_->tracks[i];
     const std::string name = "track '" + motion_.clip->tracks[i].name + "'";
@@ -98,16 +99,16 @@ Result<void> Budgeter::check_tracks() const {
   return {};
 }
 
-double Budgeter::bound_of(int slot, const Request& request) const {
+double BudgetPlanner::bound_of(int slot, const Request& request) const {
   return slot >= 0 && own_errors_[slot] > 0 ? own_errors_[slot] * request.joint_factor
                                             : request.error;
 }
 
-double Budgeter::metres_of(const MorphedMesh::Pull& pull) const {
+double BudgetPlanner::metres_of(const MorphedMesh::Pull& pull) const {
   return pull.distance * (pull.joint < 0 ? 1 : survey_->joints[pull.joint].size);
 }
 
-std::array<double, 2> Budgeter::shortfalls(const Request& request) const {
+std::array<double, 2> BudgetPlanner::shortfalls(const Request& request) const {
   std::array<double, 2> worst{};
   const auto need = [&](int slot, double metres) {
     double& shortfall = worst[slot >= 0 && own_errors_[slot] > 0 ? 1 : 0];
@@ -115,7 +116,7 @@ std::array<double, 2> Budgeter::shortfalls(const Request& request) const {
     shortfall = std::isnan(ratio) ? HUGE_VAL : std::max(shortfall, ratio);
   };
   for (int slot = 0; slot < std::ssize(margins_); ++slot) {
-    need(slot, margins_[slot] / kRoundingShare);
+    need(slot, margins_[slot] / kRoundingFraction);
   }
   for (std::size_t mesh = 0; mesh < drivers_.size(); ++mesh) {
     double finest = 0;
@@ -124,13 +125,13 @@ std::array<double, 2> Budgeter::shortfalls(const Request& request) const {
     }
     for (const MorphedMesh::Pull& pull : motion_.rig->morphed[mesh].pulls) {
       const double rounding = pull.joint < 0 ? 0 : 2 * margins_[pull.joint];
-      need(pull.joint, rounding + finest * metres_of(pull) / kMorphShare);
+      need(pull.joint, rounding + finest * metres_of(pull) / kMorphFraction);
     }
   }
   return worst;
 }
 
-Budget Budgeter::share_out(const Request& request) const {
+Budget BudgetPlanner::allocate(const Request& request) const {
   Budget budget;
   for (int slot = 0; slot < std::ssize(margins_); ++slot) {
     const double bound = bound_of(slot, request);
@@ -153,7 +154,7 @@ Budget Budgeter::share_out(const Request& request) const {
     for (const MorphedMesh::Pull& pull : pulls) {
       // A mesh that no joint moves needs room only for the rounding of its vertices.
       const double room =
-          pull.joint < 0 ? 0.75 * request.error : kMorphShare * budget.joints[pull.joint].room;
+          pull.joint < 0 ? 0.75 * request.error : kMorphFraction * budget.joints[pull.joint].room;
       allowed = std::min(allowed, room / metres_of(pull));
     }
     double loosest = 0;

@@ -40,10 +40,10 @@ struct Request {
   bool is_cautious = false;
 };
 
-/// Shares out the errors that are asked of one clip.
-class Budgeter {
+/// Divides one clip's error bound among compression, rounding and morph weights.
+class BudgetPlanner {
  public:
-  Budgeter(const Motion& motion, const Survey& survey, const CompressOptions& options);
+  BudgetPlanner(const Motion& motion, const Survey& survey, const CompressOptions& options);
 
   /// Fails if a track is too large for a channel, or for single precision to meet an error that was
   /// asked for.
@@ -54,7 +54,7 @@ class Budgeter {
   [[nodiscard]] std::array<double, 2> shortfalls(const Request& request) const;
 
   /// Requires that the tracks pass, and that there is no shortfall.
-  [[nodiscard]] Budget share_out(const Request& request) const;
+  [[nodiscard]] Budget allocate(const Request& request) const;
 
  private:
   [[nodiscard]] double bound_of(int slot, const Request& request) const;

@@ -88,14 +88,14 @@ class CurveChord {
     if (!has_ends_) return 0;
     // Two slerps are farther apart on the way than at their ends, by at most 1 / cos(45 degrees).
     const double linear = width_ == 4 ? corners_ * 1.42 : corners_;
-    return linear + sag_ + turn_error();
+    return linear + sag_ + rotation_error();
   }
 
   [[nodiscard]] Split split() const {
-    const bool key_is_worst = corners_ > sag_ + std::min(turn_error(), 1e-3);
+    const bool key_is_worst = corners_ > sag_ + std::min(rotation_error(), 1e-3);
     return key_is_worst || split_.steps
                ? split_
-               : Split{.time = (from_ + to_) / 2, .is_wide = turn_error() > sag_};
+               : Split{.time = (from_ + to_) / 2, .is_wide = rotation_error() > sag_};
   }
 
  private:
@@ -106,7 +106,7 @@ class CurveChord {
     end_ = holds_ ? start_ : value_at(*curve_, width_, to_);
   }
 
-  [[nodiscard]] double turn_error() const {
+  [[nodiscard]] double rotation_error() const {
     return width_ == 4 ? slerp_error(squared_tangent(start_, end_)) : 0;
   }
 
@@ -200,8 +200,8 @@ Vec3d largest_of(const std::optional<Curve>& curve, Vec3d rest) {
 
 }  // namespace
 
-ChordMeter::ChordMeter(const Job& job, bool holds)
-    : job_(&job), holds_(holds), strays_(job.rig->size()) {
+ChordBound::ChordBound(const Job& job, bool holds)
+    : job_(&job), holds_(holds), deviations_(job.rig->size()) {
   const auto add = [&](const Curve& curve, std::size_t owner, std::size_t component,
                        std::size_t width) {
     if (!is_constant(curve, width)) subjects_.push_back({&curve, owner, component, width});
@@ -218,48 +218,48 @@ ChordMeter::ChordMeter(const Job& job, bool holds)
   for (std::size_t i = 0; i < job.clip->tracks.size(); ++i) add(job.clip->tracks[i].curve, i, 0, 1);
 }
 
-double ChordMeter::joint_share() {
-  double share = 0;
-  for (std::size_t slot = 0; slot < strays_.size(); ++slot) {
+double ChordBound::joint_fraction() {
+  double fraction = 0;
+  for (std::size_t slot = 0; slot < deviations_.size(); ++slot) {
     const RigJoint& joint = job_->rig->joints[slot];
-    const Stray parent = joint.parent < 0 ? Stray{} : strays_[joint.parent];
+    const Deviation parent = joint.parent < 0 ? Deviation{} : deviations_[joint.parent];
     const auto [translation, scale] = sizes_[slot];
-    Stray& own = strays_[slot];
+    Deviation& own = deviations_[slot];
     own.size = parent.size * scale;
     own.axes =
         parent.axes * scale + parent.size * (own.local[kRotation] * scale + own.local[kScale]);
     own.origin = parent.origin + parent.axes * translation + parent.size * own.local[kTranslation];
     own.local = {};
     const double metres = own.origin + own.axes * largest_component(joint.radii);
-    share = std::max(share, metres / job_->budget.joints[slot].room);
+    fraction = std::max(fraction, metres / job_->budget.joints[slot].room);
   }
-  return share;
+  return fraction;
 }
 
-ChordError ChordMeter::measure(double from, double to) {
+ChordError ChordBound::measure(double from, double to) {
   ChordError total;
   double worst = 0;
-  bool joints_stray = false;
+  bool joints_deviate = false;
   for (const auto& [curve, owner, component, width] : subjects_) {
     const CurveChord chord(*curve, width, from, to, holds_);
     // Times a zero scale, infinity would be no number.
     const double error = std::min(chord.error(), 1e30);
     if (error == 0) continue;
     const bool is_track = width == 1;
-    const double share =
+    const double fraction =
         is_track ? error / job_->budget.tracks[owner].room : error * job_->lever(owner, component);
     if (is_track) {
-      total.track_share = std::max(total.track_share, share);
+      total.track_fraction = std::max(total.track_fraction, fraction);
     } else {
-      strays_[owner].local[component] = error;
-      joints_stray = true;
+      deviations_[owner].local[component] = error;
+      joints_deviate = true;
     }
-    if (share > worst) {
-      worst = share;
+    if (fraction > worst) {
+      worst = fraction;
       total.split = chord.split();
     }
   }
-  if (joints_stray) total.joint_share = joint_share();
+  if (joints_deviate) total.joint_fraction = joint_fraction();
   return total;
 }
 

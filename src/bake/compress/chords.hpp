@@ -23,15 +23,15 @@ struct Split {
 
 struct ChordError {
   /// The most of its room that any joint, and any track, loses.
-  double joint_share = 0;
-  double track_share = 0;
+  double joint_fraction = 0;
+  double track_fraction = 0;
   Split split;
 };
 
-class ChordMeter {
+class ChordBound {
  public:
   /// Where the clip `holds`, a chord stays at its start.
-  ChordMeter(const Job& job, bool holds);
+  ChordBound(const Job& job, bool holds);
 
   /// From one row's time to the next's.
   [[nodiscard]] ChordError measure(double from, double to);
@@ -53,20 +53,20 @@ class ChordMeter {
 
   /// How far a joint's local transform strays, in radians and its own units; then, in model space,
   /// the most that its matrix stretches, and how far its axes and its origin stray.
-  struct Stray {
+  struct Deviation {
     std::array<double, kComponents> local{};
     double size = 1;
     double axes = 0;
     double origin = 0;
   };
 
-  [[nodiscard]] double joint_share();
+  [[nodiscard]] double joint_fraction();
 
   const Job* job_;
   bool holds_;
   std::vector<Subject> subjects_;
   std::vector<JointSizes> sizes_;
-  std::vector<Stray> strays_;
+  std::vector<Deviation> deviations_;
 };
 
 }  // namespace tarsus::detail

@@ -35,15 +35,15 @@ Result<void> check_base_scales(const Motion& motion) {
 /// Plays the clip as a user's program does, at each row and half-way to the next. That checks the
 /// margins for rounding, and the bytes. Empty if any bound is broken.
 std::optional<ClipReport> verify(const Job& job, const Timeline& timeline,
-                                 const EncodedRows& proved, Meter& meter) {
+                                 const EncodedRows& proved, Verifier& verifier) {
   ClipReport report{.name = job.clip->name, .max_track_error = proved.track_error};
   WorstError worst = proved.worst;
   MotionReader reader(job);
-  const std::span<const Moment> rows = timeline.rows;
+  const std::span<const RowTime> rows = timeline.rows;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (int half = 0; half < (rows[row].leads_on ? 2 : 1); ++half) {
       const double time = (rows[row].time + rows[row + half].time) / 2;
-      const PoseError error = meter.error_at(time, reader.read(time));
+      const PoseError error = verifier.error_at(time, reader.read(time));
       if (!error.is_within) return std::nullopt;
       worst.raise({error.metres, error.slot, time});
       report.max_track_error = std::max(report.max_track_error, error.tracks);
@@ -72,7 +72,7 @@ class ClipEncoder {
         options_(&options),
         on_progress_(&on_progress),
         survey_(survey_motion(motion, frames.times)),
-        budgeter_(motion, survey_, options) {
+        planner_(motion, survey_, options) {
     const auto own = options.clip_errors.find(motion.clip->name);
     is_asked_ = own != options.clip_errors.end() || options.error;
     wanted_ = own != options.clip_errors.end() ? own->second
@@ -80,12 +80,12 @@ class ClipEncoder {
   }
 
   Result<EncodedClip> encode() const {
-    if (auto checked = budgeter_.check_tracks(); !checked) return failure(checked.error());
+    if (auto checked = planner_.check_tracks(); !checked) return failure(checked.error());
     Request request{.error = wanted_};
     for (int failures = 0; loosen(request); ++failures) {
       // The second attempt keeps nearly every channel.
-      for (const double still_share : {0.95, 0.05}) {
-        Result<std::optional<EncodedClip>> clip = attempt(request, still_share);
+      for (const double still_fraction : {0.95, 0.05}) {
+        Result<std::optional<EncodedClip>> clip = attempt(request, still_fraction);
         if (!clip) return failure(clip.error());
         if (!*clip) continue;
         if (request.joint_factor > 1 || (is_asked_ && request.error > wanted_)) {
@@ -108,7 +108,7 @@ class ClipEncoder {
   /// Raises the errors to the first round ones that floats can meet. False if there are none.
   bool loosen(Request& request) const {
     while (request.error <= kLargestLength) {
-      const auto [common, own] = budgeter_.shortfalls(request);
+      const auto [common, own] = planner_.shortfalls(request);
       if (common <= 1 && own <= 1) return true;
       if (!(std::max(common, own) < 1e20)) return false;
       if (common > 1) request.error = next_round_length(request.error * common);
@@ -119,11 +119,11 @@ class ClipEncoder {
 
   /// Empty if the bound is not met. If rounding is to blame, the request becomes cautious.
   [[nodiscard]] Result<std::optional<EncodedClip>> attempt(Request& request,
-                                                           double still_share) const {
-    const Job job{motion_, &survey_, budgeter_.share_out(request), settings_for(options_->effort)};
+                                                           double still_fraction) const {
+    const Job job{motion_, &survey_, planner_.allocate(request), settings_for(options_->effort)};
     const Result<Timeline> timeline = make_timeline(job, options_->rate);
     if (!timeline) return failure(timeline.error());
-    const Layout layout = choose_layout(job, *timeline, still_share);
+    const Layout layout = choose_layout(job, *timeline, still_fraction);
     std::optional<EncodedRows> rows = encode_rows(job, *timeline, layout, [&](std::size_t done) {
       (*on_progress_)(static_cast<double>(done) / static_cast<double>(timeline->rows.size()));
     });
@@ -131,9 +131,9 @@ class ClipEncoder {
     if (rows->payload.size() > std::numeric_limits<std::int32_t>::max()) {
       return failure(ErrorCode::kLimit, "it needs more than the 2 GiB that a clip may have");
     }
-    Meter meter(job);
-    if (auto loaded = meter.load(rows->payload); !loaded) return failure(loaded.error());
-    std::optional<ClipReport> report = verify(job, *timeline, *rows, meter);
+    Verifier verifier(job);
+    if (auto loaded = verifier.load(rows->payload); !loaded) return failure(loaded.error());
+    std::optional<ClipReport> report = verify(job, *timeline, *rows, verifier);
     request.is_cautious = !report;
     if (!report) return std::nullopt;
 
@@ -145,11 +145,11 @@ class ClipEncoder {
       report->track_error_bound = std::max(report->track_error_bound, track.bound);
     }
     report->is_loosened = request.error > wanted_;
-    report->frames = meter.clip().frame_count();
+    report->frames = verifier.clip().frame_count();
     report->raw_bytes = report->frames * (40 * job.rig->size() + 4 * job.clip->tracks.size());
     report->rows = timeline->rows.size();
-    append_bounds(measure_bounds(*job.rig, timeline->rows, report->error_bound, meter), *job.clip,
-                  rows->payload);
+    append_bounds(measure_bounds(*job.rig, timeline->rows, report->error_bound, verifier),
+                  *job.clip, rows->payload);
     report->bytes = Section{kClipTag, rows->payload}.size_in_file();
     return EncodedClip{std::move(rows->payload), *report, timeline->runs.back().end_time};
   }
@@ -158,7 +158,7 @@ class ClipEncoder {
   const CompressOptions* options_;
   const std::function<void(double)>* on_progress_;
   Survey survey_;
-  Budgeter budgeter_;
+  BudgetPlanner planner_;
   double wanted_ = 0;
   bool is_asked_ = false;
 };

@@ -21,7 +21,7 @@ struct EncodedClip {
 
 /// Encodes one clip and verifies it, to the errors that were asked for times `factor`. Where single
 /// precision cannot hold them, it takes the finest round ones that it can. `on_progress` is told
-/// the share that is done, and may hear of the same again.
+/// the fraction that is done, and may hear of the same again.
 [[nodiscard]] Result<EncodedClip> encode_clip(const Motion& motion, const CompressOptions& options,
                                               const std::function<void(double)>& on_progress);
 

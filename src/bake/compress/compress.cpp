@@ -60,8 +60,8 @@ Result<std::vector<EncodedClip>> encode_clips(const Scene& scene, const Rig& rig
     if (i > failed) return;
     const std::size_t clip = order[i];
     std::size_t reported = 0;
-    const auto report = [&](double share) {
-      const auto count = static_cast<std::size_t>(share * static_cast<double>(frames[clip]));
+    const auto report = [&](double fraction) {
+      const auto count = static_cast<std::size_t>(fraction * static_cast<double>(frames[clip]));
       if (!options.on_progress || count <= reported) return;
       options.on_progress(static_cast<double>(done += count - reported) / total);
       reported = count;

@@ -6,6 +6,10 @@
 #include <numeric>
 #include <vector>
 
+// Rate-distortion optimisation of one channel in one segment: a least-squares Chebyshev quartic,
+// quantised, plus residuals of a fixed width. The coefficients are then refined by coordinate
+// descent.
+
 namespace tarsus::detail {
 namespace {
 

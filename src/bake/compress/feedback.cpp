@@ -62,9 +62,10 @@ void find_tangents(const Rig& rig, const Layout& layout, const Row& row, std::si
   const Affine& parent = rig.parent_of(slot, row.source.model.data());
   const JointValues values = Row::values_of(layout, joint, row.values);
   const auto [translation, rotation, scale] = joint.decode(values);
-  const Mat3d turned = to_matrix(rotation);
-  const std::array<Vec3d, 3> axes{parent.turn(turned.column(0)), parent.turn(turned.column(1)),
-                                  parent.turn(turned.column(2))};
+  const Mat3d rotated = to_matrix(rotation);
+  const std::array<Vec3d, 3> axes{parent.transform_vector(rotated.column(0)),
+                                  parent.transform_vector(rotated.column(1)),
+                                  parent.transform_vector(rotated.column(2))};
   const Quatd inverse = conjugate(rotation) * (2 / dot(rotation, rotation));
 
   for (std::size_t i = 0; i < joint.channel_count; ++i) {
@@ -94,14 +95,15 @@ void carry_feedback(const Layout& layout, const Row& from, std::span<const Feedb
     if (joint.channel_count == 0) continue;
     const Affine& a = from.source.model[slot];
     const Affine& b = to.source.model[slot];
-    // A slope turns with the inverse transpose of what turns the errors, which is b * inverse(a).
+    // A gradient transforms by the inverse transpose of what transforms the errors, which is b *
+    // inverse(a).
     const Vec3d across = cross(b.column(1), b.column(2));
     const double volume = dot(b.column(0), across);
     if (!std::isnormal(volume)) continue;
     const Affine dual = Affine::from_columns(across, cross(b.column(2), b.column(0)),
                                              cross(b.column(0), b.column(1)), {});
     const auto column = [&, factor = 1 / volume](std::size_t i) {
-      return dual.turn(a.row(i) * factor);
+      return dual.transform_vector(a.row(i) * factor);
     };
     const Affine carry = Affine::from_columns(column(0), column(1), column(2), {});
     for (Feedback& channel : out.subspan(joint.first_channel, joint.channel_count)) {
@@ -193,7 +195,7 @@ void FeedbackSolver::solve(const Row& row, std::span<Feedback> out) {
     }
     const RigJoint& joint = rig_->joints[slot];
     const double weight = weights_[slot];
-    // A turn moves two axes, and the farthest point of the ball by as much as either.
+    // A rotation moves two axes, and the farthest point of the ball by as much as either.
     for (std::size_t i = 0; i < 3; ++i) {
       weigh_column(i, weight * joint.radii[i] * joint.radii[i] / 2, subtree.cost);
     }
@@ -213,10 +215,10 @@ void FeedbackSolver::hand_up(const Row& row, const Subtree& child, Subtree& pare
   add_to_parent(child.cost, row.locals[child.slot], parent.cost);
 
   // What a child cancels at two rows shows between them, the more the faster it moves.
-  const auto [turn, move] = row.speeds[child.slot];
+  const auto [angular, linear] = row.speeds[child.slot];
   const double size = rig_->joints[child.slot].parent_size;
   const double exposure =
-      gap_weight_ * (turn * child.inertia + move * child.weight) / (size * size);
+      gap_weight_ * (angular * child.inertia + linear * child.weight) / (size * size);
   for (std::size_t i = 0; i < 3; ++i) weigh_column(i, exposure, parent.cost);
 
   const Vec3d bone =

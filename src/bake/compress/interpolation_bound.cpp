@@ -134,7 +134,7 @@ InterpolationBound::Local InterpolationBound::make_local(const RowGap& gap, std:
 void InterpolationBound::bound_rest(const Local& local, double length, const Enclosure& parent,
                                     Enclosure& own) {
   const double speed = local.speed * length;
-  const Derivatives turn{1, speed, speed * speed, speed * speed * speed,
+  const Derivatives spin{1, speed, speed * speed, speed * speed * speed,
                          speed * speed * speed * speed};
   // The derivatives of a function times a straight line.
   const auto times = [&](const Derivatives& f, const std::array<double, 2>& line) {
@@ -150,12 +150,12 @@ void InterpolationBound::bound_rest(const Local& local, double length, const Enc
   const auto fourth_with_line = [&](const Derivatives& a, const std::array<double, 2>& line) {
     return a[4] * line[0] + 4 * a[3] * line[1] * length;
   };
-  const Derivatives matrix = times(turn, local.scale);
+  const Derivatives matrix = times(spin, local.scale);
   own.source_axes[4] = fourth(parent.source_axes, matrix);
   own.error_axes[4] =
       fourth(parent.error_axes, matrix) +
-      fourth(parent.source_axes, times(times(turn, local.rotation_error), local.scale)) +
-      fourth(parent.source_axes, times(turn, local.scale_error));
+      fourth(parent.source_axes, times(times(spin, local.rotation_error), local.scale)) +
+      fourth(parent.source_axes, times(spin, local.scale_error));
   own.error_origin = parent.error_origin + fourth_with_line(parent.error_axes, local.translation) +
                      fourth_with_line(parent.source_axes, local.translation_error);
 }
@@ -191,12 +191,12 @@ InterpolationBound::Outcome InterpolationBound::enclose(std::size_t slot, double
                              ball(control(3, 2, 1, 0)) + rest, ball(errors[3])});
 
   const Allowance& allowance = job_->budget.joints[slot];
-  const double limit = allowance.room * share_ * (1 - reserve_);
+  const double limit = allowance.room * room_fraction_ * (1 - reserve_);
   if (!(peak.value <= limit)) {
     const auto is_within = [&](const Affine& error) { return ball(error) <= limit; };
     return std::ranges::all_of(errors, is_within) ? Outcome::kUnsettled : Outcome::kFails;
   }
-  const double metres = peak.value + allowance.bound - allowance.room * share_;
+  const double metres = peak.value + allowance.bound - allowance.room * room_fraction_;
   if (metres > worst.metres) worst = {metres, slot, from + length * peak.at};
   return Outcome::kHolds;
 }
@@ -219,7 +219,7 @@ bool InterpolationBound::holds_on(double from, double length) {
 }
 
 bool InterpolationBound::holds(const RowGap& gap) {
-  share_ = gap.share;
+  room_fraction_ = gap.room_fraction;
   reserve_ = gap.reserve;
   error_ = {};
   failures_.clear();

@@ -23,14 +23,14 @@ struct RowGap {
   std::span<const Transformd> source_to;
   std::span<const Transformd> decoded_from;
   std::span<const Transformd> decoded_to;
-  /// The share of each joint's room that it may be off. The source's chord takes the rest.
-  double share = 1;
-  /// What of that share has to stay free.
+  /// The fraction of each joint's room that it may be off. The source's chord takes the rest.
+  double room_fraction = 1;
+  /// What of that fraction has to stay free.
   double reserve = 0;
 };
 
 struct GapError {
-  /// Metres that no joint passes, with its margin and the chord's share.
+  /// Metres that no joint passes, with its margin and the chord's fraction.
   double metres = 0;
   /// Where that is, and how far from the one row to the other.
   std::size_t slot = 0;
@@ -41,12 +41,12 @@ class InterpolationBound {
  public:
   explicit InterpolationBound(const Job& job);
 
-  /// Whether every joint provably stays within its share.
+  /// Whether every joint provably stays within its fraction.
   [[nodiscard]] bool holds(const RowGap& gap);
 
   /// After holds() has succeeded.
   [[nodiscard]] const GapError& error() const { return error_; }
-  /// After it has failed: some of the slots that are past their share.
+  /// After it has failed: some of the slots that are past their fraction.
   [[nodiscard]] std::span<const std::size_t> failures() const { return failures_; }
 
  private:
@@ -99,7 +99,7 @@ class InterpolationBound {
   [[nodiscard]] bool holds_on(double from, double length);
 
   const Job* job_;
-  double share_ = 1;
+  double room_fraction_ = 1;
   double reserve_ = 0;
   std::vector<Local> locals_;
   /// By slot, and one more for model space itself.

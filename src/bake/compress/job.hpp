@@ -10,8 +10,8 @@ namespace tarsus::detail {
 /// All that differs between efforts. Each setting trades time for bytes, and none affects the
 /// bound.
 struct SearchSettings {
-  /// The mean squared error that plans aim at, as a share of the limit's square. Aiming high leaves
-  /// more rows for the search to mend.
+  /// The mean squared error that plans aim at, as a fraction of the limit's square. Aiming high
+  /// leaves more rows for the search to mend.
   double aimed_error;
   /// Poses within this many radians of each other share their feedback.
   double alike_tolerance;

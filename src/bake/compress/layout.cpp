@@ -5,6 +5,9 @@
 
 #include "tarsus/anim/codec2.hpp"
 
+// Constant and default track elimination, for each component, with the error that it costs summed
+// down each chain.
+
 namespace tarsus::detail {
 namespace {
 
@@ -21,7 +24,7 @@ struct JointRanges {
 
 double distance(Quatd a, Quatd b) { return length(dot(a, b) < 0 ? a + b : a - b); }
 
-std::vector<JointRanges> measure_ranges(const Job& job, std::span<const Moment> rows) {
+std::vector<JointRanges> measure_ranges(const Job& job, std::span<const RowTime> rows) {
   std::vector<JointRanges> joints;
   std::vector<Quatd> defaults;
   for (std::size_t slot = 0; slot < job.rig->size(); ++slot) {
@@ -31,18 +34,18 @@ std::vector<JointRanges> measure_ranges(const Job& job, std::span<const Moment> 
                       RotationFrame::around(rotations.mean(), base)});
     defaults.push_back(normalized(job.default_of(slot).rotation));
   }
-  std::vector<TurnProjector> projectors(joints.size());
+  std::vector<MrpProjector> projectors(joints.size());
   MotionReader reader(job);
-  for (const Moment& row : rows) {
+  for (const RowTime& row : rows) {
     const SourcePose& pose = reader.read_locals(row.time);
     for (std::size_t slot = 0; slot < joints.size(); ++slot) {
       JointRanges& joint = joints[slot];
       const auto& [translation, rotation, scale] = pose.locals[slot];
       joint.from_default = std::max(joint.from_default, distance(rotation, defaults[slot]));
       joint.from_still = std::max(joint.from_still, distance(rotation, joint.still.basis[3]));
-      const Vec3d turn = projectors[slot].project(joint.moving.turn_of(rotation));
+      const Vec3d parameters = projectors[slot].project(joint.moving.to_local(rotation));
       for (std::size_t i = 0; i < 3; ++i) {
-        joint.components[kRotation + i].add(turn[i]);
+        joint.components[kRotation + i].add(parameters[i]);
         joint.components[kTranslation + i].add(translation[i]);
         joint.components[kScale + i].add(scale[i]);
       }
@@ -93,9 +96,9 @@ class JointPlanner {
  private:
   /// Whether a component can be off by this much, in radians or its own unit; if so, counts it.
   bool tolerates(std::size_t component, double offset) {
-    const double share = offset * job_->lever(slot_, component);
-    if (share > threshold_) return false;
-    miss_ += share;
+    const double fraction = offset * job_->lever(slot_, component);
+    if (fraction > threshold_) return false;
+    miss_ += fraction;
     return true;
   }
 
@@ -189,21 +192,22 @@ void plan_tracks(const Job& job, Layout& layout) {
 
 }  // namespace
 
-JointValues JointLayout::encode(const Transformd& local, TurnProjector& projector) const {
-  const Vec3d turn = has_origin ? projector.project(frame.turn_of(local.rotation)) : Vec3d{};
+JointValues JointLayout::encode(const Transformd& local, MrpProjector& projector) const {
+  const Vec3d parameters = has_origin ? projector.project(frame.to_local(local.rotation)) : Vec3d{};
   JointValues values{};
   for (std::size_t i = 0; i < 3; ++i) {
-    values[kRotation + i] = turn[i];
+    values[kRotation + i] = parameters[i];
     values[kTranslation + i] = local.translation[i] - base[kTranslation + i];
     values[kScale + i] = (local.scale[i] - base[kScale + i]) / scale_gain[i];
   }
   return values;
 }
 
-Layout choose_layout(const Job& job, const Timeline& timeline, double still_share) {
+Layout choose_layout(const Job& job, const Timeline& timeline, double still_fraction) {
   const std::vector<JointRanges> ranges = measure_ranges(job, timeline.rows);
-  const double chords = std::ranges::max(timeline.rows, {}, &Moment::joint_share).joint_share;
-  const double allowed = still_share * (1 - chords);
+  const double chords =
+      std::ranges::max(timeline.rows, {}, &RowTime::joint_fraction).joint_fraction;
+  const double allowed = still_fraction * (1 - chords);
   for (double threshold = 0.75 * allowed;; threshold *= 0.75) {
     Layout layout;
     if (plan_joints(job, ranges, threshold, layout) > allowed) continue;

@@ -49,7 +49,7 @@ struct JointLayout {
   }
 
   /// What every component's channel would hold, whether the joint has it or not.
-  [[nodiscard]] JointValues encode(const Transformd& local, TurnProjector& projector) const;
+  [[nodiscard]] JointValues encode(const Transformd& local, MrpProjector& projector) const;
 };
 
 /// What a clip stores once: which numbers move, and what the others are.
@@ -63,7 +63,7 @@ struct Layout {
 };
 
 /// Leaves out the channels that matter least, as long as what they cost any one point stays under
-/// `still_share` of the room that the chords leave it.
-[[nodiscard]] Layout choose_layout(const Job& job, const Timeline& timeline, double still_share);
+/// `still_fraction` of the room that the chords leave it.
+[[nodiscard]] Layout choose_layout(const Job& job, const Timeline& timeline, double still_fraction);
 
 }  // namespace tarsus::detail

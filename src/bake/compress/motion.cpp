@@ -69,8 +69,8 @@ const SourcePose& MotionReader::read_locals(double time) {
     if (translation) local.translation = evaluate_vector(*translation, time);
     if (scale) local.scale = evaluate_vector(*scale, time);
     if (!rotation) continue;
-    const Quatd turn = evaluate_rotation(*rotation, time);
-    local.rotation = dot(turn, local.rotation) < 0 ? -turn : turn;
+    const Quatd sampled = evaluate_rotation(*rotation, time);
+    local.rotation = dot(sampled, local.rotation) < 0 ? -sampled : sampled;
   }
   for (std::size_t i = 0; i < pose_.tracks.size(); ++i) {
     pose_.tracks[i] = evaluate_scalar(motion_.clip->tracks[i].curve, time);

@@ -56,7 +56,7 @@ class MotionReader {
   SourcePose pose_;
 };
 
-/// The share of its rest size at which a joint is judged while it is smaller. Without a floor, a
+/// The fraction of its rest size at which a joint is judged while it is smaller. Without a floor, a
 /// hidden joint could hold anything, which would show as soon as it is blended with another clip.
 inline constexpr double kSmallestJudgedSize = 0.1;
 
@@ -73,7 +73,8 @@ struct JointSurvey {
   Vec3d position;
 };
 
-/// How far everything in a clip moves and how much that matters, whatever error is asked for.
+/// Statistics of a clip: how far everything in it moves and how much that matters, whatever error
+/// is asked for.
 struct Survey {
   std::size_t frame_count = 0;
   std::vector<JointSurvey> joints;

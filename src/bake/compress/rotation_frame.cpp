@@ -7,6 +7,9 @@
 #include "tarsus/anim/format.hpp"
 #include "tarsus/core/math.hpp"
 
+// Principal component analysis of a joint's rotations. It is mostly of their second differences,
+// since bits go to what a smooth curve misses.
+
 namespace tarsus::detail {
 namespace {
 
@@ -52,7 +55,7 @@ std::array<std::int16_t, 4> pack_origin(Quatd q) {
 }
 
 /// The rotation whose columns are the eigenvectors of a symmetric matrix, by Jacobi's method. It
-/// needs only roots, so unlike a library's it gives the same bits on every CPU.
+/// needs only roots, so unlike a library's it is deterministic on every CPU.
 Quatd eigenvectors(const Mat3d& symmetric) {
   Quatd vectors;
   for (std::size_t step = 0; step < 18; ++step) {
@@ -63,12 +66,12 @@ Quatd eigenvectors(const Mat3d& symmetric) {
     const double gap = dot(p, symmetric * p) - dot(q, symmetric * q);
     const double mixed = 2 * dot(p, symmetric * q) * (gap < 0 ? -1 : 1);
     if (std::abs(mixed) < 1e-100) continue;
-    // The angle to turn by is half that of (|gap|, mixed), and a quaternion halves it again.
+    // The angle to rotate by is half that of (|gap|, mixed), and a quaternion halves it again.
     const double x = std::abs(gap) + std::sqrt(gap * gap + mixed * mixed);
     Vec3d sine;
     sine[axis] = mixed;
-    const Quatd turn = Quatd::from_parts(sine, x + std::sqrt(x * x + mixed * mixed));
-    vectors = normalized(vectors * (turn / length(turn)));
+    const Quatd givens = Quatd::from_parts(sine, x + std::sqrt(x * x + mixed * mixed));
+    vectors = normalized(vectors * (givens / length(givens)));
   }
   return vectors;
 }
@@ -155,10 +158,10 @@ void RotationStatistics::add(Quatd q) {
   add_moments(q, 1, positions_);
   const Quatd change = count_ == 0 ? Quatd{0, 0, 0, 0} : q - previous_;
   // Bits go to what a smooth curve misses. Dividing by the size keeps one jump from deciding alone.
-  const Quatd jolt = change - previous_change_;
-  if (const double size = length(jolt); count_ > 1 && size > 1e-12) {
-    add_moments(jolt, 1 / size, jolts_);
-    jolt_sum_ += size;
+  const Quatd acceleration = change - previous_change_;
+  if (const double size = length(acceleration); count_ > 1 && size > 1e-12) {
+    add_moments(acceleration, 1 / size, accelerations_);
+    acceleration_sum_ += size;
   }
   previous_ = q;
   previous_change_ = change;
@@ -174,7 +177,7 @@ RotationFrame RotationStatistics::best_frame(Quatd base, double resolution) cons
   const Quatd centre = mean();
   const auto count = static_cast<double>(count_);
   const Mat3d positions = across(centre, positions_, 1 / count);
-  Mat3d spread = across(centre, jolts_, jolt_sum_ / (count * count));
+  Mat3d spread = across(centre, accelerations_, acceleration_sum_ / (count * count));
   // A little of the motion's own shape decides where it is perfectly smooth.
   for (std::size_t i = 0; i < spread.m.size(); ++i) spread.m[i] += positions.m[i] * 0.002;
 

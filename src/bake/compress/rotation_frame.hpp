@@ -8,19 +8,19 @@
 
 namespace tarsus::detail {
 
-/// The coordinates that a joint's rotations are stored in: a rotation is origin * turn * axes,
-/// where `turn` is what the channels hold.
+/// The coordinates that a joint's rotations are stored in: a rotation is origin * local * axes,
+/// where `local` is what the channels hold.
 struct RotationFrame {
   std::array<std::int16_t, 4> origin{};
   std::uint32_t axes = 0;
-  /// The rotations whose turns are (1, 0, 0, 0) to (0, 0, 0, 1): orthonormal.
+  /// The rotations whose local parts are (1, 0, 0, 0) to (0, 0, 0, 1): orthonormal.
   std::array<Quatd, 4> basis{};
 
-  /// The nearest frame that can be stored with these axes and has `centre` as its identity turn.
+  /// The nearest frame that can be stored with these axes and has `centre` as its identity.
   /// The origin is relative to `base`, which the basis includes.
   [[nodiscard]] static RotationFrame around(Quatd centre, Quatd base, std::uint32_t axes = 0);
 
-  [[nodiscard]] Quatd turn_of(Quatd q) const {
+  [[nodiscard]] Quatd to_local(Quatd q) const {
     return {dot(q, basis[0]), dot(q, basis[1]), dot(q, basis[2]), dot(q, basis[3])};
   }
 
@@ -31,18 +31,18 @@ struct RotationFrame {
   }
 };
 
-/// The most radians that one unit of a rotation's channel turns it by.
+/// The most radians that one unit of a rotation's channel rotates it by.
 inline constexpr double kRadiansPerUnit = 8;
 
-/// Follows one joint's turns from row to row, and gives each as its channels hold it: half of its
-/// modified Rodrigues parameters, which are a stereographic projection.
-class TurnProjector {
+/// Follows one joint's local rotations from row to row, and gives each as its channels hold it:
+/// half of its modified Rodrigues parameters, which are a stereographic projection.
+class MrpProjector {
  public:
-  /// Requires the sign that is nearer the previous turn's.
-  [[nodiscard]] Vec3d project(Quatd turn) {
+  /// Requires the sign that is nearer the previous one's.
+  [[nodiscard]] Vec3d project(Quatd local) {
     // Either sign will do, but a change costs bits, so it waits until well past a half turn.
-    if (sign_ == 0 || turn.w * sign_ < -0.3) sign_ = turn.w < 0 ? -1 : 1;
-    return turn.xyz() * (sign_ / (2 + 2 * turn.w * sign_));
+    if (sign_ == 0 || local.w * sign_ < -0.3) sign_ = local.w < 0 ? -1 : 1;
+    return local.xyz() * (sign_ / (2 + 2 * local.w * sign_));
   }
 
  private:
@@ -69,8 +69,8 @@ class RotationStatistics {
   Quatd previous_;
   Quatd previous_change_{0, 0, 0, 0};
   Moments positions_{};
-  Moments jolts_{};
-  double jolt_sum_ = 0;
+  Moments accelerations_{};
+  double acceleration_sum_ = 0;
 };
 
 }  // namespace tarsus::detail

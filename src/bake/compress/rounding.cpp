@@ -50,7 +50,7 @@ struct SumNoise {
 
 /// The roundings of axes from a root down to a point: their mean squares times their offsets from
 /// it to the powers 0, 1 and 2.
-struct TurnNoise {
+struct RotationNoise {
   double sum = 0;
   Vec3d moment;
   double squares = 0;
@@ -63,9 +63,9 @@ struct TurnNoise {
 
 /// For each joint, the mean square of the metres that its ball is off by through rounded axes, in
 /// the pose where that is most.
-std::vector<double> measure_turn_noise(const Motion& motion, const Survey& survey) {
+std::vector<double> measure_rotation_noise(const Motion& motion, const Survey& survey) {
   const Rig& rig = *motion.rig;
-  std::vector<TurnNoise> noises(rig.size());
+  std::vector<RotationNoise> noises(rig.size());
   std::vector<double> most(rig.size());
   MotionReader reader(motion);
   const std::size_t poses = std::min(survey.frame_count, kNoisePoses);
@@ -73,7 +73,7 @@ std::vector<double> measure_turn_noise(const Motion& motion, const Survey& surve
     const SourcePose& pose = reader.read(motion.clip->duration * (double(i) + 0.5) / double(poses));
     for (std::size_t slot = 0; slot < rig.size(); ++slot) {
       const int parent = rig.joints[slot].parent;
-      TurnNoise& noise = noises[slot] = parent < 0 ? TurnNoise{} : noises[parent];
+      RotationNoise& noise = noises[slot] = parent < 0 ? RotationNoise{} : noises[parent];
       noise.move(pose.model[slot].column(3) - rig.parent_of(slot, pose.model.data()).column(3));
       const JointCurves& curves = motion.curves_of(slot);
       const Vec3d sines = pose.locals[slot].rotation.xyz();
@@ -111,7 +111,7 @@ Vec3d largest_translation(const Motion& motion, std::size_t slot) {
 
 std::vector<double> rounding_margins(const Motion& motion, const Survey& survey) {
   const Rig& rig = *motion.rig;
-  const std::vector<double> turn_noise = measure_turn_noise(motion, survey);
+  const std::vector<double> rotation_noise = measure_rotation_noise(motion, survey);
   std::vector<SumNoise> noises;
   std::vector<double> margins;
   for (std::size_t slot = 0; slot < rig.size(); ++slot) {
@@ -135,10 +135,10 @@ std::vector<double> rounding_margins(const Motion& motion, const Survey& survey)
       noise.add(kSkinRoundings, half_ulp(seen.position, radius));
       noise.add(kSkinRoundings, Vec3d{1, 1, 1} * half_ulp(seen.size * joint.mesh_extent));
     }
-    // A turn moves a point in two of the three directions.
-    const Vec3d turns = Vec3d{1, 1, 1} * (turn_noise[slot] / 2);
+    // A rotation moves a point in two of the three directions.
+    const Vec3d rotations = Vec3d{1, 1, 1} * (rotation_noise[slot] / 2);
     margins.push_back(
-        std::min(length(noise.worst) + tail_of(turns), tail_of(noise.variances + turns)));
+        std::min(length(noise.worst) + tail_of(rotations), tail_of(noise.variances + rotations)));
   }
   return margins;
 }

@@ -7,8 +7,8 @@
 namespace tarsus::detail {
 namespace {
 
-/// A clip loops if its last frame is within this share of the bound of its first.
-constexpr double kLoopShare = 0.25;
+/// A clip loops if its last frame is within this fraction of the bound of its first.
+constexpr double kLoopFraction = 0.25;
 
 class RowEncoder {
  public:
@@ -21,7 +21,7 @@ class RowEncoder {
         writer_(*job.clip, layout) {}
 
   std::optional<EncodedRows> encode(const std::function<void(std::size_t)>& on_rows) {
-    const std::span<const Moment> moments = timeline_->rows;
+    const std::span<const RowTime> moments = timeline_->rows;
     // A window's rows lie between the row before it and the row after.
     rows_.resize(std::min(kWindowRows, moments.size()) + 2);
     reader_.read(moments[0], nullptr, rows_[1]);
@@ -46,7 +46,7 @@ class RowEncoder {
   /// Decides whether the last frame shows the first row, so that a loop closes to the bit. The
   /// first row then has to leave room for what lies between the two.
   void close_loop(Row& first) {
-    const std::span<const Moment> moments = timeline_->rows;
+    const std::span<const RowTime> moments = timeline_->rows;
     if (moments.size() < 2) return;
     RowReader reader(*job_, *layout_);
     reader.read(moments[moments.size() - 2], nullptr, last_but_one_);
@@ -54,23 +54,23 @@ class RowEncoder {
 
     for (std::size_t i = 0; i < last_.source.tracks.size(); ++i) {
       const double apart = std::abs(first.source.tracks[i] - last_.source.tracks[i]);
-      const double share = apart / job_->budget.tracks[i].room;
-      if (share > kLoopShare * last_.track_share) return;
-      loop_track_share_ = std::max(loop_track_share_, share);
+      const double fraction = apart / job_->budget.tracks[i].room;
+      if (fraction > kLoopFraction * last_.track_fraction) return;
+      loop_track_share_ = std::max(loop_track_share_, fraction);
     }
     std::vector<double> limits = first.limits;
     for (std::size_t slot = 0; slot < limits.size(); ++slot) {
       const double apart = std::sqrt(job_->rig->joints[slot].squared_error(
           first.source.model[slot] - last_.source.model[slot]));
       limits[slot] = std::min(limits[slot], last_.limits[slot] - apart);
-      if (!(apart <= kLoopShare * last_.limits[slot])) return;
+      if (!(apart <= kLoopFraction * last_.limits[slot])) return;
       for (std::size_t i = 0; i < 2; ++i) {
         first.speeds[slot][i] = std::max(first.speeds[slot][i], last_.speeds[slot][i]);
       }
     }
     loops_ = true;
     first.limits = limits;
-    first.track_share = std::min(first.track_share, last_.track_share - loop_track_share_);
+    first.track_fraction = std::min(first.track_fraction, last_.track_fraction - loop_track_share_);
   }
 
   bool encode_window(std::size_t count) {

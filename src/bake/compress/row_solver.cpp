@@ -5,6 +5,9 @@
 
 #include "tarsus/anim/format.hpp"
 
+// Quantisation with error feedback down the hierarchy, and a bounded backtracking search where the
+// nearest values break the bound.
+
 namespace tarsus::detail {
 namespace {
 
@@ -23,7 +26,7 @@ Vec3d worst_point(const Affine& error, Vec3d radii) {
                                  {}, [](Vec3d v) { return dot(v, v); });
   if (dot(point, transposed(error.column(3))) < 0) point = -point;
   for (int step = 0; step < 4; ++step) {
-    point = transposed(error.turn(unit(point) * radii) + error.column(3));
+    point = transposed(error.transform_vector(unit(point) * radii) + error.column(3));
   }
   return unit(point) * radii;
 }
@@ -235,7 +238,7 @@ std::vector<std::size_t> RowSolver::suspects(std::size_t slot, std::size_t level
   const RigJoint& failed = rig_->joints[slot];
   const Affine error = decoded_[slot] - row_->source.model[slot];
   const Vec3d point = worst_point(error, failed.radii);
-  const Vec3d offset = error.turn(point) + error.column(3);
+  const Vec3d offset = error.transform_vector(point) + error.column(3);
   Affine slope = Affine::from_columns(offset * point.x, offset * point.y, offset * point.z, offset);
 
   // Follows that up the hierarchy, through the feedback, to each channel's rounding.

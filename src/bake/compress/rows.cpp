@@ -4,7 +4,7 @@ namespace tarsus::detail {
 namespace {
 
 /// Rows stay this far inside their room, which leaves some for the proof between them.
-constexpr double kRowShare = 0.996;
+constexpr double kRowFraction = 0.996;
 
 }  // namespace
 
@@ -20,7 +20,7 @@ void decode_locals(const Layout& layout, std::span<const double> values,
 RowReader::RowReader(const Job& job, const Layout& layout)
     : job_(&job), layout_(&layout), reader_(job), projectors_(layout.joints.size()) {}
 
-void RowReader::read(const Moment& moment, Row* before, Row& row) {
+void RowReader::read(const RowTime& moment, Row* before, Row& row) {
   const std::size_t joints = layout_->joints.size();
   row.moment = moment;
   row.source = reader_.read(moment.time);
@@ -29,9 +29,10 @@ void RowReader::read(const Moment& moment, Row* before, Row& row) {
   row.limits.resize(joints);
   row.speeds.assign(joints, {});
 
-  const Moment behind = before != nullptr ? before->moment : Moment{};
-  const double share = kRowShare * (1 - std::max(behind.joint_share, moment.joint_share));
-  row.track_share = kRowShare * (1 - std::max(behind.track_share, moment.track_share));
+  const RowTime behind = before != nullptr ? before->moment : RowTime{};
+  const double fraction =
+      kRowFraction * (1 - std::max(behind.joint_fraction, moment.joint_fraction));
+  row.track_fraction = kRowFraction * (1 - std::max(behind.track_fraction, moment.track_fraction));
   for (std::size_t slot = 0; slot < joints; ++slot) {
     const JointLayout& joint = layout_->joints[slot];
     const JointValues all = joint.encode(row.source.locals[slot], projectors_[slot]);
@@ -39,7 +40,7 @@ void RowReader::read(const Moment& moment, Row* before, Row& row) {
       row.values[i] = all[layout_->channels[i].component];
     }
     row.locals[slot] = Affine::from(joint.decode(Row::values_of(*layout_, joint, row.values)));
-    row.limits[slot] = job_->budget.joints[slot].room * share;
+    row.limits[slot] = job_->budget.joints[slot].room * fraction;
   }
   for (std::size_t i = layout_->joint_channel_count; i < row.values.size(); ++i) {
     const std::size_t track = layout_->channels[i].owner;
@@ -52,12 +53,12 @@ void RowReader::link(Row& before, Row& row) const {
   for (std::size_t slot = 0; slot < row.speeds.size(); ++slot) {
     const Transformd& a = before.source.locals[slot];
     const Transformd& b = row.source.locals[slot];
-    const Quatd turn = b.rotation - a.rotation;
+    const Quatd spin = b.rotation - a.rotation;
     const Vec3d growth = b.scale - a.scale;
-    const Vec3d move =
-        job_->rig->parent_of(slot, row.source.model.data()).turn(b.translation - a.translation);
+    const Vec3d move = job_->rig->parent_of(slot, row.source.model.data())
+                           .transform_vector(b.translation - a.translation);
     const double size = dot(a.scale, a.scale) + dot(b.scale, b.scale);
-    row.speeds[slot] = {4 * dot(turn, turn) + dot(growth, growth) * 2 / (size + 1e-100),
+    row.speeds[slot] = {4 * dot(spin, spin) + dot(growth, growth) * 2 / (size + 1e-100),
                         dot(move, move)};
     for (std::size_t i = 0; i < 2; ++i) {
       before.speeds[slot][i] = std::max(before.speeds[slot][i], row.speeds[slot][i]);

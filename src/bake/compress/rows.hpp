@@ -10,7 +10,7 @@ namespace tarsus::detail {
 
 /// One pose to be encoded.
 struct Row {
-  Moment moment;
+  RowTime moment;
   SourcePose source;
   /// What each channel would hold if it were not rounded.
   std::vector<double> values;
@@ -18,13 +18,13 @@ struct Row {
   std::vector<Affine> locals;
   /// Metres that each joint may be off in double precision.
   std::vector<double> limits;
-  /// The share of its room that a track may be off.
-  double track_share = 1;
+  /// The fraction of its room that a track may be off.
+  double track_fraction = 1;
   /// For each joint, the square of how far it goes to the row before or after, whichever is more:
-  /// in radians or as a share of its scale, and in metres.
+  /// in radians or as a fraction of its scale, and in metres.
   std::vector<std::array<double, 2>> speeds;
 
-  /// One joint's share of `all`, which has a value for each channel.
+  /// One joint's part of `all`, which has a value for each channel.
   [[nodiscard]] static JointValues values_of(const Layout& layout, const JointLayout& joint,
                                              std::span<const double> all) {
     JointValues own{};
@@ -46,7 +46,7 @@ class RowReader {
 
   /// Reuses the row's memory. `before` is the row that was read last, if any, and learns how far it
   /// is to this one.
-  void read(const Moment& moment, Row* before, Row& row);
+  void read(const RowTime& moment, Row* before, Row& row);
 
  private:
   void link(Row& before, Row& row) const;
@@ -54,7 +54,7 @@ class RowReader {
   const Job* job_;
   const Layout* layout_;
   MotionReader reader_;
-  std::vector<TurnProjector> projectors_;
+  std::vector<MrpProjector> projectors_;
 };
 
 }  // namespace tarsus::detail

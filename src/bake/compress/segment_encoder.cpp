@@ -14,14 +14,14 @@ namespace {
 
 /// Blame is looked for this many levels up, and only if that is in vain up to the root.
 constexpr std::size_t kNearLevels = 16;
-/// The shares of a gap's room that stay free: for the rounding of doubles, and for that of a row
+/// The fractions of a gap's room that stay free: for the rounding of doubles, and for that of a row
 /// that is yet to come.
 constexpr double kReserve = 0.001;
 constexpr double kProvisionalReserve = 0.003;
 constexpr int kProofRounds = 100;
 
-/// Whether no joint differs by more than about `tolerance`, in radians or as a share of its size,
-/// nor any chain by a few times that.
+/// Whether no joint differs by more than about `tolerance`, in radians or as a fraction of its
+/// size, nor any chain by a few times that.
 bool are_alike(const Rig& rig, const Row& a, const Row& b, double tolerance) {
   std::vector<double> sums(rig.size());
   for (std::size_t slot = 0; slot < rig.size(); ++slot) {
@@ -60,12 +60,12 @@ std::optional<CurveCode> fit_within(std::span<const double> values, int unit, do
 bool encode_tracks(const Job& job, const Layout& layout, std::span<const Row> rows,
                    Segment& segment) {
   const std::size_t channels = layout.channels.size();
-  const double share = std::ranges::min(rows, {}, &Row::track_share).track_share;
+  const double fraction = std::ranges::min(rows, {}, &Row::track_fraction).track_fraction;
   std::vector<double> values(rows.size());
   for (std::size_t channel = layout.joint_channel_count; channel < channels; ++channel) {
     const Channel& track = layout.channels[channel];
     for (std::size_t row = 0; row < rows.size(); ++row) values[row] = rows[row].values[channel];
-    const double limit = job.budget.tracks[track.owner].room * share;
+    const double limit = job.budget.tracks[track.owner].room * fraction;
     const std::optional<CurveCode> code = fit_within(values, track.unit, limit);
     if (!code) return false;
     segment.curves[channel] = *code;
@@ -77,7 +77,7 @@ bool encode_tracks(const Job& job, const Layout& layout, std::span<const Row> ro
       // Between rows the error runs straight, but for what the source's chord takes.
       const double off = std::abs(grid.value(row, residual) - values[row]);
       segment.track_error = std::max(
-          segment.track_error, off + allowance.bound - allowance.room * rows[row].track_share);
+          segment.track_error, off + allowance.bound - allowance.room * rows[row].track_fraction);
     }
   }
   return true;
@@ -160,7 +160,7 @@ bool SegmentEncoder::refine(std::size_t channel, std::size_t row) {
   const Grid grid = grids_[channel];
   const PerRow<double> weights = channel_weights_[channel];
   // Every change makes the whole subtree be solved again, so under a large one a few big changes
-  // save much time for a small share of the bits.
+  // save much time for a small fraction of the bits.
   const std::size_t slot = layout_->channels[channel].owner;
   const bool is_trunk = slot_order(job_->rig->skeleton).subtree_end[slot] - slot > 128;
   for (int round = 0; round < 24; ++round) {
@@ -222,7 +222,7 @@ RowGap SegmentEncoder::describe(const Gap& gap) const {
           gap.to.source->source.locals,
           decoded_at(gap.from),
           decoded_at(gap.to),
-          1.0 - gap.from.source->moment.joint_share,
+          1.0 - gap.from.source->moment.joint_fraction,
           gap.is_provisional ? kProvisionalReserve : kReserve};
 }
 

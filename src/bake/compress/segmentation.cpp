@@ -7,6 +7,9 @@
 
 #include "bake/compress/curve_fit.hpp"
 
+// Optimal segmentation by dynamic programming, on an estimate of the bits. The search is pruned, so
+// it may miss a long segment.
+
 namespace tarsus::detail {
 namespace {
 
@@ -34,11 +37,11 @@ const HalfTable& half_table(std::size_t count) {
       const PolynomialTable& table = polynomial_table(rows);
       for (std::size_t row = 0; 2 * row < rows; ++row) {
         // A middle row is its own opposite, and must not count twice.
-        const double share = 2 * row + 1 == rows ? 0.5 : 1;
+        const double fraction = 2 * row + 1 == rows ? 0.5 : 1;
         HalfTable::Terms& fit = tables[rows].fit.emplace_back();
         HalfTable::Terms& basis = tables[rows].basis.emplace_back();
         for (std::size_t term = 0; term < kTerms; ++term) {
-          fit[term].fill(static_cast<float>(table.fit[term][row] * share));
+          fit[term].fill(static_cast<float>(table.fit[term][row] * fraction));
           basis[term].fill(table.basis_floats[term][row]);
         }
       }

@@ -8,14 +8,16 @@
 #include "tarsus/scene/curves.hpp"
 #include "tarsus/scene/frames.hpp"
 
+// Adaptive sampling: subdivides the time between frames until interpolation stays near the source.
+
 namespace tarsus::detail {
 namespace {
 
 /// The most of its room that a joint or a track may lose to a chord. More rows would cost about as
 /// many bytes as finer ones do.
-constexpr double kChordShare = 0.5;
+constexpr double kChordFraction = 0.5;
 /// The same for the decoder's slerp, which one more row brings a hundred times nearer.
-constexpr double kSlerpShare = 0.1;
+constexpr double kSlerpFraction = 0.1;
 /// Seconds. Only a cubic rotation that passes through zero still strays in a shorter time, and
 /// there it has no value to stay near.
 constexpr double kShortestChord = 1e-8;
@@ -56,14 +58,14 @@ struct Frame {
   /// Whether it may still move onto a key that lies just beside it.
   bool is_loose = false;
   /// Of the chord that ends here.
-  float joint_share = 0;
-  float track_share = 0;
+  float joint_fraction = 0;
+  float track_fraction = 0;
 
   [[nodiscard]] double time_before() const { return steps ? std::nextafter(time, 0.0) : time; }
 };
 
 /// Empty past kMaxSourceFrames.
-std::vector<Frame> subdivide(std::span<const double> times, double duration, ChordMeter& meter) {
+std::vector<Frame> subdivide(std::span<const double> times, double duration, ChordBound& chords) {
   std::vector<Frame> done{Frame{}};
   std::vector<Frame> pending;
   if (duration > kShortestChord) pending.push_back({duration});
@@ -73,14 +75,14 @@ std::vector<Frame> subdivide(std::span<const double> times, double duration, Cho
     if (done.size() + pending.size() > kMaxSourceFrames) return {};
     const Frame from = done.back();
     Frame& to = pending.back();
-    ChordError error = meter.measure(from.time, to.time_before());
+    ChordError error = chords.measure(from.time, to.time_before());
     const Split split = error.split;
     const double seconds = to.time - from.time;
     if (seconds < kShortestChord && !split.steps) error = {};
-    if (error.joint_share <= (split.is_wide ? kSlerpShare : kChordShare) &&
-        error.track_share <= kChordShare) {
-      to.joint_share = static_cast<float>(error.joint_share);
-      to.track_share = static_cast<float>(error.track_share);
+    if (error.joint_fraction <= (split.is_wide ? kSlerpFraction : kChordFraction) &&
+        error.track_fraction <= kChordFraction) {
+      to.joint_fraction = static_cast<float>(error.joint_fraction);
+      to.track_fraction = static_cast<float>(error.track_fraction);
       done.push_back(to);
       pending.pop_back();
       continue;
@@ -121,12 +123,13 @@ class RunFinder {
 };
 
 Timeline lay_out(std::span<const Frame> frames, bool holds) {
-  Timeline timeline{.rows = {Moment{}}, .holds = holds};
+  Timeline timeline{.rows = {RowTime{}}, .holds = holds};
   RunFinder finder;
   bool stepped = false;
   for (const Frame& frame : frames.subspan(1)) {
     if (finder.add(frame.time, stepped)) timeline.runs.emplace_back();
-    timeline.rows.back() = {timeline.rows.back().time, true, frame.joint_share, frame.track_share};
+    timeline.rows.back() = {timeline.rows.back().time, true, frame.joint_fraction,
+                            frame.track_fraction};
     stepped = frame.steps && !holds;
     if (stepped) timeline.rows.push_back({frame.time_before()});
     timeline.runs.back() = {frame.time, timeline.runs.back().intervals + 1,
@@ -176,14 +179,14 @@ class TimelineSearch {
       : source_(source),
         duration_(job.clip->duration),
         holds_(only_steps(*job.clip)),
-        meter_(job, holds_) {}
+        chords_(job, holds_) {}
 
   [[nodiscard]] bool holds() const { return holds_; }
   [[nodiscard]] std::optional<Timeline>& best() { return best_; }
 
   /// Returns whether the times needed so few more that no others are worth trying.
   bool attempt(std::span<const double> times) {
-    const std::vector<Frame> frames = subdivide(times, duration_, meter_);
+    const std::vector<Frame> frames = subdivide(times, duration_, chords_);
     if (frames.empty()) return false;
     Timeline timeline = lay_out(frames, holds_);
     if (!best_ || cost_of(timeline) < cost_of(*best_)) {
@@ -197,7 +200,7 @@ class TimelineSearch {
   std::span<const double> source_;
   double duration_;
   bool holds_;
-  ChordMeter meter_;
+  ChordBound chords_;
   std::optional<Timeline> best_;
 };
 

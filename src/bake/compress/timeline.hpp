@@ -9,18 +9,18 @@
 namespace tarsus::detail {
 
 /// A pose that a clip stores.
-struct Moment {
+struct RowTime {
   double time = 0;
   /// Whether the decoder goes from it to the next row. The row just before a step does not.
   bool leads_on = false;
   /// If so, the most of its room that a joint, and a track, loses on the way: see chords.hpp.
-  float joint_share = 0;
-  float track_share = 0;
+  float joint_fraction = 0;
+  float track_fraction = 0;
 };
 
 /// Which poses a clip stores and when it shows them.
 struct Timeline {
-  std::vector<Moment> rows;
+  std::vector<RowTime> rows;
   std::vector<Run> runs;
   /// What the clip tells its users, unless that is what the runs give.
   std::vector<FrameRun> frames;

@@ -17,17 +17,17 @@ namespace {
 /// all others.
 constexpr double kSpareMargin = 0.2;
 
-constexpr int kLooksInFrame = 4;
+constexpr int kSamplesInFrame = 4;
 /// Of the longest side: room for the arcs that points follow between two looks.
-constexpr float kMarginShare = 0.01F;
+constexpr float kMarginFraction = 0.01F;
 
 Box widened(const Box& box, double error) {
   if (box.empty()) return {};
   const Vec3 size = box.high - box.low;
   const float margin =
-      static_cast<float>(error) + kMarginShare * std::max({size.x, size.y, size.z});
+      static_cast<float>(error) + kMarginFraction * std::max({size.x, size.y, size.z});
   const Box wide{box.low - Vec3{margin, margin, margin}, box.high + Vec3{margin, margin, margin}};
-  // A figure too large for floats is bounded by all that they hold.
+  // A character too large for floats is bounded by all that they hold.
   return std::isfinite(length(cast<double>(wide.high) - cast<double>(wide.low)))
              ? wide
              : Box{Box{}.high, Box{}.low};
@@ -35,7 +35,7 @@ Box widened(const Box& box, double error) {
 
 }  // namespace
 
-Meter::Meter(const Job& job) : job_(&job), pose_(job.rig->skeleton), model_(job.rig->size()) {
+Verifier::Verifier(const Job& job) : job_(&job), pose_(job.rig->skeleton), model_(job.rig->size()) {
   if (!job.is_additive()) return;
   base_ = difference_ = pose_;
   for (std::size_t slot = 0; slot < job_->rig->size(); ++slot) {
@@ -43,7 +43,7 @@ Meter::Meter(const Job& job) : job_(&job), pose_(job.rig->skeleton), model_(job.
   }
 }
 
-Result<void> Meter::load(Bytes payload) {
+Result<void> Verifier::load(Bytes payload) {
   const std::vector<std::byte> skeleton = write_skeleton(job_->rig->skeleton);
   const std::array sections{Section{kSkeletonTag, skeleton}, Section{kClipTag, payload}};
   return Archive::from_bytes(join_sections(sections)).map([&](Archive archive) {
@@ -52,16 +52,16 @@ Result<void> Meter::load(Bytes payload) {
   });
 }
 
-Clip Meter::clip() const { return archive_->clips().front(); }
+Clip Verifier::clip() const { return archive_->clips().front(); }
 
-std::span<const Mat4> Meter::model_at(double time) {
+std::span<const Mat4> Verifier::model_at(double time) {
   sample(clip(), time, base_ ? *difference_ : pose_);
   if (base_) add({&*difference_}, pose_ = *base_);
   to_model_space(job_->rig->skeleton, pose_, model_);
   return model_;
 }
 
-PoseError Meter::error_at(double time, const SourcePose& source) {
+PoseError Verifier::error_at(double time, const SourcePose& source) {
   model_at(time);
   PoseError error;
   for (std::size_t slot = 0; slot < model_.size(); ++slot) {
@@ -84,19 +84,21 @@ PoseError Meter::error_at(double time, const SourcePose& source) {
   return error;
 }
 
-Box measure_bounds(const Rig& rig, std::span<const Moment> rows, double error, Meter& meter) {
+Box measure_bounds(const Rig& rig, std::span<const RowTime> rows, double error,
+                   Verifier& verifier) {
   Box bounds = rig.still_hull;
-  const auto look = [&](double time) {
-    const std::span<const Mat4> model = meter.model_at(time);
+  const auto add_pose_at = [&](double time) {
+    const std::span<const Mat4> model = verifier.model_at(time);
     for (std::size_t joint = 0; joint < model.size(); ++joint) {
       bounds = merged(bounds, transform_box(model[joint], rig.hulls[joint]));
     }
   };
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    look(rows[row].time);
+    add_pose_at(rows[row].time);
     if (!rows[row].leads_on) continue;
     const double interval = rows[row + 1].time - rows[row].time;
-    for (int i = 1; i < kLooksInFrame; ++i) look(rows[row].time + interval * i / kLooksInFrame);
+    for (int i = 1; i < kSamplesInFrame; ++i)
+      add_pose_at(rows[row].time + interval * i / kSamplesInFrame);
   }
   return widened(bounds, error);
 }

@@ -24,9 +24,9 @@ struct PoseError {
 };
 
 /// Measures errors through the runtime, exactly as a user's program computes poses.
-class Meter {
+class Verifier {
  public:
-  explicit Meter(const Job& job);
+  explicit Verifier(const Job& job);
 
   /// Opens a clip from its section's payload.
   [[nodiscard]] Result<void> load(Bytes payload);
@@ -51,9 +51,9 @@ class Meter {
   std::vector<float> tracks_;
 };
 
-/// The box around the rig's hulls, with `error` to spare, while the clip that `meter` has loaded
+/// The box around the rig's hulls, with `error` to spare, while the clip that `verifier` has loaded
 /// plays.
-[[nodiscard]] Box measure_bounds(const Rig& rig, std::span<const Moment> rows, double error,
-                                 Meter& meter);
+[[nodiscard]] Box measure_bounds(const Rig& rig, std::span<const RowTime> rows, double error,
+                                 Verifier& verifier);
 
 }  // namespace tarsus::detail

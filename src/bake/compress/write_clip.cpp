@@ -214,7 +214,7 @@ std::vector<std::byte> write_marks(const SourceClip& clip, double duration) {
     return {};
   }
   Writer out;
-  const auto write_share = [&](double time) {
+  const auto write_fraction = [&](double time) {
     out.value<float>(duration > 0 ? std::min(time / duration, 1.0) : 0);
   };
 
@@ -229,14 +229,14 @@ std::vector<std::byte> write_marks(const SourceClip& clip, double duration) {
   out.value<std::uint32_t>(clip.contacts.size());
   for (const Contact& contact : by_joint_and_time(clip.contacts)) {
     out.value<std::uint16_t>(contact.joint);
-    write_share(contact.begin);
-    write_share(contact.end);
+    write_fraction(contact.begin);
+    write_fraction(contact.end);
   }
 
   out.value<Vec3>(cast<float>(motion.implied_velocity));
   out.value<std::uint32_t>(motion.path.size());
   for (const RootKey& key : motion.path) {
-    write_share(key.time);
+    write_fraction(key.time);
     out.value<Vec3>(cast<float>(key.placement.position));
     out.value<float>(key.placement.heading);
   }

@@ -9,10 +9,13 @@
 #include "tarsus/scene/frames.hpp"
 #include "tarsus/scene/hierarchy.hpp"
 
+// Makes a clip play in place, or loop. A loop is closed by spreading the difference between its
+// ends linearly over its length, with root motion taken out meanwhile.
+
 namespace tarsus::detail {
 namespace {
 
-/// A joint that moves while all above it are still, so that moving it moves the figure.
+/// A joint that moves while all above it are still, so that moving it moves the character.
 struct Carrier {
   std::size_t joint = 0;
   Mat4d model_from_parent;
@@ -36,7 +39,7 @@ std::vector<Carrier> find_carriers(const Scene& scene, const SourceClip& clip) {
   return carriers;
 }
 
-/// Moves the figure along the clip's path or, if `backwards`, takes that out.
+/// Moves the character along the clip's path or, if `backwards`, takes that out.
 void carry(const Scene& scene, std::span<const Carrier> carriers, const KeyTimes& times,
            bool backwards, SourceClip& clip) {
   for (const auto& [joint, model_from_parent] : carriers) {
@@ -58,16 +61,17 @@ void carry(const Scene& scene, std::span<const Carrier> carriers, const KeyTimes
   }
 }
 
-/// Moves a key, with its tangents if it has any, by `share` of the way from the value `last` to
+/// Moves a key, with its tangents if it has any, by `fraction` of the way from the value `last` to
 /// `first`. The whole way takes `seconds`.
 void shift_key(std::span<double> key, std::span<const double> first, std::span<const double> last,
-               double share, double seconds) {
+               double fraction, double seconds) {
   const std::size_t width = first.size();
   const std::size_t value = key.size() / width / 2;
   const auto rotation_in = [](const double* v) { return Quatd{v[0], v[1], v[2], v[3]}; };
   if (width != 4) {
     for (std::size_t i = 0; i < key.size(); ++i) {
-      key[i] += (first[i % width] - last[i % width]) * (i / width == value ? share : 1 / seconds);
+      key[i] +=
+          (first[i % width] - last[i % width]) * (i / width == value ? fraction : 1 / seconds);
     }
     return;
   }
@@ -76,7 +80,7 @@ void shift_key(std::span<double> key, std::span<const double> first, std::span<c
   const Quatd before = rotation_in(&key[4 * value]);
   for (std::size_t part = 0; part < key.size() / 4; ++part) {
     const Quatd own = part == value ? before : rotation_in(&key[4 * part]) + before * spin;
-    const Quatd q = own * slerp(Quatd{}, gap, share);
+    const Quatd q = own * slerp(Quatd{}, gap, fraction);
     std::ranges::copy(std::array{q.x, q.y, q.z, q.w}, &key[4 * part]);
   }
 }

@@ -5,17 +5,20 @@
 #include <deque>
 #include <limits>
 
+// Foot contact detection by thresholds on height and speed. The floor is a moving minimum, and for
+// a clip that walks in place the speed is relative to the modal velocity of its low feet.
+
 namespace tarsus::detail {
 namespace {
 
-// Lengths are shares of the legs' height: for a person, 5 cm and 0.3 m/s.
+// Lengths are fractions of the legs' height: for a person, 5 cm and 0.3 m/s.
 constexpr double kContactHeight = 0.055;
 constexpr double kContactSpeed = 0.33;
 constexpr double kSlowestWalk = 0.12;
 constexpr double kStanceHeight = 0.035;
 /// A joint that never comes this near its standing height is in the air.
 constexpr double kHoverHeight = 0.2;
-/// Hand-keyed feet keep no steady pace with the floor, so they may slip by this share of it.
+/// Hand-keyed feet keep no steady pace with the floor, so they may slip by this fraction of it.
 constexpr double kImpliedSlip = 0.6;
 /// A shorter gap between two contacts is noise in the capture.
 constexpr double kShortestLift = 0.12;
@@ -27,7 +30,7 @@ bool is_same_pace(Vec3d other, Vec3d velocity, double size) {
 
 /// The mean of the largest group of similar velocities: a foot keeps one pace while it stands, and
 /// passes through all others.
-Vec3d commonest(std::span<const Vec3d> velocities, double size) {
+Vec3d modal_velocity(std::span<const Vec3d> velocities, double size) {
   constexpr std::size_t kMostTried = 256;
   Vec3d best;
   double most = 0;
@@ -86,7 +89,7 @@ Vec3d find_implied_velocity(std::span<const double> times, std::span<const FootT
       velocities.push_back(velocity_between(times, foot, i - 1, i) * Vec3d{-1, 0, -1});
     }
   }
-  Vec3d velocity = commonest(velocities, size);
+  Vec3d velocity = modal_velocity(velocities, size);
   const double speed = length(velocity);
   const auto in_pace = std::ranges::count_if(
       velocities, [&](Vec3d other) { return is_same_pace(other, velocity, size); });

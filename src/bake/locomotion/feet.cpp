@@ -7,13 +7,15 @@
 
 #include "tarsus/core/names.hpp"
 
+// Finds a rig's feet from their height in the rest pose and from their names.
+
 namespace tarsus::detail {
 namespace {
 
-// A foot is lower than these shares of its leg's height. The name earns it the greater, which
+// A foot is lower than these fractions of its leg's height. The name earns it the greater, which
 // admits a dog's hock and a cartoon's boot.
-constexpr double kLowShare = 0.2;
-constexpr double kNamedLowShare = 0.45;
+constexpr double kFootHeight = 0.2;
+constexpr double kNamedFootHeight = 0.45;
 
 /// The joints that pass the test, without those that are below another that does.
 template <class Test>
@@ -48,7 +50,7 @@ std::vector<int> ankles_by_height(const Scene& scene, std::span<const Mat4d> res
     const std::string& name = scene.joints[joint].name;
     const double leg = highest_above[joint] - floor;
     return depth[joint] >= 3 && leg > (top - floor) / 4 && !name_has_any(name, {"tail", "wing"}) &&
-           height(joint) - floor < leg * (is_ankle_name(name) ? kNamedLowShare : kLowShare);
+           height(joint) - floor < leg * (is_ankle_name(name) ? kNamedFootHeight : kFootHeight);
   });
 }
 

@@ -4,15 +4,18 @@
 #include <cmath>
 #include <utility>
 
+// Root motion extraction: a joint's position and yaw, projected on the floor, smoothed by a moving
+// average and reduced to a few keys. The poses are not changed.
+
 namespace tarsus::detail {
 namespace {
 
-// Lengths are shares of the legs' height.
+// Lengths are fractions of the legs' height.
 constexpr double kPathTolerance = 0.05;
 constexpr double kHeadingTolerance = 10 * kPi / 180;
 /// Hips that end nearer than these to where they began have only shifted.
 constexpr double kStep = 0.5;
-constexpr double kTurn = kPi / 3;
+constexpr double kLeastYaw = kPi / 3;
 /// Half of a stride, so that the average over twice this cancels the sway.
 constexpr double kSmoothingSeconds = 0.5;
 
@@ -25,7 +28,7 @@ const Placement* first_far_from_start(std::span<const Placement> trace, double d
   return found == trace.end() ? nullptr : &*found;
 }
 
-/// Whether the figure sets off the way that it faces, and that is not along an axis.
+/// Whether the character sets off the way that it faces, and that is not along an axis.
 bool sets_off_askew(std::span<const Placement> trace, double size) {
   const Placement* const away = first_far_from_start(trace, size);
   if (away == nullptr) return false;
@@ -95,10 +98,10 @@ std::vector<Placement> trace_joint(std::span<const Mat4d> frames, const Mat4d& r
   trace.reserve(frames.size());
   double heading = 0;
   for (const Mat4d& frame : frames) {
-    const Quatd turn = decompose(frame).rotation * from_rest;
-    // Upside down, a figure faces no way in particular.
-    if (turn.w * turn.w + turn.y * turn.y > 0.25) {
-      heading += wrap_near(2 * atan2(turn.y, turn.w) - heading, 0);
+    const Quatd rotation = decompose(frame).rotation * from_rest;
+    // Upside down, a character faces no way in particular.
+    if (rotation.w * rotation.w + rotation.y * rotation.y > 0.25) {
+      heading += wrap_near(2 * atan2(rotation.y, rotation.w) - heading, 0);
     }
     trace.push_back({frame.column(3), heading});
   }
@@ -109,7 +112,7 @@ bool travels(std::span<const Placement> trace, double size, bool is_hips) {
   const Placement& start = trace.front();
   const Placement& end = trace.back();
   return floor_distance(end.position, start.position) > size * (is_hips ? kStep : 1e-3) ||
-         std::abs(end.heading - start.heading) > (is_hips ? kTurn : 1e-3) ||
+         std::abs(end.heading - start.heading) > (is_hips ? kLeastYaw : 1e-3) ||
          first_far_from_start(trace, is_hips ? size : size / 100) != nullptr;
 }
 
@@ -122,8 +125,8 @@ std::vector<RootKey> fit_path(std::span<const double> times, std::vector<Placeme
   // A clip that was made at the origin means its stance, such as hips turned for a side step. A
   // capture starts wherever the actor stood.
   const Placement start = trace.front();
-  const bool at_origin = !starts_away(trace, home, size / 3) && std::abs(start.heading) < kTurn &&
-                         !sets_off_askew(trace, size);
+  const bool at_origin = !starts_away(trace, home, size / 3) &&
+                         std::abs(start.heading) < kLeastYaw && !sets_off_askew(trace, size);
   const Vec3d stance = at_origin && !is_capture ? start.position : home;
   for (Placement& at : trace) {
     if (at_origin) at.heading -= start.heading;

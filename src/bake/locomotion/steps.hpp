@@ -17,30 +17,31 @@ namespace tarsus::detail {
 /// One joint of a foot, through a clip.
 struct FootTrace {
   int joint = 0;
-  /// Its height when the figure stands on the floor.
+  /// Its height when the character stands on the floor.
   double standing_height = 0;
   std::vector<Vec3d> positions;
 };
 
-/// The velocity at which a figure would travel if the feet that it drags along the floor gripped;
-/// zero unless it steps. `size` is the height of its legs.
+/// The velocity at which a character would travel if the feet that it drags along the floor
+/// held; zero unless it steps. `size` is the height of its legs.
 [[nodiscard]] Vec3d find_implied_velocity(std::span<const double> times,
                                           std::span<const FootTrace> feet, double size);
 
-/// When the joint is near its lowest and nearly still, the figure moving at `implied_velocity`.
+/// When the joint is near its lowest and nearly still, the character moving at `implied_velocity`.
 [[nodiscard]] std::vector<Contact> find_contacts(std::span<const double> times,
                                                  const FootTrace& foot, Vec3d implied_velocity,
                                                  double size);
 
-/// A joint's way over the floor: at each frame its position, and how far it has turned about +y
+/// A joint's way over the floor: at each frame its position, and its yaw
 /// from `rest`.
 [[nodiscard]] std::vector<Placement> trace_joint(std::span<const Mat4d> frames, const Mat4d& rest);
 
-/// Whether a figure whose legs are `size` high goes anywhere, or only sways. Hips sway much; a
+/// Whether a character whose legs are `size` high goes anywhere, or only sways. Hips sway much; a
 /// joint above them moves only where an animator meant it to.
 [[nodiscard]] bool travels(std::span<const Placement> trace, double size, bool is_hips);
 
-/// Whether the joint begins far from `home`, where it would be if the figure stood at the origin.
+/// Whether the joint begins far from `home`, where it would be if the character stood at the
+/// origin.
 [[nodiscard]] bool starts_away(std::span<const Placement> trace, Vec3d home, double size);
 
 /// A path of few keys that leaves the sway of the hips to the poses. It moves by just as much as

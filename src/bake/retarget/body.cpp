@@ -5,6 +5,8 @@
 #include "tarsus/core/names.hpp"
 #include "tarsus/scene/evaluate.hpp"
 
+// Finds a rig's reference pose, and the frame that takes each of its parts to a T-pose.
+
 namespace tarsus::retargeting {
 namespace {
 
@@ -17,8 +19,8 @@ constexpr double kSameWay = 0.985;
 /// From the pelvis up the back.
 Vec3d trunk_direction(const Body& body, std::span<const Mat4d> pose) {
   for (const Role role : {kNeck, kHead, kChest}) {
-    if (body.cast[role] >= 0)
-      return normalized(pose[body.cast[role]].column(3) - body.pelvis(pose));
+    if (body.role_map[role] >= 0)
+      return normalized(pose[body.role_map[role]].column(3) - body.pelvis(pose));
   }
   return -normalized(body.bone(pose, 0, kThigh) + body.bone(pose, 1, kThigh));
 }
@@ -87,7 +89,7 @@ std::vector<UprightPose> upright_poses(const Body& body) {
 
 /// Makes the mean of the poses the reference, and returns which way is up in it.
 Vec3d take_mean_pose(Body& body, std::span<const UprightPose> poses) {
-  const int hips = body.cast[kHips];
+  const int hips = body.role_map[kHips];
   body.locals = poses.front().locals;
   for (int joint = 0; joint < std::ssize(body.locals); ++joint) {
     if (joint == hips || !descends(*body.scene, joint, hips)) continue;
@@ -101,7 +103,8 @@ Vec3d take_mean_pose(Body& body, std::span<const UprightPose> poses) {
   to_model_space(*body.scene, body.locals, body.model);
   body.is_at_rest = false;
   Vec3d up;
-  for (const UprightPose& pose : poses) up += rotate(conjugate(body.turn(pose.model, hips)), kUp);
+  for (const UprightPose& pose : poses)
+    up += rotate(conjugate(body.rotation_since_reference(pose.model, hips)), kUp);
   return normalized(up);
 }
 
@@ -123,12 +126,12 @@ void frame_limb(Body& body, std::size_t side, Part upper, Vec3d hinge_axis) {
 void frame_hand(Body& body, std::size_t side) {
   const Vec3d axis = bone_axis(side, kForearm);
   const auto knuckle = [&](std::size_t finger) {
-    return body.cast[role_of(side, kFingers + finger * kKnuckles)];
+    return body.role_map[role_of(side, kFingers + finger * kKnuckles)];
   };
   const auto between = [&](int from, int to) {
     return body.model[to].column(3) - body.model[from].column(3);
   };
-  const int wrist = body.cast.at(side, kHand);
+  const int wrist = body.role_map.at(side, kHand);
   const int outermost = knuckle(4) >= 0 ? knuckle(4) : knuckle(3);
   Quatd hand = body.frames[role_of(side, kForearm)];
   if (wrist >= 0 && knuckle(1) >= 0 && outermost >= 0) {
@@ -138,10 +141,11 @@ void frame_hand(Body& body, std::size_t side) {
   body.frames[role_of(side, kHand)] = hand;
   for (std::size_t i = 0; i < kFingerCount * kKnuckles; ++i) {
     const Role role = role_of(side, kFingers + i);
-    body.frames[role] = body.frames[carrier_of(role)];
-    if ((i + 1) % kKnuckles == 0 || body.cast[role] < 0 || body.cast[role + 1] < 0) continue;
+    body.frames[role] = body.frames[parent_role(role)];
+    if ((i + 1) % kKnuckles == 0 || body.role_map[role] < 0 || body.role_map[role + 1] < 0)
+      continue;
     body.frames[role] =
-        aimed(body.frames[role], axis, between(body.cast[role], body.cast[role + 1]));
+        aimed(body.frames[role], axis, between(body.role_map[role], body.role_map[role + 1]));
   }
 }
 
@@ -168,10 +172,10 @@ int namesake(const Body& body, int joint, const Body& other) {
 /// Whether each joint with a role has the same name in both, and lies the same way from its parent.
 bool has_axes_of(const Body& body, const Body& twin) {
   for (Role role = kChest; role < kRoleCount; ++role) {
-    if (body.cast[role] < 0 || twin.cast[role] < 0) continue;
-    const Vec3d ours = body.locals[body.cast[role]].translation;
-    const Vec3d theirs = twin.locals[twin.cast[role]].translation;
-    if (namesake(body, body.cast[role], twin) != twin.cast[role] ||
+    if (body.role_map[role] < 0 || twin.role_map[role] < 0) continue;
+    const Vec3d ours = body.locals[body.role_map[role]].translation;
+    const Vec3d theirs = twin.locals[twin.role_map[role]].translation;
+    if (namesake(body, body.role_map[role], twin) != twin.role_map[role] ||
         dot(ours, theirs) < kSameWay * length(ours) * length(theirs)) {
       return false;
     }
@@ -180,7 +184,7 @@ bool has_axes_of(const Body& body, const Body& twin) {
 }
 
 void borrow_pose(Body& body, const Body& twin) {
-  const int hips = body.cast[kHips];
+  const int hips = body.role_map[kHips];
   for (int joint = 0; joint < std::ssize(body.locals); ++joint) {
     if (joint == hips || !descends(*body.scene, joint, hips)) continue;
     if (const int other = namesake(body, joint, twin); other >= 0)
@@ -188,13 +192,14 @@ void borrow_pose(Body& body, const Body& twin) {
   }
   // What is above the hips may differ, so theirs is matched in model space.
   const Quatd above = decompose(body.model[hips]).rotation * conjugate(body.locals[hips].rotation);
-  body.locals[hips].rotation = conjugate(above) * decompose(twin.model[twin.cast[kHips]]).rotation;
+  body.locals[hips].rotation =
+      conjugate(above) * decompose(twin.model[twin.role_map[kHips]]).rotation;
   to_model_space(*body.scene, body.locals, body.model);
 }
 
 /// The middle of the forearm's children or, with none, straight on from the upper arm.
 Vec3d find_wrist(const Body& body, std::size_t side) {
-  const int forearm = body.cast.at(side, kForearm);
+  const int forearm = body.role_map.at(side, kForearm);
   Vec3d sum;
   double children = 0;
   for (const SourceJoint& joint : body.scene->joints) {
@@ -211,11 +216,11 @@ Vec3d find_wrist(const Body& body, std::size_t side) {
 
 Vec3d Body::bone(std::span<const Mat4d> pose, std::size_t side, Part part) const {
   const auto next = static_cast<Part>(part + 1);
-  if (cast.at(side, next) < 0) return pose[cast.at(side, part)].linear() * wrists[side];
+  if (role_map.at(side, next) < 0) return pose[role_map.at(side, part)].linear() * wrists[side];
   return point(pose, side, next) - point(pose, side, part);
 }
 
-Quatd Body::turn(std::span<const Mat4d> pose, int joint) const {
+Quatd Body::rotation_since_reference(std::span<const Mat4d> pose, int joint) const {
   return decompose(pose[joint] * affine_inverse(model[joint]).value_or(Mat4d{})).rotation;
 }
 
@@ -225,9 +230,9 @@ Body plain_body(const Scene& scene) {
   return body;
 }
 
-std::optional<Body> humanoid_body(const Scene& scene, const Cast& cast, const Body* twin) {
+std::optional<Body> humanoid_body(const Scene& scene, const RoleMap& role_map, const Body* twin) {
   Body body = plain_body(scene);
-  body.cast = cast;
+  body.role_map = role_map;
   if (twin != nullptr && has_axes_of(body, *twin)) borrow_pose(body, *twin);
   for (const std::size_t side : kSides) {
     if (body.has_arm(side)) body.wrists[side] = find_wrist(body, side);

@@ -9,7 +9,7 @@
 #include "tarsus/core/transform.hpp"
 
 // A *frame* is a rotation that takes x to the left of a part of the body, y to its top and z to
-// its front, as they are when the figure stands in a T-pose.
+// its front, as they are when the character stands in a T-pose.
 
 namespace tarsus::retargeting {
 
@@ -42,7 +42,7 @@ struct Sole {
 /// A rig in a *reference pose*, in which it is known which way each of its parts faces.
 struct Body {
   const Scene* scene = nullptr;
-  Cast cast;
+  RoleMap role_map;
   /// The rest pose or, if that is no pose at all, the mean of its clips' upright ones.
   std::vector<Transformd> locals;
   std::vector<Mat4d> model;
@@ -58,7 +58,7 @@ struct Body {
   std::array<Sole, 2> soles;
 
   [[nodiscard]] Vec3d point(std::span<const Mat4d> pose, std::size_t side, Part part) const {
-    return pose[cast.at(side, part)].column(3);
+    return pose[role_map.at(side, part)].column(3);
   }
   /// Between the two hip joints.
   [[nodiscard]] Vec3d pelvis(std::span<const Mat4d> pose) const {
@@ -67,10 +67,10 @@ struct Body {
   /// From the start to the end of an upper arm, a forearm, a thigh or a shin.
   [[nodiscard]] Vec3d bone(std::span<const Mat4d> pose, std::size_t side, Part part) const;
   [[nodiscard]] bool has_arm(std::size_t side) const {
-    return cast.at(side, kUpperArm) >= 0 && cast.at(side, kForearm) >= 0;
+    return role_map.at(side, kUpperArm) >= 0 && role_map.at(side, kForearm) >= 0;
   }
-  /// How far a joint has turned from the reference pose, in model space.
-  [[nodiscard]] Quatd turn(std::span<const Mat4d> pose, int joint) const;
+  /// How far a joint has rotated from the reference pose, in model space.
+  [[nodiscard]] Quatd rotation_since_reference(std::span<const Mat4d> pose, int joint) const;
 };
 
 /// The axis of its frame along which such a bone runs.
@@ -82,12 +82,12 @@ struct Body {
 /// With no roles: the scene at rest. The scene must outlive it.
 [[nodiscard]] Body plain_body(const Scene& scene);
 
-/// Empty if the rig stands upright neither at rest nor in any clip. Requires cast.has_legs().
+/// Empty if the rig stands upright neither at rest nor in any clip. Requires role_map.has_legs().
 /// If `twin` has the same names and axes, its reference pose takes the place of the rest pose.
-[[nodiscard]] std::optional<Body> humanoid_body(const Scene& scene, const Cast& cast,
+[[nodiscard]] std::optional<Body> humanoid_body(const Scene& scene, const RoleMap& role_map,
                                                 const Body* twin = nullptr);
 
-/// A pose of a clip in which the figure is upright on its legs.
+/// A pose of a clip in which the character is upright on its legs.
 struct UprightPose {
   std::vector<Transformd> locals;
   std::vector<Mat4d> model;

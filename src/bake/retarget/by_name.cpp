@@ -9,6 +9,8 @@
 #include "bake/retarget/roles.hpp"
 #include "tarsus/core/names.hpp"
 
+// Maps joints to humanoid roles by the words in their names.
+
 namespace tarsus::retargeting {
 namespace {
 
@@ -130,7 +132,7 @@ class Names {
   /// "shoulder" is the collar bone in one rig and the upper arm in the next.
   [[nodiscard]] int bone_above(int joint) const {
     int top = -1;
-    for (const int above : lineage(scene_, joint)) {
+    for (const int above : ancestors_of(scene_, joint)) {
       if (above == joint || names_[above].is_helper) continue;
       if (names_[above].side != names_[joint].side) break;
       if (top >= 0 && names_[above].stem != names_[top].stem) break;
@@ -145,7 +147,7 @@ class Names {
   std::vector<int> order_;
 };
 
-void cast_leg(const Names& names, std::size_t side, Cast& cast) {
+void map_leg(const Names& names, std::size_t side, RoleMap& role_map) {
   int shin = names.first(side, {"shin", "calf", "knee", "lowerleg", "lowleg", "tibia"});
   if (const int upper = names.first(side, {"upleg", "upperleg", "thigh"}); shin < 0 && upper >= 0) {
     const auto is_shin = [](const JointName& name) {
@@ -156,14 +158,15 @@ void cast_leg(const Names& names, std::size_t side, Cast& cast) {
   if (shin < 0) return;
   int foot = names.first(side, {"foot", "ankle"}, shin);
   if (foot < 0) foot = names.first(side, {"foot", "ankle"});
-  cast[role_of(side, kThigh)] = names.bone_above(shin);
-  cast[role_of(side, kShin)] = shin;
-  cast[role_of(side, kFoot)] = foot;
+  role_map[role_of(side, kThigh)] = names.bone_above(shin);
+  role_map[role_of(side, kShin)] = shin;
+  role_map[role_of(side, kFoot)] = foot;
   if (foot < 0) return;
-  cast[role_of(side, kToe)] = names.first(side, {"toe", "toes", "toebase", "ball", "foot"}, foot);
+  role_map[role_of(side, kToe)] =
+      names.first(side, {"toe", "toes", "toebase", "ball", "foot"}, foot);
 }
 
-void cast_fingers(const Names& names, std::size_t side, int wrist, Cast& cast) {
+void map_fingers(const Names& names, std::size_t side, int wrist, RoleMap& role_map) {
   constexpr std::array<std::array<std::string_view, 2>, kFingerCount> kWords{{{"thumb", "thumb"},
                                                                               {"index", "index"},
                                                                               {"mid", "mid"},
@@ -176,76 +179,78 @@ void cast_fingers(const Names& names, std::size_t side, int wrist, Cast& cast) {
     const std::vector<int> knuckles = names.all(is_its, wrist);
     // A lone joint, as in CMU's captures, stands for the whole hand and holds mostly noise.
     for (std::size_t i = 0; knuckles.size() > 1 && i < std::min(knuckles.size(), kKnuckles); ++i)
-      cast[role_of(side, kFingers + finger * kKnuckles + i)] = knuckles[i];
+      role_map[role_of(side, kFingers + finger * kKnuckles + i)] = knuckles[i];
   }
 }
 
-void cast_arm(const Names& names, std::size_t side, Cast& cast) {
+void map_arm(const Names& names, std::size_t side, RoleMap& role_map) {
   const int forearm = names.first(side, {"forearm", "lowerarm", "lowarm", "elbow", "radius"});
   const int upper = forearm < 0 ? -1 : names.bone_above(forearm);
   if (upper < 0) return;
   const int shoulder = names.first(side, {"clavicle", "collar", "shoulder"});
   int hand = names.first(side, {"hand", "wrist"}, forearm);
   if (hand < 0) hand = names.first(side, {"hand", "wrist"});
-  cast[role_of(side, kShoulder)] = shoulder == upper ? -1 : shoulder;
-  cast[role_of(side, kUpperArm)] = upper;
-  cast[role_of(side, kForearm)] = forearm;
-  cast[role_of(side, kHand)] = hand;
-  cast_fingers(names, side, hand < 0 ? forearm : hand, cast);
+  role_map[role_of(side, kShoulder)] = shoulder == upper ? -1 : shoulder;
+  role_map[role_of(side, kUpperArm)] = upper;
+  role_map[role_of(side, kForearm)] = forearm;
+  role_map[role_of(side, kHand)] = hand;
+  map_fingers(names, side, hand < 0 ? forearm : hand, role_map);
 }
 
 /// The joint that carries both legs, unless that is a root on the floor from which they hang.
 int find_hips(const Scene& scene, std::span<const Mat4d> rest, const Names& names,
-              const Cast& cast) {
-  const int thigh = cast.at(0, kThigh);
-  if (thigh < 0 || cast.at(1, kThigh) < 0) return -1;
-  const int fork = common_ancestor(scene, thigh, cast.at(1, kThigh));
+              const RoleMap& role_map) {
+  const int thigh = role_map.at(0, kThigh);
+  if (thigh < 0 || role_map.at(1, kThigh) < 0) return -1;
+  const int fork = common_ancestor(scene, thigh, role_map.at(1, kThigh));
   const int named = names.first({}, {"hips", "hip", "pelvis"});
   if (named >= 0 && descends(scene, fork, named)) return named;
   const auto from_thigh = [&](int joint) {
     return length(rest[joint].column(3) - rest[thigh].column(3));
   };
-  if (fork >= 0 && !names[fork].is_helper && from_thigh(fork) < 1.5 * from_thigh(cast.at(0, kShin)))
+  if (fork >= 0 && !names[fork].is_helper &&
+      from_thigh(fork) < 1.5 * from_thigh(role_map.at(0, kShin)))
     return fork;
   const int spine = names.first({}, {"spine"});
   return named >= 0 ? named : spine >= 0 ? spine : fork;
 }
 
-void cast_trunk(const Scene& scene, std::span<const Mat4d> rest, const Names& names, Cast& cast) {
+void map_trunk(const Scene& scene, std::span<const Mat4d> rest, const Names& names,
+               RoleMap& role_map) {
   int head = names.first({}, {"head"});
   // Rigify numbers its spine all the way up to the head.
   if (const std::vector<int> spine = names.all_named({}, {"spine"}); head < 0 && spine.size() > 5)
     head = spine.back();
-  const int left = cast.at(0, kUpperArm);
-  const int right = cast.at(1, kUpperArm);
+  const int left = role_map.at(0, kUpperArm);
+  const int right = role_map.at(1, kUpperArm);
   int chest = common_ancestor(scene, left, right);
   if (chest >= 0 && names[chest].is({"neck"})) chest = scene.joints[chest].parent;
-  if (!descends(scene, chest, cast[kHips]) && left >= 0 && head >= 0) {
+  if (!descends(scene, chest, role_map[kHips]) && left >= 0 && head >= 0) {
     chest = -1;
-    for (const int joint : chain_between(scene, cast[kHips], head)) {
+    for (const int joint : chain_between(scene, role_map[kHips], head)) {
       if (joint != head && rest[joint].column(3).y < rest[left].column(3).y) chest = joint;
     }
   }
-  cast[kHead] = head;
-  if (chest < 0 || chest == cast[kHips] || chest == head) return;
-  cast[kChest] = chest;
+  role_map[kHead] = head;
+  if (chest < 0 || chest == role_map[kHips] || chest == head) return;
+  role_map[kChest] = chest;
   if (head < 0) return;
   if (const std::vector<int> neck = chain_between(scene, chest, head); neck.size() > 2)
-    cast[kNeck] = neck[1];
+    role_map[kNeck] = neck[1];
 }
 
 }  // namespace
 
-Cast cast_by_name(const Scene& scene, std::span<const Mat4d> rest) {
+RoleMap map_by_name(const Scene& scene, std::span<const Mat4d> rest) {
   const Names names(scene);
-  Cast cast;
+  RoleMap role_map;
   for (const std::size_t side : kSides) {
-    cast_leg(names, side, cast);
-    cast_arm(names, side, cast);
+    map_leg(names, side, role_map);
+    map_arm(names, side, role_map);
   }
-  cast[kHips] = find_hips(scene, rest, names, cast);
-  if (cast[kHips] >= 0) cast_trunk(scene, rest, names, cast);
-  return cast;
+  role_map[kHips] = find_hips(scene, rest, names, role_map);
+  if (role_map[kHips] >= 0) map_trunk(scene, rest, names, role_map);
+  return role_map;
 }
 
 }  // namespace tarsus::retargeting

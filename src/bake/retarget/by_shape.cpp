@@ -3,6 +3,9 @@
 
 #include "bake/retarget/roles.hpp"
 
+// Maps joints to humanoid roles by the hierarchy and the rest pose, for rigs whose names say
+// nothing.
+
 namespace tarsus::retargeting {
 namespace {
 
@@ -58,8 +61,8 @@ std::array<int, 5> limb_to(const Shape& shape, int fork, int tip) {
   return limb;
 }
 
-/// Casts the legs and the hips, and returns the direction of the figure's left.
-Vec3d cast_legs(Shape& shape, Cast& cast) {
+/// Maps the legs and the hips, and returns the direction of the character's left.
+Vec3d map_legs(Shape& shape, RoleMap& role_map) {
   const auto depth = [&](int tip) { return -shape.at(tip).y; };
   const int first = shape.best(depth);
   // The other foot is the lowest whose way parts from the first's high up.
@@ -78,9 +81,9 @@ Vec3d cast_legs(Shape& shape, Cast& cast) {
     std::swap(legs[0], legs[1]);
     left = -left;
   }
-  cast[kHips] = hips;
+  role_map[kHips] = hips;
   for (const std::size_t side : kSides) {
-    std::copy_n(&legs[side][1], 4, &cast[role_of(side, kThigh)]);
+    std::copy_n(&legs[side][1], 4, &role_map[role_of(side, kThigh)]);
     shape.drop_below(legs[side][1]);
   }
   std::erase_if(shape.tips, [&](int tip) { return !descends(shape.scene, tip, hips); });
@@ -89,27 +92,27 @@ Vec3d cast_legs(Shape& shape, Cast& cast) {
 
 }  // namespace
 
-Cast cast_by_shape(const Scene& scene, std::span<const Mat4d> rest) {
+RoleMap map_by_shape(const Scene& scene, std::span<const Mat4d> rest) {
   Shape shape{scene, rest, find_tips(scene)};
-  Cast cast;
-  const Vec3d left = cast_legs(shape, cast);
+  RoleMap role_map;
+  const Vec3d left = map_legs(shape, role_map);
   const std::array hands{shape.best([&](int tip) { return dot(shape.at(tip), left); }),
                          shape.best([&](int tip) { return -dot(shape.at(tip), left); })};
   const int chest = common_ancestor(scene, hands[0], hands[1]);
-  if (!cast.has_legs() || chest < 0 || chest == cast[kHips]) return {};
-  cast[kChest] = chest;
+  if (!role_map.has_legs() || chest < 0 || chest == role_map[kHips]) return {};
+  role_map[kChest] = chest;
   for (const std::size_t side : kSides) {
     const std::array<int, 5> arm = limb_to(shape, chest, hands[side]);
     if (arm[1] < 0) return {};
-    std::copy_n(arm.begin(), 4, &cast[role_of(side, kShoulder)]);
+    std::copy_n(arm.begin(), 4, &role_map[role_of(side, kShoulder)]);
     shape.drop_below(arm[1]);
   }
   const int crown = shape.best([&](int tip) { return shape.at(tip).y; });
-  if (!descends(scene, crown, chest)) return cast;
+  if (!descends(scene, crown, chest)) return role_map;
   const std::vector<int> neck = chain_between(scene, chest, crown);
-  cast[kHead] = neck[std::min<std::size_t>(2, neck.size() - 1)];
-  if (neck.size() > 2) cast[kNeck] = neck[1];
-  return cast;
+  role_map[kHead] = neck[std::min<std::size_t>(2, neck.size() - 1)];
+  if (neck.size() > 2) role_map[kNeck] = neck[1];
+  return role_map;
 }
 
 }  // namespace tarsus::retargeting

@@ -6,6 +6,9 @@
 
 #include "tarsus/core/units.hpp"
 
+// The foot constraints of footskate.cpp: holds the ankle or the ball through each contact, and
+// blends each correction out into the frames around it.
+
 namespace tarsus::retargeting {
 namespace {
 
@@ -14,15 +17,15 @@ constexpr double kShortestStep = 0.1;
 /// A foot that is down and tilted by less than the first is flat; by more than the second, as is.
 constexpr double kFlatTilt = 20 * kDegree;
 constexpr double kFreeTilt = 45 * kDegree;
-/// A foot that rests higher than this share of the leg is on a step, not on the floor.
+/// A foot that rests higher than this fraction of the leg is on a step, not on the floor.
 constexpr double kStepHeight = 0.1;
 
-using Stretch = std::pair<std::size_t, std::size_t>;
+using FrameRange = std::pair<std::size_t, std::size_t>;
 
 /// The first and the last frame of each longest run that passes the test.
 template <class Test>
-std::vector<Stretch> runs_of(std::span<const Footing> track, Test test) {
-  std::vector<Stretch> runs;
+std::vector<FrameRange> runs_of(std::span<const FootSample> track, Test test) {
+  std::vector<FrameRange> runs;
   for (std::size_t i = 0; i < track.size(); ++i) {
     if (!test(track[i])) continue;
     if (runs.empty() || runs.back().second + 1 != i) runs.emplace_back(i, i);
@@ -59,9 +62,9 @@ Quatd flattened(Quatd frame) {
   return slerp(flat, frame, detail::smoothstep((tilt - kFlatTilt) / (kFreeTilt - kFlatTilt)));
 }
 
-/// Turns each foot to the frame that is given for it, and those between by less.
-void turn_feet(std::span<const double> times, std::span<const std::optional<Quatd>> frames,
-               std::span<Footing> track) {
+/// Rotates each foot to the frame that is given for it, and those between by less.
+void rotate_feet(std::span<const double> times, std::span<const std::optional<Quatd>> frames,
+                 std::span<FootSample> track) {
   std::vector<std::optional<Transformd>> changes(track.size());
   for (std::size_t i = 0; i < track.size(); ++i) {
     if (const auto& frame = frames[i]) changes[i] = {{}, *frame * conjugate(track[i].foot)};
@@ -74,32 +77,32 @@ void turn_feet(std::span<const double> times, std::span<const std::optional<Quat
 }
 
 /// Stills the foot while both of its ends are down, and lays it flat while its ankle is.
-void settle_turns(std::span<const double> times, std::span<Footing> track) {
+void lock_rotation(std::span<const double> times, std::span<FootSample> track) {
   std::vector<std::optional<Quatd>> frames(track.size());
   for (const auto& [first, last] :
-       runs_of(track, [](const Footing& at) { return at.ankle_down && at.ball_down; })) {
+       runs_of(track, [](const FootSample& at) { return at.ankle_down && at.ball_down; })) {
     Quatd sum{0, 0, 0, 0};
     for (std::size_t i = first; i <= last; ++i)
       sum = dot(sum, track[i].foot) < 0 ? sum - track[i].foot : sum + track[i].foot;
     std::fill_n(&frames[first], last - first + 1, normalized(sum));
   }
-  turn_feet(times, frames, track);
+  rotate_feet(times, frames, track);
   for (std::size_t i = 0; i < track.size(); ++i) {
     if (track[i].ankle_down) frames[i] = flattened(track[i].foot);
   }
-  turn_feet(times, frames, track);
+  rotate_feet(times, frames, track);
 }
 
 /// Lays the toes flat on the floor while the foot is down, unless they point up.
-void settle_toes(std::span<const double> times, std::span<Footing> track) {
+void lock_toes(std::span<const double> times, std::span<FootSample> track) {
   std::vector<std::optional<Transformd>> changes(track.size());
   for (std::size_t i = 0; i < track.size(); ++i) {
     if (!track[i].is_down()) continue;
     const Vec3d front = rotate(track[i].toe, kFront);
     // Toes that point straight down or back have no flat position near.
-    const double share = detail::smoothstep(4 * (rotate(track[i].toe, kUp).y - 0.1));
+    const double fraction = detail::smoothstep(4 * (rotate(track[i].toe, kUp).y - 0.1));
     const Quatd flat = front.y > 0 ? Quatd{} : shortest_arc(front, project_on_plane(front, kUp));
-    changes[i] = Transformd{.rotation = slerp(Quatd{}, flat, share)};
+    changes[i] = Transformd{.rotation = slerp(Quatd{}, flat, fraction)};
   }
   const std::vector<Transformd> all = faded(times, changes);
   for (std::size_t i = 0; i < track.size(); ++i) track[i].toe = all[i].rotation * track[i].toe;
@@ -111,7 +114,7 @@ double clearance(const Sole& sole, Vec3d ankle, Quatd foot) {
 }
 
 /// The ankle through one stance, each frame resting on what the one before did.
-std::vector<Vec3d> roll_through(const Sole& sole, double leg, std::span<const Footing> stance) {
+std::vector<Vec3d> roll_through(const Sole& sole, double leg, std::span<const FootSample> stance) {
   std::vector<Vec3d> ankles{stance.front().ankle};
   for (std::size_t i = 1; i < stance.size(); ++i) {
     const bool on_ankle = stance[i - 1].ankle_down && stance[i].ankle_down;
@@ -130,11 +133,11 @@ std::vector<Vec3d> roll_through(const Sole& sole, double leg, std::span<const Fo
   return ankles;
 }
 
-void settle_ankles(std::span<const double> times, const Sole& sole, double leg,
-                   std::span<Footing> track) {
+void lock_ankle(std::span<const double> times, const Sole& sole, double leg,
+                std::span<FootSample> track) {
   std::vector<std::optional<Transformd>> changes(track.size());
-  const std::vector<Stretch> stances =
-      runs_of(track, [](const Footing& at) { return at.is_down(); });
+  const std::vector<FrameRange> stances =
+      runs_of(track, [](const FootSample& at) { return at.is_down(); });
   for (const auto& [first, last] : stances) {
     const std::vector<Vec3d> ankles =
         roll_through(sole, leg, track.subspan(first, last - first + 1));
@@ -146,7 +149,7 @@ void settle_ankles(std::span<const double> times, const Sole& sole, double leg,
 }
 
 /// How far the heel or the tip is under the floor.
-double depth_of_sole(const Sole& sole, const Footing& at) {
+double depth_of_sole(const Sole& sole, const FootSample& at) {
   const double heel = rotate(at.foot, sole.heel).y - sole.heel.y;
   const double tip =
       rotate(at.foot, sole.ball).y + rotate(at.toe, sole.tip).y - sole.ball.y - sole.tip.y;
@@ -155,7 +158,7 @@ double depth_of_sole(const Sole& sole, const Footing& at) {
 
 /// Raises a foot in the air clear of the floor. One that is down must stay, so what its sole is
 /// under by then is forgiven for a moment before and after.
-void lift_clear(std::span<const double> times, const Sole& sole, std::span<Footing> track) {
+void lift_clear(std::span<const double> times, const Sole& sole, std::span<FootSample> track) {
   std::vector<std::optional<Transformd>> depths(track.size());
   for (std::size_t i = 0; i < track.size(); ++i) {
     if (track[i].is_down()) depths[i] = Transformd{kUp * depth_of_sole(sole, track[i])};
@@ -163,13 +166,13 @@ void lift_clear(std::span<const double> times, const Sole& sole, std::span<Footi
   const std::vector<Transformd> forgiven = faded(times, depths);
   std::vector<double> lifts(track.size());
   for (std::size_t i = 0; i < track.size(); ++i) {
-    const Footing& at = track[i];
+    const FootSample& at = track[i];
     lifts[i] = std::max({0.0, depth_of_sole(sole, at) - forgiven[i].translation.y,
                          -clearance(sole, at.ankle, at.foot)});
   }
   // A toe that sweeps past the floor needs the lift for a frame or two, which alone would be a
   // jerk.
-  const std::vector<double> smooth = smooth_cover(times, lifts, kFadeSeconds);
+  const std::vector<double> smooth = smooth_envelope(times, lifts, kFadeSeconds);
   for (std::size_t i = 0; i < track.size(); ++i) {
     if (track[i].is_down()) depths[i] = Transformd{kUp * smooth[i]};
   }
@@ -179,8 +182,9 @@ void lift_clear(std::span<const double> times, const Sole& sole, std::span<Footi
 }
 
 /// A moment between the heel's leaving and the ball's landing is no step.
-void join_stances(std::span<const double> times, std::span<Footing> track) {
-  const std::vector<Stretch> gaps = runs_of(track, [](const Footing& at) { return !at.is_down(); });
+void join_stances(std::span<const double> times, std::span<FootSample> track) {
+  const std::vector<FrameRange> gaps =
+      runs_of(track, [](const FootSample& at) { return !at.is_down(); });
   for (const auto& [first, last] : gaps) {
     if (first == 0 || last + 1 == track.size() || times[last + 1] - times[first] > kShortestStep)
       continue;
@@ -190,12 +194,12 @@ void join_stances(std::span<const double> times, std::span<Footing> track) {
 
 }  // namespace
 
-void hold_foot(std::span<const double> times, const Sole& sole, double leg,
-               std::span<Footing> track) {
+void lock_foot(std::span<const double> times, const Sole& sole, double leg,
+               std::span<FootSample> track) {
   join_stances(times, track);
-  settle_turns(times, track);
-  settle_toes(times, track);
-  settle_ankles(times, sole, leg, track);
+  lock_rotation(times, track);
+  lock_toes(times, track);
+  lock_ankle(times, sole, leg, track);
   lift_clear(times, sole, track);
 }
 

@@ -7,6 +7,10 @@
 #include "bake/retarget/pose_transfer.hpp"
 #include "tarsus/ik/triangle.hpp"
 
+// Footskate cleanup after retargeting (Kovar, Schreiner and Gleicher, 2002): locks the feet where
+// the source's are in contact, lowers the pelvis until they reach, and solves the legs by two-bone
+// IK. Unlike that method it never lengthens a leg; it limits the knee's extension instead.
+
 namespace tarsus::retargeting {
 namespace {
 
@@ -16,12 +20,12 @@ struct LegTrack {
   std::vector<Vec3d> hips;
   /// From the hip to the ankle, before the foot is moved.
   std::vector<double> spans;
-  std::vector<Footing> feet;
+  std::vector<FootSample> feet;
 };
 
 /// A leg that straightens fully snaps at the knee.
 constexpr double kMostExtension = 0.997;
-constexpr double kDipSeconds = 0.2;
+constexpr double kPelvisDropSeconds = 0.2;
 
 struct LegBones {
   double thigh;
@@ -40,7 +44,7 @@ double reach_at(LegBones bones, const LegTrack& leg, std::size_t frame) {
 }
 
 /// How far the hip must come down to reach, as far as coming down helps.
-double dip_for(Vec3d to_hip, double reach) {
+double pelvis_drop_for(Vec3d to_hip, double reach) {
   const double across = std::min(length(project_on_plane(to_hip, kUp)), 0.8 * reach);
   return std::max(0.0, to_hip.y - std::sqrt(reach * reach - across * across));
 }
@@ -75,27 +79,27 @@ void bend_leg(LegBones bones, Vec3d to_ankle, Quatd& thigh, Quatd& shin) {
   shin = aimed(shin, -kUp, along * span - to_knee);
 }
 
-/// Bends the legs of the gestures so that their feet are as in the tracks. Moves the pelvis,
+/// Bends the legs of the poses so that their feet are as in the tracks. Moves the pelvis,
 /// smoothly, wherever a foot that is down would be out of reach.
 void reach_feet(std::span<const double> times, const Body& rig, const std::array<LegTrack, 2>& legs,
-                std::span<Gesture> gestures) {
-  std::vector<double> dips(times.size());
+                std::span<NeutralPose> neutrals) {
+  std::vector<double> drops(times.size());
   for (const std::size_t side : kSides) {
     for (std::size_t i = 0; i < times.size(); ++i) {
-      const Footing& foot = legs[side].feet[i];
-      const double dip =
-          dip_for(legs[side].hips[i] - foot.ankle, reach_at(bones_of(rig, side), legs[side], i));
-      if (foot.is_down()) dips[i] = std::max(dips[i], dip);
+      const FootSample& foot = legs[side].feet[i];
+      const double drop = pelvis_drop_for(legs[side].hips[i] - foot.ankle,
+                                          reach_at(bones_of(rig, side), legs[side], i));
+      if (foot.is_down()) drops[i] = std::max(drops[i], drop);
     }
   }
-  dips = smooth_cover(times, dips, kDipSeconds);
+  drops = smooth_envelope(times, drops, kPelvisDropSeconds);
 
   for (std::size_t i = 0; i < times.size(); ++i) {
-    const Vec3d shift = pull_within_reach(rig, legs, i, kUp * -dips[i]);
-    auto& frames = gestures[i].frames;
-    gestures[i].pelvis += shift;
+    const Vec3d shift = pull_within_reach(rig, legs, i, kUp * -drops[i]);
+    auto& frames = neutrals[i].frames;
+    neutrals[i].pelvis += shift;
     for (const std::size_t side : kSides) {
-      const Footing& foot = legs[side].feet[i];
+      const FootSample& foot = legs[side].feet[i];
       const LegBones bones = bones_of(rig, side);
       Vec3d to_ankle = foot.ankle - legs[side].hips[i] - shift;
       if (!foot.is_down())
@@ -107,7 +111,8 @@ void reach_feet(std::span<const double> times, const Body& rig, const std::array
   }
 }
 
-/// The height of a figure's legs, which contacts are judged by, for each length of its leg bones.
+/// The height of a character's legs, which contacts are judged by, for each length of its leg
+/// bones.
 constexpr double kSizeOverLeg = 1.1;
 /// Farther than anything that planting does reaches in time.
 constexpr double kLapSeconds = 1.5;
@@ -125,14 +130,14 @@ std::vector<bool> frames_down(std::span<const double> times, const detail::FootT
 }
 
 /// Whether the clip ends in the pose that it began with, wherever it has got to.
-bool is_loop(std::span<const Gesture> gestures) {
+bool is_loop(std::span<const NeutralPose> neutrals) {
   const auto is_same = [](Quatd a, Quatd b) { return std::abs(dot(a, b)) > 0.9999; };
-  return std::ranges::equal(gestures.front().frames, gestures.back().frames, is_same);
+  return std::ranges::equal(neutrals.front().frames, neutrals.back().frames, is_same);
 }
 
 /// A long foot that tilted as a short one does would have to be lifted so high that a walk became a
 /// march. So, while the leg is under the body, it tilts by as much less as it is longer.
-void temper_tilt(const Body& source, const Body& rig, std::size_t side, Vec3d hip, Footing& at) {
+void reduce_tilt(const Body& source, const Body& rig, std::size_t side, Vec3d hip, FootSample& at) {
   const auto foot_over_leg = [&](const Body& body) {
     const Sole& sole = body.soles[side];
     return (length(sole.ball) + sole.tip.z / 2) / body.leg;
@@ -148,8 +153,9 @@ void temper_tilt(const Body& source, const Body& rig, std::size_t side, Vec3d hi
 
 }  // namespace
 
-Planter::Planter(const Body& source, const Body& rig, const Puppet& puppet)
-    : source_(source), rig_(rig), puppet_(puppet) {
+FootskateCleanup::FootskateCleanup(const Body& source, const Body& rig,
+                                   const PoseTransfer& transfer)
+    : source_(source), rig_(rig), transfer_(transfer) {
   for (const std::size_t side : kSides) {
     const Sole& sole = source.soles[side];
     traces_[2 * side].standing_height = sole.ankle_height;
@@ -157,21 +163,21 @@ Planter::Planter(const Body& source, const Body& rig, const Puppet& puppet)
   }
 }
 
-void Planter::watch(std::span<const Mat4d> source_pose, const Gesture& gesture) {
+void FootskateCleanup::record(std::span<const Mat4d> source_pose, const NeutralPose& neutral) {
   for (const std::size_t side : kSides) {
     const Vec3d ankle = source_.point(source_pose, side, kFoot);
     traces_[2 * side].positions.push_back(ankle);
     traces_[2 * side + 1].positions.push_back(
-        source_.cast.at(side, kToe) >= 0
+        source_.role_map.at(side, kToe) >= 0
             ? source_.point(source_pose, side, kToe)
-            : ankle + rotate(gesture.frames[role_of(side, kFoot)], source_.soles[side].ball));
+            : ankle + rotate(neutral.frames[role_of(side, kFoot)], source_.soles[side].ball));
   }
 }
 
-void Planter::plant(std::span<const double> times, std::span<Gesture> gestures) const {
-  if (times.size() < 3 || !is_loop(gestures)) return plant_once(times, traces_, {}, gestures);
+void FootskateCleanup::plant(std::span<const double> times, std::span<NeutralPose> neutrals) const {
+  if (times.size() < 3 || !is_loop(neutrals)) return plant_once(times, traces_, {}, neutrals);
 
-  const Vec3d travel = gestures.back().pelvis - gestures.front().pelvis;
+  const Vec3d travel = neutrals.back().pelvis - neutrals.front().pelvis;
   // A walk on the spot is planted on a floor that moves under it.
   const Vec3d velocity =
       length(project_on_plane(travel, kUp)) < rig_.leg / 10
@@ -182,40 +188,40 @@ void Planter::plant(std::span<const double> times, std::span<Gesture> gestures) 
   const auto laps = static_cast<std::size_t>(std::min(kLapSeconds / times.back(), 8.0)) + 1;
   const std::size_t period = times.size() - 1;
   std::vector<double> long_times;
-  std::vector<Gesture> long_gestures;
+  std::vector<NeutralPose> long_neutrals;
   Traces long_traces = traces_;
   for (detail::FootTrace& trace : long_traces) trace.positions.clear();
   for (std::size_t i = 0; i <= (2 * laps + 1) * period; ++i) {
     const std::size_t frame = i % period;
     const double lap = std::floor(static_cast<double>(i) / static_cast<double>(period));
     long_times.push_back(lap * times.back() + times[frame]);
-    long_gestures.push_back(gestures[frame]);
-    long_gestures.back().pelvis += travel * lap;
+    long_neutrals.push_back(neutrals[frame]);
+    long_neutrals.back().pelvis += travel * lap;
     for (std::size_t k = 0; k < traces_.size(); ++k)
       long_traces[k].positions.push_back(traces_[k].positions[frame] +
-                                         travel * (lap / puppet_.scale()));
+                                         travel * (lap / transfer_.scale()));
   }
-  plant_once(long_times, long_traces, velocity, long_gestures);
-  for (std::size_t i = 0; i < gestures.size(); ++i) {
-    gestures[i] = long_gestures[laps * period + i];
-    gestures[i].pelvis -= travel * static_cast<double>(laps);
+  plant_once(long_times, long_traces, velocity, long_neutrals);
+  for (std::size_t i = 0; i < neutrals.size(); ++i) {
+    neutrals[i] = long_neutrals[laps * period + i];
+    neutrals[i].pelvis -= travel * static_cast<double>(laps);
   }
 }
 
-void Planter::plant_once(std::span<const double> times, const Traces& traces, Vec3d velocity,
-                         std::span<Gesture> gestures) const {
+void FootskateCleanup::plant_once(std::span<const double> times, const Traces& traces,
+                                  Vec3d velocity, std::span<NeutralPose> neutrals) const {
   std::array<LegTrack, 2> legs;
-  PuppetPose pose;
+  RigPose pose;
   for (std::size_t i = 0; i < times.size(); ++i) {
-    const Vec3d carried = velocity * (puppet_.scale() * times[i]);
-    puppet_.pose(gestures[i], pose);
+    const Vec3d carried = velocity * (transfer_.scale() * times[i]);
+    transfer_.pose(neutrals[i], pose);
     for (const std::size_t side : kSides) {
       const Vec3d hip =
           legs[side].hips.emplace_back(rig_.point(pose.model, side, kThigh) + carried);
-      Footing foot{rig_.point(pose.model, side, kFoot) + carried,
-                   gestures[i].frames[role_of(side, kFoot)],
-                   gestures[i].frames[role_of(side, kToe)]};
-      temper_tilt(source_, rig_, side, hip, foot);
+      FootSample foot{rig_.point(pose.model, side, kFoot) + carried,
+                      neutrals[i].frames[role_of(side, kFoot)],
+                      neutrals[i].frames[role_of(side, kToe)]};
+      reduce_tilt(source_, rig_, side, hip, foot);
       legs[side].spans.push_back(length(foot.ankle - hip));
       legs[side].feet.push_back(foot);
     }
@@ -228,9 +234,9 @@ void Planter::plant_once(std::span<const double> times, const Traces& traces, Ve
       legs[side].feet[i].ankle_down = ankle[i];
       legs[side].feet[i].ball_down = ball[i];
     }
-    hold_foot(times, rig_.soles[side], rig_.leg, legs[side].feet);
+    lock_foot(times, rig_.soles[side], rig_.leg, legs[side].feet);
   }
-  reach_feet(times, rig_, legs, gestures);
+  reach_feet(times, rig_, legs, neutrals);
 }
 
 }  // namespace tarsus::retargeting

@@ -14,9 +14,9 @@
 namespace tarsus::retargeting {
 
 /// A smooth curve that is nowhere below the values, and falls away from each within `seconds`.
-[[nodiscard]] inline std::vector<double> smooth_cover(std::span<const double> times,
-                                                      std::span<const double> values,
-                                                      double seconds) {
+[[nodiscard]] inline std::vector<double> smooth_envelope(std::span<const double> times,
+                                                         std::span<const double> values,
+                                                         double seconds) {
   std::vector<double> cover(values.size());
   for (std::size_t i = 0, first = 0; i < values.size(); ++i) {
     while (times[first] < times[i] - seconds) ++first;
@@ -29,7 +29,7 @@ namespace tarsus::retargeting {
 }
 
 /// One foot at one frame.
-struct Footing {
+struct FootSample {
   Vec3d ankle;
   Quatd foot;
   Quatd toe;
@@ -42,30 +42,30 @@ struct Footing {
 
 /// Moves a foot so that whatever is down stays still, at its standing height, and nothing sinks.
 /// The floor must not move under it.
-void hold_foot(std::span<const double> times, const Sole& sole, double leg,
-               std::span<Footing> track);
+void lock_foot(std::span<const double> times, const Sole& sole, double leg,
+               std::span<FootSample> track);
 
 /// Follows the source's feet through a clip, and then keeps the rig's down whenever those were.
-class Planter {
+class FootskateCleanup {
  public:
   /// All three must outlive it.
-  Planter(const Body& source, const Body& rig, const Puppet& puppet);
+  FootskateCleanup(const Body& source, const Body& rig, const PoseTransfer& transfer);
 
   /// Call it for each frame in turn.
-  void watch(std::span<const Mat4d> source_pose, const Gesture& gesture);
-  void plant(std::span<const double> times, std::span<Gesture> gestures) const;
+  void record(std::span<const Mat4d> source_pose, const NeutralPose& neutral);
+  void plant(std::span<const double> times, std::span<NeutralPose> neutrals) const;
 
  private:
   /// For each side, the ankle and then the ball.
   using Traces = std::array<detail::FootTrace, 4>;
 
-  /// The figure is taken to be carried along at `velocity`, in the source's scale.
+  /// The character is taken to be carried along at `velocity`, in the source's scale.
   void plant_once(std::span<const double> times, const Traces& traces, Vec3d velocity,
-                  std::span<Gesture> gestures) const;
+                  std::span<NeutralPose> neutrals) const;
 
   const Body& source_;
   const Body& rig_;
-  const Puppet& puppet_;
+  const PoseTransfer& transfer_;
   Traces traces_;
 };
 

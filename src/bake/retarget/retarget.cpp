@@ -17,7 +17,7 @@ namespace {
 struct MapSide {
   const Scene& scene;
   const char* title;
-  Cast cast;
+  RoleMap role_map;
   std::vector<int> paired;
 
   /// -1 for no name, and after a fault.
@@ -33,9 +33,9 @@ struct MapSide {
   }
 
   void give(Role role, int joint, const std::string& place, detail::Faults& faults) {
-    if (joint >= 0 && std::ranges::count(cast.joints, joint) > 0)
+    if (joint >= 0 && std::ranges::count(role_map.joints, joint) > 0)
       faults.add(place, "'" + scene.joints[joint].name + "' of " + title + " has two roles");
-    cast[role] = joint;
+    role_map[role] = joint;
   }
 };
 
@@ -59,14 +59,14 @@ Result<void> resolve(std::span<const JointPair> map, MapSide& source, MapSide& r
       rig.paired.push_back(to);
     }
   }
-  if (has_roles && !faults.any() && !(source.cast.has_legs() && rig.cast.has_legs()))
+  if (has_roles && !faults.any() && !(source.role_map.has_legs() && rig.role_map.has_legs()))
     faults.add("the map", "roles need at least the hips, thighs, shins and feet of both rigs");
   return faults.result();
 }
 
 Result<Body> body_of(const MapSide& side, const Body* twin, std::vector<std::string>& notes) {
-  if (!side.cast.has_legs()) return plain_body(side.scene);
-  std::optional<Body> body = humanoid_body(side.scene, side.cast, twin);
+  if (!side.role_map.has_legs()) return plain_body(side.scene);
+  std::optional<Body> body = humanoid_body(side.scene, side.role_map, twin);
   if (!body) {
     return failure(ErrorCode::kNoSolution,
                    std::string(side.title) +
@@ -107,23 +107,24 @@ void thin_out(std::optional<Curve>& curve, std::span<const double> rest) {
   curve->times = std::make_shared<const std::vector<double>>(1, 0.0);
 }
 
-std::vector<JointCurves> curves_of(const Scene& rig, const Puppet& puppet,
-                                   std::span<const Gesture> gestures, std::vector<double> times) {
+std::vector<JointCurves> curves_of(const Scene& rig, const PoseTransfer& transfer,
+                                   std::span<const NeutralPose> neutrals,
+                                   std::vector<double> times) {
   const Curve empty{.times = std::make_shared<const std::vector<double>>(std::move(times))};
   std::vector<std::array<Curve, 2>> keys(rig.joints.size(), {empty, empty});
-  PuppetPose pose;
-  for (const Gesture& gesture : gestures) {
-    puppet.pose(gesture, pose);
+  RigPose pose;
+  for (const NeutralPose& neutral : neutrals) {
+    transfer.pose(neutral, pose);
     for (std::size_t joint = 0; joint < keys.size(); ++joint) {
       const Vec3d p = pose.locals[joint].translation;
-      std::vector<double>& turns = keys[joint][1].values;
+      std::vector<double>& rotations = keys[joint][1].values;
       Quatd q = pose.locals[joint].rotation;
       Quatd before = rig.joints[joint].rest.rotation;
-      if (const auto end = turns.end(); !turns.empty())
+      if (const auto end = rotations.end(); !rotations.empty())
         before = {end[-4], end[-3], end[-2], end[-1]};
       if (dot(q, before) < 0) q = -q;
       keys[joint][0].values.insert(keys[joint][0].values.end(), {p.x, p.y, p.z});
-      turns.insert(turns.end(), {q.x, q.y, q.z, q.w});
+      rotations.insert(rotations.end(), {q.x, q.y, q.z, q.w});
     }
   }
   std::vector<JointCurves> curves;
@@ -136,24 +137,24 @@ std::vector<JointCurves> curves_of(const Scene& rig, const Puppet& puppet,
   return curves;
 }
 
-SourceClip move_clip(const Body& source, const Body& rig, const Puppet& puppet,
+SourceClip move_clip(const Body& source, const Body& rig, const PoseTransfer& transfer,
                      const SourceClip& clip, Frames frames, bool plant_feet) {
   frames.times.back() = std::min(frames.times.back(), clip.duration);
-  const bool plants = plant_feet && source.cast.has_legs();
-  Planter planter(source, rig, puppet);
-  std::vector<Gesture> gestures;
-  PuppetPose pose{source.locals, source.model};
+  const bool plants = plant_feet && source.role_map.has_legs();
+  FootskateCleanup cleanup(source, rig, transfer);
+  std::vector<NeutralPose> neutrals;
+  RigPose pose{source.locals, source.model};
   for (const double time : frames.times) {
     evaluate(*source.scene, clip, time, pose.locals);
     to_model_space(*source.scene, pose.locals, pose.model);
-    gestures.push_back(puppet.read(pose));
-    if (plants) planter.watch(pose.model, gestures.back());
+    neutrals.push_back(transfer.read(pose));
+    if (plants) cleanup.record(pose.model, neutrals.back());
   }
-  if (plants) planter.plant(frames.times, gestures);
+  if (plants) cleanup.plant(frames.times, neutrals);
   return {.name = clip.name,
           .duration = clip.duration,
           .frame_interval = frames.interval,
-          .joints = curves_of(*rig.scene, puppet, gestures, std::move(frames.times)),
+          .joints = curves_of(*rig.scene, transfer, neutrals, std::move(frames.times)),
           .events = clip.events};
 }
 
@@ -167,8 +168,8 @@ Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOp
   if (!source) return failure(source.error());
   std::vector<std::pair<int, int>> pairs(from.paired.size());
   for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {from.paired[i], to.paired[i]};
-  const Result<Puppet> puppet = Puppet::create(*source, *rig, pairs);
-  if (!puppet) return failure(puppet.error());
+  const Result<PoseTransfer> transfer = PoseTransfer::create(*source, *rig, pairs);
+  if (!transfer) return failure(transfer.error());
 
   const std::vector<SourceClip>& clips = from.scene.clips;
   std::vector<Frames> frames;
@@ -180,11 +181,11 @@ Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOp
   result.clips.resize(clips.size());
   run_parallel(options.parallel_for, clips.size(), [&](std::size_t i) {
     result.clips[i] =
-        move_clip(*source, *rig, *puppet, clips[i], std::move(frames[i]), options.plant_feet);
+        move_clip(*source, *rig, *transfer, clips[i], std::move(frames[i]), options.plant_feet);
   });
   if (!std::ranges::all_of(clips, [](const SourceClip& clip) { return clip.tracks.empty(); }))
     result.notes.emplace_back("float tracks, such as morph weights, are left out");
-  if (!source->cast.has_legs())
+  if (!source->role_map.has_legs())
     result.notes.emplace_back(
         "these are not two humanoids, so turns are copied and no foot is planted");
   return {};
@@ -200,7 +201,8 @@ Result<Retargeted> retarget(const Scene& source, const Scene& rig, const Retarge
   if (const auto resolved = resolve(result.map, from, to); !resolved)
     return failure(resolved.error());
 
-  const bool maps_onto_itself = from.cast.joints == to.cast.joints && from.paired == to.paired;
+  const bool maps_onto_itself =
+      from.role_map.joints == to.role_map.joints && from.paired == to.paired;
   if (maps_onto_itself && retargeting::is_same_rig(source, rig)) {
     result.clips = source.clips;
     return result;
@@ -208,7 +210,7 @@ Result<Retargeted> retarget(const Scene& source, const Scene& rig, const Retarge
   // Two rigs may share a "root" or a "head" and nothing else.
   const std::size_t fewest =
       options.map ? 1 : std::min(source.joints.size(), rig.joints.size()) / 2;
-  if (!from.cast.has_legs() && from.paired.size() < std::max<std::size_t>(fewest, 1)) {
+  if (!from.role_map.has_legs() && from.paired.size() < std::max<std::size_t>(fewest, 1)) {
     return failure(ErrorCode::kNoSolution,
                    "these are not two humanoids that Tarsus recognises, and only " +
                        std::to_string(from.paired.size()) +

@@ -26,7 +26,7 @@ std::vector<std::string> humanoid_roles() {
 
 namespace retargeting {
 
-Role carrier_of(Role role) {
+Role parent_role(Role role) {
   if (role <= kHead) return role - 1;
   const std::size_t side = role >= role_of(1, 0) ? 1 : 0;
   const std::size_t part = role - role_of(side, 0);
@@ -36,13 +36,13 @@ Role carrier_of(Role role) {
   return starts_finger ? role_of(side, kHand) : role - 1;
 }
 
-bool Cast::has_legs() const {
+bool RoleMap::has_legs() const {
   return joints[kHips] >= 0 && std::ranges::all_of(kSides, [&](std::size_t side) {
            return at(side, kThigh) >= 0 && at(side, kShin) >= 0 && at(side, kFoot) >= 0;
          });
 }
 
-std::vector<int> lineage(const Scene& scene, int joint) {
+std::vector<int> ancestors_of(const Scene& scene, int joint) {
   std::vector<int> joints;
   for (; joint >= 0; joint = scene.joints[joint].parent) joints.push_back(joint);
   return joints;
@@ -54,15 +54,15 @@ bool descends(const Scene& scene, int joint, int ancestor) {
 }
 
 int common_ancestor(const Scene& scene, int a, int b) {
-  const std::vector<int> above_a = lineage(scene, a);
-  const std::vector<int> above_b = lineage(scene, b);
+  const std::vector<int> above_a = ancestors_of(scene, a);
+  const std::vector<int> above_b = ancestors_of(scene, b);
   const auto parting =
       std::mismatch(above_a.rbegin(), above_a.rend(), above_b.rbegin(), above_b.rend()).first;
   return parting == above_a.rbegin() ? -1 : *std::prev(parting);
 }
 
 std::vector<int> chain_between(const Scene& scene, int top, int bottom) {
-  const std::vector<int> above = lineage(scene, bottom);
+  const std::vector<int> above = ancestors_of(scene, bottom);
   const auto found = std::find(above.rbegin(), above.rend(), top);
   return found == above.rend() ? std::vector{top, bottom} : std::vector(found, above.rend());
 }
@@ -75,39 +75,40 @@ bool stands_on_its_feet(const Body& body) {
   const double ankle = dot(body.point(body.model, 0, kFoot), up);
   for (int joint = 0; joint < std::ssize(body.model); ++joint) {
     const bool is_below = dot(body.model[joint].column(3), up) < ankle - 0.6 * body.leg;
-    if (is_below && !descends(*body.scene, body.cast[kHips], joint)) return false;
+    if (is_below && !descends(*body.scene, body.role_map[kHips], joint)) return false;
   }
   return true;
 }
 
 /// No roles at all, unless the rig stands on two legs.
-Cast cast_humanoid(const Scene& scene) {
+RoleMap map_humanoid(const Scene& scene) {
   const std::vector<Mat4d> rest = rest_matrices(scene);
-  for (const auto find : {cast_by_name, cast_by_shape}) {
-    const Cast cast = find(scene, rest);
-    if (!cast.has_legs()) continue;
-    const std::optional<Body> body = humanoid_body(scene, cast);
-    return body && stands_on_its_feet(*body) ? cast : Cast{};
+  for (const auto find : {map_by_name, map_by_shape}) {
+    const RoleMap role_map = find(scene, rest);
+    if (!role_map.has_legs()) continue;
+    const std::optional<Body> body = humanoid_body(scene, role_map);
+    return body && stands_on_its_feet(*body) ? role_map : RoleMap{};
   }
   return {};
 }
 
 /// The joints with a role, and those between two of them, which are posed by those.
-std::vector<bool> joints_in_cast(const Scene& scene, const Cast& cast) {
+std::vector<bool> mapped_joints(const Scene& scene, const RoleMap& role_map) {
   std::vector<bool> taken(scene.joints.size());
-  for (Role role = 0; role < kRoleCount && cast[kHips] >= 0; ++role) {
-    if (cast[role] < 0) continue;
-    Role above = role == kHips ? kHips : carrier_of(role);
-    while (cast[above] < 0) above = carrier_of(above);
-    for (const int joint : chain_between(scene, cast[above], cast[role])) taken[joint] = true;
+  for (Role role = 0; role < kRoleCount && role_map[kHips] >= 0; ++role) {
+    if (role_map[role] < 0) continue;
+    Role above = role == kHips ? kHips : parent_role(role);
+    while (role_map[above] < 0) above = parent_role(above);
+    for (const int joint : chain_between(scene, role_map[above], role_map[role]))
+      taken[joint] = true;
   }
   return taken;
 }
 
-void pair_by_name(const Scene& source, const Cast& source_cast, const Scene& rig,
-                  const Cast& rig_cast, std::vector<JointPair>& map) {
-  const std::vector<bool> source_taken = joints_in_cast(source, source_cast);
-  const std::vector<bool> rig_taken = joints_in_cast(rig, rig_cast);
+void pair_by_name(const Scene& source, const RoleMap& source_roles, const Scene& rig,
+                  const RoleMap& rig_roles, std::vector<JointPair>& map) {
+  const std::vector<bool> source_taken = mapped_joints(source, source_roles);
+  const std::vector<bool> rig_taken = mapped_joints(rig, rig_roles);
   std::map<std::string_view, const SourceJoint*> free;
   for (std::size_t i = 0; i < source.joints.size(); ++i) {
     const std::string_view name = detail::without_namespace(source.joints[i].name);
@@ -126,8 +127,8 @@ void pair_by_name(const Scene& source, const Cast& source_cast, const Scene& rig
 }  // namespace retargeting
 
 std::vector<JointPair> match_joints(const Scene& source, const Scene& rig) {
-  retargeting::Cast from = retargeting::cast_humanoid(source);
-  retargeting::Cast to = retargeting::cast_humanoid(rig);
+  retargeting::RoleMap from = retargeting::map_humanoid(source);
+  retargeting::RoleMap to = retargeting::map_humanoid(rig);
   if (!from.has_legs() || !to.has_legs()) from = to = {};
   std::vector<JointPair> map;
   const std::vector<std::string> roles = humanoid_roles();

@@ -44,13 +44,13 @@ inline constexpr std::array<std::size_t, 2> kSides{0, 1};
 }
 
 /// The role that it hangs from in a body, whatever a rig's hierarchy says. Not for the hips.
-[[nodiscard]] Role carrier_of(Role role);
+[[nodiscard]] Role parent_role(Role role);
 
 /// For each role its joint, or -1.
-struct Cast {
+struct RoleMap {
   std::array<int, kRoleCount> joints{};
 
-  Cast() { joints.fill(-1); }
+  RoleMap() { joints.fill(-1); }
 
   [[nodiscard]] int& operator[](Role role) { return joints[role]; }
   [[nodiscard]] int operator[](Role role) const { return joints[role]; }
@@ -60,7 +60,7 @@ struct Cast {
 };
 
 /// The joint and its ancestors, upwards. Empty for -1.
-[[nodiscard]] std::vector<int> lineage(const Scene& scene, int joint);
+[[nodiscard]] std::vector<int> ancestors_of(const Scene& scene, int joint);
 
 /// Whether `joint` is `ancestor` or below it.
 [[nodiscard]] bool descends(const Scene& scene, int joint, int ancestor);
@@ -73,9 +73,9 @@ struct Cast {
 
 // Two ways to find a humanoid's joints. `rest` holds each joint's matrix in model space.
 
-[[nodiscard]] Cast cast_by_name(const Scene& scene, std::span<const Mat4d> rest);
+[[nodiscard]] RoleMap map_by_name(const Scene& scene, std::span<const Mat4d> rest);
 
 /// Needs a rest pose that stands along +y. Finds no fingers.
-[[nodiscard]] Cast cast_by_shape(const Scene& scene, std::span<const Mat4d> rest);
+[[nodiscard]] RoleMap map_by_shape(const Scene& scene, std::span<const Mat4d> rest);
 
 }  // namespace tarsus::retargeting

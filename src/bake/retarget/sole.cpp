@@ -9,7 +9,7 @@
 namespace tarsus::retargeting {
 namespace {
 
-// Shares of the leg's length, for what a rig does not show. They are a person's.
+// Fractions of the leg's length, for what a rig does not show. They are a person's.
 constexpr double kBallAhead = 0.16;
 constexpr double kBallHeight = 0.025;
 constexpr double kAnkleHeight = 0.095;
@@ -30,7 +30,7 @@ struct Standing {
 
 /// A capture's zero pose often has its feet rolled or pointed, but its clips show them standing.
 Standing standing_in(const Body& body, std::size_t side, std::span<const UprightPose> poses) {
-  const int foot = body.cast.at(side, kFoot);
+  const int foot = body.role_map.at(side, kFoot);
   std::vector<double> heights;
   heights.reserve(poses.size());
   for (const UprightPose& pose : poses) heights.push_back(pose.model[foot].column(3).y);
@@ -41,7 +41,7 @@ Standing standing_in(const Body& body, std::size_t side, std::span<const Upright
   std::array<std::vector<double>, 3> normals;
   for (const UprightPose& pose : poses) {
     if (pose.model[foot].column(3).y > highest) continue;
-    const Vec3d up = rotate(conjugate(body.turn(pose.model, foot)), kUp);
+    const Vec3d up = rotate(conjugate(body.rotation_since_reference(pose.model, foot)), kUp);
     for (const std::size_t axis : {0, 1, 2}) normals[axis].push_back(up[axis]);
   }
   return {normalized(Vec3d{median_of(normals[0]), median_of(normals[1]), median_of(normals[2])}),
@@ -51,7 +51,7 @@ Standing standing_in(const Body& body, std::size_t side, std::span<const Upright
 /// The vertices that follow the foot, from the ankle and in its frame.
 std::vector<Vec3d> foot_vertices(const Body& body, std::size_t side) {
   const Scene& scene = *body.scene;
-  const int foot = body.cast.at(side, kFoot);
+  const int foot = body.role_map.at(side, kFoot);
   const Quatd to_foot = conjugate(body.frames[role_of(side, kFoot)]);
   std::vector<bool> in_foot(scene.joints.size());
   for (int joint = 0; joint < std::ssize(scene.joints); ++joint)
@@ -87,7 +87,7 @@ double fit_sole(std::span<const Vec3d> vertices, bool has_toe, Sole& sole) {
 }
 
 void measure_sole(Body& body, std::size_t side, std::span<const UprightPose> upright) {
-  const bool has_toe = body.cast.at(side, kToe) >= 0;
+  const bool has_toe = body.role_map.at(side, kToe) >= 0;
   const std::optional<Standing> seen =
       upright.empty() ? std::nullopt : std::optional(standing_in(body, side, upright));
   const Vec3d ankle = body.point(body.model, side, kFoot);

@@ -9,6 +9,9 @@
 #include "ik/chain/chain_data.hpp"
 #include "tarsus/core/random.hpp"
 
+// Forward kinematics of a serial chain, and the choice of IK solver: the closed form where there is
+// one, or else damped least squares with random restarts from a fixed seed.
+
 namespace tarsus {
 namespace detail {
 
@@ -49,7 +52,7 @@ namespace {
 
 using detail::ChainData;
 using detail::ChainFrame;
-using detail::Patience;
+using detail::OnStall;
 
 /// Room for a range of each value. A union, so that only those in use are written.
 union ChainBounds {
@@ -102,7 +105,7 @@ ChainFit solve_in_closed_form(const ChainData& chain, const ChainTarget& target,
     for (std::array<double, 3>& branch : branches) {
       ChainFit fit = position_fit(chain, target.position, branch, tolerance);
       if (polish || (!chain.three_hinges->exact && fit.distance < 0.01 * chain.size)) {
-        fit = descend(chain, target, chain.ranges, tolerance, Patience::kFindClosest, branch).fit;
+        fit = descend(chain, target, chain.ranges, tolerance, OnStall::kFindClosest, branch).fit;
       }
       if (fit.reached || fit.distance < best.distance - tolerance) {
         best = fit;
@@ -114,13 +117,13 @@ ChainFit solve_in_closed_form(const ChainData& chain, const ChainTarget& target,
   return best;
 }
 
-void scatter_values(const ChainData& chain, detail::Random& scatter, std::span<double> values) {
+void randomize(const ChainData& chain, detail::Random& random, std::span<double> values) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const auto [lower, upper] = chain.ranges[i];
     const double middle = std::clamp(0.0, lower, upper);
     values[i] = std::isfinite(upper - lower)
-                    ? scatter.between(lower, upper)
-                    : std::clamp(middle + scatter.between(-kPi, kPi), lower, upper);
+                    ? random.between(lower, upper)
+                    : std::clamp(middle + random.between(-kPi, kPi), lower, upper);
   }
 }
 
@@ -139,20 +142,19 @@ ChainFit solve_with_restarts(const ChainData& chain, const ChainTarget& target,
   const std::span<double> trial(trial_storage.data(), values.size());
   const std::span<double> best(best_storage.data(), values.size());
   std::ranges::copy(values, best.begin());
-  detail::Descent found =
-      descend(chain, target, bounds, options.tolerance, Patience::kRestartInstead, best);
-  detail::Random scatter;
+  detail::Descent found = descend(chain, target, bounds, options.tolerance, OnStall::kGiveUp, best);
+  detail::Random random;
   for (int restart = 0; restart < options.restarts && !found.fit.reached; ++restart) {
-    scatter_values(chain, scatter, trial);
+    randomize(chain, random, trial);
     const detail::Descent other =
-        descend(chain, target, bounds, options.tolerance, Patience::kRestartInstead, trial);
+        descend(chain, target, bounds, options.tolerance, OnStall::kGiveUp, trial);
     if (other.fit.reached || other.cost < 0.999 * found.cost) {
       found = other;
       std::ranges::copy(trial, best.begin());
     }
   }
   if (!found.fit.reached) {
-    found = descend(chain, target, bounds, options.tolerance, Patience::kFindClosest, best);
+    found = descend(chain, target, bounds, options.tolerance, OnStall::kFindClosest, best);
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
     values[i] =
@@ -255,7 +257,7 @@ ChainFit Chain::follow(const ChainTarget& target, std::span<double> values, doub
     bounds[2] = {std::max(bounds[2].lower, values[2] - slack),
                  std::min(bounds[2].upper, values[2] + slack)};
   }
-  return descend(chain, target, bounds, tolerance, Patience::kFindClosest, values).fit;
+  return descend(chain, target, bounds, tolerance, OnStall::kFindClosest, values).fit;
 }
 
 }  // namespace tarsus

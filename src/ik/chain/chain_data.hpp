@@ -19,7 +19,7 @@ struct ChainFrame {
   }
 };
 
-/// A moving joint, with the fixed ones before it folded in, turned so that its axis is z.
+/// A moving joint, with the fixed ones before it folded in, rotated so that its axis is z.
 struct ChainSegment {
   ChainFrame origin;
   bool slides = false;
@@ -93,11 +93,11 @@ struct Descent {
 };
 
 /// How long to go on while there is little progress.
-enum class Patience : bool { kRestartInstead, kFindClosest };
+enum class OnStall : bool { kGiveUp, kFindClosest };
 
 /// Damped least squares from `values`, which stay within `bounds`. Never makes the fit worse.
 Descent descend(const ChainData& chain, const ChainTarget& target,
-                std::span<const JointRange> bounds, double tolerance, Patience patience,
+                std::span<const JointRange> bounds, double tolerance, OnStall on_stall,
                 std::span<double> values) noexcept;
 
 }  // namespace tarsus::detail

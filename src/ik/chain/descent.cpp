@@ -5,9 +5,10 @@
 #include "ik/chain/chain_data.hpp"
 #include "tarsus/core/ldlt.hpp"
 
-// Levenberg-Marquardt. The step is solved for in the space of the task, so its cost is linear in
-// the number of joints. The damping is a share of the squared error (Sugihara, 2011): steps are
-// short far from the target and Newton's near it, even at a singular pose.
+// Numerical IK by Levenberg-Marquardt (damped least squares). The damping is a multiple of the
+// squared error (Sugihara, 2011): steps are short far from the target and Newton's near it, even at
+// a singular pose. Here that multiple adapts, joint limits are an active set, and the step is
+// solved for in task space, so its cost is linear in the number of joints.
 
 namespace tarsus::detail {
 namespace {
@@ -36,45 +37,50 @@ TaskVector<Rows> solve_damped(std::span<const TaskVector<Rows>> columns, double 
 }
 
 template <std::size_t Rows>
-class Descender {
+class DampedLeastSquares {
  public:
-  Descender(const ChainData& chain, const ChainTarget& target, std::span<const JointRange> bounds)
-      : chain_(chain), position_(target.position), bounds_(bounds), turn_weight_(chain.size / 4) {
+  DampedLeastSquares(const ChainData& chain, const ChainTarget& target,
+                     std::span<const JointRange> bounds)
+      : chain_(chain),
+        position_(target.position),
+        bounds_(bounds),
+        rotation_weight_(chain.size / 4) {
     if constexpr (Rows == 6) rotation_ = to_matrix(*target.rotation);
   }
 
-  Descent run(double tolerance, Patience patience, std::span<double> values) {
-    const bool hasty = patience == Patience::kRestartInstead;
-    const double little_progress = hasty ? 0.95 : 1 - 1e-9;
-    Miss miss = measure(values);
-    double share = 0.1;
+  Descent run(double tolerance, OnStall on_stall, std::span<double> values) {
+    const bool gives_up = on_stall == OnStall::kGiveUp;
+    const double little_progress = gives_up ? 0.95 : 1 - 1e-9;
+    Residual residual = measure(values);
+    double damping = 0.1;
     int slow_steps = 0;
     bool moved = true;
-    for (int step = 0; step < 100 && slow_steps < 4 && !miss.within(tolerance); ++step) {
+    for (int step = 0; step < 100 && slow_steps < 4 && !residual.within(tolerance); ++step) {
       if (moved) fill_jacobian();
       ChainValues trial;
       const std::span<double> next(trial.data(), values.size());
-      propose(values, miss.error, share * miss.cost + 1e-13 * chain_.size * chain_.size, next);
-      const Miss next_miss = measure(next);
-      moved = next_miss.cost < miss.cost;
+      propose(values, residual.error, damping * residual.cost + 1e-13 * chain_.size * chain_.size,
+              next);
+      const Residual next_residual = measure(next);
+      moved = next_residual.cost < residual.cost;
       if (!moved) {
-        share *= 8;
-        if (share > 1e8) break;
+        damping *= 8;
+        if (damping > 1e8) break;
         continue;
       }
-      slow_steps = next_miss.cost > little_progress * miss.cost ? slow_steps + 1 : 0;
-      share = std::max(share / 2, 0.02);
-      miss = next_miss;
+      slow_steps = next_residual.cost > little_progress * residual.cost ? slow_steps + 1 : 0;
+      damping = std::max(damping / 2, 0.02);
+      residual = next_residual;
       std::ranges::copy(next, values.begin());
     }
-    const double half_chord = std::min(miss.chord / 2, 1.0);
+    const double half_chord = std::min(residual.chord / 2, 1.0);
     const double angle =
         Rows == 6 ? 2 * atan2(half_chord, std::sqrt(1 - half_chord * half_chord)) : 0;
-    return {{miss.within(tolerance), miss.distance, angle}, miss.cost};
+    return {{residual.within(tolerance), residual.distance, angle}, residual.cost};
   }
 
  private:
-  struct Miss {
+  struct Residual {
     TaskVector<Rows> error;
     double cost;
     double distance;
@@ -90,19 +96,20 @@ class Descender {
     for (std::size_t i = 0; i < 3; ++i) task[row + i] += v[i];
   }
 
-  Miss measure(std::span<const double> values) {
+  Residual measure(std::span<const double> values) {
     const ChainFrame tip = chain_forward(chain_, values, lines_.data());
     tip_ = tip.position;
-    Miss miss{};
-    add(miss.error, 0, position_ - tip_);
-    miss.distance = length(position_ - tip_);
+    Residual residual{};
+    add(residual.error, 0, position_ - tip_);
+    residual.distance = length(position_ - tip_);
     if constexpr (Rows == 6) {
-      const Vec3d turn = Quatd::from_matrix(rotation_ * transposed(tip.rotation)).xyz() * 2;
-      add(miss.error, 3, turn * turn_weight_);
-      miss.chord = length(turn);
+      const Vec3d rotation_error =
+          Quatd::from_matrix(rotation_ * transposed(tip.rotation)).xyz() * 2;
+      add(residual.error, 3, rotation_error * rotation_weight_);
+      residual.chord = length(rotation_error);
     }
-    miss.cost = task_dot(miss.error, miss.error);
-    return miss;
+    residual.cost = task_dot(residual.error, residual.error);
+    return residual;
   }
 
   /// At the values that were measured last.
@@ -114,7 +121,7 @@ class Descender {
       TaskVector<Rows>& column = jacobian_[segment.value];
       add(column, 0, segment.slides ? axis : cross(axis, tip_ - vector_of(lines_[i].point)));
       if constexpr (Rows == 6) {
-        if (!segment.slides) add(column, 3, axis * turn_weight_);
+        if (!segment.slides) add(column, 3, axis * rotation_weight_);
       }
     }
   }
@@ -154,7 +161,7 @@ class Descender {
   Vec3d position_;
   Mat3d rotation_;
   std::span<const JointRange> bounds_;
-  double turn_weight_;
+  double rotation_weight_;
   Vec3d tip_;
   std::array<JointLine, kMaxChainJoints> lines_;
   std::array<TaskVector<Rows>, kMaxChainJoints> jacobian_;
@@ -163,10 +170,11 @@ class Descender {
 }  // namespace
 
 Descent descend(const ChainData& chain, const ChainTarget& target,
-                std::span<const JointRange> bounds, double tolerance, Patience patience,
+                std::span<const JointRange> bounds, double tolerance, OnStall on_stall,
                 std::span<double> values) noexcept {
-  return target.rotation ? Descender<6>(chain, target, bounds).run(tolerance, patience, values)
-                         : Descender<3>(chain, target, bounds).run(tolerance, patience, values);
+  return target.rotation
+             ? DampedLeastSquares<6>(chain, target, bounds).run(tolerance, on_stall, values)
+             : DampedLeastSquares<3>(chain, target, bounds).run(tolerance, on_stall, values);
 }
 
 }  // namespace tarsus::detail

@@ -5,8 +5,9 @@
 #include "ik/chain/chain_data.hpp"
 #include "tarsus/ik/triangle.hpp"
 
-// The last two hinges move the tip in a plane. The first must turn that plane through the target,
-// which it can in two ways; what is left is a triangle, which can bend to either side.
+// Closed-form IK of a leg of three hinges. The last two move the tip in a plane. The first must
+// rotate that plane through the target, which it can in two ways; what is left is two-bone IK,
+// which can bend to either side.
 
 namespace tarsus::detail {
 namespace {

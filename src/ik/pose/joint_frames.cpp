@@ -34,9 +34,9 @@ Quatd orientation_of(const Mat4d& matrix) noexcept {
   return Quatd::from_matrix(Mat3d::from_columns(x, cross(z, x), z));
 }
 
-void turn_joint(Pose& pose, int joint, Quatd parent, Quatd turn) noexcept {
+void rotate_joint(Pose& pose, int joint, Quatd parent, Quatd delta) noexcept {
   Transform local = pose.get(joint);
-  const Quatd in_parent = Quatd::from_parts(rotate(conjugate(parent), turn.xyz()), turn.w);
+  const Quatd in_parent = Quatd::from_parts(rotate(conjugate(parent), delta.xyz()), delta.w);
   local.rotation = cast<float>(normalized(in_parent * cast<double>(local.rotation)));
   pose.set(joint, local);
 }

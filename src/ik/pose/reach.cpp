@@ -6,20 +6,23 @@
 
 #include "tarsus/ik/joint_frames.hpp"
 
+// Chain IK on ball joints by damped least squares, with the damping adapted as in
+// Levenberg-Marquardt. It spreads the bend evenly, where cyclic coordinate descent curls the end.
+
 namespace tarsus {
 namespace {
 
 constexpr int kMostReachSteps = 64;
-/// Shares of the chain's length: near enough to stop, and the most that one step tries to gain.
+/// Fractions of the chain's length: near enough to stop, and the most that one step tries to gain.
 constexpr double kNearEnough = 1e-6;
-constexpr double kLongestStride = 0.25;
+constexpr double kLongestStep = 0.25;
 
-Quatd turn_of(Vec3d radians) { return normalized(Quatd::from_parts(radians / 2, 1)); }
+Quatd from_rotation_vector(Vec3d radians) { return normalized(Quatd::from_parts(radians / 2, 1)); }
 
-Quatd limited(Quatd turn, double limit) {
-  if (limit >= kPi) return turn;
-  const auto [axis, radians] = to_axis_angle(turn);
-  return radians > limit ? Quatd::from_axis_angle(axis, limit) : turn;
+Quatd limited(Quatd delta, double limit) {
+  if (limit >= kPi) return delta;
+  const auto [axis, radians] = to_axis_angle(delta);
+  return radians > limit ? Quatd::from_axis_angle(axis, limit) : delta;
 }
 
 }  // namespace
@@ -52,7 +55,7 @@ Vec3d Reach::place_links() noexcept {
   for (Link& link : links_) {
     link.position = position;
     link.carried = carried;
-    carried = carried * link.turn;
+    carried = carried * link.delta;
     position += rotate(carried, link.bone);
   }
   return position;
@@ -74,7 +77,7 @@ void Reach::step(Vec3d tip, Vec3d error, double damping, double limit) noexcept 
       (cross(y, z) * error.x + cross(z, x) * error.y + cross(x, y) * error.z) / dot(x, cross(y, z));
   for (Link& link : links_) {
     const Vec3d radians = rotate(conjugate(link.carried), cross(tip - link.position, force));
-    link.turn = limited(normalized(turn_of(radians) * link.turn), limit);
+    link.delta = limited(normalized(from_rotation_vector(radians) * link.delta), limit);
   }
 }
 
@@ -101,29 +104,30 @@ float Reach::solve(const ReachGoal& goal, Pose& pose) noexcept {
   if (length(line) > span * (1 - kNearEnough) && dot(line, target - tip) < 0 &&
       length(cross(line, target - tip)) < span * miss / 100) {
     const double curl = std::sqrt(miss / span) / static_cast<double>(links_.size());
-    for (Link& link : links_) link.turn = limited(turn_of(any_perpendicular(line) * curl), limit);
+    for (Link& link : links_)
+      link.delta = limited(from_rotation_vector(any_perpendicular(line) * curl), limit);
     tip = place_links();
     miss = length(target - tip);
-    for (Link& link : links_) link.best = link.turn;
+    for (Link& link : links_) link.best = link.delta;
   }
 
-  double caution = 0.05;
+  double damping = 0.05;
   for (int steps = 0; steps < kMostReachSteps && miss > kNearEnough * span; ++steps) {
-    const double stride = std::min(miss, kLongestStride * span);
-    step(tip, (target - tip) * (stride / miss),
-         caution * stride * span * static_cast<double>(links_.size()), limit);
+    const double step_length = std::min(miss, kLongestStep * span);
+    step(tip, (target - tip) * (step_length / miss),
+         damping * step_length * span * static_cast<double>(links_.size()), limit);
     const double new_miss = length(target - place_links());
     const bool is_better = new_miss < miss;
     for (Link& link : links_)
-      (is_better ? link.best : link.turn) = is_better ? link.turn : link.best;
-    caution *= is_better ? 0.7 : 4;
+      (is_better ? link.best : link.delta) = is_better ? link.delta : link.best;
+    damping *= is_better ? 0.7 : 4;
     miss = std::min(miss, new_miss);
     tip = place_links();
   }
 
   for (Link& link : links_) {
-    if (goal.weight < 1) link.turn = slerp(Quatd{}, link.turn, goal.weight);
-    detail::turn_joint(pose, link.joint, link.parent, link.turn);
+    if (goal.weight < 1) link.delta = slerp(Quatd{}, link.delta, goal.weight);
+    detail::rotate_joint(pose, link.joint, link.parent, link.delta);
   }
   return static_cast<float>(length(target - place_links()));
 }

@@ -6,6 +6,10 @@
 #include "tarsus/ik/joint_frames.hpp"
 #include "tarsus/ik/triangle.hpp"
 
+// Analytic two-bone IK, with a pole target and soft IK. The bend comes from the law of cosines, and
+// a shortest arc then swings the limb onto the target. Unlike the usual solver, it does not need
+// the bones to lie in the plane of the hinge.
+
 namespace tarsus {
 namespace {
 
@@ -49,8 +53,8 @@ double softened(double distance, double span, double softness) {
   return span - soft + soft * into / std::sqrt(1 + into * into);
 }
 
-/// The turn about the axis that makes the limb span `distance`, by the law of cosines in the plane
-/// of the hinge. The bones need not lie in that plane.
+/// The rotation about the axis that makes the limb span `distance`, by the law of cosines in the
+/// plane of the hinge. The bones need not lie in that plane.
 double bend_for(const LimbShape& shape, Vec3d axis, double distance, double softness) {
   const double along = dot(axis, shape.upper + shape.lower);
   const double a = length(cross(axis, shape.upper));
@@ -95,8 +99,8 @@ float solve_two_bone(const Limb& limb, const LimbGoal& goal, Pose& pose) noexcep
     fold = Quatd::from_axis_angle(axis, bend * goal.weight);
     swing = slerp(Quatd{}, swing, goal.weight);
   }
-  detail::turn_joint(pose, limb.middle, shape.above_middle, fold);
-  detail::turn_joint(pose, limb.start, shape.above_start, swing);
+  detail::rotate_joint(pose, limb.middle, shape.above_middle, fold);
+  detail::rotate_joint(pose, limb.start, shape.above_start, swing);
   return static_cast<float>(
       length(rotate(swing, shape.upper + rotate(fold, shape.lower)) - to_target));
 }

@@ -246,8 +246,8 @@ double Robot::angle_from(std::size_t joint, const Transformd& local, double near
   if (link.joint.kind == JointKind::kPrismatic) {
     return dot(rotate(back, local.translation - link.origin.translation), link.joint.axis);
   }
-  const Quatd turn = back * local.rotation;
-  const double angle = 2 * atan2(dot(turn.xyz(), link.joint.axis), turn.w);
+  const Quatd delta = back * local.rotation;
+  const double angle = 2 * atan2(dot(delta.xyz(), link.joint.axis), delta.w);
   // An angle beyond the limits is returned as it is, for the caller to refuse.
   return detail::wrap_near(angle, detail::wrap_into(angle, near, link.joint.range));
 }

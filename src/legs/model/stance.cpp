@@ -13,7 +13,7 @@
 namespace tarsus::detail {
 namespace {
 
-// Shares of a leg's span.
+// Fractions of a leg's span.
 constexpr double kAmpleRoom = 0.2;
 constexpr double kTrialLift = 0.1;
 
@@ -115,7 +115,7 @@ class StanceSearch {
   }
 
   /// Lower is better: near the rest angles, with the knee the right way and above the ground.
-  double awkwardness(std::size_t index, std::span<const double> angles) {
+  double posture_cost(std::size_t index, std::span<const double> angles) {
     const Leg& leg = robot_.legs()[index];
     robot_.place_links(angles, placed_);
     const Vec3d tip = placed_[leg.tip].translation;
@@ -125,9 +125,9 @@ class StanceSearch {
     const bool buried = point(leg, 2).z < tip.z && !description_.feet[index].knee;
     double cost = -dot(bulge, natural_[index].knee) + (buried ? 20 : 0);
     for (const std::size_t joint : leg.joints) {
-      const double turn = angles[joint] - robot_.rest_angles()[joint];
+      const double offset = angles[joint] - robot_.rest_angles()[joint];
       // No wish about the knee is worth turning the whole leg round for.
-      cost += turn * turn * (joint == leg.joints.front() ? 50 : 1);
+      cost += offset * offset * (joint == leg.joints.front() ? 50 : 1);
     }
     return cost;
   }
@@ -138,17 +138,17 @@ class StanceSearch {
     std::vector<double> trial = angles;
     double least_cost = std::numeric_limits<double>::infinity();
     double miss = least_cost;
-    Random scatter;
+    Random random;
     for (int attempt = 0; attempt < 40; ++attempt) {
       LegValues values(leg, robot_.rest_angles());
       for (double& value : values.span().subspan(1))
-        value += scatter.between(-kPi, kPi) * std::min(attempt, 1);
+        value += random.between(-kPi, kPi) * std::min(attempt, 1);
       const ChainFit fit =
           leg.chain.solve({foot}, values.span(), {.tolerance = 1e-9, .restarts = 2});
       miss = std::min(miss, fit.reached ? 0 : fit.distance);
       if (!fit.reached) continue;
       values.store(trial);
-      if (const double cost = awkwardness(index, trial); cost < least_cost - 1e-6) {
+      if (const double cost = posture_cost(index, trial); cost < least_cost - 1e-6) {
         least_cost = cost;
         values.store(angles);
       }
@@ -177,10 +177,10 @@ class StanceSearch {
   }
 
   [[nodiscard]] double least_room(const Stance& stance) const {
-    return largest_fitting(kAmpleRoom, 5, [&](double share) {
+    return largest_fitting(kAmpleRoom, 5, [&](double fraction) {
       for (std::size_t i = 0; i < stance.feet.size(); ++i) {
         const Leg& leg = robot_.legs()[i];
-        if (!has_room(leg, stance.angles, {}, stance.feet[i], share * leg.span,
+        if (!has_room(leg, stance.angles, {}, stance.feet[i], fraction * leg.span,
                       kTrialLift * leg.span)) {
           return false;
         }
@@ -210,7 +210,7 @@ Result<Stance> stance_at(const Robot& robot, const std::vector<double>& angles) 
   return stance;
 }
 
-/// Whether the last joint only turns the foot on the spot: the link's origin is really the knee.
+/// Whether the last joint only spins the foot on the spot: the link's origin is really the knee.
 bool ends_at_its_knee(const Robot& robot, const Leg& leg) {
   LegValues values(leg, robot.rest_angles());
   const Vec3d before = leg.chain.tip(values.span()).translation;

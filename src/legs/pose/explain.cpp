@@ -6,6 +6,8 @@
 #include "legs/pose/workspace.hpp"
 #include "tarsus/core/units.hpp"
 
+// Says why a pose fails, and searches along each axis for the least move of the body that mends it.
+
 namespace tarsus {
 namespace {
 
@@ -82,7 +84,7 @@ std::string shortfall_sentence(const Robot& robot, const PoseSolution& solution)
 struct Remedy {
   const char* words;
   Vec3d direction;
-  bool turns = false;
+  bool rotates = false;
 };
 
 /// Rounded up to two significant digits, so that the advice as written is enough.
@@ -120,7 +122,7 @@ std::string PoseSolver::explain(const PoseGoal& goal) {
   // In millimetres or degrees.
   const auto helps = [&](const Remedy& remedy, double amount) {
     moved.body = goal.body;
-    if (remedy.turns) {
+    if (remedy.rotates) {
       moved.body.rotation =
           Quatd::from_axis_angle(remedy.direction, amount * kDegree) * goal.body.rotation;
     } else {
@@ -132,7 +134,7 @@ std::string PoseSolver::explain(const PoseGoal& goal) {
   constexpr int kSteps = 40;
   for (int step = 1; step <= kSteps; ++step) {
     for (const Remedy& remedy : remedies) {
-      const double stride = (remedy.turns ? 60 : 1000 * work.mean_span) / kSteps;
+      const double stride = (remedy.rotates ? 60 : 1000 * work.mean_span) / kSteps;
       const double enough = stride * step;
       if (!helps(remedy, enough)) continue;
       const double least =
@@ -141,7 +143,8 @@ std::string PoseSolver::explain(const PoseGoal& goal) {
                      }));
       const double amount = helps(remedy, least) ? least : enough;
       return text + " " + remedy.words + " by " +
-             (remedy.turns ? format_degrees(amount * kDegree) : format_millimetres(amount / 1000)) +
+             (remedy.rotates ? format_degrees(amount * kDegree)
+                             : format_millimetres(amount / 1000)) +
              ".";
     }
   }

@@ -6,6 +6,9 @@
 #include "tarsus/ik/chain.hpp"
 #include "tarsus/ik/triangle.hpp"
 
+// IK of one leg, with the reason when it fails: in closed form for a coxa-femur-tibia leg, and
+// through its Chain for any other.
+
 namespace tarsus::detail {
 namespace {
 
@@ -24,8 +27,8 @@ PoseFailure too_near(double femur, double tibia, double excess) {
   return {femur > tibia ? PoseFault::kFemurTooLong : PoseFault::kTibiaTooLong, {}, excess};
 }
 
-/// The share of the way along `part` at which `point` lies, if it lies on that line.
-std::optional<double> share_along(Vec3d part, Vec3d point) {
+/// The fraction of the way along `part` at which `point` lies, if it lies on that line.
+std::optional<double> fraction_along(Vec3d part, Vec3d point) {
   if (point == Vec3d{}) return 0;
   if (part == Vec3d{} || cross(part, point) != Vec3d{}) return std::nullopt;
   return dot(part, point) / dot(part, part);
@@ -36,31 +39,31 @@ std::optional<double> share_along(Vec3d part, Vec3d point) {
 std::optional<CoxaLeg> recognise_coxa_leg(const Robot& robot, const Leg& leg) {
   if (leg.joints.size() != 3 || leg.points.size() != 4 || leg.tip != leg.points[0] + 3) return {};
   const std::span<const Link> links = robot.links().subspan(leg.points[0], 4);
-  const Quatd turn = links[0].origin.rotation;
+  const Quatd mount = links[0].origin.rotation;
   CoxaLeg plain{.hip = links[0].origin.translation,
-                .heading = rotate(turn, Vec3d{1, 0, 0}),
+                .heading = rotate(mount, Vec3d{1, 0, 0}),
                 .coxa = links[1].origin.translation.x,
                 .femur = links[2].origin.translation.x,
                 .tibia = -links[3].origin.translation.z,
                 .knee_up = cos(robot.rest_angles()[leg.joints[2]]) >= 0,
                 .first_joint = leg.joints[0],
                 .masses = {0, 0, 0, links[3].mass}};
-  if (links[0].parent != 0 || turn.x != 0 || turn.y != 0 || plain.coxa < 0 || plain.femur <= 0 ||
+  if (links[0].parent != 0 || mount.x != 0 || mount.y != 0 || plain.coxa < 0 || plain.femur <= 0 ||
       plain.tibia <= 0 || links[3].centre_of_mass != Vec3d{}) {
     return {};
   }
   const std::array<Vec3d, 3> axes{kZUp, Vec3d{0, -1, 0}, Vec3d{0, -1, 0}};
   const std::array<Vec3d, 3> parts{Vec3d{plain.coxa}, Vec3d{plain.femur}, kZUp * -plain.tibia};
   for (std::size_t i = 0; i < 3; ++i) {
-    const std::optional<double> share = share_along(parts[i], links[i].centre_of_mass);
+    const std::optional<double> fraction = fraction_along(parts[i], links[i].centre_of_mass);
     if (links[i].joint.kind != JointKind::kRevolute || links[i].joint.axis != axes[i] ||
         links[i + 1].origin != Transformd{parts[i]} || leg.joints[i] != plain.first_joint + i ||
-        !share) {
+        !fraction) {
       return {};
     }
     plain.ranges[i] = links[i].joint.range;
-    plain.masses[i] += links[i].mass * (1 - *share);
-    plain.masses[i + 1] += links[i].mass * *share;
+    plain.masses[i] += links[i].mass * (1 - *fraction);
+    plain.masses[i + 1] += links[i].mass * *fraction;
   }
   return plain;
 }
@@ -87,7 +90,7 @@ void fit_coxa_leg(const CoxaLeg& leg, Vec3d target, std::span<double> angles,
   const double area = leg.knee_up ? across : -across;
   const double knee_out = aim_out * along - aim_up * area;
   const double knee_up = aim_up * along + aim_out * area;
-  std::array<double, 3> turns{
+  std::array<double, 3> solved{
       atan2(cross(leg.heading, outward).z, dot(leg.heading, outward)), atan2(knee_up, knee_out),
       atan2(span * span - leg.femur * leg.femur - leg.tibia * leg.tibia, area)};
 
@@ -96,19 +99,19 @@ void fit_coxa_leg(const CoxaLeg& leg, Vec3d target, std::span<double> angles,
   fit.foot = fit.coxa_end + (outward * aim_out + kZUp * aim_up) * span;
   fit.shortfall = distance > longest + slack ? distance - longest : 0;
   fit.failure.reset();
-  fit.hindrance.reset();
+  fit.limit_hit.reset();
   for (std::size_t i = 0; i < 3; ++i) {
     if (i == 1 && !fit.failure && distance < shortest - slack) {
       fit.failure = too_near(leg.femur, leg.tibia, shortest - distance);
     }
-    if (!fit_range(turns[i], leg.ranges[i])) {
+    if (!fit_range(solved[i], leg.ranges[i])) {
       if (!fit.failure) {
-        (i == 0 || fit.shortfall == 0 ? fit.failure : fit.hindrance) = {
-            PoseFault::kJointRange, {}, turns[i], i};
+        (i == 0 || fit.shortfall == 0 ? fit.failure : fit.limit_hit) = {
+            PoseFault::kJointRange, {}, solved[i], i};
       }
-      turns[i] = wrap_into(turns[i], turns[i], leg.ranges[i]);
+      solved[i] = wrap_into(solved[i], solved[i], leg.ranges[i]);
     }
-    angles[leg.first_joint + i] = turns[i];
+    angles[leg.first_joint + i] = solved[i];
   }
 }
 
@@ -150,7 +153,7 @@ void fit_chain_leg(const Robot& robot, const Leg& leg, const Chain& unlimited, V
   if (leg.points.size() < 4 ||
       length(target - coxa_end) >= length(unlimited.tip(free.span()).translation - coxa_end)) {
     fit.shortfall = best.distance;
-    fit.hindrance = limit;
+    fit.limit_hit = limit;
     return;
   }
   const double femur = length(origin(2) - coxa_end);

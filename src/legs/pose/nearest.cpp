@@ -6,14 +6,14 @@
 #include "legs/pose/workspace.hpp"
 #include "tarsus/core/random.hpp"
 
-// The poses that can be reached are a region with corners, and a solve takes a microsecond or so.
-// So this finds some poses inside the region, and from each walks along its edge toward the goal
-// in random steps that shrink.
+// The nearest feasible pose, by random search with restarts. The poses that can be reached are a
+// region with corners, and a solve takes a microsecond or so. So this finds some poses inside the
+// region, and from each walks along its edge toward the goal in random steps that shrink.
 
 namespace tarsus {
 namespace {
 
-/// A change of the body's pose: a shift, and a turn as the arc that it moves the hips through.
+/// A change of the body's pose: a shift, and a rotation as the arc that it moves the hips through.
 struct BodyMove {
   Vec3d shift;
   Vec3d arc;
@@ -29,13 +29,13 @@ class NearestSearch {
       : solver_(solver), wanted_(goal.body), trial_(goal), radius_(radius) {}
 
   [[nodiscard]] Transformd body_after(BodyMove move) const {
-    const Quatd turn = exp(Quatd::from_parts(move.arc / (2 * radius_), 0));
-    return {wanted_.translation + move.shift, normalized(turn * wanted_.rotation)};
+    const Quatd delta = exp(Quatd::from_parts(move.arc / (2 * radius_), 0));
+    return {wanted_.translation + move.shift, normalized(delta * wanted_.rotation)};
   }
 
   [[nodiscard]] BodyMove move_to(const Transformd& body) const {
-    const AxisAngle<double> turn = to_axis_angle(body.rotation * conjugate(wanted_.rotation));
-    return {body.translation - wanted_.translation, turn.axis * (turn.radians * radius_)};
+    const AxisAngle<double> delta = to_axis_angle(body.rotation * conjugate(wanted_.rotation));
+    return {body.translation - wanted_.translation, delta.axis * (delta.radians * radius_)};
   }
 
   bool reaches(BodyMove move) {
@@ -46,7 +46,7 @@ class NearestSearch {
   }
 
   BodyMove random_move(double size) {
-    const auto part = [&] { return scatter_.between(-size, size); };
+    const auto part = [&] { return random_.between(-size, size); };
     return {{part(), part(), part()}, {part(), part(), part()}};
   }
 
@@ -56,8 +56,8 @@ class NearestSearch {
     const double shrink = 1 - 6.0 / tries;
     for (int i = 0; i < tries; ++i, step *= shrink) {
       const BodyMove aside = move + random_move(step);
-      const double share = scatter_.between(0, 1);
-      const double size = std::max(move.size() - step * share * share * share, 0.0);
+      const double fraction = random_.between(0, 1);
+      const double size = std::max(move.size() - step * fraction * fraction * fraction, 0.0);
       if (const BodyMove next = aside * (size / aside.size()); reaches(next)) move = next;
     }
     return move;
@@ -68,7 +68,7 @@ class NearestSearch {
   Transformd wanted_;
   PoseGoal trial_;
   double radius_;
-  detail::Random scatter_;
+  detail::Random random_;
 };
 
 /// Level, over the feet, and facing as they suggest.

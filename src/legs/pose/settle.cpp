@@ -8,11 +8,14 @@
 #include "legs/pose/workspace.hpp"
 #include "tarsus/legs/support.hpp"
 
+// Static equilibrium on a plane, by trying each triple of contact points. Feet are spheres, and
+// there is no friction or dynamics.
+
 namespace tarsus {
 namespace {
 
 /// A part that may touch the ground, in the body's frame.
-struct Ball {
+struct Sphere {
   Vec3d centre;
   double radius = 0;
   std::size_t leg = 0;
@@ -23,14 +26,14 @@ struct GroundPlane {
   Vec3d up;
   double height = 0;
 
-  [[nodiscard]] double clearance(const Ball& ball) const {
-    return dot(up, ball.centre) + height - ball.radius;
+  [[nodiscard]] double clearance(const Sphere& sphere) const {
+    return dot(up, sphere.centre) + height - sphere.radius;
   }
 };
 
 /// The plane under three balls, if the weight falls between them.
-std::optional<GroundPlane> plane_carrying(const Ball& a, const Ball& b, const Ball& c, Vec3d weight,
-                                          double slack) {
+std::optional<GroundPlane> plane_carrying(const Sphere& a, const Sphere& b, const Sphere& c,
+                                          Vec3d weight, double slack) {
   const Vec3d ab = b.centre - a.centre;
   const Vec3d ac = c.centre - a.centre;
   const Vec3d normal = cross(ab, ac);
@@ -43,7 +46,7 @@ std::optional<GroundPlane> plane_carrying(const Ball& a, const Ball& b, const Ba
   if (dot(lean, lean) >= 1) return std::nullopt;
   const double sense = normal.z < 0 ? -1 : 1;
   const Vec3d up = lean + normal * (sense * std::sqrt(1 - dot(lean, lean)) / area);
-  const auto within = [&](const Ball& from, const Ball& to) {
+  const auto within = [&](const Sphere& from, const Sphere& to) {
     const Vec3d edge = to.centre - from.centre;
     return sense * dot(cross(edge, weight - from.centre), up) >= -slack * length(edge) / 100;
   };
@@ -52,19 +55,19 @@ std::optional<GroundPlane> plane_carrying(const Ball& a, const Ball& b, const Ba
 }
 
 /// The first `carriers` of the balls may bear weight. The others must only stay above the ground.
-std::optional<GroundPlane> most_level_plane(std::span<const Ball> balls, std::size_t carriers,
+std::optional<GroundPlane> most_level_plane(std::span<const Sphere> spheres, std::size_t carriers,
                                             Vec3d weight, double slack) {
   std::optional<GroundPlane> best;
-  const auto consider = [&](const Ball& a, const Ball& b, const Ball& c) {
+  const auto consider = [&](const Sphere& a, const Sphere& b, const Sphere& c) {
     if (a.leg == b.leg || b.leg == c.leg) return;
     const std::optional<GroundPlane> plane = plane_carrying(a, b, c, weight, slack);
     if (!plane || (best && plane->up.z <= best->up.z)) return;
-    const auto is_clear = [&](const Ball& ball) { return plane->clearance(ball) >= -slack; };
-    if (std::ranges::all_of(balls, is_clear)) best = plane;
+    const auto is_clear = [&](const Sphere& sphere) { return plane->clearance(sphere) >= -slack; };
+    if (std::ranges::all_of(spheres, is_clear)) best = plane;
   };
   for (std::size_t i = 0; i < carriers; ++i) {
     for (std::size_t j = i + 1; j < carriers; ++j) {
-      for (std::size_t k = j + 1; k < carriers; ++k) consider(balls[i], balls[j], balls[k]);
+      for (std::size_t k = j + 1; k < carriers; ++k) consider(spheres[i], spheres[j], spheres[k]);
     }
   }
   return best;
@@ -74,7 +77,7 @@ double contact_gap(const Leg& leg, std::span<const Vec3d> points) {
   return std::min(1e-3, (leg.span + length(points[1] - points[0])) / 100);
 }
 
-/// How far the body turned, if its legs stood at zero and were then all swung by one angle.
+/// The body's yaw, if its legs stood at zero and were then all swung by one angle.
 double shared_twist(const Robot& robot, std::span<const double> angles,
                     std::span<const std::vector<Vec3d>> points, std::span<const std::size_t> down,
                     double slack) {
@@ -120,19 +123,19 @@ Transformd without_slip(const Robot& robot, const Rest& from, std::span<const Ve
 
 void place_rest(const Robot& robot, std::span<const double> angles, const Rest* from, double slack,
                 Rest& rest) {
-  Transformd turn;
+  Transformd yaw;
   if (from == nullptr) {
     rest.twist = shared_twist(robot, angles, rest.points, rest.planted_legs, slack);
-    turn.rotation = Quatd::from_axis_angle(detail::kZUp, rest.twist);
+    yaw.rotation = Quatd::from_axis_angle(detail::kZUp, rest.twist);
   } else {
     std::vector<Vec3d> feet;
     feet.reserve(rest.points.size());
     for (const auto& points : rest.points)
       feet.push_back(transform_point(rest.body, points.back()));
-    turn = without_slip(robot, *from, feet);
-    rest.twist = 2 * atan2(turn.rotation.z, turn.rotation.w);
+    yaw = without_slip(robot, *from, feet);
+    rest.twist = 2 * atan2(yaw.rotation.z, yaw.rotation.w);
   }
-  rest.body = turn * rest.body;
+  rest.body = yaw * rest.body;
   rest.centre_of_mass = transform_point(rest.body, rest.centre_of_mass);
   for (auto& points : rest.points) {
     for (Vec3d& point : points) point = transform_point(rest.body, point);
@@ -167,17 +170,17 @@ Result<Rest> settle(const Robot& robot, std::span<const double> angles, const Re
   robot.place_links(angles, placed);
   Rest rest{.points = leg_points(robot, angles), .centre_of_mass = robot.centre_of_mass(placed)};
 
-  std::vector<Ball> balls;
+  std::vector<Sphere> spheres;
   double slack = 0;
   for (std::size_t i = 0; i < legs.size(); ++i) {
-    for (const Vec3d point : std::span(rest.points[i]).subspan(1)) balls.push_back({point, 0, i});
-    balls.back().radius = legs[i].foot_radius;
+    for (const Vec3d point : std::span(rest.points[i]).subspan(1)) spheres.push_back({point, 0, i});
+    spheres.back().radius = legs[i].foot_radius;
     slack = std::max(slack, detail::kLengthSlack * legs[i].span / 10);
   }
-  const std::size_t carriers = balls.size();
-  for (std::size_t i = 0; i < legs.size(); ++i) balls.push_back({rest.points[i][0], 0, i});
+  const std::size_t carriers = spheres.size();
+  for (std::size_t i = 0; i < legs.size(); ++i) spheres.push_back({rest.points[i][0], 0, i});
   const std::optional<GroundPlane> ground =
-      most_level_plane(balls, carriers, rest.centre_of_mass, slack);
+      most_level_plane(spheres, carriers, rest.centre_of_mass, slack);
   if (!ground) {
     return failure(
         ErrorCode::kNoSolution,
@@ -188,10 +191,12 @@ Result<Rest> settle(const Robot& robot, std::span<const double> angles, const Re
   rest.up = ground->up;
   rest.body = {detail::kZUp * ground->height, conjugate(shortest_arc_from_z(ground->up))};
   std::vector<Vec3d> contacts;
-  for (const Ball& ball : std::span(balls).first(carriers)) {
-    if (ground->clearance(ball) > contact_gap(legs[ball.leg], rest.points[ball.leg])) continue;
-    contacts.push_back(transform_point(rest.body, ball.centre));
-    if (std::ranges::count(rest.planted_legs, ball.leg) == 0) rest.planted_legs.push_back(ball.leg);
+  for (const Sphere& sphere : std::span(spheres).first(carriers)) {
+    if (ground->clearance(sphere) > contact_gap(legs[sphere.leg], rest.points[sphere.leg]))
+      continue;
+    contacts.push_back(transform_point(rest.body, sphere.centre));
+    if (std::ranges::count(rest.planted_legs, sphere.leg) == 0)
+      rest.planted_legs.push_back(sphere.leg);
   }
   rest.margin =
       stability_margin(support_polygon(contacts), transform_point(rest.body, rest.centre_of_mass));

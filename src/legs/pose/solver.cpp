@@ -7,6 +7,9 @@
 #include "tarsus/legs/posing.hpp"
 #include "tarsus/legs/support.hpp"
 
+// Whole-body IK for a given body pose: solves each leg by itself, then checks ground clearance and
+// static stability.
+
 namespace tarsus {
 namespace {
 
@@ -66,7 +69,7 @@ void PoseSolver::Workspace::fit_legs(const PoseGoal& goal) noexcept {
     detail::LegFit& fit = fits[i];
     const std::optional<detail::CoxaLeg>& leg = coxa_legs[i];
     if (leg) fit_coxa_leg(*leg, target, solution.angles, fit);
-    if (leg && !fit.hindrance) {
+    if (leg && !fit.limit_hit) {
       centre += leg->hip * leg->masses[0] + fit.coxa_end * leg->masses[1] +
                 fit.knee * leg->masses[2] + fit.foot * leg->masses[3];
     } else {
@@ -96,30 +99,30 @@ void PoseSolver::Workspace::fit_legs(const PoseGoal& goal) noexcept {
       stability_margin(support_polygon({contacts.data(), down}), solution.centre_of_mass);
 }
 
-std::optional<PoseFailure> PoseSolver::Workspace::judge_knee(std::size_t leg) const noexcept {
+std::optional<PoseFailure> PoseSolver::Workspace::check_knee(std::size_t leg) const noexcept {
   // A foot that is asked to go into a hollow may take its knee as deep.
   const double z = height_of(fits[leg].knee);
   if (z >= std::min(height_of(fits[leg].foot), 0.0) - slack) return std::nullopt;
   return PoseFailure{PoseFault::kKneeBlocked, leg, -z};
 }
 
-std::optional<PoseFailure> PoseSolver::Workspace::judge_leg(std::size_t leg) const noexcept {
+std::optional<PoseFailure> PoseSolver::Workspace::check_leg(std::size_t leg) const noexcept {
   const detail::LegFit& fit = fits[leg];
   const std::optional<PoseFailure>& own =
-      fit.hindrance && height_of(fit.foot) < legs[leg].foot_radius - kOnTheGround ? fit.hindrance
+      fit.limit_hit && height_of(fit.foot) < legs[leg].foot_radius - kOnTheGround ? fit.limit_hit
                                                                                   : fit.failure;
   if (own) return PoseFailure{own->fault, leg, own->amount, own->joint};
-  return fit.shortfall == 0 && fit.knee.z < fit.foot.z ? judge_knee(leg) : std::nullopt;
+  return fit.shortfall == 0 && fit.knee.z < fit.foot.z ? check_knee(leg) : std::nullopt;
 }
 
-std::optional<PoseFailure> PoseSolver::Workspace::judge_lean() const noexcept {
+std::optional<PoseFailure> PoseSolver::Workspace::check_tilt() const noexcept {
   for (std::size_t i = 0; i < legs.size(); ++i) {
     if (const double z = height_of(fits[i].coxa_end); z < -slack) {
       return PoseFailure{PoseFault::kCoxaBelowGround, i, -z};
     }
   }
   for (std::size_t i = 0; i < legs.size(); ++i) {
-    if (const std::optional<PoseFailure> failure = judge_knee(i)) return failure;
+    if (const std::optional<PoseFailure> failure = check_knee(i)) return failure;
   }
   return std::nullopt;
 }
@@ -131,7 +134,7 @@ bool PoseSolver::Workspace::is_side_up(Side side, std::size_t last_leg) const no
   return side != Side::kMiddle;
 }
 
-std::optional<PoseFailure> PoseSolver::Workspace::judge() const noexcept {
+std::optional<PoseFailure> PoseSolver::Workspace::find_failure() const noexcept {
   for (std::size_t i = 0; i < legs.size(); ++i) {
     if (const double z = height_of(hips[i]); z < -slack) {
       return PoseFailure{PoseFault::kBodyBelowGround, i, -z};
@@ -140,14 +143,14 @@ std::optional<PoseFailure> PoseSolver::Workspace::judge() const noexcept {
   const bool balanced = solution.margin >= -slack;
   std::size_t left_down = legs.size();
   for (std::size_t i = 0; i < legs.size(); ++i) {
-    if (const std::optional<PoseFailure> failure = judge_leg(i)) return failure;
+    if (const std::optional<PoseFailure> failure = check_leg(i)) return failure;
     if (solution.legs[i].planted) continue;
     if (--left_down < 3) return PoseFailure{PoseFault::kTooFewFeet, i, solution.margin};
     if (!balanced && is_side_up(legs[i].side, i)) {
       return PoseFailure{PoseFault::kSideInAir, i, solution.margin};
     }
   }
-  if (const std::optional<PoseFailure> failure = judge_lean()) return failure;
+  if (const std::optional<PoseFailure> failure = check_tilt()) return failure;
   if (left_down < 3) return PoseFailure{PoseFault::kTooFewFeet, {}, solution.margin};
   if (!balanced) return PoseFailure{PoseFault::kOffBalance, {}, solution.margin};
   return std::nullopt;
@@ -162,7 +165,7 @@ const PoseSolution& PoseSolver::solve(const PoseGoal& goal) noexcept {
   Workspace& work = *workspace_;
   if (is_well_formed(goal, work.legs.size())) {
     work.fit_legs(goal);
-    work.solution.failure = work.judge();
+    work.solution.failure = work.find_failure();
   } else {
     work.solution.failure = PoseFailure{};
   }

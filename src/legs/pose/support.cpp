@@ -7,6 +7,10 @@
 
 #include "legs/geometry.hpp"
 
+// The support polygon, by gift wrapping, and the static stability margin (McGhee and Frank, 1968).
+// The margin is the distance to the nearest edge in any direction, not only along the direction of
+// travel.
+
 namespace tarsus {
 namespace {
 
@@ -14,12 +18,13 @@ using detail::without_z;
 
 /// Whether `other` is clockwise of `best` or, being in line with it, farther.
 bool wraps_wider(Vec3d best, Vec3d other) {
-  const double turn = best.x * other.y - best.y * other.x;
+  const double winding = best.x * other.y - best.y * other.x;
   const double best_squared = best.x * best.x + best.y * best.y;
   const double other_squared = other.x * other.x + other.y * other.y;
   // Feet in a row are common, and rounding must not make a corner of the middle one.
-  if (turn * turn <= 1e-20 * best_squared * other_squared) return other_squared > best_squared;
-  return turn < 0;
+  if (winding * winding <= 1e-20 * best_squared * other_squared)
+    return other_squared > best_squared;
+  return winding < 0;
 }
 
 }  // namespace

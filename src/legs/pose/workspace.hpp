@@ -20,7 +20,7 @@ struct LegFit {
   std::optional<PoseFailure> failure;
   /// A limit that keeps a leg in the air from pointing straight at its target. That is a failure
   /// only if it leaves the foot underground.
-  std::optional<PoseFailure> hindrance;
+  std::optional<PoseFailure> limit_hit;
 };
 
 /// A sprawling leg just as LegDesign describes it. Knowing that much saves all sines and cosines.
@@ -40,14 +40,14 @@ struct CoxaLeg {
 
 [[nodiscard]] std::optional<CoxaLeg> recognise_coxa_leg(const Robot& robot, const Leg& leg);
 
-/// Writes the leg's angles and all of `fit`, unless there is a hindrance: then only that.
+/// Writes the leg's angles and all of `fit`, unless there is a `limit_hit`: then only that.
 void fit_coxa_leg(const CoxaLeg& leg, Vec3d target, std::span<double> angles, LegFit& fit) noexcept;
 
 /// For any leg. Writes its angles and all of `fit` but the points.
 void fit_chain_leg(const Robot& robot, const Leg& leg, const Chain& unlimited, Vec3d target,
                    std::span<double> angles, LegFit& fit) noexcept;
 
-/// Lengths closer than this share of a leg's are the same. Inputs are often rounded.
+/// Lengths closer than this fraction of a leg's are the same. Inputs are often rounded.
 inline constexpr double kLengthSlack = 1e-7;
 
 }  // namespace detail
@@ -59,10 +59,10 @@ struct PoseSolver::Workspace {
 
   /// A pose may have several faults. The hips are judged first; then each leg by itself, and the
   /// support that is left without it; then what only the body's lean puts underground.
-  [[nodiscard]] std::optional<PoseFailure> judge() const noexcept;
-  [[nodiscard]] std::optional<PoseFailure> judge_leg(std::size_t leg) const noexcept;
-  [[nodiscard]] std::optional<PoseFailure> judge_knee(std::size_t leg) const noexcept;
-  [[nodiscard]] std::optional<PoseFailure> judge_lean() const noexcept;
+  [[nodiscard]] std::optional<PoseFailure> find_failure() const noexcept;
+  [[nodiscard]] std::optional<PoseFailure> check_leg(std::size_t leg) const noexcept;
+  [[nodiscard]] std::optional<PoseFailure> check_knee(std::size_t leg) const noexcept;
+  [[nodiscard]] std::optional<PoseFailure> check_tilt() const noexcept;
   [[nodiscard]] bool is_side_up(Side side, std::size_t last_leg) const noexcept;
 
   /// Of a point in the body's frame, above the ground.

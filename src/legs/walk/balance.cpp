@@ -1,10 +1,14 @@
 #include "legs/walk/motion.hpp"
 #include "tarsus/legs/support.hpp"
 
+// Body sway for static stability (McGhee and Frank, 1968): the least shift that keeps the centre of
+// mass inside the support polygon, shrunk by a margin, through a step. It is found by projecting
+// onto each edge in turn.
+
 namespace tarsus::detail::walk {
 namespace {
 
-// The margin aimed for, as a share of a leg's span.
+// The margin aimed for, as a fraction of a leg's span.
 constexpr double kWantedMargin = 0.09;
 
 /// Adds to `shift` what it takes for `shift` plus either point to be `margin` inside the polygon.
@@ -23,15 +27,15 @@ void shift_inside(std::span<const Vec3d> polygon, double margin, Vec3d first, Ve
   }
 }
 
-double share_since(double phase, double earlier) {
+double phase_since(double phase, double earlier) {
   const double since = phase - earlier + kSamePhase;
   return since - std::floor(since);
 }
 
 }  // namespace
 
-Rhythm study_gait(const Walking& walking, const Gait& gait) {
-  Rhythm rhythm{gait, true, kWantedMargin * walking.span};
+GaitPlan plan_gait(const WalkModel& model, const Gait& gait) {
+  GaitPlan plan{gait, true, kWantedMargin * model.span};
   const double swing = 1 - gait.duty;
   // Support is least just after a foot lifts.
   std::vector<std::vector<Vec3d>> polygons;
@@ -39,72 +43,72 @@ Rhythm study_gait(const Walking& walking, const Gait& gait) {
     std::vector<Vec3d>& down = polygons.emplace_back();
     double since_last_lift = 1;
     for (std::size_t i = 0; i < gait.phases.size(); ++i) {
-      const double since = share_since(phase, gait.phases[i]);
-      if (since >= swing) down.push_back(walking.stance().feet[i]);
+      const double since = phase_since(phase, gait.phases[i]);
+      if (since >= swing) down.push_back(model.stance().feet[i]);
       if (since > 2 * kSamePhase) since_last_lift = std::min(since_last_lift, since);
     }
     if (const double pause = since_last_lift - swing; pause > swing / 10) {
-      rhythm.pause = rhythm.pause > 0 ? std::min(rhythm.pause, pause) : pause;
+      plan.pause = plan.pause > 0 ? std::min(plan.pause, pause) : pause;
     }
     down.resize(support_polygon(down).size());
     Vec3d middle;
     for (const Vec3d corner : down) middle += corner / static_cast<double>(down.size());
-    rhythm.margin = std::min(rhythm.margin, stability_margin(down, middle) / 2);
+    plan.margin = std::min(plan.margin, stability_margin(down, middle) / 2);
   }
   for (const std::vector<Vec3d>& polygon : polygons) {
     Vec3d shift;
-    shift_inside(polygon, rhythm.margin, walking.centre_of_mass, walking.centre_of_mass, shift);
-    rhythm.sway = std::max(rhythm.sway, length(shift));
+    shift_inside(polygon, plan.margin, model.centre_of_mass, model.centre_of_mass, shift);
+    plan.sway = std::max(plan.sway, length(shift));
   }
-  if (rhythm.margin < 0.01 * walking.span || rhythm.sway > 0.6 * walking.room) return {gait};
-  return rhythm;
+  if (plan.margin < 0.01 * model.span || plan.sway > 0.6 * model.room) return {gait};
+  return plan;
 }
 
 double margin_without(const Motion& motion, double lifting, std::span<Vec3d> scratch) noexcept {
   std::size_t count = 0;
-  for (const Step& step : motion.steps) {
+  for (const FootState& step : motion.steps) {
     if (step.bears_weight() && step.wait > lifting) scratch[count++] = step.position;
   }
   return stability_margin(support_polygon(scratch.first(count)), motion.centre_of_mass);
 }
 
-Vec3d sway_goal(const Walking& walking, const Rhythm& rhythm, const Motion& motion,
+Vec3d sway_goal(const WalkModel& model, const GaitPlan& plan, const Motion& motion,
                 std::span<Vec3d> scratch) noexcept {
-  if (!rhythm.is_static || !motion.stepping) return {};
-  // In shares of a cycle from now.
-  const double swing = 1 - rhythm.gait.duty;
-  const auto landing = [&](const Step& step) {
+  if (!plan.is_static || !motion.stepping) return {};
+  // In fractions of a cycle from now.
+  const double swing = 1 - plan.gait.duty;
+  const auto landing = [&](const FootState& step) {
     return step.swinging ? (1 - step.progress) * swing : 0;
   };
   double next_lift = 1;
   double last_landing = 0;
-  for (const Step& step : motion.steps) {
+  for (const FootState& step : motion.steps) {
     next_lift = std::min(next_lift, step.wait);
     last_landing = std::max(last_landing, landing(step));
   }
 
   const Vec3d unswayed = in_body_frame(motion.path, motion.centre_of_mass) - motion.sway.value;
-  const auto weight_at = [&](double share) {
-    return transform_point(travelled(motion.path, motion.velocity, share / motion.cadence),
+  const auto centre_of_mass_at = [&](double fraction) {
+    return transform_point(travelled(motion.path, motion.velocity, fraction / motion.cadence),
                            unswayed);
   };
   Vec3d shift;
   const auto balance = [&](double from, double until, double lifting) {
     std::size_t count = 0;
-    for (const Step& step : motion.steps) {
+    for (const FootState& step : motion.steps) {
       if (landing(step) > from + kSamePhase || step.wait <= lifting) continue;
       scratch[count++] = step.swinging ? step.foothold : step.position;
     }
-    shift_inside(support_polygon(scratch.first(count)), rhythm.margin, weight_at(from),
-                 weight_at(until), shift);
+    shift_inside(support_polygon(scratch.first(count)), plan.margin, centre_of_mass_at(from),
+                 centre_of_mass_at(until), shift);
   };
   // Where a pause is coming, that is the time to lean for the step after it.
-  if (last_landing == 0 || (rhythm.pause == 0 && rhythm.sway == 0)) {
+  if (last_landing == 0 || (plan.pause == 0 && plan.sway == 0)) {
     balance(next_lift, next_lift + swing, next_lift + kSamePhase);
   }
   if (last_landing > 0) balance(0, std::min(last_landing, next_lift), -1);
 
-  const double most = 0.8 * walking.room;
+  const double most = 0.8 * model.room;
   if (length(shift) > most) shift *= most / length(shift);
   return rotate(conjugate(motion.path.rotation), shift);
 }

@@ -1,5 +1,8 @@
 #include "legs/walk/motion.hpp"
 
+// The body's trajectory: a commanded twist under limits of acceleration and stride, over a
+// least-squares plane through the feet.
+
 namespace tarsus::detail::walk {
 namespace {
 
@@ -9,28 +12,28 @@ constexpr double kMostAcceleration = 0.15 * kGravity;
 // How far past half a stride a planted foot may be carried.
 constexpr double kStrideOverrun = 1.15;
 
-void change_velocity(const Walking& walking, const Pace& pace, double seconds, Motion& motion) {
-  double share = motion.stepping ? 1 : 0;
+void change_velocity(const WalkModel& model, const Pace& pace, double seconds, Motion& motion) {
+  double fraction = motion.stepping ? 1 : 0;
   for (std::size_t i = 0; i < motion.steps.size(); ++i) {
-    const Step& step = motion.steps[i];
+    const FootState& step = motion.steps[i];
     if (step.swinging) continue;
     // While a step is overdue, there is no telling when any foot will lift.
-    const double delay = motion.waited > 0 ? walking.beat : 0;
-    share = std::min(
-        share, share_within_stride(walking, pace, motion, i, step.wait / motion.cadence + delay));
+    const double delay = motion.waited > 0 ? model.time_scale : 0;
+    fraction = std::min(fraction, fraction_within_stride(model, pace, motion, i,
+                                                         step.wait / motion.cadence + delay));
   }
-  const Velocity goal = share > 0 ? pace.velocity * share : Velocity{};
-  const Velocity change = goal + motion.velocity * -1;
-  const double size = change.fastest_of(walking.stance().feet);
+  const Twist goal = fraction > 0 ? pace.velocity * fraction : Twist{};
+  const Twist change = goal + motion.velocity * -1;
+  const double size = change.fastest_of(model.stance().feet);
   const double most = kMostAcceleration * seconds;
   motion.velocity = size <= most ? goal : motion.velocity + change * (most / size);
 }
 
 }  // namespace
 
-double share_within_stride(const Walking& walking, const Pace& pace, const Motion& motion,
-                           std::size_t leg, double seconds) noexcept {
-  const Vec3d home = walking.stance().feet[leg];
+double fraction_within_stride(const WalkModel& model, const Pace& pace, const Motion& motion,
+                              std::size_t leg, double seconds) noexcept {
+  const Vec3d home = model.stance().feet[leg];
   const Vec3d offset = without_z(in_body_frame(motion.path, motion.steps[leg].position) - home);
   const Vec3d carried = pace.velocity.at(home) * seconds;
   const double squared = dot(carried, carried);
@@ -42,19 +45,18 @@ double share_within_stride(const Walking& walking, const Pace& pace, const Motio
   return std::min((toward + std::sqrt(toward * toward + squared * spare)) / squared, 1.0);
 }
 
-Vec3d terrain_under(const Walking& walking, const Motion& motion) noexcept {
-  if (!walking.ground) return {};
+Vec3d terrain_under(const WalkModel& model, const Motion& motion) noexcept {
+  if (!model.ground) return {};
   const auto sole = [&](std::size_t leg) {
-    const Step& step = motion.steps[leg];
-    return (step.swinging ? step.base : step.position) -
-           kZUp * walking.robot.legs()[leg].foot_radius;
+    const FootState& step = motion.steps[leg];
+    return (step.swinging ? step.base : step.position) - kZUp * model.robot.legs()[leg].foot_radius;
   };
   Vec3d middle;
   for (std::size_t i = 0; i < motion.steps.size(); ++i) {
     middle += sole(i) / static_cast<double>(motion.steps.size());
   }
   // Least squares, leaning a little toward level so that two feet are enough.
-  const double bias = 1e-4 * walking.span * walking.span;
+  const double bias = 1e-4 * model.span * model.span;
   Vec3d by_x{bias, 0, 0};
   Vec3d by_y{0, bias, 0};
   for (std::size_t i = 0; i < motion.steps.size(); ++i) {
@@ -67,13 +69,13 @@ Vec3d terrain_under(const Walking& walking, const Motion& motion) noexcept {
   return slopes + kZUp * (middle.z + dot(slopes, motion.path.translation - middle));
 }
 
-Vec3d posture_goal(const Walking& walking, const Pace& pace, const Motion& motion) noexcept {
-  return pace.sit && motion.low ? Vec3d{walking.seat_height} : pace.posture;
+Vec3d posture_goal(const WalkModel& model, const Pace& pace, const Motion& motion) noexcept {
+  return pace.sit && motion.low ? Vec3d{model.seat_height} : pace.posture;
 }
 
-void advance_body(const Walking& walking, const Pace& pace, double seconds,
+void advance_body(const WalkModel& model, const Pace& pace, double seconds,
                   Motion& motion) noexcept {
-  change_velocity(walking, pace, seconds, motion);
+  change_velocity(model, pace, seconds, motion);
   const Transformd path = travelled(motion.path, motion.velocity, seconds);
   motion.terrain.value.z +=
       dot(without_z(motion.terrain.value), path.translation - motion.path.translation);
@@ -81,18 +83,18 @@ void advance_body(const Walking& walking, const Pace& pace, double seconds,
   motion.path = path;
 
   if (pace.sit && !motion.stepping) motion.low = true;
-  motion.posture.approach(posture_goal(walking, pace, motion), 0.8 / walking.beat, seconds);
-  if (!pace.sit && std::abs(motion.posture.value.x - pace.posture.x) < 0.02 * walking.span) {
+  motion.posture.approach(posture_goal(model, pace, motion), 0.8 / model.time_scale, seconds);
+  if (!pace.sit && std::abs(motion.posture.value.x - pace.posture.x) < 0.02 * model.span) {
     motion.low = false;
   }
-  motion.terrain.approach(terrain_under(walking, motion), 1.2 / walking.beat, seconds);
+  motion.terrain.approach(terrain_under(model, motion), 1.2 / model.time_scale, seconds);
 }
 
-Transformd body_on(const Walking& walking, const Motion& motion, const Transformd& path) noexcept {
+Transformd body_on(const WalkModel& model, const Motion& motion, const Transformd& path) noexcept {
   const Vec3d slopes = without_z(motion.terrain.value);
   const Vec3d origin = transform_point(path, motion.sway.value);
   const double ground = motion.terrain.value.z + dot(slopes, origin - motion.path.translation);
-  const Transformd posture = postured(walking.robot, motion.posture.value);
+  const Transformd posture = postured(model.robot, motion.posture.value);
   return {origin + kZUp * ground + posture.translation,
           shortest_arc_from_z(normalized(kZUp - slopes)) * path.rotation * posture.rotation};
 }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+// Periodic gaits as a phase for each leg and a duty factor, laid out for any number of legs.
+
 namespace tarsus {
 namespace {
 

@@ -16,13 +16,13 @@ namespace tarsus::detail::walk {
 
 inline constexpr double kGravity = 9.81;
 
-/// Facts about the robot and its world that no tick changes.
-struct Walking {
+/// The robot and its terrain: all that no tick changes.
+struct WalkModel {
   Robot robot;
   std::function<double(double, double)> ground;
   /// The legs' mean span, and the time that it takes to fall half of it: the robot's own scales.
   double span = 0;
-  double beat = 0;
+  double time_scale = 0;
   double step_height = 0;
   /// How far a foot can go from its place in the stance, in any level direction.
   double room = 0;
@@ -43,27 +43,28 @@ struct Walking {
 };
 
 /// A gait, and what it asks of this robot.
-struct Rhythm {
+struct GaitPlan {
   Gait gait;
   bool is_static = false;
   /// The margin that sway aims for, and the sway that this takes from the stance.
   double margin = 0;
   double sway = 0;
-  /// The shortest share of a cycle for which all feet are down between steps; 0 if they never are.
+  /// The shortest fraction of a cycle for which all feet are down between steps; 0 if they never
+  /// are.
   double pause = 0;
 };
 
-/// In the path's frame.
-struct Velocity {
+/// A planar velocity, in the path's frame.
+struct Twist {
   Vec3d linear;
-  double turn = 0;
+  double yaw_rate = 0;
 
-  friend bool operator==(Velocity a, Velocity b) = default;
-  friend Velocity operator+(Velocity a, Velocity b) {
-    return {a.linear + b.linear, a.turn + b.turn};
+  friend bool operator==(Twist a, Twist b) = default;
+  friend Twist operator+(Twist a, Twist b) {
+    return {a.linear + b.linear, a.yaw_rate + b.yaw_rate};
   }
-  friend Velocity operator*(Velocity a, double s) { return {a.linear * s, a.turn * s}; }
-  [[nodiscard]] Vec3d at(Vec3d point) const { return linear + cross(kZUp, point) * turn; }
+  friend Twist operator*(Twist a, double s) { return {a.linear * s, a.yaw_rate * s}; }
+  [[nodiscard]] Vec3d at(Vec3d point) const { return linear + cross(kZUp, point) * yaw_rate; }
 
   [[nodiscard]] double fastest_of(std::span<const Vec3d> points) const {
     double fastest = 0;
@@ -73,15 +74,15 @@ struct Velocity {
 };
 
 /// `path` after moving along an arc for `seconds`.
-[[nodiscard]] inline Transformd travelled(const Transformd& path, Velocity velocity,
+[[nodiscard]] inline Transformd travelled(const Transformd& path, Twist velocity,
                                           double seconds) noexcept {
-  if (velocity == Velocity{}) return path;
-  const double half = velocity.turn * seconds / 2;
-  const Quatd half_turn = Quatd::from_axis_angle(kZUp, half);
-  const Quatd midway = path.rotation * half_turn;
+  if (velocity == Twist{}) return path;
+  const double half = velocity.yaw_rate * seconds / 2;
+  const Quatd half_yaw = Quatd::from_axis_angle(kZUp, half);
+  const Quatd midway = path.rotation * half_yaw;
   const double chord = std::abs(half) > 1e-6 ? seconds * sin(half) / half : seconds;
   return {path.translation + rotate(midway, velocity.linear * chord),
-          normalized(midway * half_turn)};
+          normalized(midway * half_yaw)};
 }
 
 /// Three numbers that follow a goal as a critically damped spring does, and then stop on it.
@@ -107,7 +108,7 @@ struct Spring {
 
 /// A command, cut down to what the robot can do.
 struct Pace {
-  Velocity velocity;
+  Twist velocity;
   /// Seconds for a cycle of the gait.
   double period = 1;
   double half_stride = 0;
@@ -116,29 +117,29 @@ struct Pace {
   /// Height, roll and pitch.
   Vec3d posture;
   double posture_share = 1;
-  /// As Walking::room, in that posture.
+  /// As WalkModel::room, in that posture.
   double room = 0;
   bool sit = false;
 };
 
-struct Step {
+struct FootState {
   /// In the world.
   Vec3d position;
   bool swinging = false;
-  /// The share of a cycle until the foot next lifts.
+  /// The fraction of a cycle until the foot next lifts.
   double wait = 0;
   /// Whether the leg's angles do put the foot at `position`.
   bool reached = true;
   /// Whether this swing makes up for one that fell short.
   bool again = false;
 
-  // Of a swing: the shares of its time and of its way that are past, the point under the foot on
-  // the line to the foothold, and how high it arches over that line.
+  // Of a swing: the fractions of its time and of its way that are past, the point under the foot on
+  // the line to the foothold, and its apex over that line.
   double progress = 0;
   double covered = 0;
   Vec3d base;
   Vec3d foothold;
-  double arch = 0;
+  double apex = 0;
 
   [[nodiscard]] bool bears_weight() const noexcept {
     return !swinging || (progress >= 1 && reached);
@@ -148,7 +149,7 @@ struct Step {
 /// All that a tick changes. A tick is tried on a copy, which is kept if nothing is amiss.
 struct Motion {
   Transformd path;
-  Velocity velocity;
+  Twist velocity;
   double distance = 0;
   Spring posture;
   /// The ground's slopes along the world's x and y, and its height under the path.
@@ -166,7 +167,7 @@ struct Motion {
   bool regrouping = false;
   /// From the start of sitting down to the end of standing up.
   bool low = false;
-  std::vector<Step> steps;
+  std::vector<FootState> steps;
 
   // These follow from the above.
   Transformd body;
@@ -175,13 +176,14 @@ struct Motion {
   double margin = 0;
 };
 
-/// The share of a swing's way that is behind it: at rest at both ends, with the least jerk.
-[[nodiscard]] constexpr double swing_way(double p) noexcept {
+/// Minimum-jerk progress from 0 to 1 (Flash and Hogan, 1985).
+[[nodiscard]] constexpr double minimum_jerk(double p) noexcept {
   return p * p * p * (10 + p * (6 * p - 15));
 }
 
-/// The share of its arch. It grows sooner than the way does, so that a foot leaves straight up.
-[[nodiscard]] constexpr double swing_rise(double p) noexcept {
+/// A swing's height as a fraction of its apex. It grows sooner than the progress does, so that a
+/// foot leaves straight up.
+[[nodiscard]] constexpr double swing_height(double p) noexcept {
   return 16 * p * p * (1 - p) * (1 - p);
 }
 
@@ -197,26 +199,26 @@ struct Motion {
 
 // What a robot can do: how far its feet reach, and how fast its joints can take them there.
 
-[[nodiscard]] Result<Walking> survey_robot(const Robot& robot, WalkerOptions options);
+[[nodiscard]] Result<WalkModel> make_walk_model(const Robot& robot, WalkerOptions options);
 
 /// Sets `posture`, `posture_share` and `room`.
-void plan_posture(const Walking& walking, const WalkCommand& command, Pace& pace) noexcept;
+void plan_posture(const WalkModel& model, const WalkCommand& command, Pace& pace) noexcept;
 
 /// Sets the rest of `pace`, for the posture that it has.
-void plan_speed(const Walking& walking, const Rhythm& rhythm, const WalkCommand& command,
+void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand& command,
                 Pace& pace) noexcept;
 
 // Keeping the centre of mass over the planted feet. `scratch` has room for a point for each leg.
 
 /// Requires a valid gait.
-[[nodiscard]] Rhythm study_gait(const Walking& walking, const Gait& gait);
+[[nodiscard]] GaitPlan plan_gait(const WalkModel& model, const Gait& gait);
 
 /// Of the feet that bear weight, leaving out those whose wait is `lifting` or less.
 [[nodiscard]] double margin_without(const Motion& motion, double lifting,
                                     std::span<Vec3d> scratch) noexcept;
 
 /// The least sway, in the path's frame, that keeps the margin through this step or the next.
-[[nodiscard]] Vec3d sway_goal(const Walking& walking, const Rhythm& rhythm, const Motion& motion,
+[[nodiscard]] Vec3d sway_goal(const WalkModel& model, const GaitPlan& plan, const Motion& motion,
                               std::span<Vec3d> scratch) noexcept;
 
 /// Waits and phases this close are the same.
@@ -224,47 +226,47 @@ inline constexpr double kSamePhase = 1e-6;
 
 // How the body moves from one tick to the next.
 
-/// The largest share of `velocity`, up to 1, that leaves a planted foot within its stride until it
-/// lifts, `seconds` from now.
-[[nodiscard]] double share_within_stride(const Walking& walking, const Pace& pace,
-                                         const Motion& motion, std::size_t leg,
-                                         double seconds) noexcept;
+/// The largest fraction of `velocity`, up to 1, that leaves a planted foot within its stride until
+/// it lifts, `seconds` from now.
+[[nodiscard]] double fraction_within_stride(const WalkModel& model, const Pace& pace,
+                                            const Motion& motion, std::size_t leg,
+                                            double seconds) noexcept;
 
 /// The plane through the feet, as Motion::terrain holds it.
-[[nodiscard]] Vec3d terrain_under(const Walking& walking, const Motion& motion) noexcept;
+[[nodiscard]] Vec3d terrain_under(const WalkModel& model, const Motion& motion) noexcept;
 
 /// The posture that the body is making for.
-[[nodiscard]] Vec3d posture_goal(const Walking& walking, const Pace& pace,
+[[nodiscard]] Vec3d posture_goal(const WalkModel& model, const Pace& pace,
                                  const Motion& motion) noexcept;
 
 /// Moves the path, the posture and the terrain on.
-void advance_body(const Walking& walking, const Pace& pace, double seconds,
+void advance_body(const WalkModel& model, const Pace& pace, double seconds,
                   Motion& motion) noexcept;
 
 /// World from body.
-[[nodiscard]] Transformd body_on(const Walking& walking, const Motion& motion,
+[[nodiscard]] Transformd body_on(const WalkModel& model, const Motion& motion,
                                  const Transformd& path) noexcept;
 
 // When feet step, and where to.
 
 /// A creep is stable for its order of steps, so going backward it needs the reverse order.
-[[nodiscard]] bool wants_reverse(const Walking& walking, const Rhythm& rhythm, const Pace& pace,
+[[nodiscard]] bool wants_reverse(const WalkModel& model, const GaitPlan& plan, const Pace& pace,
                                  bool reversed) noexcept;
 
 /// Starts the gait at the point of its cycle that holds the body back least.
 /// Requires that all feet are down.
-void start_stepping(const Walking& walking, const Rhythm& rhythm, const Pace& pace,
+void start_stepping(const WalkModel& model, const GaitPlan& plan, const Pace& pace,
                     Motion& motion) noexcept;
 
 /// Moves the feet that are in the air, and the clock of those that wait.
-void advance_feet(const Walking& walking, const Rhythm& rhythm, const Pace& pace, double seconds,
+void advance_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace, double seconds,
                   Motion& motion) noexcept;
 
 /// Plants the feet whose swing is over.
-void land_feet(const Walking& walking, Motion& motion) noexcept;
+void land_feet(const WalkModel& model, Motion& motion) noexcept;
 
 /// Lifts the feet that are due, if `allowed` and if that is safe. Otherwise the gait waits.
-void lift_feet(const Walking& walking, const Rhythm& rhythm, const Pace& pace, bool allowed,
+void lift_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace, bool allowed,
                double seconds, Motion& motion, std::span<Vec3d> scratch) noexcept;
 
 }  // namespace tarsus::detail::walk

@@ -8,11 +8,14 @@
 #include "tarsus/ik/joint_frames.hpp"
 #include "tarsus/play/foot_planting.hpp"
 
+// Sets up foot IK: finds the hip, the knee, its hinge and the resting heights of each leg from the
+// clips.
+
 namespace tarsus {
 namespace {
 
 /// The rest pose, and a few from each of the first clips.
-std::vector<Pose> survey_poses(const Skeleton& skeleton, std::span<const Clip> clips) {
+std::vector<Pose> sample_poses(const Skeleton& skeleton, std::span<const Clip> clips) {
   constexpr std::size_t kMostClips = 64;
   constexpr int kPosesOfAClip = 7;
   std::vector<Pose> poses{Pose(skeleton)};
@@ -158,7 +161,7 @@ Result<FootPlanter> FootPlanter::create(const Skeleton& skeleton, std::span<cons
         planter.stretch_ >= 0 && planter.stretch_ <= 1)) {
     return failure(ErrorCode::kBadInput, "'align', 'lean' and 'stretch' are from 0 to 1");
   }
-  const std::vector<Pose> poses = survey_poses(skeleton, clips);
+  const std::vector<Pose> poses = sample_poses(skeleton, clips);
   for (const detail::PlantedLeg& chosen : *legs) {
     Result<detail::PlantedLeg> leg = complete_leg(skeleton, poses, chosen);
     if (!leg) return failure(leg.error());

@@ -14,7 +14,7 @@ struct AnimatedLeg {
   Vec3d to_toe;
   /// The foot's, in model space.
   Quatd orientation;
-  /// The length of both bones, which all tolerances are shares of.
+  /// The length of both bones, which all tolerances are fractions of.
   double size = 0;
   /// How far each is above the height at which it rests.
   double heel_lift = 0;
@@ -32,8 +32,8 @@ struct Terrain {
   double speed = 0;
 };
 
-/// The lift below which a point of a foot is fully gripped. At twice this it is free.
-[[nodiscard]] double grip_height(double size) noexcept;
+/// The lift below which a point of a foot is fully locked. At twice this it is free.
+[[nodiscard]] double lock_height(double size) noexcept;
 
 /// Puts the foot straight on the ground, as if it had always been there.
 void begin_foot(const AnimatedLeg& leg, const Terrain& terrain, PlantedFoot& foot);

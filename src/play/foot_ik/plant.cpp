@@ -8,6 +8,11 @@
 #include "tarsus/ik/joint_frames.hpp"
 #include "tarsus/play/foot_planting.hpp"
 
+// Foot IK for a whole character: locks each foot, adjusts the pelvis, and solves each leg by
+// two-bone IK. As in footskate cleanup (Kovar, Schreiner and Gleicher, 2002), a leg lengthens a
+// little rather than let its knee pop. Unlike there, the pelvis is smoothed by a spring, since
+// later frames are not known.
+
 namespace tarsus {
 namespace detail {
 namespace {
@@ -16,18 +21,18 @@ namespace {
 constexpr double kHeightHorizon = 0.15;
 constexpr double kSlopeHorizon = 0.3;
 
-// Shares of a leg's size.
-/// A knee turns ever faster as it straightens, so a leg goes past this only if its pose does.
+// Fractions of a leg's size.
+/// A knee rotates ever faster as it straightens, so a leg goes past this only if its pose does.
 constexpr double kLongestReach = 0.985;
-constexpr double kDeepestCrouch = 0.8;
+constexpr double kMostPelvisDrop = 0.8;
 /// A foot asks for this much less of it, times the square of its seconds from the ground.
-constexpr double kCrouchFade = 4;
+constexpr double kPelvisDropFade = 4;
 /// The crouch sets in gradually, over this.
-constexpr double kCrouchOnset = 0.03;
-/// A figure that moves further in a frame was put there.
+constexpr double kPelvisDropOnset = 0.03;
+/// A character that moves further in a frame was put there.
 constexpr double kTeleport = 5;
 
-/// The legs of one figure in one frame.
+/// The legs of one character in one frame.
 struct Stance {
   std::span<const AnimatedLeg> legs;
   std::span<PlantedFoot> feet;
@@ -62,9 +67,9 @@ Vec3d slope_under(const Stance& stance) {
   Vec3d mean;
   for (std::size_t i = 0; i < stance.legs.size(); ++i) mean += foothold(i) / count;
   // Feet that are nearly in a row say little of the slope across it.
-  const double doubt = count * stance.legs[0].size * stance.legs[0].size / 100 + 1e-30;
-  Vec3d by_x{doubt, 0, 0};
-  Vec3d by_z{0, 0, doubt};
+  const double ridge = count * stance.legs[0].size * stance.legs[0].size / 100 + 1e-30;
+  Vec3d by_x{ridge, 0, 0};
+  Vec3d by_z{0, 0, ridge};
   for (std::size_t i = 0; i < stance.legs.size(); ++i) {
     const Vec3d away = foothold(i) - mean;
     by_x += away * away.x;
@@ -90,7 +95,7 @@ double drop_for(Vec3d span, double reach) {
 }
 
 /// How far the body should come down for the footholds that are in use or soon will be.
-double crouch_wanted(const Stance& stance, const Transformd& body) {
+double wanted_drop(const Stance& stance, const Transformd& body) {
   double wanted = 0;
   for (std::size_t i = 0; i < stance.legs.size(); ++i) {
     const AnimatedLeg& leg = stance.legs[i];
@@ -99,20 +104,20 @@ double crouch_wanted(const Stance& stance, const Transformd& body) {
     ankle.y = leg.ankle.y + std::min(foot.offset.value.y, foot.landing.y);
     const double away = std::min(foot.contact, 0.0);
     const double drop = drop_for(transform_point(body, leg.hip) - ankle, reach_of(leg));
-    wanted = std::max(
-        wanted, std::min(drop, kDeepestCrouch * leg.size) - kCrouchFade * leg.size * away * away);
+    wanted = std::max(wanted, std::min(drop, kMostPelvisDrop * leg.size) -
+                                  kPelvisDropFade * leg.size * away * away);
   }
   return wanted;
 }
 
 /// How far it must come down for the feet that are still to stay so.
-double crouch_needed(const Stance& stance, const Transformd& body) {
+double needed_drop(const Stance& stance, const Transformd& body) {
   double needed = -stance.legs[0].size;
   for (std::size_t i = 0; i < stance.legs.size(); ++i) {
     const AnimatedLeg& leg = stance.legs[i];
     const Vec3d span = transform_point(body, leg.hip) - ankle_of(leg, stance.feet[i]);
     const double drop = drop_for(span, reach_of(leg) * (1 + stance.stretch));
-    needed = std::max(needed, std::min(drop, kDeepestCrouch * leg.size) - stance.feet[i].slack);
+    needed = std::max(needed, std::min(drop, kMostPelvisDrop * leg.size) - stance.feet[i].slack);
   }
   return needed;
 }
@@ -124,9 +129,9 @@ double smooth_max(double a, double b, double width) {
 }
 
 /// Where the body goes, as a move of the world from where the pose has it over height 0.
-Transformd carry_body(const Stance& stance, double lean, double seconds, bool is_new,
-                      PlantingState& state) {
-  auto& [has_begun, origin, height, crouch, slope, feet] = state.inner;
+Transformd adjust_pelvis(const Stance& stance, double lean, double seconds, bool is_new,
+                         PlantingState& state) {
+  auto& [has_begun, origin, height, pelvis_drop, slope, feet] = state.inner;
   const auto follow = [&](auto& eased, auto target, double horizon) {
     if (is_new) eased = {target};
     ease(eased, target, horizon, seconds);
@@ -138,10 +143,11 @@ Transformd carry_body(const Stance& stance, double lean, double seconds, bool is
   // It leans at the height of its hips, which so stay above their feet.
   const Vec3d pivot = stance.origin + Vec3d{0, stance.legs[0].hip.y, 0};
   body.translation = pivot - rotate(body.rotation, pivot) + Vec3d{0, height.value, 0};
-  const double needed = crouch_needed(stance, body);
-  follow(crouch, std::max(needed, crouch_wanted(stance, body)), kHeightHorizon);
-  crouch.value = std::max(crouch.value, needed);
-  body.translation.y -= smooth_max(crouch.value, needed, kCrouchOnset * stance.legs[0].size);
+  const double needed = needed_drop(stance, body);
+  follow(pelvis_drop, std::max(needed, wanted_drop(stance, body)), kHeightHorizon);
+  pelvis_drop.value = std::max(pelvis_drop.value, needed);
+  body.translation.y -=
+      smooth_max(pelvis_drop.value, needed, kPelvisDropOnset * stance.legs[0].size);
   return body;
 }
 
@@ -155,7 +161,7 @@ void move_joint(const Transformd& motion, int joint, Pose& pose) {
       transform_point(motion, transform_point(parent, cast<double>(local.translation)));
   local.translation = cast<float>(transform_point(*to_parent, moved));
   pose.set(joint, local);
-  turn_joint(pose, joint, orientation_of(parent), motion.rotation);
+  rotate_joint(pose, joint, orientation_of(parent), motion.rotation);
 }
 
 /// A foot that its pose lifts anyway is not raised over a step on top of that, which would fold the
@@ -163,7 +169,7 @@ void move_joint(const Transformd& motion, int joint, Pose& pose) {
 Vec3d ankle_under(const AnimatedLeg& leg, const PlantedFoot& foot, const Transformd& body) {
   const Vec3d ankle = ankle_of(leg, foot);
   const double raised = std::max(ankle.y - transform_point(body, leg.ankle).y, 0.0);
-  const double spare = std::min(leg.heel_lift, leg.toe_lift) - 2 * grip_height(leg.size);
+  const double spare = std::min(leg.heel_lift, leg.toe_lift) - 2 * lock_height(leg.size);
   return spare > 0
              ? ankle - Vec3d{0, raised * spare / std::sqrt(raised * raised + spare * spare), 0}
              : ankle;
@@ -191,7 +197,7 @@ void place_foot(const Limb& limb, Vec3d ankle, Quatd orientation, Pose& pose) {
   const int above = parent_of(pose.skeleton(), limb.end);
   const Mat4d parent = matrix_in(pose, above);
   const Quatd now = orientation_of(parent * matrix_in(pose, limb.end, above));
-  turn_joint(pose, limb.end, orientation_of(parent), orientation * conjugate(now));
+  rotate_joint(pose, limb.end, orientation_of(parent), orientation * conjugate(now));
 }
 
 }  // namespace
@@ -216,7 +222,7 @@ void FootPlanter::plant(PlantingState& state, double seconds, const Placement& r
                                         : legs[i].ankle.y + legs[i].to_toe.y - legs_[i].toe_height;
     legs[i].heel_contact = contacts[next++];
     legs[i].toe_contact = legs_[i].toe < 0 ? -detail::kContactHorizon : contacts[next++];
-    // A figure without size, or nowhere, has nothing to plant.
+    // A character without size, or nowhere, has nothing to plant.
     if (!(legs[i].size > 0) || !std::isfinite(length(legs[i].ankle) + root.position.y))
       return void(state = {});
     const Vec3d jump = legs[i].ankle - stance.feet[i].animated +
@@ -237,20 +243,20 @@ void FootPlanter::plant(PlantingState& state, double seconds, const Placement& r
       detail::move_foot(legs[i], terrain, seconds, all_stand, stance.feet[i]);
     }
   }
-  const Transformd body = detail::carry_body(stance, lean_, seconds, is_new, state);
+  const Transformd body = detail::adjust_pelvis(stance, lean_, seconds, is_new, state);
   if (!(weight > 0)) return;
 
   // Back from the world to model space, and only `weight` of the way from the pose.
-  const double share = std::min(weight, 1.0F);
+  const double ik_weight = std::min(weight, 1.0F);
   const Quatd to_model = conjugate(to_world.rotation);
   const auto point_in_model = [&](Vec3d animated, Vec3d planted) {
-    return rotate(to_model, lerp(animated - origin, planted - root.position, share));
+    return rotate(to_model, lerp(animated - origin, planted - root.position, ik_weight));
   };
-  const auto turn_in_model = [&](Quatd turn) {
-    return nlerp(Quatd{}, to_model * turn * to_world.rotation, share);
+  const auto rotation_in_model = [&](Quatd rotation) {
+    return nlerp(Quatd{}, to_model * rotation * to_world.rotation, ik_weight);
   };
   detail::move_joint(
-      {point_in_model(origin, transform_point(body, origin)), turn_in_model(body.rotation)},
+      {point_in_model(origin, transform_point(body, origin)), rotation_in_model(body.rotation)},
       pelvis_, pose);
   for (std::size_t i = 0; i < legs_.size(); ++i) {
     const Limb& limb = legs_[i].limb;
@@ -262,9 +268,9 @@ void FootPlanter::plant(PlantingState& state, double seconds, const Placement& r
     const double wanted = detail::stretch_for(legs[i], length(span), stretch_);
     const double stretch = std::min(wanted, 1.0 + stretch_);
     detail::lengthen(limb.end, limb.start, stretch, pose);
-    detail::lengthen(legs_[i].toe, limb.end, 1 + (foot.stretch - 1) * share, pose);
+    detail::lengthen(legs_[i].toe, limb.end, 1 + (foot.stretch - 1) * ik_weight, pose);
     detail::place_foot(limb, hip + span * (stretch / wanted),
-                       turn_in_model(foot.tilt) * legs[i].orientation, pose);
+                       rotation_in_model(foot.tilt) * legs[i].orientation, pose);
   }
 }
 

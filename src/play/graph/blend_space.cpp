@@ -6,6 +6,10 @@
 #include <limits>
 #include <tuple>
 
+// A 1D or 2D blend space with barycentric weights. The triangulation is greedy, shortest edges
+// first, and not Delaunay: with at most 32 points that is quick, and it needs no special case for
+// points in a row or on a circle.
+
 namespace tarsus::detail {
 namespace {
 
@@ -37,16 +41,16 @@ std::array<double, 3> barycentric(Point a, Point b, Point c, Point p) {
   return {area(p, b, c) / whole, area(p, c, a) / whole, area(p, a, b) / whole};
 }
 
-Shares without_the_idle(std::initializer_list<Shares::Share> all) {
-  Shares shares;
+BlendWeights without_zero_weights(std::initializer_list<BlendWeights::Entry> all) {
+  BlendWeights weights;
   double total = 0;
-  for (const Shares::Share& share : all) {
-    if (!(share.weight > kFlat)) continue;
-    shares.items[shares.count++] = share;
-    total += share.weight;
+  for (const BlendWeights::Entry& entry : all) {
+    if (!(entry.weight > kFlat)) continue;
+    weights.items[weights.count++] = entry;
+    total += entry.weight;
   }
-  for (Shares::Share& share : shares.items) share.weight /= total;
-  return shares;
+  for (BlendWeights::Entry& entry : weights.items) entry.weight /= total;
+  return weights;
 }
 
 }  // namespace
@@ -102,27 +106,27 @@ void BlendSpace::find_triangles() {
   }
 }
 
-Shares BlendSpace::shares_at(Point at) const noexcept {
+BlendWeights BlendSpace::weights_at(Point at) const noexcept {
   if (edges_.empty()) return {{{{0, 1}}}, points_.empty() ? 0U : 1U};
   const Point p{at[0] * scale_[0], at[1] * scale_[1]};
   for (const auto& [a, b, c] : triangles_) {
     const auto [u, v, w] = barycentric(points_[a], points_[b], points_[c], p);
-    if (u >= 0 && v >= 0 && w >= 0) return without_the_idle({{a, u}, {b, v}, {c, w}});
+    if (u >= 0 && v >= 0 && w >= 0) return without_zero_weights({{a, u}, {b, v}, {c, w}});
   }
 
   // Squared distances, less the square of the point's own, which far away would swamp them.
   double least = std::numeric_limits<double>::infinity();
   std::array<std::size_t, 2> nearest = edges_.front();
-  double share = 0;
+  double fraction = 0;
   for (const auto& edge : edges_) {
     const Point a = points_[edge[0]];
     const Point b = points_[edge[1]];
     const double t = std::clamp(along(a, b, p), 0.0, 1.0);
     const Point on{a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t};
     const double distance = on[0] * (on[0] - 2 * p[0]) + on[1] * (on[1] - 2 * p[1]);
-    if (distance < least) std::tie(least, nearest, share) = std::tuple(distance, edge, t);
+    if (distance < least) std::tie(least, nearest, fraction) = std::tuple(distance, edge, t);
   }
-  return without_the_idle({{nearest[0], 1 - share}, {nearest[1], share}});
+  return without_zero_weights({{nearest[0], 1 - fraction}, {nearest[1], fraction}});
 }
 
 }  // namespace tarsus::detail

@@ -10,17 +10,17 @@ namespace tarsus::detail {
 
 inline constexpr std::size_t kMaxBlendPoints = 32;
 
-/// The points that share a blend, in order of index, with weights that add up to 1.
-struct Shares {
-  struct Share {
+/// The points that take part in a blend, in order of index, with weights that add up to 1.
+struct BlendWeights {
+  struct Entry {
     std::size_t point;
     double weight;
   };
 
-  [[nodiscard]] const Share* begin() const noexcept { return items.data(); }
-  [[nodiscard]] const Share* end() const noexcept { return items.data() + count; }
+  [[nodiscard]] const Entry* begin() const noexcept { return items.data(); }
+  [[nodiscard]] const Entry* end() const noexcept { return items.data() + count; }
 
-  std::array<Share, 3> items{};
+  std::array<Entry, 3> items{};
   std::size_t count = 0;
 };
 
@@ -34,8 +34,8 @@ class BlendSpace {
   /// Requires at most kMaxBlendPoints, all different.
   explicit BlendSpace(std::span<const Point> points);
 
-  /// Outside the triangles, the shares of the nearest place on an edge.
-  [[nodiscard]] Shares shares_at(Point at) const noexcept;
+  /// Outside the triangles, the weights of the nearest place on an edge.
+  [[nodiscard]] BlendWeights weights_at(Point at) const noexcept;
 
  private:
   void join_edges();

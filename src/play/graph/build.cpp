@@ -14,6 +14,8 @@
 #include "tarsus/core/messages.hpp"
 #include "tarsus/play/graph.hpp"
 
+// Compiles a GraphDescription: checks it, and replaces names by indices.
+
 namespace tarsus {
 namespace detail {
 namespace {
@@ -41,14 +43,14 @@ struct GraphBuilder {
 
 /// Seconds by which a time that a person typed may miss the end of a clip.
 constexpr double kTypedSlack = 0.005;
-constexpr double kShortestStretch = 0.001;
+constexpr double kShortestRange = 0.001;
 
 std::string seconds_text(double seconds) {
   const long long milli = std::llround(seconds * 1000);
   return std::to_string(milli / 1000) + "." + std::to_string(1000 + milli % 1000).substr(1) + " s";
 }
 
-Result<Stretch> stretch_of(const Clip& clip, const GraphClip& description, Wrap wrap) {
+Result<ClipRange> range_of(const Clip& clip, const GraphClip& description, Wrap wrap) {
   const double from = description.from.value_or(0);
   const double to = description.to.value_or(clip.duration());
   if (!(from >= 0 && from <= to && from <= clip.duration() &&
@@ -58,23 +60,22 @@ Result<Stretch> stretch_of(const Clip& clip, const GraphClip& description, Wrap 
                                              seconds_text(clip.duration()));
   }
   const double length = std::min(to, clip.duration()) - from;
-  return Stretch{clip, from, length < kShortestStretch ? 0 : length, wrap};
+  return ClipRange{clip, from, length < kShortestRange ? 0 : length, wrap};
 }
 
-Result<std::vector<Event>> events_of(const Stretch& stretch, const GraphClip& description) {
+Result<std::vector<Event>> events_of(const ClipRange& range, const GraphClip& description) {
   const auto is_outside = [&](const Event& event) {
-    return !(event.time >= stretch.begin &&
-             event.time <= stretch.begin + stretch.length + kTypedSlack);
+    return !(event.time >= range.begin && event.time <= range.begin + range.length + kTypedSlack);
   };
   if (const auto stray = std::ranges::find_if(description.events, is_outside);
       stray != description.events.end()) {
     return failure(ErrorCode::kBadInput, "the event '" + stray->name +
                                              "' is outside what plays of '" + description.name +
-                                             "', " + seconds_text(stretch.begin) + " to " +
-                                             seconds_text(stretch.begin + stretch.length));
+                                             "', " + seconds_text(range.begin) + " to " +
+                                             seconds_text(range.begin + range.length));
   }
   std::vector<Event> events;
-  for (const std::span<const Event> some : {stretch.clip.events(), std::span(description.events)}) {
+  for (const std::span<const Event> some : {range.clip.events(), std::span(description.events)}) {
     std::ranges::remove_copy_if(some, std::back_inserter(events), is_outside);
   }
   std::ranges::stable_sort(events, {}, &Event::time);
@@ -97,13 +98,13 @@ Result<void> check_kind(const Clip& clip, const GraphClip& description, bool is_
   return {};
 }
 
-Pose seam_of(const GraphData& graph, const Stretch& stretch, bool in_place) {
+Pose loop_correction_of(const GraphData& graph, const ClipRange& range, bool in_place) {
   Pose first(graph.archive.skeleton());
   Pose last(first);
   const auto take = in_place ? sample_in_place
                              : static_cast<void (*)(const Clip&, double, Pose&) noexcept>(sample);
-  take(stretch.clip, stretch.begin, first);
-  take(stretch.clip, stretch.begin + stretch.length, last);
+  take(range.clip, range.begin, first);
+  take(range.clip, range.begin + range.length, last);
   difference(first, last, first);
   return first;
 }
@@ -126,9 +127,9 @@ Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, con
   const Clip& clip = graph.archive.clips()[*index];
   if (auto checked = check_kind(clip, description, is_additive); !checked)
     return failure(checked.error());
-  const Result<Stretch> stretch = stretch_of(clip, description, node.wrap);
-  if (!stretch) return failure(stretch.error());
-  Result<std::vector<Event>> events = events_of(*stretch, description);
+  const Result<ClipRange> range = range_of(clip, description, node.wrap);
+  if (!range) return failure(range.error());
+  Result<std::vector<Event>> events = events_of(*range, description);
   if (!events) return failure(events.error());
   if (description.mirror && !graph.mirror) {
     const Result<Mirror> made = Mirror::create(graph.archive.skeleton());
@@ -136,29 +137,31 @@ Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, con
     graph.mirror = *made;
   }
 
-  Leaf leaf{.stretch = *stretch,
+  Leaf leaf{.range = *range,
             .speed = std::abs(description.speed),
             .reversed = description.speed < 0,
             .mirrored = description.mirror,
             .events = std::move(*events),
             .track_places = place_tracks(clip, graph.track_names)};
-  leaf.markers = find_strides(leaf, builder.legs, graph.mirror ? &*graph.mirror : nullptr);
-  if (node.wrap == Wrap::kLoop && stretch->length > 0 &&
+  leaf.sync_markers =
+      find_sync_markers(leaf, builder.legs, graph.mirror ? &*graph.mirror : nullptr);
+  if (node.wrap == Wrap::kLoop && range->length > 0 &&
       description.close.value_or(description.from || description.to)) {
-    leaf.seam = seam_of(graph, *stretch, node.root_motion && !is_additive);
+    leaf.loop_correction = loop_correction_of(graph, *range, node.root_motion && !is_additive);
   }
   return leaf;
 }
 
-/// Clips that step keep step, and leave the others to their own pace. If none steps, all keep step
-/// by their lengths.
-void set_in_step(std::vector<Leaf>& leaves) {
+/// Clips with sync markers are synced, and the others play at their own rate. If none has any, all
+/// are synced by their lengths.
+void choose_synced(std::vector<Leaf>& leaves) {
   const bool any_steps =
-      std::ranges::any_of(leaves, [](const Leaf& leaf) { return !leaf.markers.empty(); });
+      std::ranges::any_of(leaves, [](const Leaf& leaf) { return !leaf.sync_markers.empty(); });
   for (Leaf& leaf : leaves) {
-    leaf.keeps_step =
-        leaves.size() > 1 && (any_steps ? !leaf.markers.empty() : leaf.stretch.length > 0);
-    if (leaf.markers.empty()) leaf.markers = {0, leaf.stretch.length / 2, leaf.stretch.length};
+    leaf.is_synced =
+        leaves.size() > 1 && (any_steps ? !leaf.sync_markers.empty() : leaf.range.length > 0);
+    if (leaf.sync_markers.empty())
+      leaf.sync_markers = {0, leaf.range.length / 2, leaf.range.length};
   }
 }
 
@@ -171,9 +174,9 @@ Result<BlendSpace::Point> point_of(const GraphData& graph, const Leaf& leaf,
                    axes > 1 ? "'at' must be two numbers, one for each parameter of the blend"
                             : "'at' must be one number, since the blend has one parameter");
   }
-  if (leaf.stretch.length <= 0) return BlendSpace::Point{};
-  const Placement lap = leaf.stretch.travel(leaf.position(0), leaf.position(leaf.stretch.length));
-  Vec3d velocity = turned(lap.position, -lap.heading / 2) * (leaf.speed / leaf.stretch.length);
+  if (leaf.range.length <= 0) return BlendSpace::Point{};
+  const Placement lap = leaf.range.travel(leaf.position(0), leaf.position(leaf.range.length));
+  Vec3d velocity = turned(lap.position, -lap.heading / 2) * (leaf.speed / leaf.range.length);
   if (leaf.mirrored) velocity = reflected_step(graph, {velocity}).position;
   velocity.y = 0;
   return axes > 1 ? BlendSpace::Point{velocity.x, velocity.z}
@@ -227,14 +230,14 @@ Node build_node(GraphBuilder& builder, const GraphNode& description, const std::
     if (same != points.end()) {
       builder.faults.add(clip_place,
                          "'" + clip.name + "' lies where '" +
-                             std::string(node.leaves[same - points.begin()].stretch.clip.name()) +
+                             std::string(node.leaves[same - points.begin()].range.clip.name()) +
                              "' does; give each its own 'at'");
       continue;
     }
     points.push_back(*point);
     node.leaves.push_back(std::move(*leaf));
   }
-  set_in_step(node.leaves);
+  choose_synced(node.leaves);
   node.space = BlendSpace(points);
   return node;
 }
@@ -383,7 +386,7 @@ Result<Graph> Graph::create(const GraphDescription& description, Archive archive
   builder.legs = detail::legs_in_contact(graph.archive.skeleton(), graph.archive.clips());
 
   detail::build_parameters(builder, description.parameters);
-  graph.turn = builder.parameter(description.turn, description.place);
+  graph.yaw_rate = builder.parameter(description.turn, description.place);
   if (description.layers.empty() || description.layers.size() > kMaxGraphLayers) {
     builder.faults.add(description.place, "a graph has from 1 to 8 layers");
   }
@@ -391,8 +394,8 @@ Result<Graph> Graph::create(const GraphDescription& description, Archive archive
     graph.layers.push_back(detail::build_layer(builder, layer));
   if (description.feet) detail::build_feet(builder, *description.feet, description.feet_place);
   if (description.look) {
-    if (Result<detail::Look> look =
-            detail::make_look(graph.archive.skeleton(), *description.look)) {
+    if (Result<detail::LookAt> look =
+            detail::make_look_at(graph.archive.skeleton(), *description.look)) {
       graph.look = std::move(*look);
     } else {
       builder.faults.add(description.look->place.empty() ? "look" : description.look->place,

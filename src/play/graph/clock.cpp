@@ -6,10 +6,14 @@
 
 #include "play/clip_range.hpp"
 
+// Sync markers: the clips of a blend share a phase, and each is time-warped linearly between its
+// markers so that their feet land together. Engines usually have markers authored. Here they are
+// found from the foot contacts, at mid-stance.
+
 namespace tarsus::detail {
 namespace {
 
-double lap_seconds(const Leaf& leaf) { return leaf.stretch.length / leaf.speed; }
+double lap_seconds(const Leaf& leaf) { return leaf.range.length / leaf.speed; }
 
 /// Which pair of markers a whole number of half phases starts, and after how many laps.
 struct HalfPhase {
@@ -18,7 +22,7 @@ struct HalfPhase {
 };
 
 HalfPhase half_phase(const Leaf& leaf, double halves) {
-  const auto in_a_lap = static_cast<double>(leaf.markers.size() - 1);
+  const auto in_a_lap = static_cast<double>(leaf.sync_markers.size() - 1);
   const double laps = std::floor(halves / in_a_lap);
   return {laps, static_cast<std::size_t>(std::clamp(halves - laps * in_a_lap, 0.0, in_a_lap - 1))};
 }
@@ -26,74 +30,75 @@ HalfPhase half_phase(const Leaf& leaf, double halves) {
 double distance_at_phase(const Leaf& leaf, double phase) {
   const double halves = std::floor(2 * phase);
   const auto [laps, marker] = half_phase(leaf, halves);
-  const double from = leaf.markers[marker];
-  return laps * leaf.stretch.length +
-         (from + (2 * phase - halves) * (leaf.markers[marker + 1] - from));
+  const double from = leaf.sync_markers[marker];
+  return laps * leaf.range.length +
+         (from + (2 * phase - halves) * (leaf.sync_markers[marker + 1] - from));
 }
 
 double phase_at_distance(const Leaf& leaf, double distance) {
-  if (leaf.stretch.length <= 0) return 0;
-  distance -= leaf.stretch.length * std::floor((distance - leaf.markers[0]) / leaf.stretch.length);
-  const auto after = std::upper_bound(leaf.markers.begin() + 1, leaf.markers.end() - 1, distance);
-  return (static_cast<double>(after - leaf.markers.begin() - 1) +
+  if (leaf.range.length <= 0) return 0;
+  distance -= leaf.range.length * std::floor((distance - leaf.sync_markers[0]) / leaf.range.length);
+  const auto after =
+      std::upper_bound(leaf.sync_markers.begin() + 1, leaf.sync_markers.end() - 1, distance);
+  return (static_cast<double>(after - leaf.sync_markers.begin() - 1) +
           (distance - after[-1]) / (*after - after[-1])) /
          2;
 }
 
-/// The seconds that this half of a stride takes: the mean of what it takes in each clip that keeps
-/// step. 0 if none does.
-double half_stride_seconds(const Node& node, const Shares& shares, double halves) {
+/// The seconds that this half of a stride takes: the mean of what it takes in each synced clip. 0
+/// if none does.
+double half_stride_seconds(const Node& node, const BlendWeights& weights, double halves) {
   double seconds = 0;
   double total = 0;
-  for (const auto& [point, weight] : shares) {
+  for (const auto& [point, weight] : weights) {
     const Leaf& leaf = node.leaves[point];
-    if (!leaf.keeps_step) continue;
+    if (!leaf.is_synced) continue;
     const std::size_t marker = half_phase(leaf, halves).marker;
-    seconds += weight * (leaf.markers[marker + 1] - leaf.markers[marker]) / leaf.speed;
+    seconds += weight * (leaf.sync_markers[marker + 1] - leaf.sync_markers[marker]) / leaf.speed;
     total += weight;
   }
   return total > 0 ? seconds / total : 0;
 }
 
-const Shares::Share* heaviest(const Node& node, const Shares& shares, bool keeps_step) {
-  const Shares::Share* found = nullptr;
-  for (const Shares::Share& share : shares) {
-    if (node.leaves[share.point].keeps_step != keeps_step) continue;
-    if (found == nullptr || share.weight > found->weight) found = &share;
+const BlendWeights::Entry* heaviest(const Node& node, const BlendWeights& weights, bool is_synced) {
+  const BlendWeights::Entry* found = nullptr;
+  for (const BlendWeights::Entry& entry : weights) {
+    if (node.leaves[entry.point].is_synced != is_synced) continue;
+    if (found == nullptr || entry.weight > found->weight) found = &entry;
   }
   return found;
 }
 
-/// A smoothed speed nears 0 for seconds after the figure looks still, and the phase runs on.
-bool steps_are_heard(const Node& node, const Shares& shares) {
-  constexpr double kLeastHeardShare = 0.2;
+/// A smoothed speed nears 0 for seconds after the character looks still, and the phase runs on.
+bool synced_clips_fire_events(const Node& node, const BlendWeights& weights) {
+  constexpr double kLeastWeight = 0.2;
   double total = 0;
-  for (const auto& [point, weight] : shares) total += node.leaves[point].keeps_step ? weight : 0;
-  return total >= kLeastHeardShare;
+  for (const auto& [point, weight] : weights) total += node.leaves[point].is_synced ? weight : 0;
+  return total >= kLeastWeight;
 }
 
 void fire_leaf(const Leaf& leaf, StateClock from, StateClock to, bool is_first,
                EventSink on_event) {
   if (leaf.events.empty() || !on_event) return;
-  leaf.stretch.fire(leaf.events, leaf.position(distance_at(leaf, from)),
-                    leaf.position(distance_at(leaf, to)), is_first, on_event);
+  leaf.range.fire(leaf.events, leaf.position(distance_at(leaf, from)),
+                  leaf.position(distance_at(leaf, to)), is_first, on_event);
 }
 
 /// Clips take their steps at different phases, so the one whose events fire changes only at a
 /// marker, which no footfall is near: none is then heard twice or missed.
-void advance_phase(const Node& node, const Shares& shares, double seconds, double& phase,
+void advance_phase(const Node& node, const BlendWeights& weights, double seconds, double& phase,
                    std::uint8_t& leader, EventSink on_event) {
-  const Shares::Share* const next_leader = heaviest(node, shares, true);
+  const BlendWeights::Entry* const next_leader = heaviest(node, weights, true);
   if (next_leader == nullptr) return;
   const auto lead = [&] { leader = static_cast<std::uint8_t>(next_leader->point + 1); };
   bool is_first = leader == 0;
-  if (is_first || !node.leaves[leader - 1].keeps_step) lead();
+  if (is_first || !node.leaves[leader - 1].is_synced) lead();
 
   const double direction = seconds < 0 ? -1 : 1;
   for (double left = std::abs(seconds); left > 0 || is_first; is_first = false) {
     const double marker = direction > 0 ? std::floor(2 * phase) + 1 : std::ceil(2 * phase) - 1;
     if (node.wrap == Wrap::kClamp && (marker < 0 || marker > 2)) return;
-    const double takes = half_stride_seconds(node, shares, direction > 0 ? marker - 1 : marker);
+    const double takes = half_stride_seconds(node, weights, direction > 0 ? marker - 1 : marker);
     const double to_marker = std::abs(marker - 2 * phase) * takes;
     const bool arrives = to_marker <= left;
     const double from =
@@ -105,21 +110,21 @@ void advance_phase(const Node& node, const Shares& shares, double seconds, doubl
 }
 
 Placement step_of(const GraphData& graph, const Leaf& leaf, StateClock from, StateClock to) {
-  const Placement step = leaf.stretch.travel(leaf.position(distance_at(leaf, from)),
-                                             leaf.position(distance_at(leaf, to)));
+  const Placement step = leaf.range.travel(leaf.position(distance_at(leaf, from)),
+                                           leaf.position(distance_at(leaf, to)));
   return leaf.mirrored ? reflected_step(graph, step) : step;
 }
 
 /// A leg that is up for less than this has rolled from heel to toe, not stepped.
 constexpr double kShortestSwing = 0.13;
 
-/// When any joint of the leg is down, in seconds into the stretch. The last may run past its end.
-std::vector<Contact> stances_of(const Stretch& stretch, std::span<const int> joints) {
+/// When any joint of the leg is down, in seconds into the range. The last may run past its end.
+std::vector<Contact> stances_of(const ClipRange& range, std::span<const int> joints) {
   std::vector<Contact> all;
   for (const int joint : joints) {
-    for (const Contact& contact : contacts_in(stretch, joint)) {
-      all.push_back({0, std::max(contact.begin - stretch.begin, 0.0),
-                     std::min(contact.end - stretch.begin, stretch.length)});
+    for (const Contact& contact : contacts_in(range, joint)) {
+      all.push_back({0, std::max(contact.begin - range.begin, 0.0),
+                     std::min(contact.end - range.begin, range.length)});
     }
   }
   std::ranges::stable_sort(all, {}, &Contact::begin);
@@ -130,9 +135,9 @@ std::vector<Contact> stances_of(const Stretch& stretch, std::span<const int> joi
       stances.push_back(contact);
     stances.back().end = std::max(stances.back().end, contact.end);
   }
-  if (stances.empty() || stances[0].begin + stretch.length - stances.back().end >= kShortestSwing)
+  if (stances.empty() || stances[0].begin + range.length - stances.back().end >= kShortestSwing)
     return stances;
-  stances.back().end = stances[0].end + stretch.length;
+  stances.back().end = stances[0].end + range.length;
   stances.erase(stances.begin());
   return stances;
 }
@@ -142,7 +147,7 @@ std::vector<double> mid_stances(const Leaf& leaf, std::vector<int> joints, const
   for (int& joint : joints) {
     if (leaf.mirrored) joint = static_cast<int>(mirror->partner(joint));
   }
-  const std::vector<Contact> stances = stances_of(leaf.stretch, joints);
+  const std::vector<Contact> stances = stances_of(leaf.range, joints);
   double longest = 0;
   for (const Contact& stance : stances) longest = std::max(longest, stance.end - stance.begin);
 
@@ -150,7 +155,7 @@ std::vector<double> mid_stances(const Leaf& leaf, std::vector<int> joints, const
   for (const Contact& stance : stances) {
     if (stance.end - stance.begin < longest / 4) continue;  // A scuff.
     const double middle = leaf.position((stance.begin + stance.end) / 2);
-    middles.push_back(middle - leaf.stretch.length * std::floor(middle / leaf.stretch.length));
+    middles.push_back(middle - leaf.range.length * std::floor(middle / leaf.range.length));
   }
   std::ranges::sort(middles);
   return middles;
@@ -159,18 +164,18 @@ std::vector<double> mid_stances(const Leaf& leaf, std::vector<int> joints, const
 }  // namespace
 
 double distance_at(const Leaf& leaf, StateClock clock) noexcept {
-  if (leaf.keeps_step) return distance_at_phase(leaf, clock.phase);
-  // Through the share of a lap, so that the end of a clamped clip is reached exactly.
-  return leaf.stretch.length > 0 ? clock.seconds / lap_seconds(leaf) * leaf.stretch.length : 0;
+  if (leaf.is_synced) return distance_at_phase(leaf, clock.phase);
+  // Through the fraction of a lap, so that the end of a clamped clip is reached exactly.
+  return leaf.range.length > 0 ? clock.seconds / lap_seconds(leaf) * leaf.range.length : 0;
 }
 
 double progress_of(const Node& node, StateClock clock) noexcept {
-  if (std::ranges::any_of(node.leaves, &Leaf::keeps_step)) return clock.phase;
-  if (node.leaves.empty() || node.leaves[0].stretch.length <= 0) return 1;
+  if (std::ranges::any_of(node.leaves, &Leaf::is_synced)) return clock.phase;
+  if (node.leaves.empty() || node.leaves[0].range.length <= 0) return 1;
   return clock.seconds / lap_seconds(node.leaves[0]);
 }
 
-StateClock clock_in_step(const Node& from, StateClock clock, const Node& to) noexcept {
+StateClock synced_clock(const Node& from, StateClock clock, const Node& to) noexcept {
   if (from.leaves.empty() || to.leaves.empty()) return {};
   double phase = from.leaves.size() > 1
                      ? clock.phase
@@ -180,7 +185,7 @@ StateClock clock_in_step(const Node& from, StateClock clock, const Node& to) noe
           to.leaves.size() > 1 ? 0 : distance_at_phase(to.leaves[0], phase) / to.leaves[0].speed};
 }
 
-Placement advance_clock(const GraphData& graph, const Node& node, const Shares& shares,
+Placement advance_clock(const GraphData& graph, const Node& node, const BlendWeights& weights,
                         double seconds, StateClock& clock, std::uint8_t& leader,
                         EventSink on_event) {
   const StateClock from = clock;
@@ -189,9 +194,9 @@ Placement advance_clock(const GraphData& graph, const Node& node, const Shares& 
   if (node.wrap == Wrap::kClamp && node.leaves.size() == 1) {
     clock.seconds = std::clamp(clock.seconds, 0.0, lap_seconds(node.leaves[0]));
   }
-  advance_phase(node, shares, seconds, clock.phase, leader,
-                steps_are_heard(node, shares) ? on_event : EventSink());
-  if (const Shares::Share* free = heaviest(node, shares, false);
+  advance_phase(node, weights, seconds, clock.phase, leader,
+                synced_clips_fire_events(node, weights) ? on_event : EventSink());
+  if (const BlendWeights::Entry* free = heaviest(node, weights, false);
       free != nullptr && free->weight > 0.5) {
     fire_leaf(node.leaves[free->point], from, clock, is_first, on_event);
   }
@@ -199,33 +204,33 @@ Placement advance_clock(const GraphData& graph, const Node& node, const Shares& 
 
   Placement step;
   if (!node.root_motion) return step;
-  for (const auto& [point, weight] : shares) {
+  for (const auto& [point, weight] : weights) {
     const Placement part = step_of(graph, node.leaves[point], from, clock);
     step = {step.position + part.position * weight, step.heading + part.heading * weight};
   }
   return step;
 }
 
-Fade fade_of(const Layer& layer, const Play& play, double age) noexcept {
-  if (play.transition == 0) return {};
-  const Transition& transition = layer.transitions[play.transition - 1];
+Fade fade_of(const Layer& layer, const ActiveState& active, double age) noexcept {
+  if (active.transition == 0) return {};
+  const Transition& transition = layer.transitions[active.transition - 1];
   const double done = age < transition.seconds ? age / transition.seconds : 1;
   const double rest = 1 - done;
   if (!transition.inertial) return {rest * rest * (1 + 2 * done)};
   return {rest * rest * rest * (1 + 3 * done), rest * rest, true};
 }
 
-std::vector<double> find_strides(const Leaf& leaf, std::span<const std::vector<int>> legs,
-                                 const Mirror* mirror) {
-  const double lap = leaf.stretch.length;
-  if (legs.empty() || leaf.stretch.wrap != Wrap::kLoop || lap <= 0) return {};
+std::vector<double> find_sync_markers(const Leaf& leaf, std::span<const std::vector<int>> legs,
+                                      const Mirror* mirror) {
+  const double lap = leaf.range.length;
+  if (legs.empty() || leaf.range.wrap != Wrap::kLoop || lap <= 0) return {};
   std::vector<double> first = mid_stances(leaf, legs[0], mirror);
   if (first.empty()) return {};
   first.push_back(first[0] + lap);
   const std::vector<double> second =
       legs.size() > 1 ? mid_stances(leaf, legs[1], mirror) : std::vector<double>();
 
-  std::vector<double> markers;
+  std::vector<double> sync_markers;
   for (std::size_t i = 0; i + 1 < first.size(); ++i) {
     const double stride = first[i + 1] - first[i];
     double half = first[i] + stride / 2;
@@ -233,10 +238,10 @@ std::vector<double> find_strides(const Leaf& leaf, std::span<const std::vector<i
       const double after = other < first[i] ? other + lap : other;
       if (after > first[i] + stride / 5 && after < first[i + 1] - stride / 5) half = after;
     }
-    markers.insert(markers.end(), {first[i], half});
+    sync_markers.insert(sync_markers.end(), {first[i], half});
   }
-  markers.push_back(first.back());
-  return markers;
+  sync_markers.push_back(first.back());
+  return sync_markers;
 }
 
 }  // namespace tarsus::detail

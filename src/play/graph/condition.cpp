@@ -7,6 +7,9 @@
 
 #include "play/names.hpp"
 
+// A transition's condition: comparisons joined by 'and' and 'or', parsed into disjunctive normal
+// form.
+
 namespace tarsus::detail {
 namespace {
 

@@ -6,12 +6,19 @@
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/sample.hpp"
 
+// From a graph's state to a pose: blend spaces, transitions, then layers.
+//
+// A transition is a cross-fade, or inertialization (Bollo, "Inertialization: High-Performance
+// Animation Transitions in Gears of War", GDC 2018). Bollo stores an offset and a velocity for each
+// joint. Here the offset is sampled again in each frame, which costs more and keeps the state
+// small.
+
 namespace tarsus {
 namespace detail {
 namespace {
 
 double time_of(const Leaf& leaf, StateClock clock) {
-  return leaf.stretch.time_at(leaf.position(distance_at(leaf, clock)));
+  return leaf.range.time_at(leaf.position(distance_at(leaf, clock)));
 }
 
 float weight_of(const Layer& layer, const GraphState& state) {
@@ -45,16 +52,16 @@ struct LayerPoser {
   void pose_leaf(const Node& node, const Leaf& leaf, StateClock clock, Pose& out) const {
     const double time = time_of(leaf, clock);
     if (detail == nullptr) {
-      sample(leaf.stretch.clip, time, out);
+      sample(leaf.range.clip, time, out);
     } else {
       layer->additive ? void(out = graph->no_change) : out.reset();
-      sample(leaf.stretch.clip, time, *detail, out);
+      sample(leaf.range.clip, time, *detail, out);
     }
     if (node.root_motion && !layer->additive)
-      remove_root_path(leaf.stretch.clip, time, graph->roots, out);
-    if (leaf.seam) {
-      add({&*leaf.seam,
-           static_cast<float>((time - leaf.stretch.begin) / leaf.stretch.length - 0.5)},
+      remove_root_path(leaf.range.clip, time, graph->roots, out);
+    if (leaf.loop_correction) {
+      add({&*leaf.loop_correction,
+           static_cast<float>((time - leaf.range.begin) / leaf.range.length - 0.5)},
           out);
     }
     if (leaf.mirrored) mirror_in_place(*graph, out);
@@ -63,7 +70,7 @@ struct LayerPoser {
   void pose_state(const Node& node, StateClock clock, Pose& out) const {
     if (node.leaves.empty()) nothing != nullptr ? void(out = *nothing) : out.reset();
     double total = 0;
-    for (const auto& [point, weight] : shares_of(node, *state)) {
+    for (const auto& [point, weight] : blend_weights(node, *state)) {
       const bool is_first = total == 0;
       total += weight;
       pose_leaf(node, node.leaves[point], clock, is_first ? out : *spare_leaf);
@@ -71,37 +78,37 @@ struct LayerPoser {
     }
   }
 
-  // An inertial transition keeps no offset for each joint. It finds it again as the difference
+  // Inertialization's offset is the difference
   // between the old and the new state, on clocks that start at full speed and come to a stop.
-  void pose_plays(std::span<const Play> plays, Pose& out) const {
-    pose_state(layer->nodes[plays[0].state], plays[0].clock, out);
-    for (const Play& play : plays.subspan(1)) {
-      const Node& node = layer->nodes[play.state];
-      const Fade fade = fade_of(*layer, play, play.age);
-      if (fade.is_inertial) {
-        pose_state(node, lagging_clock(play), *spare_state);
+  void pose_active_states(std::span<const ActiveState> actives, Pose& out) const {
+    pose_state(layer->nodes[actives[0].state], actives[0].clock, out);
+    for (const ActiveState& active : actives.subspan(1)) {
+      const Node& node = layer->nodes[active.state];
+      const Fade fade = fade_of(*layer, active, active.age);
+      if (fade.is_inertialized) {
+        pose_state(node, lagging_clock(active), *spare_state);
         difference(out, *spare_state, *spare_state);
-        pose_state(node, play.clock, out);
+        pose_state(node, active.clock, out);
         add({spare_state, static_cast<float>(fade.left)}, out);
       } else {
-        pose_state(node, play.clock, *spare_state);
+        pose_state(node, active.clock, *spare_state);
         blend(*spare_state, out, static_cast<float>(fade.left), out);
       }
     }
   }
 };
 
-/// Calls `visit` with each leaf that a layer plays, its time, and its share of the layer.
+/// Calls `visit` with each leaf that a layer plays, its time, and its weight in the layer.
 template <class Visit>
-void for_each_leaf(const Layer& layer, std::span<const Play> plays, const GraphState& state,
-                   Visit visit) {
+void for_each_leaf(const Layer& layer, std::span<const ActiveState> actives,
+                   const GraphState& state, Visit visit) {
   double left = 1;
-  for (std::size_t i = plays.size(); i-- > 0;) {
-    const Node& node = layer.nodes[plays[i].state];
-    const double older = i > 0 ? fade_of(layer, plays[i], plays[i].age).left : 0;
-    for (const auto& [point, weight] : shares_of(node, state)) {
+  for (std::size_t i = actives.size(); i-- > 0;) {
+    const Node& node = layer.nodes[actives[i].state];
+    const double older = i > 0 ? fade_of(layer, actives[i], actives[i].age).left : 0;
+    for (const auto& [point, weight] : blend_weights(node, state)) {
       const Leaf& leaf = node.leaves[point];
-      visit(leaf, time_of(leaf, plays[i].clock), weight * left * (1 - older));
+      visit(leaf, time_of(leaf, actives[i].clock), weight * left * (1 - older));
     }
     left *= older;
   }
@@ -115,20 +122,21 @@ void Graph::evaluate(const GraphState& state, GraphScratch& scratch, Pose& out,
   auto& [layer_pose, spare_state, spare_leaf] = detail::GraphAccess::poses(scratch);
   for (std::size_t i = 0; i < data_->layers.size(); ++i) {
     const detail::Layer& layer = data_->layers[i];
-    const std::span<const detail::Play> plays = detail::plays_of(state, i);
+    const std::span<const detail::ActiveState> actives = detail::active_states(state, i);
     const float weight = detail::weight_of(layer, state);
     const Pose* const below = i > 0 ? &out : nullptr;
     const detail::LayerPoser poser{
         data_.get(),  &layer,     &state, detail, layer.additive ? &data_->no_change : below,
         &spare_state, &spare_leaf};
     if (i == 0 && weight == 1 && !layer.mask && !layer.additive) {
-      poser.pose_plays(plays, out);
+      poser.pose_active_states(actives, out);
       continue;
     }
     if (i == 0) out.reset();
-    if (weight == 0 || (plays.size() == 1 && layer.nodes[plays[0].state].leaves.empty())) continue;
+    if (weight == 0 || (actives.size() == 1 && layer.nodes[actives[0].state].leaves.empty()))
+      continue;
 
-    poser.pose_plays(plays, layer_pose);
+    poser.pose_active_states(actives, layer_pose);
     if (layer.additive) {
       add({&layer_pose, weight, layer.mask ? &*layer.mask : nullptr}, out);
     } else if (layer.mask) {
@@ -142,7 +150,7 @@ void Graph::evaluate(const GraphState& state, GraphScratch& scratch, Pose& out,
 void Graph::contacts(const GraphState& state, std::span<const int> joints,
                      std::span<float> out) const noexcept {
   // A foot that stands throughout one clip says little about when it steps in a blend with another.
-  constexpr double kStandingVote = 0.02;
+  constexpr double kStandingWeight = 0.02;
   constexpr std::size_t kAtOnce = 2 * kMaxPlantedLegs;
   for (std::size_t first = 0; first < joints.size(); first += kAtOnce) {
     const std::span<const int> some =
@@ -153,13 +161,15 @@ void Graph::contacts(const GraphState& state, std::span<const int> joints,
       for (std::size_t i = 0; i < some.size(); ++i) {
         const int joint =
             leaf.mirrored ? static_cast<int>(data_->mirror->partner(some[i])) : some[i];
-        const double depth = detail::contact_depth(leaf.stretch, joint, time) / leaf.speed;
-        const double say = depth > 0 && std::isinf(depth) ? weight * kStandingVote : weight;
-        sums[i] += say * std::clamp(depth, -detail::kContactHorizon, detail::kContactHorizon);
-        votes[i] += say;
+        const double depth = detail::contact_depth(leaf.range, joint, time) / leaf.speed;
+        const double vote_weight =
+            depth > 0 && std::isinf(depth) ? weight * kStandingWeight : weight;
+        sums[i] +=
+            vote_weight * std::clamp(depth, -detail::kContactHorizon, detail::kContactHorizon);
+        votes[i] += vote_weight;
       }
     };
-    detail::for_each_leaf(data_->layers[0], detail::plays_of(state, 0), state, vote);
+    detail::for_each_leaf(data_->layers[0], detail::active_states(state, 0), state, vote);
     for (std::size_t i = 0; i < some.size(); ++i) {
       out[first + i] =
           static_cast<float>(votes[i] > 0 ? sums[i] / votes[i] : -detail::kContactHorizon);
@@ -176,15 +186,15 @@ void Graph::evaluate_tracks(const GraphState& state, GraphScratch& scratch,
     const detail::Layer& layer = data_->layers[i];
     const float layer_weight = detail::weight_of(layer, state);
     std::ranges::copy(out, below.begin());
-    const auto mix_in = [&](const detail::Leaf& leaf, double time, double share) {
-      sample_tracks(leaf.stretch.clip, time, sampled.first(leaf.track_places.size()));
+    const auto mix_in = [&](const detail::Leaf& leaf, double time, double weight) {
+      sample_tracks(leaf.range.clip, time, sampled.first(leaf.track_places.size()));
       for (std::size_t track = 0; track < leaf.track_places.size(); ++track) {
         const std::size_t place = leaf.track_places[track];
         const float change = layer.additive ? sampled[track] : sampled[track] - below[place];
-        out[place] += static_cast<float>(share) * layer_weight * change;
+        out[place] += static_cast<float>(weight) * layer_weight * change;
       }
     };
-    detail::for_each_leaf(layer, detail::plays_of(state, i), state, mix_in);
+    detail::for_each_leaf(layer, detail::active_states(state, i), state, mix_in);
   }
 }
 

@@ -16,23 +16,24 @@ std::size_t track_room(const detail::GraphData& graph) {
   return graph.track_names.size() + most;
 }
 
-bool is_playable(const detail::Layer& layer, const detail::Play& play, bool is_oldest) {
-  return play.state < layer.nodes.size() &&
-         play.transition <= (is_oldest ? 0 : layer.transitions.size()) &&
-         play.leader <= std::max<std::size_t>(layer.nodes[play.state].leaves.size(), 1) &&
-         play.age >= 0 &&
-         detail::are_sane(
-             {play.clock.phase, play.clock.seconds, play.lag_phase, play.lag_seconds, play.age});
+bool is_playable(const detail::Layer& layer, const detail::ActiveState& active, bool is_oldest) {
+  return active.state < layer.nodes.size() &&
+         active.transition <= (is_oldest ? 0 : layer.transitions.size()) &&
+         active.leader <= std::max<std::size_t>(layer.nodes[active.state].leaves.size(), 1) &&
+         active.age >= 0 &&
+         detail::are_sane({active.clock.phase, active.clock.seconds, active.lag_phase,
+                           active.lag_seconds, active.age});
 }
 
 bool is_playable(const detail::GraphData& graph, const GraphState& state) {
-  if (state.inner.play_count > detail::kMaxPlays) return false;
+  if (state.inner.active_count > detail::kMaxActiveStates) return false;
   std::size_t layers = 0;
-  for (const detail::Play& play : std::span(state.inner.plays).first(state.inner.play_count)) {
-    const bool is_oldest = play.layer == layers;
+  for (const detail::ActiveState& active :
+       std::span(state.inner.actives).first(state.inner.active_count)) {
+    const bool is_oldest = active.layer == layers;
     if (is_oldest) ++layers;
-    if (play.layer + 1U != layers || layers > graph.layers.size() ||
-        !is_playable(graph.layers[play.layer], play, is_oldest))
+    if (active.layer + 1U != layers || layers > graph.layers.size() ||
+        !is_playable(graph.layers[active.layer], active, is_oldest))
       return false;
   }
   const auto is_finite = [](std::array<float, 2> pair) {
@@ -60,7 +61,7 @@ GraphState Graph::start() const noexcept {
   GraphState state;
   state.inner.graph = data_->fingerprint;
   for (std::size_t layer = 0; layer < data_->layers.size(); ++layer) {
-    state.inner.plays[state.inner.play_count++].layer = static_cast<std::uint8_t>(layer);
+    state.inner.actives[state.inner.active_count++].layer = static_cast<std::uint8_t>(layer);
   }
   for (std::size_t i = 0; i < data_->parameters.size(); ++i) {
     state.inner.parameters[i].fill(data_->parameters[i].value);
@@ -118,7 +119,7 @@ std::span<const std::string> Graph::state_names(std::size_t layer) const noexcep
 }
 
 std::size_t Graph::state_index(const GraphState& state, std::size_t layer) const noexcept {
-  return detail::plays_of(state, layer).back().state;
+  return detail::active_states(state, layer).back().state;
 }
 
 std::string_view Graph::state_name(const GraphState& state, std::size_t layer) const noexcept {

@@ -30,23 +30,23 @@ inline constexpr std::size_t kMaxInLayer = 250;
 
 /// A clip as one state plays it. Its *distance* is how many of the clip's seconds it has played.
 struct Leaf {
-  Stretch stretch;
+  ClipRange range;
   double speed = 1;
   bool reversed = false;
   bool mirrored = false;
   /// Whether it follows the state's phase instead of its seconds.
-  bool keeps_step = false;
-  /// The distance at each half of a phase, through one lap and back to the first.
-  std::vector<double> markers;
-  /// Those inside the stretch, in order.
+  bool is_synced = false;
+  /// Sync markers: the distance at each half of a phase, through one lap and back to the first.
+  std::vector<double> sync_markers;
+  /// Those inside the range, in order.
   std::vector<Event> events;
   /// What turns the last pose of a loop into the first.
-  std::optional<Pose> seam;
+  std::optional<Pose> loop_correction;
   /// For each of the clip's float tracks, its place among the graph's.
   std::vector<std::size_t> track_places;
 
   [[nodiscard]] double position(double distance) const noexcept {
-    return reversed ? stretch.length - distance : distance;
+    return reversed ? range.length - distance : distance;
   }
 };
 
@@ -87,11 +87,11 @@ struct GraphData {
   std::vector<int> roots;
   std::vector<GraphParameter> parameters;
   std::vector<Layer> layers;
-  int turn = kNoParameter;
+  int yaw_rate = kNoParameter;
   std::optional<Mirror> mirror;
   std::vector<std::string> track_names;
   std::optional<FootPlanter> planter;
-  std::optional<Look> look;
+  std::optional<LookAt> look;
   /// Tells this graph's states from another's.
   std::uint32_t fingerprint = 0;
 };
@@ -107,8 +107,10 @@ struct GraphAccess {
   return parameter == kNoParameter ? otherwise : state.inner.parameters[parameter][0];
 }
 
-[[nodiscard]] inline Shares shares_of(const Node& node, const GraphState& state) noexcept {
-  return node.space.shares_at({value_of(state, node.axes[0], 0), value_of(state, node.axes[1], 0)});
+[[nodiscard]] inline BlendWeights blend_weights(const Node& node,
+                                                const GraphState& state) noexcept {
+  return node.space.weights_at(
+      {value_of(state, node.axes[0], 0), value_of(state, node.axes[1], 0)});
 }
 
 /// The step that a mirrored clip takes. Requires a graph with a mirror.
@@ -118,10 +120,10 @@ struct GraphAccess {
   return {step.position - normal * (2 * dot(step.position, normal)), -step.heading};
 }
 
-/// A layer's plays, from the oldest to the current. `State` is GraphState, const or not.
+/// A layer's active states, from the oldest to the current. `State` is GraphState, const or not.
 template <class State>
-[[nodiscard]] auto plays_of(State& state, std::size_t layer) noexcept {
-  const auto all = std::span(state.inner.plays).first(state.inner.play_count);
+[[nodiscard]] auto active_states(State& state, std::size_t layer) noexcept {
+  const auto all = std::span(state.inner.actives).first(state.inner.active_count);
   std::size_t first = 0;
   while (all[first].layer != layer) ++first;
   std::size_t end = first + 1;

@@ -4,6 +4,9 @@
 #include "play/easing.hpp"
 #include "play/graph/clock.hpp"
 
+// Runs the state machines: smooths parameters, takes transitions, advances clocks and blends root
+// motion.
+
 namespace tarsus {
 namespace detail {
 namespace {
@@ -14,28 +17,28 @@ void smooth_parameters(const GraphData& graph, double seconds, GraphState& state
     if (value == goal || seconds == 0) continue;
     const double gap = static_cast<double>(goal) - value;
     const auto next =
-        static_cast<float>(value + gap * covered_in(seconds, graph.parameters[i].smoothing));
+        static_cast<float>(value + gap * damped_fraction(seconds, graph.parameters[i].smoothing));
     // It would otherwise near the goal for ever, and a test for equality never hold.
     value = next == value || std::abs(gap) < 1e-5 ? goal : next;
   }
 }
 
-void erase_plays(std::span<Play> plays, GraphState& state) {
-  Play* const end = state.inner.plays.data() + state.inner.play_count;
-  std::fill(std::copy(plays.data() + plays.size(), end, plays.data()), end, Play{});
-  state.inner.play_count -= static_cast<std::uint32_t>(plays.size());
+void erase_states(std::span<ActiveState> actives, GraphState& state) {
+  ActiveState* const end = state.inner.actives.data() + state.inner.active_count;
+  std::fill(std::copy(actives.data() + actives.size(), end, actives.data()), end, ActiveState{});
+  state.inner.active_count -= static_cast<std::uint32_t>(actives.size());
 }
 
-void insert_play(Play* place, const Play& play, GraphState& state) {
-  Play* const end = state.inner.plays.data() + state.inner.play_count++;
+void insert_state(ActiveState* place, const ActiveState& active, GraphState& state) {
+  ActiveState* const end = state.inner.actives.data() + state.inner.active_count++;
   std::copy_backward(place, end, end + 1);
-  *place = play;
+  *place = active;
 }
 
 /// Returns false if a transition holds but must wait for a fade to end and make room.
 bool take_transition(const Layer& layer, std::size_t index, GraphState& state) {
-  const std::span<Play> plays = plays_of(state, index);
-  const Play current = plays.back();
+  const std::span<ActiveState> actives = active_states(state, index);
+  const ActiveState current = actives.back();
   if (current.transition != 0 && !layer.transitions[current.transition - 1].interruptible)
     return true;
 
@@ -46,16 +49,16 @@ bool take_transition(const Layer& layer, std::size_t index, GraphState& state) {
   });
   if (found == layer.transitions.end()) return true;
 
-  Play next{.layer = current.layer, .state = found->to};
-  if (found->sync) next.clock = clock_in_step(node, current.clock, layer.nodes[found->to]);
+  ActiveState next{.layer = current.layer, .state = found->to};
+  if (found->sync) next.clock = synced_clock(node, current.clock, layer.nodes[found->to]);
   if (found->seconds == 0) {
-    plays.back() = next;
-    erase_plays(plays.first(plays.size() - 1), state);
+    actives.back() = next;
+    erase_states(actives.first(actives.size() - 1), state);
     return true;
   }
-  if (state.inner.play_count == kMaxPlays) return false;
+  if (state.inner.active_count == kMaxActiveStates) return false;
   next.transition = static_cast<std::uint8_t>(found - layer.transitions.begin() + 1);
-  insert_play(plays.data() + plays.size(), next, state);
+  insert_state(actives.data() + actives.size(), next, state);
   return true;
 }
 
@@ -64,41 +67,41 @@ void add_scaled(const Placement& step, double weight, Placement& sum) {
 }
 
 /// From the current state down to the oldest, each a smaller part of what is seen.
-Placement advance_layer(const GraphData& graph, const Layer& layer, std::span<Play> plays,
+Placement advance_layer(const GraphData& graph, const Layer& layer, std::span<ActiveState> actives,
                         const GraphState& state, double seconds, EventSink on_event) {
   Placement step;
   double weight = 1;
-  for (std::size_t i = plays.size(); i-- > 0; on_event = {}) {
-    Play& play = plays[i];
-    const Node& node = layer.nodes[play.state];
-    const Shares shares = shares_of(node, state);
+  for (std::size_t i = actives.size(); i-- > 0; on_event = {}) {
+    ActiveState& active = actives[i];
+    const Node& node = layer.nodes[active.state];
+    const BlendWeights weights = blend_weights(node, state);
     const double played = usable_seconds(seconds * value_of(state, node.speed, 1));
-    const Fade fade = fade_of(layer, play, play.age + seconds / 2);
-    play.age = static_cast<float>(play.age + seconds);
+    const Fade fade = fade_of(layer, active, active.age + seconds / 2);
+    active.age = static_cast<float>(active.age + seconds);
 
-    StateClock lagging = lagging_clock(play);
+    StateClock lagging = lagging_clock(active);
     const Placement own =
-        advance_clock(graph, node, shares, played, play.clock, play.leader, on_event);
-    add_scaled(own, fade.is_inertial ? weight : weight * (1 - fade.left), step);
+        advance_clock(graph, node, weights, played, active.clock, active.leader, on_event);
+    add_scaled(own, fade.is_inertialized ? weight : weight * (1 - fade.left), step);
     weight *= fade.left;
     seconds *= fade.pace;
-    if (!fade.is_inertial) continue;
+    if (!fade.is_inertialized) continue;
 
-    std::uint8_t leader = play.leader;
-    add_scaled(advance_clock(graph, node, shares, played * fade.pace, lagging, leader, {}), -weight,
-               step);
-    play.lag_phase = static_cast<float>(play.clock.phase - lagging.phase);
-    play.lag_seconds = static_cast<float>(play.clock.seconds - lagging.seconds);
+    std::uint8_t leader = active.leader;
+    add_scaled(advance_clock(graph, node, weights, played * fade.pace, lagging, leader, {}),
+               -weight, step);
+    active.lag_phase = static_cast<float>(active.clock.phase - lagging.phase);
+    active.lag_seconds = static_cast<float>(active.clock.seconds - lagging.seconds);
   }
   return step;
 }
 
-void end_fades(const Layer& layer, std::span<Play> plays, GraphState& state) {
-  for (std::size_t i = plays.size(); i-- > 1;) {
-    if (fade_of(layer, plays[i], plays[i].age).left > 0) continue;
-    plays[i].transition = 0;
-    plays[i].lag_phase = plays[i].lag_seconds = 0;
-    erase_plays(plays.first(i), state);
+void end_fades(const Layer& layer, std::span<ActiveState> actives, GraphState& state) {
+  for (std::size_t i = actives.size(); i-- > 1;) {
+    if (fade_of(layer, actives[i], actives[i].age).left > 0) continue;
+    actives[i].transition = 0;
+    actives[i].lag_phase = actives[i].lag_seconds = 0;
+    erase_states(actives.first(i), state);
     return;
   }
 }
@@ -121,17 +124,17 @@ Placement Graph::update(GraphState& state, double seconds, EventSink on_event) c
 
   Placement step;
   for (std::size_t i = 0; i < graph.layers.size(); ++i) {
-    const std::span<detail::Play> plays = detail::plays_of(state, i);
+    const std::span<detail::ActiveState> actives = detail::active_states(state, i);
     const detail::Layer& layer = graph.layers[i];
     const bool is_shown = layer.weight != 0 && detail::value_of(state, layer.weight_by, 1) != 0;
-    const Placement own = detail::advance_layer(graph, layer, plays, state, seconds,
+    const Placement own = detail::advance_layer(graph, layer, actives, state, seconds,
                                                 is_shown ? on_event : EventSink());
     if (i == 0) step = own;
-    detail::end_fades(layer, plays, state);
+    detail::end_fades(layer, actives, state);
   }
-  // Half of the turn comes before the step and half after, which follows a circle closely.
-  if (const double turn = detail::value_of(state, graph.turn, 0) * seconds; turn != 0) {
-    step = {turned(step.position, turn / 2), step.heading + turn};
+  // Half of the yaw comes before the step and half after, which follows a circle closely.
+  if (const double yaw = detail::value_of(state, graph.yaw_rate, 0) * seconds; yaw != 0) {
+    step = {turned(step.position, yaw / 2), step.heading + yaw};
   }
   state.root = state.root * step;
   return step;

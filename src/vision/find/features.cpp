@@ -3,6 +3,10 @@
 #include <cstring>
 #include <numeric>
 
+// Oriented binary features, in the manner of ORB (Rublee and others, 2011), but on Noble's corners
+// and with a spiral of samples. They are matched by multi-index hashing (Norouzi, Punjani and
+// Fleet, 2012), here approximate: only exact buckets are probed, and crowded ones are skipped.
+
 namespace tarsus::detail::vision {
 namespace {
 
@@ -20,7 +24,7 @@ std::size_t key_of(const Descriptor& bits, std::size_t slice) {
 
 }  // namespace
 
-std::vector<Corner>& FeatureDetector::detect(const Plane& image) {
+std::vector<Corner>& FeatureDetector::detect(const GreyImage& image) {
   // About the strength of the corners in noise of three grey levels.
   constexpr float kLeastStrength = 30;
   smoothed_.resize(image.width(), image.height());
@@ -46,15 +50,15 @@ void FeatureDetector::describe(int spacing, const Homography& placed_from_image,
     if (corner.strength == 0) continue;
     const auto [bits, cos, sin] = kernels().describe(smoothed_, corner.x, corner.y);
     features.descriptors.push_back(bits);
-    features.placings.emplace_back(placed_from_image({corner.x + 0.5, corner.y + 0.5}),
-                                   axes * Linear{{cos, sin}, {-sin, cos}});
+    features.keypoints.emplace_back(placed_from_image({corner.x + 0.5, corner.y + 0.5}),
+                                    axes * Linear{{cos, sin}, {-sin, cos}});
   }
 }
 
 FeatureIndex::FeatureIndex(Features features) : features_(std::move(features)) {
   const std::size_t count = std::min<std::size_t>(size(), UINT16_MAX);
   features_.descriptors.shrink_to_fit();
-  features_.placings.shrink_to_fit();
+  features_.keypoints.shrink_to_fit();
   members_.resize(kSlices * size() + kLargestBucket);
   starts_.resize(kSlices * (kKeys + 1));
   for (std::size_t slice = 0; slice < kSlices; ++slice) {
@@ -89,12 +93,12 @@ std::optional<FeatureIndex::Nearest> FeatureIndex::nearest(const Descriptor& bit
   if (distance > kFurthestMatch) return std::nullopt;
 
   // The same corner is in the index once for each view that shows it, and is no rival to itself.
-  const Placing& best = features_.placings[least & UINT16_MAX];
+  const Keypoint& best = features_.keypoints[least & UINT16_MAX];
   const double same_place = square(5) * std::abs(best.axes().determinant());
   int rival = kFurthestMatch + 8;
   for (std::size_t i = 0; i < count; ++i) {
     if (distances[i] < rival &&
-        squared_length(features_.placings[chosen[i]].at() - best.at()) > same_place) {
+        squared_length(features_.keypoints[chosen[i]].at() - best.at()) > same_place) {
       rival = distances[i];
     }
   }

@@ -9,10 +9,10 @@
 
 namespace tarsus::detail::vision {
 
-/// Where a corner is and how its descriptor lies. Floats, since a picture has thousands.
-class Placing {
+/// A corner's position and affine frame. Floats, since a target has thousands.
+class Keypoint {
  public:
-  Placing(Point at, const Linear& axes)
+  Keypoint(Point at, const Linear& axes)
       : values_{static_cast<float>(at.x),     static_cast<float>(at.y),
                 static_cast<float>(axes.x.x), static_cast<float>(axes.x.y),
                 static_cast<float>(axes.y.x), static_cast<float>(axes.y.y)} {}
@@ -28,35 +28,35 @@ class Placing {
 /// The two lists run in step.
 struct Features {
   std::vector<Descriptor> descriptors;
-  std::vector<Placing> placings;
+  std::vector<Keypoint> keypoints;
 };
 
 /// Finds and describes corners, and keeps its buffers between images.
 class FeatureDetector {
  public:
   /// The corners of `image`, which the caller may thin out before calling describe().
-  std::vector<Corner>& detect(const Plane& image);
+  std::vector<Corner>& detect(const GreyImage& image);
 
   /// Appends the strongest corner in each square of `spacing` pixels, so that faint parts of an
   /// image have features too. They are placed through `placed_from_image`, which is affine.
   void describe(int spacing, const Homography& placed_from_image, Features& features);
 
  private:
-  Plane smoothed_;
+  GreyImage smoothed_;
   std::vector<float> scratch_;
   std::vector<Corner> corners_;
   std::vector<Corner> strongest_;
 };
 
-/// A picture's features, hashed by several slices of their descriptors. Descriptors that are close
+/// A target's features, hashed by several slices of their descriptors. Descriptors that are close
 /// very likely agree in a whole slice, so a look-up compares about a hundredth of them.
 class FeatureIndex {
  public:
   struct Nearest {
-    Placing placing;
+    Keypoint keypoint;
     /// In bits.
     int distance;
-    /// The bits by which the nearest feature elsewhere in the picture is further.
+    /// The bits by which the nearest feature elsewhere in the target is further.
     int lead;
   };
 
@@ -67,7 +67,7 @@ class FeatureIndex {
   /// Empty if nothing like `bits` is found.
   [[nodiscard]] std::optional<Nearest> nearest(const Descriptor& bits) const;
 
-  [[nodiscard]] std::size_t size() const { return features_.placings.size(); }
+  [[nodiscard]] std::size_t size() const { return features_.keypoints.size(); }
 
  private:
   Features features_;

@@ -10,17 +10,17 @@
 
 namespace tarsus::detail::vision {
 
-/// A feature of the frame, and the picture's that looks most like it.
+/// A feature of the frame, and the target's that looks most like it.
 struct Match {
-  Placing picture;
-  Placing frame;
+  Keypoint target;
+  Keypoint frame;
   /// The higher, the likelier to be right.
-  int merit = 0;
+  int score = 0;
 };
 
 /// Finds a homography that many matches agree on, even if nearly all are wrong. A single match
 /// implies an affine map, so one is a whole sample where plain RANSAC needs four.
-class Consensus {
+class Ransac {
  public:
   /// Takes the best-supported group out of `matches` and returns its map, so that calling again
   /// gives the next best. Empty if there is no such group.
@@ -30,18 +30,18 @@ class Consensus {
   std::vector<Observation> members_;
 };
 
-/// Finds pictures in a frame, with no idea of where they are.
-class Finder {
+/// Detects targets in a frame, with no prior.
+class TargetDetector {
  public:
   /// Forgets the last frame.
   void begin(const Pyramid& frame);
 
-  /// Describes the frame's small levels, which are enough for a picture that is large in it, and
+  /// Describes the frame's small levels, which are enough for a target that is large in it, and
   /// on each later call one more, which costs more than all before it. False if none is left.
-  [[nodiscard]] bool look_closer(const Pyramid& frame);
+  [[nodiscard]] bool describe_next_level(const Pyramid& frame);
 
   /// Matches what was described, and has `aligner` check and refine the likeliest places.
-  [[nodiscard]] std::optional<Alignment> find(const Reference& picture, const Pyramid& frame,
+  [[nodiscard]] std::optional<Alignment> find(const ImageTarget& target, const Pyramid& frame,
                                               Aligner& aligner);
 
  private:
@@ -50,7 +50,7 @@ class Finder {
   FeatureDetector detector_;
   Features features_;
   std::vector<Match> matches_;
-  Consensus consensus_;
+  Ransac ransac_;
 };
 
 }  // namespace tarsus::detail::vision

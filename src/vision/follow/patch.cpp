@@ -5,6 +5,9 @@
 #include "vision/kernels.hpp"
 #include "vision/plane.hpp"
 
+// Patch alignment for translation (Lucas and Kanade, 1981). The regression also has terms for gain,
+// bias and blur, and the template is warped, not the frame.
+
 namespace tarsus::detail::vision {
 namespace {
 
@@ -14,7 +17,7 @@ constexpr int kMostWholeSteps = 3;
 /// In grey levels squared.
 constexpr double kLeastVariance = 4;
 constexpr double kFaintVariance = 36;
-/// The share of a tile's variance that the picture must explain.
+/// The fraction of a tile's variance that the target must explain.
 constexpr double kLeastExplained = 0.5;
 
 /// Leaves in the later channels' moments only what `channel` does not explain.
@@ -22,15 +25,15 @@ void regress_out(Moments& sums, std::size_t channel) {
   // The ridge keeps a channel that is flat, or a copy of another, from explaining anything.
   const float inverse = 1 / (sums[channel][channel] + (channel == kOne ? 0.0F : 4.0F));
   for (std::size_t row = channel + 1; row < kChannels; ++row) {
-    const float share = sums[channel][row] * inverse;
+    const float fraction = sums[channel][row] * inverse;
     for (std::size_t col = row; col < kChannels; ++col)
-      sums[row][col] -= share * sums[channel][col];
+      sums[row][col] -= fraction * sums[channel][col];
   }
 }
 
 struct Regression {
   PatchShift patch;
-  /// Whether the frame is at least not the negative of the picture, so that a step may help.
+  /// Whether the frame is at least not the negative of the target, so that a step may help.
   bool promising = false;
 };
 
@@ -40,9 +43,9 @@ Regression regress(Moments& sums, int size) {
   const double mean_seen = 128 + sums[kOne][kSeen] / count;
   regress_out(sums, kOne);
   const double total = sums[kSeen][kSeen];
-  constexpr double kBurntOut = 250;
-  if (sums[kExpected][kExpected] < kLeastVariance * count || mean_seen > kBurntOut) return {};
-  // A faint grain that the camera cannot make out does not speak against the picture.
+  constexpr double kSaturated = 250;
+  if (sums[kExpected][kExpected] < kLeastVariance * count || mean_seen > kSaturated) return {};
+  // A faint grain that the camera cannot make out does not speak against the target.
   const bool faint = std::max<double>(sums[kExpected][kExpected], total) < kFaintVariance * count;
   const Verdict otherwise = faint ? Verdict::kTextureless : Verdict::kMismatch;
   if (sums[kExpected][kSeen] <= 0) return {{otherwise}};
@@ -67,23 +70,23 @@ int whole_step(double shift) {
 
 }  // namespace
 
-Bounds covered_area(const Reference& picture, const Homography& image_from_picture, int width,
+Bounds covered_area(const ImageTarget& target, const Homography& image_from_target, int width,
                     int height) {
   const Point limit{static_cast<double>(width), static_cast<double>(height)};
   Bounds area;
-  for (const Point corner : rectangle({}, picture.size)) {
-    const Point at = image_from_picture(corner);
-    if (!(image_from_picture.depth(corner) > 0) || !std::isfinite(at.x + at.y)) return {{}, limit};
+  for (const Point corner : rectangle({}, target.size)) {
+    const Point at = image_from_target(corner);
+    if (!(image_from_target.depth(corner) > 0) || !std::isfinite(at.x + at.y)) return {{}, limit};
     area.add({std::clamp(at.x, 0.0, limit.x), std::clamp(at.y, 0.0, limit.y)});
   }
   return area;
 }
 
-void Tiling::list_textured(const Reference& picture, const Homography& picture_from_level,
-                           const Plane& level, int size) {
+void Tiling::list_textured(const ImageTarget& target, const Homography& target_from_level,
+                           const GreyImage& level, int size) {
   textured_.clear();
   const Bounds area =
-      covered_area(picture, picture_from_level.inverse(), level.width(), level.height());
+      covered_area(target, target_from_level.inverse(), level.width(), level.height());
   const auto first = [&](double low, int length) {
     return static_cast<int>(low) / size * size + length % size / 2;
   };
@@ -92,24 +95,24 @@ void Tiling::list_textured(const Reference& picture, const Homography& picture_f
     std::optional<std::size_t> detail;
     for (int x = first(area.low.x, level.width()); x + size / 2.0 < area.high.x; x += size) {
       Tile tile{x, y, size};
-      const Point at = picture_from_level(tile.centre());
-      if (!(picture_from_level.depth(tile.centre()) > 0) || !picture.contains(at)) continue;
-      if (!detail) detail = level_for(picture.levels, picture_from_level.derivative(tile.centre()));
-      tile.texture = picture.texture_at(*detail, at);
+      const Point at = target_from_level(tile.centre());
+      if (!(target_from_level.depth(tile.centre()) > 0) || !target.contains(at)) continue;
+      if (!detail) detail = level_for(target.levels, target_from_level.derivative(tile.centre()));
+      tile.texture = target.texture_at(*detail, at);
       if (tile.texture >= kLeastTexture) textured_.push_back(tile);
     }
   }
 }
 
-std::span<const Tile> Tiling::choose(const Reference& picture, const Homography& picture_from_level,
-                                     const Plane& level, int budget) {
+std::span<const Tile> Tiling::choose(const ImageTarget& target, const Homography& target_from_level,
+                                     const GreyImage& level, int budget) {
   // Large tiles are surer and cheaper by the pixel, but a vote needs numbers.
   constexpr std::size_t kEnoughLargeTiles = 40;
   int size = kLargePatch;
-  list_textured(picture, picture_from_level, level, size);
+  list_textured(target, target_from_level, level, size);
   if (textured_.size() < kEnoughLargeTiles) {
     size = kSmallPatch;
-    list_textured(picture, picture_from_level, level, size);
+    list_textured(target, target_from_level, level, size);
   }
 
   int cell = size;
@@ -126,11 +129,11 @@ std::span<const Tile> Tiling::choose(const Reference& picture, const Homography&
   return chosen_;
 }
 
-PatchShift measure_patch(const Reference& picture, const Homography& picture_from_level,
-                         const Plane& level, const Tile& tile) {
+PatchShift measure_patch(const ImageTarget& target, const Homography& target_from_level,
+                         const GreyImage& level, const Tile& tile) {
   std::array<float, (kLargePatch + 2) * (kLargePatch + 2) + kSpareLanes> expected;
   const Homography level_from_drawing = Homography::scaling(1, {tile.x - 1.0, tile.y - 1.0});
-  render(picture.levels, picture_from_level * level_from_drawing, tile.size + 2, tile.size + 2,
+  render(target.levels, target_from_level * level_from_drawing, tile.size + 2, tile.size + 2,
          expected.data());
 
   // The regression is linear, so walk by whole pixels until what is left is a fraction.

@@ -13,39 +13,39 @@ struct Tile {
   int x = 0;
   int y = 0;
   int size = 0;
-  /// The picture's texture there.
+  /// The target's texture there.
   int texture = 0;
 
   [[nodiscard]] Point centre() const { return {x + size / 2.0, y + size / 2.0}; }
 };
 
-/// Chooses where to compare the frame with the picture. Tiles lie on a grid that is fixed in the
+/// Chooses where to compare the frame with the target. Tiles lie on a grid that is fixed in the
 /// frame, so at rest the same pixels are used each time, and the choice adds no jitter.
 class Tiling {
  public:
-  /// Up to about `budget` tiles, spread over the picture and where its texture is best.
+  /// Up to about `budget` tiles, spread over the target and where its texture is best.
   /// Valid until the next call.
-  [[nodiscard]] std::span<const Tile> choose(const Reference& picture,
-                                             const Homography& picture_from_level,
-                                             const Plane& level, int budget);
+  [[nodiscard]] std::span<const Tile> choose(const ImageTarget& target,
+                                             const Homography& target_from_level,
+                                             const GreyImage& level, int budget);
 
  private:
-  void list_textured(const Reference& picture, const Homography& picture_from_level,
-                     const Plane& level, int size);
+  void list_textured(const ImageTarget& target, const Homography& target_from_level,
+                     const GreyImage& level, int size);
 
   std::vector<Tile> textured_;
   std::vector<Tile> chosen_;
 };
 
-/// The upright part of a `width` by `height` image that the picture may cover.
-[[nodiscard]] Bounds covered_area(const Reference& picture, const Homography& image_from_picture,
+/// The upright part of a `width` by `height` image that the target may cover.
+[[nodiscard]] Bounds covered_area(const ImageTarget& target, const Homography& image_from_target,
                                   int width, int height);
 
 struct PatchShift {
   enum class Verdict : std::uint8_t {
     kTextureless,  ///< There is too little here to say anything.
     kMismatch,     ///< The frame shows something else.
-    kAligned,      ///< The frame shows the picture, moved by `shift`.
+    kAligned,      ///< The frame shows the target, moved by `shift`.
   };
 
   Verdict verdict = Verdict::kTextureless;
@@ -54,13 +54,13 @@ struct PatchShift {
   Symmetric covariance;
 };
 
-/// Measures how far one tile of the frame is from where the picture is expected.
+/// Measures how far one tile of the frame is from where the target is expected.
 ///
-/// The picture is drawn on the frame's own grid, so the frame is never interpolated. One regression
+/// The target is drawn on the frame's own grid, so the frame is never interpolated. One regression
 /// then explains the tile by an offset, the drawing, its three second derivatives and a shift. The
 /// first two absorb the light, and the next three any blur, whichever way it runs.
-[[nodiscard]] PatchShift measure_patch(const Reference& picture,
-                                       const Homography& picture_from_level, const Plane& level,
+[[nodiscard]] PatchShift measure_patch(const ImageTarget& target,
+                                       const Homography& target_from_level, const GreyImage& level,
                                        const Tile& tile);
 
 }  // namespace tarsus::detail::vision

@@ -52,7 +52,7 @@ HWY_INLINE void collect_peaks(const float* above, const float* middle, const flo
   }
 }
 
-void find_corners(const Plane& smoothed, float least, std::vector<float>& scratch,
+void find_corners(const GreyImage& smoothed, float least, std::vector<float>& scratch,
                   std::vector<Corner>& corners) {
   constexpr int kReach = kCornerWindow / 2;
   const int width = smoothed.width();

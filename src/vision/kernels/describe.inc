@@ -1,6 +1,6 @@
 // Binary descriptors, and the distances between them.
 
-Appearance describe(const Plane& smoothed, int x, int y) {
+OrientedDescriptor describe(const GreyImage& smoothed, int x, int y) {
   const std::uint8_t* const centre = smoothed.row(y) + x;
   std::array<float, 2 * kSpiralPoints> grey;
   const auto sample_turned = [&](float cos, float sin) HWY_ATTR {
@@ -25,7 +25,7 @@ Appearance describe(const Plane& smoothed, int x, int y) {
     moment_x += (load(&grey[i]) - mean) * load(&kSpiral.x[i]);
     moment_y += (load(&grey[i]) - mean) * load(&kSpiral.y[i]);
   }
-  Appearance appearance{};
+  OrientedDescriptor appearance{};
   const float towards_x = sum_of(moment_x);
   const float towards_y = sum_of(moment_y);
   if (const float size = std::sqrt(towards_x * towards_x + towards_y * towards_y); size > 0) {

@@ -28,7 +28,7 @@ HWY_INLINE Shorts one_three_three_one(Shorts a, Shorts b, Shorts c, Shorts d) {
   return (a + d) + (b + c) * Set(kU16, 3);
 }
 
-void halve_plane(const Plane& plane, Plane& half) {
+void halve_plane(const GreyImage& plane, GreyImage& half) {
   const auto across = [](const std::uint8_t* pixels) HWY_ATTR {
     const Shorts left = BitCast(kU16, LoadU(kU8, pixels - 1));
     const Shorts right = BitCast(kU16, LoadU(kU8, pixels + 1));
@@ -54,7 +54,7 @@ HWY_INLINE Shorts binomial(Shorts a, Shorts b, Shorts c, Shorts d, Shorts e) {
   return (a + e) + hn::ShiftLeft<2>(b + c + d) + (c + c);
 }
 
-void smooth(const Plane& plane, Plane& smoothed) {
+void smooth(const GreyImage& plane, GreyImage& smoothed) {
   const auto across = [](const std::uint8_t* pixels) HWY_ATTR {
     const auto at = [&](int x) HWY_ATTR { return PromoteTo(kU16, LoadU(kHalfU8, pixels + x)); };
     return binomial(at(-2), at(-1), at(0), at(1), at(2));

@@ -52,7 +52,7 @@ HWY_INLINE void sum_products(const ChannelValues& channels, int count, Moments& 
   if constexpr (kRow + 1 < kChannels) sum_products<kRow + 1>(channels, count, out);
 }
 
-void moments(const float* expected, int size, const Plane& frame, int x, int y, Moments& out) {
+void moments(const float* expected, int size, const GreyImage& frame, int x, int y, Moments& out) {
   HWY_ALIGN ChannelValues channels;
   fill_channels(expected, frame.row(y) + x, size, frame.stride(), channels);
   sum_products<0>(channels, size * size, out);

@@ -1,10 +1,10 @@
-// A picture as it looks through a homography.
+// A target as it looks through a homography.
 
-HWY_INLINE Floats sample_or_nan(const Plane& plane, Floats x, Floats y) {
+HWY_INLINE Floats sample_or_nan(const GreyImage& plane, Floats x, Floats y) {
   const Floats nan = all(std::numeric_limits<float>::quiet_NaN());
   const auto inside = And(And(x >= all(0), x <= all(static_cast<float>(plane.width() - 1))),
                           And(y >= all(0), y <= all(static_cast<float>(plane.height() - 1))));
-  // Much of a turned view is beside the picture.
+  // Much of a rotated view is beside the target.
   if (bits_of(inside) == 0) return nan;
   const Neighbours round = neighbours(plane.row(0), plane.stride(), IfThenElseZero(inside, x),
                                       IfThenElseZero(inside, y));
@@ -14,11 +14,11 @@ HWY_INLINE Floats sample_or_nan(const Plane& plane, Floats x, Floats y) {
   return IfThenElse(present, round.interpolated(), nan);
 }
 
-void resample(const Plane& plane, const Resampling& how, int columns, int rows,
+void resample(const GreyImage& plane, const Resampling& how, int columns, int rows,
               float* HWY_RESTRICT out) {
   const Mat3 m = how.plane_from_output;
   const float first_tap = static_cast<float>(1 - how.taps) / 2;
-  const Floats share = all(1 / static_cast<float>(how.taps));
+  const Floats fraction = all(1 / static_cast<float>(how.taps));
   const Floats row_length = all(static_cast<float>(columns));
   // Lanes run on from the end of one row into the next, so that narrow patches waste none.
   Floats column = Iota(kF32, 0);
@@ -36,7 +36,7 @@ void resample(const Plane& plane, const Resampling& how, int columns, int rows,
       x += all(how.step_x);
       y += all(how.step_y);
     }
-    StoreU(sum * share, kF32, out + i);
+    StoreU(sum * fraction, kF32, out + i);
 
     column += all(kWidth);
     const auto wrapped = column >= row_length;

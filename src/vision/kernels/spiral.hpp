@@ -23,11 +23,11 @@ inline constexpr Spiral kSpiral = [] {
   double cos = 1;
   double sin = 0;
   for (std::size_t i = 0; i < kSpiralPoints; ++i) {
-    const double share_of_area = (static_cast<double>(i) + 0.5) / kSpiralPoints;
+    const double area_fraction = (static_cast<double>(i) + 0.5) / kSpiralPoints;
     double root = 1;
-    for (int step = 0; step < 12; ++step) root = (root + share_of_area / root) / 2;
-    spiral.x[i] = static_cast<float>(kAppearanceRadius * root * cos);
-    spiral.y[i] = static_cast<float>(kAppearanceRadius * root * sin);
+    for (int step = 0; step < 12; ++step) root = (root + area_fraction / root) / 2;
+    spiral.x[i] = static_cast<float>(kDescriptorRadius * root * cos);
+    spiral.y[i] = static_cast<float>(kDescriptorRadius * root * sin);
     const double turned = cos * kGoldenCos - sin * kGoldenSin;
     sin = sin * kGoldenCos + cos * kGoldenSin;
     cos = turned;

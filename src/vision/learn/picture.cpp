@@ -10,13 +10,13 @@ namespace {
 
 constexpr int kShortestSide = 32;
 constexpr std::uint8_t kOpaque = 250;
-/// Larger pictures are halved: no frame shows more of them.
-constexpr int kMostPicturePixels = 1 << 20;
+/// Larger targets are halved: no frame shows more of them.
+constexpr int kMostTargetPixels = 1 << 20;
 
 /// The image's alpha; empty if none of it is transparent.
-std::optional<Plane> opacity_of(const ImageView& image) {
+std::optional<GreyImage> opacity_of(const ImageView& image) {
   if (image.format != PixelFormat::kRgba) return std::nullopt;
-  Plane opacity;
+  GreyImage opacity;
   opacity.resize(image.width, image.height);
   std::uint8_t least = 255;
   for (int y = 0; y < image.height; ++y) {
@@ -32,7 +32,7 @@ std::optional<Plane> opacity_of(const ImageView& image) {
   return opacity;
 }
 
-void lay_on_white(const Plane& opacity, Plane& grey) {
+void lay_on_white(const GreyImage& opacity, GreyImage& grey) {
   for (int y = 0; y < grey.height(); ++y) {
     for (int x = 0; x < grey.width(); ++x) {
       grey.row(y)[x] =
@@ -42,7 +42,7 @@ void lay_on_white(const Plane& opacity, Plane& grey) {
   grey.fill_margin();
 }
 
-Pyramid pyramid_from(Plane first) {
+Pyramid pyramid_from(GreyImage first) {
   Pyramid pyramid(1);
   pyramid[0] = std::move(first);
   build_levels(pyramid);
@@ -50,7 +50,7 @@ Pyramid pyramid_from(Plane first) {
 }
 
 /// Leaves kAbsent in just those pixels that something transparent has bled into.
-void mark_absent(Plane& level, const Plane* opacity) {
+void mark_absent(GreyImage& level, const GreyImage* opacity) {
   const int width = level.width();
   for (int y = 0; y < level.height(); ++y) {
     std::uint8_t* const pixels = level.row(y);
@@ -62,26 +62,26 @@ void mark_absent(Plane& level, const Plane* opacity) {
   level.fill_margin();
 }
 
-/// All but the features. `opacities` is empty if the whole picture counts.
-Reference prepare(Pyramid levels, const Pyramid& opacities) {
+/// All but the features. `opacities` is empty if the whole target counts.
+ImageTarget prepare(Pyramid levels, const Pyramid& opacities) {
   const Point size{1.0 * levels[0].width(), 1.0 * levels[0].height()};
-  Reference picture;
+  ImageTarget target;
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    if (levels[i].width() * levels[i].height() > kMostPicturePixels) continue;
-    if (picture.levels.empty()) picture.size = size * (1 / level_scale(i));
+    if (levels[i].width() * levels[i].height() > kMostTargetPixels) continue;
+    if (target.levels.empty()) target.size = size * (1 / level_scale(i));
     mark_absent(levels[i], opacities.empty() ? nullptr : &opacities[i]);
-    picture.texture.push_back(map_texture(levels[i]));
-    picture.levels.push_back(std::move(levels[i]));
+    target.texture.push_back(map_texture(levels[i]));
+    target.levels.push_back(std::move(levels[i]));
   }
-  picture.warning = judge_texture(picture);
-  return picture;
+  target.warning = texture_warning(target);
+  return target;
 }
 
-Reference prepare(const ImageView& image) {
-  Plane grey;
+ImageTarget prepare(const ImageView& image) {
+  GreyImage grey;
   copy_as_grey(image, grey);
-  if (const std::optional<Plane> opacity = opacity_of(image)) {
-    Reference cut_out = prepare(pyramid_from(grey), pyramid_from(*opacity));
+  if (const std::optional<GreyImage> opacity = opacity_of(image)) {
+    ImageTarget cut_out = prepare(pyramid_from(grey), pyramid_from(*opacity));
     if (cut_out.warning.empty()) return cut_out;
     // A logo has little but its outline, and that shows only against the paper.
     lay_on_white(*opacity, grey);
@@ -105,20 +105,20 @@ Result<Picture> Picture::learn(const ImageView& image, double width) {
                                              std::to_string(vision::kShortestSide) + " each way");
   }
 
-  const auto picture = std::make_shared<vision::Reference>(vision::prepare(image));
-  picture->pixel_length = width / picture->size.x;
-  picture->index = vision::FeatureIndex(vision::describe_views(*picture));
-  if (picture->index.size() == 0) {
-    const std::string why = picture->warning.empty() ? "it is too narrow" : picture->warning;
+  const auto target = std::make_shared<vision::ImageTarget>(vision::prepare(image));
+  target->pixel_length = width / target->size.x;
+  target->index = vision::FeatureIndex(vision::describe_views(*target));
+  if (target->index.size() == 0) {
+    const std::string why = target->warning.empty() ? "it is too narrow" : target->warning;
     return failure(ErrorCode::kBadInput, "there is nothing to track: " + why);
   }
-  return Picture(picture);
+  return Picture(target);
 }
 
-double Picture::width() const noexcept { return reference_->size.x * reference_->pixel_length; }
+double Picture::width() const noexcept { return target_->size.x * target_->pixel_length; }
 
-double Picture::height() const noexcept { return reference_->size.y * reference_->pixel_length; }
+double Picture::height() const noexcept { return target_->size.y * target_->pixel_length; }
 
-const std::string& Picture::warning() const noexcept { return reference_->warning; }
+const std::string& Picture::warning() const noexcept { return target_->warning; }
 
 }  // namespace tarsus

@@ -6,17 +6,17 @@
 namespace tarsus::detail::vision {
 namespace {
 
-/// The level that is about as large as the picture will be in a frame.
-const Plane& typical_level(const Reference& picture) {
+/// The level that is about as large as the target will be in a frame.
+const GreyImage& typical_level(const ImageTarget& target) {
   constexpr int kMostPixels = 360 * 360;
-  for (const Plane& level : picture.levels) {
+  for (const GreyImage& level : target.levels) {
     if (level.width() * level.height() <= kMostPixels) return level;
   }
-  return picture.levels.back();
+  return target.levels.back();
 }
 
 /// The grey levels from the darkest to the lightest, leaving out a few specks of each.
-int tonal_range(const Plane& level) {
+int tonal_range(const GreyImage& level) {
   std::array<int, 256> counts{};
   for (int y = 0; y < level.height(); ++y) {
     for (int x = 0; x < level.width(); ++x) ++counts[level.row(y)[x]];
@@ -29,7 +29,7 @@ int tonal_range(const Plane& level) {
   return lightest - darkest;
 }
 
-bool touches_absent(const Plane& level, const Corner& corner) {
+bool touches_absent(const GreyImage& level, const Corner& corner) {
   constexpr int kReach = 4;
   for (int y = corner.y - kReach; y <= corner.y + kReach; ++y) {
     if (std::memchr(level.row(y) + corner.x - kReach, kAbsent, 2 * kReach + 1) != nullptr)
@@ -38,8 +38,8 @@ bool touches_absent(const Plane& level, const Corner& corner) {
   return false;
 }
 
-/// The percentage of the picture that is in a cell of a coarse grid with a clear corner.
-int percent_with_corners(const Plane& level, std::span<const Corner> corners) {
+/// The percentage of the target that is in a cell of a coarse grid with a clear corner.
+int percent_with_corners(const GreyImage& level, std::span<const Corner> corners) {
   constexpr int kGrid = 6;
   std::array<bool, kGrid * kGrid> has_corner{};
   const auto cell = [&](int x, int y) {
@@ -58,7 +58,7 @@ int percent_with_corners(const Plane& level, std::span<const Corner> corners) {
   return 100 * served / std::max(present, 1);
 }
 
-/// The percentage of corners that have a twin elsewhere in the picture.
+/// The percentage of corners that have a twin elsewhere in the target.
 int percent_repeated(const Features& features) {
   constexpr int kTwinBits = 12;
   const std::size_t count = features.descriptors.size();
@@ -75,8 +75,8 @@ int percent_repeated(const Features& features) {
 
 }  // namespace
 
-Plane map_texture(const Plane& level) {
-  Plane slopes;
+GreyImage map_texture(const GreyImage& level) {
+  GreyImage slopes;
   slopes.resize(level.width(), level.height());
   const int width = level.width();
   for (int y = 0; y < level.height(); ++y) {
@@ -93,15 +93,15 @@ Plane map_texture(const Plane& level) {
   }
   slopes.fill_margin();
   for (int cell = 1; cell < kTextureCell; cell *= 2) {
-    Plane half;
+    GreyImage half;
     halve(slopes, half);
     slopes = std::move(half);
   }
   return slopes;
 }
 
-std::string judge_texture(const Reference& picture) {
-  const Plane& level = typical_level(picture);
+std::string texture_warning(const ImageTarget& target) {
+  const GreyImage& level = typical_level(target);
   if (const int range = tonal_range(level); range < 40) {
     return "the picture is faint: its tones span " + std::to_string(range) +
            " grey levels of 255, and colour is not used. Raise its contrast";
@@ -115,8 +115,8 @@ std::string judge_texture(const Reference& picture) {
   });
   Features features;
   detector.describe(8, {}, features);
-  if (features.placings.size() < 40) {
-    return "the picture has too little texture: " + std::to_string(features.placings.size()) +
+  if (features.keypoints.size() < 40) {
+    return "the picture has too little texture: " + std::to_string(features.keypoints.size()) +
            " clear corners, where 40 are needed. Plain areas, gradients and long lines give none;"
            " add detail";
   }

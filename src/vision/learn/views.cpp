@@ -5,22 +5,25 @@
 #include "tarsus/core/math.hpp"
 #include "vision/plane.hpp"
 
+// Affine view simulation, as in ASIFT (Morel and Yu, 2009), but of the target alone and with binary
+// descriptors, so that a frame costs no more than one view.
+
 namespace tarsus::detail::vision {
 namespace {
 
-/// A view's size is the root of the picture's area in it, before any slant. A picture that is
+/// A view's size is the root of the target's area in it, before any slant. A target that is
 /// larger than the largest is found in a smaller level of the frame.
 constexpr double kLargestView = 340;
 constexpr double kSmallestView = 56;
 constexpr double kSizeStep = 1.26;
 
-/// Views that squeeze the picture by one factor, in directions spread over a half turn.
-struct Slant {
+/// Views that squeeze the target by one factor, in directions spread over a half turn.
+struct Tilt {
   double squeeze;
   int directions;
 };
 /// Head on, and at 52 and 67 degrees.
-constexpr std::array<Slant, 3> kSlants{{{1, 1}, {1.62, 5}, {2.6, 8}}};
+constexpr std::array<Tilt, 3> kTilts{{{1, 1}, {1.62, 5}, {2.6, 8}}};
 
 /// Rounds by an addition, which unlike a conversion is quick in WebAssembly.
 std::uint8_t nearest_byte(float grey) {
@@ -29,33 +32,33 @@ std::uint8_t nearest_byte(float grey) {
 
 class ViewDescriber {
  public:
-  explicit ViewDescriber(const Reference& picture) : picture_(picture) {}
+  explicit ViewDescriber(const ImageTarget& target) : target_(target) {}
 
-  void describe(const Linear& view_from_picture, Features& features) {
+  void describe(const Linear& view_from_target, Features& features) {
     Bounds area;
-    for (const Point corner : rectangle({}, picture_.size)) area.add(view_from_picture * corner);
+    for (const Point corner : rectangle({}, target_.size)) area.add(view_from_target * corner);
     const Point size = area.high - area.low;
-    if (std::min(size.x, size.y) < 1.5 * kAppearanceRadius) return;
-    const Homography picture_from_view =
-        Homography::affine(view_from_picture.inverse(), area.low * -1, {});
-    draw(picture_from_view, static_cast<int>(size.x) + 1, static_cast<int>(size.y) + 1);
+    if (std::min(size.x, size.y) < 1.5 * kDescriptorRadius) return;
+    const Homography target_from_view =
+        Homography::affine(view_from_target.inverse(), area.low * -1, {});
+    draw(target_from_view, static_cast<int>(size.x) + 1, static_cast<int>(size.y) + 1);
     std::erase_if(detector_.detect(view_), [&](const Corner& corner) { return near_edge(corner); });
 
     // Small views have few corners and need them all.
-    const double pixels = view_from_picture.determinant() * picture_.size.x * picture_.size.y;
+    const double pixels = view_from_target.determinant() * target_.size.x * target_.size.y;
     const int spacing = 4 + static_cast<int>(std::sqrt(pixels) / 18);
-    detector_.describe(spacing, picture_from_view, features);
+    detector_.describe(spacing, target_from_view, features);
   }
 
  private:
-  void draw(const Homography& picture_from_view, int width, int height) {
+  void draw(const Homography& target_from_view, int width, int height) {
     drawing_.resize(static_cast<std::size_t>(width) * height + kSpareLanes);
-    render(picture_.levels, picture_from_view, width, height, drawing_.data());
+    render(target_.levels, target_from_view, width, height, drawing_.data());
     view_.resize(width, height);
     for (int y = 0; y < height; ++y) {
       const float* const from = &drawing_[static_cast<std::size_t>(y) * width];
       std::uint8_t* const to = view_.row(y);
-      // Whatever will surround the picture, mid-grey is not far from it.
+      // Whatever will surround the target, mid-grey is not far from it.
       for (int x = 0; x < width; ++x) {
         to[x] = nearest_byte(std::isnan(from[x]) ? 128.0F : from[x]);
       }
@@ -75,19 +78,19 @@ class ViewDescriber {
     return false;
   }
 
-  const Reference& picture_;
+  const ImageTarget& target_;
   std::vector<float> drawing_;
-  Plane view_;
+  GreyImage view_;
   FeatureDetector detector_;
 };
 
 }  // namespace
 
-Features describe_views(const Reference& picture) {
-  ViewDescriber describer(picture);
+Features describe_views(const ImageTarget& target) {
+  ViewDescriber describer(target);
   Features features;
-  const double own_size = std::sqrt(picture.size.x * picture.size.y);
-  for (const auto [squeeze, directions] : kSlants) {
+  const double own_size = std::sqrt(target.size.x * target.size.y);
+  for (const auto [squeeze, directions] : kTilts) {
     for (int direction = 0; direction < directions; ++direction) {
       const auto [sin, cos] = sin_cos(kPi * direction / directions);
       for (double size = kLargestView; size >= kSmallestView; size /= kSizeStep) {
