@@ -40,7 +40,7 @@ TARSUS_EXPORT(state_set)(const Held<Graph>* graph, GraphState* state, int parame
 }
 
 TARSUS_EXPORT(state_current)(const GraphState* state, std::size_t layer)->int {
-  return detail::plays_of(*state, layer).back().state;
+  return detail::active_states(*state, layer).back().state;
 }
 
 TARSUS_EXPORT(state_update)(const Held<Graph>* graph, GraphState* state, double seconds)->void {
