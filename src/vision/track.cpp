@@ -8,7 +8,7 @@
 namespace tarsus::detail::vision {
 namespace {
 
-/// From the solver's spaces (see planar.hpp) to the public ones, and back.
+/// From the solver's spaces (see planar_pose.hpp) to the public ones, and back.
 class Spaces {
  public:
   explicit Spaces(const ImageTarget& target)
