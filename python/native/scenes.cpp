@@ -8,6 +8,7 @@
 #include "tarsus/bake/arrays.hpp"
 #include "tarsus/bake/fit.hpp"
 #include "tarsus/pipeline/convert.hpp"
+#include "tarsus/pipeline/open.hpp"
 #include "tarsus/pipeline/retarget.hpp"
 #include "tarsus/scene/frames.hpp"
 
