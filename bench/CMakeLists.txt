@@ -1,7 +1,5 @@
 # The workloads of `tarsus bench`, for targets that cannot build the whole program.
-tarsus_add_program(tarsus_workloads
-  SOURCES workloads_main.cpp "${PROJECT_SOURCE_DIR}/src/pipeline/workloads.cpp"
-  USES anim)
+tarsus_add_program(tarsus_workloads SOURCES workloads_main.cpp USES bench_job)
 
 if(CMAKE_CROSSCOMPILING)
   return()
@@ -21,9 +19,8 @@ if(NOT TARSUS_BUILD_TOOLS)
   return()
 endif()
 
-find_package(FastFloat CONFIG REQUIRED)
 tarsus_add_program(bvh_bench
-  SOURCES formats/bvh_bench.cpp USES formats LIBRARIES FastFloat::fast_float)
+  SOURCES formats/bvh_bench.cpp USES formats LIBRARIES headers_fast_float)
 
 find_package(Eigen3 3.3 CONFIG QUIET)
 find_package(orocos_kdl CONFIG QUIET)

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "pipeline/workloads.hpp"
 #include "tarsus/anim/archive.hpp"
+#include "tarsus/jobs/bench.hpp"
 
 int main(int argc, char** argv) {
   std::vector<tarsus::Archive> archives;

@@ -15,6 +15,17 @@ function(_tarsus_borrow_host_headers target)
   target_include_directories(${target} INTERFACE "${borrowed}")
 endfunction()
 
+# tarsus_header_library(<name> <entry>) makes headers_<name> of a library that is only headers.
+function(tarsus_header_library name entry)
+  add_library(headers_${name} INTERFACE IMPORTED GLOBAL)
+  if(CMAKE_CROSSCOMPILING)
+    _tarsus_borrow_host_headers(headers_${name} ${entry})
+  else()
+    find_path(headers_${name}_INCLUDE_DIR ${entry} REQUIRED)
+    target_include_directories(headers_${name} INTERFACE "${headers_${name}_INCLUDE_DIR}")
+  endif()
+endfunction()
+
 add_library(tarsus_expected INTERFACE IMPORTED GLOBAL)
 add_library(tarsus_highway INTERFACE IMPORTED GLOBAL)
 add_library(tarsus_xxhash INTERFACE IMPORTED GLOBAL)

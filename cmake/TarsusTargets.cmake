@@ -28,7 +28,7 @@ function(_tarsus_configure target exceptions)
   endif()
 
   # These do little arithmetic, so under the sanitizers optimising them costs more than it saves.
-  if(NOT MSVC AND target MATCHES "^tarsus(_config|_formats|_pipeline|_servo)?$")
+  if(NOT MSVC AND target MATCHES "^tarsus($|.*_(config|formats?|jobs?|json|text|fields|servo)$)")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O0>)
   endif()
   if(NOT exceptions)
@@ -43,14 +43,12 @@ endfunction()
 function(tarsus_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg EXCEPTIONS "" "SOURCES;USES;LIBRARIES")
   set(target tarsus_${name})
-  # A module may get all its sources from the folders inside it.
-  if(NOT arg_SOURCES)
-    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-    set(arg_SOURCES "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
-  endif()
   add_library(${target} STATIC ${arg_SOURCES})
   add_library(tarsus::${name} ALIAS ${target})
   _tarsus_configure(${target} ${arg_EXCEPTIONS})
+  if(CMAKE_CURRENT_SOURCE_DIR MATCHES "/src/[a-z]+$")
+    set_property(GLOBAL APPEND PROPERTY TARSUS_LIBRARIES ${name})
+  endif()
   # Another project builds only what it links.
   if(NOT Tarsus_IS_TOP_LEVEL)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
@@ -63,6 +61,28 @@ function(tarsus_add_module name)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   list(TRANSFORM arg_USES PREPEND tarsus::)
   target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
+endfunction()
+
+# tarsus_add_group(<name> <module>...) makes tarsus::<name>, which links them all.
+function(tarsus_add_group name)
+  add_library(tarsus_${name} INTERFACE)
+  add_library(tarsus::${name} ALIAS tarsus_${name})
+  list(TRANSFORM ARGN PREPEND tarsus:: OUTPUT_VARIABLE parts)
+  target_link_libraries(tarsus_${name} INTERFACE ${parts})
+  set_property(GLOBAL APPEND PROPERTY TARSUS_LIBRARIES ${name})
+endfunction()
+
+# For a file that wraps a library that throws.
+function(tarsus_allow_exceptions file)
+  set_source_files_properties(${file} PROPERTIES
+    COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/EHsc,-fexceptions> SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
+# For a file that runs for a moment and is slow to optimise.
+function(tarsus_optimise_lightly file)
+  if(NOT MSVC)
+    set_property(SOURCE ${file} PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  endif()
 endfunction()
 
 # tarsus_add_program(<name> [EXCEPTIONS] ...) makes the executable bin/<name>.
@@ -87,15 +107,4 @@ function(tarsus_add_test name)
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES LABELS ${name})
-endfunction()
-
-# tarsus_add_folder(<path>) adds a folder of the project, then each folder in it that has a
-# CMakeLists.txt: a format, a family of commands, or their tests.
-function(tarsus_add_folder folder)
-  file(GLOB own CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-  file(GLOB parts CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*/CMakeLists.txt")
-  foreach(list IN LISTS own parts)
-    cmake_path(GET list PARENT_PATH part)
-    add_subdirectory("${part}")
-  endforeach()
 endfunction()

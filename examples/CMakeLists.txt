@@ -52,7 +52,7 @@ set_tests_properties(Example.BakesAMannequin PROPERTIES FIXTURES_SETUP mannequin
 # `expected` follows from the mannequin's measurements by the reasoning in each program's comments.
 function(add_character_example name test expected)
   tarsus_add_program(example_${name}
-    SOURCES characters/${name}.cpp USES config LIBRARIES Threads::Threads)
+    SOURCES characters/${name}.cpp USES graph_config LIBRARIES Threads::Threads)
   add_test(NAME Example.${test} COMMAND example_${name} mannequin.tarsus ${ARGN})
   set_tests_properties(Example.${test} PROPERTIES FIXTURES_REQUIRED mannequin
     PASS_REGULAR_EXPRESSION "${expected}")

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <cstring>
 
-#include "pipeline/vertices.hpp"
 #include "targets.hpp"
 #include "tarsus/anim/format.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
+#include "tarsus/jobs/inspect.hpp"
 #include "tarsus/play/playback.hpp"
 
 namespace tarsus::fuzz {

@@ -1,13 +1,12 @@
-#include "config/graph/read_script.hpp"
-#include "formats/csv/angles.hpp"
 #include "formats/image/exif.hpp"
 #include "targets.hpp"
 #include "tarsus/config/calibration.hpp"
 #include "tarsus/config/graph.hpp"
 #include "tarsus/config/robot.hpp"
+#include "tarsus/formats/csv.hpp"
 #include "tarsus/formats/urdf.hpp"
+#include "tarsus/jobs/retarget.hpp"
 #include "tarsus/pipeline/recipe.hpp"
-#include "tarsus/pipeline/retarget.hpp"
 
 namespace tarsus::fuzz {
 namespace {

@@ -25,10 +25,10 @@ packages_for() {
     runtime) echo g++ cmake:cmake ninja-build:ninja libexpected-dev libhwy-dev libxxhash-dev ;;
     tools)
       echo libtinygltf-dev nlohmann-json3-dev libfast-float-dev libcli11-dev libfmt-dev libtbb-dev \
-        libtomlplusplus-dev liburdfdom-dev libtinyxml2-dev libassimp-dev libdraco-dev \
+        libtomlplusplus-dev rapidjson-dev liburdfdom-dev libtinyxml2-dev libassimp-dev libdraco-dev \
         libmeshoptimizer-dev libstb-dev libcpp-httplib-dev pkgconf:pkg-config zlib1g-dev
       ;;
-    robots) echo nlohmann-json3-dev libcli11-dev libfmt-dev libtomlplusplus-dev ;;
+    robots) echo nlohmann-json3-dev libcli11-dev libfmt-dev libtomlplusplus-dev rapidjson-dev ;;
     kdl) echo liborocos-kdl-dev libeigen3-dev ;;
     opencv) echo libopencv-calib3d-dev libopencv-features2d-dev ;;
     sample) echo assimp-testmodels ;;
@@ -36,13 +36,13 @@ packages_for() {
     node) echo nodejs:node npm:npm ;;
     aarch64) echo g++-aarch64-linux-gnu qemu-user:qemu-aarch64 ;;
     wasm)
-      echo clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 \
+      echo clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 rapidjson-dev \
         libclang-rt-19-dev-wasm32 nodejs:node
       ;;
-    threads) echo clang-19 libclang-rt-19-dev libtomlplusplus-dev ;;
-    mingw) echo g++-mingw-w64-x86-64-posix libtomlplusplus-dev wine wine64 ;;
+    threads) echo clang-19 libclang-rt-19-dev libtomlplusplus-dev rapidjson-dev ;;
+    mingw) echo g++-mingw-w64-x86-64-posix libtomlplusplus-dev rapidjson-dev wine wine64 ;;
     deb) echo dpkg-dev file:file ;;
-    web) echo llvm-19 npm:npm libtinygltf-dev nlohmann-json3-dev libfast-float-dev ;;
+    web) echo llvm-19 rapidjson-dev npm:npm libtinygltf-dev nlohmann-json3-dev libfast-float-dev ;;
     browser) echo chromium:chromium ;;
     format) echo git:git clang-format-19:clang-format-19 ;;
     lint) echo clang-tidy-22:clang-tidy-22 shellcheck:shellcheck ;;

@@ -9,8 +9,8 @@
 #include <kdl/chainiksolverpos_lma.hpp>
 
 #include "legs/robots.hpp"
+#include "tarsus/jobs/robot.hpp"
 #include "tarsus/legs/posing.hpp"
-#include "tarsus/pipeline/robot.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -1,32 +1,18 @@
 // Compressed motion.
 
-#include "pipeline/extensions.hpp"
 #include "sampling.hpp"
-#include "tarsus/bake/compress.hpp"
-#include "tarsus/bake/locomotion.hpp"
+#include "tarsus/jobs/compress.hpp"
 #include "tarsus/pipeline/open.hpp"
 
 namespace tarsus::python {
 namespace {
 
-nb::tuple compressed(const Scene& source, std::optional<double> error, std::optional<double> shell,
-                     std::optional<double> rate, bool fast, bool meshes) {
-  const CompressOptions options{.error = error,
-                                .shell = shell,
-                                .rate = rate,
-                                .effort = fast ? Effort::kFast : Effort::kDefault,
-                                .meshes = meshes};
-  const Compressed result = checked(without_gil([&] {
-    Scene scene = source;
-    return find_locomotion(scene).and_then([&] { return compress(scene, options); });
-  }));
-  nb::list reports;
-  for (const ClipReport& clip : result.clips) {
-    reports.append(nb::make_tuple(to_text(clip.name), clip.frames, clip.raw_bytes, clip.bytes,
-                                  clip.max_error, clip.max_error_between_frames, clip.error_bound,
-                                  clip.is_loosened, clip.track_error_bound));
-  }
-  return nb::make_tuple(nb::bytes(result.archive.data(), result.archive.size()), reports);
+nb::tuple compressed(const Scene& scene, const nb::dict& options, const Progress& on_progress) {
+  const auto settings = options_of<Compression>(options);
+  CompressedScene result = checked(
+      without_gil([&] { return compress_scene(scene, settings, context_with(on_progress)); }));
+  return nb::make_tuple(nb::bytes(result.archive.data(), result.archive.size()),
+                        report_of(std::move(result.report)));
 }
 
 Archive archive_in(const nb::bytes& bytes) {
@@ -59,13 +45,10 @@ void bind_archives(nb::module_& module) {
       .def("times", stored_times)
       .def("sample", sample_archive, WithoutGil())
       .def("decompress", decompress, WithoutGil());
-  module.def("is_named_as_source", [](const std::string& path) {
-    return detail::has_source_extension(detail::to_path(path));
-  });
+  module.def("is_named_as_source",
+             [](const std::string& path) { return detail::has_source_extension(to_path(path)); });
   module.def("archive_in", archive_in);
   module.def("compress", compressed);
-  module.attr("DEFAULT_ERROR") = CompressOptions().default_error;
-  module.attr("DEFAULT_TRACK_ERROR") = kDefaultTrackError;
 }
 
 }  // namespace tarsus::python

@@ -13,6 +13,7 @@
 
 #include "tarsus/core/bytes.hpp"
 #include "tarsus/core/result.hpp"
+#include "tarsus/jobs/context.hpp"
 
 // What the files of `tarsus._core` share. Python has checked the shape of every array that it
 // passes, and makes those that are to be filled.
@@ -26,9 +27,10 @@ template <class Number>
 using Room = nb::ndarray<Number, nb::c_contig, nb::device::cpu>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
-/// Becomes a tarsus.TarsusError.
+/// Becomes an exception of tarsus._errors.
 struct Thrown {
   Error error;
+  const char* class_name = "TarsusError";
 };
 
 template <class T>
@@ -70,6 +72,35 @@ auto without_gil(Work work) {
   return work();
 }
 
+/// Requires what _record.plain() gives.
+[[nodiscard]] Value value_of(nb::handle object);
+[[nodiscard]] nb::object object_of(const Value& value);
+
+template <class Options>
+[[nodiscard]] Options options_of(const nb::dict& keywords) {
+  Result<Options> options = from_value<Options>(value_of(keywords), Spelling::kSnake);
+  if (!options) throw Thrown{options.error(), "OptionError"};
+  return std::move(*options);
+}
+
+template <class Report>
+[[nodiscard]] nb::object report_of(Report report) {
+  return object_of(to_value(std::move(report), Spelling::kSnake));
+}
+
+[[nodiscard]] inline nb::list to_notes(std::span<const std::string> notes) {
+  nb::list list;
+  for (const std::string& note : notes) list.append(to_text(respell(note, Spelling::kSnake)));
+  return list;
+}
+
+/// One that does not throw.
+using Progress = std::optional<nb::callable>;
+
+/// The desktop's, with threads. `on_progress` must outlive it.
+[[nodiscard]] JobContext context_with(const Progress& on_progress = {});
+
+void bind_characters(nb::module_& module);
 void bind_scenes(nb::module_& module);
 void bind_archives(nb::module_& module);
 void bind_robots(nb::module_& module);

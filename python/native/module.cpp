@@ -1,6 +1,8 @@
 #include "binding.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/core/units.hpp"
+#include "tarsus/fields/types.hpp"
+#include "tarsus/pipeline/recipe.hpp"
 
 namespace tarsus::python {
 namespace {
@@ -9,11 +11,26 @@ void translate(const std::exception_ptr& exception, void* /*payload*/) {
   try {
     std::rethrow_exception(exception);
   } catch (const Thrown& thrown) {
-    const nb::object error = nb::module_::import_("tarsus._errors")
-                                 .attr("error_of")(static_cast<int>(thrown.error.code()),
-                                                   to_text(thrown.error.message()));
+    const Value code = types::error_code().write(thrown.error.code(), Spelling::kSnake);
+    const nb::object error =
+        nb::module_::import_("tarsus._errors")
+            .attr(thrown.class_name)(to_text(respell(thrown.error.message(), Spelling::kSnake)),
+                                     code.text);
     PyErr_SetObject(error.type().ptr(), error.ptr());
   }
+}
+
+void check_options(const std::string& table, const nb::dict& options) {
+  if (table == "CompressOptions") static_cast<void>(options_of<Compression>(options));
+  if (table == "EditOptions") static_cast<void>(options_of<EditOptions>(options));
+  if (table == "RetargetOptions") static_cast<void>(options_of<Retargeting>(options));
+  if (table == "SaveOptions") static_cast<void>(options_of<SaveOptions>(options));
+}
+
+template <class Job>
+nb::object run_job(const nb::dict& options, const Progress& on_progress) {
+  const auto job = options_of<Job>(options);
+  return report_of(checked(without_gil([&] { return run(job, context_with(on_progress)); })));
 }
 
 }  // namespace
@@ -31,8 +48,15 @@ NB_MODULE(_core, module) {
     const tarsus::Bytes content = python::view_of(bytes);
     python::checked(python::without_gil([&] { return tarsus::write_file(path, content); }));
   });
+  module.def("check_options", python::check_options);
+  module.def("run_compress", python::run_job<tarsus::CompressJob>);
+  module.def("run_convert", python::run_job<tarsus::ConvertJob>);
+  module.def("run_retarget", python::run_job<tarsus::RetargetJob>);
+  module.def("run_walk", python::run_job<tarsus::WalkJob>);
+  module.def("run_play", python::run_job<tarsus::PlayJob>);
   python::bind_scenes(module);
   python::bind_archives(module);
+  python::bind_characters(module);
   python::bind_robots(module);
   python::bind_servos(module);
 }

@@ -1,13 +1,11 @@
 // Robots: kinematics in batches, and the gait controller.
 
-#include <nanobind/stl/array.h>
-
 #include <cmath>
 
 #include "binding.hpp"
+#include "tarsus/config/walker.hpp"
+#include "tarsus/jobs/robot.hpp"
 #include "tarsus/legs/posing.hpp"
-#include "tarsus/pipeline/robot.hpp"
-#include "tarsus/pipeline/robot_clip.hpp"
 
 namespace tarsus::python {
 namespace {
@@ -20,13 +18,10 @@ struct Frame {
   [[nodiscard]] Transformd transform() const { return {position, normalized(rotation)}; }
 };
 
-OpenedRobot open_named(const std::string& name, const std::vector<std::string>& feet,
-                       const std::optional<std::array<double, 3>>& foot_offset,
-                       std::optional<double> stance_height) {
-  RobotSource source{.name = name, .stance_height = stance_height};
-  for (const std::string& link : feet) source.urdf.feet.push_back({link});
-  if (const auto& at = foot_offset) source.urdf.foot_offset = Vec3d{(*at)[0], (*at)[1], (*at)[2]};
-  return checked(open_robot(source));
+OpenedRobot open_named(const std::string& name, const nb::dict& options) {
+  auto source = options_of<RobotSource>(options);
+  source.name = name;
+  return checked(without_gil([&] { return open_robot(source); }));
 }
 
 nb::tuple describe_robot(const OpenedRobot& opened) {
@@ -45,7 +40,7 @@ nb::tuple describe_robot(const OpenedRobot& opened) {
   nb::list gaits;
   for (const std::string_view gait : gait_names(robot)) gaits.append(to_text(gait));
   for (const Gait& gait : opened.gaits) gaits.append(to_text(gait.name));
-  return nb::make_tuple(to_text(robot.name()), links, joints, legs, gaits, to_texts(opened.notes));
+  return nb::make_tuple(to_text(robot.name()), links, joints, legs, gaits, to_notes(opened.notes));
 }
 
 void write_stance(const OpenedRobot& opened, const Room<double>& body, const Room<double>& feet) {
@@ -95,9 +90,9 @@ nb::str explain_one(const OpenedRobot& opened, const Doubles& body, const Double
       PoseSolver(opened.robot).explain(goal_at(body, feet, 0, opened.robot.legs().size())));
 }
 
-Walker start_walker(const OpenedRobot& opened, const std::string& gait,
-                    std::optional<double> step_height, std::optional<nb::callable> ground) {
-  WalkerOptions options{.step_height = step_height};
+Walker start_walker(const OpenedRobot& opened, const std::string& gait, const nb::dict& settings,
+                    std::optional<nb::callable> ground) {
+  auto options = options_of<WalkerOptions>(settings);
   // A tick may not throw. Python's side has made a function that does not, and gives NaN instead.
   if (ground)
     options.ground = [ground = *ground](double x, double y) {
@@ -105,15 +100,6 @@ Walker start_walker(const OpenedRobot& opened, const std::string& gait,
     };
   return checked(
       Walker::create(opened.robot, checked(open_gait(opened, gait)), std::move(options)));
-}
-
-nb::tuple walker_state(const Walker& walker) {
-  const WalkState& state = walker.state();
-  const auto [p, q, scale] = state.body;
-  std::vector<bool> planted;
-  for (const WalkingFoot& foot : state.feet) planted.push_back(foot.planted);
-  return nb::make_tuple(state.angles, std::array{p.x, p.y, p.z, q.x, q.y, q.z, q.w}, planted,
-                        state.margin, state.distance, state.speed_share, state.at_rest);
 }
 
 Scene scene_of_frames(const OpenedRobot& opened, const std::string& name, double rate,
@@ -146,7 +132,8 @@ void bind_robots(nb::module_& module) {
       .def("walker", start_walker)
       .def("scene_of", scene_of_frames, WithoutGil());
   nb::class_<Walker>(module, "Walker")
-      .def("state", walker_state)
+      .def("state", [](const Walker& walker) { return report_of(FlatWalkState(walker.state())); })
+      .def("is_static", &Walker::is_static)
       .def("set_gait",
            [](Walker& walker, const OpenedRobot& opened, const std::string& gait) {
              checked(walker.set_gait(checked(open_gait(opened, gait))));
@@ -155,7 +142,7 @@ void bind_robots(nb::module_& module) {
                       std::optional<double> height, double roll, double pitch, bool sit) {
         walker.tick({forward, sideways, turn, height, roll, pitch, sit}, seconds);
       });
-  module.def("open_robot", open_named, WithoutGil());
+  module.def("open_robot", open_named);
 }
 
 }  // namespace tarsus::python

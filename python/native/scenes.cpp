@@ -1,31 +1,23 @@
 // Exact motion: reading, making, changing and writing it.
 
-#include <nanobind/stl/map.h>
-
 #include "pickling.hpp"
-#include "pipeline/convert/axis_names.hpp"
 #include "sampling.hpp"
 #include "tarsus/bake/arrays.hpp"
 #include "tarsus/bake/fit.hpp"
-#include "tarsus/pipeline/convert.hpp"
+#include "tarsus/jobs/convert.hpp"
+#include "tarsus/jobs/retarget.hpp"
 #include "tarsus/pipeline/open.hpp"
-#include "tarsus/pipeline/retarget.hpp"
 #include "tarsus/scene/frames.hpp"
 
 namespace tarsus::python {
 namespace {
 
 using Names = std::vector<std::string>;
-using Pairs = std::vector<std::tuple<std::string, std::string, std::string>>;
 
-nb::tuple open_any(const std::string& path, std::optional<double> unit,
-                   std::optional<std::string> skeleton, bool allow_outside_files) {
-  Source source = checked(without_gil([&] {
-    return open_scene(path, {.unit = unit,
-                             .allow_outside_files = allow_outside_files,
-                             .skeleton = std::move(skeleton)});
-  }));
-  return nb::make_tuple(std::move(source.scene), source.unit, to_texts(source.notes));
+nb::tuple open_any(const std::string& path, const nb::dict& options) {
+  const auto read = options_of<ReadOptions>(options);
+  Source source = checked(without_gil([&] { return open_scene(path, read); }));
+  return nb::make_tuple(std::move(source.scene), source.unit, to_notes(source.notes));
 }
 
 Scene rig_of(const Names& names, const std::vector<int>& parents, const Doubles& rest) {
@@ -55,56 +47,49 @@ Scene with_fit(Scene scene, const std::string& name, double rate, const Doubles&
   return with_clip(scene, fit_rotations(scene, name, rate, items_of<const Vec3d>(positions)));
 }
 
-Scene with_contacts(Scene scene, Names feet) {
+Scene with_contacts(const Scene& source, const nb::dict& options) {
+  const auto locomotion = options_of<LocomotionOptions>(options);
+  const nb::gil_scoped_release released;
+  Scene scene = source;
   for (SourceClip& clip : scene.clips) {
     clip.contacts.clear();
     clip.root_motion = {};
   }
-  checked(find_locomotion(scene, {.feet = std::move(feet)}));
+  checked(find_locomotion(scene, locomotion));
   return scene;
 }
 
-Scene edited(Scene scene, const std::optional<Names>& clips, std::optional<double> from,
-             std::optional<double> to, bool loop, bool in_place, std::optional<double> rate,
-             double scale, const std::string& up,
-             const std::map<std::string, std::string>& renames) {
-  const ClipChanges changes{
-      .from = from, .to = to, .loop = loop, .in_place = in_place, .rate = rate};
-  Edits edits{
-      .up = checked(parse_axis(up)), .scale = scale, .rename = renames, .other_clips = changes};
-  if (clips) edits.other_clips.reset();
-  for (const std::string& name : clips.value_or(Names{}))
-    edits.clips.push_back({name, name, changes});
-  checked(apply_edits(scene, edits));
+Scene edited(const Scene& source, const nb::dict& options) {
+  const auto given = options_of<EditOptions>(options);
+  const nb::gil_scoped_release released;
+  Scene scene = source;
+  checked(apply_edits(scene, given.edits, given.locomotion));
   return scene;
 }
 
-nb::tuple retargeted(const Scene& source, Scene rig, const std::optional<Pairs>& map,
-                     bool plant_feet) {
-  RetargetOptions options{.plant_feet = plant_feet};
-  if (map) {
-    std::vector<JointPair>& pairs = options.map.emplace();
-    for (const auto& [role, from, to] : *map) pairs.push_back({role, from, to});
-  }
-  Retargeted moved = checked(without_gil([&] { return retarget(source, rig, options); }));
-  rig.clips = std::move(moved.clips);
-  return nb::make_tuple(std::move(rig), to_texts(moved.notes));
+nb::tuple retargeted(const Scene& source, const Scene& rig, const nb::dict& options) {
+  const auto settings = options_of<Retargeting>(options);
+  Names notes;
+  RetargetedScene moved = checked(without_gil(
+      [&] { return retarget_scene(source, rig, settings, context_with().keeping(notes)); }));
+  return nb::make_tuple(std::move(moved.scene), to_notes(notes));
 }
 
 nb::list matched(const Scene& source, const Scene& rig) {
   nb::list pairs;
   for (const JointPair& pair : without_gil([&] { return match_joints(source, rig); }))
-    pairs.append(nb::make_tuple(pair.role, to_text(pair.source), to_text(pair.target)));
+    pairs.append(report_of(pair));
   return pairs;
 }
 
-nb::tuple saved(const Scene& scene, const std::string& path, double unit, const std::string& order,
-                bool meshes) {
-  const SaveOptions options{{unit, checked(parse_rotation_order(order))}, meshes};
-  const Saved result = checked(without_gil([&] { return save_scene(scene, path, options); }));
+nb::tuple saved(const Scene& scene, const std::string& path, const nb::dict& options) {
+  const auto save = options_of<SaveOptions>(options);
+  Names notes;
   nb::list paths;
-  for (const SavedFile& file : result.files) paths.append(to_text(file.path));
-  return nb::make_tuple(paths, to_texts(result.notes));
+  for (const SavedFile& file : checked(
+           without_gil([&] { return save_scene(scene, path, save, desktop().keeping(notes)); })))
+    paths.append(to_text(file.path));
+  return nb::make_tuple(paths, to_notes(notes));
 }
 
 nb::list clips_of_scene(const Scene& scene) {
@@ -132,8 +117,8 @@ void bind_scenes(nb::module_& module) {
       .def("sample", sample_scene, WithoutGil())
       .def("with_frames", with_frames, WithoutGil())
       .def("with_fit", with_fit, WithoutGil())
-      .def("with_contacts", with_contacts, WithoutGil())
-      .def("edited", edited, WithoutGil())
+      .def("with_contacts", with_contacts)
+      .def("edited", edited)
       .def("retargeted", retargeted)
       .def("matched", matched)
       .def("save", saved)

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "binding.hpp"
-#include "pipeline/servo/servos.hpp"
-#include "tarsus/pipeline/robot_clip.hpp"
+#include "tarsus/jobs/robot.hpp"
+#include "tarsus/jobs/servos.hpp"
 #include "tarsus/servo/rig.hpp"
 
 namespace tarsus::python {
@@ -18,13 +18,8 @@ class Servos {
       : robot_(opened.robot) {
     CalibrationSource source{.path = calibration};
     if (protocol) source.protocol = checked(parse_protocol(*protocol));
-    const OpenedCalibration found = checked(open_calibration(robot_, robot_name, source));
-    if (const Result<void> measured = require_measured(found); !measured && !uncalibrated) {
-      throw Thrown{
-          {ErrorCode::kBadInput,
-           measured.error().message() +
-               ". Run 'tarsus robot calibrate' or, with the horns off, pass uncalibrated=True"}};
-    }
+    const OpenedCalibration found = checked(open_calibration(robot_, robot_name, source, disk()));
+    if (!uncalibrated) checked(require_measured(found));
     bus_ = checked(open_bus(port, found.calibration.controller));
     rig_ = std::make_unique<ServoRig>(checked(ServoRig::create(found.calibration, *bus_, clock_)));
   }

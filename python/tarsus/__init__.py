@@ -1,31 +1,56 @@
-"""Skeletal motion into NumPy and back, and robots with legs.
+"""Skeletal motion into NumPy and back, characters, and robots with legs.
 
 Lengths are metres, times seconds and angles radians. Quaternions are x, y, z, w. Animation has y
 up and robots have z up.
 """
 
+from ._character import Character, Graph
 from ._core import __version__
-from ._errors import TarsusError
-from ._motion import Archive, ClipReport, JointPair, Scene
+from ._declared import (
+    ClipReport,
+    CompressReport,
+    ConvertReport,
+    JointPair,
+    PlayReport,
+    RetargetReport,
+    WalkReport,
+    WalkState,
+)
+from ._errors import OptionError, TarsusError
+from ._jobs import compress, convert, play, retarget, walk
+from ._motion import Archive, Scene
 from ._rig import Clip, Contact, Event
 from ._robot import Leg, Robot, Solutions
 from ._servos import Servos
-from ._walker import Walker, WalkState
+from ._walker import Walker
 
 __all__ = [
     "Archive",
+    "Character",
     "Clip",
     "ClipReport",
+    "CompressReport",
     "Contact",
+    "ConvertReport",
     "Event",
+    "Graph",
     "JointPair",
     "Leg",
+    "OptionError",
+    "PlayReport",
+    "RetargetReport",
     "Robot",
     "Scene",
     "Servos",
     "Solutions",
     "TarsusError",
+    "WalkReport",
     "WalkState",
     "Walker",
     "__version__",
+    "compress",
+    "convert",
+    "play",
+    "retarget",
+    "walk",
 ]

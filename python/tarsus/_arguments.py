@@ -2,18 +2,22 @@
 
 import math
 import os
-from collections.abc import Iterable
+import pathlib
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._errors import TarsusError
 
 Floats = NDArray[np.floating[Any]]
 Path = str | os.PathLike[str]
 #: Metres, or a text with a unit: "0.1mm", "cm".
 Length = float | str
+#: Told the fraction of the work that is done, from 0 to 1.
+Progress = Callable[[float], object] | None
 
 
 def floats(name: str, value: ArrayLike, *shape: int | str, finite: bool = True) -> Floats:
@@ -61,12 +65,17 @@ def positive(name: str, value: float) -> float:
     return float(value)
 
 
-def metres(name: str, value: Length) -> float:
+def maybe_metres(name: str, value: Length | None) -> float | None:
+    if value is None:
+        return None
     return positive(name, _core.parse_length(value) if isinstance(value, str) else value)
 
 
-def maybe_metres(name: str, value: Length | None) -> float | None:
-    return None if value is None else metres(name, value)
+def read_bytes(path: Path) -> bytes:
+    try:
+        return pathlib.Path(path).read_bytes()
+    except OSError as error:
+        raise TarsusError(f"{os.fspath(path)}: {error.strerror}", "io") from error
 
 
 def names(value: str | Iterable[str]) -> list[str]:

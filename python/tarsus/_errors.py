@@ -1,7 +1,3 @@
-# In the order of the C++ ErrorCode.
-_CODES = ("io", "bad-input", "unsupported", "limit", "invalid-argument", "no-solution")
-
-
 class TarsusError(Exception):
     """A failure, with a sentence for people and a `code` for programs.
 
@@ -14,5 +10,5 @@ class TarsusError(Exception):
         self.code = code
 
 
-def error_of(code: int, message: str) -> TarsusError:
-    return TarsusError(message, _CODES[code])
+class OptionError(TarsusError, ValueError, TypeError):
+    """A keyword that is unknown, missing, or has a value that it cannot take."""

@@ -1,60 +1,30 @@
 """Scenes, which are exact, and archives, which are compressed. Neither ever changes."""
 
-import math
 import os
-import pathlib
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Self
+from collections.abc import Iterable
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Length, Path, floats, maybe_metres, metres, names, positive
+from ._arguments import Length, Path, Progress, floats, names, positive, read_bytes
 from ._core import __version__
+from ._declared import (
+    ClipReport,
+    CompressOptions,
+    CompressReport,
+    EditOptions,
+    JointPair,
+    LocomotionOptions,
+    ReadOptions,
+    RetargetOptions,
+    SaveOptions,
+)
 from ._errors import TarsusError
+from ._record import Guard, plain, takes
 from ._rig import Rig
-
-
-class _ClipFields(NamedTuple):
-    name: str
-    frames: int
-    raw_bytes: int
-    bytes: int
-    max_error: float
-    max_error_between_frames: float
-
-
-class ClipReport(_ClipFields):
-    """What compression did to one clip. Errors are metres.
-
-    `max_error` is proved: no point is farther off at any time. `max_error_between_frames` is
-    measured half-way between frames, and is no more than that. As with `os.stat_result`, the tuple
-    keeps its length, so `error_bound` and `is_loosened` are only attributes.
-    """
-
-    #: The bound that the clip was held to, which `max_error` is within.
-    error_bound: float = math.inf
-    #: Whether single precision could not hold the default error, so that `error_bound` is more.
-    is_loosened: bool = False
-
-    def _replace(self, /, **fields: Any) -> Self:
-        report = super()._replace(**fields)
-        vars(report).update(vars(self))
-        return report
-
-    def __repr__(self) -> str:
-        bound = f"error_bound={self.error_bound!r}, is_loosened={self.is_loosened!r}"
-        return f"{super().__repr__().removesuffix(')')}, {bound})"
-
-
-class JointPair(NamedTuple):
-    """A joint of the source, and the one of the rig that follows it. "" stands for none."""
-
-    role: str
-    source: str
-    target: str
 
 
 class Scene(Rig):
@@ -70,25 +40,13 @@ class Scene(Rig):
         self.notes: tuple[str, ...] = tuple(notes)
 
     @staticmethod
-    def open(
-        path: Path,
-        *,
-        unit: Length | None = None,
-        skeleton: Path | None = None,
-        allow_outside_files: bool = False,
-    ) -> "Scene":
+    @takes(ReadOptions)
+    def open(path: Path, **options: Unpack[ReadOptions]) -> "Scene":
         """Reads BVH, glTF, GLB, FBX, COLLADA, ozz or a robot, or decompresses a .tarsus file.
 
-        `unit` is the length of the file's unit. BVH has none, so without it Tarsus guesses and
-        says so in the `notes`. `skeleton` is that of an ozz animation.
+        BVH has no unit, so without `unit` Tarsus guesses and says so in the `notes`.
         """
-        native, found, notes = _core.open(
-            os.fspath(path),
-            maybe_metres("unit", unit),
-            None if skeleton is None else os.fspath(skeleton),
-            allow_outside_files,
-        )
-        return Scene(native, found, notes)
+        return Scene(*_core.open(os.fspath(path), plain(options)))
 
     @staticmethod
     def from_joints(
@@ -141,93 +99,67 @@ class Scene(Rig):
         fitted = self._native.with_fit(name, positive("rate", rate), points, not self.offsets.any())
         return Scene(fitted, self.unit)
 
-    def find_locomotion(self, feet: Iterable[str] = ()) -> "Scene":
-        """The same with each clip's `contacts` and root motion. `feet` are by default found."""
-        return Scene(self._native.with_contacts(names(feet)), self.unit, self.notes)
-
-    def edit(
-        self,
-        *,
-        clips: Iterable[str] | None = None,
-        start: float | None = None,
-        end: float | None = None,
-        loop: bool = False,
-        in_place: bool = False,
-        rate: float | None = None,
-        scale: float = 1,
-        up: Literal["x", "y", "z"] = "y",
-        rename: Mapping[str, str] | None = None,
+    @takes(LocomotionOptions)
+    def find_locomotion(
+        self, feet: Iterable[str] = (), /, **options: Unpack[LocomotionOptions]
     ) -> "Scene":
-        """Keeps only `clips` and changes them, as `tarsus convert` does. `up` is turned to y."""
-        chosen = None if clips is None else names(clips)
-        factor = positive("scale", scale)
-        edited = self._native.edited(
-            chosen, start, end, loop, in_place, rate, factor, up, dict(rename or {})
-        )
-        return Scene(edited, self.unit, self.notes)
+        """The same with each clip's `contacts` and root motion."""
+        found = self._native.with_contacts(plain({"feet": feet, **options}))
+        return Scene(found, self.unit, self.notes)
+
+    @takes(EditOptions)
+    def edit(self, **options: Unpack[EditOptions]) -> "Scene":
+        """The same with the changes that `tarsus convert` makes."""
+        return Scene(self._native.edited(plain(options)), self.unit, self.notes)
 
     def match_joints(self, rig: "Scene") -> list[JointPair]:
         """Pairs its joints with the rig's, by their names or their shape."""
-        return [JointPair(*pair) for pair in self._native.matched(_scene_in(rig))]
+        return [JointPair._of(pair) for pair in self._native.matched(_scene_in(rig))]
 
-    def retarget(
-        self, rig: "Scene", *, map: Sequence[JointPair] | None = None, plant_feet: bool = True
-    ) -> "Scene":
+    @takes(RetargetOptions)
+    def retarget(self, rig: "Scene", **options: Unpack[RetargetOptions]) -> "Scene":
         """The rig and its meshes, with this scene's clips in place of its own."""
-        native, notes = self._native.retargeted(_scene_in(rig), map, plant_feet)
+        given = plain(options)
+        if isinstance(pairs := given.get("map"), list):
+            given["map"] = [plain(JointPair(*p)) if isinstance(p, list) else p for p in pairs]
+        native, notes = self._native.retargeted(_scene_in(rig), given)
         return Scene(native, rig.unit, notes)
 
+    @takes(CompressOptions)
     def compress(
         self,
         error: Length | None = None,
+        /,
         *,
-        shell: Length | None = None,
-        rate: float | None = None,
-        effort: Literal["fast", "default"] = "default",
-        meshes: bool = True,
+        on_progress: Progress = None,
+        **options: Unpack[CompressOptions],
     ) -> "Archive":
         """An archive in which no vertex and no point near a joint is over `error` off at any time.
 
-        Without an `error`, a clip gets 0.1 mm or, with a warning, the finest round bound that
-        single precision holds. An `error` that cannot be met raises TarsusError. `shell` is the
-        radius of the ball around each joint, by default 3 cm; if given, it replaces the meshes.
-        `rate` is the grid to start from: poses are added where the bound needs them.
+        Warns of each of its report's notes, such as a bound that had to be loosened. `on_progress`
+        is told the fraction that is done, on any thread.
         """
-        if effort not in ("fast", "default"):
-            raise ValueError(f"effort must be 'fast' or 'default', not {effort!r}")
-        bounds = maybe_metres("error", error), maybe_metres("shell", shell)
-        archive, notes = self._compress(*bounds, rate, effort == "fast", meshes)
-        for note in notes:
+        archive = self._compress({"error": error, **options}, on_progress)
+        for note in archive.report.notes if archive.report else ():
             warnings.warn(note, stacklevel=2)
         return archive
 
-    def _compress(
-        self, error: float | None, shell: float | None, rate: float | None, fast: bool, meshes: bool
-    ) -> tuple["Archive", list[str]]:
-        """The archive, and a note for each bound that was loosened."""
-        content, clips = _core.compress(self._native, error, shell, rate, fast, meshes)
-        reports, notes = [], []
-        for clip in clips:
-            report = ClipReport(*clip[:6])
-            report.error_bound, report.is_loosened, track_bound = clip[6:]
-            reports.append(report)
-            cause = f"clip '{report.name}': single precision cannot hold"
-            if report.is_loosened:
-                usual, held = 1000 * _core.DEFAULT_ERROR, 1000 * report.error_bound
-                notes.append(f"{cause} {usual:g} mm, so it is verified within {held:g} mm")
-            if track_bound > (usual := _core.DEFAULT_TRACK_ERROR):
-                notes.append(f"{cause} its tracks to {usual:g}, so they are within {track_bound:g}")
-        return Archive(content, reports), notes
+    def _compress(self, options: dict[str, Any], on_progress: Progress = None) -> "Archive":
+        with Guard() as guard:
+            content, table = _core.compress(self._native, plain(options), guard.around(on_progress))
+        return Archive(content, CompressReport._of(table))
 
+    @takes(SaveOptions)
     def save(
-        self, path: Path, *, unit: Length = "cm", order: str = "zxy", meshes: bool = True
+        self, path: Path, *, unit: Length | None = None, **options: Unpack[SaveOptions]
     ) -> list[str]:
         """Writes .glb, .gltf or .bvh, whole or not at all, and returns the files' paths.
 
-        "{clip}" in the path gives each clip a file. `unit` and `order` are a BVH's. Warns of
+        "{clip}" in the path gives each clip a file. `unit` is an `out_unit` for BVH alone. Warns of
         whatever the format cannot hold.
         """
-        paths, notes = self._native.save(os.fspath(path), metres("unit", unit), order, meshes)
+        own = unit if os.fspath(path).lower().endswith(".bvh") else None
+        paths, notes = self._native.save(os.fspath(path), plain({"out_unit": own, **options}))
         for note in notes:
             warnings.warn(note, stacklevel=2)
         return paths
@@ -256,19 +188,19 @@ class Archive(Rig):
 
     _native: _core.Archive
 
-    def __init__(self, content: bytes, reports: Iterable[ClipReport] = ()) -> None:
+    def __init__(self, content: bytes, report: CompressReport | None = None) -> None:
         self._content = bytes(memoryview(content))
         super().__init__(_core.archive_in(self._content))
-        #: One for each clip, if it comes straight from `Scene.compress`.
-        self.reports: tuple[ClipReport, ...] = tuple(reports)
+        #: If it comes straight from `Scene.compress`; and the same report's `clips`.
+        self.report = report
+        self.reports: tuple[ClipReport, ...] = report.clips if report else ()
 
     @staticmethod
     def open(path: Path) -> "Archive":
         """Reads a .tarsus file as it is, to be sampled through the runtime."""
+        content = read_bytes(path)
         try:
-            return Archive(pathlib.Path(path).read_bytes())
-        except OSError as error:
-            raise TarsusError(f"{os.fspath(path)}: {error.strerror}", "io") from error
+            return Archive(content)
         except TarsusError as error:
             raise TarsusError(f"{os.fspath(path)}: {error}", error.code) from None
 
@@ -287,4 +219,4 @@ class Archive(Rig):
         return self._content
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Archive, (self._content, self.reports)
+        return Archive, (self._content, self.report)

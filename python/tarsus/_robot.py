@@ -3,18 +3,19 @@
 import os
 import pathlib
 import tempfile
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import Floats, Length, Path, floats, maybe_metres, names, positive, rows, together
+from ._arguments import Floats, Path, floats, positive, rows, together
+from ._declared import RobotOptions
 from ._motion import Scene
+from ._record import plain, takes
 
 _AT_ORIGIN = (0, 0, 0, 0, 0, 0, 1)
-_Options = tuple[list[str], list[float] | None, float | None]
+_Options = dict[str, Any]
 
 
 class Leg(NamedTuple):
@@ -46,29 +47,15 @@ class Robot:
     """
 
     @staticmethod
-    def open(
-        source: Path,
-        *,
-        feet: Iterable[str] = (),
-        foot_offset: ArrayLike | None = None,
-        stance_height: Length | None = None,
-    ) -> "Robot":
-        """A preset ("hexapod", "quadruped", "octopod"), or a TOML, URDF or xacro file.
-
-        `feet` are the links of a URDF's feet, and `foot_offset` is where in each its tip is.
-        """
-        offset = (
-            None
-            if foot_offset is None
-            else [float(x) for x in floats("foot_offset", foot_offset, 3)]
-        )
-        height = maybe_metres("stance_height", stance_height)
-        return Robot(os.fspath(source), (names(feet), offset, height))
+    @takes(RobotOptions)
+    def open(source: Path, **options: Unpack[RobotOptions]) -> "Robot":
+        """A preset ("hexapod", "quadruped", "octopod"), or a TOML, URDF or xacro file."""
+        return Robot(os.fspath(source), plain(options))
 
     def __init__(self, source: str, options: _Options) -> None:
         self._source = source
         self._options = options
-        self._native = _core.open_robot(source, *options)
+        self._native = _core.open_robot(source, options)
         # A xacro file takes in others beside it, so a pickle can only name it.
         path = pathlib.Path(self._source)
         self._text = path.read_bytes() if path.suffix.lower() in (".toml", ".urdf") else None

@@ -2,33 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, NoReturn
+from typing import NoReturn, Unpack
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ._arguments import Floats, Length, maybe_metres
+from ._declared import WalkerSettings, WalkState
+from ._record import Guard, plain, takes
 from ._robot import Robot
 
 
-class WalkState(NamedTuple):
-    """A walker after one tick. Later ticks leave it as it is."""
-
-    #: What to send to the joints.
-    angles: Floats
-    #: Position and quaternion, in the world.
-    body: Floats
-    planted: NDArray[np.bool_]
-    #: Metres by which the centre of mass is inside the planted feet.
-    margin: float
-    #: Metres of path so far.
-    distance: float
-    #: The share of the commanded speeds that the legs can keep up.
-    speed_share: float
-    #: Whether nothing moves, nor will until the command changes.
-    at_rest: bool
-
-
+@takes(WalkerSettings)
 class Walker:
     """Walks a robot from the origin, by commands that may change by any amount at any tick.
 
@@ -41,34 +22,26 @@ class Walker:
         robot: Robot,
         gait: str | None = None,
         *,
-        step_height: Length | None = None,
         ground: Callable[[float, float], float] | None = None,
+        **options: Unpack[WalkerSettings],
     ) -> None:
         self._robot = robot
-        errors: list[BaseException] = []
-        self._errors = errors
-
-        # A tick must run to its end, so an exception is kept until it has.
-        def height_at(x: float, y: float) -> float:
-            try:
-                return float(ground(x, y)) if ground else 0
-            except BaseException as error:
-                errors.append(error)
-                return math.nan
-
-        try:
-            lift = maybe_metres("step_height", step_height)
-            self._native = robot._native.walker(gait or "", lift, height_at if ground else None)
-        finally:
-            self._raise_kept()
+        self._guard = Guard()
+        height_at = (lambda x, y: float(ground(x, y))) if ground else None
+        with self._guard as guard:
+            query = guard.around(height_at, math.nan)
+            self._native = robot._native.walker(gait or "", plain(options), query)
 
     @property
     def state(self) -> WalkState:
-        """After the last tick; before any, standing."""
-        angles, body, planted, margin, distance, share, at_rest = self._native.state()
-        return WalkState(
-            np.array(angles), np.array(body), np.array(planted), margin, distance, share, at_rest
-        )
+        """After the last tick; before any, standing. Later ticks leave it as it is."""
+        state = WalkState._of(self._native.state())
+        return state._replace(planted=state.planted != 0, feet=state.feet.reshape(-1, 3))
+
+    @property
+    def is_static(self) -> bool:
+        """Whether the gait keeps the robot balanced without momentum, as a trot does not."""
+        return self._native.is_static()
 
     def tick(
         self,
@@ -83,19 +56,13 @@ class Walker:
         sit: bool = False,
     ) -> WalkState:
         """Moves on by `seconds`, but at most 1 s. Sideways and turn are to the left."""
-        self._native.tick(seconds, forward, sideways, turn, height, roll, pitch, sit)
-        self._raise_kept()
+        with self._guard:
+            self._native.tick(seconds, forward, sideways, turn, height, roll, pitch, sit)
         return self.state
 
     def set_gait(self, gait: str) -> None:
         """Takes over once the feet that are in the air have landed."""
         self._native.set_gait(self._robot._native, gait)
-
-    def _raise_kept(self) -> None:
-        if self._errors:
-            error = self._errors[0]
-            self._errors.clear()
-            raise error
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Walker is a running controller; pickle its robot or its state instead")

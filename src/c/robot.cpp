@@ -39,6 +39,7 @@ struct tarsus_walker {
   tarsus_robot robot;
   tarsus::Walker walker;
   std::array<bool, tarsus::kMaxLegs> planted{};
+  std::array<double, 3 * tarsus::kMaxLegs> feet{};
   tarsus_walk_state state{};
 };
 
@@ -216,14 +217,21 @@ const tarsus_walk_state* tarsus_walker_tick(tarsus_walker* walker,
       seconds);
   for (std::size_t leg = 0; leg < state.feet.size(); ++leg)
     walker->planted[leg] = state.feet[leg].planted;
-  walker->state = {.angles = state.angles.data(),
-                   .planted = walker->planted.data(),
-                   .body = to_frame(state.body),
-                   .margin = state.margin,
-                   .distance = state.distance,
-                   .speed_share = state.speed_share,
-                   .at_rest = state.at_rest,
-                   .seated = state.seated};
+  for (std::size_t i = 0; i < 3 * state.feet.size(); ++i)
+    walker->feet[i] = state.feet[i / 3].position[i % 3];
+  walker->state = {
+      .angles = state.angles.data(),
+      .planted = walker->planted.data(),
+      .body = to_frame(state.body),
+      .margin = state.margin,
+      .distance = state.distance,
+      .speed_share = state.speed_share,
+      .at_rest = state.at_rest,
+      .seated = state.seated,
+      .held_back = state.held_back,
+      .slowest_joint = state.slowest_joint ? static_cast<std::int32_t>(*state.slowest_joint) : -1,
+      .posture_share = state.posture_share,
+      .feet = walker->feet.data()};
   return &walker->state;
 }
 

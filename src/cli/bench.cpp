@@ -7,12 +7,11 @@
 #include <variant>
 
 #include "commands.hpp"
-#include "json.hpp"
-#include "pipeline/asset.hpp"
-#include "pipeline/workloads.hpp"
 #include "tarsus/anim/simd.hpp"
+#include "tarsus/fields/types.hpp"
+#include "tarsus/jobs/bench.hpp"
+#include "tarsus/jobs/open.hpp"
 #include "terminal.hpp"
-#include "values.hpp"
 
 namespace tarsus::cli {
 namespace {
@@ -22,43 +21,37 @@ constexpr const char* kBenchExamples = R"(Examples:
   tarsus bench fox.tarsus --workload seek --poses 100000 --json
   TARSUS_SIMD=SSE4 tarsus bench fox.tarsus --workload crowd,cold)";
 
-struct NamedWorkload {
-  std::string name;
-  Workload workload = Workload::kForward;
-};
+/// In the order of Workload.
+constexpr std::array<std::string_view, 5> kWorkloadNames{"forward", "seek", "crowd", "frame",
+                                                         "cold"};
 
 struct BenchRequest {
   std::vector<std::string> files;
-  std::vector<NamedWorkload> workloads;
+  std::vector<Workload> workloads{Workload::kForward, Workload::kSeek, Workload::kCrowd,
+                                  Workload::kFrame};
   std::optional<std::size_t> poses;
-  bool json = false;
 };
 
-Result<NamedWorkload> workload(std::string_view text) {
-  using enum Workload;
-  constexpr std::array<std::pair<std::string_view, Workload>, 5> kNames = {{{"forward", kForward},
-                                                                            {"seek", kSeek},
-                                                                            {"crowd", kCrowd},
-                                                                            {"frame", kFrame},
-                                                                            {"cold", kCold}}};
-  for (const auto& [name, named] : kNames) {
-    if (name == text) return NamedWorkload{std::string(name), named};
-  }
-  return failure(ErrorCode::kInvalidArgument, "must be forward, seek, crowd, frame or cold");
+Fields fields_of(BenchRequest& request) {
+  using namespace types;
+  return {
+      .list = {
+          field("files", list(file()), request.files, ".tarsus files")
+              .as_argument("FILE")
+              .required(),
+          field("workload", list(choice<Workload>({kWorkloadNames.begin(), kWorkloadNames.end()})),
+                request.workloads, "What to time")
+              .by_default("all but cold"),
+          field("poses", count(), request.poses, "Compute exactly N poses, once")
+              .by_default("the best of many rounds"),
+      }};
 }
 
-void describe_bench(Command& command, BenchRequest& request) {
-  command.list("FILE", "", request.files, values::file_name, ".tarsus files").required = true;
-  command.list("--workload", "NAME,...", request.workloads, workload,
-               "forward, seek, crowd, frame or cold (default: all but cold)");
-  command.option("--poses", "N", request.poses, values::count,
-                 "Compute exactly N poses, once (default: the best of many rounds)");
-}
-
-Result<std::vector<Archive>> open_archives(std::span<const std::string> files) {
+Result<std::vector<Archive>> open_archives(std::span<const std::string> files,
+                                           const JobContext& context) {
   std::vector<Archive> archives;
   for (const std::string& file : files) {
-    Result<Asset> asset = open_asset(file);
+    Result<Asset> asset = open_asset(file, {}, context);
     if (!asset) return failure(asset.error());
     auto* const archive = std::get_if<Archive>(&asset->content);
     if (archive == nullptr) {
@@ -73,45 +66,36 @@ Result<std::vector<Archive>> open_archives(std::span<const std::string> files) {
   return archives;
 }
 
-void print_timings(std::span<const Archive> archives, std::span<const NamedTiming> timings) {
-  std::size_t clips = 0;
-  for (const Archive& archive : archives) clips += archive.clips().size();
-  fmt::print("{} on one thread, with {}\n", counted(clips, "clip"), simd_target());
-
-  std::vector<Row> rows = {{"workload", "ns per pose", "poses per second"}};
-  for (const NamedTiming& entry : timings) {
-    rows.push_back({entry.name, fmt::format("{:.1f}", entry.ns_per_pose()),
-                    grouped(static_cast<std::size_t>(entry.poses_per_second()))});
-  }
-  print_table(rows);
-}
-
-Result<void> run_bench(const BenchRequest& request) {
-  const Result<std::vector<Archive>> archives = open_archives(request.files);
+Result<void> run_bench(const BenchRequest& request, const Console& console) {
+  const Result<std::vector<Archive>> archives = open_archives(request.files, console.context);
   if (!archives) return failure(archives.error());
 
-  std::vector<NamedWorkload> chosen = request.workloads;
-  if (chosen.empty()) {
-    for (const char* name : {"forward", "seek", "crowd", "frame"})
-      chosen.push_back(*workload(name));
+  Value results = Value::table();
+  std::vector<Row> rows = {{"workload", "ns per pose", "poses per second"}};
+  for (const Workload workload : request.workloads) {
+    const std::string name(kWorkloadNames[static_cast<std::size_t>(workload)]);
+    const auto [poses, seconds] = time_workload(workload, *archives, request.poses);
+    const double each = seconds * 1e9 / static_cast<double>(poses);
+    const double rate = seconds > 0 ? static_cast<double>(poses) / seconds : 0;
+    results.add(
+        name, Value::table({{"ns_per_pose", each}, {"poses_per_second", rate}, {"poses", poses}}));
+    rows.push_back({name, fmt::format("{:.1f}", each), grouped(static_cast<std::size_t>(rate))});
   }
-  std::vector<NamedTiming> timings;
-  timings.reserve(chosen.size());
-  for (const auto& [name, kind] : chosen) {
-    timings.push_back({name, time_workload(kind, *archives, request.poses)});
+  if (console.json) {
+    print_json(Value::table({{"target", simd_target()}, {"workloads", results}}));
+    return {};
   }
-  if (request.json) {
-    fmt::print("{}\n", to_json(simd_target(), timings));
-  } else {
-    print_timings(*archives, timings);
-  }
+  std::size_t clips = 0;
+  for (const Archive& archive : *archives) clips += archive.clips().size();
+  fmt::print("{} on one thread, with {}\n", counted(clips, "clip"), simd_target());
+  print_table(rows);
   return {};
 }
 
 }  // namespace
 
-void add_bench_command(Command& program) {
-  program.add("bench", "Time the playing of archives", kBenchExamples, describe_bench, run_bench);
+Command bench_command() {
+  return command("bench", "Time the playing of archives", kBenchExamples, run_bench);
 }
 
 }  // namespace tarsus::cli

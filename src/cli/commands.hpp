@@ -1,20 +1,37 @@
 #pragma once
 
-#include "options.hpp"
+#include "program.hpp"
 
-// Each adds one command to the program.
+// The commands that a product may list.
+
+namespace tarsus {
+struct PlayJob;
+struct WalkJob;
+}  // namespace tarsus
 
 namespace tarsus::cli {
 
-void add_inspect_command(Command& program);
-void add_compress_command(Command& program);
-void add_pose_command(Command& program);
-void add_convert_command(Command& program);
-void add_retarget_command(Command& program);
-void add_bench_command(Command& program);
-void add_play_command(Command& program);
-void add_robot_commands(Command& program);
-void add_track_command(Command& program);
-void add_studio_command(Command& program);
+[[nodiscard]] Command inspect_command();
+[[nodiscard]] Command compress_command();
+[[nodiscard]] Command pose_command();
+[[nodiscard]] Command convert_command();
+[[nodiscard]] Command build_command();
+[[nodiscard]] Command retarget_command();
+[[nodiscard]] Command bench_command();
+[[nodiscard]] Command play_command();
+[[nodiscard]] Command robot_command();
+[[nodiscard]] Command track_command();
+[[nodiscard]] Command studio_command();
+
+// Those under `robot`.
+[[nodiscard]] Command ik_command();
+[[nodiscard]] Command fk_command();
+[[nodiscard]] Command calibrate_command();
+[[nodiscard]] Command servo_command();
+[[nodiscard]] Command drive_command();
+
+// These serve a recipe too.
+[[nodiscard]] Result<void> run_job(const PlayJob& job, const Console& console);
+[[nodiscard]] Result<void> run_job(const WalkJob& job, const Console& console);
 
 }  // namespace tarsus::cli

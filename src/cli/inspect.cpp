@@ -1,15 +1,18 @@
-#include "pipeline/inspect.hpp"
+// The commands that show what is in a file: inspect and pose.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <utility>
 
 #include "commands.hpp"
-#include "json.hpp"
-#include "source_options.hpp"
+#include "tarsus/core/transform.hpp"
+#include "tarsus/fields/types.hpp"
+#include "tarsus/jobs/inspect.hpp"
+#include "tarsus/text/json.hpp"
 #include "terminal.hpp"
 
 namespace tarsus::cli {
@@ -19,19 +22,73 @@ constexpr const char* kInspectExamples = R"(Examples:
   tarsus inspect fox.glb
   tarsus inspect walk.bvh --unit cm --json)";
 
-struct InspectRequest {
+constexpr const char* kPoseExamples = R"(Examples:
+  tarsus pose fox.glb --clip Walk --time 0,0.25,0.5
+  tarsus pose fox.tarsus --clip Walk --all-frames --json)";
+
+/// The options of a command that works on one source's frames.
+struct SourceRequest {
   std::string file;
   ReadOptions read;
   std::optional<double> rate;
-  bool json = false;
 };
 
-void describe_inspect(Command& command, InspectRequest& request) {
-  command
-      .option("FILE", "", request.file, values::file_name,
-              "glTF, BVH, FBX, COLLADA, ozz, a robot or .tarsus")
-      .required = true;
-  add_source_options(command, request.read, request.rate);
+Fields fields_of(SourceRequest& request) {
+  return Fields{.list = {field("file", types::file(), request.file,
+                               "glTF, BVH, FBX, COLLADA, ozz, a robot or .tarsus")
+                             .as_argument("FILE")
+                             .required(),
+                         rate_field(request.rate)}}
+      .with(fields_of(request.read));
+}
+
+Result<Asset> open_source(const SourceRequest& request, const JobContext& context) {
+  Result<Asset> asset = open_asset(request.file, request.read, context);
+  if (asset) std::ranges::for_each(asset->notes, context.note);
+  return asset;
+}
+
+Value clip_value(const ClipSummary& clip) {
+  Value value = Value::table({{"name", clip.name},
+                              {"duration", clip.duration},
+                              {"frames", clip.frames},
+                              {"lead_in", clip.lead_in},
+                              {"additive", clip.is_additive},
+                              {"tracks", Value::array(clip.tracks)}});
+  if (!clip.bytes) return value;
+  const auto event = [](const Event& entry) { return to_value(entry, Spelling::kFlag); };
+  const auto contact = [](const Contact& entry) {
+    return Value::table({{"joint", entry.joint}, {"begin", entry.begin}, {"end", entry.end}});
+  };
+  value.add("bytes", *clip.bytes).add("travel", to_value(clip.travel, Spelling::kFlag));
+  value.add("events", Value::array(clip.events, event))
+      .add("contacts", Value::array(clip.contacts, contact));
+  if (const auto& [low, high] = clip.bounds; !clip.bounds.empty())
+    value.add("bounds", Value::table({{"low", cast<double>(low)}, {"high", cast<double>(high)}}));
+  return value;
+}
+
+Value summary_value(const Asset& asset, const Summary& summary) {
+  const auto joint = [](const JointSummary& entry) {
+    return Value::table({{"name", entry.name}, {"parent", entry.parent}});
+  };
+  const auto skin = [](const SkinSummary& entry) {
+    return Value::table({{"name", entry.name}, {"joints", entry.joints}});
+  };
+  const auto mesh = [](const MeshSummary& entry) {
+    return Value::table({{"name", entry.name},
+                         {"vertices", entry.vertices},
+                         {"triangles", entry.triangles},
+                         {"weights", entry.weights},
+                         {"targets", Value::array(entry.targets)}});
+  };
+  return Value::table({{"format", asset.format->name},
+                       {"unit", asset.unit},
+                       {"joints", Value::array(summary.joints, joint)},
+                       {"skins", Value::array(summary.skins, skin)},
+                       {"meshes", Value::array(summary.meshes, mesh)},
+                       {"clips", Value::array(summary.clips, clip_value)},
+                       {"notes", notes_value(asset.notes)}});
 }
 
 constexpr std::size_t kDeepestIndent = 40;
@@ -80,15 +137,14 @@ void print_clips(std::span<const ClipSummary> clips, bool compressed) {
   print_table(rows);
 }
 
-Result<void> run_inspect(const InspectRequest& request) {
-  const Result<Asset> asset = open_asset(request.file, request.read);
+Result<void> run_inspect(const SourceRequest& request, const Console& console) {
+  const Result<Asset> asset = open_source(request, console.context);
   if (!asset) return failure(asset.error());
-  for (const std::string& note : asset->notes) print_note(note);
   const Result<Summary> summary = inspect(*asset, request.rate);
   if (!summary) return failure(summary.error());
 
-  if (request.json) {
-    fmt::print("{}\n", to_json(*asset, *summary));
+  if (console.json) {
+    print_json(summary_value(*asset, *summary));
     return {};
   }
   fmt::print("{}: {}, {}, {}\n", printable(asset->path), counted(summary->joints.size(), "joint"),
@@ -103,16 +159,131 @@ Result<void> run_inspect(const InspectRequest& request) {
   }
   if (!summary->clips.empty()) {
     fmt::print("\n");
-    print_clips(summary->clips, asset->format == Format::kArchive);
+    print_clips(summary->clips, asset->format == &kArchiveFormat);
   }
+  return {};
+}
+
+struct PoseRequest {
+  SourceRequest source;
+  std::optional<std::string> clip;
+  std::vector<double> times;
+  bool all_frames = false;
+  bool vertices = false;
+};
+
+Fields fields_of(PoseRequest& request) {
+  using namespace types;
+  return fields_of(request.source)
+      .with({.list = {
+                 field("clip", text(), request.clip, "The clip").by_default("the first"),
+                 field("time", list(seconds()), request.times,
+                       "A time outside the clip gives its nearer end"),
+                 field("all_frames", boolean(), request.all_frames, "Every frame of the clip"),
+                 field("vertices", boolean(), request.vertices,
+                       "Each mesh's vertices too, morphed and skinned"),
+             }});
+}
+
+/// Prints pose by pose, since all the frames of a long clip may not fit in memory as text.
+void print_poses_as_json(const Poser& poser, std::span<const Mesh> meshes,
+                         std::span<const double> times) {
+  const std::string frame = json_text(Value::table({{"clip", poser.clip},
+                                                    {"joints", Value::array(poser.joints)},
+                                                    {"tracks", Value::array(poser.tracks)},
+                                                    {"poses", Value::array()}}));
+  const std::size_t inside = frame.rfind(']');
+  fmt::print("{}", frame.substr(0, inside));
+  std::vector<Mat4d> matrices(poser.joints.size());
+  std::vector<double> values(poser.tracks.size());
+  const auto vertices_of = [&](const Mesh& mesh) {
+    Value numbers = Value::array();
+    for (const auto [x, y, z] : posed_vertices(mesh, matrices, poser.tracks, values))
+      numbers.children.insert(numbers.children.end(), {x, y, z});
+    return numbers;
+  };
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    poser.evaluate(times[i], matrices, values);
+    Value pose = Value::table({{"time", times[i]}});
+    pose.add("matrices",
+             Value::array(matrices, [](const Mat4d& matrix) { return Value::array(matrix.m); }));
+    pose.add("tracks", Value::array(values));
+    if (!meshes.empty()) pose.add("vertices", Value::array(meshes, vertices_of));
+    fmt::print("{}{}", i == 0 ? "" : ",", json_text(pose));
+  }
+  fmt::print("{}\n", frame.substr(inside));
+}
+
+std::string fixed(double number) {
+  return fmt::format("{:.6f}", std::abs(number) < 5e-7 ? 0 : number);
+}
+
+void print_text(const Poser& poser, std::span<const Mesh> meshes, std::span<const double> times) {
+  std::vector<Mat4d> matrices(poser.joints.size());
+  std::vector<double> values(poser.tracks.size());
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    poser.evaluate(times[i], matrices, values);
+    fmt::print("{}{} at {:g} s, in model space\n", i == 0 ? "" : "\n",
+               poser.clip.empty() ? "The rest pose" : printable(poser.clip), times[i]);
+
+    std::vector<Row> rows = {{"joint", "x, m", "y, m", "z, m", "qx", "qy", "qz", "qw"}};
+    for (std::size_t joint = 0; joint < matrices.size(); ++joint) {
+      const auto [t, r, scale] = decompose(matrices[joint]);
+      rows.push_back({poser.joints[joint], fixed(t.x), fixed(t.y), fixed(t.z), fixed(r.x),
+                      fixed(r.y), fixed(r.z), fixed(r.w)});
+    }
+    print_table(rows);
+
+    rows = {{"track", "value"}};
+    for (std::size_t track = 0; track < values.size(); ++track) {
+      rows.push_back({poser.tracks[track], fixed(values[track])});
+    }
+    if (!values.empty()) print_table(rows);
+
+    for (const Mesh& mesh : meshes) {
+      rows = {{std::string(mesh.name), "x, m", "y, m", "z, m"}};
+      for (const auto [x, y, z] : posed_vertices(mesh, matrices, poser.tracks, values)) {
+        rows.push_back({std::to_string(rows.size() - 1), fixed(x), fixed(y), fixed(z)});
+      }
+      print_table(rows);
+    }
+  }
+}
+
+Result<void> run_pose(const PoseRequest& request, const Console& console) {
+  if (request.all_frames != request.times.empty()) {
+    return failure(ErrorCode::kInvalidArgument,
+                   "give either --time or --all-frames (see 'tarsus pose --help')");
+  }
+  const Result<Asset> asset = open_source(request.source, console.context);
+  if (!asset) return failure(asset.error());
+  const Result<Poser> poser = make_poser(*asset, request.clip, request.source.rate);
+  if (!poser) return failure(poser.error());
+
+  std::optional<Archive> stored;
+  if (request.vertices) {
+    Result<Archive> meshes = meshes_of(*asset);
+    if (!meshes) return failure(meshes.error());
+    if (meshes->meshes().empty())
+      return failure(ErrorCode::kBadInput, asset->path + ": the file has no mesh");
+    stored = std::move(*meshes);
+  }
+
+  const std::span<const double> times = request.all_frames ? poser->frame_times : request.times;
+  (console.json ? print_poses_as_json : print_text)(
+      *poser, stored ? stored->meshes() : std::span<const Mesh>(), times);
   return {};
 }
 
 }  // namespace
 
-void add_inspect_command(Command& program) {
-  program.add("inspect", "List a file's joints, meshes and clips", kInspectExamples,
-              describe_inspect, run_inspect);
+Command inspect_command() {
+  return command("inspect", "List a file's joints, meshes and clips", kInspectExamples,
+                 run_inspect);
+}
+
+Command pose_command() {
+  return command("pose", "Print a clip's pose in model space", kPoseExamples, run_pose);
 }
 
 }  // namespace tarsus::cli

@@ -1,16 +1,18 @@
 #include "terminal.hpp"
-
 #include <fmt/core.h>
-
 #include <algorithm>
+#include <csignal>
 #include <cstdint>
 #include <cstdio>
-
+#include <utility>
 #include "tarsus/core/text.hpp"
+#include "tarsus/fields/fields.hpp"
+#include "tarsus/text/json.hpp"
 
 #ifdef _WIN32
 #include <io.h>
 #else
+#include <poll.h>
 #include <unistd.h>
 #endif
 
@@ -64,13 +66,22 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
-void print_note(std::string_view text) { write_to_stderr("note: " + printable(text) + "\n"); }
+void print_note(std::string_view text) {
+  write_to_stderr("note: " + printable(respell(text, Spelling::kFlag)) + "\n");
+}
+
+void print_json(const Value& value) { fmt::print("{}\n", json_text(value)); }
 
 void print_error(std::string_view text) {
   for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
     end = text.find('\n', start);
     write_to_stderr("error: " + printable(text.substr(start, end - start)) + "\n");
   }
+}
+
+Value notes_value(std::span<const std::string> notes) {
+  return Value::array(notes,
+                      [](const std::string& note) { return respell(note, Spelling::kFlag); });
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
@@ -103,18 +114,70 @@ void print_table(std::span<const Row> rows) {
 
 ProgressBar::ProgressBar() : on_terminal_(errors_go_to_terminal()) {}
 
-ProgressBar::~ProgressBar() {
-  if (percent_shown_ >= 0) write_to_stderr("\r" + std::string(kBarWidth + 8, ' ') + "\r");
+void ProgressBar::wipe() {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(percent_shown_, -1) >= 0)
+    write_to_stderr("\r" + std::string(kBarWidth + 8, ' ') + "\r");
 }
 
-void ProgressBar::show(double share) {
+void ProgressBar::show(double fraction) {
   if (!on_terminal_) return;
-  const int percent = static_cast<int>(std::clamp(share, 0.0, 1.0) * 100);
+  const int percent = static_cast<int>(std::clamp(fraction, 0.0, 1.0) * 100);
   const std::scoped_lock lock(mutex_);
   if (percent <= percent_shown_) return;
   percent_shown_ = percent;
   const std::string filled(static_cast<std::size_t>(percent * kBarWidth / 100), '#');
   write_to_stderr(fmt::format("\r[{:<{}}] {:3}%", filled, kBarWidth, percent));
+}
+
+}  // namespace tarsus::cli
+
+namespace tarsus::cli {
+namespace {
+
+volatile std::sig_atomic_t stop_signalled = 0;
+
+void note_stop_signal(int /*signal*/) { stop_signalled = 1; }
+
+#ifdef _WIN32
+bool terminal_is_ready() { return false; }
+#else
+bool terminal_is_ready() {
+  pollfd watched{STDERR_FILENO, POLLOUT, 0};
+  return poll(&watched, 1, 0) > 0;
+}
+#endif
+
+}  // namespace
+
+bool StopSignal::operator()() const { return stop_signalled != 0; }
+
+StopSignal catch_stop_signals() {
+  for (const int signal : {SIGINT, SIGTERM})
+    static_cast<void>(std::signal(signal, note_stop_signal));
+#ifndef _WIN32
+  for (const int signal : {SIGHUP, SIGQUIT, SIGTSTP, SIGPIPE}) {
+    static_cast<void>(std::signal(signal, note_stop_signal));
+  }
+#endif
+  return {};
+}
+
+StatusLine::StatusLine() : on_terminal_(errors_go_to_terminal()) {}
+
+void StatusLine::say(std::string_view lines) {
+  show("");
+  for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+    end = lines.find('\n', start);
+    const std::string line = printable(lines.substr(start, end - start)) + "\n";
+    static_cast<void>(std::fputs(line.c_str(), stderr));
+  }
+}
+
+void StatusLine::show(const std::string& line) {
+  if (!on_terminal_ || line == shown_ || !terminal_is_ready()) return;
+  shown_ = line;
+  static_cast<void>(std::fputs(("\r" + printable(line) + "\x1b[K").c_str(), stderr));
 }
 
 }  // namespace tarsus::cli

@@ -158,6 +158,10 @@ std::string rounded_text(double value) {
 
 }  // namespace
 
+Result<double> parse_number(std::string_view text) {
+  return parse_with_units(text, {}, "a number");
+}
+
 Result<double> parse_offset(std::string_view text) {
   return parse_with_units(text,
                           {{"mm", 1e-3}, {"cm", 1e-2}, {"m", 1}, {"in", 0.0254}, {"ft", 0.3048}},

@@ -1,39 +1,114 @@
-find_package(FastFloat CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
-find_package(TinyGLTF CONFIG REQUIRED)
+# A library for each format, so that a product builds only those that it lists.
 
-tarsus_add_module(formats
+if(TARSUS_BUILD_TOOLS OR TARSUS_ROBOT_PROGRAM)
+  tarsus_add_module(robot_formats
+    SOURCES
+      robot_scene.cpp csv/angles.cpp csv/cells.cpp
+      simulators/solids.cpp simulators/write_mjcf.cpp simulators/write_urdf.cpp
+    USES legs scene text)
+  if(TARSUS_WITH_URDF)
+    find_package(console_bridge CONFIG REQUIRED)
+    find_package(tinyxml2 CONFIG REQUIRED)
+    find_package(urdfdom CONFIG REQUIRED)
+    target_sources(tarsus_robot_formats PRIVATE
+      urdf/document.cpp urdf/feet.cpp urdf/model.cpp urdf/read.cpp urdf/xacro.cpp)
+    target_link_libraries(tarsus_robot_formats PRIVATE
+      console_bridge::console_bridge tinyxml2::tinyxml2 urdfdom::urdfdom_model)
+    # urdfdom throws, in its headers too.
+    tarsus_allow_exceptions(urdf/model.cpp)
+  else()
+    target_sources(tarsus_robot_formats PRIVATE urdf/absent.cpp)
+  endif()
+endif()
+
+if(NOT TARSUS_BUILD_TOOLS AND NOT TARSUS_BUILD_WEB)
+  return()
+endif()
+
+tarsus_header_library(fast_float fast_float)
+tarsus_add_module(bvh_format
+  SOURCES
+    bvh/angles.cpp bvh/even_frames.cpp bvh/hierarchy.cpp bvh/keys.cpp bvh/motion.cpp bvh/numbers.cpp
+    bvh/read.cpp bvh/rigid_pose.cpp bvh/scanner.cpp bvh/size.cpp bvh/write.cpp
+  USES scene text
+  LIBRARIES headers_fast_float)
+
+tarsus_add_module(gltf_format
   SOURCES
     base64.cpp linked_file.cpp pictures.cpp
-    bvh/hierarchy.cpp bvh/keys.cpp bvh/motion.cpp bvh/numbers.cpp bvh/read.cpp bvh/scanner.cpp
-    bvh/size.cpp bvh/angles.cpp bvh/even_frames.cpp bvh/rigid_pose.cpp bvh/write.cpp
-    gltf/accessor.cpp gltf/clips.cpp gltf/document.cpp gltf/glb.cpp gltf/read.cpp gltf/rig.cpp
-    gltf/meshes.cpp gltf/primitive.cpp gltf/screen.cpp gltf/skins.cpp
-    gltf/appearance.cpp gltf/read_sidelines.cpp gltf/sizes.cpp
-    gltf/write/animations.cpp gltf/write/buffer.cpp gltf/write/json_text.cpp gltf/write/unit_keys.cpp
-    gltf/write/materials.cpp gltf/write/nodes.cpp gltf/write/primitives.cpp gltf/write/skins.cpp
-    gltf/write/write.cpp
-  USES bake legs
-  LIBRARIES FastFloat::fast_float nlohmann_json::nlohmann_json TinyGLTF::TinyGLTF)
+    gltf/accessor.cpp gltf/appearance.cpp gltf/clips.cpp gltf/document.cpp gltf/glb.cpp
+    gltf/meshes.cpp gltf/pass_through.cpp gltf/primitive.cpp gltf/read.cpp gltf/rig.cpp
+    gltf/screen.cpp gltf/sizes.cpp gltf/skins.cpp
+    gltf/write/animations.cpp gltf/write/buffer.cpp gltf/write/materials.cpp gltf/write/nodes.cpp
+    gltf/write/primitives.cpp gltf/write/skins.cpp gltf/write/unit_keys.cpp gltf/write/write.cpp
+  USES scene json
+  LIBRARIES headers_nlohmann)
 
 if(TARSUS_WITH_MESHOPT)
   find_package(meshoptimizer CONFIG REQUIRED)
-  target_sources(tarsus_formats PRIVATE gltf/meshopt.cpp)
-  target_link_libraries(tarsus_formats PRIVATE meshoptimizer::meshoptimizer)
+  target_sources(tarsus_gltf_format PRIVATE gltf/meshopt.cpp)
+  target_link_libraries(tarsus_gltf_format PRIVATE meshoptimizer::meshoptimizer)
 else()
-  target_sources(tarsus_formats PRIVATE gltf/meshopt_absent.cpp)
+  target_sources(tarsus_gltf_format PRIVATE gltf/meshopt_absent.cpp)
 endif()
 
 if(TARSUS_WITH_DRACO)
   find_package(draco CONFIG REQUIRED)
-  target_sources(tarsus_formats PRIVATE gltf/draco.cpp)
-  target_link_libraries(tarsus_formats PRIVATE draco::draco)
+  target_sources(tarsus_gltf_format PRIVATE gltf/draco.cpp)
+  target_link_libraries(tarsus_gltf_format PRIVATE draco::draco)
 else()
-  target_sources(tarsus_formats PRIVATE gltf/draco_absent.cpp)
+  target_sources(tarsus_gltf_format PRIVATE gltf/draco_absent.cpp)
 endif()
 
-if(TARSUS_WITH_DRACO OR TARSUS_WITH_ASSIMP)
-  target_sources(tarsus_formats PRIVATE isolated.cpp)
-  set_source_files_properties(isolated.cpp PROPERTIES
-    COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/EHsc,-fexceptions> SKIP_UNITY_BUILD_INCLUSION ON)
+if(NOT TARSUS_BUILD_TOOLS)
+  # Debian's binary of tinygltf serves no other target.
+  tarsus_header_library(tinygltf tiny_gltf.h)
+  target_compile_definitions(headers_tinygltf INTERFACE
+    JSON_NO_IO TINYGLTF_NO_EXTERNAL_IMAGE TINYGLTF_NO_FS TINYGLTF_NO_STB_IMAGE
+    TINYGLTF_NO_STB_IMAGE_WRITE TINYGLTF_NOEXCEPTION)
+  target_sources(tarsus_gltf_format PRIVATE gltf/tiny_gltf.cpp)
+  target_link_libraries(tarsus_gltf_format PRIVATE headers_tinygltf)
+  set_property(SOURCE gltf/tiny_gltf.cpp PROPERTY COMPILE_OPTIONS -w)
+  return()
 endif()
+
+find_package(TinyGLTF CONFIG REQUIRED)
+target_link_libraries(tarsus_gltf_format PRIVATE TinyGLTF::TinyGLTF)
+target_sources(tarsus_gltf_format PRIVATE isolated.cpp)
+tarsus_allow_exceptions(isolated.cpp)
+
+tarsus_add_module(ozz_format
+  SOURCES ozz/animation.cpp ozz/archive.cpp ozz/read.cpp ozz/skeleton.cpp USES scene)
+
+find_path(stb_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+find_library(stb_LIBRARY stb)
+add_library(headers_stb INTERFACE IMPORTED GLOBAL)
+target_include_directories(headers_stb INTERFACE "${stb_INCLUDE_DIR}")
+tarsus_add_module(image_format SOURCES image/exif.cpp image/image.cpp USES core LIBRARIES headers_stb)
+# Debian ships stb compiled. Elsewhere it is only headers.
+if(stb_LIBRARY)
+  target_link_libraries(headers_stb INTERFACE "${stb_LIBRARY}")
+  # Textures are often TGA or BMP, which glTF forbids.
+  target_sources(tarsus_gltf_format PRIVATE transcode.cpp)
+  target_compile_definitions(tarsus_gltf_format PRIVATE TARSUS_TRANSCODES_PICTURES)
+  target_link_libraries(tarsus_gltf_format PRIVATE tarsus::image_format headers_stb)
+else()
+  set_source_files_properties(image/image.cpp PROPERTIES
+    COMPILE_DEFINITIONS
+      "STB_IMAGE_STATIC;STB_IMAGE_IMPLEMENTATION;STB_IMAGE_WRITE_STATIC;STB_IMAGE_WRITE_IMPLEMENTATION"
+    SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
+tarsus_add_module(fbx_format SOURCES assimp/detect.cpp USES gltf_format)
+if(TARSUS_WITH_ASSIMP)
+  find_package(assimp CONFIG REQUIRED)
+  find_package(ZLIB REQUIRED)
+  target_sources(tarsus_fbx_format PRIVATE
+    assimp/clips.cpp assimp/eased_curves.cpp assimp/import.cpp assimp/log.cpp assimp/materials.cpp
+    assimp/meshes.cpp assimp/read.cpp assimp/tree.cpp assimp/warnings.cpp)
+  target_link_libraries(tarsus_fbx_format PRIVATE assimp::assimp ZLIB::ZLIB headers_fast_float)
+else()
+  target_sources(tarsus_fbx_format PRIVATE assimp/absent.cpp)
+endif()
+
+tarsus_add_group(formats bvh_format fbx_format gltf_format image_format ozz_format robot_formats)

@@ -47,7 +47,7 @@ constexpr std::uint64_t kBaseSeconds = 5;
 constexpr std::uint64_t kBytesPerSecond = 200'000;
 
 /// What the child sends first. Its text follows.
-struct PoseSolution {
+struct ReplyHeader {
   std::uint64_t size = 0;
   /// An ErrorCode, or -1.
   std::int64_t code = -1;
@@ -118,9 +118,9 @@ void lower_limit(int resource, std::uint64_t most) {
 
   const Result<std::string> result = run_guarded(library, work);
   const std::string& text = result ? *result : result.error().message();
-  const PoseSolution verdict{text.size(),
-                             result ? -1 : static_cast<std::int64_t>(result.error().code())};
-  const bool sent = send_all(pipe, reinterpret_cast<const char*>(&verdict), sizeof verdict) &&
+  const ReplyHeader header{text.size(),
+                           result ? -1 : static_cast<std::int64_t>(result.error().code())};
+  const bool sent = send_all(pipe, reinterpret_cast<const char*>(&header), sizeof header) &&
                     send_all(pipe, text.data(), text.size());
   _exit(sent ? EXIT_SUCCESS : EXIT_FAILURE);
 }
@@ -169,13 +169,13 @@ Result<std::string> run_isolated(const std::string& library, std::size_t input_b
   close(to_parent);
 
   // The size tells the end, since the child of another thread may hold this pipe open too.
-  PoseSolution verdict;
+  ReplyHeader header;
   std::string head;
   std::string text;
-  bool is_whole = child > 0 && receive(from_child, head, sizeof verdict);
+  bool is_whole = child > 0 && receive(from_child, head, sizeof header);
   if (is_whole) {
-    std::memcpy(&verdict, head.data(), sizeof verdict);
-    is_whole = receive(from_child, text, verdict.size);
+    std::memcpy(&header, head.data(), sizeof header);
+    is_whole = receive(from_child, text, header.size);
   }
   close(from_child);
   if (child < 0) return cannot_start(cause);
@@ -183,7 +183,7 @@ Result<std::string> run_isolated(const std::string& library, std::size_t input_b
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
 
   if (!is_whole) return died(library, status);
-  if (verdict.code >= 0) return failure(static_cast<ErrorCode>(verdict.code), std::move(text));
+  if (header.code >= 0) return failure(static_cast<ErrorCode>(header.code), std::move(text));
   return text;
 }
 

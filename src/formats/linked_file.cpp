@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
-#include <system_error>
 
-#include "paths.hpp"
+#include "tarsus/core/paths.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -13,25 +12,6 @@ namespace {
 bool leads_outside(const std::filesystem::path& relative) {
   return relative.empty() || relative.has_root_path() || *relative.begin() == "..";
 }
-
-#ifdef __wasi__
-// The host gives the module its files and nothing else.
-bool is_linked_outside(const std::filesystem::path&, const std::filesystem::path&) { return false; }
-bool is_special(const std::filesystem::path&) { return false; }
-#else
-bool is_linked_outside(const std::filesystem::path& path, const std::filesystem::path& folder) {
-  std::error_code error;
-  const std::filesystem::path real = std::filesystem::canonical(path, error);
-  if (error) return false;  // Nothing is there, as reading it will say.
-  return leads_outside(real.lexically_relative(std::filesystem::canonical(folder / ".", error)));
-}
-
-/// Reading a pipe or a device may never end.
-bool is_special(const std::filesystem::path& path) {
-  std::error_code error;
-  return std::filesystem::is_other(path, error);
-}
-#endif
 
 }  // namespace
 
@@ -63,13 +43,18 @@ Result<std::string> linked_file(std::string name, const Surroundings& surroundin
   const std::filesystem::path folder = to_path(surroundings.folder);
   const std::filesystem::path relative = to_path(name).lexically_normal();
   const std::filesystem::path path = folder / relative;
+  const Files& files = *surroundings.files;
+  const std::filesystem::path real = to_path(files.real_name(to_utf8(path)));
   if (!surroundings.allows_outside &&
-      (has_drive || leads_outside(relative) || is_linked_outside(path, folder))) {
+      (has_drive || leads_outside(relative) ||
+       leads_outside(real.lexically_relative(to_path(files.real_name(surroundings.folder)))))) {
     return failure(
         ErrorCode::kBadInput,
-        shown + " leads out of the file's folder. Move it there, or give --allow-outside-files.");
+        shown + " leads out of the file's folder. Move it there, or give `allow_outside_files`.");
   }
-  if (is_special(path)) return failure(ErrorCode::kBadInput, shown + " is a pipe or a device");
+  // Reading one may never end.
+  if (files.kind_of(to_utf8(path)) == Files::Kind::kOther)
+    return failure(ErrorCode::kBadInput, shown + " is a pipe or a device");
   return to_utf8(path);
 }
 

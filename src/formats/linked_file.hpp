@@ -3,12 +3,14 @@
 #include <string>
 #include <string_view>
 
+#include "tarsus/core/files.hpp"
 #include "tarsus/core/result.hpp"
 
 namespace tarsus::detail {
 
 /// Where a file may find the others that it names.
 struct Surroundings {
+  const Files* files;
   /// The file's own folder; empty for the current one.
   std::string folder;
   bool allows_outside = false;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "tarsus/core/file.hpp"
-
 namespace tarsus::detail {
 
 std::string_view media_type_of(Bytes file) noexcept {
@@ -19,9 +17,9 @@ std::string_view media_type_of(Bytes file) noexcept {
   return {};
 }
 
-Result<std::vector<std::byte>> load_picture(const SourceImage& image) {
+Result<std::vector<std::byte>> load_picture(const SourceImage& image, const Files& files) {
   if (!image.fault.empty()) return failure(ErrorCode::kBadInput, image.fault);
-  Result<std::vector<std::byte>> bytes = image.path.empty() ? image.bytes : read_file(image.path);
+  Result<std::vector<std::byte>> bytes = image.path.empty() ? image.bytes : files.read(image.path);
   if (!bytes || !media_type_of(*bytes).empty()) return bytes;
 #ifdef TARSUS_TRANSCODES_PICTURES
   if (Result<std::vector<std::byte>> png = transcode_to_png(*bytes)) return png;

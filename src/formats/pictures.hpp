@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tarsus/core/bytes.hpp"
+#include "tarsus/core/files.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/scene/appearance.hpp"
 
@@ -16,8 +17,9 @@ namespace tarsus::detail {
 /// TGA, BMP and the like as PNG. Defined only in a build with TARSUS_TRANSCODES_PICTURES.
 [[nodiscard]] Result<std::vector<std::byte>> transcode_to_png(Bytes file);
 
-/// The image's file, from the scene or from the disk. Fails unless it has a media type or can be
+/// The image's file, from the scene or from `files`. Fails unless it has a media type or can be
 /// given one, so that no other kind of file is ever copied into an output.
-[[nodiscard]] Result<std::vector<std::byte>> load_picture(const SourceImage& image);
+[[nodiscard]] Result<std::vector<std::byte>> load_picture(const SourceImage& image,
+                                                          const Files& files);
 
 }  // namespace tarsus::detail

@@ -1,5 +1,1 @@
-tarsus_add_module(pipeline
-  SOURCES
-    asset.cpp compress_files.cpp folders.cpp gather.cpp inspect.cpp pose.cpp
-    robot_scenes.cpp vertices.cpp workloads.cpp
-  USES formats config vision)
+tarsus_add_module(pipeline SOURCES desktop.cpp recipe.cpp USES formats jobs)

@@ -36,7 +36,7 @@ double along_points(const std::vector<ServoPoint>& points, double ServoPoint::* 
 }
 
 double fastest_rate(const Calibration& calibration) noexcept {
-  const detail::ServoDevice& device = detail::device_of(calibration.controller.protocol);
+  const ServoDevice& device = device_of(calibration.controller.protocol);
   const auto bytes = static_cast<double>(device.bytes_per_frame +
                                          device.bytes_per_servo * calibration.servos.size());
   return std::floor(kMostWireLoad * calibration.controller.baud / (kBitsPerByte * bytes));
@@ -80,8 +80,8 @@ Result<void> validate_limits(const Servo& servo, ValueRange range) {
     return miscalibrated("its limits must be two finite angles, the lower first");
   }
   // Allows for a file's rounding. The gate keeps to the range regardless.
-  const double slack = detail::degree_of(servo) / 100;
-  const JointRange travel = detail::travel_within(servo, range);
+  const double slack = degree_of(servo) / 100;
+  const JointRange travel = travel_within(servo, range);
   if (lower < travel.lower - slack || upper > travel.upper + slack) {
     return miscalibrated("its limits must lie between " + detail::angle_text(servo, travel.lower) +
                          " and " + detail::angle_text(servo, travel.upper) +
@@ -133,7 +133,7 @@ double frame_rate(const Calibration& calibration) noexcept {
 }
 
 Result<void> validate(const ServoController& controller) {
-  const detail::ServoDevice& device = detail::device_of(controller.protocol);
+  const ServoDevice& device = device_of(controller.protocol);
   if (controller.baud <= 0) return miscalibrated("the baud rate must be more than 0");
   if (controller.rate && !(*controller.rate >= kLeastRate && *controller.rate <= kGreatestRate)) {
     return miscalibrated("the rate is from 5 to 500 frames a second");
@@ -149,7 +149,7 @@ Result<void> validate(const ServoController& controller) {
 
 Result<void> validate(const Servo& servo, const ServoController& controller) {
   if (auto valid = validate(controller); !valid) return valid;
-  const int channels = detail::device_of(controller.protocol).channels *
+  const int channels = device_of(controller.protocol).channels *
                        std::max(static_cast<int>(controller.boards.size()), 1);
   if (servo.channel < 0 || servo.channel >= channels) {
     return miscalibrated("there is no channel " + std::to_string(servo.channel) + ": this " +

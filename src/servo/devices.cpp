@@ -15,20 +15,41 @@ constexpr double kTwelveBitSlope = 2 * kPi / 4096;
 
 // In the order of ServoProtocol.
 // clang-format off
-constexpr std::array<detail::ServoDevice, 6> kDevices{{
-    {"ssc32", true, 115'200, 32, {500, 2500}, {500, 2500}, 1500, kHobbyServoSlope, 5, 8, detail::make_ssc32},
-    {"maestro", true, 115'200, 24, {64, 4080}, {992, 2000}, 1500, kHobbyServoSlope, 0, 4, detail::make_maestro},
-    {"pca9685", true, 100'000, 16, {64, 4080}, {500, 2500}, 1500, kHobbyServoSlope, 0, 6, detail::make_pca9685},
-    {"dynamixel", false, 57'600, 253, {0, 4095}, {0, 4095}, 2048, kTwelveBitSlope, 14, 5, detail::make_dynamixel},
-    {"lx16a", false, 115'200, 254, {0, 1000}, {0, 1000}, 500, 0.24 * kDegree, 6, 10, detail::make_lx16a},
-    {"feetech", false, 1'000'000, 253, {0, 4095}, {0, 4095}, 2048, kTwelveBitSlope, 8, 9, detail::make_feetech},
+constexpr std::array<ServoDevice, 6> kDevices{{
+    {"ssc32", true, 115'200, 32, {500, 2500}, {500, 2500}, 1500, kHobbyServoSlope, 5, 8},
+    {"maestro", true, 115'200, 24, {64, 4080}, {992, 2000}, 1500, kHobbyServoSlope, 0, 4},
+    {"pca9685", true, 100'000, 16, {64, 4080}, {500, 2500}, 1500, kHobbyServoSlope, 0, 6},
+    {"dynamixel", false, 57'600, 253, {0, 4095}, {0, 4095}, 2048, kTwelveBitSlope, 14, 5},
+    {"lx16a", false, 115'200, 254, {0, 1000}, {0, 1000}, 500, 0.24 * kDegree, 6, 10},
+    {"feetech", false, 1'000'000, 253, {0, 4095}, {0, 4095}, 2048, kTwelveBitSlope, 8, 9},
 }};
 // clang-format on
 
 }  // namespace
 
-const detail::ServoDevice& detail::device_of(ServoProtocol protocol) noexcept {
+const ServoDevice& device_of(ServoProtocol protocol) noexcept {
   return kDevices[static_cast<std::size_t>(protocol)];
+}
+
+std::unique_ptr<detail::ServoDriver> detail::make_driver(const Calibration& calibration,
+                                                         ServoBus& bus, ServoClock& clock) {
+  // In the order of ServoProtocol.
+  constexpr std::array kMakers{make_ssc32,     make_maestro, make_pca9685,
+                               make_dynamixel, make_lx16a,   make_feetech};
+  return kMakers[static_cast<std::size_t>(calibration.controller.protocol)](calibration, bus,
+                                                                            clock);
+}
+
+Result<ValueRange> stored_range(const Calibration& calibration, int channel, ServoBus& bus,
+                                ServoClock& clock) {
+  const ValueRange range = calibration.controller.range;
+  if (device_of(calibration.controller.protocol).pulses || !bus.can_read()) return range;
+  return detail::make_driver(calibration, bus, clock)
+      ->probe(channel)
+      .map([&](const detail::ServoReading& reading) {
+        return ValueRange{std::max<double>(range.lowest, reading.lowest),
+                          std::min<double>(range.highest, reading.highest)};
+      });
 }
 
 double detail::ticks_per_value(const ServoController& controller, int channel) noexcept {
@@ -38,19 +59,17 @@ double detail::ticks_per_value(const ServoController& controller, int channel) n
   return board.clock / 1e6 / (pca9685_prescale(board) + 1);
 }
 
-JointRange detail::travel_within(const Servo& servo, ValueRange range) noexcept {
+JointRange travel_within(const Servo& servo, ValueRange range) noexcept {
   const double a = servo.angle_at(range.lowest);
   const double b = servo.angle_at(range.highest);
   return {std::min(a, b), std::max(a, b)};
 }
 
-std::string_view name_of(ServoProtocol protocol) noexcept {
-  return detail::device_of(protocol).name;
-}
+std::string_view name_of(ServoProtocol protocol) noexcept { return device_of(protocol).name; }
 
 Result<ServoProtocol> parse_protocol(std::string_view name) {
   std::vector<std::string> known;
-  for (const detail::ServoDevice& device : kDevices) {
+  for (const ServoDevice& device : kDevices) {
     if (detail::equals_ignoring_case(name, device.name)) {
       return static_cast<ServoProtocol>(known.size());
     }
@@ -61,7 +80,7 @@ Result<ServoProtocol> parse_protocol(std::string_view name) {
 }
 
 ServoController default_controller(ServoProtocol protocol) {
-  const detail::ServoDevice& device = detail::device_of(protocol);
+  const ServoDevice& device = device_of(protocol);
   ServoController controller{.protocol = protocol, .baud = device.baud, .range = device.usual};
   if (protocol == ServoProtocol::kPca9685) controller.boards.emplace_back();
   return controller;

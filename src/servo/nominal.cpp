@@ -26,10 +26,10 @@ std::vector<double> seated_angles(const Robot& robot) {
 }
 
 Servo nominal_servo(const RobotJoint& joint, double rest, const ServoController& controller) {
-  const detail::ServoDevice& device = detail::device_of(controller.protocol);
+  const ServoDevice& device = device_of(controller.protocol);
   const auto [lowest, highest] = controller.range;
   Servo servo{.joint = joint.name, .prismatic = joint.kind == JointKind::kPrismatic};
-  const double unit = detail::degree_of(servo);
+  const double unit = degree_of(servo);
   const double width = joint.range.upper - joint.range.lower;
   const double stroke = std::isfinite(width) && width > 0 ? width : kGuessedStroke * unit;
   const double slope = servo.prismatic ? stroke / (highest - lowest) : device.radians_per_value;
@@ -39,7 +39,7 @@ Servo nominal_servo(const RobotJoint& joint, double rest, const ServoController&
   // A servo that cannot cover the joint's travel covers the part about the stance.
   const bool covers = width <= (highest - lowest) * slope * (1 + 1e-9);
   servo.zero = covers ? -(joint.range.lower + joint.range.upper) / 2 : -rest;
-  const JointRange travel = detail::travel_within(servo, controller.range);
+  const JointRange travel = travel_within(servo, controller.range);
   servo.limits = {std::max(travel.lower, joint.range.lower),
                   std::min(travel.upper, joint.range.upper)};
   servo.max_speed = std::isfinite(joint.max_speed) ? joint.max_speed : kGuessedSpeed * unit;
@@ -50,7 +50,7 @@ Servo nominal_servo(const RobotJoint& joint, double rest, const ServoController&
 }  // namespace
 
 Calibration nominal_calibration(const Robot& robot, ServoController controller) {
-  const detail::ServoDevice& device = detail::device_of(controller.protocol);
+  const ServoDevice& device = device_of(controller.protocol);
   const std::vector<double> seated = seated_angles(robot);
   Calibration calibration{std::move(controller)};
   std::vector<PwmBoard>& boards = calibration.controller.boards;

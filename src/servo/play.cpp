@@ -76,7 +76,7 @@ void check_travel(const Servo& servo, std::size_t index, std::span<const RobotFr
     return std::max(servo.limits.lower - angle, angle - servo.limits.upper);
   };
   const RobotFrame& worst = *std::ranges::max_element(frames, {}, beyond);
-  if (beyond(worst) <= kCompressionAllowance * detail::degree_of(servo)) return;
+  if (beyond(worst) <= kCompressionAllowance * degree_of(servo)) return;
   const double angle = worst.angles[index];
   const double limit = std::clamp(angle, servo.limits.lower, servo.limits.upper);
   faults.add("", servo.joint + " would be at " + detail::angle_text(servo, angle) +
@@ -117,7 +117,7 @@ void check_speeds(const Calibration& calibration, std::span<const RobotFrame> fr
   for (std::size_t i = 0; i < followers.size(); ++i) {
     const Servo& servo = calibration.servos[i];
     const Follower& follower = followers[i];
-    if (follower.most_lag <= kCompressionAllowance * detail::degree_of(servo)) continue;
+    if (follower.most_lag <= kCompressionAllowance * degree_of(servo)) continue;
     too_fast = true;
     faults.add("", servo.joint + " would move at " +
                        detail::angle_text(servo, follower.most_speed) + "/s" +

@@ -88,7 +88,7 @@ struct ServoRig::State {
     }
     const double angle = reading->tick ? gate.angle_of(*reading->tick) : servo.park;
     const double outside = std::max(servo.limits.lower - angle, angle - servo.limits.upper);
-    if (outside > kMostSag * detail::degree_of(servo)) {
+    if (outside > kMostSag * degree_of(servo)) {
       return failure(ErrorCode::kBadInput,
                      "it is at " + detail::angle_text(servo, angle) + ", " +
                          detail::angle_text(servo, outside) +
@@ -127,8 +127,7 @@ Result<ServoRig> ServoRig::create(Calibration calibration, ServoBus& bus, ServoC
   state->period = 1 / frame_rate(state->calibration);
 
   const auto& [controller, servos] = state->calibration;
-  state->driver =
-      detail::device_of(controller.protocol).make_driver(state->calibration, bus, clock);
+  state->driver = detail::make_driver(state->calibration, bus, clock);
   for (const Servo& servo : servos) {
     state->gates.emplace_back(servo, controller);
     state->angles.push_back(servo.park);
@@ -182,7 +181,7 @@ Result<bool> ServoRig::ramp_to(std::span<const double> angles, StopRequest stop)
   for (const Servo& servo : calibration().servos) {
     const std::size_t i = to.size();
     to.push_back(std::clamp(angles[i], servo.limits.lower, servo.limits.upper));
-    const double speed = std::min(kRampSpeed * detail::degree_of(servo), servo.max_speed / 2);
+    const double speed = std::min(kRampSpeed * degree_of(servo), servo.max_speed / 2);
     seconds = std::max(seconds, kEasePeak * std::abs(to[i] - from[i]) / speed);
   }
   const double frames = std::max(std::ceil(seconds / period()), 1.0);

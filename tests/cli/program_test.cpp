@@ -199,7 +199,8 @@ additive = true
 
   folder.write("project/bad.toml",
                replaced(replaced(recipe, "resample", "resampel"), "\"2mm\"", "0.1"));
-  expect_failure("build project/bad.toml", 1, "bad.toml:4: so large an error needs its unit");
+  expect_failure("build project/bad.toml", 1,
+                 "bad.toml:4: 'error': so large an error needs its unit");
   expect_failure("build project/bad.toml", 1, "did you mean 'resample'");
   folder.write("project/bad.toml", replaced(recipe, "Foot", "Fu\u00DF"));
   expect_failure("build project/bad.toml", 1, "bad.toml:6: ");

@@ -65,7 +65,10 @@ Scene read_scene(const std::string& file) {
   double unit = is_capture || file == "gltf/Fox.glb" ? 0.01 : 1;
   if (file.starts_with("bvh/cmu_")) unit = 0.056444;
   const std::string path = kShared + "/corpus/" + file;
-  return (is_capture ? read_bvh : read_gltf)(read_file(path).value(), path, {unit}).value().scene;
+  return (is_capture ? kBvhFormat.read : kGltfFormat.read)(read_file(path).value(), path, {unit},
+                                                           disk())
+      .value()
+      .scene;
 }
 
 struct Totals {

@@ -11,13 +11,12 @@
 namespace tarsus::test {
 namespace {
 
-using Reader = Result<Source> (*)(Bytes, const std::string&, const ReadOptions&);
-
 /// Whether the file was read. Either it can be played, or the error names it.
-bool survives(Reader read, const std::string& file) {
+bool survives(const Format& format, const std::string& file) {
   // A buffer of the exact size, so that a read past its end is one past an allocation.
   const std::vector<char> exact(file.begin(), file.end());
-  const Result<Source> source = read(std::as_bytes(std::span(exact)), "damaged", {});
+  const Result<Source> source =
+      format.read(std::as_bytes(std::span(exact)), "damaged", {}, MemoryFiles());
   if (!source) {
     EXPECT_THAT(source.error().message(), testing::StartsWith("damaged:"));
     return false;
@@ -36,7 +35,7 @@ bool survives(Reader read, const std::string& file) {
 }
 
 /// Half the changes swap a digit for a digit, which gets past the syntax to the checks behind it.
-void corrupt_many_times(Reader read, const std::string& file) {
+void corrupt_many_times(const Format& format, const std::string& file) {
   constexpr int kRounds = 3000;
   Random random;
   int read_anyway = 0;
@@ -51,7 +50,7 @@ void corrupt_many_times(Reader read, const std::string& file) {
         damaged[at] = static_cast<char>(random.bits());
       }
     }
-    read_anyway += survives(read, damaged) ? 1 : 0;
+    read_anyway += survives(format, damaged) ? 1 : 0;
   }
   EXPECT_GT(read_anyway, 0);
   EXPECT_LT(read_anyway, kRounds);
@@ -60,7 +59,7 @@ void corrupt_many_times(Reader read, const std::string& file) {
 TEST(Damage, ABvhCutBeforeItsLastNumberIsRefused) {
   const std::string file(kLegBvh);
   for (std::size_t size = 0; size <= file.rfind('-') + 1; ++size) {
-    EXPECT_FALSE(survives(read_bvh, file.substr(0, size))) << size;
+    EXPECT_FALSE(survives(kBvhFormat, file.substr(0, size))) << size;
   }
 }
 
@@ -68,20 +67,20 @@ TEST(Damage, AGlbOrItsJsonCutAnywhereIsRefused) {
   const GltfBuilder arm = arm_data();
   const std::string file = arm.glb(kArmGltf);
   for (std::size_t size = 0; size < file.size(); ++size) {
-    EXPECT_FALSE(survives(read_gltf, file.substr(0, size))) << size;
+    EXPECT_FALSE(survives(kGltfFormat, file.substr(0, size))) << size;
   }
   const std::string json = arm.json(kArmGltf);
   for (std::size_t size = 0; size < json.size(); ++size) {
-    EXPECT_FALSE(survives(read_gltf, arm.wrap(json.substr(0, size)))) << size;
+    EXPECT_FALSE(survives(kGltfFormat, arm.wrap(json.substr(0, size)))) << size;
   }
 }
 
 TEST(Damage, ACorruptedBvhIsPlayableOrRefused) {
-  corrupt_many_times(read_bvh, std::string(kLegBvh));
+  corrupt_many_times(kBvhFormat, std::string(kLegBvh));
 }
 
 TEST(Damage, ACorruptedGlbIsPlayableOrRefused) {
-  corrupt_many_times(read_gltf, arm_data().glb(kArmGltf));
+  corrupt_many_times(kGltfFormat, arm_data().glb(kArmGltf));
 }
 
 }  // namespace

@@ -179,7 +179,7 @@ TEST(WriteGltf, OnlyImagesFromTheFilesOwnFolderAreCopiedInUnlessMoreIsAllowed) {
   EXPECT_THAT(output("ne%61r.png"), HasSubstr("PNG near"));
   for (const std::string& uri :
        {std::string("../far.png"), std::string("link.png"), folder.path("far.png")}) {
-    EXPECT_THAT(output(uri), HasSubstr("--allow-outside-files"));
+    EXPECT_THAT(output(uri), HasSubstr("`allow_outside_files`"));
     EXPECT_THAT(output(uri, true), HasSubstr("PNG far"));
   }
   EXPECT_THAT(output("https://example.invalid/a.png", true), HasSubstr("opens no URL"));

@@ -32,10 +32,15 @@ target_link_libraries(mannequin PUBLIC tarsus::bake)
 
 # In WebAssembly, which reads no TOML, the npm package's tests check the same hash.
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
-  tarsus_add_program(characters_golden
-    SOURCES characters/main.cpp "${PROJECT_SOURCE_DIR}/src/pipeline/play/play.cpp"
-    USES config)
+  tarsus_add_program(characters_golden SOURCES characters/main.cpp USES play_job)
   add_test(NAME Golden.TenScriptedMinutesGiveOneHash
     COMMAND characters_golden "${CMAKE_CURRENT_SOURCE_DIR}/characters"
       "${CMAKE_CURRENT_BINARY_DIR}/half-way")
+endif()
+
+if(TARSUS_ROBOT_PROGRAM AND NOT TARSUS_BUILD_TOOLS)
+  add_test(NAME RobotProgram.WalksAndCompresses
+    COMMAND tarsus robot walk hexapod --speed 10cm/s --seconds 5 -o walk.tarsus)
+  set_tests_properties(RobotProgram.WalksAndCompresses PROPERTIES
+    PASS_REGULAR_EXPRESSION "Walked 0.49.*slip: 0.000 mm.*Wrote walk.tarsus")
 endif()

@@ -3,10 +3,11 @@
 #include "bake/scenes.hpp"
 #include "formats/files.hpp"
 #include "formats/samples.hpp"
-#include "pipeline/asset.hpp"
-#include "pipeline/pose.hpp"
+#include "pipeline/on_disk.hpp"
 #include "tarsus/anim/sample.hpp"
-#include "tarsus/pipeline/compress_files.hpp"
+#include "tarsus/jobs/compress.hpp"
+#include "tarsus/jobs/inspect.hpp"
+#include "tarsus/jobs/open.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -91,7 +92,7 @@ TEST_F(CompressFiles, NoSourceIsEverReplaced) {
 
 TEST_F(CompressFiles, AFailureLeavesTheOldOutput) {
   folder.write("arm.tarsus", "old");
-  const auto report = compress_files({{source}, output, {}, {.error = 1e-12}});
+  const auto report = compress_files({{source}, output, {}, {.compress = {.error = 1e-12}}});
   EXPECT_EQ(report.error().code(), ErrorCode::kNoSolution);
   EXPECT_EQ(contents_of(output), "old");
 }

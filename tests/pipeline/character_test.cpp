@@ -6,11 +6,11 @@
 
 #include "formats/files.hpp"
 #include "formats/samples.hpp"
-#include "pipeline/pose.hpp"
-#include "pipeline/vertices.hpp"
+#include "pipeline/on_disk.hpp"
 #include "tarsus/anim/mirror.hpp"
 #include "tarsus/anim/sample.hpp"
-#include "tarsus/pipeline/compress_files.hpp"
+#include "tarsus/jobs/compress.hpp"
+#include "tarsus/jobs/inspect.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -36,8 +36,10 @@ TEST(Character, MeshesAndAdditiveClipsSurviveAnArchiveBeingCompressedAgain) {
   const std::string source = folder.write("arm.glb", arm_data().glb(kArmGltf));
   const std::string once = folder.path("once.tarsus");
   const std::string twice = folder.path("twice.tarsus");
-  ASSERT_TRUE(compress_files(
-      {.inputs = {source}, .output = once, .additive = {.clips = {"wave"}, .base_is_rest = true}}));
+  ASSERT_TRUE(
+      compress_files({.inputs = {source},
+                      .output = once,
+                      .compression = {.additive = {.clips = {"wave"}, .base_is_rest = true}}}));
   for (const std::string& rig : {once, source}) {
     ASSERT_TRUE(compress_files({.inputs = {once}, .output = twice, .gather = {.rig = rig}}));
     const Asset asset = open_asset(twice).value();
@@ -55,10 +57,11 @@ TEST(Character, RealOnesStayInsideBoundsThatAreNotMuchLarger) {
   const ScratchFolder folder;
   for (const std::string name : {"Knight.glb", "RobotExpressive.glb", "m2m_bird.glb"}) {
     const std::string path = folder.path("out.tarsus");
-    ASSERT_TRUE(compress_files({.inputs = {kCorpusFolder + "gltf/" + name},
-                                .output = path,
-                                .compress = {.error = 1e-2, .effort = Effort::kFast},
-                                .find_locomotion = false}));
+    ASSERT_TRUE(
+        compress_files({.inputs = {kCorpusFolder + "gltf/" + name},
+                        .output = path,
+                        .compression = {.finds_locomotion = false,
+                                        .compress = {.error = 1e-2, .effort = Effort::kFast}}}));
     const Asset asset = open_asset(path).value();
     const auto& archive = std::get<Archive>(asset.content);
     for (const Clip& clip : archive.clips()) {

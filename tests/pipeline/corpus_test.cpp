@@ -7,8 +7,9 @@
 
 #include "bake/scenes.hpp"
 #include "formats/files.hpp"
-#include "pipeline/gather.hpp"
-#include "pipeline/inspect.hpp"
+#include "pipeline/on_disk.hpp"
+#include "tarsus/jobs/inspect.hpp"
+#include "tarsus/jobs/open.hpp"
 
 namespace tarsus::test {
 namespace {

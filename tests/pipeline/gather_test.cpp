@@ -1,9 +1,9 @@
-#include "pipeline/gather.hpp"
+#include "pipeline/on_disk.hpp"
+#include "tarsus/jobs/open.hpp"
 
 #include "bake/scenes.hpp"
 #include "formats/files.hpp"
 #include "formats/samples.hpp"
-#include "pipeline/asset.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -20,7 +20,7 @@ class Gather : public testing::Test {
  protected:
   Result<Gathered> gather_files(const std::vector<std::string>& files,
                                 const GatherOptions& options = {}) {
-    return gather(files, options, {}, {}, [&](const std::string& note) { notes.push_back(note); });
+    return gather(files, options, {}, {}, desktop().keeping(notes));
   }
 
   std::string arm(const std::string& name, const std::string& json = kArmGltf) {
@@ -40,9 +40,8 @@ std::vector<std::string> clip_names(const Gathered& gathered) {
 
 TEST(OpenAsset, ContentCountsForMoreThanTheExtension) {
   const ScratchFolder folder;
-  EXPECT_EQ(open_asset(folder.write("leg.glb", kLeg)).value().format, Format::kBvh);
-  EXPECT_EQ(open_asset(folder.write("arm", arm_data().glb(kArmGltf))).value().format,
-            Format::kGltf);
+  EXPECT_EQ(open_asset(folder.write("leg.glb", kLeg)).value().format, &kBvhFormat);
+  EXPECT_EQ(open_asset(folder.write("arm", arm_data().glb(kArmGltf))).value().format, &kGltfFormat);
 }
 
 TEST(OpenAsset, AWrongFileIsNamedWithWhatIsWrong) {
@@ -78,7 +77,7 @@ TEST(ExpandFolders, SourcesComeSortedAndOtherFilesDoNot) {
               ElementsAre("first.bvh", folder.path("in/a/z.GLB"), folder.path("in/b.bvh"),
                           folder.path("in/c.gltf")));
   EXPECT_THAT(message_of(expand_folders(std::vector{folder.path("empty")})),
-              HasSubstr("has no .bvh"));
+              HasSubstr("has no .glb, .gltf, .bvh"));
 }
 
 TEST_F(Gather, TheFileWithASkinGivesTheRig) {
@@ -122,14 +121,14 @@ TEST_F(Gather, AFileOfSeveralClipsLendsItsNameOnlyToThoseThatCollide) {
 
 TEST_F(Gather, ALeadInIsReportedOrTrimmed) {
   EXPECT_EQ(gather_files({arm("a.glb")})->scene.clips[0].duration, 1.5);
-  EXPECT_THAT(notes, ElementsAre(AllOf(HasSubstr("0.5 s"), HasSubstr("--trim-start"))));
+  EXPECT_THAT(notes, ElementsAre(AllOf(HasSubstr("0.5 s"), HasSubstr("`trim_start`"))));
   const std::string longer = arm("b.glb", replaced(kArmGltf, "0,0,5,1", "0,0,6,1"));
   const Gathered trimmed = gather_files({arm("a.glb"), longer}, {.trim_start = true}).value();
   EXPECT_EQ(trimmed.scene.clips[1].duration, 1);
 }
 
 TEST_F(Gather, AUnitThatScalesGltfAlongWithBvhIsReported) {
-  const auto warning = Contains(HasSubstr("arm.glb: --unit scales this glTF file too"));
+  const auto warning = Contains(HasSubstr("arm.glb: `unit` scales this glTF file too"));
   ASSERT_TRUE(gather_files({arm("arm.glb")}, {.read = {.unit = 0.01}}));
   ASSERT_TRUE(gather_files({arm("arm.glb"), folder.write("leg.bvh", kLeg)}));
   EXPECT_THAT(notes, testing::Not(warning));

@@ -3,10 +3,10 @@
 #include <deque>
 
 #include "servo/hardware.hpp"
-#include "servo/input.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/legs/design.hpp"
 #include "tarsus/servo/rig.hpp"
+#include "tarsus/teleop/input.hpp"
 
 namespace tarsus::test {
 

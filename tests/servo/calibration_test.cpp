@@ -1,7 +1,7 @@
 #include "tarsus/config/calibration.hpp"
 
 #include "servo/bench.hpp"
-#include "servo/guide.hpp"
+#include "tarsus/teleop/guide.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "servo/drive.hpp"
+#include "tarsus/teleop/drive.hpp"
 
 #include "servo/bench.hpp"
 

@@ -12,8 +12,7 @@ Packet bytes_of_move(const Calibration& calibration,
                      const std::vector<detail::ServoTarget>& targets, double seconds) {
   SimulatedClock clock;
   RecordingBus bus(clock);
-  const auto driver =
-      detail::device_of(calibration.controller.protocol).make_driver(calibration, bus, clock);
+  const auto driver = detail::make_driver(calibration, bus, clock);
   EXPECT_TRUE(driver->move(targets, seconds));
   Packet packet;
   for (const std::byte byte : bus.bytes()) packet.push_back(std::to_integer<int>(byte));

@@ -1,28 +1,32 @@
-add_custom_target(web_entries)
+set(runtime_sources runtime/crowds.cpp runtime/graphs.cpp runtime/poses.cpp)
+set(runtime_uses graph_config)
+set(robots_sources robots/models.cpp robots/shown_pose.cpp robots/solvers.cpp robots/walkers.cpp)
+set(robots_uses robot_config)
+set(compressor_sources compressor/jobs.cpp compressor/scenes.cpp)
+set(compressor_uses clip_jobs bvh_format gltf_format)
+set(ar_sources ar/tracking.cpp)
+set(ar_uses fields vision)
 
-# An entry of the npm package: a WebAssembly module with no main, and only its own exports.
-function(add_web_entry name)
-  tarsus_add_program(${name} ${ARGN})
-  add_dependencies(web_entries ${name})
-  if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
-    target_link_options(${name} PRIVATE -mexec-model=reactor
-      -Wl,--strip-all,--compress-relocations,-mllvm,-enable-merge-functions)
-  else()
-    # Elsewhere it is only there for the linters.
-    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
-  endif()
-endfunction()
-
-add_web_entry(runtime
-  SOURCES bare.cpp bridge.cpp crowds.cpp graphs.cpp memory.cpp poses.cpp tree.cpp USES config)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
-  # These passes cost 1.5 KB after Brotli, and the browser's compiler optimises the loops again.
-  target_link_options(runtime PRIVATE
-    -Wl,-mllvm,-disable-lsr,-mllvm,-enable-pre=false,-mllvm,-enable-load-pre=false)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
+  # Here each export only says what it is, for the program that writes their TypeScript types.
+  add_library(web_exports OBJECT
+    bridge.cpp ${runtime_sources} ${robots_sources} ${compressor_sources} ${ar_sources})
+  _tarsus_configure(web_exports OFF)
+  target_include_directories(web_exports PUBLIC .)
+  target_link_libraries(web_exports PUBLIC tarsus::pipeline)
+  target_compile_options(web_exports PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+  return()
 endif()
 
-file(GLOB entries CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(list IN LISTS entries)
-  cmake_path(GET list PARENT_PATH entry)
-  add_subdirectory("${entry}")
+# An entry of the npm package is a WebAssembly module with no main, and only its own exports.
+add_custom_target(web_entries)
+foreach(entry runtime robots compressor ar)
+  tarsus_add_program(${entry} SOURCES bare.cpp bridge.cpp ${${entry}_sources} USES ${${entry}_uses})
+  target_include_directories(${entry} PRIVATE .)
+  target_link_options(${entry} PRIVATE -mexec-model=reactor
+    -Wl,--strip-all,--compress-relocations,-mllvm,-enable-merge-functions)
+  add_dependencies(web_entries ${entry})
 endforeach()
+
+# The C library's usual printf reports a long double on standard error, which a page does not have.
+target_link_libraries(compressor PRIVATE c-printscan-long-double)

@@ -1,24 +1,26 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "tarsus/core/result.hpp"
+#include "tarsus/fields/types.hpp"
 
-// What every WebAssembly entry shares with src/module.ts. Anything but plain numbers crosses as a
-// *message*: doubles, and texts as a length and UTF-8, in an order that both sides know.
+// What every WebAssembly entry shares with src/module.ts. A call takes and gives numbers, booleans,
+// handles, addresses, and records by their tables of fields. `declare` writes each entry's
+// native.ts from these very signatures, so tsc checks every call.
 
 #ifdef __wasm__
-#define TARSUS_EXPORT(name) extern "C" __attribute__((export_name(#name))) auto name
-#define TARSUS_IMPORT(name) \
-  extern "C" __attribute__((import_module("host"), import_name(#name))) auto name
+#define TARSUS_EXPORT(Returned, name, parameters) \
+  extern "C" __attribute__((export_name(#name))) Returned name parameters
+#define TARSUS_IMPORT(Returned, name, parameters) \
+  extern "C" __attribute__((import_module("host"), import_name(#name))) Returned name parameters
 #else
-#define TARSUS_EXPORT(name) extern "C" auto name
-#define TARSUS_IMPORT(name) extern "C" auto name
+#include "signatures.hpp"
 #endif
 
 namespace tarsus::web {
@@ -37,37 +39,58 @@ struct Held final : Handle {
   T value;
 };
 
-/// The bytes that JavaScript last sent.
-[[nodiscard]] std::vector<std::byte> take_request();
+/// A value on its way in. The export that is given it must receive() it, which frees it.
+template <class T>
+struct Sent;
+/// A value on its way out, until the next one. Null stands for an error.
+template <class T>
+struct Reply;
+/// Says where a T's live fields are.
+template <class T>
+struct Live {};
 
-class Request {
- public:
-  [[nodiscard]] double number();
-  [[nodiscard]] std::size_t count() { return static_cast<std::size_t>(number()); }
-  [[nodiscard]] std::string text();
+[[nodiscard]] Value take_message(void* sent);
+[[nodiscard]] void* put_message(const Value& value);
+/// Keeps it for JavaScript to throw.
+void keep_error(const Error& error);
 
- private:
-  std::vector<std::byte> bytes_ = take_request();
-  std::size_t position_ = 0;
-};
+[[nodiscard]] inline Value receive(Sent<Value>* sent) { return take_message(sent); }
+[[nodiscard]] std::vector<std::byte> receive(Sent<std::vector<std::byte>>* sent);
 
-/// Replaces the last reply.
-class Reply {
- public:
-  Reply();
-  void number(double value) const;
-  void count(std::size_t value) const { number(static_cast<double>(value)); }
-  void text(std::string_view value) const;
-};
+template <class T>
+[[nodiscard]] Result<T> receive(Sent<T>* sent) {
+  return from_value<T>(take_message(sent), Spelling::kCamel);
+}
 
-void reply_with(const Error& error);
+template <class T>
+[[nodiscard]] Reply<T>* reply(T record) {
+  return static_cast<Reply<T>*>(put_message(to_value(std::move(record), Spelling::kCamel)));
+}
 
-/// A handle or, with the error as the reply, null.
+template <class T>
+[[nodiscard]] Reply<T>* reply(Result<T> result) {
+  if (result) return reply(std::move(*result));
+  keep_error(result.error());
+  return nullptr;
+}
+
+[[nodiscard]] Value layout_of(const Fields& fields);
+
+/// `state` must stay where it is.
+template <class T>
+[[nodiscard]] Reply<Live<T>>* reply_live(T& state) {
+  return static_cast<Reply<Live<T>>*>(put_message(layout_of(fields_of(state))));
+}
+
+/// A handle or, with the error kept, null.
 template <class T>
 [[nodiscard]] Held<T>* hold(Result<T> result) {
   if (result) return new Held<T>(std::move(*result));
-  reply_with(result.error());
+  keep_error(result.error());
   return nullptr;
 }
+
+/// Whether it succeeded; if not, the error is kept.
+[[nodiscard]] bool succeeded(const Result<void>& result);
 
 }  // namespace tarsus::web

@@ -1,14 +1,6 @@
-/** In the order of the C++ `ErrorCode`. */
-export const ERROR_CODES = [
-  "io",
-  "bad-input",
-  "unsupported",
-  "limit",
-  "invalid-argument",
-  "no-solution",
-] as const;
+import type { Failure } from "./native.js";
 
-export type ErrorCode = (typeof ERROR_CODES)[number];
+export type ErrorCode = Failure["code"];
 
 /** Programs branch on the code; people read the message. */
 export class TarsusError extends Error {

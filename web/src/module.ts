@@ -1,21 +1,21 @@
-import { ERROR_CODES, invalid, TarsusError } from "./error.js";
-import { Reply } from "./message.js";
+import { invalid, TarsusError } from "./error.js";
+import { decode, encode, type Handle, type Layout, type Reply, type Sent } from "./message.js";
+import type { Exports as Shared } from "./native.js";
 import { bytesOf } from "./source.js";
 
-/** What native/bridge.cpp gives every entry. */
-export interface Bridge {
+/** What every entry exports. */
+export interface Bridge extends Shared {
   memory: WebAssembly.Memory;
   _initialize(): void;
-  request(size: number): number;
-  reply(): number;
-  release(handle: number): void;
 }
 
 /** One instance of a WebAssembly entry. */
 export class Module<Exports extends Bridge> {
   private doubles = new Float64Array();
   /** Frees what was dropped without `dispose()`. */
-  readonly collector = new FinalizationRegistry<number>((handle) => this.call.release(handle));
+  readonly collector = new FinalizationRegistry<Handle<string>>((handle) =>
+    this.call.release(handle),
+  );
 
   private constructor(readonly call: Exports) {}
 
@@ -41,43 +41,54 @@ export class Module<Exports extends Bridge> {
     return new Uint8Array(this.call.memory.buffer, address >>> 0, size);
   }
 
-  send(bytes: Uint8Array): void {
-    this.bytes(this.call.request(bytes.length), bytes.length).set(bytes);
+  /** Copies a value into the module, for one call. `name` starts the path in an error. */
+  send<T>(value: T, name = "options"): Sent<T> {
+    let message = 0;
+    encode(value, name, (size) => {
+      const made = this.call.message_create(size);
+      message = made;
+      return this.bytes(this.call.message_bytes(made), size);
+    });
+    return message as Sent<T>;
   }
 
-  reply(): Reply {
-    return new Reply(this.call.memory.buffer, this.call.reply() >>> 0);
+  /** What a call replied, or its error. */
+  take<T>(reply: Reply<T>): T {
+    return decode(this.call.memory.buffer, this.checked(reply) >>> 0) as T;
   }
 
-  /** What a call returned or, if that is 0, its error, with the message passed through `reword`. */
-  checked(result: number, reword = (message: string) => message): number {
+  /** What a call returned or, if that is 0, its error, with `place` before the message. */
+  checked<T extends number>(result: T, place = ""): T {
     if (result !== 0) return result;
-    const reply = this.reply();
-    throw new TarsusError(ERROR_CODES[reply.number()], reword(reply.text()));
+    const { code, message } = this.take(this.call.failure_take());
+    throw new TarsusError(code, place + message);
   }
 }
 
 /** An object in the module's memory. */
-export abstract class Resource {
+export abstract class Resource<Name extends string> {
+  private address: Handle<Name> | undefined;
+
   /** @internal */
   constructor(
     private readonly owner: Module<Bridge>,
-    private address: number,
+    address: Handle<Name>,
   ) {
+    this.address = address;
     owner.collector.register(this, address, this);
   }
 
   /** @internal */
-  get handle(): number {
-    if (this.address === 0) throw invalid("this object has been disposed of");
+  get handle(): Handle<Name> {
+    if (this.address === undefined) throw invalid("this object has been disposed of");
     return this.address;
   }
 
   /** Frees its memory now instead of some time after its last use. What was made from it lives on. */
   dispose(): void {
     this.owner.collector.unregister(this);
-    this.owner.call.release(this.address);
-    this.address = 0;
+    if (this.address !== undefined) this.owner.call.release(this.address);
+    this.address = undefined;
   }
 }
 
@@ -107,6 +118,40 @@ export class Readout {
     }
     this.values.set(this.source);
     return this.values;
+  }
+}
+
+/** The same for a record of doubles, whose arrays and getters have the names of its fields. */
+export class Live<T> {
+  readonly record: T;
+  private readonly copies: { from: number; to: Float64Array }[] = [];
+
+  constructor(
+    private readonly owner: Module<Bridge>,
+    layout: Layout<T>,
+  ) {
+    const record = {};
+    for (const [name, field] of Object.entries<Layout<T>[keyof T]>(layout)) {
+      const to = new Float64Array(field.size);
+      this.copies.push({ from: field.address >>> 3, to });
+      let get: () => unknown = () => to[0];
+      if (field.isBoolean) get = () => to[0] !== 0;
+      if (field.isIndex) get = () => (to[0] < 0 ? undefined : to[0]);
+      Object.defineProperty(record, name, {
+        enumerable: true,
+        ...(field.isArray ? { value: to } : { get }),
+      });
+    }
+    this.record = record as T;
+  }
+
+  /** Makes no garbage. */
+  refresh(): T {
+    const memory = this.owner.f64;
+    for (const { from, to } of this.copies) {
+      for (let i = 0; i < to.length; i++) to[i] = memory[from + i];
+    }
+    return this.record;
   }
 }
 

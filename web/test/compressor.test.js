@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { Buffer } from "node:buffer";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
-import { Scene } from "../dist/compressor/index.js";
+import { compress, convert, retarget, Scene } from "../dist/compressor/index.js";
 import { Archive, Pose } from "../dist/runtime/index.js";
-import { compressed, corpus, golden, withCorpus } from "./files.js";
+import { compressed, corpus, golden, tarsus, withCorpus } from "./files.js";
 
 const REST = [0, 1, 0, 0, 0, 0, 1, 1, 1, 1];
 const joints = [
@@ -75,4 +78,54 @@ test("faults are errors with the C++ sentence, and leave the module usable", asy
   const map = [{ role: "hips", source: "hipz", target: "hips" }];
   assert.throws(() => scene.retarget(scene, { map }), /did you mean 'hips'/);
   assert.equal(scene.retarget(scene).clips.length, 7);
+});
+
+const camel = (value) => {
+  if (Array.isArray(value)) return value.map(camel);
+  if (typeof value !== "object") return value;
+  const key = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  return Object.fromEntries(Object.entries(value).map(([name, v]) => [key(name), camel(v)]));
+};
+
+test("each job has the options, the report and the bytes that the program has", async () => {
+  const input = golden("characters/mannequin.tarsus");
+  const folder = mkdtempSync(join(tmpdir(), "tarsus-"));
+  const cases = [
+    [
+      compress,
+      { inputs: [input], clips: ["walk"], clipErrors: { walk: "1mm" }, rate: 20, meshes: false },
+      "a.tarsus",
+      "--clips walk --clip-errors walk=1mm --rate 20 --no-meshes",
+    ],
+    [convert, { inputs: [input], clips: ["run"], to: 0.5 }, "a.bvh", "--clips run --to 0.5"],
+    [retarget, { input, to: input, clips: ["run"] }, "a.glb", `--to ${input} --clips run`],
+  ];
+  for (const [job, options, name, flags] of cases) {
+    const output = join(folder, name);
+    const { report, written } = await job({ [input]: readFileSync(input) }, { ...options, output });
+    const printed = tarsus(job.name, input, "-o", output, ...flags.split(" "), "--json");
+    assert.deepEqual(report, camel(JSON.parse(printed)));
+    assert.deepEqual(written, { [output]: new Uint8Array(readFileSync(output)) });
+  }
+  rmSync(folder, { recursive: true });
+});
+
+test("a .gltf file finds its buffer among the files beside it", async () => {
+  const still = { name: "still", rate: 10, locals: [REST, REST].flat() };
+  const { files } = (await Scene.fromFrames(joints, [still])).save("a.gltf");
+  const json = JSON.parse(Buffer.from(files["a.gltf"]));
+  const buffer = Buffer.from(json.buffers[0].uri.split(",")[1], "base64");
+  json.buffers[0].uri = "data/a.bin";
+  const open = (options) =>
+    Scene.open(Buffer.from(JSON.stringify(json)), { name: "in/a.gltf", ...options });
+  assert.equal((await open({ files: { "data/a.bin": buffer } })).clips[0].name, "still");
+  await assert.rejects(open(), /in\/data\/a.bin: cannot read/);
+  json.buffers[0].uri = "../a.bin";
+  await assert.rejects(open(), /give 'allowOutsideFiles'/);
+});
+
+test("a wrong option is named as JavaScript spells it", async () => {
+  const scene = await Scene.fromFrames(joints, []);
+  assert.throws(() => scene.compress({ trackError: -1 }), /'trackError' must be more than 0/);
+  assert.throws(() => scene.compress({ track_error: 1 }), /did you mean 'trackError'/);
 });

@@ -63,7 +63,7 @@ test("the README's examples run as they are written, and the figure moves", asyn
   const blocks = [
     ...readFileSync(inProject("web/README.md"), "utf8").matchAll(/```js\n(.*?)```/gs),
   ];
-  assert.equal(blocks.length, 4);
+  assert.equal(blocks.length, 5);
   writeFileSync(
     join(root, "readme.js"),
     `${blocks.map(([, code]) => code).join("")}window.done = true;`,

@@ -600,6 +600,14 @@ typedef struct tarsus_walk_state {
   bool at_rest;
   /// At rest, and sitting.
   bool seated;
+  /// Whether this tick was slowed further, for a joint's speed, a leg's reach or balance.
+  bool held_back;
+  /// The joint whose top speed sets `speed_share`, or -1 if none does.
+  int32_t slowest_joint;
+  /// The fraction of the commanded height and tilt that leaves room for a step.
+  double posture_share;
+  /// For each leg, x, y and z of its foot in the world.
+  const double* feet;
 } tarsus_walk_state;
 
 /// A live gait controller. Planted feet stay put, no joint passes its limits or its top speed, and

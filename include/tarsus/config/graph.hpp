@@ -3,7 +3,9 @@
 #include <string>
 
 #include "tarsus/core/bytes.hpp"
+#include "tarsus/fields/table.hpp"
 #include "tarsus/play/graph.hpp"
+#include "tarsus/play/script.hpp"
 
 // Graphs from TOML, as docs/graphs.md describes it. An error has a line for each fault,
 // which starts with the file and the line in it.
@@ -15,5 +17,11 @@ namespace tarsus {
 
 /// `name` is what errors call the text.
 [[nodiscard]] Result<Graph> read_graph(Bytes toml, const std::string& name, Archive archive);
+
+/// From a table that did not come from text, such as an object of Python or JavaScript.
+[[nodiscard]] Result<Graph> read_graph(const Document& document, Archive archive);
+
+/// The inputs of a run of `graph`.
+[[nodiscard]] Result<Script> read_script(Bytes toml, const std::string& name, const Graph& graph);
 
 }  // namespace tarsus

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tarsus/core/bytes.hpp"
+#include "tarsus/fields/table.hpp"
 #include "tarsus/legs/design.hpp"
 #include "tarsus/legs/gait.hpp"
 
@@ -20,6 +21,9 @@ struct RobotConfig {
 
 /// build_robot() makes a Robot of its design.
 [[nodiscard]] Result<RobotConfig> read_robot_config(Bytes bytes, const std::string& name);
+
+/// From a table that did not come from text.
+[[nodiscard]] Result<RobotConfig> read_robot_config(const Document& document);
 
 /// A file with only `duty` and `phases`, for a robot that was described some other way.
 [[nodiscard]] Result<Gait> read_gait_config(Bytes bytes, const std::string& name,

@@ -5,13 +5,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include "tarsus/core/bytes.hpp"
 
 namespace tarsus::detail {
-
-/// The text of a file without its byte-order mark. UTF-16 is converted to UTF-8 in `storage`;
-/// anything else is viewed in place, whether or not it is valid UTF-8.
-[[nodiscard]] std::string_view decode_text(Bytes bytes, std::string& storage);
 
 struct Utf8Character {
   std::uint32_t code = 0;

@@ -24,6 +24,8 @@ namespace tarsus {
 
 inline constexpr double kDegree = kPi / 180;
 
+/// A number without a unit: `-0.5`, `1e3`.
+[[nodiscard]] Result<double> parse_number(std::string_view text);
 /// Metres in `-12mm`, `3 cm` or `0.1`: a length that may be negative.
 [[nodiscard]] Result<double> parse_offset(std::string_view text);
 /// Radians in `30deg`, `30°`, `0.5rad` or `0.5`.

@@ -9,6 +9,8 @@
 
 namespace tarsus {
 
+extern const Format kBvhFormat;
+
 /// Whether the bytes begin as a BVH file does.
 [[nodiscard]] bool is_bvh(Bytes bytes);
 

@@ -11,6 +11,9 @@
 
 namespace tarsus {
 
+extern const Format kFbxFormat;
+extern const Format kColladaFormat;
+
 /// Whether the bytes begin as a binary or a text FBX file does.
 [[nodiscard]] bool is_fbx(Bytes bytes);
 
@@ -21,8 +24,9 @@ namespace tarsus {
 /// their joints. `path` names the file in messages, and the clips that have no name of their own.
 /// Where the motion may not be what was authored, a note says so.
 [[nodiscard]] Result<Source> read_fbx(Bytes bytes, const std::string& path,
-                                      const ReadOptions& options = {});
+                                      const ReadOptions& options = {}, const Files& files = disk());
 [[nodiscard]] Result<Source> read_collada(Bytes bytes, const std::string& path,
-                                          const ReadOptions& options = {});
+                                          const ReadOptions& options = {},
+                                          const Files& files = disk());
 
 }  // namespace tarsus

@@ -9,6 +9,8 @@
 
 namespace tarsus {
 
+extern const Format kGltfFormat;
+
 /// Whether the bytes begin as a GLB file or a JSON object does.
 [[nodiscard]] bool is_gltf(Bytes bytes);
 
@@ -16,13 +18,15 @@ namespace tarsus {
 /// read from its folder unless the options allow more. Images are never opened.
 /// The joints are the skins' joints, the animated nodes and all their ancestors, in node order.
 [[nodiscard]] Result<Source> read_gltf(Bytes bytes, const std::string& path,
-                                       const ReadOptions& options = {});
+                                       const ReadOptions& options = {},
+                                       const Files& files = disk());
 
 /// Either way all is in one file: JSON has its buffer as a data URI.
 enum class GltfContainer : std::uint8_t { kGlb, kJson };
 
 /// Writes the joints in order, every key as it is, and the meshes with their appearance, whose
 /// images are read now. Fails only past 2 GiB. Requires a scene that passes validate().
-[[nodiscard]] Result<Written> write_gltf(const Scene& scene, GltfContainer container);
+[[nodiscard]] Result<Written> write_gltf(const Scene& scene, GltfContainer container,
+                                         const Files& files = disk());
 
 }  // namespace tarsus

@@ -8,6 +8,8 @@
 
 namespace tarsus {
 
+extern const Format kOzzFormat;
+
 /// Whether the bytes begin as any archive of ozz-animation does, or as one of a skeleton does.
 [[nodiscard]] bool is_ozz(Bytes bytes);
 [[nodiscard]] bool is_ozz_skeleton(Bytes bytes);
@@ -17,6 +19,6 @@ namespace tarsus {
 /// unless the file holds its skeleton too, that comes from `options.skeleton`, or else from the one
 /// .ozz file in the folder of `path` that has as many joints.
 [[nodiscard]] Result<Source> read_ozz(Bytes bytes, const std::string& path,
-                                      const ReadOptions& options = {});
+                                      const ReadOptions& options = {}, const Files& files = disk());
 
 }  // namespace tarsus

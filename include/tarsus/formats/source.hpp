@@ -1,9 +1,13 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "tarsus/core/euler.hpp"
+#include "tarsus/core/files.hpp"
 #include "tarsus/scene/scene.hpp"
 
 namespace tarsus {
@@ -33,6 +37,41 @@ struct Written {
   std::string bytes;
   /// What the format could not hold.
   std::vector<std::string> notes;
+};
+
+struct SaveOptions {
+  /// Metres for each of the file's units; positive. By default the format's own.
+  std::optional<double> unit;
+  /// These two are as in BvhOptions.
+  EulerOrder order = EulerOrder::kZXY;
+  bool zero_is_rest = false;
+  /// Whether the file gets the scene's meshes, materials and textures.
+  bool meshes = true;
+  /// Whether a rig without meshes gets a rod for each bone.
+  bool bones = false;
+};
+
+/// One row of a product's format table: a file format of scenes. `files` holds whatever the file
+/// names, such as buffers and textures.
+struct Format {
+  /// For programs, and for people: "gltf" and "glTF".
+  std::string_view name;
+  std::string_view title;
+  /// In lower case, with their dots. The rest are empty.
+  std::array<std::string_view, 3> endings;
+  /// Whether the bytes begin as such a file does. Null if only its name tells.
+  bool (*begins)(Bytes bytes) = nullptr;
+  Result<Source> (*read)(Bytes bytes, const std::string& name, const ReadOptions& options,
+                         const Files& files) = nullptr;
+  /// Null if Tarsus does not write it. Requires a scene that passes validate().
+  Result<Written> (*write)(const Scene& scene, const std::string& name, const SaveOptions& options,
+                           const Files& files) = nullptr;
+  /// Whether the bytes are a skeleton that the format's clips need beside them. May be null.
+  bool (*is_skeleton)(Bytes bytes) = nullptr;
+  /// Whether clips are authored in it, so that a folder stands for such files.
+  bool is_source = true;
+  /// Whether it is only joints and one clip, in no stated unit, as BVH is.
+  bool is_bare = false;
 };
 
 }  // namespace tarsus

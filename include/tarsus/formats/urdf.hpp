@@ -44,4 +44,8 @@ struct UrdfRobot {
 /// Whether this is XML with macros or expressions for the `xacro` program. False without urdfdom.
 [[nodiscard]] bool is_xacro(Bytes bytes);
 
+/// The URDF that the `xacro` program makes of a file on the disk. It evaluates Python from the
+/// file.
+[[nodiscard]] Result<std::vector<std::byte>> expand_xacro(const std::string& path);
+
 }  // namespace tarsus

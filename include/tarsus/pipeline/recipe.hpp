@@ -4,13 +4,16 @@
 #include <variant>
 
 #include "tarsus/core/bytes.hpp"
-#include "tarsus/pipeline/compress_files.hpp"
-#include "tarsus/pipeline/convert.hpp"
+#include "tarsus/jobs/compress.hpp"
+#include "tarsus/jobs/convert.hpp"
+#include "tarsus/jobs/play.hpp"
+#include "tarsus/jobs/retarget.hpp"
+#include "tarsus/jobs/walk.hpp"
 
 namespace tarsus {
 
-/// A project's settings: the one or the other, as the output's name ends.
-using Recipe = std::variant<CompressJob, ConvertJob>;
+/// A project's settings for one job.
+using Recipe = std::variant<CompressJob, ConvertJob, RetargetJob, WalkJob, PlayJob>;
 
 /// Reads the TOML that docs/converting.md describes, and opens no file. The paths in it count from
 /// the folder of `path`. An error has a line for each fault.

@@ -1,26 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <vector>
 
-#include "tarsus/core/result.hpp"
-#include "tarsus/formats/bvh.hpp"
-#include "tarsus/scene/scene.hpp"
+#include "tarsus/jobs/save.hpp"
 
 namespace tarsus {
-
-struct SaveOptions {
-  BvhOptions bvh;
-  /// Whether glTF gets the scene's meshes, materials and textures.
-  bool meshes = true;
-};
-
-struct SavedFile {
-  std::string path;
-  std::size_t bytes = 0;
-  std::vector<std::string> clips;
-};
 
 struct Saved {
   std::vector<SavedFile> files;
@@ -28,12 +13,7 @@ struct Saved {
   std::vector<std::string> notes;
 };
 
-/// Whether the path ends in .glb, .gltf or .bvh, in any letter case.
-[[nodiscard]] bool can_save_scene(const std::string& path);
-
-/// Writes the scene in the format that the path's ending names, whole or not at all. `{clip}` in
-/// the path gives each clip a file under its name; without that, a BVH file holds the first clip.
-/// Validates the scene first.
+/// Writes .glb, .gltf or .bvh to the disk, as the function of this name that takes a context does.
 [[nodiscard]] Result<Saved> save_scene(const Scene& scene, const std::string& path,
                                        const SaveOptions& options = {});
 

@@ -6,11 +6,14 @@ Run it again and it does only what is missing, has failed or has changed. The ou
 bytes however the work was shared out.
 """
 
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
-from .._arguments import Length, Path, maybe_metres, positive
+from .. import _core
+from .._arguments import Path, positive
+from .._declared import CompressOptions, EditOptions, RetargetOptions, SaveOptions
 from .._motion import Scene
-from ._jobs import Arrays, Compress, Convert, Retarget
+from .._record import plain
+from ._jobs import Arrays, Retarget, Write
 from ._journal import Results, Row
 from ._run import Options, run
 
@@ -25,24 +28,32 @@ def _one_of(name: str, value: str, *allowed: str) -> str:
     return value
 
 
-def compress(
-    source: Path,
-    output: Path,
-    *,
-    error: Length | None = None,
-    meshes: bool = True,
-    **options: Unpack[Options],
-) -> Results:
-    """A .tarsus file for each, as `Scene.compress` makes it. A loosened bound is in its `notes`."""
-    job = Compress(".tarsus", maybe_metres("error", error), meshes)
+def _take(options: dict[str, Any], kind: type) -> dict[str, Any]:
+    """Moves the options of one table out of the rest, and checks them before any file is read."""
+    taken: dict[str, Any] = plain(
+        {name: options.pop(name) for name in list(options) if name in kind.__annotations__}
+    )
+    _core.check_options(kind.__name__, taken)
+    return taken
+
+
+def compress(source: Path, output: Path, **options: Any) -> Results:
+    """A .tarsus file for each. Takes `Options`, and those of `Scene.compress`.
+
+    A loosened bound is in its row's `notes`.
+    """
+    job = Write(".tarsus", {}, _take(options, CompressOptions))
     return run(job, source, output, **options)
 
 
-def convert(
-    source: Path, output: Path, *, to: _Ending = "glb", **options: Unpack[Options]
-) -> Results:
-    """A file of another format for each. A BVH holds the first clip."""
-    return run(Convert("." + _one_of("to", to, "glb", "gltf", "bvh")), source, output, **options)
+def convert(source: Path, output: Path, *, to: _Ending = "glb", **options: Any) -> Results:
+    """A file of another format for each. Takes `Options`, and those of `Scene.edit` and `save`.
+
+    A BVH holds the first clip. Here the end of a trim is `end`.
+    """
+    ending = "." + _one_of("to", to, "glb", "gltf", "bvh")
+    job = Write(ending, _take(options, EditOptions), _take(options, SaveOptions))
+    return run(job, source, output, **options)
 
 
 def retarget(
@@ -52,11 +63,17 @@ def retarget(
     rig: Path,
     to: _Ending | Literal["tarsus"] = "glb",
     meshes: bool = False,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Results:
-    """Each one's clips on the rig of the file `rig`."""
+    """Each one's clips on the rig of the file `rig`.
+
+    Takes `Options`, those of `Scene.retarget`, and those of `Scene.save` or `compress`.
+    """
     ending = "." + _one_of("to", to, "glb", "gltf", "bvh", "tarsus")
-    return run(Retarget.onto(Scene.open(rig), ending, meshes), source, output, **options)
+    moving = _take(options, RetargetOptions)
+    writing = _take(options, CompressOptions if to == "tarsus" else SaveOptions)
+    job = Retarget.onto(Scene.open(rig), moving, Write(ending, {}, {"meshes": meshes, **writing}))
+    return run(job, source, output, **options)
 
 
 def arrays(

@@ -3,7 +3,7 @@
 import hashlib
 import io
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -20,54 +20,46 @@ class Job(Protocol):
         """Returns what the format could not hold."""
 
 
-def _save(scene: Scene, path: str, meshes: bool) -> list[str]:
-    # Not Scene.save, whose warnings would go to a worker's log.
-    _, notes = scene._native.save(path, 0.01, "zxy", meshes)
-    return notes
-
-
-def _compress(scene: Scene, path: str, error: float | None, meshes: bool) -> list[str]:
-    # Not Scene.compress, for the same reason.
-    archive, notes = scene._compress(error, shell=None, rate=None, fast=False, meshes=meshes)
+def _write(scene: Scene, path: str, options: dict[str, Any]) -> list[str]:
+    # Not Scene.save or Scene.compress, whose warnings would go to a worker's log.
+    if not path.endswith(".tarsus"):
+        return scene._native.save(path, options)[1]
+    archive = scene._compress({"threads": 1, **options})
     archive.save(path)
-    return notes
+    return list(archive.report.notes if archive.report else ())
 
 
 @dataclass(frozen=True)
-class Compress:
+class Write:
+    """Compresses or converts, as the ending says."""
+
     ending: str
-    error: float | None
-    meshes: bool
+    edits: dict[str, Any]
+    options: dict[str, Any]
 
     def write(self, scene: Scene, path: str) -> list[str]:
-        return _compress(scene, path, self.error, self.meshes)
-
-
-@dataclass(frozen=True)
-class Convert:
-    ending: str
-
-    def write(self, scene: Scene, path: str) -> list[str]:
-        return _save(scene, path, meshes=True)
+        return _write(scene.edit(**self.edits) if self.edits else scene, path, self.options)
 
 
 @dataclass(frozen=True)
 class Retarget:
-    ending: str
-    meshes: bool
+    then: Write
+    options: dict[str, Any]
     rig: Scene = field(repr=False)
     rig_digest: str
 
     @staticmethod
-    def onto(rig: Scene, ending: str, meshes: bool) -> "Retarget":
+    def onto(rig: Scene, options: dict[str, Any], then: Write) -> "Retarget":
         facts = repr(rig.joints).encode() + rig.parents.tobytes() + rig._rest.tobytes()
-        return Retarget(ending, meshes, rig, hashlib.sha256(facts).hexdigest())
+        return Retarget(then, options, rig, hashlib.sha256(facts).hexdigest())
+
+    @property
+    def ending(self) -> str:
+        return self.then.ending
 
     def write(self, scene: Scene, path: str) -> list[str]:
-        moved = scene.retarget(self.rig)
-        if self.ending != ".tarsus":
-            return [*moved.notes, *_save(moved, path, self.meshes)]
-        return [*moved.notes, *_compress(moved, path, None, self.meshes)]
+        moved = scene.retarget(self.rig, **{"threads": 1, **self.options})
+        return [*moved.notes, *self.then.write(moved, path)]
 
 
 @dataclass(frozen=True)

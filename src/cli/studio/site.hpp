@@ -6,7 +6,7 @@
 
 #include "tarsus/core/result.hpp"
 #include "tarsus/formats/source.hpp"
-#include "tarsus/pipeline/robot.hpp"
+#include "tarsus/jobs/robot.hpp"
 
 namespace tarsus::cli {
 
@@ -19,6 +19,6 @@ using Site = std::map<std::string, std::string>;
 
 /// Adds "/opened", which is the file in a form that the page reads, and "/opened.json" about it.
 [[nodiscard]] Result<void> add_opened_file(Site& site, const RobotSource& source,
-                                           const ReadOptions& options);
+                                           const ReadOptions& options, const JobContext& context);
 
 }  // namespace tarsus::cli

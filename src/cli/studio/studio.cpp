@@ -1,14 +1,13 @@
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cstdio>
 
 #include "cli/commands.hpp"
-#include "cli/json.hpp"
-#include "cli/robot/robot_options.hpp"
-#include "cli/source_options.hpp"
+#include "cli/robot.hpp"
 #include "cli/studio/desktop.hpp"
 #include "cli/studio/server.hpp"
+#include "tarsus/fields/types.hpp"
+#include "tarsus/jobs/open.hpp"
 
 namespace tarsus::cli {
 namespace {
@@ -23,36 +22,37 @@ struct StudioRequest {
   ReadOptions read;
   std::optional<int> port;
   bool opens = false;
-  bool json = false;
 };
 
-Result<int> port_number(std::string_view text) {
-  std::uint16_t port = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), port);
-  if (error == std::errc() && end == text.data() + text.size()) return port;
-  return failure(ErrorCode::kInvalidArgument, "must be a whole number from 0 to 65535");
+Fields fields_of(StudioRequest& request) {
+  using namespace types;
+  const auto check = [](int port) -> Result<int> {
+    if (port >= 0 && port <= 0xFFFF) return port;
+    return failure(ErrorCode::kInvalidArgument, "must be a whole number from 0 to 65535");
+  };
+  return Fields{.list =
+                    {
+                        field("file", file(), request.file.name, "Clips or a robot, in any format")
+                            .as_argument("FILE"),
+                        field("port", converted<int>(integer(), check, std::identity()),
+                              request.port, "The port on 127.0.0.1; 0 is any free one")
+                            .by_default("8277, or any if that is taken"),
+                        field("open", boolean(), request.opens, "Show it in the browser"),
+                    }}
+      .with(fields_of(request.read))
+      .with(fields_of(request.file));
 }
 
-void describe_studio(Command& command, StudioRequest& request) {
-  add_robot_options(command, request.file, /*required=*/false);
-  command.options.front().name = "FILE";
-  command.options.front().help = "Clips or a robot, in any format";
-  add_read_options(command, request.read);
-  command.option(
-      "--port", "N", request.port, port_number,
-      "The port on 127.0.0.1; 0 is any free one (default: 8277, or any if that is taken)");
-  command.flag("--open", request.opens, "Show it in the browser");
-}
-
-Result<void> run_studio(const StudioRequest& request) {
+Result<void> run_studio(const StudioRequest& request, const Console& console) {
   Result<Site> site = read_site(program_path().parent_path().parent_path() / "share/tarsus/studio");
   if (!site) return failure(site.error());
   if (!request.file.name.empty()) {
-    if (auto added = add_opened_file(*site, request.file, request.read); !added) return added;
+    if (auto added = add_opened_file(*site, request.file, request.read, console.context); !added)
+      return added;
   }
   return serve(*site, request.port, [&](const std::string& url) {
-    if (request.json) {
-      fmt::print("{{\"url\":{}}}\n", to_json(url));
+    if (console.json) {
+      print_json(Value::table({{"url", url}}));
     } else {
       fmt::print("The studio is at {}  (Ctrl-C stops it)\n", url);
     }
@@ -63,9 +63,9 @@ Result<void> run_studio(const StudioRequest& request) {
 
 }  // namespace
 
-void add_studio_command(Command& program) {
-  program.add("studio", "Serve the studio's pages to this computer", kStudioExamples,
-              describe_studio, run_studio);
+Command studio_command() {
+  return command("studio", "Serve the studio's pages to this computer", kStudioExamples,
+                 run_studio);
 }
 
 }  // namespace tarsus::cli

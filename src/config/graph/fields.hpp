@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "config/toml.hpp"
 #include "tarsus/core/vec3.hpp"
+#include "tarsus/fields/table.hpp"
 
 namespace tarsus::detail {
 
@@ -17,12 +17,12 @@ namespace tarsus::detail {
 }
 
 /// A parameter's value: a number, true or false.
-[[nodiscard]] inline float parameter_value(const TomlTable& table, std::string_view key) {
+[[nodiscard]] inline float parameter_value(const Table& table, std::string_view key) {
   if (table.is_boolean(key)) return *table.boolean(key) ? 1 : 0;
   return nearest_float(table.number(key).value_or(0));
 }
 
-[[nodiscard]] inline std::optional<Vec3d> point_in(const TomlTable& table, std::string_view key) {
+[[nodiscard]] inline std::optional<Vec3d> point_in(const Table& table, std::string_view key) {
   if (!table.has(key)) return std::nullopt;
   const std::vector<double> numbers = table.numbers(key);
   if (numbers.size() == 3) return Vec3d{numbers[0], numbers[1], numbers[2]};

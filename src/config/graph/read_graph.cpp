@@ -1,24 +1,22 @@
-#include "config/graph/read_graph.hpp"
+#include "tarsus/config/graph.hpp"
 
 #include <utility>
 
 #include "config/graph/fields.hpp"
-#include "tarsus/config/graph.hpp"
 #include "tarsus/core/file.hpp"
+#include "tarsus/text/toml.hpp"
 
 namespace tarsus {
 namespace {
 
 using detail::nearest_float;
-using detail::TomlTable;
-
-void read_into(const TomlTable& table, std::string_view key, float& field) {
+void read_into(const Table& table, std::string_view key, float& field) {
   if (const std::optional<double> number = table.number(key)) field = nearest_float(*number);
 }
 
-std::vector<GraphParameter> read_graph_parameters(const TomlTable& file) {
+std::vector<GraphParameter> read_graph_parameters(const Table& file) {
   std::vector<GraphParameter> parameters;
-  const std::optional<TomlTable> table = file.table("parameters");
+  const std::optional<Table> table = file.table("parameters");
   if (!table) return parameters;
   for (const std::string& name : table->keys()) {
     GraphParameter& parameter =
@@ -30,7 +28,7 @@ std::vector<GraphParameter> read_graph_parameters(const TomlTable& file) {
             name,
             "a parameter is a number, true, false, \"trigger\", or {value = 0, smoothing = 0.2}");
     } else if (table->is_table(name)) {
-      const TomlTable fields = *table->table(name);
+      const Table fields = *table->table(name);
       parameter.value = detail::parameter_value(fields, "value");
       read_into(fields, "smoothing", parameter.smoothing);
     } else {
@@ -41,7 +39,7 @@ std::vector<GraphParameter> read_graph_parameters(const TomlTable& file) {
 }
 
 /// From a state of one clip, or from an entry of a blend.
-GraphClip read_graph_clip(const TomlTable& table) {
+GraphClip read_graph_clip(const Table& table) {
   table.require("clip");
   GraphClip clip{.name = table.text("clip").value_or(""),
                  .from = table.number("from"),
@@ -50,7 +48,7 @@ GraphClip read_graph_clip(const TomlTable& table) {
                  .mirror = table.boolean("mirror").value_or(false),
                  .close = table.boolean("close"),
                  .place = table.place("clip")};
-  if (const std::optional<TomlTable> events = table.table("events")) {
+  if (const std::optional<Table> events = table.table("events")) {
     for (const std::string& name : events->keys()) {
       for (const double time : events->numbers(name)) clip.events.push_back({time, name});
     }
@@ -58,12 +56,12 @@ GraphClip read_graph_clip(const TomlTable& table) {
   return clip;
 }
 
-std::vector<GraphClip> read_blend_clips(const TomlTable& list) {
+std::vector<GraphClip> read_blend_clips(const Table& list) {
   std::vector<GraphClip> clips;
   for (const std::string& index : list.keys()) {
     if (list.is_text(index)) {
       clips.push_back({.name = *list.text(index), .place = list.place(index)});
-    } else if (const std::optional<TomlTable> entry = list.table(index)) {
+    } else if (const std::optional<Table> entry = list.table(index)) {
       GraphClip& clip = clips.emplace_back(read_graph_clip(*entry));
       for (const double number : entry->numbers("at")) clip.at.push_back(nearest_float(number));
     }
@@ -71,7 +69,7 @@ std::vector<GraphClip> read_blend_clips(const TomlTable& list) {
   return clips;
 }
 
-Wrap read_wrap(const TomlTable& table) {
+Wrap read_wrap(const Table& table) {
   const std::string wrap = table.text("wrap").value_or("loop");
   if (wrap == "clamp") return Wrap::kClamp;
   if (wrap == "ping-pong") return Wrap::kPingPong;
@@ -80,13 +78,13 @@ Wrap read_wrap(const TomlTable& table) {
   return Wrap::kLoop;
 }
 
-GraphNode read_graph_state(const TomlTable& table) {
+GraphNode read_graph_state(const Table& table) {
   GraphNode state{.blend = table.texts("blend"),
                   .wrap = read_wrap(table),
                   .speed_by = table.text("speed_by").value_or(""),
                   .root_motion = table.boolean("root_motion").value_or(true),
                   .place = table.place()};
-  if (const std::optional<TomlTable> list = table.array("clips")) {
+  if (const std::optional<Table> list = table.array("clips")) {
     state.clips = read_blend_clips(*list);
   } else if (table.has("clip")) {
     state.clips.push_back(read_graph_clip(table));
@@ -97,7 +95,7 @@ GraphNode read_graph_state(const TomlTable& table) {
   return state;
 }
 
-GraphTransition read_graph_transition(const TomlTable& table) {
+GraphTransition read_graph_transition(const Table& table) {
   table.require("to");
   GraphTransition transition{.from = table.texts("from"),
                              .to = table.text("to").value_or(""),
@@ -110,16 +108,15 @@ GraphTransition read_graph_transition(const TomlTable& table) {
   return transition;
 }
 
-GraphLayer read_machine(const TomlTable& table) {
+GraphLayer read_machine(const Table& table) {
   GraphLayer layer{.place = table.place()};
-  for (const TomlTable& state : table.tables("state"))
-    layer.states.push_back(read_graph_state(state));
-  for (const TomlTable& transition : table.tables("transition"))
+  for (const Table& state : table.tables("state")) layer.states.push_back(read_graph_state(state));
+  for (const Table& transition : table.tables("transition"))
     layer.transitions.push_back(read_graph_transition(transition));
   return layer;
 }
 
-GraphLayer read_graph_layer(const TomlTable& table) {
+GraphLayer read_graph_layer(const Table& table) {
   GraphLayer layer = read_machine(table);
   layer.name = table.text("name").value_or("");
   layer.joints = table.texts("joints");
@@ -130,7 +127,7 @@ GraphLayer read_graph_layer(const TomlTable& table) {
   return layer;
 }
 
-GraphLook read_graph_look(const TomlTable& table) {
+GraphLook read_graph_look(const Table& table) {
   GraphLook look{.joints = table.texts("joints"), .place = table.place()};
   if (const std::optional<Vec3d> forward = detail::point_in(table, "forward"))
     look.forward = cast<float>(normalized(*forward));
@@ -140,12 +137,12 @@ GraphLook read_graph_look(const TomlTable& table) {
   return look;
 }
 
-PlantingOptions read_planting(const TomlTable& table) {
+PlantingOptions read_planting(const Table& table) {
   PlantingOptions options;
   read_into(table, "align", options.align);
   read_into(table, "stretch", options.stretch);
   if (table.has("lean")) read_into(table, "lean", options.lean.emplace());
-  for (const TomlTable& leg : table.tables("legs")) {
+  for (const Table& leg : table.tables("legs")) {
     leg.require("ankle");
     options.legs.push_back({leg.text("ankle").value_or(""), leg.text("toe").value_or(""),
                             leg.text("knee").value_or(""), leg.text("hip").value_or("")});
@@ -153,16 +150,15 @@ PlantingOptions read_planting(const TomlTable& table) {
   return options;
 }
 
-GraphDescription read_description(const TomlTable& file) {
+GraphDescription read_description(const Table& file) {
   GraphDescription graph{.parameters = read_graph_parameters(file),
                          .turn = file.text("turn").value_or(""),
                          .place = file.place("turn")};
   if (file.has("state") || file.has("transition") || !file.has("layer"))
     graph.layers.push_back(read_machine(file));
-  for (const TomlTable& layer : file.tables("layer"))
-    graph.layers.push_back(read_graph_layer(layer));
-  if (const std::optional<TomlTable> look = file.table("look")) graph.look = read_graph_look(*look);
-  if (const std::optional<TomlTable> feet = file.table("feet")) {
+  for (const Table& layer : file.tables("layer")) graph.layers.push_back(read_graph_layer(layer));
+  if (const std::optional<Table> look = file.table("look")) graph.look = read_graph_look(*look);
+  if (const std::optional<Table> feet = file.table("feet")) {
     graph.feet = read_planting(*feet);
     graph.feet_place = feet->place();
   }
@@ -171,7 +167,7 @@ GraphDescription read_description(const TomlTable& file) {
 
 }  // namespace
 
-Result<Graph> detail::read_graph(const TomlFile& file, Archive archive) {
+Result<Graph> read_graph(const Document& file, Archive archive) {
   const GraphDescription description = read_description(file.root());
   // What a misread description lacks would only bring faults that are not there.
   if (const Result<void> read = file.finish(); !read) return failure(read.error());
@@ -179,8 +175,8 @@ Result<Graph> detail::read_graph(const TomlFile& file, Archive archive) {
 }
 
 Result<Graph> read_graph(Bytes toml, const std::string& name, Archive archive) {
-  return detail::TomlFile::parse(toml, name).and_then([&](const detail::TomlFile& file) {
-    return detail::read_graph(file, std::move(archive));
+  return read_toml(toml, name).and_then([&](const Document& file) {
+    return read_graph(file, std::move(archive));
   });
 }
 

@@ -1,15 +1,12 @@
-#include "config/graph/read_script.hpp"
 #include "config/graph/fields.hpp"
-#include "play/graph/graph_data.hpp"
-#include "play/names.hpp"
 #include "tarsus/config/graph.hpp"
+#include "tarsus/text/toml.hpp"
 
 namespace tarsus {
 namespace {
 
 /// The number, if it is there and within bounds; else `otherwise`.
-double number_within(const detail::TomlTable& table, const char* key, int least, int most,
-                     double otherwise) {
+double number_within(const Table& table, const char* key, int least, int most, double otherwise) {
   const double number = table.number(key).value_or(otherwise);
   if (number >= least && number <= most) return number;
   table.fail(key, "'" + std::string(key) + "' must be from " + std::to_string(least) + " to " +
@@ -17,7 +14,7 @@ double number_within(const detail::TomlTable& table, const char* key, int least,
   return otherwise;
 }
 
-Hills read_hills(const detail::TomlTable& table) {
+Hills read_hills(const Table& table) {
   Hills hills{.rise = number_within(table, "rise", -100, 100, 0),
               .smooth = table.boolean("smooth").value_or(false)};
   hills.run = number_within(table, "run", 0, 1000, hills.run);
@@ -26,7 +23,7 @@ Hills read_hills(const detail::TomlTable& table) {
   return hills;
 }
 
-ScriptInput read_script_input(const detail::TomlTable& table, const Graph& graph) {
+ScriptInput read_script_input(const Table& table, const Graph& graph) {
   table.require("time");
   ScriptInput input{.time = number_within(table, "time", 0, 1000000000, 0),
                     .sets_look = table.has("look")};
@@ -35,15 +32,12 @@ ScriptInput read_script_input(const detail::TomlTable& table, const Graph& graph
   } else if (*table.boolean("look")) {
     table.fail("look", "'look' is a point, or false to look ahead");
   }
-  const std::optional<detail::TomlTable> values = table.table("set");
+  const std::optional<Table> values = table.table("set");
   if (!values) return input;
   for (const std::string& name : values->keys()) {
-    const Result<int> parameter =
-        detail::index_by_name(detail::GraphAccess::data(graph).parameters, &GraphParameter::name,
-                              name, "parameter of the graph");
+    const Result<ParameterId> parameter = graph.parameter(name);
     if (parameter) {
-      input.values.emplace_back(static_cast<ParameterId>(*parameter),
-                                detail::parameter_value(*values, name));
+      input.values.emplace_back(*parameter, detail::parameter_value(*values, name));
     } else {
       values->fail(name, parameter.error().message());
     }
@@ -54,15 +48,14 @@ ScriptInput read_script_input(const detail::TomlTable& table, const Graph& graph
 }  // namespace
 
 Result<Script> read_script(Bytes toml, const std::string& name, const Graph& graph) {
-  const Result<detail::TomlFile> file = detail::TomlFile::parse(toml, name);
+  const Result<Document> file = read_toml(toml, name);
   if (!file) return failure(file.error());
-  const detail::TomlTable root = file->root();
+  const Table root = file->root();
   Script script;
   script.rate = number_within(root, "rate", 1, 10000, script.rate);
   script.repeat = number_within(root, "repeat", 0, 1000000000, 0);
-  if (const std::optional<detail::TomlTable> ground = root.table("ground"))
-    script.ground = read_hills(*ground);
-  for (const detail::TomlTable& table : root.tables("input")) {
+  if (const std::optional<Table> ground = root.table("ground")) script.ground = read_hills(*ground);
+  for (const Table& table : root.tables("input")) {
     const ScriptInput& input = script.inputs.emplace_back(read_script_input(table, graph));
     if (script.repeat > 0 && input.time >= script.repeat)
       table.fail("time", "this input is never given, since the script repeats before it");

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "config/toml.hpp"
 #include "tarsus/core/units.hpp"
+#include "tarsus/fields/table.hpp"
 
 // Quantities in a robot's TOML: a text with a unit, or a number in SI units.
 
@@ -29,8 +29,7 @@ inline constexpr MeasureKind kTurnRateMeasure{parse_turn_rate, 30, "\"360deg/s\"
 inline constexpr MeasureKind kTorqueMeasure{parse_torque, 5, "\"15kgcm\" or \"20Nm\"", false};
 
 /// Empty if the key is absent, or after recording a fault.
-[[nodiscard]] inline std::optional<double> read_measure(const TomlTable& table,
-                                                        std::string_view key,
+[[nodiscard]] inline std::optional<double> read_measure(const Table& table, std::string_view key,
                                                         const MeasureKind& kind) {
   std::optional<double> value;
   bool bare = true;
@@ -58,10 +57,9 @@ inline constexpr MeasureKind kTorqueMeasure{parse_torque, 5, "\"15kgcm\" or \"20
 }
 
 /// An array of exactly `count` entries, which `layout` names for the user.
-[[nodiscard]] inline std::optional<TomlTable> read_tuple(const TomlTable& table,
-                                                         std::string_view key, std::size_t count,
-                                                         const char* layout) {
-  const std::optional<TomlTable> entries = table.array(key);
+[[nodiscard]] inline std::optional<Table> read_tuple(const Table& table, std::string_view key,
+                                                     std::size_t count, const char* layout) {
+  const std::optional<Table> entries = table.array(key);
   if (!entries || entries->keys().size() == count) return entries;
   for (const std::string& index : entries->keys()) static_cast<void>(entries->has(index));
   table.fail(key,
@@ -70,11 +68,11 @@ inline constexpr MeasureKind kTorqueMeasure{parse_torque, 5, "\"15kgcm\" or \"20
 }
 
 template <std::size_t Count>
-[[nodiscard]] std::optional<std::array<double, Count>> read_measures(const TomlTable& table,
+[[nodiscard]] std::optional<std::array<double, Count>> read_measures(const Table& table,
                                                                      std::string_view key,
                                                                      const MeasureKind& kind,
                                                                      const char* layout) {
-  const std::optional<TomlTable> entries = read_tuple(table, key, Count, layout);
+  const std::optional<Table> entries = read_tuple(table, key, Count, layout);
   if (!entries) return std::nullopt;
   std::array<double, Count> values{};
   for (std::size_t i = 0; i < Count; ++i) {

@@ -5,16 +5,15 @@
 #include "measures.hpp"
 #include "tarsus/config/robot.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/text/toml.hpp"
 
 namespace tarsus {
 namespace {
 
-using detail::TomlTable;
-
 constexpr std::array<const char*, 3> kLegPartKeys{"coxa", "femur", "tibia"};
 
 /// The index of the key's text among `words`.
-std::optional<std::size_t> read_leg_word(const TomlTable& table, std::string_view key,
+std::optional<std::size_t> read_leg_word(const Table& table, std::string_view key,
                                          const std::vector<std::string>& words) {
   const std::optional<std::string> word = table.text(key);
   if (!word) return std::nullopt;
@@ -24,14 +23,14 @@ std::optional<std::size_t> read_leg_word(const TomlTable& table, std::string_vie
   return std::nullopt;
 }
 
-std::optional<Vec3d> read_body_point(const TomlTable& table, std::string_view key) {
+std::optional<Vec3d> read_body_point(const Table& table, std::string_view key) {
   const auto point = read_measures<3>(table, key, detail::kOffsetMeasure, "forward, left and up");
   if (!point) return std::nullopt;
   return Vec3d{(*point)[0], (*point)[1], (*point)[2]};
 }
 
 /// The keys that a leg may leave to [defaults].
-void read_leg_build(const TomlTable& table, LegDesign& leg) {
+void read_leg_build(const Table& table, LegDesign& leg) {
   if (const auto kind = read_leg_word(table, "kind", {"sprawling", "upright"})) {
     leg.kind = static_cast<LegKind>(*kind);
   }
@@ -60,9 +59,9 @@ void read_leg_build(const TomlTable& table, LegDesign& leg) {
   limit("torque", detail::kTorqueMeasure, leg.max_torque);
 }
 
-void read_leg_channels(const TomlTable& table, std::map<std::int64_t, std::string>& taken,
+void read_leg_channels(const Table& table, std::map<std::int64_t, std::string>& taken,
                        LegDesign& leg) {
-  const auto channels = read_tuple(table, "channels", 3, "coxa, femur and tibia");
+  const auto channels = detail::read_tuple(table, "channels", 3, "coxa, femur and tibia");
   for (std::size_t i = 0; channels && i < leg.channels.size(); ++i) {
     const std::optional<std::int64_t> channel = channels->integer(std::to_string(i));
     if (!channel) continue;
@@ -77,14 +76,14 @@ void read_leg_channels(const TomlTable& table, std::map<std::int64_t, std::strin
   }
 }
 
-std::vector<LegDesign> read_leg_designs(const TomlTable& root) {
+std::vector<LegDesign> read_leg_designs(const Table& root) {
   LegDesign usual;
-  const std::optional<TomlTable> defaults = root.table("defaults");
+  const std::optional<Table> defaults = root.table("defaults");
   if (defaults) read_leg_build(*defaults, usual);
 
   std::vector<LegDesign> legs;
   std::map<std::int64_t, std::string> channels;
-  for (const TomlTable& table : root.tables("leg")) {
+  for (const Table& table : root.tables("leg")) {
     LegDesign leg = usual;
     leg.name = table.text("name").value_or("leg_" + std::to_string(legs.size()));
     if (std::ranges::count(legs, leg.name, &LegDesign::name) > 0) {
@@ -100,18 +99,18 @@ std::vector<LegDesign> read_leg_designs(const TomlTable& root) {
     read_leg_channels(table, channels, leg);
     legs.push_back(std::move(leg));
   }
-  if (legs.empty()) root.fail("leg", "there is no [[leg]]; 'tarsus robot init' writes an example");
+  if (legs.empty()) root.fail("leg", "there is no [[leg]]; docs/robots.md has an example");
   return legs;
 }
 
 /// Phases are an array in the order of the legs, or a table by their names.
-Gait read_gait_table(const TomlTable& table, std::string name, std::span<const std::string> legs) {
+Gait read_gait_table(const Table& table, std::string name, std::span<const std::string> legs) {
   Gait gait{std::move(name)};
   if (table.require("duty")) gait.duty = table.number("duty").value_or(gait.duty);
   if (!(gait.duty >= 0.5 && gait.duty <= 0.99)) table.fail("duty", "duty must be from 0.5 to 0.99");
   if (!table.require("phases")) return gait;
   if (table.is_table("phases")) {
-    const TomlTable by_name = *table.table("phases");
+    const Table by_name = *table.table("phases");
     for (const std::string& leg : legs) {
       gait.phases.push_back(by_name.require(leg) ? by_name.number(leg).value_or(0) : 0);
     }
@@ -138,42 +137,46 @@ std::vector<std::string> names_of_legs(const Legs& legs) {
 
 }  // namespace
 
-Result<RobotConfig> read_robot_config(Bytes bytes, const std::string& name) {
-  const Result<detail::TomlFile> file = detail::TomlFile::parse(bytes, name);
-  if (!file) return failure(file.error());
-  const TomlTable root = file->root();
+Result<RobotConfig> read_robot_config(const Document& document) {
+  const Table root = document.root();
   RobotConfig config;
   RobotDesign& design = config.design;
   design.name = root.text("name").value_or("robot");
-  if (const std::optional<TomlTable> body = root.table("body")) {
+  if (const std::optional<Table> body = root.table("body")) {
     design.body_mass = read_measure(*body, "mass", detail::kMassMeasure).value_or(design.body_mass);
     design.body_centre_of_mass = read_body_point(*body, "centre_of_mass").value_or(Vec3d{});
   }
-  if (const std::optional<TomlTable> stance = root.table("stance")) {
+  if (const std::optional<Table> stance = root.table("stance")) {
     design.stance_height = read_measure(*stance, "height", detail::kLengthMeasure);
     design.stance_spread = read_measure(*stance, "spread", detail::kOffsetMeasure);
   }
   design.legs = read_leg_designs(root);
-  if (const std::optional<TomlTable> gaits = root.table("gait")) {
+  if (const std::optional<Table> gaits = root.table("gait")) {
     for (const std::string& key : gaits->keys()) {
-      if (const std::optional<TomlTable> table = gaits->table(key)) {
+      if (const std::optional<Table> table = gaits->table(key)) {
         config.gaits.push_back(read_gait_table(*table, key, names_of_legs(design.legs)));
       }
     }
   }
 
   // Each leg alone, so that what is wrong with it has its line.
-  const std::vector<TomlTable> tables = root.tables("leg");
-  for (std::size_t i = 0; i < design.legs.size() && !file->faults().any(); ++i) {
+  const std::vector<Table> tables = root.tables("leg");
+  for (std::size_t i = 0; i < design.legs.size() && !document.faults().any(); ++i) {
     const Result<RobotDescription> described = describe(RobotDesign{.legs = {design.legs[i]}});
     if (!described) tables[i].fail("", described.error().message());
   }
-  if (const Result<void> finished = file->finish(); !finished) return failure(finished.error());
+  if (const Result<void> finished = document.finish(); !finished) return failure(finished.error());
   return config;
 }
 
+Result<RobotConfig> read_robot_config(Bytes bytes, const std::string& name) {
+  return read_toml(bytes, name).and_then([](const Document& file) {
+    return read_robot_config(file);
+  });
+}
+
 Result<Gait> read_gait_config(Bytes bytes, const std::string& name, const Robot& robot) {
-  const Result<detail::TomlFile> file = detail::TomlFile::parse(bytes, name);
+  const Result<Document> file = read_toml(bytes, name);
   if (!file) return failure(file.error());
   Gait gait = read_gait_table(file->root(), file->root().text("name").value_or("custom"),
                               names_of_legs(robot.legs()));

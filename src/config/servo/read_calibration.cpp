@@ -4,13 +4,14 @@
 #include "config/robot/measures.hpp"
 #include "tarsus/config/calibration.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/text/toml.hpp"
 
 namespace tarsus {
 namespace {
 
 constexpr detail::MeasureKind kSlideSpeedMeasure{parse_speed, 2, "\"50mm/s\"", false};
 
-std::optional<int> read_whole_number(const detail::TomlTable& table, std::string_view key) {
+std::optional<int> read_whole_number(const Table& table, std::string_view key) {
   const std::optional<std::int64_t> number = table.integer(key);
   if (!number) return std::nullopt;
   if (*number > -100'000'000 && *number < 100'000'000) return static_cast<int>(*number);
@@ -18,7 +19,7 @@ std::optional<int> read_whole_number(const detail::TomlTable& table, std::string
   return std::nullopt;
 }
 
-ServoController read_servo_controller(const detail::TomlTable& table) {
+ServoController read_servo_controller(const Table& table) {
   table.require("protocol");
   const Result<ServoProtocol> protocol = parse_protocol(table.text("protocol").value_or("ssc32"));
   if (!protocol) table.fail("protocol", protocol.error().message());
@@ -29,7 +30,7 @@ ServoController read_servo_controller(const detail::TomlTable& table) {
     controller.range = {range->number("0").value_or(0), range->number("1").value_or(0)};
   }
   if (table.has("boards")) controller.boards.clear();
-  for (const detail::TomlTable& entry : table.tables("boards")) {
+  for (const Table& entry : table.tables("boards")) {
     entry.require("address");
     PwmBoard& board = controller.boards.emplace_back();
     board.address = read_whole_number(entry, "address").value_or(board.address);
@@ -38,10 +39,10 @@ ServoController read_servo_controller(const detail::TomlTable& table) {
   return controller;
 }
 
-std::vector<ServoPoint> read_servo_points(const detail::TomlTable& table, std::string_view key,
+std::vector<ServoPoint> read_servo_points(const Table& table, std::string_view key,
                                           const detail::MeasureKind& angle) {
   std::vector<ServoPoint> points;
-  const std::optional<detail::TomlTable> list = table.array(key);
+  const std::optional<Table> list = table.array(key);
   if (!list) return points;
   for (const std::string& index : list->keys()) {
     if (const auto pair = detail::read_tuple(*list, index, 2, "a point is [value, angle]")) {
@@ -53,7 +54,7 @@ std::vector<ServoPoint> read_servo_points(const detail::TomlTable& table, std::s
 }
 
 /// `guess` is the joint's nominal servo.
-Servo read_servo(const detail::TomlTable& table, const RobotJoint& joint, const Servo& guess) {
+Servo read_servo(const Table& table, const RobotJoint& joint, const Servo& guess) {
   const detail::MeasureKind& angle =
       guess.prismatic ? detail::kOffsetMeasure : detail::kAngleMeasure;
   const detail::MeasureKind& speed =
@@ -81,14 +82,14 @@ Servo read_servo(const detail::TomlTable& table, const RobotJoint& joint, const 
 }
 
 /// Fills in `calibration`, and returns the place in the file of each of its servos.
-std::vector<std::string> read_servos(const detail::TomlTable& root, const Robot& robot,
+std::vector<std::string> read_servos(const Table& root, const Robot& robot,
                                      Calibration& calibration) {
   const Calibration nominal = nominal_calibration(robot, default_controller(ServoProtocol::kSsc32));
   std::vector<std::string> names;
   for (const RobotJoint& joint : robot.joints()) names.push_back(joint.name);
   std::vector<std::string> places(names.size());
   calibration.servos.resize(names.size());
-  for (const detail::TomlTable& table : root.tables("servo")) {
+  for (const Table& table : root.tables("servo")) {
     const std::optional<std::string> name =
         table.require("joint") ? table.text("joint") : std::nullopt;
     const std::optional<std::size_t> joint = name ? robot.find_joint(*name) : std::nullopt;
@@ -112,11 +113,11 @@ std::vector<std::string> read_servos(const detail::TomlTable& root, const Robot&
 }  // namespace
 
 Result<Calibration> read_calibration(Bytes bytes, const std::string& name, const Robot& robot) {
-  const Result<detail::TomlFile> file = detail::TomlFile::parse(bytes, name);
+  const Result<Document> file = read_toml(bytes, name);
   if (!file) return failure(file.error());
-  const detail::TomlTable root = file->root();
+  const Table root = file->root();
   root.require("controller");
-  const std::optional<detail::TomlTable> controller = root.table("controller");
+  const std::optional<Table> controller = root.table("controller");
   Calibration calibration;
   if (controller) calibration.controller = read_servo_controller(*controller);
   const std::vector<std::string> places = read_servos(root, robot, calibration);

@@ -2,6 +2,7 @@
 
 #include "tarsus/core/text.hpp"
 #include "tarsus/formats/fbx.hpp"
+#include "tarsus/text/decode.hpp"
 
 namespace tarsus {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 std::string opening_text(Bytes bytes) {
   std::string storage;
   const std::string_view text =
-      detail::decode_text(bytes.first(std::min<std::size_t>(bytes.size(), 4096)), storage);
+      decode_text(bytes.first(std::min<std::size_t>(bytes.size(), 4096)), storage);
   return std::string(text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size())));
 }
 
@@ -25,5 +26,8 @@ bool is_collada(Bytes bytes) {
   const std::string text = opening_text(bytes);
   return text.starts_with('<') && text.find("<COLLADA") != std::string::npos;
 }
+
+const Format kFbxFormat{"fbx", "FBX", {".fbx"}, is_fbx, read_fbx};
+const Format kColladaFormat{"collada", "COLLADA", {".dae"}, is_collada, read_collada};
 
 }  // namespace tarsus

@@ -9,15 +9,16 @@
 #include <utility>
 
 #include "clips.hpp"
-#include "complaints.hpp"
-#include "doubts.hpp"
-#include "formats/paths.hpp"
+#include "log.hpp"
 #include "materials.hpp"
 #include "meshes.hpp"
+#include "tarsus/core/paths.hpp"
 #include "tarsus/core/text.hpp"
 #include "tarsus/scene/curves.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/hierarchy.hpp"
+#include "tarsus/text/decode.hpp"
+#include "warnings.hpp"
 
 namespace tarsus::assimp {
 namespace {
@@ -188,13 +189,13 @@ std::string without_space_before_numbers(std::string_view xml) {
 }
 
 Result<Source> convert(const aiScene& from, std::string_view file, Dialect dialect,
-                       const std::string& path, const ReadOptions& options) {
+                       const std::string& path, const ReadOptions& options, const Files& files) {
   const Tree tree(from);
   const bool is_fbx_file = dialect == Dialect::kFbx;
   const Space space = is_fbx_file ? fbx_space(from) : collada_space(from);
   Source source{.unit = options.unit.value_or(space.unit)};
   if (!(source.unit > 0 && std::isfinite(source.unit))) {
-    return failure(ErrorCode::kBadInput, "its unit is not a positive number; give one with --unit");
+    return failure(ErrorCode::kBadInput, "its unit is not a positive number; give one with `unit`");
   }
 
   Scene& scene = source.scene;
@@ -202,7 +203,7 @@ Result<Source> convert(const aiScene& from, std::string_view file, Dialect diale
     scene.joints.push_back({node.name, node.parent, decompose(node.local)});
   read_meshes(from, tree, scene, source.notes);
   scene.appearance = std::make_shared<const Appearance>(
-      read_materials(from, {detail::folder_of(path), options.allow_outside_files}));
+      read_materials(from, {&files, folder_of(path), options.allow_outside_files}));
   std::optional<double> rate;
   for (const aiAnimation* take : all(from.mAnimations, from.mNumAnimations)) {
     scene.clips.push_back(read_take(from, *take, tree));
@@ -211,15 +212,15 @@ Result<Source> convert(const aiScene& from, std::string_view file, Dialect diale
   if (!is_fbx_file && !scene.clips.empty() &&
       file.find("<animation_clip") == std::string_view::npos &&
       lists_animation_once_for_each_node(scene.clips)) {
-    scene.clips = {merged(std::move(scene.clips), detail::stem_of(path))};
+    scene.clips = {merged(std::move(scene.clips), stem_of(path))};
   }
   if (!is_fbx_file) name_listed_clips(file, scene.clips);
-  name_mixamo_take(scene.clips, detail::stem_of(path));
+  name_mixamo_take(scene.clips, stem_of(path));
 
   if (!scene.clips.empty()) {
-    const Result<std::vector<std::string>> doubts = find_doubts(file, rate, tree, scene);
-    if (!doubts) return failure(doubts.error());
-    source.notes.insert(source.notes.end(), doubts->begin(), doubts->end());
+    const Result<std::vector<std::string>> warnings = find_warnings(file, rate, tree, scene);
+    if (!warnings) return failure(warnings.error());
+    source.notes.insert(source.notes.end(), warnings->begin(), warnings->end());
   }
   const std::vector<bool> is_joint = choose_joints(tree, scene);
   turn_roots(space.turn, scene);
@@ -231,12 +232,12 @@ Result<Source> convert(const aiScene& from, std::string_view file, Dialect diale
 }  // namespace
 
 Result<Source> import_scene(Bytes bytes, Dialect dialect, const std::string& path,
-                            const ReadOptions& options) {
+                            const ReadOptions& options, const Files& files) {
   std::string storage;
-  std::string_view file = detail::decode_text(bytes, storage);
+  std::string_view file = decode_text(bytes, storage);
   if (dialect == Dialect::kCollada) file = storage = without_space_before_numbers(file);
 
-  Complaints complaints;
+  ImportLog log;
   Assimp::Importer importer;
   // Without helpers Assimp ignores the pivots of what moves. Tree folds them back in.
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
@@ -247,14 +248,14 @@ Result<Source> import_scene(Bytes bytes, Dialect dialect, const std::string& pat
   const aiScene* scene = importer.ReadFileFromMemory(
       file.data(), file.size(), aiProcess_Triangulate | aiProcess_JoinIdenticalVertices,
       dialect == Dialect::kFbx ? "fbx" : "dae");
-  complaints.hear(importer.GetErrorString());
-  const Result<std::vector<std::string>> notes = complaints.verdict();
+  log.add(importer.GetErrorString());
+  const Result<std::vector<std::string>> notes = log.outcome();
   if (!notes) return failure(notes.error());
   if (scene == nullptr || scene->mRootNode == nullptr) {
     return failure(ErrorCode::kBadInput, "Assimp cannot read it: " +
                                              std::string(importer.GetErrorString()).substr(0, 300));
   }
-  Result<Source> source = convert(*scene, file, dialect, path, options);
+  Result<Source> source = convert(*scene, file, dialect, path, options, files);
   if (source) source->notes.insert(source->notes.begin(), notes->begin(), notes->end());
   return source;
 }

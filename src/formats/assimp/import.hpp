@@ -13,6 +13,6 @@ enum class Dialect : std::uint8_t { kFbx, kCollada };
 
 /// Runs Assimp in this process. Neither errors nor notes name the file.
 [[nodiscard]] Result<Source> import_scene(Bytes bytes, Dialect dialect, const std::string& path,
-                                          const ReadOptions& options);
+                                          const ReadOptions& options, const Files& files);
 
 }  // namespace tarsus::assimp

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <map>
 
 #include "formats/base64.hpp"
-#include "formats/gltf/write/json_text.hpp"
-#include "formats/paths.hpp"
+#include "formats/gltf/write/object.hpp"
+#include "tarsus/core/paths.hpp"
+#include "tarsus/text/json.hpp"
 
 namespace tarsus::assimp {
 namespace {
@@ -24,9 +24,8 @@ std::string uri_of_file(std::string name, const detail::Surroundings& surroundin
   const std::array candidates = {name, detail::percent_decoded(name), bare, "textures/" + bare};
   const auto is_there = [&](const std::string& candidate, bool anywhere) {
     const Result<std::string> path =
-        detail::linked_file(candidate, {surroundings.folder, anywhere});
-    std::error_code unknown;
-    return path && std::filesystem::exists(detail::to_path(*path), unknown);
+        detail::linked_file(candidate, {surroundings.files, surroundings.folder, anywhere});
+    return path && surroundings.files->kind_of(*path) != Files::Kind::kAbsent;
   };
   const auto found = std::ranges::find_if(candidates, [&](const std::string& candidate) {
     return is_there(candidate, surroundings.allows_outside);
@@ -47,19 +46,19 @@ class MaterialReader {
   /// `has_coordinates` says whether all the meshes that use it could show a texture.
   json::Object read(const aiMaterial& material, bool has_coordinates) {
     const auto texture = [&](aiTextureType type) {
-      return has_coordinates ? texture_of(material, type) : "{}";
+      return has_coordinates ? texture_of(material, type) : Value();
     };
-    std::string colour_map = texture(aiTextureType_BASE_COLOR);
-    if (colour_map == "{}") colour_map = texture(aiTextureType_DIFFUSE);
-    const std::string glow_map = texture(aiTextureType_EMISSIVE);
+    Value colour_map = texture(aiTextureType_BASE_COLOR);
+    if (colour_map.is_null()) colour_map = texture(aiTextureType_DIFFUSE);
+    const Value glow_map = texture(aiTextureType_EMISSIVE);
 
     // In these formats a texture takes the place of its colour, and in glTF it multiplies it.
     aiColor3D colour(1, 1, 1);
-    aiColor3D glow(glow_map == "{}" ? 0 : 1);
-    if (colour_map == "{}" && material.Get(AI_MATKEY_BASE_COLOR, colour) != aiReturn_SUCCESS) {
+    aiColor3D glow(glow_map.is_null() ? 0 : 1);
+    if (colour_map.is_null() && material.Get(AI_MATKEY_BASE_COLOR, colour) != aiReturn_SUCCESS) {
       material.Get(AI_MATKEY_COLOR_DIFFUSE, colour);
     }
-    if (glow_map == "{}") material.Get(AI_MATKEY_COLOR_EMISSIVE, glow);
+    if (glow_map.is_null()) material.Get(AI_MATKEY_COLOR_EMISSIVE, glow);
     float opacity = 1;
     float metallic = 0;
     float roughness = 1;
@@ -71,28 +70,28 @@ class MaterialReader {
 
     json::Object surface;
     surface.json("baseColorFactor",
-                 json::numbers(std::array{fraction(colour.r), fraction(colour.g),
-                                          fraction(colour.b), fraction(opacity)}));
-    surface.json("baseColorTexture", colour_map)
-        .json("metallicFactor", json::number(fraction(metallic)));
-    surface.json("roughnessFactor", json::number(fraction(roughness)));
+                 Value::array(std::array{fraction(colour.r), fraction(colour.g), fraction(colour.b),
+                                         fraction(opacity)}));
+    surface.json("baseColorTexture", colour_map).json("metallicFactor", fraction(metallic));
+    surface.json("roughnessFactor", fraction(roughness));
     json::Object object;
     object.text("name", text_of(material.GetName())).json("pbrMetallicRoughness", surface.close());
     object.json("normalTexture", texture(aiTextureType_NORMALS)).json("emissiveTexture", glow_map);
     object.json("emissiveFactor",
-                json::numbers(std::array{fraction(glow.r), fraction(glow.g), fraction(glow.b)}));
+                Value::array(std::array{fraction(glow.r), fraction(glow.g), fraction(glow.b)}));
     return object.text("alphaMode", opacity < 1 ? "BLEND" : "");
   }
 
   [[nodiscard]] std::vector<std::string> members() const {
     if (images_.empty()) return {};
-    return {R"("images":)" + json::array(images_), R"("textures":)" + json::array(textures_)};
+    return {R"("images":)" + json_text(Value::array(images_)),
+            R"("textures":)" + json_text(Value::array(textures_))};
   }
 
  private:
-  std::string texture_of(const aiMaterial& material, aiTextureType type) {
+  Value texture_of(const aiMaterial& material, aiTextureType type) {
     aiString path;
-    if (material.GetTexture(type, 0, &path) != aiReturn_SUCCESS || path.length == 0) return "{}";
+    if (material.GetTexture(type, 0, &path) != aiReturn_SUCCESS || path.length == 0) return {};
     const auto [entry, is_new] = by_path_.emplace(text_of(path), 0);
     if (is_new) {
       const int image = json::add(images_, image_of(entry->first));
@@ -109,14 +108,14 @@ class MaterialReader {
     if (embedded == nullptr || embedded->mHeight != 0)
       return image.text("uri", uri_of_file(path, *surroundings_));
     const std::string_view file(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth);
-    return image.json("uri", "\"data:;base64," + detail::to_base64(file) + '"');
+    return image.text("uri", "data:;base64," + detail::to_base64(file));
   }
 
   const aiScene* scene_;
   const detail::Surroundings* surroundings_;
   std::map<std::string, int> by_path_;
-  std::vector<std::string> images_;
-  std::vector<std::string> textures_;
+  std::vector<Value> images_;
+  std::vector<Value> textures_;
 };
 
 }  // namespace
@@ -131,7 +130,8 @@ Appearance read_materials(const aiScene& scene, const detail::Surroundings& surr
   Appearance appearance;
   MaterialReader reader(scene, surroundings);
   for (unsigned i = 0; i < scene.mNumMaterials; ++i) {
-    json::add(appearance.materials, reader.read(*scene.mMaterials[i], has_coordinates[i]));
+    appearance.materials.push_back(
+        json_text(reader.read(*scene.mMaterials[i], has_coordinates[i]).close()));
   }
   appearance.members = reader.members();
   return appearance;

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 #include <span>
 #include <utility>
 
+#include "formats/gltf/write/object.hpp"
 #include "formats/isolated.hpp"
 #include "import.hpp"
 #include "tarsus/formats/fbx.hpp"
@@ -21,16 +23,21 @@ struct Preface {
   std::size_t notes = 0;
 };
 
-Result<std::string> pack(const Source& source) {
+Result<std::string> pack(Source source, const Files& files) {
+  const Result<Written> glb = write_gltf(source.scene, GltfContainer::kGlb, files);
+  if (!glb) return failure(glb.error());
+  // Only its names are the file's own business; the rest comes again when the scene is saved.
+  std::ranges::copy_if(glb->notes, std::back_inserter(source.notes), [](const std::string& note) {
+    return note.starts_with(gltf::out::kNotUtf8);
+  });
   const Preface preface{source.unit, source.scene.skins.size(), source.notes.size()};
   std::string bytes(reinterpret_cast<const char*>(&preface), sizeof preface);
   for (const std::string& note : source.notes) bytes.append(note).push_back('\0');
-  return write_gltf(source.scene, GltfContainer::kGlb).map([&](const Written& glb) {
-    return bytes + glb.bytes;
-  });
+  return bytes + glb->bytes;
 }
 
-Result<Source> unpack(std::string_view bytes, const std::string& path, const ReadOptions& options) {
+Result<Source> unpack(std::string_view bytes, const std::string& path, const ReadOptions& options,
+                      const Files& files) {
   Preface preface;
   std::memcpy(&preface, bytes.data(), std::min(sizeof preface, bytes.size()));
   bytes.remove_prefix(std::min(sizeof preface, bytes.size()));
@@ -43,7 +50,7 @@ Result<Source> unpack(std::string_view bytes, const std::string& path, const Rea
 
   Result<Source> source =
       read_gltf(std::as_bytes(std::span(bytes)), path,
-                {.unit = 1, .allow_outside_files = options.allow_outside_files});
+                {.unit = 1, .allow_outside_files = options.allow_outside_files}, files);
   if (!source) return source;
   // The writer adds skins only to mark joints.
   if (preface.skins < source->scene.skins.size()) source->scene.skins.resize(preface.skins);
@@ -53,23 +60,27 @@ Result<Source> unpack(std::string_view bytes, const std::string& path, const Rea
 }
 
 Result<Source> read(Bytes bytes, Dialect dialect, const std::string& path,
-                    const ReadOptions& options) {
+                    const ReadOptions& options, const Files& files) {
   const Result<std::string> packed = detail::run_isolated("Assimp", bytes.size(), [&] {
-    return import_scene(bytes, dialect, path, options).and_then(pack);
+    return import_scene(bytes, dialect, path, options, files).and_then([&](Source source) {
+      return pack(std::move(source), files);
+    });
   });
   if (!packed) return failure(packed.error().at(path));
-  return unpack(*packed, path, options);
+  return unpack(*packed, path, options, files);
 }
 
 }  // namespace
 }  // namespace assimp
 
-Result<Source> read_fbx(Bytes bytes, const std::string& path, const ReadOptions& options) {
-  return assimp::read(bytes, assimp::Dialect::kFbx, path, options);
+Result<Source> read_fbx(Bytes bytes, const std::string& path, const ReadOptions& options,
+                        const Files& files) {
+  return assimp::read(bytes, assimp::Dialect::kFbx, path, options, files);
 }
 
-Result<Source> read_collada(Bytes bytes, const std::string& path, const ReadOptions& options) {
-  return assimp::read(bytes, assimp::Dialect::kCollada, path, options);
+Result<Source> read_collada(Bytes bytes, const std::string& path, const ReadOptions& options,
+                            const Files& files) {
+  return assimp::read(bytes, assimp::Dialect::kCollada, path, options, files);
 }
 
 }  // namespace tarsus

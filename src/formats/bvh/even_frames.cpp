@@ -57,7 +57,7 @@ Result<EvenFrames> even_frames_of(const SourceClip& clip, std::vector<std::strin
     even = spread_over(clip.duration, 1 / kFallbackRate);
     notes.push_back("BVH needs evenly spaced frames, which clip '" + clip.name +
                     "' lacks; it was sampled at " + std::to_string(even->count) +
-                    " times, and --resample chooses others");
+                    " times, and `resample` chooses others");
   }
   if (even->count <= kMaxSourceFrames) return *even;
   return failure(ErrorCode::kLimit, "clip '" + clip.name + "' would pass the limit of " +

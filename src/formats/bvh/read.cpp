@@ -4,15 +4,16 @@
 #include <string_view>
 #include <utility>
 
-#include "formats/paths.hpp"
 #include "hierarchy.hpp"
 #include "motion.hpp"
 #include "scanner.hpp"
 #include "size.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/core/paths.hpp"
 #include "tarsus/core/text.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/formats/bvh.hpp"
+#include "tarsus/text/decode.hpp"
 
 namespace tarsus {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 /// Text that was pasted from a web page is indented with no-break spaces.
 std::string_view plain_text(Bytes bytes, std::string& storage) {
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  std::string_view text = detail::decode_text(bytes, storage);
+  std::string_view text = decode_text(bytes, storage);
   std::size_t found = text.find(kNoBreakSpace);
   if (found == std::string_view::npos) return text;
 
@@ -53,7 +54,7 @@ Result<Source> read_bvh(Bytes bytes, const std::string& path, const ReadOptions&
   Scene& scene = source.scene;
   scene.joints = std::move(hierarchy->joints);
   if (std::optional<SourceClip>& clip = *motion; clip) {
-    clip->name = detail::stem_of(path);
+    clip->name = stem_of(path);
     scene.clips.push_back(std::move(*clip));
   }
 
@@ -62,14 +63,30 @@ Result<Source> read_bvh(Bytes bytes, const std::string& path, const ReadOptions&
   } else {
     const bvh::Unit unit = bvh::guess_unit(scene);
     source.unit = unit.metres;
-    source.notes.push_back(path + ": BVH has no unit; read in " + std::string(unit.name) +
-                           " (--unit " + detail::to_text(unit.metres) + "), which makes the rig " +
-                           format_length(bvh::height_of(scene) * unit.metres) +
-                           " tall in its first pose");
+    source.notes.push_back(
+        path + ": BVH has no unit; read in " + std::string(unit.name) + " (a `unit` of " +
+        detail::to_text(unit.metres) + "), which makes the rig " +
+        format_length(bvh::height_of(scene) * unit.metres) + " tall in its first pose");
   }
   scale_lengths(scene, source.unit);
   if (const Result<void> valid = validate(scene); !valid) return failure(valid.error().at(path));
   return source;
 }
+
+const Format kBvhFormat{
+    .name = "bvh",
+    .title = "BVH",
+    .endings = {".bvh"},
+    .begins = is_bvh,
+    .read = [](Bytes bytes, const std::string& name, const ReadOptions& options,
+               const Files& /*files*/) { return read_bvh(bytes, name, options); },
+    .write =
+        [](const Scene& scene, const std::string& /*name*/, const SaveOptions& options,
+           const Files& /*files*/) {
+          return write_bvh(
+              scene, scene.clips.empty() ? nullptr : scene.clips.data(),
+              {options.unit.value_or(BvhOptions{}.unit), options.order, options.zero_is_rest});
+        },
+    .is_bare = true};
 
 }  // namespace tarsus

@@ -263,7 +263,7 @@ Result<Written> write_bvh(const Scene& scene, const SourceClip* clip, const BvhO
   bvh::note_losses(scene, clip, written.notes);
   if (bvh::guess_unit(bvh::rig_in_file(bones, options.unit)).metres != options.unit) {
     written.notes.push_back(
-        "BVH has no unit, and the rig's size suggests another; read it with --unit " +
+        "BVH has no unit, and the rig's size suggests another; read it with a `unit` of " +
         detail::to_text(options.unit));
   }
   return written;

@@ -4,10 +4,11 @@
 #include <utility>
 
 #include "cells.hpp"
-#include "formats/csv/angles.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/text.hpp"
 #include "tarsus/core/units.hpp"
+#include "tarsus/formats/csv.hpp"
+#include "tarsus/text/decode.hpp"
 
 namespace tarsus {
 namespace {
@@ -181,7 +182,7 @@ std::string write_angles_csv(const Robot& robot, std::span<const RobotFrame> fra
 Result<std::vector<RobotFrame>> read_angles_csv(Bytes bytes, const std::string& path,
                                                 const Robot& robot) {
   std::string storage;
-  std::string_view text = detail::decode_text(bytes, storage);
+  std::string_view text = decode_text(bytes, storage);
   std::optional<CsvLayout> layout;
   std::vector<RobotFrame> frames;
   for (std::size_t number = 1; !text.empty(); ++number) {

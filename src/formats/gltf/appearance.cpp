@@ -35,7 +35,7 @@ Result<void> find_image(const Document& document, const ImageReference& referenc
 void read_sockets(const Document& document, const Rig& rig, Scene& scene) {
   for (int index = 0; index < std::ssize(document.model.nodes); ++index) {
     const tinygltf::Node& node = at(document.model.nodes, index);
-    const auto [camera, light] = at(document.sidelines.nodes, index);
+    const auto [camera, light] = at(document.pass_through.nodes, index);
     const bool is_plain = camera < 0 && light < 0;
     if (is_plain && (at(rig.joint_of_node, index) >= 0 || node.mesh >= 0 || !node.children.empty()))
       continue;
@@ -57,9 +57,9 @@ void read_sockets(const Document& document, const Rig& rig, Scene& scene) {
 
 void read_appearance(const Document& document, const Rig& rig,
                      const detail::Surroundings& surroundings, Scene& scene) {
-  Appearance appearance = document.sidelines.appearance;
+  Appearance appearance = document.pass_through.appearance;
   std::uint64_t room = document.allowance;
-  for (const ImageReference& reference : document.sidelines.images) {
+  for (const ImageReference& reference : document.pass_through.images) {
     SourceImage image{.name = reference.name};
     if (const auto found = find_image(document, reference, surroundings, room, image); !found) {
       image.fault = found.error().at(place("images", appearance.images.size())).message();

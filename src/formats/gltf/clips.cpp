@@ -171,7 +171,7 @@ Result<std::vector<SourceClip>> read_clips(const Document& document, const Rig& 
     const std::string& name = animation.name;
     clips.push_back(
         std::move(reader).finish(name.empty() ? "clip_" + std::to_string(clips.size()) : name));
-    apply_extras(document.sidelines.animations[clips.size() - 1], clips.back());
+    apply_extras(document.pass_through.animations[clips.size() - 1], clips.back());
   }
   return clips;
 }

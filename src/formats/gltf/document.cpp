@@ -9,8 +9,8 @@
 #include "glb.hpp"
 #include "packed.hpp"
 #include "screen.hpp"
-#include "tarsus/core/file.hpp"
 #include "tarsus/core/text.hpp"
+#include "tarsus/text/decode.hpp"
 
 namespace tarsus::gltf {
 namespace {
@@ -43,7 +43,7 @@ Result<BufferData> load_external(const std::string& uri, std::size_t size,
                                  const detail::Surroundings& surroundings) {
   const Result<std::string> path = detail::linked_file(detail::percent_decoded(uri), surroundings);
   if (!path) return failure(path.error());
-  const Result<std::vector<std::byte>> bytes = read_file(*path);
+  const Result<std::vector<std::byte>> bytes = surroundings.files->read(*path);
   if (!bytes) return failure(bytes.error());
   return first_bytes(*bytes, size, *path);
 }
@@ -78,10 +78,10 @@ Result<Document> load_document(Bytes file, const detail::Surroundings& surroundi
   const Result<Chunks> chunks = is_glb(file) ? split_glb(file) : Chunks{.json = file};
   if (!chunks) return failure(chunks.error());
   std::string storage;
-  Result<ScreenedJson> json = screen_json(detail::decode_text(chunks->json, storage));
+  Result<ScreenedJson> json = screen_json(decode_text(chunks->json, storage));
   if (!json) return failure(json.error());
 
-  Document document{.sidelines = std::move(json->sidelines)};
+  Document document{.pass_through = std::move(json->pass_through)};
   std::string error;
   std::string warning;
   if (!tinygltf::TinyGLTF().LoadASCIIFromString(&document.model, &error, &warning,

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "formats/linked_file.hpp"
-#include "sidelines.hpp"
+#include "pass_through.hpp"
 #include "tarsus/core/bytes.hpp"
 #include "tarsus/core/result.hpp"
 
@@ -18,7 +18,7 @@ namespace tarsus::gltf {
 /// A parsed file with its buffers. Every index into a top-level array is in range, or -1 if absent.
 struct Document {
   tinygltf::Model model;
-  Sidelines sidelines;
+  PassThrough pass_through;
   /// How many numbers the file may make a reader hold. Channels, nodes and skins can share their
   /// data, so without this a small file could ask for any amount.
   std::uint64_t allowance = 0;

@@ -6,25 +6,26 @@
 #include "appearance.hpp"
 #include "clips.hpp"
 #include "document.hpp"
-#include "formats/paths.hpp"
 #include "glb.hpp"
 #include "meshes.hpp"
 #include "rig.hpp"
 #include "sizes.hpp"
 #include "skins.hpp"
+#include "tarsus/core/paths.hpp"
 #include "tarsus/core/text.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/formats/gltf.hpp"
 #include "tarsus/scene/evaluate.hpp"
+#include "tarsus/text/decode.hpp"
 
 namespace tarsus {
 namespace {
 
-/// Metres. A skinned figure larger than this was most likely exported in centimetres.
-constexpr double kLargestLikelyFigure = 50;
+/// Metres. A skinned character larger than this was most likely exported in centimetres.
+constexpr double kLargestLikelyCharacter = 50;
 
 /// The longest side of the box around the skins' joints in the rest pose.
-double figure_size(const Scene& scene) {
+double character_size(const Scene& scene) {
   const std::vector<Mat4d> rest = rest_matrices(scene);
   double size = 0;
   for (const SourceSkin& skin : scene.skins) {
@@ -62,9 +63,9 @@ Result<Source> read(const gltf::Document& document, const detail::Surroundings& 
   });
   if (!finished) return failure(finished.error());
 
-  if (const double size = figure_size(scene); !options.unit && size > kLargestLikelyFigure) {
-    source.notes.push_back("glTF is in metres, which makes this figure " + format_length(size) +
-                           " across; if it was made in centimetres, use --unit cm");
+  if (const double size = character_size(scene); !options.unit && size > kLargestLikelyCharacter) {
+    source.notes.push_back("glTF is in metres, which makes this character " + format_length(size) +
+                           " across; if it was made in centimetres, give `unit` as cm");
   }
   return source;
 }
@@ -74,13 +75,14 @@ Result<Source> read(const gltf::Document& document, const detail::Surroundings& 
 bool is_gltf(Bytes bytes) {
   std::string storage;
   const Bytes start = bytes.first(std::min<std::size_t>(bytes.size(), 1024));
-  const std::string_view text = detail::decode_text(start, storage);
+  const std::string_view text = decode_text(start, storage);
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   return gltf::is_glb(bytes) || (first != std::string_view::npos && text[first] == '{');
 }
 
-Result<Source> read_gltf(Bytes bytes, const std::string& path, const ReadOptions& options) {
-  const detail::Surroundings surroundings{detail::folder_of(path), options.allow_outside_files};
+Result<Source> read_gltf(Bytes bytes, const std::string& path, const ReadOptions& options,
+                         const Files& files) {
+  const detail::Surroundings surroundings{&files, folder_of(path), options.allow_outside_files};
   const auto document = gltf::load_document(bytes, surroundings);
   if (!document) return failure(document.error().at(path));
   Result<Source> source = read(*document, surroundings, options);
@@ -88,5 +90,17 @@ Result<Source> read_gltf(Bytes bytes, const std::string& path, const ReadOptions
   for (std::string& note : source->notes) note.insert(0, path + ": ");
   return source;
 }
+
+const Format kGltfFormat{
+    .name = "gltf",
+    .title = "glTF",
+    .endings = {".glb", ".gltf"},
+    .begins = is_gltf,
+    .read = read_gltf,
+    .write = [](const Scene& scene, const std::string& name, const SaveOptions& /*options*/,
+                const Files& files) {
+      return write_gltf(
+          scene, has_ending(name, ".glb") ? GltfContainer::kGlb : GltfContainer::kJson, files);
+    }};
 
 }  // namespace tarsus

@@ -107,7 +107,7 @@ std::string node_name(const tinygltf::Model& model, int node) {
 std::string morph_name(const Document& document, int node, std::size_t target) {
   const std::string prefix = node_name(document.model, node) + ".";
   if (const int mesh = at(document.model.nodes, node).mesh; mesh >= 0) {
-    const std::vector<std::string>& names = at(document.sidelines.target_names, mesh);
+    const std::vector<std::string>& names = at(document.pass_through.target_names, mesh);
     if (target < names.size() && !names[target].empty()) return prefix + names[target];
   }
   return prefix + "morph_" + std::to_string(target);

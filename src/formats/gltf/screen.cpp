@@ -7,8 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "formats/gltf/pass_through.hpp"
 #include "json.hpp"
-#include "read_sidelines.hpp"
 #include "schema.hpp"
 
 namespace tarsus::gltf {
@@ -218,7 +218,7 @@ Result<ScreenedJson> screen_json(std::string_view text) {
   if (const auto known = check_required_extensions(*file); !known) return failure(known.error());
 
   ScreenedJson screened;
-  screened.sidelines = read_sidelines(*file);
+  screened.pass_through = read_pass_through(*file);
   if (const auto checked = screen_object(*file, schema::kFile, *file); !checked) {
     return fault(checked.error().message().substr(1));
   }

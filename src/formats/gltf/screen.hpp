@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sidelines.hpp"
+#include "pass_through.hpp"
 #include "tarsus/core/result.hpp"
 
 namespace tarsus::gltf {
@@ -24,7 +24,7 @@ struct ScreenedJson {
   /// node has the node -1.
   std::string text;
   std::vector<BufferReference> buffers;
-  Sidelines sidelines;
+  PassThrough pass_through;
 };
 
 /// Makes a file's JSON safe for tinygltf, which skips a property of the wrong type without a word,

@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
-#include "formats/paths.hpp"
 #include "objects.hpp"
-#include "tarsus/core/file.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/core/paths.hpp"
 #include "tarsus/core/text.hpp"
 #include "tarsus/formats/ozz.hpp"
 
@@ -15,8 +13,8 @@ namespace {
 
 using Joints = std::vector<SourceJoint>;
 
-Result<Joints> skeleton_in(const std::string& path) {
-  const Result<std::vector<std::byte>> bytes = read_file(path);
+Result<Joints> skeleton_in(const std::string& path, const Files& files) {
+  const Result<std::vector<std::byte>> bytes = files.read(path);
   if (!bytes) return failure(bytes.error());
   if (!is_ozz_skeleton(*bytes))
     return failure(ErrorCode::kBadInput, path + ": this is not an ozz skeleton");
@@ -25,31 +23,13 @@ Result<Joints> skeleton_in(const std::string& path) {
   return std::move(*contents->joints);
 }
 
-std::vector<std::string> archives_beside([[maybe_unused]] const std::string& path) {
-  std::vector<std::string> files;
-#ifndef __wasi__
-  namespace fs = std::filesystem;
-  const fs::path folder = detail::to_path(path).parent_path();
-  std::error_code error;
-  for (fs::directory_iterator entry(folder.empty() ? "." : folder, error);
-       !error && entry != fs::end(entry); entry.increment(error)) {
-    std::error_code unknown;
-    if (detail::equals_ignoring_case(detail::to_utf8(entry->path().extension()), ".ozz") &&
-        entry->is_regular_file(unknown)) {
-      files.push_back(detail::to_utf8(folder / entry->path().filename()));
-    }
-  }
-  std::ranges::sort(files);
-#endif
-  return files;
-}
-
-Result<Joints> skeleton_beside(const std::string& path, std::size_t count,
+Result<Joints> skeleton_beside(const std::string& path, std::size_t count, const Files& files,
                                std::vector<std::string>& notes) {
   std::vector<std::string> fitting;
   Joints joints;
-  for (const std::string& file : archives_beside(path)) {
-    Result<Joints> found = skeleton_in(file);
+  for (const std::string& file : files.list(folder_of(path)).value_or(std::vector<std::string>())) {
+    if (!has_ending(file, ".ozz") || files.kind_of(file) != Files::Kind::kFile) continue;
+    Result<Joints> found = skeleton_in(file, files);
     if (!found || found->size() != count) continue;
     fitting.push_back(file);
     joints = std::move(*found);
@@ -63,10 +43,11 @@ Result<Joints> skeleton_beside(const std::string& path, std::size_t count,
       "an ozz animation needs its skeleton, and " +
           (fitting.empty() ? "none of " + std::to_string(count) + " joints is in its folder"
                            : "several fit: " + detail::listing(fitting)) +
-          ". Name one with --skeleton.");
+          ". Name one with `skeleton`.");
 }
 
-Result<Source> read(Bytes bytes, const std::string& path, const ReadOptions& options) {
+Result<Source> read(Bytes bytes, const std::string& path, const ReadOptions& options,
+                    const Files& files) {
   Result<Contents> contents = read_contents(bytes);
   if (!contents) return failure(contents.error());
   Source source{.unit = options.unit.value_or(1), .notes = std::move(contents->notes)};
@@ -76,8 +57,8 @@ Result<Source> read(Bytes bytes, const std::string& path, const ReadOptions& opt
   Result<Joints> joints = contents->joints.value_or(Joints());
   if (!contents->joints) {
     joints = options.skeleton
-                 ? skeleton_in(*options.skeleton)
-                 : skeleton_beside(path, scene.clips.front().joints.size(), source.notes);
+                 ? skeleton_in(*options.skeleton, files)
+                 : skeleton_beside(path, scene.clips.front().joints.size(), files, source.notes);
   }
   if (!joints) return failure(joints.error());
   scene.joints = std::move(*joints);
@@ -86,7 +67,7 @@ Result<Source> read(Bytes bytes, const std::string& path, const ReadOptions& opt
   }
   for (SourceClip& clip : scene.clips) {
     // An importer passes on the name that Mixamo gives to every take.
-    if (clip.name.empty() || clip.name == "mixamo.com") clip.name = detail::stem_of(path);
+    if (clip.name.empty() || clip.name == "mixamo.com") clip.name = stem_of(path);
   }
   scale_lengths(scene, source.unit);
   return validate(scene).map([&] { return std::move(source); });
@@ -104,11 +85,19 @@ bool is_ozz_skeleton(Bytes bytes) {
   return tag == "ozz-skeleton" || tag == "ozz-raw_skeleton";
 }
 
-Result<Source> read_ozz(Bytes bytes, const std::string& path, const ReadOptions& options) {
-  Result<Source> source = ozz::read(bytes, path, options);
+Result<Source> read_ozz(Bytes bytes, const std::string& path, const ReadOptions& options,
+                        const Files& files) {
+  Result<Source> source = ozz::read(bytes, path, options, files);
   if (!source) return failure(source.error().at(path));
   for (std::string& note : source->notes) note.insert(0, path + ": ");
   return source;
 }
+
+const Format kOzzFormat{.name = "ozz",
+                        .title = "ozz",
+                        .endings = {".ozz"},
+                        .begins = is_ozz,
+                        .read = read_ozz,
+                        .is_skeleton = is_ozz_skeleton};
 
 }  // namespace tarsus

@@ -14,4 +14,8 @@ Result<UrdfRobot> read_urdf(Bytes /*bytes*/, const std::string& path,
 
 bool is_xacro(Bytes /*bytes*/) { return false; }
 
+Result<std::vector<std::byte>> expand_xacro(const std::string& path) {
+  return failure(read_urdf({}, path).error());
+}
+
 }  // namespace tarsus

@@ -13,6 +13,7 @@
 #include "tarsus/core/text.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/formats/urdf.hpp"
+#include "tarsus/text/decode.hpp"
 
 namespace tarsus {
 namespace detail {

@@ -31,8 +31,7 @@ TEST_F(RobotProgram, AWalkTakesChangingCommandsAndSaysWhenItIsTooFast) {
   EXPECT_THAT(err, HasSubstr("by the top speed of"));
   folder.write("bad.jsonl", "{\"time\": 1}\n{\"time\": 2, \"sped\": 1}");
   EXPECT_EQ(run("walk hexapod --commands bad.jsonl --seconds 1 -o w.csv"), 1);
-  EXPECT_THAT(
-      err, HasSubstr("bad.jsonl:2: the command has the unknown key 'sped'; did you mean 'speed'"));
+  EXPECT_THAT(err, HasSubstr("bad.jsonl:2: 'sped' has no meaning here; did you mean 'speed'"));
   EXPECT_FALSE(std::filesystem::exists(folder.path("w.csv")));
 }
 

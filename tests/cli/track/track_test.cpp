@@ -72,7 +72,7 @@ TEST_F(TrackProgram, BadFilesAndOptionsAreNamed) {
   EXPECT_THAT(track("--target poster.pgm photo.pgm --fov 60", 2),
               HasSubstr("a bare number is radians"));
   EXPECT_THAT(track("--target poster.pgm photo.pgm --intrinsics 1,2,x,4", 2),
-              HasSubstr("'1,2,x,4' is not"));
+              HasSubstr("--intrinsics: 'x' is not a number"));
   EXPECT_THAT(track("--target poster.pgm photo.pgm --width 1,2", 2), HasSubstr("2 widths for 1"));
 }
 

@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <thread>
 
-#include "pipeline/play/play.hpp"
 #include "tarsus/anim/simd.hpp"
+#include "tarsus/jobs/play.hpp"
 
 namespace {
 
@@ -26,12 +26,14 @@ void on_three_threads(std::size_t count, const std::function<void(std::size_t)>&
 }
 
 bool gives(const char* what, const tarsus::PlayJob& job, std::uint64_t expected) {
-  const tarsus::Result<tarsus::PlayReport> report = tarsus::play_files(job);
+  tarsus::JobContext context{&tarsus::disk()};
+  if (job.threads) context.parallel_for = [](auto /*threads*/) { return on_three_threads; };
+  const tarsus::Result<tarsus::PlayReport> report = run(job, context);
   if (!report) {
     std::printf("%s: %s\n", what, report.error().message().c_str());
     return false;
   }
-  const std::uint64_t hash = job.crowd > 0 ? report->crowd_hash : report->progress.hash;
+  const std::uint64_t hash = job.crowd > 0 ? report->crowd->hash : report->progress.hash;
   std::printf("%s, %s: %016" PRIx64 "%s\n", std::string(tarsus::simd_target()).c_str(), what, hash,
               hash == expected ? "" : " is not the golden hash");
   return hash == expected;
@@ -53,11 +55,11 @@ int main(int argc, char** argv) {
   crowd.seconds = 5.3;
   crowd.crowd = 100;
   tarsus::PlayJob threaded = crowd;
-  threaded.parallel_for = on_three_threads;
+  threaded.threads = 3;
 
   // One instruction set saves, and each goes on from that.
   static_cast<void>(std::remove(argv[2]));
-  bool all_agree = tarsus::play_files(first_half).has_value();
+  bool all_agree = run(first_half, {&tarsus::disk()}).has_value();
   all_agree = gives("crowd on threads", threaded, kCrowdHash) && all_agree;
   for (const std::string_view target : tarsus::simd_targets()) {
     all_agree = tarsus::select_simd(target) && gives("whole", whole, kRunHash) && all_agree;

@@ -6,10 +6,11 @@
 #include <numeric>
 
 #include "formats/files.hpp"
-#include "pipeline/gather.hpp"
+#include "pipeline/on_disk.hpp"
 #include "play/figures.hpp"
 #include "play/footprints.hpp"
 #include "tarsus/config/graph.hpp"
+#include "tarsus/jobs/open.hpp"
 #include "tarsus/play/script.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/frames.hpp"

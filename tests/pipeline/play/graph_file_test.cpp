@@ -1,8 +1,8 @@
-#include "config/graph/read_script.hpp"
 #include "formats/files.hpp"
-#include "pipeline/play/play.hpp"
+#include "pipeline/on_disk.hpp"
 #include "play/figures.hpp"
 #include "tarsus/config/graph.hpp"
+#include "tarsus/jobs/play.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -165,7 +165,7 @@ TEST(PlayFiles, RunsItsInputsOnTimeAndRefusesWhatIsNotASavedRun) {
           "i.toml",
           "rate = 8\nrepeat = 4\ninput = [{time = 1, set.pace = 1}, {time = 2, set.pace = 0}]"),
       .seconds = 8};
-  const PlayReport report = value_or_fail(play_files(job));
+  const PlayReport report = value_or_fail(run(job, desktop()));
   EXPECT_NEAR(report.root.position.z, 2.2, 1e-6);
   EXPECT_THAT(
       report.events,
@@ -173,13 +173,13 @@ TEST(PlayFiles, RunsItsInputsOnTimeAndRefusesWhatIsNotASavedRun) {
                            testing::FieldsAre(5.25, "step.R"), testing::FieldsAre(5.75, "step.L")));
 
   job.restore = job.graph;
-  EXPECT_THAT(play_files(job).error().message(),
+  EXPECT_THAT(run(job, desktop()).error().message(),
               testing::HasSubstr("g.toml: this is not a whole file from"));
   job.restore.reset();
   job.save = folder.path("./g.toml");
-  EXPECT_THAT(play_files(job).error().message(), testing::HasSubstr("is not a saved run"));
+  EXPECT_THAT(run(job, desktop()).error().message(), testing::HasSubstr("is not a saved run"));
   job.inputs = folder.write("i.toml", "[[input]]\ntime = 0\nset.pase = 1");
-  EXPECT_THAT(play_files(job).error().message(),
+  EXPECT_THAT(run(job, desktop()).error().message(),
               testing::HasSubstr(
                   "i.toml:3: no parameter of the graph is named 'pase'; did you mean 'pace'?"));
 }

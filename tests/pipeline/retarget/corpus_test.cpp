@@ -3,7 +3,8 @@
 #include <filesystem>
 
 #include "measures.hpp"
-#include "pipeline/asset.hpp"
+#include "pipeline/on_disk.hpp"
+#include "tarsus/jobs/open.hpp"
 
 namespace tarsus::test {
 namespace {

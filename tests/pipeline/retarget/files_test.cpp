@@ -2,8 +2,9 @@
 
 #include "formats/files.hpp"
 #include "mannequin.hpp"
-#include "pipeline/asset.hpp"
-#include "tarsus/pipeline/retarget.hpp"
+#include "pipeline/on_disk.hpp"
+#include "tarsus/jobs/open.hpp"
+#include "tarsus/jobs/retarget.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -28,19 +29,19 @@ TEST(JointMapFile, EachFaultHasItsLine) {
 TEST(RetargetFile, WritesTheRigWithItsMeshAndTheChosenClipsButNeverOverAnInput) {
   const ScratchFolder folder;
   RetargetJob job{folder.path("motion.glb"), folder.path("rig.glb"), folder.path("out.tarsus")};
-  job.clips = {"run"};
+  job.retargeting.clips = {"run"};
   Scene scene = make_mannequin();
   ASSERT_TRUE(save_scene(scene, job.input, {.meshes = false}));
   scale_lengths(scene, 2);
   ASSERT_TRUE(save_scene(scene, job.rig));
 
-  ASSERT_TRUE(retarget_file(job));
+  ASSERT_TRUE(run(job, desktop()));
   const auto archive = std::get<Archive>(open_asset(*job.output).value().content);
   EXPECT_EQ(archive.meshes().size(), 1);
   ASSERT_EQ(archive.clips().size(), 1);
   EXPECT_EQ(archive.clips()[0].name(), "run");
   job.output = job.rig;
-  EXPECT_THAT(retarget_file(job).error().message(), testing::HasSubstr("one of the inputs"));
+  EXPECT_THAT(run(job, desktop()).error().message(), testing::HasSubstr("one of the inputs"));
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 #include "core/matchers.hpp"
-#include "formats/csv/angles.hpp"
 #include "formats/files.hpp"
 #include "legs/walk_checks.hpp"
+#include "pipeline/on_disk.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
-#include "tarsus/pipeline/robot_clip.hpp"
+#include "tarsus/formats/csv.hpp"
+#include "tarsus/jobs/robot.hpp"
 
 namespace tarsus::test {
 namespace {

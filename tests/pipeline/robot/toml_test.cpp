@@ -2,7 +2,7 @@
 #include "formats/files.hpp"
 #include "legs/walk_checks.hpp"
 #include "tarsus/config/robot.hpp"
-#include "tarsus/pipeline/robot.hpp"
+#include "tarsus/jobs/robot.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/matchers.hpp"
 #include "formats/files.hpp"
 #include "legs/walk_checks.hpp"
-#include "tarsus/pipeline/robot.hpp"
+#include "tarsus/jobs/robot.hpp"
 
 namespace tarsus::test {
 namespace {

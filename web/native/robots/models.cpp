@@ -1,132 +1,164 @@
 // Robots from a preset, a design or a list of links.
 
 #include <algorithm>
-#include <cmath>
 
-#include "geometry.hpp"
+#include "bridge.hpp"
 #include "model.hpp"
 #include "tarsus/config/robot.hpp"
+#include "tarsus/config/walker.hpp"
 #include "tarsus/core/messages.hpp"
-#include "tree.hpp"
 
-namespace tarsus {
-
-// toml++ does not compile here, so a "file" is the object that JavaScript has sent.
-Result<detail::TomlNode> detail::parse_toml(std::string_view /*utf8*/,
-                                            const std::string& /*name*/) {
-  web::Request request;
-  return web::read_tree(request, "the robot");
-}
-
-namespace web {
+namespace tarsus::web {
 namespace {
 
-void describe_legs(const Robot& robot, const Reply& reply) {
-  reply.count(robot.legs().size());
-  for (const Leg& leg : robot.legs()) {
-    reply.text(leg.name);
-    for (const auto* indices : {&leg.joints, &leg.points}) {
-      reply.count(indices->size());
-      for (const std::size_t index : *indices) reply.count(index);
-    }
-    reply.number(leg.span);
-    reply.number(leg.foot_radius);
-  }
+struct LinkInfo {
+  std::string name;
+  int parent = -1;
+};
+
+Fields fields_of(LinkInfo& link) {
+  return {"Link",
+          "A rigid part of a robot",
+          {
+              field("name", types::text(), link.name, "What it is called"),
+              field("parent", types::integer(), link.parent,
+                    "The index of an earlier link; -1 for the body"),
+          }};
 }
 
-void describe_model(const RobotModel& model) {
-  const Robot& robot = model.robot;
-  const Reply reply;
-  reply.text(robot.name());
-  reply.count(robot.links().size());
-  for (const Link& link : robot.links()) {
-    reply.text(link.name);
-    reply.number(link.parent);
-  }
-  reply.count(robot.joints().size());
-  for (std::size_t i = 0; i < robot.joints().size(); ++i) {
-    const RobotJoint& joint = robot.joints()[i];
-    reply.text(joint.name);
-    reply.count(robot.link_of(i));
-    reply.count(joint.kind == JointKind::kPrismatic ? 1 : 0);
-    for (const double number : {joint.range.lower, joint.range.upper, robot.rest_angles()[i]})
-      reply.number(number);
-  }
-  describe_legs(robot, reply);
-  reply.count(model.gaits.size());
-  for (const Gait& gait : model.gaits) {
-    reply.text(gait.name);
-    reply.number(gait.duty);
-    reply.count(gait.phases.size());
-    for (const double phase : gait.phases) reply.number(phase);
-  }
-  write_vector(reply, robot.forward());
-  reply.number(robot.stance() ? robot.stance()->height : 0);
-  reply.text(model.design ? write_robot_config(*model.design) : "");
+struct DrivenJoint {
+  RobotJoint joint;
+  std::size_t link = 0;
+  double rest = 0;
+};
+
+Fields fields_of(DrivenJoint& driven) {
+  using namespace types;
+  RobotJoint& joint = driven.joint;
+  return {
+      "RobotJoint",
+      "A driven joint. Its angle is in radians or, if it is prismatic, in metres",
+      {
+          field("name", text(), joint.name, "What it is called"),
+          field("link", size(), driven.link, "The index of the link that it moves"),
+          output("prismatic", boolean(), joint.kind == JointKind::kPrismatic, "Whether it slides"),
+          field("lower", real(), joint.range.lower, "Its lower limit"),
+          field("upper", real(), joint.range.upper, "Its upper limit"),
+          field("rest", real(), driven.rest, "Its angle when the robot stands"),
+      }};
 }
 
-Held<RobotModel>* hold_model(Result<Robot> robot, std::optional<RobotConfig> config = {}) {
-  return hold(robot.map([&](const Robot& made) {
-    RobotModel model{made};
-    for (const std::string_view name : gait_names(made)) {
-      const bool replaced = config && std::ranges::count(config->gaits, name, &Gait::name) > 0;
-      if (auto gait = make_gait(made, name); gait && !replaced) model.gaits.push_back(*gait);
-    }
-    if (config) {
-      model.design = config->design;
-      model.gaits.insert(model.gaits.end(), config->gaits.begin(), config->gaits.end());
-    }
-    describe_model(model);
-    return model;
-  }));
+struct LegInfo {
+  std::string name;
+  std::vector<std::size_t> joints;
+  std::vector<std::size_t> points;
+  double span = 0;
+  double foot_radius = 0;
+};
+
+Fields fields_of(LegInfo& leg) {
+  using namespace types;
+  return {
+      "Leg",
+      "The joints from the body to one foot",
+      {
+          field("name", text(), leg.name, "What it is called"),
+          field("joints", list(size()), leg.joints,
+                "Indices among the robot's joints, from the body outwards"),
+          field(
+              "points", list(size()), leg.points,
+              "The links whose origins are the hip, the coxa's end, the knee and, last, the foot"),
+          field("span", real("metres"), leg.span, "From the coxa's end to the foot, along the leg"),
+          field("foot_radius", real("metres"), leg.foot_radius, "The foot is a ball"),
+      }};
 }
 
-Held<RobotModel>* hold_design(const Result<RobotConfig>& config) {
-  if (!config) return hold_model(failure(config.error()));
-  return hold_model(build_robot(config->design), *config);
+struct RobotInfo {
+  std::string name;
+  std::vector<LinkInfo> links;
+  std::vector<DrivenJoint> joints;
+  std::vector<LegInfo> legs;
+  std::vector<Gait> gaits;
+  Vec3d forward;
+  double stance_height = 0;
+  std::optional<std::string> toml;
+};
+
+Fields fields_of(RobotInfo& robot) {
+  using namespace types;
+  return {"RobotInfo",
+          "What a robot is made of",
+          {
+              field("name", text(), robot.name, "What it is called"),
+              field("links", records<LinkInfo>(), robot.links, "Each after its parent"),
+              field("joints", records<DrivenJoint>(), robot.joints,
+                    "In the order of every array of angles"),
+              field("legs", records<LegInfo>(), robot.legs, "In the order of every array of feet"),
+              field("gaits", records<Gait>(), robot.gaits, "The usual one first"),
+              field("forward", triple(real()), robot.forward, "In the body's frame"),
+              field("stance_height", real("metres"), robot.stance_height, "0 if it cannot stand"),
+              field("toml", text(), robot.toml, "Its design, if it has one"),
+          }};
 }
 
-Link read_link(Request& request) {
-  Link link{request.text(), static_cast<int>(request.number()), read_frame(request)};
-  link.joint = {request.text(),
-                static_cast<JointKind>(request.count()),
-                read_vector(request),
-                {request.number(), request.number()},
-                request.number()};
-  Mimic mimic{request.text(), request.number(), request.number()};
-  if (!mimic.joint.empty()) link.joint.mimic = std::move(mimic);
-  link.mass = request.number();
-  link.centre_of_mass = read_vector(request);
-  return link;
+RobotModel model_of(const Robot& robot, const std::optional<RobotConfig>& config) {
+  RobotModel model{robot};
+  for (const std::string_view name : gait_names(robot)) {
+    const bool replaced = config && std::ranges::count(config->gaits, name, &Gait::name) > 0;
+    if (auto gait = make_gait(robot, name); gait && !replaced) model.gaits.push_back(*gait);
+  }
+  if (config) {
+    model.design = config->design;
+    model.gaits.insert(model.gaits.end(), config->gaits.begin(), config->gaits.end());
+  }
+  return model;
+}
+
+Result<RobotModel> model_of_design(const RobotConfig& config) {
+  return build_robot(config.design).map([&](const Robot& robot) {
+    return model_of(robot, config);
+  });
+}
+
+Result<RobotConfig> preset_named(const std::string& name) {
+  if (const std::optional<RobotDesign> design = robot_preset(name)) return RobotConfig{*design};
+  const std::vector<std::string> names(robot_preset_names().begin(), robot_preset_names().end());
+  return failure(ErrorCode::kInvalidArgument,
+                 "'" + name + "' is no preset" + detail::suggest(name, names));
 }
 
 }  // namespace
 
-TARSUS_EXPORT(robot_of_preset)()->Held<RobotModel>* {
-  const std::string name = Request().text();
-  if (const std::optional<RobotDesign> design = robot_preset(name)) return hold_design({{*design}});
-  const std::vector<std::string> names(robot_preset_names().begin(), robot_preset_names().end());
-  return hold_design(failure(ErrorCode::kInvalidArgument,
-                             "'" + name + "' is no preset" + detail::suggest(name, names)));
+/// From a preset's name, or from a table with the keys of a robot in TOML.
+TARSUS_EXPORT(Held<RobotModel>*, robot_of_design, (Sent<Value> * design)) {
+  const Value value = receive(design);
+  const bool is_preset = value.kind == Value::Kind::kText;
+  return hold((is_preset ? preset_named(value.text) : read_robot_config(Document(value, "robot")))
+                  .and_then(model_of_design));
 }
 
-TARSUS_EXPORT(robot_of_design)()->Held<RobotModel>* {
-  return hold_design(read_robot_config({}, "@"));
+TARSUS_EXPORT(Held<RobotModel>*, robot_of_links, (Sent<RobotDescription> * description)) {
+  return hold(receive(description).and_then([](RobotDescription given) {
+    if (given.name.empty()) given.name = "robot";
+    return Robot::create(std::move(given)).map([](const Robot& robot) {
+      return model_of(robot, {});
+    });
+  }));
 }
 
-TARSUS_EXPORT(robot_of_links)()->Held<RobotModel>* {
-  Request request;
-  RobotDescription description{.name = request.text(), .forward = read_vector(request)};
-  description.links.resize(request.count());
-  for (Link& link : description.links) link = read_link(request);
-  description.feet.resize(request.count());
-  for (Foot& foot : description.feet)
-    foot = {request.text(), read_vector(request), request.number(), request.text()};
-  std::vector<double> angles(request.count());
-  for (double& angle : angles) angle = request.number();
-  if (!angles.empty()) description.stance_angles = std::move(angles);
-  return hold_model(Robot::create(std::move(description)));
+TARSUS_EXPORT(Reply<RobotInfo>*, robot_info, (const Held<RobotModel>* model)) {
+  const auto& [robot, design, gaits] = model->value;
+  RobotInfo info{.name = std::string(robot.name()),
+                 .gaits = gaits,
+                 .forward = robot.forward(),
+                 .stance_height = robot.stance() ? robot.stance()->height : 0};
+  for (const Link& link : robot.links()) info.links.push_back({link.name, link.parent});
+  for (std::size_t i = 0; i < robot.joints().size(); ++i)
+    info.joints.push_back({robot.joints()[i], robot.link_of(i), robot.rest_angles()[i]});
+  for (const Leg& leg : robot.legs())
+    info.legs.push_back({leg.name, leg.joints, leg.points, leg.span, leg.foot_radius});
+  if (design) info.toml = write_robot_config(*design);
+  return reply(std::move(info));
 }
 
-}  // namespace web
-}  // namespace tarsus
+}  // namespace tarsus::web

@@ -1,15 +1,13 @@
 #include "shown_pose.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "tarsus/fields/types.hpp"
 #include "tarsus/legs/support.hpp"
 
 namespace tarsus::web {
 namespace {
-
-// The margin, the polygon's corners, and the centre of mass; then the angles, the links, the legs
-// and the polygon.
-constexpr std::size_t kHeaderDoubles = 5;
 
 double* put(double* at, Vec3d point) {
   return std::ranges::copy(std::array{point.x, point.y, point.z}, at).out;
@@ -24,43 +22,72 @@ std::size_t count_points(const Robot& robot) {
 }  // namespace
 
 ShownPose::ShownPose(const Robot& robot)
-    : robot_(robot),
-      links_(robot.links().size()),
-      first_leg_(kHeaderDoubles + robot.joints().size() + 7 * links_.size()),
-      values_(first_leg_ + robot.legs().size() + 3 * count_points(robot)) {
+    : frames_(robot.links().size()),
+      angles_(robot.joints().size()),
+      links_(7 * frames_.size()),
+      planted_(robot.legs().size()),
+      polygon_(3 * count_points(robot)) {
   contacts_.reserve(count_points(robot));
 }
 
-void ShownPose::place(const Transformd& body, std::span<const double> angles) {
-  robot_.place_links(angles, links_);
-  centre_of_mass_ = transform_point(body, robot_.centre_of_mass(links_));
-  double* at = std::ranges::copy(angles, put(&values_[2], centre_of_mass_)).out;
-  for (Transformd& link : links_) {
-    link = body * link;
-    at = put(put(at, link.translation), link.rotation.xyz());
-    *at++ = link.rotation.w;
+void ShownPose::place(const Robot& robot, const Transformd& body, std::span<const double> angles) {
+  robot.place_links(angles, frames_);
+  put(centre_of_mass_.data(), transform_point(body, robot.centre_of_mass(frames_)));
+  std::ranges::copy(angles, angles_.begin());
+  double* at = links_.data();
+  for (Transformd& frame : frames_) {
+    frame = body * frame;
+    at = put(put(at, frame.translation), frame.rotation.xyz());
+    *at++ = frame.rotation.w;
   }
-  std::fill_n(at, robot_.legs().size(), 0);
+  std::ranges::fill(planted_, 0);
   contacts_.clear();
 }
 
-void ShownPose::put_down(std::size_t leg, double slack) {
-  values_[first_leg_ + leg] = 1;
-  const std::vector<std::size_t>& points = robot_.legs()[leg].points;
-  double lowest = links_[points.back()].translation.z;
-  if (slack == 0) return contacts_.push_back(links_[points.back()].translation);
-  for (const std::size_t link : points) lowest = std::min(lowest, links_[link].translation.z);
+void ShownPose::put_down(const Robot& robot, std::size_t leg, double slack) {
+  planted_[leg] = 1;
+  const std::vector<std::size_t>& points = robot.legs()[leg].points;
+  double lowest = frames_[points.back()].translation.z;
+  if (slack == 0) return contacts_.push_back(frames_[points.back()].translation);
+  for (const std::size_t link : points) lowest = std::min(lowest, frames_[link].translation.z);
   for (const std::size_t link : points) {
-    if (links_[link].translation.z <= lowest + slack) contacts_.push_back(links_[link].translation);
+    if (frames_[link].translation.z <= lowest + slack)
+      contacts_.push_back(frames_[link].translation);
   }
 }
 
 void ShownPose::finish() {
   const std::span<const Vec3d> polygon = support_polygon(contacts_);
-  values_[0] = stability_margin(polygon, centre_of_mass_);
-  values_[1] = static_cast<double>(polygon.size());
-  double* at = values_.data() + first_leg_ + robot_.legs().size();
+  margin_ = stability_margin(polygon, {centre_of_mass_[0], centre_of_mass_[1], centre_of_mass_[2]});
+  corners_ = static_cast<double>(polygon.size());
+  double* at = polygon_.data();
   for (const Vec3d corner : polygon) at = put(at, corner);
+}
+
+Fields fields_of(ShownPose& pose) {
+  using enum Shape::Kind;
+  return {
+      "RobotPose",
+      "How a robot stands in the world. Its owner refills the arrays, which stay valid for good",
+      {
+          live_field("angles", kData, {}, pose.angles_,
+                     "One for each of the robot's joints: what to send to them"),
+          live_field("body", kData, {}, std::span(pose.links_).first(7),
+                     "The first seven of `links`"),
+          live_field("planted", kData, {}, pose.planted_,
+                     "For each leg, 1 if it bears weight and otherwise 0"),
+          live_field(
+              "margin", kNumber, "metres", {&pose.margin_, 1},
+              "By how much the centre of mass is inside the support polygon; negative outside it"),
+          live_field(
+              "links", kData, {}, pose.links_,
+              "Seven numbers for each link, in the world: position and quaternion (x, y, z, w)"),
+          live_field("centre_of_mass", kData, "metres", pose.centre_of_mass_, "In the world"),
+          live_field("polygon", kData, "metres", pose.polygon_,
+                     "Starts with x, y and z of the support polygon's `corners`, anticlockwise"),
+          live_field("corners", kNumber, {}, {&pose.corners_, 1},
+                     "How many the support polygon has"),
+      }};
 }
 
 }  // namespace tarsus::web

@@ -3,31 +3,36 @@
 #include <span>
 #include <vector>
 
+#include "tarsus/fields/fields.hpp"
 #include "tarsus/legs/robot.hpp"
 
 namespace tarsus::web {
 
-/// A robot's pose in the world, as the one array of doubles that src/robots/pose.ts reads.
+/// A robot's pose in the world, as doubles that stay in place.
 class ShownPose {
  public:
+  ShownPose() = default;
   explicit ShownPose(const Robot& robot);
 
-  /// With no foot down.
-  void place(const Transformd& body, std::span<const double> angles);
+  /// With no foot down. All of these require the robot that it was made for.
+  void place(const Robot& robot, const Transformd& body, std::span<const double> angles);
   /// Marks a leg as down, on whichever of its points are within `slack` of its lowest.
-  void put_down(std::size_t leg, double slack = 0);
+  void put_down(const Robot& robot, std::size_t leg, double slack = 0);
   /// Finds the support polygon and the margin, once the legs are down.
   void finish();
 
-  [[nodiscard]] const double* values() const { return values_.data(); }
+  friend Fields fields_of(ShownPose& pose);
 
  private:
-  Robot robot_;
-  std::vector<Transformd> links_;
+  std::vector<Transformd> frames_;
   std::vector<Vec3d> contacts_;
-  Vec3d centre_of_mass_;
-  std::size_t first_leg_;
-  std::vector<double> values_;
+  std::vector<double> centre_of_mass_ = std::vector<double>(3);
+  std::vector<double> angles_;
+  std::vector<double> links_ = std::vector<double>(7);
+  std::vector<double> planted_;
+  std::vector<double> polygon_;
+  double margin_ = 0;
+  double corners_ = 0;
 };
 
 }  // namespace tarsus::web

@@ -1,48 +1,35 @@
-import type { Reply } from "../message.js";
 import { type Bridge, Module, once } from "../module.js";
+import type { Exports, Imports } from "./native.js";
 
-/** The exports of native/compressor. Handles are numbers. */
-export interface Exports extends Bridge {
-  scene_name(): void;
-  scene_read(unit: number): number;
-  scene_of_frames(): number;
-  scene_times(scene: number, clip: number): number;
-  scene_pose(scene: number, clip: number, time: number): void;
-  scene_meshes(scene: number): void;
-  scene_compress(
-    scene: number,
-    error: number,
-    isDefault: boolean,
-    shell: number,
-    fast: boolean,
-    meshes: boolean,
-  ): number;
-  scene_glb(scene: number): number;
-  scene_match(source: number, rig: number): void;
-  scene_retarget(source: number, rig: number, hasMap: boolean, plantFeet: boolean): number;
+export type Engine = Module<Exports & Bridge>;
+
+export interface Progress {
+  /** Told the fraction of a compression that is done, from 0 to 1. */
+  onProgress?: ((fraction: number) => void) | undefined;
 }
 
-export type Engine = Module<Exports>;
-
 /** The listener of the compression that is running. Its error is held until that is done. */
-export const during = {
-  onProgress: undefined as ((share: number) => void) | undefined,
-  errors: [] as unknown[],
+const during = { onProgress: undefined as Progress["onProgress"], errors: [] as unknown[] };
+
+const host: Imports = {
+  progress(fraction) {
+    try {
+      during.onProgress?.(fraction);
+    } catch (error) {
+      during.errors.push(error);
+    }
+  },
 };
 
-function progress(share: number): void {
-  try {
-    during.onProgress?.(share);
-  } catch (error) {
-    during.errors.push(error);
-  }
+/** What a call gives, with a listener to its progress. */
+export function reporting<T>(onProgress: Progress["onProgress"], call: () => T): T {
+  during.onProgress = onProgress;
+  const result = call();
+  during.onProgress = undefined;
+  if (during.errors.length > 0) throw during.errors.splice(0)[0];
+  return result;
 }
 
 export const loadEngine = once(() =>
-  Module.load<Exports>(new URL("../compressor.wasm", import.meta.url), { progress }),
+  Module.load<Exports & Bridge>(new URL("../compressor.wasm", import.meta.url), { ...host }),
 );
-
-/** A copy of the array that comes next in a reply. */
-export function readArray(engine: Engine, reply: Reply): ArrayBuffer {
-  return engine.bytes(reply.number(), reply.number()).slice().buffer;
-}

@@ -1,4 +1,25 @@
 export { type ErrorCode, TarsusError } from "../error.js";
 export type { Source } from "../source.js";
-export { Scene } from "./scene.js";
-export type * from "./types.js";
+export { compress, convert, type Files, type Finished, retarget } from "./jobs.js";
+export type {
+  ClipEdit,
+  ClipReport,
+  ClipSettings,
+  Compressed,
+  CompressJob,
+  CompressReport,
+  ConvertJob,
+  ConvertReport,
+  EditOptions,
+  FramedClip,
+  JointPair,
+  ReadOptions,
+  RetargetJob,
+  RetargetOptions,
+  RetargetReport,
+  SavedScene,
+  SaveOptions,
+  SourceJoint,
+  SourceMesh,
+} from "./native.js";
+export { type CompressOptions, type OpenOptions, Scene } from "./scene.js";

@@ -1,10 +1,9 @@
 import { indexOfName, invalid, TarsusError } from "../error.js";
-import { encode } from "../message.js";
-import { Resource } from "../module.js";
-import { numbers } from "./encoding.js";
+import type { Handle } from "../message.js";
+import { Live, Resource } from "../module.js";
 import { during, type Terrain } from "./engine.js";
-import { RobotPose } from "./pose.js";
-import type { Gait, Robot } from "./robot.js";
+import type { Gait, RobotPose, WalkerSettings, WalkState } from "./native.js";
+import type { Robot } from "./robot.js";
 
 /** What the robot should be doing now. It may change by any amount at any tick. */
 export interface WalkCommand {
@@ -20,29 +19,32 @@ export interface WalkCommand {
   sit?: boolean;
 }
 
-export interface WalkerOptions {
+export interface WalkerOptions extends WalkerSettings {
   /** By default the robot's first. */
   gait?: string | Gait;
   ground?: Terrain;
-  /** Metres that a foot is lifted. By default an eighth of a leg. */
-  stepHeight?: number;
-  startSeated?: boolean;
 }
 
-function sendGait({ engine, gaits, name }: Robot, chosen: string | Gait | undefined): void {
+function gaitOf({ gaits, name }: Robot, chosen: string | Gait | undefined): Gait {
   const names = gaits.map((gait) => gait.name);
   const gait = typeof chosen === "string" ? gaits[indexOfName(names, chosen, "gait")] : chosen;
   if (!gait) throw new TarsusError("no-solution", `${name} has no gait: it cannot stand or walk`);
-  engine.send(encode([String(gait.name), Number(gait.duty), ...numbers(gait.phases)]));
+  return gait;
 }
 
-function create(robot: Robot, options: WalkerOptions): number {
-  const { gait = robot.gaits.at(0), ground, stepHeight = NaN, startSeated = false } = options;
-  sendGait(robot, gait);
+function create(robot: Robot, options: WalkerOptions): Handle<"ShownWalker"> {
+  const { engine } = robot;
+  const { gait = robot.gaits.at(0), ground, ...settings } = options;
+  const first = gaitOf(robot, gait);
   during.ground = ground;
-  const handle = robot.engine.call.walker_create(robot.handle, !!ground, stepHeight, startSeated);
-  if (during.errors.length === 0) return robot.engine.checked(handle);
-  robot.engine.call.release(handle);
+  const handle = engine.call.walker_create(
+    robot.handle,
+    engine.send(first),
+    engine.send(settings),
+    !!ground,
+  );
+  if (during.errors.length === 0) return engine.checked(handle);
+  engine.call.release(handle);
   throw during.errors.splice(0)[0];
 }
 
@@ -50,9 +52,10 @@ function create(robot: Robot, options: WalkerOptions): number {
  * A live gait controller. Planted feet stay put, no joint passes its limits or its top speed, and a
  * static gait keeps its balance. The same ticks give the same bits as in C++.
  */
-export class Walker extends Resource {
-  /** It starts over the origin. Each tick refills it. */
-  readonly pose: RobotPose;
+export class Walker extends Resource<"ShownWalker"> {
+  /** Its WalkState, and its links to draw. It starts over the origin. Each tick refills it. */
+  readonly pose: WalkState & RobotPose;
+  private readonly live: Live<WalkState & RobotPose>;
   private readonly ground: Terrain | undefined;
 
   constructor(
@@ -61,11 +64,16 @@ export class Walker extends Resource {
   ) {
     super(robot.engine, create(robot, options));
     this.ground = options.ground;
-    this.pose = new RobotPose(robot, robot.engine.call.walker_values(this.handle)).refresh();
+    const { engine } = robot;
+    this.live = new Live<WalkState & RobotPose>(engine, {
+      ...engine.take(engine.call.walker_pose(this.handle)),
+      ...engine.take(engine.call.walker_state(this.handle)),
+    });
+    this.pose = this.live.refresh();
   }
 
   /** Moves on by `seconds`, but at most 1 s. A number that is not finite means stop. No garbage. */
-  tick(command: WalkCommand, seconds: number): RobotPose {
+  tick(command: WalkCommand, seconds: number): WalkState & RobotPose {
     if (typeof command !== "object" || typeof seconds !== "number")
       throw invalid("tick takes a command and then seconds, as in tick({ forward: 0.1 }, 0.02)");
     const { forward = 0, sideways = 0, turn = 0, roll = 0, pitch = 0 } = command;
@@ -75,7 +83,7 @@ export class Walker extends Resource {
     const sit = !!command.sit;
     during.ground = this.ground;
     call.walker_tick(this.handle, seconds, forward, sideways, turn, height, roll, pitch, sit);
-    this.pose.refresh();
+    this.live.refresh();
     if (during.errors.length > 0) throw during.errors.splice(0)[0];
     return this.pose;
   }
@@ -83,38 +91,32 @@ export class Walker extends Resource {
   /** Takes over once the feet that are in the air have landed. */
   setGait(gait: string | Gait): void {
     const { engine } = this.robot;
-    sendGait(this.robot, gait);
     during.ground = this.ground;
-    engine.checked(engine.call.walker_gait(this.handle));
+    engine.checked(engine.call.walker_gait(this.handle, engine.send(gaitOf(this.robot, gait))));
   }
 
   /** Metres of path so far. */
   get distance(): number {
-    return this.status(0);
+    return this.pose.distance;
   }
-  /** The share of the commanded speeds that the legs can keep up. */
+  /** The fraction of the commanded speeds that the legs can keep up. */
   get speedShare(): number {
-    return this.status(1);
+    return this.pose.speedShare;
   }
   /** Whether the last tick was slowed further, for a joint's speed, a leg's reach or balance. */
   get heldBack(): boolean {
-    return this.status(2) !== 0;
+    return this.pose.heldBack;
   }
   /** Whether nothing moves, nor will until the command changes. */
   get atRest(): boolean {
-    return this.status(3) !== 0;
+    return this.pose.atRest;
   }
   /** Whether it is at rest, and sitting. */
   get seated(): boolean {
-    return this.status(4) !== 0;
+    return this.pose.seated;
   }
   /** Whether the gait keeps the robot balanced without momentum, as a trot does not. */
   get isStatic(): boolean {
-    return this.status(5) !== 0;
-  }
-
-  private status(index: number): number {
-    const { engine } = this.robot;
-    return engine.f64[(engine.call.walker_status(this.handle) >>> 3) + index];
+    return this.robot.engine.call.walker_is_static(this.handle) !== 0;
   }
 }

@@ -1,50 +1,12 @@
 import { indexOfName, invalid } from "../error.js";
-import type { Reply } from "../message.js";
+import type { Handle } from "../message.js";
 import { Resource } from "../module.js";
 import { bytesOf, isAddress, type Source } from "../source.js";
 import { type Engine, loadEngine } from "./engine.js";
-
-export interface Joint {
-  readonly name: string;
-  /** The index of its parent, which may come after it; -1 for a root. */
-  readonly parent: number;
-}
-
-/** Times are in seconds. */
-export interface Clip {
-  readonly index: number;
-  readonly name: string;
-  readonly duration: number;
-  readonly frames: number;
-  readonly bytes: number;
-  /** Whether its poses are differences, for `Pose.add`. */
-  readonly additive: boolean;
-  /** The names of its float tracks, such as morph weights. */
-  readonly tracks: readonly string[];
-  readonly events: readonly { readonly time: number; readonly name: string }[];
-  readonly contacts: readonly { joint: number; begin: number; end: number }[];
-}
-
-function readClip(reply: Reply, index: number): Clip {
-  return {
-    index,
-    name: reply.text(),
-    duration: reply.number(),
-    frames: reply.number(),
-    bytes: reply.number(),
-    additive: reply.number() !== 0,
-    tracks: reply.list(() => reply.text()),
-    events: reply.list(() => ({ time: reply.number(), name: reply.text() })),
-    contacts: reply.list(() => ({
-      joint: reply.number(),
-      begin: reply.number(),
-      end: reply.number(),
-    })),
-  };
-}
+import type { Clip, Joint } from "./native.js";
 
 /** A .tarsus file: a skeleton and its clips. */
-export class Archive extends Resource {
+export class Archive extends Resource<"Archive"> {
   /** In the order of their source, which is that of every array of matrices. */
   readonly joints: readonly Joint[];
   readonly clips: readonly Clip[];
@@ -53,23 +15,19 @@ export class Archive extends Resource {
   /** The first call also loads the WebAssembly. Every byte of the file is checked. */
   static async open(source: Source): Promise<Archive> {
     const [engine, bytes] = await Promise.all([loadEngine(), bytesOf(source)]);
-    engine.send(bytes);
     const place = isAddress(source) ? `${String(source)}: ` : "";
-    return new Archive(
-      engine,
-      engine.checked(engine.call.archive_open(), (text) => place + text),
-    );
+    return new Archive(engine, engine.checked(engine.call.archive_open(engine.send(bytes)), place));
   }
 
   /** @internal */
   readonly engine: Engine;
 
-  private constructor(engine: Engine, handle: number) {
+  private constructor(engine: Engine, handle: Handle<"Archive">) {
     super(engine, handle);
     this.engine = engine;
-    const reply = engine.reply();
-    this.joints = reply.list(() => ({ name: reply.text(), parent: reply.number() }));
-    this.clips = reply.list((index) => readClip(reply, index));
+    const info = engine.take(engine.call.archive_info(handle));
+    this.joints = info.joints;
+    this.clips = info.clips;
     this.clipNames = this.clips.map(({ name }) => name);
   }
 

@@ -3,12 +3,12 @@ import { during, type GroundQuery, type Point } from "./engine.js";
 import { Figure } from "./figure.js";
 import type { Graph } from "./graph.js";
 
-/** One figure, from parameters to matrices, with planted feet and a look if its graph has them. */
-export class Character extends Resource {
+/** One character, from parameters to matrices, with foot IK and a look-at if its graph has them. */
+export class Character extends Resource<"Character"> {
   readonly figure: Figure;
   /** A column-major 4 × 4 matrix for each joint, in model space. Each update refills it. */
   readonly matrices: Float32Array;
-  /** With one, the figure keeps to the ground. */
+  /** With one, it keeps to the ground. */
   ground: GroundQuery | undefined;
   /** Told each event, once the update is done. */
   onEvent: ((name: string) => void) | undefined;
@@ -17,7 +17,7 @@ export class Character extends Resource {
   constructor(readonly graph: Graph) {
     const { engine, joints } = graph.archive;
     super(engine, engine.call.character_create(graph.handle));
-    this.figure = new Figure(graph, () => engine.call.character_state(this.handle));
+    this.figure = new Figure(graph, () => engine.call.character_graph_state(this.handle));
     this.readout = new Readout(
       engine,
       engine.call.character_matrices(this.handle),
@@ -60,7 +60,6 @@ export class Character extends Resource {
   /** The next update goes on from a saved state. Throws, and changes nothing, if it is not one. */
   restore(saved: Uint8Array): void {
     const { engine } = this.graph.archive;
-    engine.send(saved);
-    engine.checked(engine.call.character_restore(this.handle));
+    engine.checked(engine.call.character_restore(this.handle, engine.send(new Uint8Array(saved))));
   }
 }

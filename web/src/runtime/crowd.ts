@@ -1,18 +1,10 @@
 import { invalid, TarsusError } from "../error.js";
-import { encode, type Part } from "../message.js";
+import type { Address, Handle } from "../message.js";
 import { Readout, Resource } from "../module.js";
 import { during, type Point } from "./engine.js";
 import { Figure } from "./figure.js";
 import type { Graph } from "./graph.js";
-
-/** How figures are posed from some distance on. */
-export interface CrowdLevel {
-  distance: number;
-  /** Updates from one new pose to the next. */
-  interval?: number;
-  /** Joints that stay at rest with all below them. */
-  resting?: readonly string[];
-}
+import type { CrowdLevel, CrowdPlan, PaletteEntry } from "./native.js";
 
 /** One matrix of a figure's palette. */
 export interface SkinEntry {
@@ -36,31 +28,36 @@ export interface CrowdOptions {
 /** The buffer of `palettes` fills whole rows of an RGBA texture of this width. */
 export const TEXTURE_WIDTH = 2048;
 
-const AXES = ["x", "y", "z"] as const;
 const MOST_BYTES = 2 ** 30;
 
-function create(graph: Graph, { capacity, levels = [], skin = [] }: CrowdOptions): number {
+function paletteEntry({ joint, inverseBind, box }: SkinEntry): PaletteEntry {
+  const entry = { joint, inverseBind: Array.from(inverseBind) };
+  if (!box) return entry;
+  const { min, max } = box;
+  return {
+    ...entry,
+    middle: [(max.x + min.x) / 2, (max.y + min.y) / 2, (max.z + min.z) / 2],
+    half: [(max.x - min.x) / 2, (max.y - min.y) / 2, (max.z - min.z) / 2],
+  };
+}
+
+function create(
+  graph: Graph,
+  { capacity, levels = [], skin = [] }: CrowdOptions,
+): Handle<"CrowdRoom"> {
   const { engine, joints } = graph.archive;
   if (!Number.isInteger(capacity) || capacity < 1) throw invalid("capacity must be 1 or more");
   if (capacity * (graph.figureBytes + 48 * (skin.length || joints.length)) > MOST_BYTES) {
     throw new TarsusError("limit", `a crowd of ${capacity} would need more than 1 GiB`);
   }
-  const parts: Part[] = [levels.length];
-  for (const { distance, interval = 1, resting = [] } of levels) {
-    parts.push(Number(distance), Math.max(interval, 0), resting.length, ...resting.map(String));
-  }
-  parts.push(skin.length);
-  for (const { joint, inverseBind, box } of skin) {
-    parts.push(Number(joint), ...Array.from({ length: 16 }, (_, i) => Number(inverseBind[i])));
-    parts.push(...AXES.map((axis) => (box ? (box.max[axis] + box.min[axis]) / 2 : 0)));
-    parts.push(...AXES.map((axis) => (box ? (box.max[axis] - box.min[axis]) / 2 : -1)));
-  }
-  engine.send(encode(parts));
-  return engine.checked(engine.call.crowd_create(graph.handle, capacity));
+  const plan = { levels, skin: skin.map(paletteEntry) };
+  return engine.checked(
+    engine.call.crowd_create(graph.handle, capacity, engine.send<CrowdPlan>(plan)),
+  );
 }
 
 /** Any number of figures on one graph, posed by one call into one array. */
-export class Crowd extends Resource {
+export class Crowd extends Resource<"CrowdRoom"> {
   readonly capacity: number;
   /** The matrices of one figure. */
   readonly paletteSize: number;
@@ -81,7 +78,7 @@ export class Crowd extends Resource {
     const { engine } = graph.archive;
     super(engine, create(graph, options));
     this.capacity = options.capacity;
-    this.paletteSize = engine.reply().number();
+    this.paletteSize = engine.call.crowd_palette_size(this.handle);
     const size = 12 * this.paletteSize * this.capacity;
     this.readout = new Readout(
       engine,
@@ -166,9 +163,7 @@ export class Crowd extends Resource {
     return this.box.refresh();
   }
 
-  private stateAt(index: number): number {
-    return (
-      this.graph.archive.engine.call.crowd_figures(this.handle) + index * this.graph.figureBytes
-    );
+  private stateAt(index: number): Address<"GraphState"> {
+    return this.graph.archive.engine.call.crowd_state(this.handle, index);
   }
 }

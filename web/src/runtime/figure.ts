@@ -1,4 +1,5 @@
 import { invalid } from "../error.js";
+import type { Address } from "../message.js";
 import type { Graph } from "./graph.js";
 
 /** One instance of a graph: its parameters, and where root motion has carried it. */
@@ -6,8 +7,7 @@ export class Figure {
   /** @internal */
   constructor(
     private readonly graph: Graph,
-    /** The address of its GraphState, whose first doubles are x, y, z and the heading. */
-    private readonly locate: () => number,
+    private readonly locate: () => Address<"GraphState">,
   ) {}
 
   /** True is 1. A trigger lasts until the next update. */
@@ -26,18 +26,15 @@ export class Figure {
   state(layer = 0): string {
     const names = this.graph.states[layer] as readonly string[] | undefined;
     if (!names) throw invalid(`the graph has no layer ${layer}`);
-    return names[this.graph.archive.engine.call.state_current(this.locate(), layer)];
+    return names[
+      this.graph.archive.engine.call.state_current(this.graph.handle, this.locate(), layer)
+    ];
   }
 
   /** Metres in the world, and radians about +y. */
   place(x: number, y: number, z: number, heading = this.heading): this {
     if (!Number.isFinite(x + y + z + heading)) throw invalid("a figure's place must be finite");
-    const memory = this.graph.archive.engine.f64;
-    const at = this.locate() >>> 3;
-    memory[at] = x;
-    memory[at + 1] = y;
-    memory[at + 2] = z;
-    memory[at + 3] = heading;
+    this.graph.archive.engine.call.state_place(this.locate(), x, y, z, heading);
     return this;
   }
 
@@ -49,22 +46,18 @@ export class Figure {
 
   /** Metres in the world. */
   get x(): number {
-    return this.root(0);
+    return this.graph.archive.engine.call.state_x(this.locate());
   }
   /** Metres in the world, upwards. */
   get y(): number {
-    return this.root(1);
+    return this.graph.archive.engine.call.state_y(this.locate());
   }
   /** Metres in the world. */
   get z(): number {
-    return this.root(2);
+    return this.graph.archive.engine.call.state_z(this.locate());
   }
   /** Radians about +y, not wrapped. */
   get heading(): number {
-    return this.root(3);
-  }
-
-  private root(index: number): number {
-    return this.graph.archive.engine.f64[(this.locate() >>> 3) + index];
+    return this.graph.archive.engine.call.state_heading(this.locate());
   }
 }

@@ -1,21 +1,22 @@
-import { indexOfName } from "../error.js";
-import { encode } from "../message.js";
+import { indexOfName, invalid } from "../error.js";
+import type { Handle } from "../message.js";
 import { Resource } from "../module.js";
-import { Tree } from "../tree.js";
 import type { Archive } from "./archive.js";
 import type { GraphDescription } from "./description.js";
 import { eventNames } from "./engine.js";
 
-function create(archive: Archive, description: GraphDescription): number {
-  const { engine } = archive;
-  const tree = new Tree(description, "graph");
+function create(archive: Archive, description: GraphDescription): Handle<"Graph"> {
+  if (typeof description !== "object" || Array.isArray(description))
+    throw invalid("a graph is an object; parse TOML or JSON text first");
+  const { engine, handle } = archive;
   eventNames.clear();
-  engine.send(encode(tree.parts));
-  return engine.checked(engine.call.graph_create(archive.handle), tree.withPaths);
+  return engine.checked(
+    engine.call.graph_create(handle, engine.send<object | string>(description, "graph")),
+  );
 }
 
 /** Layers of state machines over clips and blend spaces, shared by any number of figures. */
-export class Graph extends Resource {
+export class Graph extends Resource<"Graph"> {
   readonly parameters: readonly string[];
   /** The names of each layer's states. */
   readonly states: readonly (readonly string[])[];
@@ -30,11 +31,11 @@ export class Graph extends Resource {
     description: GraphDescription,
   ) {
     super(archive.engine, create(archive, description));
-    const reply = archive.engine.reply();
-    this.parameters = reply.list(() => reply.text());
-    this.states = reply.list(() => reply.list(() => reply.text()));
-    this.figureBytes = reply.number();
-    this.characterBytes = reply.number();
+    const info = archive.engine.take(archive.engine.call.graph_info(this.handle));
+    this.parameters = info.parameters;
+    this.states = info.layers.map(({ states }) => states);
+    this.figureBytes = info.figureBytes;
+    this.characterBytes = info.characterBytes;
   }
 
   /** @internal */

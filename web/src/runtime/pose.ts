@@ -1,12 +1,14 @@
 import { invalid } from "../error.js";
+import type { Handle } from "../message.js";
 import { Readout, Resource } from "../module.js";
-import type { Archive, Clip } from "./archive.js";
+import type { Archive } from "./archive.js";
+import type { Clip } from "./native.js";
 
 /**
  * Each joint's transform relative to its parent; at first, the rest pose. Nothing here makes garbage:
  * each `to…` method refills and returns the same array, which stays valid for good.
  */
-export class Pose extends Resource {
+export class Pose extends Resource<"PoseRoom"> {
   private readonly locals: Readout;
   private readonly matrices: Readout;
   private readonly tracks: Readout;
@@ -63,7 +65,7 @@ export class Pose extends Resource {
     return this.tracks.refresh();
   }
 
-  private fitting(other: Pose, weight: number): number {
+  private fitting(other: Pose, weight: number): Handle<"PoseRoom"> {
     if (!Number.isFinite(weight)) throw invalid(`the weight must be finite, not ${weight}`);
     if (other.archive !== this.archive) throw invalid("the two poses are of different archives");
     return other.handle;

@@ -109,16 +109,16 @@ class AnimationWriter {
   }
 
   [[nodiscard]] Object finish(const SourceClip& clip) const {
-    std::vector<std::string> events;
+    std::vector<Value> events;
     for (const Event& event : clip.events) {
-      add(events, Object().json("time", number(event.time)).text("name", event.name));
+      add(events, Object().json("time", event.time).text("name", event.name));
     }
     Object own;
-    if (clip.frame_interval) own.json("frameInterval", number(*clip.frame_interval));
-    own.json("events", array(events));
+    if (clip.frame_interval) own.json("frameInterval", *clip.frame_interval);
+    own.json("events", Value::array(events));
     Object animation;
-    animation.text("name", clip.name).json("channels", array(channels_));
-    animation.json("samplers", array(samplers_));
+    animation.text("name", clip.name).json("channels", Value::array(channels_));
+    animation.json("samplers", Value::array(samplers_));
     return animation.json("extras", Object().json("tarsus", own.close()).close());
   }
 
@@ -136,8 +136,8 @@ class AnimationWriter {
 
   Buffer* buffer_;
   std::map<Times, int> inputs_;
-  std::vector<std::string> channels_;
-  std::vector<std::string> samplers_;
+  std::vector<Value> channels_;
+  std::vector<Value> samplers_;
 };
 
 std::vector<Channel> joint_channels(const SourceClip& clip) {
@@ -177,7 +177,7 @@ std::map<int, Curve> weight_curves(const SourceClip& clip, std::span<const Morph
 
 void write_animations(const Scene& scene, std::span<const MorphedNode> morphed, Buffer& buffer,
                       Object& file, std::vector<std::string>& notes) {
-  std::vector<std::string> animations;
+  std::vector<Value> animations;
   std::set<std::string> idle_tracks;
   for (const SourceClip& clip : scene.clips) {
     std::vector<Channel> channels = joint_channels(clip);
@@ -203,7 +203,7 @@ void write_animations(const Scene& scene, std::span<const MorphedNode> morphed, 
     }
     add(animations, writer.finish(clip));
   }
-  file.json("animations", array(animations));
+  file.json("animations", Value::array(animations));
   if (idle_tracks.empty()) return;
   notes.push_back("glTF has no place for tracks that drive no morph target: " +
                   detail::listing(std::vector(idle_tracks.begin(), idle_tracks.end())));

@@ -14,7 +14,7 @@ constexpr int kElementArrayBuffer = 34963;
 Object accessor(int view, int component_type, std::size_t count, std::size_t width) {
   const std::string type = width == 16 ? "MAT4" : "VEC" + std::to_string(width);
   Object object;
-  object.index("bufferView", view).index("componentType", component_type).count("count", count);
+  object.index("bufferView", view).index("componentType", component_type).json("count", count);
   return object.text("type", width == 1 ? "SCALAR" : type);
 }
 
@@ -26,14 +26,14 @@ void add_bounds(std::span<const float> values, std::span<const float> also, Obje
     low[i % low.size()] = std::min(low[i % low.size()], values[i]);
     high[i % low.size()] = std::max(high[i % low.size()], values[i]);
   }
-  object.json("min", numbers(low)).json("max", numbers(high));
+  object.json("min", Value::array(low)).json("max", Value::array(high));
 }
 
 }  // namespace
 
 int Buffer::add_view(Bytes bytes, int target) {
   Object view;
-  view.index("buffer", 0).count("byteOffset", bytes_.size()).count("byteLength", bytes.size());
+  view.index("buffer", 0).json("byteOffset", bytes_.size()).json("byteLength", bytes.size());
   bytes_.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   bytes_.resize((bytes_.size() + 3) / 4 * 4);
   return add(views_, view.index("target", target));
@@ -74,13 +74,13 @@ int Buffer::add_offsets(std::size_t count, std::span<const std::uint32_t> vertic
   indices.index("bufferView", add_view(std::as_bytes(vertices)))
       .index("componentType", kUnsignedInt);
   Object sparse;
-  sparse.count("count", vertices.size()).json("indices", indices.close());
+  sparse.json("count", vertices.size()).json("indices", indices.close());
   sparse.json("values", Object().index("bufferView", add_view(std::as_bytes(offsets))).close());
   return add(accessors_, object.json("sparse", sparse.close()));
 }
 
 void Buffer::describe(Object& file) const {
-  file.json("accessors", array(accessors_)).json("bufferViews", array(views_));
+  file.json("accessors", Value::array(accessors_)).json("bufferViews", Value::array(views_));
 }
 
 }  // namespace tarsus::gltf::out

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "json_text.hpp"
+#include "object.hpp"
 #include "tarsus/core/bytes.hpp"
 
 namespace tarsus::gltf::out {
@@ -34,8 +34,8 @@ class Buffer {
 
  private:
   std::string bytes_;
-  std::vector<std::string> views_;
-  std::vector<std::string> accessors_;
+  std::vector<Value> views_;
+  std::vector<Value> accessors_;
 };
 
 }  // namespace tarsus::gltf::out

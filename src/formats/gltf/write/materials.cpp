@@ -2,6 +2,7 @@
 
 #include "formats/pictures.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/text/json.hpp"
 
 namespace tarsus::gltf::out {
 namespace {
@@ -12,8 +13,9 @@ constexpr std::string_view kWhitePixel{
     "\0\0\0\nIDAT\x78\x9C\x63\xF8\x0F\0\1\1\1\0\xB1\x38\xF6\x14\0\0\0\0IEND\xAE\x42\x60\x82",
     67};
 
-Object write_image(const SourceImage& image, Buffer& buffer, std::vector<std::string>& notes) {
-  const Result<std::vector<std::byte>> loaded = detail::load_picture(image);
+Object write_image(const SourceImage& image, Buffer& buffer, const Files& files,
+                   std::vector<std::string>& notes) {
+  const Result<std::vector<std::byte>> loaded = detail::load_picture(image, files);
   if (!loaded) {
     notes.push_back("a white pixel stands in for a texture: " + loaded.error().message());
   }
@@ -26,7 +28,9 @@ Object write_image(const SourceImage& image, Buffer& buffer, std::vector<std::st
 }  // namespace
 
 Materials::Materials(const Scene& scene) : appearance_(scene.appearance.get()) {
-  if (appearance_ != nullptr) materials_ = appearance_->materials;
+  if (appearance_ == nullptr) return;
+  for (const std::string& json : appearance_->materials)
+    materials_.push_back(parse_json(json).value_or(Value::table()));
 }
 
 int Materials::index_for(const SourceMesh& mesh) {
@@ -36,26 +40,31 @@ int Materials::index_for(const SourceMesh& mesh) {
   const auto [entry, is_new] = by_name_.emplace(mesh.material, 0);
   if (is_new) {
     Object plain;
-    plain.text("name", mesh.material).member(R"("pbrMetallicRoughness":{"metallicFactor":0})");
+    plain.text("name", mesh.material)
+        .json("pbrMetallicRoughness", Value::table({{"metallicFactor", 0}}));
     entry->second = add(materials_, plain);
   }
   return entry->second;
 }
 
-void Materials::describe(Object& file, Buffer& buffer, std::vector<std::string>& notes) const {
-  file.json("materials", array(materials_));
+void Materials::describe(Object& file, Buffer& buffer, const Files& files,
+                         std::vector<std::string>& notes) const {
+  file.json("materials", Value::array(materials_));
   if (appearance_ == nullptr) return;
   if (!appearance_->extensions_left_out.empty()) {
     notes.push_back("the source's use of these extensions is left out: " +
                     detail::listing(appearance_->extensions_left_out));
   }
-  file.json("extensionsUsed", texts(appearance_->extensions_used));
-  file.json("extensionsRequired", texts(appearance_->extensions_required));
-  for (const std::string& member : appearance_->members) file.member(member);
-  std::vector<std::string> images;
+  file.json("extensionsUsed", Value::array(appearance_->extensions_used));
+  file.json("extensionsRequired", Value::array(appearance_->extensions_required));
+  for (const std::string& json : appearance_->members) {
+    const Value kept = parse_json("{" + json + "}").value_or(Value());
+    for (const Value& member : kept.children) file.json(member.key, member);
+  }
+  std::vector<Value> images;
   for (const SourceImage& image : appearance_->images)
-    add(images, write_image(image, buffer, notes));
-  file.json("images", array(images));
+    add(images, write_image(image, buffer, files, notes));
+  file.json("images", Value::array(images));
 }
 
 }  // namespace tarsus::gltf::out

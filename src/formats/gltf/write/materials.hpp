@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "buffer.hpp"
+#include "tarsus/core/files.hpp"
 #include "tarsus/scene/scene.hpp"
 
 namespace tarsus::gltf::out {
@@ -18,11 +19,12 @@ class Materials {
   int index_for(const SourceMesh& mesh);
 
   /// Adds the materials and all the rest of the appearance, with the images in the buffer.
-  void describe(Object& file, Buffer& buffer, std::vector<std::string>& notes) const;
+  void describe(Object& file, Buffer& buffer, const Files& files,
+                std::vector<std::string>& notes) const;
 
  private:
   const Appearance* appearance_;
-  std::vector<std::string> materials_;
+  std::vector<Value> materials_;
   std::map<std::string, int> by_name_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "primitives.hpp"
 #include "skins.hpp"
@@ -35,10 +36,10 @@ std::span<const SourceMorphTarget> targets_of(Parts parts) {
       ->targets;
 }
 
-std::string rest_weights(std::span<const SourceMorphTarget> targets) {
+std::vector<float> rest_weights(std::span<const SourceMorphTarget> targets) {
   std::vector<float> weights(targets.size());
   std::ranges::transform(targets, weights.begin(), &SourceMorphTarget::rest_weight);
-  return numbers(weights);
+  return weights;
 }
 
 class NodeWriter {
@@ -103,15 +104,16 @@ class NodeWriter {
     // Entry 0 lists the roots.
     std::vector<std::vector<int>> children(nodes_.size() + 1);
     for (int i = 0; i < std::ssize(nodes_); ++i) children[nodes_[i].parent + 1].push_back(i);
-    std::vector<std::string> nodes;
+    std::vector<Value> nodes;
     for (Node& node : nodes_)
-      add(nodes, node.json.json("children", numbers(children[nodes.size() + 1])));
+      add(nodes, node.json.json("children", Value::array(children[nodes.size() + 1])));
 
     file.index("scene", 0);
-    file.json("scenes", "[" + Object().json("nodes", numbers(children[0])).close() + "]");
-    file.json("nodes", array(nodes))
-        .json("meshes", array(meshes_))
-        .json("skins", array(skins.json));
+    file.json("scenes",
+              Value::array(std::array{Object().json("nodes", Value::array(children[0])).close()}));
+    file.json("nodes", Value::array(nodes))
+        .json("meshes", Value::array(meshes_))
+        .json("skins", Value::array(skins.json));
     return std::move(morphed_);
   }
 
@@ -127,9 +129,9 @@ class NodeWriter {
     json.text("name", name);
     const auto& [t, given, s] = local;
     const Quatd r = normalized(given);
-    if (t != Vec3d{}) json.json("translation", numbers(std::array{t.x, t.y, t.z}));
-    if (r != Quatd{}) json.json("rotation", numbers(std::array{r.x, r.y, r.z, r.w}));
-    if (s != Vec3d{1, 1, 1}) json.json("scale", numbers(std::array{s.x, s.y, s.z}));
+    if (t != Vec3d{}) json.json("translation", Value::array(std::array{t.x, t.y, t.z}));
+    if (r != Quatd{}) json.json("rotation", Value::array(std::array{r.x, r.y, r.z, r.w}));
+    if (s != Vec3d{1, 1, 1}) json.json("scale", Value::array(std::array{s.x, s.y, s.z}));
     nodes_.push_back({std::move(json), parent});
     return static_cast<int>(nodes_.size() - 1);
   }
@@ -138,9 +140,8 @@ class NodeWriter {
     const SourceMesh& first = parts.front();
     if (first.appearance.geometry < 0) return add_mesh(parts, name);
     // Copies differ in whether they have joints, and in the weights of their targets.
-    const std::string key = std::to_string(first.appearance.geometry) +
-                            (first.skin < 0 ? "rigid" : "skinned") +
-                            rest_weights(targets_of(parts));
+    const std::tuple key(first.appearance.geometry, first.skin < 0,
+                         rest_weights(targets_of(parts)));
     const auto [entry, is_new] = mesh_of_geometry_.emplace(key, 0);
     if (is_new) entry->second = add_mesh(parts, name);
     return entry->second;
@@ -148,7 +149,7 @@ class NodeWriter {
 
   int add_mesh(Parts parts, const std::string& object) {
     const std::span<const SourceMorphTarget> targets = targets_of(parts);
-    std::vector<std::string> primitives;
+    std::vector<Value> primitives;
     for (const SourceMesh& part : parts) {
       add(primitives, write_primitive(part, targets.size(), *buffer_)
                           .index("material", materials_->index_for(part)));
@@ -162,16 +163,18 @@ class NodeWriter {
     const MeshAppearance& look = parts.front().appearance;
     Object mesh;
     mesh.text("name", look.geometry < 0 ? object : look.geometry_name);
-    mesh.json("primitives", array(primitives)).json("weights", rest_weights(targets));
-    return add(meshes_, mesh.json("extras", Object().json("targetNames", texts(names)).close()));
+    mesh.json("primitives", Value::array(primitives))
+        .json("weights", Value::array(rest_weights(targets)));
+    return add(meshes_,
+               mesh.json("extras", Object().json("targetNames", Value::array(names)).close()));
   }
 
   const Scene* scene_;
   Materials* materials_;
   Buffer* buffer_;
   std::vector<Node> nodes_;
-  std::vector<std::string> meshes_;
-  std::map<std::string, int> mesh_of_geometry_;
+  std::vector<Value> meshes_;
+  std::map<std::tuple<int, bool, std::vector<float>>, int> mesh_of_geometry_;
   std::vector<MorphedNode> morphed_;
 };
 

@@ -102,12 +102,12 @@ Object write_primitive(const SourceMesh& mesh, std::size_t target_count, Buffer&
   }
 
   const SourceMorphTarget none;
-  std::vector<std::string> targets;
+  std::vector<Value> targets;
   for (std::size_t i = 0; i < target_count; ++i) {
     add(targets, write_target(i < mesh.targets.size() ? mesh.targets[i] : none,
                               mesh.positions.size(), buffer));
   }
-  return primitive.json("targets", array(targets));
+  return primitive.json("targets", Value::array(targets));
 }
 
 }  // namespace tarsus::gltf::out

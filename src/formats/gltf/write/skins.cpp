@@ -1,6 +1,7 @@
 #include "skins.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "tarsus/scene/evaluate.hpp"
@@ -19,8 +20,8 @@ Object write_skin(const SourceSkin& skin, Buffer& buffer) {
   Object json;
   json.text("name", skin.name);
   // A skin may not be empty, and leaving it out would renumber the others.
-  if (skin.joints.empty()) return json.json("joints", "[0]");
-  json.json("joints", numbers(skin.joints));
+  if (skin.joints.empty()) return json.json("joints", Value::array(std::array{0}));
+  json.json("joints", Value::array(skin.joints));
   return json.index("inverseBindMatrices", buffer.add_floats(values, 16));
 }
 

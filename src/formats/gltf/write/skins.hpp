@@ -9,7 +9,7 @@
 namespace tarsus::gltf::out {
 
 struct Skins {
-  std::vector<std::string> json;
+  std::vector<Value> json;
   /// Whether some skin spans several trees of joints, which glTF wants under one node.
   bool need_one_root = false;
 };

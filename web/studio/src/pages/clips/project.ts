@@ -20,7 +20,7 @@ export interface Choices {
 export interface Outcome extends Take {
   choices: Choices;
   /** An archive that is shown as it was opened has no reports, and no errors. */
-  compressed: Compressed;
+  compressed: Pick<Compressed, "archive" | "clips">;
   errors: Errors | undefined;
 }
 

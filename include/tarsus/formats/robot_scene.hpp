@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tarsus/anim/archive.hpp"
+#include "tarsus/legs/recording.hpp"
+#include "tarsus/scene/scene.hpp"
+
+// A robot's frames as an ordinary clip of its skeleton, and back.
+
+namespace tarsus {
+
+/// A scene of Robot::skeleton with one clip, its foot contacts and its root motion. Requires frames
+/// of this robot, at rising times from 0.
+[[nodiscard]] Scene scene_of(const Robot& robot, std::span<const RobotFrame> frames,
+                             const std::string& clip_name);
+
+/// The same, with the shapes that simulators get: a box, rods and balls.
+[[nodiscard]] Scene shaped_scene_of(const Robot& robot, std::span<const RobotFrame> frames,
+                                    const std::string& clip_name);
+
+/// Joints are matched to links by name. Fails if one that the robot drives is not in the archive.
+[[nodiscard]] Result<std::vector<RobotFrame>> frames_of(const Robot& robot, const Archive& archive,
+                                                        const Clip& clip);
+
+}  // namespace tarsus

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tarsus/jobs/context.hpp"
+#include "tarsus/play/script.hpp"
+
+namespace tarsus {
+
+struct PlayJob {
+  std::string archive;
+  std::string graph;
+  std::optional<std::string> inputs;
+  /// The time at which the run ends, from its very start.
+  double seconds = 0;
+  /// Files to go on from, and to leave the run in.
+  std::optional<std::string> restore;
+  std::optional<std::string> save;
+  /// Characters that play beside it in a Crowd, with its parameters.
+  std::size_t crowd = 0;
+  std::optional<std::size_t> threads;
+};
+
+struct CrowdReport {
+  std::size_t characters = 0;
+  /// Of its last palettes.
+  std::uint64_t hash = 0;
+  /// The mean.
+  double update_seconds = 0;
+};
+
+struct PlayReport {
+  ScriptProgress progress;
+  /// Those of this part of the run, each with the time at which its update ended.
+  std::vector<Event> events;
+  Placement root;
+  /// For each layer.
+  std::vector<std::string> states;
+  std::optional<CrowdReport> crowd;
+};
+
+[[nodiscard]] Fields fields_of(PlayJob& job);
+[[nodiscard]] Fields fields_of(CrowdReport& crowd);
+[[nodiscard]] Fields fields_of(PlayReport& report);
+
+/// Plays a graph under a script.
+[[nodiscard]] Result<PlayReport> run(const PlayJob& job, const JobContext& context);
+
+}  // namespace tarsus

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tarsus/formats/image.hpp"
+#include "tarsus/jobs/context.hpp"
+#include "tarsus/vision/tracker.hpp"
+
+namespace tarsus {
+
+/// The view that `vision` takes of a decoded image.
+[[nodiscard]] inline ImageView view_of(const Image& image) noexcept {
+  return {image.rgba, image.width, image.height, PixelFormat::kRgba};
+}
+
+/// Image targets to look for in image files.
+struct TrackJob {
+  std::vector<std::string> targets;
+  /// The widths of the prints: one for each target, one for all, or none to make each 1.
+  std::vector<double> widths;
+  std::vector<std::string> frames;
+  /// Frames a second.
+  double rate = 30;
+  /// The frames are unrelated photographs, not a video.
+  bool stills = false;
+  TrackerOptions options{.max_followed = kMaxPictures, .max_sought = kMaxPictures};
+  /// A folder for copies of the frames, as PNG, with what was found drawn on them.
+  std::optional<std::string> drawings;
+};
+
+[[nodiscard]] Fields fields_of(TrackJob& job);
+
+struct TrackedFrame {
+  Lens lens;
+  /// One for each target, without its patches.
+  std::vector<Sighting> sightings;
+};
+
+struct TrackReport {
+  std::vector<TrackedFrame> frames;
+  /// For each target that will track poorly, its path and why.
+  std::vector<std::string> warnings;
+};
+
+/// Learns the targets and tracks them through the frames. Finding nothing is not a failure.
+/// An error names its file; one in the job itself is kInvalidArgument.
+[[nodiscard]] Result<TrackReport> run(const TrackJob& job, const JobContext& context);
+
+}  // namespace tarsus

@@ -1,0 +1,1211 @@
+# Written from the C++ tables of fields. To change it, change those and build the target
+# `declarations`.
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Required, TypedDict
+
+from numpy.typing import ArrayLike, NDArray
+
+from ._record import Record
+
+
+@dataclass(frozen=True, eq=False)
+class WalkState(Record):
+    """A walker after a tick.
+
+    angles
+        What to send to the joints.
+    body
+        Its position and its quaternion, in the world.
+    planted
+        For each leg, whether its foot bears weight.
+    margin
+        By how much the centre of mass is inside the planted feet. In metres.
+    distance
+        The length of its path so far. In metres.
+    speed_share
+        The fraction of the commanded speeds that the legs can keep up.
+    at_rest
+        Whether nothing moves, nor will until the command changes.
+    feet
+        For each leg, x, y and z of its foot in the world. In metres.
+    slowest_joint
+        The joint whose top speed sets `speed_share`, if one does.
+    posture_share
+        The fraction of the commanded height and tilt that leaves room for a step.
+    held_back
+        Whether this tick was slowed further, for a joint's speed, a leg's reach or balance.
+    seated
+        Whether it is at rest, and sitting.
+    """
+
+    _length: ClassVar[int | None] = 7
+    angles: NDArray[Any]
+    body: NDArray[Any]
+    planted: NDArray[Any]
+    margin: float
+    distance: float
+    speed_share: float
+    at_rest: bool
+    feet: NDArray[Any]
+    slowest_joint: int | None
+    posture_share: float
+    held_back: bool
+    seated: bool
+
+
+@dataclass(frozen=True, eq=False)
+class GatheredFile(Record):
+    """What one input gave.
+
+    path
+        Its name.
+    clips
+        Under their final names.
+    missing_joints
+        The rig's joints that it lacks.
+    extra_joints
+        Its joints that the rig lacks.
+    """
+
+    path: str
+    clips: tuple[str, ...]
+    missing_joints: tuple[str, ...]
+    extra_joints: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ClipReport(Record):
+    """What compression did to one clip.
+
+    name
+        The clip's name.
+    frames
+        How many its source has.
+    raw_bytes
+        40 for each joint and 4 for each float track, in each frame.
+    bytes
+        All that it adds to the archive.
+    max_error
+        What no point passes at any time; it is proved. In metres.
+    max_error_between_frames
+        As measured half-way between rows; never more than `max_error`. In metres.
+    error_bound
+        The bound that it was held to, or its loosest joint. In metres.
+    is_loosened
+        Whether floats could not hold the default error, so that the bound is more.
+    rows
+        The poses that are stored.
+    worst_joint
+        The joint with `max_error`.
+    worst_time
+        When it has that. In seconds.
+    track_error_bound
+        The bound of its loosest float track; 0 if it has none.
+    max_track_error
+        What no float track passes at any time.
+    track_error
+        The same as `track_error_bound`.
+    error_mm
+        The same as `error_bound`. In millimetres.
+    max_error_mm
+        The same as `max_error`. In millimetres.
+    max_error_between_frames_mm
+        The same as `max_error_between_frames`. In millimetres.
+    """
+
+    _length: ClassVar[int | None] = 6
+    name: str
+    frames: int
+    raw_bytes: int
+    bytes: int
+    max_error: float
+    max_error_between_frames: float
+    error_bound: float
+    is_loosened: bool
+    rows: int
+    worst_joint: str
+    worst_time: float
+    track_error_bound: float
+    max_track_error: float
+    track_error: float
+    error_mm: float
+    max_error_mm: float
+    max_error_between_frames_mm: float
+
+
+@dataclass(frozen=True, eq=False)
+class CompressReport(Record):
+    """What went into an archive.
+
+    output
+        The archive's name; empty for a scene in memory.
+    bytes
+        Its size.
+    joints
+        How many the rig has.
+    error_bound
+        The bound that holds in all clips that have none of their own. In metres.
+    error_mm
+        The same as `error_bound`. In millimetres.
+    rig
+        The file that gave the rig.
+    files
+        The inputs.
+    clips
+        In the archive's order.
+    skipped
+        The error of each input that was passed over.
+    notes
+        What the user should know.
+    """
+
+    output: str
+    bytes: int
+    joints: int
+    error_bound: float
+    error_mm: float
+    rig: str
+    files: tuple[GatheredFile, ...]
+    clips: tuple[ClipReport, ...]
+    skipped: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class SavedFile(Record):
+    """A file that a job wrote.
+
+    path
+        Its name.
+    bytes
+        Its size.
+    clips
+        The clips in it.
+    """
+
+    path: str
+    bytes: int
+    clips: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ConvertReport(Record):
+    """What a conversion wrote.
+
+    outputs
+        The files.
+    joints
+        How many the rig has.
+    unit
+        The outputs' unit. In metres.
+    skipped
+        The error of each input that was passed over.
+    notes
+        What the user should know.
+    """
+
+    outputs: tuple[SavedFile, ...]
+    joints: int
+    unit: float
+    skipped: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class JointPair(Record):
+    """A joint of the source, and the one of the rig that follows it.
+
+    role
+        Such as hips or left_shin; a pair with an empty one copies the joint's rotation from its
+        rest pose.
+    source
+        Empty for none.
+    target
+        Empty for none.
+    """
+
+    role: str
+    source: str
+    target: str
+
+
+@dataclass(frozen=True, eq=False)
+class RetargetReport(Record):
+    """How clips were moved onto a rig.
+
+    map
+        Which joint follows which.
+    outputs
+        The files.
+    clips
+        What compression did, if the output is an archive.
+    notes
+        What the user should know.
+    """
+
+    map: tuple[JointPair, ...]
+    outputs: tuple[SavedFile, ...]
+    clips: tuple[ClipReport, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame(Record):
+    """A position and a rotation.
+
+    position
+        Of its origin. In metres.
+    rotation
+        A quaternion: x, y, z, w.
+    """
+
+    position: tuple[float, ...]
+    rotation: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class WalkReport(Record):
+    """A recorded walk, as measured by forward kinematics.
+
+    gait
+        The one that it began with.
+    static
+        Whether that gait balances without momentum.
+    seconds
+        The time of the last frame. In seconds.
+    frames
+        How many there are.
+    distance_m
+        The length of its path. In metres.
+    max_foot_slip_mm
+        The farthest that a planted foot moved. In millimetres.
+    min_stability_margin_mm
+        The least by which the centre of mass was inside the support polygon. In millimetres.
+    max_joint_speed_share
+        The highest speed of any joint, as a fraction of its limit.
+    speed_reduced
+        Whether it was slower than asked.
+    speed_share
+        The least fraction of the commanded speeds that it kept up.
+    posture_share
+        The same for the change of height and tilt.
+    body
+        Where it ended, with z up.
+    bytes
+        The output's size, if there is one.
+    raw_bytes
+        For an archive: the size before compression.
+    error_mm
+        For an archive: its bound. In millimetres.
+    max_error_mm
+        For an archive: its worst error. In millimetres.
+    notes
+        What the user should know.
+    """
+
+    gait: str
+    static: bool
+    seconds: float
+    frames: int
+    distance_m: float
+    max_foot_slip_mm: float
+    min_stability_margin_mm: float
+    max_joint_speed_share: float
+    speed_reduced: bool
+    speed_share: float
+    posture_share: float
+    body: Frame
+    bytes: int | None
+    raw_bytes: int | None
+    error_mm: float | None
+    max_error_mm: float | None
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Placement(Record):
+    """A place on the ground, with y up.
+
+    position
+        In the world. In metres.
+    heading
+        About +y. In radians.
+    """
+
+    position: tuple[float, ...]
+    heading: float
+
+
+@dataclass(frozen=True, eq=False)
+class TimedEvent(Record):
+    """A named instant.
+
+    time
+        When it is. In seconds.
+    name
+        What it is called.
+    """
+
+    time: float
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class CrowdReport(Record):
+    """The crowd that played beside a character.
+
+    figures
+        How many characters it has.
+    hash
+        Of its last skinning matrices.
+    ms_per_update
+        The mean time of an update. In milliseconds.
+    """
+
+    figures: int
+    hash: str
+    ms_per_update: float
+
+
+@dataclass(frozen=True, eq=False)
+class PlayReport(Record):
+    """How a scripted run ended.
+
+    hash
+        Of every bit of the matrices and the root, in every update.
+    updates
+        From the run's very start.
+    states
+        The state that each layer is in.
+    root
+        Where the character is.
+    events
+        Those of this part of the run, each at the end of its update.
+    crowd
+        If there was one.
+    """
+
+    hash: str
+    updates: int
+    states: tuple[str, ...]
+    root: Placement
+    events: tuple[TimedEvent, ...]
+    crowd: CrowdReport | None
+
+
+class ClipSettings(TypedDict, total=False):
+    """One clip of an archive. The changes that it does not name are those of all clips.
+
+    name
+        What the result calls it.
+    source
+        The clip that it is made from. Default: the one of that name.
+    events
+        Events to add, at times in the finished clip.
+    start
+        Trim: the time at which to start. In seconds. Default: the clip's start.
+    to, or end
+        Trim: the time at which to end. In seconds. Default: the clip's end.
+    loop
+        Make each clip end as it begins, but for its travel. Default: false.
+    in_place
+        Strip the root motion; the hips keep their sway. Default: false.
+    resample, or rate
+        Replace the keys by so many a second. In hertz.
+    error
+        This clip's own bound. In metres.
+    additive
+        Store it as a difference from a base pose. Default: false.
+    base
+        The clip that gives an additive clip's base pose. Default: each clip itself.
+    base_time
+        The time of that pose in its clip. In seconds. Default: 0.
+    base_rest
+        The base is the rest pose. Default: false.
+    """
+
+    name: Required[str]
+    source: str | None
+    events: Sequence[TimedEvent | Mapping[str, Any]] | None
+    start: float | str | None
+    to: float | str | None
+    end: float | str | None
+    loop: bool | None
+    in_place: bool | None
+    resample: float | str | None
+    rate: float | str | None
+    error: float | str | None
+    additive: bool | None
+    base: str | None
+    base_time: float | str | None
+    base_rest: bool | None
+
+
+class CompressJob(TypedDict, total=False):
+    """Clips to compress into one archive.
+
+    output
+        The .tarsus file to write.
+    inputs
+        Files and folders: glTF, BVH, FBX, COLLADA, ozz or .tarsus.
+    rig
+        The file that gives the rest pose, skins and meshes; it gives clips only if it is an input
+        too. Default: the first input with a skinned mesh, else a skin, else a joint.
+    trim_start
+        Remove the still time before each clip's first key. Default: false.
+    keep_going
+        Write the output without the inputs that are bad, and name those. Default: false.
+    unit
+        A source's unit: metres for each, or cm, in, m. In metres. Default: its own; for BVH, a
+        guess.
+    skeleton
+        The skeleton of ozz animations. Default: the one beside them that fits.
+    allow_outside_files
+        Let a file name buffers and textures outside its own folder. Default: false.
+    error
+        How far any point or vertex may be off at any time, in model space; fails if that cannot be
+        met. In metres. Default: `default_error`, or the finest that floats hold.
+    default_error
+        The bound without `error`, which is loosened where floats cannot hold it. In metres.
+        Default: 0.1 mm.
+    shell
+        The radius of the ball around each joint that the error holds in, in place of the meshes. In
+        metres. Default: 3 cm, and every vertex.
+    track_error
+        How far a float track may be off. Default: 0.001, or the finest that floats hold.
+    clip_errors
+        The bounds of single clips, in place of `error`. In metres.
+    joint_errors, or joint_error
+        The bounds of single joints, in every clip. In metres.
+    effort
+        How long to search for a smaller file; the bound holds with either. Default: default.
+    meshes
+        Keep the meshes and skins; the clips are the same without. Default: true.
+    additive
+        The clips to store as differences from a base pose.
+    base
+        The clip that gives an additive clip's base pose. Default: each clip itself.
+    base_time
+        The time of that pose in its clip. In seconds. Default: 0.
+    base_rest
+        The base is the rest pose. Default: false.
+    locomotion
+        Find foot contacts and root motion. Default: true.
+    feet
+        The joints that touch the ground. Default: the ankles and the balls of the feet.
+    root
+        The joint whose travel is the root motion. Default: the hips, or above.
+    root_climbs
+        Root motion includes height. Default: false.
+    threads
+        The most threads to use; the result is the same with any. Default: one for each core, and in
+        WebAssembly one.
+    rate
+        A source's frames a second. In hertz. Default: the rate that its keys lie on.
+    start
+        Trim: the time at which to start. In seconds. Default: the clip's start.
+    to, or end
+        Trim: the time at which to end. In seconds. Default: the clip's end.
+    loop
+        Make each clip end as it begins, but for its travel. Default: false.
+    in_place
+        Strip the root motion; the hips keep their sway. Default: false.
+    resample
+        Replace the keys by so many a second. In hertz.
+    clip
+        Clips with settings of their own, which come first; several may be cut from one source.
+    clips
+        The only clips to keep. Default: all.
+    other_clips
+        Keep the clips that are not chosen by name. Default: true.
+    rename
+        New names for joints and clips, which the other options use.
+    scale
+        Multiply every length. Default: 1.
+    up
+        The axis that is up in the input. Default: y.
+    out_up
+        The axis that is up in the output. Default: y.
+    flip
+        Reverse an axis of the output, which changes its handedness.
+    """
+
+    output: Required[str | os.PathLike[str]]
+    rig: str | os.PathLike[str] | None
+    trim_start: bool | None
+    keep_going: bool | None
+    unit: float | str | None
+    skeleton: str | os.PathLike[str] | None
+    allow_outside_files: bool | None
+    error: float | str | None
+    default_error: float | str | None
+    shell: float | str | None
+    track_error: float | None
+    clip_errors: Mapping[str, float | str] | None
+    joint_errors: Mapping[str, float | str] | None
+    joint_error: Mapping[str, float | str] | None
+    effort: Literal["fast", "default"] | None
+    meshes: bool | None
+    additive: Sequence[str] | None
+    base: str | None
+    base_time: float | str | None
+    base_rest: bool | None
+    locomotion: bool | None
+    feet: Sequence[str] | None
+    root: str | None
+    root_climbs: bool | None
+    threads: int | None
+    rate: float | str | None
+    start: float | str | None
+    to: float | str | None
+    end: float | str | None
+    loop: bool | None
+    in_place: bool | None
+    resample: float | str | None
+    clip: Sequence[ClipSettings] | None
+    clips: Sequence[str] | None
+    other_clips: bool | None
+    rename: Mapping[str, str] | None
+    scale: float | None
+    up: Literal["x", "y", "z"] | None
+    out_up: Literal["x", "y", "z"] | None
+    flip: Literal["x", "y", "z"] | None
+
+
+class ClipEdit(TypedDict, total=False):
+    """One clip of the result. The changes that it does not name are those of all clips.
+
+    name
+        What the result calls it.
+    source
+        The clip that it is made from. Default: the one of that name.
+    events
+        Events to add, at times in the finished clip.
+    start
+        Trim: the time at which to start. In seconds. Default: the clip's start.
+    to, or end
+        Trim: the time at which to end. In seconds. Default: the clip's end.
+    loop
+        Make each clip end as it begins, but for its travel. Default: false.
+    in_place
+        Strip the root motion; the hips keep their sway. Default: false.
+    resample, or rate
+        Replace the keys by so many a second. In hertz.
+    """
+
+    name: Required[str]
+    source: str | None
+    events: Sequence[TimedEvent | Mapping[str, Any]] | None
+    start: float | str | None
+    to: float | str | None
+    end: float | str | None
+    loop: bool | None
+    in_place: bool | None
+    resample: float | str | None
+    rate: float | str | None
+
+
+class ConvertJob(TypedDict, total=False):
+    """Clips to edit, and to write as glTF or BVH.
+
+    output
+        The .glb, .gltf or .bvh file; with {clip} in it, one for each clip.
+    inputs
+        Files and folders: glTF, BVH, FBX, COLLADA, ozz or .tarsus.
+    rig
+        The file that gives the rest pose, skins and meshes; it gives clips only if it is an input
+        too. Default: the first input with a skinned mesh, else a skin, else a joint.
+    trim_start
+        Remove the still time before each clip's first key. Default: false.
+    keep_going
+        Write the output without the inputs that are bad, and name those. Default: false.
+    unit
+        A source's unit: metres for each, or cm, in, m. In metres. Default: its own; for BVH, a
+        guess.
+    skeleton
+        The skeleton of ozz animations. Default: the one beside them that fits.
+    allow_outside_files
+        Let a file name buffers and textures outside its own folder. Default: false.
+    out_unit
+        The output's unit. In metres. Default: for glTF, m; for BVH, a BVH rig's own, or else cm.
+    order
+        The order of a BVH's rotation channels. Default: zxy.
+    zero_is_rest
+        Turn the axes of a BVH's joints so that zero angles give the rest pose. Default: false.
+    meshes
+        Keep the meshes, with their materials and textures. Default: true.
+    bones
+        Give a rig without meshes a rod for each bone. Default: false.
+    start
+        Trim: the time at which to start. In seconds. Default: the clip's start.
+    to, or end
+        Trim: the time at which to end. In seconds. Default: the clip's end.
+    loop
+        Make each clip end as it begins, but for its travel. Default: false.
+    in_place
+        Strip the root motion; the hips keep their sway. Default: false.
+    resample, or rate
+        Replace the keys by so many a second. In hertz.
+    clip
+        Clips with changes of their own, which come first; several may be cut from one source.
+    clips
+        The only clips to keep. Default: all.
+    other_clips
+        Keep the clips that are not chosen by name. Default: true.
+    rename
+        New names for joints and clips, which the other options use.
+    scale
+        Multiply every length. Default: 1.
+    up
+        The axis that is up in the input. Default: y.
+    out_up
+        The axis that is up in the output. Default: y.
+    flip
+        Reverse an axis of the output, which changes its handedness.
+    feet
+        The joints that touch the ground. Default: the ankles and the balls of the feet.
+    root
+        The joint whose travel is the root motion. Default: the hips, or above.
+    root_climbs
+        Root motion includes height. Default: false.
+    threads
+        The most threads to use; the result is the same with any. Default: one for each core, and in
+        WebAssembly one.
+    """
+
+    output: Required[str | os.PathLike[str]]
+    rig: str | os.PathLike[str] | None
+    trim_start: bool | None
+    keep_going: bool | None
+    unit: float | str | None
+    skeleton: str | os.PathLike[str] | None
+    allow_outside_files: bool | None
+    out_unit: float | str | None
+    order: Literal["xyz", "xzy", "yxz", "yzx", "zxy", "zyx"] | None
+    zero_is_rest: bool | None
+    meshes: bool | None
+    bones: bool | None
+    start: float | str | None
+    to: float | str | None
+    end: float | str | None
+    loop: bool | None
+    in_place: bool | None
+    resample: float | str | None
+    rate: float | str | None
+    clip: Sequence[ClipEdit] | None
+    clips: Sequence[str] | None
+    other_clips: bool | None
+    rename: Mapping[str, str] | None
+    scale: float | None
+    up: Literal["x", "y", "z"] | None
+    out_up: Literal["x", "y", "z"] | None
+    flip: Literal["x", "y", "z"] | None
+    feet: Sequence[str] | None
+    root: str | None
+    root_climbs: bool | None
+    threads: int | None
+
+
+class RetargetJob(TypedDict, total=False):
+    """Clips to move onto another rig.
+
+    input
+        The file with the motion.
+    to
+        The file with the character.
+    output
+        The .tarsus, .glb, .gltf or .bvh file to write. Default: only match the joints.
+    rig_unit
+        The rig's unit. In metres. Default: its own, or `unit` if both files are of one format.
+    unit
+        A source's unit: metres for each, or cm, in, m. In metres. Default: its own; for BVH, a
+        guess.
+    skeleton
+        The skeleton of ozz animations. Default: the one beside them that fits.
+    allow_outside_files
+        Let a file name buffers and textures outside its own folder. Default: false.
+    map
+        Which joint follows which: the pairs, or a TOML file of them. Default: matched by name or
+        shape.
+    clips, or clip
+        The clips to take. Default: all.
+    plant_feet, or planting
+        Hold the feet where the source's rest on the floor. Default: true.
+    rate
+        A source's frames a second. In hertz. Default: the rate that its keys lie on.
+    threads
+        The most threads to use; the result is the same with any. Default: one for each core, and in
+        WebAssembly one.
+    out_unit
+        The output's unit. In metres. Default: for glTF, m; for BVH, a BVH rig's own, or else cm.
+    order
+        The order of a BVH's rotation channels. Default: zxy.
+    zero_is_rest
+        Turn the axes of a BVH's joints so that zero angles give the rest pose. Default: false.
+    meshes
+        Keep the meshes, with their materials and textures. Default: true.
+    bones
+        Give a rig without meshes a rod for each bone. Default: false.
+    error
+        How far any point or vertex may be off at any time, in model space; fails if that cannot be
+        met. In metres. Default: `default_error`, or the finest that floats hold.
+    default_error
+        The bound without `error`, which is loosened where floats cannot hold it. In metres.
+        Default: 0.1 mm.
+    shell
+        The radius of the ball around each joint that the error holds in, in place of the meshes. In
+        metres. Default: 3 cm, and every vertex.
+    track_error
+        How far a float track may be off. Default: 0.001, or the finest that floats hold.
+    clip_errors
+        The bounds of single clips, in place of `error`. In metres.
+    joint_errors, or joint_error
+        The bounds of single joints, in every clip. In metres.
+    effort
+        How long to search for a smaller file; the bound holds with either. Default: default.
+    additive
+        The clips to store as differences from a base pose.
+    base
+        The clip that gives an additive clip's base pose. Default: each clip itself.
+    base_time
+        The time of that pose in its clip. In seconds. Default: 0.
+    base_rest
+        The base is the rest pose. Default: false.
+    locomotion
+        Find foot contacts and root motion. Default: true.
+    feet
+        The joints that touch the ground. Default: the ankles and the balls of the feet.
+    root
+        The joint whose travel is the root motion. Default: the hips, or above.
+    root_climbs
+        Root motion includes height. Default: false.
+    """
+
+    to: Required[str | os.PathLike[str]]
+    output: str | os.PathLike[str] | None
+    rig_unit: float | str | None
+    unit: float | str | None
+    skeleton: str | os.PathLike[str] | None
+    allow_outside_files: bool | None
+    map: Sequence[JointPair | Mapping[str, Any]] | str | os.PathLike[str] | None
+    clips: Sequence[str] | None
+    clip: Sequence[str] | None
+    plant_feet: bool | None
+    planting: bool | None
+    rate: float | str | None
+    threads: int | None
+    out_unit: float | str | None
+    order: Literal["xyz", "xzy", "yxz", "yzx", "zxy", "zyx"] | None
+    zero_is_rest: bool | None
+    meshes: bool | None
+    bones: bool | None
+    error: float | str | None
+    default_error: float | str | None
+    shell: float | str | None
+    track_error: float | None
+    clip_errors: Mapping[str, float | str] | None
+    joint_errors: Mapping[str, float | str] | None
+    joint_error: Mapping[str, float | str] | None
+    effort: Literal["fast", "default"] | None
+    additive: Sequence[str] | None
+    base: str | None
+    base_time: float | str | None
+    base_rest: bool | None
+    locomotion: bool | None
+    feet: Sequence[str] | None
+    root: str | None
+    root_climbs: bool | None
+
+
+class WalkJob(TypedDict, total=False):
+    """A walk to record.
+
+    robot
+        hexapod, quadruped, octopod, or a TOML, URDF or xacro file.
+    seconds
+        How long to walk for. In seconds.
+    output
+        A .tarsus clip, a .csv of angles, or .glb, .gltf or .bvh. Default: only report.
+    gait
+        tripod, ripple, wave, tetrapod, trot, creep, one of the robot's own, or a TOML file.
+        Default: the usual one for so many legs.
+    speed
+        Forward, such as 0.1 or 10cm/s. In metres a second. Default: 5cm/s, unless another motion is
+        given.
+    sideways
+        To the left. In metres a second. Default: 0.
+    turn
+        The yaw rate, to the left, such as 0.3 or 20deg/s. In radians a second. Default: 0.
+    height
+        Of the body. In metres. Default: the stance's.
+    roll
+        Right side down. In radians. Default: 0.
+    pitch
+        Nose down. In radians. Default: 0.
+    sit
+        Stop, and lower the body. Default: false.
+    step_height
+        How high a foot lifts. In metres. Default: up to an eighth of a leg.
+    start_seated, or seated
+        Begin by standing up. Default: false.
+    commands
+        JSON lines that change the command: time, speed, sideways, turn, height, roll, pitch, gait,
+        sit.
+    rate
+        Frames a second. In hertz. Default: 50.
+    error
+        The bound of the compressed clip. In metres. Default: 0.02 mm, or the finest that floats
+        hold.
+    feet
+        URDF: the links that legs end in. Default: found by name and shape.
+    foot_offset
+        URDF: where each foot is in its link's frame. In metres.
+    forward
+        The way that the robot faces. Default: x.
+    up
+        URDF: the axis that points up. Default: z.
+    stance_height
+        How high the body stands. In metres. Default: to leave room for a stride.
+    stance_spread
+        How far out from its hip each foot stands. In metres. Default: to leave room for a stride.
+    """
+
+    seconds: Required[float | str]
+    output: str | os.PathLike[str] | None
+    gait: str | None
+    speed: float | str | None
+    sideways: float | str | None
+    turn: float | str | None
+    height: float | str | None
+    roll: float | str | None
+    pitch: float | str | None
+    sit: bool | None
+    step_height: float | str | None
+    start_seated: bool | None
+    seated: bool | None
+    commands: str | os.PathLike[str] | None
+    rate: float | str | None
+    error: float | str | None
+    feet: Sequence[str] | None
+    foot_offset: ArrayLike | None
+    forward: Literal["x", "y", "z", "-x", "-y", "-z"] | None
+    up: Literal["x", "y", "z", "-x", "-y", "-z"] | None
+    stance_height: float | str | None
+    stance_spread: float | str | None
+
+
+class PlayJob(TypedDict, total=False):
+    """A character's graph, to be run under scripted inputs.
+
+    archive
+        A .tarsus file.
+    graph
+        The graph, in TOML.
+    inputs
+        Parameters over time and the ground, in TOML. Default: none, and level.
+    seconds
+        When the run ends, from its very start. In seconds.
+    save
+        Where to leave the run at its end.
+    restore
+        A saved run to go on from.
+    crowd
+        Also play and time a crowd of so many characters. Default: none.
+    threads
+        The most threads to use; the result is the same with any. Default: one for each core, and in
+        WebAssembly one.
+    """
+
+    graph: Required[str | os.PathLike[str]]
+    inputs: str | os.PathLike[str] | None
+    seconds: Required[float | str]
+    save: str | os.PathLike[str] | None
+    restore: str | os.PathLike[str] | None
+    crowd: int | None
+    threads: int | None
+
+
+class ReadOptions(TypedDict, total=False):
+    """How to read a source file.
+
+    unit
+        A source's unit: metres for each, or cm, in, m. In metres. Default: its own; for BVH, a
+        guess.
+    skeleton
+        The skeleton of ozz animations. Default: the one beside them that fits.
+    allow_outside_files
+        Let a file name buffers and textures outside its own folder. Default: false.
+    """
+
+    unit: float | str | None
+    skeleton: str | os.PathLike[str] | None
+    allow_outside_files: bool | None
+
+
+class EditOptions(TypedDict, total=False):
+    """Changes to a scene.
+
+    start
+        Trim: the time at which to start. In seconds. Default: the clip's start.
+    to, or end
+        Trim: the time at which to end. In seconds. Default: the clip's end.
+    loop
+        Make each clip end as it begins, but for its travel. Default: false.
+    in_place
+        Strip the root motion; the hips keep their sway. Default: false.
+    resample, or rate
+        Replace the keys by so many a second. In hertz.
+    clip
+        Clips with changes of their own, which come first; several may be cut from one source.
+    clips
+        The only clips to keep. Default: all.
+    other_clips
+        Keep the clips that are not chosen by name. Default: true.
+    rename
+        New names for joints and clips, which the other options use.
+    scale
+        Multiply every length. Default: 1.
+    up
+        The axis that is up in the input. Default: y.
+    out_up
+        The axis that is up in the output. Default: y.
+    flip
+        Reverse an axis of the output, which changes its handedness.
+    feet
+        The joints that touch the ground. Default: the ankles and the balls of the feet.
+    root
+        The joint whose travel is the root motion. Default: the hips, or above.
+    root_climbs
+        Root motion includes height. Default: false.
+    """
+
+    start: float | str | None
+    to: float | str | None
+    end: float | str | None
+    loop: bool | None
+    in_place: bool | None
+    resample: float | str | None
+    rate: float | str | None
+    clip: Sequence[ClipEdit] | None
+    clips: Sequence[str] | None
+    other_clips: bool | None
+    rename: Mapping[str, str] | None
+    scale: float | None
+    up: Literal["x", "y", "z"] | None
+    out_up: Literal["x", "y", "z"] | None
+    flip: Literal["x", "y", "z"] | None
+    feet: Sequence[str] | None
+    root: str | None
+    root_climbs: bool | None
+
+
+class LocomotionOptions(TypedDict, total=False):
+    """How to find foot contacts and root motion.
+
+    feet
+        The joints that touch the ground. Default: the ankles and the balls of the feet.
+    root
+        The joint whose travel is the root motion. Default: the hips, or above.
+    root_climbs
+        Root motion includes height. Default: false.
+    """
+
+    feet: Sequence[str] | None
+    root: str | None
+    root_climbs: bool | None
+
+
+class CompressOptions(TypedDict, total=False):
+    """How to make a scene into an archive.
+
+    error
+        How far any point or vertex may be off at any time, in model space; fails if that cannot be
+        met. In metres. Default: `default_error`, or the finest that floats hold.
+    default_error
+        The bound without `error`, which is loosened where floats cannot hold it. In metres.
+        Default: 0.1 mm.
+    shell
+        The radius of the ball around each joint that the error holds in, in place of the meshes. In
+        metres. Default: 3 cm, and every vertex.
+    track_error
+        How far a float track may be off. Default: 0.001, or the finest that floats hold.
+    clip_errors
+        The bounds of single clips, in place of `error`. In metres.
+    joint_errors, or joint_error
+        The bounds of single joints, in every clip. In metres.
+    effort
+        How long to search for a smaller file; the bound holds with either. Default: default.
+    meshes
+        Keep the meshes and skins; the clips are the same without. Default: true.
+    additive
+        The clips to store as differences from a base pose.
+    base
+        The clip that gives an additive clip's base pose. Default: each clip itself.
+    base_time
+        The time of that pose in its clip. In seconds. Default: 0.
+    base_rest
+        The base is the rest pose. Default: false.
+    locomotion
+        Find foot contacts and root motion. Default: true.
+    feet
+        The joints that touch the ground. Default: the ankles and the balls of the feet.
+    root
+        The joint whose travel is the root motion. Default: the hips, or above.
+    root_climbs
+        Root motion includes height. Default: false.
+    threads
+        The most threads to use; the result is the same with any. Default: one for each core, and in
+        WebAssembly one.
+    rate
+        A source's frames a second. In hertz. Default: the rate that its keys lie on.
+    start
+        Trim: the time at which to start. In seconds. Default: the clip's start.
+    to, or end
+        Trim: the time at which to end. In seconds. Default: the clip's end.
+    loop
+        Make each clip end as it begins, but for its travel. Default: false.
+    in_place
+        Strip the root motion; the hips keep their sway. Default: false.
+    resample
+        Replace the keys by so many a second. In hertz.
+    clip
+        Clips with settings of their own, which come first; several may be cut from one source.
+    clips
+        The only clips to keep. Default: all.
+    other_clips
+        Keep the clips that are not chosen by name. Default: true.
+    rename
+        New names for joints and clips, which the other options use.
+    scale
+        Multiply every length. Default: 1.
+    up
+        The axis that is up in the input. Default: y.
+    out_up
+        The axis that is up in the output. Default: y.
+    flip
+        Reverse an axis of the output, which changes its handedness.
+    """
+
+    error: float | str | None
+    default_error: float | str | None
+    shell: float | str | None
+    track_error: float | None
+    clip_errors: Mapping[str, float | str] | None
+    joint_errors: Mapping[str, float | str] | None
+    joint_error: Mapping[str, float | str] | None
+    effort: Literal["fast", "default"] | None
+    meshes: bool | None
+    additive: Sequence[str] | None
+    base: str | None
+    base_time: float | str | None
+    base_rest: bool | None
+    locomotion: bool | None
+    feet: Sequence[str] | None
+    root: str | None
+    root_climbs: bool | None
+    threads: int | None
+    rate: float | str | None
+    start: float | str | None
+    to: float | str | None
+    end: float | str | None
+    loop: bool | None
+    in_place: bool | None
+    resample: float | str | None
+    clip: Sequence[ClipSettings] | None
+    clips: Sequence[str] | None
+    other_clips: bool | None
+    rename: Mapping[str, str] | None
+    scale: float | None
+    up: Literal["x", "y", "z"] | None
+    out_up: Literal["x", "y", "z"] | None
+    flip: Literal["x", "y", "z"] | None
+
+
+class RetargetOptions(TypedDict, total=False):
+    """How to move clips onto another rig.
+
+    map
+        Which joint follows which: the pairs, or a TOML file of them. Default: matched by name or
+        shape.
+    clips, or clip
+        The clips to take. Default: all.
+    plant_feet, or planting
+        Hold the feet where the source's rest on the floor. Default: true.
+    rate
+        A source's frames a second. In hertz. Default: the rate that its keys lie on.
+    threads
+        The most threads to use; the result is the same with any. Default: one for each core, and in
+        WebAssembly one.
+    """
+
+    map: Sequence[JointPair | Mapping[str, Any]] | str | os.PathLike[str] | None
+    clips: Sequence[str] | None
+    clip: Sequence[str] | None
+    plant_feet: bool | None
+    planting: bool | None
+    rate: float | str | None
+    threads: int | None
+
+
+class SaveOptions(TypedDict, total=False):
+    """How to write glTF or BVH.
+
+    out_unit
+        The output's unit. In metres. Default: for glTF, m; for BVH, a BVH rig's own, or else cm.
+    order
+        The order of a BVH's rotation channels. Default: zxy.
+    zero_is_rest
+        Turn the axes of a BVH's joints so that zero angles give the rest pose. Default: false.
+    meshes
+        Keep the meshes, with their materials and textures. Default: true.
+    bones
+        Give a rig without meshes a rod for each bone. Default: false.
+    """
+
+    out_unit: float | str | None
+    order: Literal["xyz", "xzy", "yxz", "yzx", "zxy", "zyx"] | None
+    zero_is_rest: bool | None
+    meshes: bool | None
+    bones: bool | None
+
+
+class RobotOptions(TypedDict, total=False):
+    """How to read a robot.
+
+    feet
+        URDF: the links that legs end in. Default: found by name and shape.
+    foot_offset
+        URDF: where each foot is in its link's frame. In metres.
+    forward
+        The way that the robot faces. Default: x.
+    up
+        URDF: the axis that points up. Default: z.
+    stance_height
+        How high the body stands. In metres. Default: to leave room for a stride.
+    stance_spread
+        How far out from its hip each foot stands. In metres. Default: to leave room for a stride.
+    """
+
+    feet: Sequence[str] | None
+    foot_offset: ArrayLike | None
+    forward: Literal["x", "y", "z", "-x", "-y", "-z"] | None
+    up: Literal["x", "y", "z", "-x", "-y", "-z"] | None
+    stance_height: float | str | None
+    stance_spread: float | str | None
+
+
+class WalkerSettings(TypedDict, total=False):
+    """How a walker steps.
+
+    step_height
+        How high a foot lifts. In metres. Default: up to an eighth of a leg.
+    start_seated, or seated
+        Begin by standing up. Default: false.
+    """
+
+    step_height: float | str | None
+    start_seated: bool | None
+    seated: bool | None

@@ -1,0 +1,202 @@
+// The only file that includes CLI11, which is slow to compile.
+
+#include "program.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <new>
+
+#include "tarsus/anim/simd.hpp"
+
+namespace tarsus::cli {
+namespace {
+
+constexpr int kExitBadInput = 1;
+constexpr int kExitBadUsage = 2;
+
+/// The libraries are built without exceptions, so std::bad_alloc must not pass through them.
+[[noreturn]] void exit_out_of_memory() {
+  static_cast<void>(std::fputs("error: out of memory\n", stderr));
+  std::_Exit(kExitBadInput);
+}
+
+/// What the arguments have said so far.
+struct Choice {
+  const Command* command = nullptr;
+  Value options = Value::table();
+  bool json = false;
+};
+
+/// A number alone is read here, where the library rounds it exactly.
+Value value_of(const std::string& word, const Shape& shape) {
+  double number = 0;
+  const char* const end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data(), end, number);
+  const bool is_number = shape.kind == Shape::Kind::kNumber && error == std::errc() && stop == end;
+  return is_number && std::isfinite(number) && shape.width == 1 ? Value(number) : Value(word);
+}
+
+Value value_of(const CLI::results_t& words, const Field& field) {
+  const Shape& shape = field.shape;
+  if (shape.form == Shape::Form::kOne || shape.may_be_file) return value_of(words.back(), shape);
+  if (shape.form == Shape::Form::kList)
+    return Value::array(words, [&](const std::string& word) { return value_of(word, shape); });
+  Value table = Value::table();
+  for (const std::string& word : words) {
+    const std::size_t equals = word.rfind('=');
+    if (equals == std::string::npos || equals + 1 == word.size())
+      throw CLI::ValidationError(spell(field.name, Spelling::kFlag),
+                                 "'" + word + "' is not NAME=VALUE");
+    table.add(word.substr(0, equals), value_of(word.substr(equals + 1), shape));
+  }
+  return table;
+}
+
+/// A table cannot be typed as a word. A recipe holds it.
+bool is_flag(const Field& field) {
+  return field.shape.kind != Shape::Kind::kRecord || field.shape.may_be_file;
+}
+
+std::string names_of(const Field& field, const Fields& fields, const std::string& prefix) {
+  std::string names = (field.name == "output" ? "-o," : "") +
+                      spell(prefix + std::string(field.name), Spelling::kFlag);
+  const auto has_that_name = [&](const Field& other) {
+    return other.name == field.also && is_flag(other);
+  };
+  if (!field.also.empty() && std::ranges::none_of(fields.list, has_that_name))
+    names += "," + spell(prefix + std::string(field.also), Spelling::kFlag);
+  return names;
+}
+
+std::string placeholder_of(const Shape& shape) {
+  if (shape.may_be_file) return "FILE";
+  std::string text(shape.placeholder);
+  for (const std::string_view choice : shape.choices)
+    text.append(text.empty() ? "" : "|").append(choice);
+  if (shape.form == Shape::Form::kMap) text.insert(0, "NAME=");
+  return shape.form == Shape::Form::kOne ? text : text + ",...";
+}
+
+std::string help_of(const Field& field) {
+  std::string facts(field.shape.unit);
+  if (const std::string usual = field.default_text(); !usual.empty())
+    facts += (facts.empty() ? "default: " : "; default: ") + usual;
+  return respell(std::string(field.help) + (facts.empty() ? "" : " (" + facts + ")"),
+                 Spelling::kFlag);
+}
+
+void declare_switch(const Field& field, const Fields& fields, CLI::App& app, Choice& choice) {
+  const bool turns_off = field.default_text() == "true";
+  std::string help = respell(field.help, Spelling::kFlag);
+  if (turns_off) help.replace(0, 1, "Do not " + CLI::detail::to_lower(help.substr(0, 1)));
+  app.add_flag_callback(
+      names_of(field, fields, turns_off ? "no_" : ""),
+      [&field, &choice, turns_off] { choice.options.add(field.name, !turns_off); }, help);
+}
+
+void declare_option(const Field& field, const Fields& fields, CLI::App& app, Choice& choice) {
+  const auto store = [&field, &choice](const CLI::results_t& words) {
+    choice.options.add(field.name, value_of(words, field));
+    return true;
+  };
+  const bool is_argument = !field.positional.empty();
+  CLI::Option* option =
+      app.add_option(is_argument ? std::string(field.positional) : names_of(field, fields, ""),
+                     store, help_of(field))
+          ->type_name(is_argument ? "" : placeholder_of(field.shape))
+          ->required(field.is_required);
+  if (field.shape.form == Shape::Form::kOne || field.shape.may_be_file) return;
+  if (is_argument) {
+    option->expected(1, -1)->allow_extra_args();
+  } else {
+    option->delimiter(',')->take_all();
+  }
+}
+
+void declare(const Command& command, CLI::App& app, Choice& choice) {
+  app.footer(command.examples);
+  for (const Field& field : command.fields.list) {
+    const bool is_switch = field.shape.kind == Shape::Kind::kBoolean;
+    if (is_flag(field))
+      (is_switch ? declare_switch : declare_option)(field, command.fields, app, choice);
+  }
+  for (const Command& inner : command.commands)
+    declare(inner, *app.add_subcommand(inner.name, inner.help), choice);
+  if (command.run) {
+    app.add_flag_callback(
+        "--json", [&choice] { choice.json = true; }, "Print one JSON value instead of text");
+    app.callback([&] { choice.command = &command; });
+  } else {
+    app.require_subcommand(1);
+  }
+}
+
+std::string explain(const CLI::App& app, const std::string& path, const CLI::ParseError& error) {
+  if (const std::vector<CLI::App*> given = app.get_subcommands(); !given.empty()) {
+    return explain(*given.front(), path + " " + given.front()->get_name(), error);
+  }
+  std::string choices;
+  for (const CLI::App* inner : app.get_subcommands({})) choices += inner->get_name() + ", ";
+  if (choices.empty()) return error.what() + (" (see '" + path + " --help')");
+  choices.resize(choices.size() - 2);
+  const std::vector<std::string> words = app.remaining();
+  return (words.empty() ? "a command is needed" : "'" + words.front() + "' is not a command") +
+         "; try " + choices + " or --help";
+}
+
+Result<void> parse_and_run(const Command& program, const JobContext& context, int argc,
+                           const char* const* argv) {
+  CLI::App app(program.help, program.name);
+  app.set_version_flag("--version", "tarsus " TARSUS_VERSION, "Print the version and exit");
+  Choice choice;
+  declare(program, app, choice);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", app.help());
+    return {};
+  } catch (const CLI::CallForVersion& version) {
+    fmt::print("{}\n", version.what());
+    return {};
+  } catch (const CLI::ParseError& error) {
+    return failure(ErrorCode::kInvalidArgument, explain(app, program.name, error));
+  }
+  return read_fields(choice.options, choice.command->fields, Spelling::kFlag).and_then([&] {
+    return choice.command->run({context, choice.json});
+  });
+}
+
+}  // namespace
+
+int run_program(const Command& program, JobContext context, int argc, const char* const* argv) {
+  std::set_new_handler(exit_out_of_memory);
+#ifdef SIGXFSZ
+  // Past a limit on file size, let the write fail and clean up after itself.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+#endif
+  context.note = print_note;
+  try {
+    Result<void> done = select_simd_from_environment().and_then(
+        [&] { return parse_and_run(program, context, argc, argv); });
+    if (done && std::fflush(stdout) != 0)
+      done = failure(ErrorCode::kIo, "cannot write to standard output");
+    if (done) return EXIT_SUCCESS;
+    print_error(respell(done.error().message(), Spelling::kFlag));
+    return done.error().code() == ErrorCode::kInvalidArgument ? kExitBadUsage : kExitBadInput;
+  } catch (const std::exception& error) {
+    print_error(error.what());
+    return kExitBadInput;
+  }
+}
+
+}  // namespace tarsus::cli

@@ -1,1 +1,0 @@
-target_sources(tarsus PRIVATE calibrate.cpp console.cpp drive.cpp outlet.cpp servo.cpp)

@@ -1,1 +1,0 @@
-target_sources(tarsus PRIVATE track.cpp)

@@ -1,1 +1,0 @@
-target_sources(tarsus_config PRIVATE read_calibration.cpp write_calibration.cpp)

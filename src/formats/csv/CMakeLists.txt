@@ -1,1 +1,0 @@
-target_sources(tarsus_formats PRIVATE angles.cpp cells.cpp)

@@ -1,0 +1,26 @@
+# A library for each family of jobs, so that a product builds only those that it lists.
+tarsus_add_module(bench_job SOURCES bench.cpp USES anim)
+if(NOT TARGET tarsus_text)
+  return()
+endif()
+
+tarsus_add_module(job_context SOURCES context.cpp USES fields scene)
+tarsus_add_module(play_job SOURCES play.cpp USES job_context graph_config)
+tarsus_add_module(clip_jobs
+  SOURCES
+    clips/compress.cpp clips/convert.cpp clips/edits.cpp clips/gather.cpp clips/inspect.cpp
+    clips/joint_map.cpp clips/open.cpp clips/pose.cpp clips/retarget.cpp clips/save.cpp
+  USES job_context bake play text)
+
+if(TARGET tarsus_robot_formats)
+  tarsus_add_module(robot_jobs
+    SOURCES
+      robots/frames.cpp robots/kinematics.cpp robots/open.cpp robots/reference_cases.cpp
+      robots/servos.cpp robots/walk.cpp
+    USES clip_jobs json robot_config robot_formats)
+endif()
+
+if(TARSUS_BUILD_TOOLS)
+  tarsus_add_module(track_job SOURCES track.cpp USES job_context image_format vision)
+  tarsus_add_group(jobs bench_job clip_jobs play_job robot_jobs track_job)
+endif()

@@ -1,0 +1,163 @@
+#include "tarsus/jobs/open.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "tarsus/bake/scene.hpp"
+#include "tarsus/core/names.hpp"
+#include "tarsus/core/paths.hpp"
+#include "tarsus/fields/types.hpp"
+#include "tarsus/text/decode.hpp"
+
+namespace tarsus {
+namespace {
+
+/// A still clip takes a few bytes in an archive however long it is, and 80 for each of these as
+/// keys.
+constexpr std::uint64_t kMostJointFrames = std::uint64_t{1} << 26U;
+
+/// With a known ending, the format's own reader can say what is wrong with the content.
+const Format* format_of(Bytes bytes, const std::string& name, FormatTable formats) {
+  if (Archive::is_archive(bytes)) return &kArchiveFormat;
+  for (const Format* format : formats) {
+    if (format->begins != nullptr && format->begins(bytes)) return format;
+  }
+  return format_by_ending(name, formats);
+}
+
+Error unknown_format(const std::string& name, FormatTable formats) {
+  std::string titles;
+  for (const Format* format : formats) {
+    if (format->begins != nullptr) titles.append(titles.empty() ? "" : ", ").append(format->title);
+  }
+  return {ErrorCode::kUnsupported, name + ": byte 0: the file does not begin as " + titles +
+                                       (titles.empty() ? "" : " or ") + "a Tarsus archive does"};
+}
+
+bool is_lfs_pointer(Bytes bytes) {
+  std::string storage;
+  return bytes.size() < 1024 && decode_text(bytes, storage).starts_with("version https://git-lfs");
+}
+
+template <class Named>
+void rename_repeats(std::vector<Named>& items, const std::string& kind, Asset& asset) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const Named& item : items) names.push_back(item.name);
+  const std::vector<std::string> unique = unique_names(names);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (unique[i] == names[i]) continue;
+    asset.notes.push_back(asset.path + ": another " + kind + " is named '" + names[i] +
+                          "' too; it is now '" + unique[i] + "'");
+    items[i].name = unique[i];
+  }
+}
+
+Result<Asset> open_archive(std::vector<std::byte> bytes, const std::string& path,
+                           const ReadOptions& options) {
+  Result<Archive> archive = Archive::from_bytes(std::move(bytes));
+  if (!archive) return failure(archive.error().at(path));
+  Asset asset{.path = path, .format = &kArchiveFormat, .content = std::move(*archive)};
+  if (options.unit.value_or(1) != 1) {
+    asset.notes.push_back(path + ": an archive is in metres already, so `unit` does not apply");
+  }
+  return asset;
+}
+
+Result<Scene> unpacked(const Archive& archive) {
+  std::uint64_t size = 0;
+  for (const Clip& clip : archive.clips())
+    size += std::uint64_t{std::max(clip.frame_count(), detail::row_count_of(clip))} *
+            (archive.skeleton().joint_count() + clip.track_count());
+  if (size > kMostJointFrames) {
+    return failure(ErrorCode::kLimit, "its joints times its frames are " + std::to_string(size) +
+                                          "; the limit for unpacking is " +
+                                          std::to_string(kMostJointFrames));
+  }
+  Scene scene = decompress(archive);
+  return validate(scene).map([&] { return std::move(scene); });
+}
+
+}  // namespace
+
+const Format kArchiveFormat{
+    .name = "tarsus", .title = "Tarsus", .endings = {".tarsus"}, .is_source = false};
+
+const Format* format_by_ending(std::string_view name, FormatTable formats) {
+  const auto fits = [&](const Format* format) {
+    return std::ranges::any_of(format->endings, [&](std::string_view ending) {
+      return !ending.empty() && has_ending(name, ending);
+    });
+  };
+  if (fits(&kArchiveFormat)) return &kArchiveFormat;
+  const auto found = std::ranges::find_if(formats, fits);
+  return found == formats.end() ? nullptr : *found;
+}
+
+std::string endings_of(FormatTable formats, bool (*is_wanted)(const Format&)) {
+  std::string all;
+  for (const Format* format : formats) {
+    for (const std::string_view ending : format->endings) {
+      if (is_wanted(*format) && !ending.empty()) all.append(all.empty() ? "" : ", ").append(ending);
+    }
+  }
+  const std::size_t last = all.rfind(", ");
+  return last == std::string::npos ? all : all.replace(last, 2, " or ");
+}
+
+Fields fields_of(ReadOptions& options) {
+  using namespace types;
+  return {"ReadOptions",
+          "How to read a source file",
+          {
+              field("unit", types::length(), options.unit,
+                    "A source's unit: metres for each, or cm, in, m")
+                  .by_default("its own; for BVH, a guess"),
+              field("skeleton", file(), options.skeleton, "The skeleton of ozz animations")
+                  .by_default("the one beside them that fits"),
+              field("allow_outside_files", boolean(), options.allow_outside_files,
+                    "Let a file name buffers and textures outside its own folder"),
+          }};
+}
+
+Field rate_field(std::optional<double>& rate) {
+  return field("rate", types::hertz(), rate, "A source's frames a second")
+      .by_default("the rate that its keys lie on");
+}
+
+Result<Asset> open_asset(const std::string& path, const ReadOptions& options,
+                         const JobContext& context) {
+  Result<std::vector<std::byte>> bytes = context.files->read(path);
+  if (!bytes) return failure(bytes.error());
+  if (bytes->empty()) return failure(ErrorCode::kBadInput, path + ": the file is empty");
+  if (is_lfs_pointer(*bytes)) {
+    return failure(ErrorCode::kBadInput,
+                   path + ": this is a Git LFS pointer, not the file itself. Run 'git lfs pull'.");
+  }
+  const Format* const format = format_of(*bytes, path, context.formats);
+  if (format == nullptr) return failure(unknown_format(path, context.formats));
+  if (format == &kArchiveFormat) return open_archive(std::move(*bytes), path, options);
+
+  Result<Source> source = format->read(*bytes, path, options, *context.files);
+  if (!source) return failure(source.error());
+  Asset asset{
+      .path = path, .format = format, .unit = source->unit, .notes = std::move(source->notes)};
+  rename_repeats(source->scene.clips, "clip", asset);
+  for (SourceClip& clip : source->scene.clips) {
+    rename_repeats(clip.tracks, "track of '" + clip.name + "'", asset);
+  }
+  asset.content = std::move(source->scene);
+  return asset;
+}
+
+Result<Source> source_of(Asset asset) {
+  Scene* const own = std::get_if<Scene>(&asset.content);
+  Result<Scene> scene =
+      own != nullptr ? std::move(*own) : unpacked(std::get<Archive>(asset.content));
+  if (!scene) return failure(scene.error().at(asset.path));
+  return Source{std::move(*scene), asset.unit, std::move(asset.notes)};
+}
+
+}  // namespace tarsus

@@ -1,0 +1,203 @@
+#include "tarsus/jobs/walk.hpp"
+
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "tarsus/fields/types.hpp"
+#include "tarsus/text/json.hpp"
+
+namespace tarsus {
+namespace {
+
+constexpr double kUsualSpeed = 0.05;
+constexpr double kMillimetres = 1000;
+
+/// All but the forward speed, whose default differs between a job and a line of its commands.
+Fields command_fields(WalkCommand& command) {
+  using namespace types;
+  return {.list = {
+              field("sideways", speed(), command.sideways, "To the left"),
+              field("turn", yaw_rate(), command.turn,
+                    "The yaw rate, to the left, such as 0.3 or 20deg/s"),
+              field("height", offset(), command.height, "Of the body").by_default("the stance's"),
+              field("roll", angle(kPi), command.roll, "Right side down"),
+              field("pitch", angle(kPi), command.pitch, "Nose down"),
+              field("sit", boolean(), command.sit, "Stop, and lower the body"),
+          }};
+}
+
+/// A line changes only what it names.
+Result<WalkCue> cue_after(const WalkCue& before, const Value& line, const OpenedRobot& opened,
+                          const Files& files) {
+  WalkCue cue{before.time, before.command};
+  std::string gait;
+  const Fields fields =
+      command_fields(cue.command)
+          .with(
+              {.list = {
+                   field("time", types::seconds(), cue.time, "When the command changes").required(),
+                   field("speed", types::speed(), cue.command.forward, "Forward"),
+                   gait_field(gait),
+               }});
+  if (const auto read = read_fields(line, fields, Spelling::kSnake); !read)
+    return failure(read.error());
+  if (cue.time < before.time)
+    return failure(ErrorCode::kBadInput, "a command needs a time, no earlier than the one before");
+  if (gait.empty()) return cue;
+  return open_gait(opened, gait, files).map([&](Gait found) {
+    return WalkCue{cue.time, cue.command, std::move(found)};
+  });
+}
+
+Result<std::vector<WalkCue>> cues_of(const WalkJob& job, const OpenedRobot& opened,
+                                     const Files& files) {
+  std::vector<WalkCue> cues{{0, job.command}};
+  const bool moves = job.command.sideways != 0 || job.command.turn != 0 || job.commands;
+  cues.front().command.forward = job.speed.value_or(moves ? 0 : kUsualSpeed);
+  if (!job.commands) return cues;
+  const auto lines = files.read(*job.commands).and_then([&](Bytes bytes) {
+    return parse_json_lines(bytes, *job.commands);
+  });
+  if (!lines) return failure(lines.error());
+  for (const auto& [place, line] : *lines) {
+    const Result<WalkCue> cue = line.and_then(
+        [&](const Value& table) { return cue_after(cues.back(), table, opened, files); });
+    if (!cue) return failure(ErrorCode::kBadInput, cue.error().at(place).message());
+    cues.push_back(*cue);
+  }
+  return cues;
+}
+
+/// To three digits.
+std::string percentage(double fraction) {
+  std::array<char, 16> text{};
+  const auto written =
+      std::to_chars(text.data(), &text.back(), 100 * fraction, std::chars_format::general, 3);
+  return std::string(text.data(), written.ptr) + "%";
+}
+
+void note_limits(const Robot& robot, const WalkReport& report, const NoteSink& note) {
+  const WalkRecording& walk = report.recording;
+  if (walk.speed_share < 1) {
+    note("the speed was reduced to " + percentage(walk.speed_share) + " of what was asked, by " +
+         (walk.slowest_joint ? "the top speed of " + robot.joints()[*walk.slowest_joint].name
+                             : "the longest stride and the quickest steps of the gait"));
+  }
+  if (walk.posture_share < 1)
+    note("the change of height and tilt was reduced to " + percentage(walk.posture_share) +
+         ", to leave room for a step");
+  if (report.measures.min_margin <= 0)
+    note("the centre of mass leaves the support polygon: the robot must balance by its momentum");
+  if (report.measures.max_foot_slip > 1e-4)
+    note("feet slip in these frames, since whole steps fall between them: raise `rate`");
+}
+
+}  // namespace
+
+Fields fields_of(WalkJob& job) {
+  using namespace types;
+  return Fields{"WalkJob",
+                "A walk to record",
+                {
+                    robot_field(job.robot).required(),
+                    field("seconds", seconds(), job.seconds, "How long to walk for").required(),
+                    field("output", file(), job.output,
+                          "A .tarsus clip, a .csv of angles, or .glb, .gltf or .bvh")
+                        .by_default("only report"),
+                    gait_field(job.gait),
+                    field("speed", speed(), job.speed, "Forward, such as 0.1 or 10cm/s")
+                        .by_default("5cm/s, unless another motion is given"),
+                }}
+      .with(command_fields(job.command))
+      .with(fields_of(job.walker))
+      .with({.list =
+                 {
+                     field("commands", file(), job.commands,
+                           "JSON lines that change the command: time, speed, sideways, turn, "
+                           "height, roll, pitch, gait, sit"),
+                     field("rate", hertz(), job.rate, "Frames a second"),
+                     field("error", error_bound(), job.error, "The bound of the compressed clip")
+                         .by_default("0.02 mm, or the finest that floats hold"),
+                 }})
+      .with(fields_of(job.robot));
+}
+
+Fields fields_of(WalkReport& report) {
+  using namespace types;
+  WalkRecording& walk = report.recording;
+  const WalkMeasures& measures = report.measures;
+  const RobotFrame last = walk.frames.empty() ? RobotFrame{} : walk.frames.back();
+  const std::optional<ClipReport> clip = report.saved ? report.saved->clip : std::nullopt;
+  const auto if_compressed = [&](auto value) { return clip ? std::optional(value) : std::nullopt; };
+  const ClipReport stored = clip.value_or(ClipReport{});
+  return {
+      "WalkReport",
+      "A recorded walk, as measured by forward kinematics",
+      {
+          field("gait", text(), report.gait, "The one that it began with"),
+          field("static", boolean(), report.is_static,
+                "Whether that gait balances without momentum"),
+          output("seconds", real("seconds"), last.time, "The time of the last frame"),
+          output("frames", size(), walk.frames.size(), "How many there are"),
+          field("distance_m", real("metres"), walk.distance, "The length of its path"),
+          output("max_foot_slip_mm", real("millimetres"), measures.max_foot_slip * kMillimetres,
+                 "The farthest that a planted foot moved"),
+          output("min_stability_margin_mm", real("millimetres"), measures.min_margin * kMillimetres,
+                 "The least by which the centre of mass was inside the support polygon"),
+          output("max_joint_speed_share", real(), measures.max_joint_speed_share,
+                 "The highest speed of any joint, as a fraction of its limit"),
+          output("speed_reduced", boolean(), walk.speed_share < 1,
+                 "Whether it was slower than asked"),
+          field("speed_share", real(), walk.speed_share,
+                "The least fraction of the commanded speeds that it kept up"),
+          field("posture_share", real(), walk.posture_share,
+                "The same for the change of height and tilt"),
+          output("body", record<Transformd>(), last.body, "Where it ended, with z up"),
+          output("bytes", size(), report.saved ? std::optional(report.saved->bytes) : std::nullopt,
+                 "The output's size, if there is one"),
+          output("raw_bytes", size(), if_compressed(stored.raw_bytes),
+                 "For an archive: the size before compression"),
+          output("error_mm", real("millimetres"), if_compressed(stored.error_bound * kMillimetres),
+                 "For an archive: its bound"),
+          output("max_error_mm", real("millimetres"),
+                 if_compressed(stored.max_error * kMillimetres), "For an archive: its worst error"),
+          notes_field(report.notes),
+      }};
+}
+
+Result<WalkReport> run(const WalkJob& job, const JobContext& outer) {
+  WalkReport report;
+  const JobContext context = outer.keeping(report.notes);
+  if (job.output) {
+    const std::array inputs{job.robot.name, job.gait, job.commands.value_or("")};
+    if (const auto free = check_output(*context.files, *job.output, inputs); !free)
+      return failure(free.error());
+  }
+  const Result<OpenedRobot> opened = open_standing(job.robot, context);
+  if (!opened) return failure(opened.error());
+  const Robot& robot = opened->robot;
+  const Result<Gait> gait = open_gait(*opened, job.gait, *context.files);
+  if (!gait) return failure(gait.error());
+  const Result<std::vector<WalkCue>> cues = cues_of(job, *opened, *context.files);
+  if (!cues) return failure(cues.error());
+  Result<Walker> walker = Walker::create(robot, *gait, job.walker);
+  if (!walker) return failure(walker.error().at(job.robot.name));
+
+  report.gait = gait->name;
+  report.is_static = walker->is_static();
+  Result<WalkRecording> recording = record_walk(*walker, *cues, job.seconds, job.rate);
+  if (!recording) return failure(recording.error());
+  report.recording = std::move(*recording);
+  report.measures = measure_walk(robot, report.recording.frames);
+  if (job.output) {
+    const Result<SavedFrames> saved =
+        save_frames(robot, report.recording.frames, gait->name, *job.output, job.error, context);
+    if (!saved) return failure(saved.error());
+    report.saved = *saved;
+  }
+  note_limits(robot, report, context.note);
+  return report;
+}
+
+}  // namespace tarsus

@@ -1,1 +1,0 @@
-target_sources(tarsus_pipeline PRIVATE servos.cpp)

@@ -1,1 +1,0 @@
-target_sources(tarsus_pipeline PRIVATE drawing.cpp track.cpp)

@@ -1,0 +1,141 @@
+#include "tarsus/teleop/drive.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "teleop/pilot.hpp"
+
+namespace tarsus {
+namespace {
+
+/// For the feet to land and the body to sink, however slow the servos.
+constexpr double kLongestHalt = 60;
+/// In one frame. A sender that floods must not hold up the servos.
+constexpr int kMostReads = 16;
+
+std::unique_ptr<detail::Pilot> pilot_for(Controls controls, const detail::PilotSetup& setup) {
+  if (controls == Controls::kKeys) return detail::make_key_pilot(setup);
+  if (controls == Controls::kGamepad) return detail::make_gamepad_pilot(setup);
+  return detail::make_line_pilot(setup);
+}
+
+/// The standing orders, whose speeds lapse when input stops.
+class Helm {
+ public:
+  Helm(std::unique_ptr<detail::Pilot> pilot, std::optional<double> timeout, ControlInput& input,
+       ServoClock& clock)
+      : pilot_(std::move(pilot)),
+        timeout_(timeout.value_or(pilot_->usual_timeout())),
+        input_(&input),
+        clock_(&clock) {}
+
+  void listen() {
+    // Before reading, so that a late word does not revive speeds that it does not name.
+    const WalkCommand& command = orders.command;
+    const bool moving = command.forward != 0 || command.sideways != 0 || command.turn != 0;
+    if (moving && clock_->now() - last_heard_ > timeout_) {
+      orders.halt();
+      timed_out = true;
+      ++timeouts;
+    }
+    std::array<std::byte, 4096> bytes;
+    for (int i = 0; i < kMostReads && !orders.quit; ++i) {
+      const std::optional<std::size_t> count = input_->read(bytes);
+      if (count == 0U) break;
+      orders.quit = !count;
+      take(std::span(bytes).first(count.value_or(0)));
+    }
+    if (orders.quit) orders.halt();
+  }
+
+  void give_up(Error cause) {
+    fault = std::move(cause);
+    orders.quit = true;
+    orders.halt();
+  }
+
+  detail::DriveOrders orders;
+  std::optional<Error> fault;
+  bool timed_out = false;
+  std::size_t timeouts = 0;
+
+ private:
+  void take(Bytes bytes) {
+    for (const std::byte byte : bytes) {
+      const Result<bool> heard = pilot_->take(std::to_integer<unsigned char>(byte), orders);
+      if (!heard) {
+        give_up(heard.error());
+      } else if (*heard) {
+        last_heard_ = clock_->now();
+        timed_out = false;
+      }
+      if (orders.quit) return;
+    }
+  }
+
+  std::unique_ptr<detail::Pilot> pilot_;
+  double timeout_;
+  ControlInput* input_;
+  ServoClock* clock_;
+  double last_heard_ = 0;
+};
+
+Result<Walker> seated_walker(const Robot& robot, std::span<const Gait> gaits, const ServoRig& rig,
+                             const DriveOptions& options) {
+  if (gaits.empty()) return failure(ErrorCode::kInvalidArgument, "driving needs a gait");
+  if (options.timeout && !(*options.timeout > 0 && std::isfinite(*options.timeout))) {
+    return failure(ErrorCode::kInvalidArgument, "the timeout must be more than 0");
+  }
+  const Result<Robot> limited = limited_by(robot, rig.calibration());
+  if (!limited) return failure(limited.error());
+  WalkerOptions walker = options.walker;
+  walker.start_seated = true;
+  return Walker::create(*limited, gaits.front(), std::move(walker));
+}
+
+}  // namespace
+
+Result<Driven> drive(const Robot& robot, std::span<const Gait> gaits, ServoRig& rig,
+                     ControlInput& input, ServoClock& clock, const DriveOptions& options,
+                     StopRequest stop) {
+  if (!robot.stance()) return failure(robot.stance().error());
+  Result<Walker> walker = seated_walker(robot, gaits, rig, options);
+  if (!walker) return failure(walker.error());
+  const detail::PilotSetup setup{gaits, options.speed, options.turn, robot.stance()->height};
+  Helm helm(pilot_for(options.controls, setup), options.timeout, input, clock);
+
+  // Listening from the start keeps old input from being taken for new.
+  const auto stopped = [&] {
+    helm.listen();
+    return stop && stop();
+  };
+  const Result<bool> ramped =
+      rig.ramp_to(walker->state().angles, [&] { return stopped() || helm.fault.has_value(); });
+  if (!ramped) return failure(ramped.error());
+
+  Driven driven;
+  std::size_t gait = 0;
+  for (double halting = 0; *ramped && !driven.finished && !stopped();) {
+    detail::DriveOrders& orders = helm.orders;
+    if (orders.gait != gait && !orders.quit) {
+      const Result<void> changed = walker->set_gait(gaits[orders.gait]);
+      if (changed) gait = orders.gait;
+      if (!changed) helm.give_up(changed.error());
+    }
+    if (orders.quit) {
+      orders.command.sit = orders.command.sit || options.sit_at_end || walker->state().seated;
+      halting += rig.period();
+    }
+    const WalkState& state = walker->tick(orders.command, rig.period());
+    if (const auto sent = rig.send(state.angles); !sent) return failure(sent.error());
+    if (options.show) options.show({orders.command, state, gaits[gait].name, helm.timed_out});
+    driven.finished = orders.quit && state.at_rest && rig.arrived();
+    if (halting > kLongestHalt) break;
+  }
+  if (helm.fault) return failure(*helm.fault);
+  driven.distance = walker->state().distance;
+  driven.timeouts = helm.timeouts;
+  return driven;
+}
+
+}  // namespace tarsus

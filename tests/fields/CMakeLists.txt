@@ -1,0 +1,1 @@
+tarsus_add_test(fields_test SOURCES fields_test.cpp USES text)

@@ -1,0 +1,116 @@
+// Jobs over bytes: what they do in memory is what they do on the disk.
+
+#include <gmock/gmock.h>
+
+#include "bake/scenes.hpp"
+#include "formats/files.hpp"
+#include "formats/samples.hpp"
+#include "pipeline/on_disk.hpp"
+#include "tarsus/pipeline/recipe.hpp"
+#include "tarsus/text/json.hpp"
+
+namespace tarsus::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+class Jobs : public testing::Test {
+ protected:
+  void put(const std::string& name, std::string_view text) {
+    ASSERT_TRUE(files.write(name, std::as_bytes(std::span(text))));
+  }
+
+  std::string text_of(const std::string& name) const {
+    const std::vector<std::byte> bytes = files.read(name).value();
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  }
+
+  Result<Value> build(std::string_view toml) {
+    return read_recipe(std::as_bytes(std::span(toml)), "project/r.toml")
+        .and_then([&](const Recipe& recipe) {
+          return std::visit(
+              [&](const auto& job) {
+                return run(job, context).map([](auto report) {
+                  return to_value(std::move(report), Spelling::kSnake);
+                });
+              },
+              recipe);
+        });
+  }
+
+  MemoryFiles files;
+  JobContext context{&files, desktop().formats};
+};
+
+TEST_F(Jobs, AFolderInMemoryCompressesToTheBytesOfOneOnTheDisk) {
+  const ScratchFolder folder;
+  for (const char* name : {"takes/a.bvh", "takes/more/b.bvh", "takes/.hidden/c.bvh"}) {
+    put(name, kLegBvh);
+    folder.write(name, kLegBvh);
+  }
+  ASSERT_TRUE(compress_files({{folder.path("takes")}, folder.path("out.tarsus")}));
+  EXPECT_EQ(run(CompressJob{{"takes"}, "out/takes.tarsus"}, context).value().clips.size(), 2);
+  EXPECT_EQ(text_of("out/takes.tarsus"), contents_of(folder.path("out.tarsus")));
+}
+
+TEST_F(Jobs, AProductKnowsOnlyTheFormatsThatItLists) {
+  put("leg.bvh", kLegBvh);
+  const std::array only_gltf{&kGltfFormat};
+  context.formats = only_gltf;
+  EXPECT_THAT(message_of(run(ConvertJob{{"leg.bvh"}, "a.glb"}, context)),
+              HasSubstr("does not begin as glTF or a Tarsus archive does"));
+  EXPECT_THAT(message_of(run(WalkJob{{"hexapod"}, 1, "a.bvh"}, context)),
+              HasSubstr("end the name in .tarsus, .csv, .glb or .gltf"));
+}
+
+TEST_F(Jobs, NoneReplacesAnInput) {
+  put("leg.bvh", kLegBvh);
+  put("map.glb", "pairs = [['Hips', 'Hips']]");
+  put("tour.csv", R"({"time": 0, "speed": 0.1})");
+  const auto refused = HasSubstr("the output is one of the inputs");
+  EXPECT_THAT(message_of(run(CompressJob{{"leg.bvh"}, "./leg.bvh"}, context)), refused);
+  EXPECT_THAT(message_of(run(ConvertJob{{"leg.bvh"}, "{clip}.bvh"}, context)), refused);
+  EXPECT_THAT(
+      message_of(run(RetargetJob{"leg.bvh", "leg.bvh", "map.glb", {}, {}, {.map_file = "map.glb"}},
+                     context)),
+      refused);
+  EXPECT_THAT(
+      message_of(run(
+          WalkJob{.robot = {"hexapod"}, .seconds = 1, .output = "tour.csv", .commands = "tour.csv"},
+          context)),
+      refused);
+  EXPECT_EQ(text_of("leg.bvh"), kLegBvh);
+}
+
+TEST_F(Jobs, ARecipeRunsAnyJobWithItsOptions) {
+  put("project/leg.bvh", kLegBvh);
+  const Value walk =
+      build("job = 'walk'\nrobot = 'hexapod'\nseconds = 2\nrate = 10\noutput = 'w.csv'").value();
+  EXPECT_EQ(walk["frames"].integer, 21);
+  EXPECT_EQ(walk["bytes"].integer, std::ssize(text_of("project/w.csv")));
+
+  const Value packed =
+      build("inputs = 'leg.bvh'\noutput = 'a.tarsus'\nclip_errors.leg = '2mm'").value();
+  EXPECT_EQ(packed["clips"].children.at(0)["error_bound"].number, 0.002);
+  EXPECT_THAT(message_of(build("job = 'run'")), HasSubstr("r.toml:1: 'job' must be compress, "));
+}
+
+TEST_F(Jobs, NamesThatAreNotUtf8StayApartInGltf) {
+  put("leg.bvh", replaced(replaced(std::string(kLegBvh), "Hips", "\x8D\x98"), "Knee", "\x95\x47"));
+  EXPECT_THAT(run(ConvertJob{{"leg.bvh"}, "a.glb"}, context).value().notes,
+              Contains(HasSubstr("not UTF-8")));
+  const Scene scene = open_asset("a.glb", {}, context).and_then(source_of).value().scene;
+  EXPECT_EQ(scene.joints[0].name, "\\x8d\\x98");
+  EXPECT_EQ(scene.joints[1].name, "\\x95G");
+}
+
+TEST(Json, TextComesBackAsItWent) {
+  const std::string text = R"({"a":[1,-2.5,true,null,{"\u00e9":"\"\n"}],"b":{},"c":[[]]})";
+  EXPECT_EQ(json_text(parse_json(text).value()), text);
+  EXPECT_THAT(message_of(parse_json("{\"a\" 1}")), HasSubstr("from column 6"));
+  EXPECT_THAT(message_of(parse_json(std::string(100000, '['))), HasSubstr("nests too deeply"));
+}
+
+}  // namespace
+}  // namespace tarsus::test

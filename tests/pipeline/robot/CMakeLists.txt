@@ -1,5 +1,0 @@
-set(sources clip_test.cpp toml_test.cpp)
-if(TARSUS_WITH_URDF)
-  list(APPEND sources real_robots_test.cpp urdf_test.cpp)
-endif()
-tarsus_add_test(robot_files_test SOURCES ${sources} USES pipeline)

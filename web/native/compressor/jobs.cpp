@@ -1,0 +1,88 @@
+// The browser's product: its formats, and the jobs on files in memory.
+
+#include <array>
+
+#include "product.hpp"
+#include "tarsus/core/paths.hpp"
+#include "tarsus/formats/bvh.hpp"
+#include "tarsus/formats/gltf.hpp"
+#include "tarsus/jobs/compress.hpp"
+#include "tarsus/jobs/convert.hpp"
+#include "tarsus/jobs/retarget.hpp"
+
+namespace tarsus::web {
+
+TARSUS_IMPORT(void, progress, (double fraction));
+
+namespace {
+
+struct Names {
+  std::vector<std::string> names;
+};
+
+Fields fields_of(Names& list) {
+  return {"Names",
+          "Some files",
+          {field("names", types::names(), list.names, "Their names").required()}};
+}
+
+template <class Job>
+auto run_sent(Sent<Job>* job, Files& files) {
+  return reply(receive(job).and_then([&](const Job& given) { return run(given, browser(files)); }));
+}
+
+}  // namespace
+
+Fields fields_of(FileSet& set) {
+  return {"FileSet",
+          "Named bytes",
+          {field("files", types::map(types::data<std::byte>(Value::Element::kUint8)), set.files,
+                 "Each under its name")
+               .required()}};
+}
+
+MemoryFiles files_of(FileSet set, const std::string& folder) {
+  MemoryFiles files;
+  for (auto& [name, bytes] : set.files) files.put(joined(folder, name), std::move(bytes));
+  return files;
+}
+
+JobContext browser(Files& files) {
+  static constexpr std::array kFormats{&kGltfFormat, &kBvhFormat};
+  return {.files = &files, .formats = kFormats, .on_progress = [](double fraction) {
+            progress(fraction);
+          }};
+}
+
+TARSUS_EXPORT(Held<MemoryFiles>*, files_create, (Sent<FileSet> * files)) {
+  return hold(receive(files).map([](FileSet given) { return files_of(std::move(given)); }));
+}
+
+TARSUS_EXPORT(Reply<FileSet>*, files_read, (const Held<MemoryFiles>* files, Sent<Names>* names)) {
+  return reply(receive(names).and_then([&](const Names& given) -> Result<FileSet> {
+    FileSet set;
+    for (const std::string& name : given.names) {
+      Result<std::vector<std::byte>> bytes = files->value.read(name);
+      if (!bytes) return failure(bytes.error());
+      set.files[name] = std::move(*bytes);
+    }
+    return set;
+  }));
+}
+
+TARSUS_EXPORT(Reply<CompressReport>*, run_compress,
+              (Held<MemoryFiles> * files, Sent<CompressJob>* job)) {
+  return run_sent(job, files->value);
+}
+
+TARSUS_EXPORT(Reply<ConvertReport>*, run_convert,
+              (Held<MemoryFiles> * files, Sent<ConvertJob>* job)) {
+  return run_sent(job, files->value);
+}
+
+TARSUS_EXPORT(Reply<RetargetReport>*, run_retarget,
+              (Held<MemoryFiles> * files, Sent<RetargetJob>* job)) {
+  return run_sent(job, files->value);
+}
+
+}  // namespace tarsus::web

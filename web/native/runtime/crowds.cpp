@@ -1,0 +1,157 @@
+// Crowds, with their figures and their palettes.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "bridge.hpp"
+#include "host.hpp"
+#include "tarsus/play/crowd.hpp"
+
+namespace tarsus::web {
+namespace {
+
+/// Around the vertices that one entry of a skin moves, in the mesh's space.
+struct Extent {
+  Vec3 middle;
+  Vec3 half;
+};
+
+struct CrowdRoom {
+  Graph graph;
+  Crowd crowd;
+  std::vector<Extent> extents;
+  std::vector<GraphState> figures;
+  std::vector<Mat3x4> palettes;
+  std::array<Vec3, 2> bounds;
+};
+
+struct Level : CrowdLevel {};
+
+Fields fields_of(Level& level) {
+  using namespace types;
+  const auto interval = converted<std::uint32_t>(
+      size(), [](std::size_t updates) { return static_cast<std::uint32_t>(updates); },
+      std::identity());
+  return {
+      "CrowdLevel",
+      "A level of detail: how characters are posed from some distance on",
+      {
+          field("distance", real("metres"), level.distance, "From the viewer").required(),
+          field("interval", interval, level.interval, "Updates from one new pose to the next"),
+          field("resting", names(), level.resting, "Joints that stay at rest with all below them"),
+      }};
+}
+
+struct Entry {
+  int joint = -1;
+  std::vector<double> inverse_bind;
+  Vec3d middle;
+  Vec3d half{-1, -1, -1};
+};
+
+Fields fields_of(Entry& entry) {
+  using namespace types;
+  return {
+      "PaletteEntry",
+      "One matrix of a palette",
+      {
+          field("joint", integer(), entry.joint, "-1 for model space").required(),
+          field("inverse_bind", several(real(), 16), entry.inverse_bind, "Column-major").required(),
+          field("middle", triple(real()), entry.middle,
+                "Of the box around the vertices that it moves"),
+          field("half", triple(real()), entry.half, "Half the size of that box"),
+      }};
+}
+
+struct CrowdPlan {
+  std::vector<Level> levels;
+  std::vector<Entry> skin;
+};
+
+Fields fields_of(CrowdPlan& plan) {
+  return {"CrowdPlan",
+          "How a crowd is posed",
+          {
+              field("levels", types::records<Level>(), plan.levels, "In order of distance"),
+              field("skin", types::records<Entry>(), plan.skin, "The palette"),
+          }};
+}
+
+Result<CrowdRoom> make_room(const Graph& graph, std::size_t capacity, const CrowdPlan& plan) {
+  const std::vector<CrowdLevel> levels(plan.levels.begin(), plan.levels.end());
+  Skin skin;
+  std::vector<Extent> extents;
+  for (const Entry& entry : plan.skin) {
+    skin.joints.push_back(entry.joint);
+    std::ranges::transform(entry.inverse_bind, skin.inverse_binds.emplace_back().m.begin(),
+                           [](double number) { return static_cast<float>(number); });
+    extents.push_back({cast<float>(entry.middle), cast<float>(entry.half)});
+  }
+  Result<Crowd> crowd =
+      skin.joints.empty() ? Crowd::create(graph, levels) : Crowd::create(graph, skin, levels);
+  return std::move(crowd).map([&](Crowd made) {
+    std::vector<Mat3x4> palettes(capacity * made.palette_size());
+    return CrowdRoom{graph, std::move(made), extents, std::vector<GraphState>(capacity),
+                     std::move(palettes)};
+  });
+}
+
+}  // namespace
+
+TARSUS_EXPORT(Held<CrowdRoom>*, crowd_create,
+              (const Held<Graph>* graph, std::size_t capacity, Sent<CrowdPlan>* plan)) {
+  return hold(receive(plan).and_then(
+      [&](const CrowdPlan& given) { return make_room(graph->value, capacity, given); }));
+}
+
+TARSUS_EXPORT(std::size_t, crowd_palette_size, (const Held<CrowdRoom>* crowd)) {
+  return crowd->value.crowd.palette_size();
+}
+
+TARSUS_EXPORT(GraphState*, crowd_state, (Held<CrowdRoom> * crowd, std::size_t figure)) {
+  return &crowd->value.figures[figure];
+}
+
+TARSUS_EXPORT(Mat3x4*, crowd_palettes, (Held<CrowdRoom> * crowd)) {
+  return crowd->value.palettes.data();
+}
+
+TARSUS_EXPORT(void, crowd_start, (Held<CrowdRoom> * crowd, std::size_t figure)) {
+  crowd->value.figures[figure] = crowd->value.graph.start();
+}
+
+TARSUS_EXPORT(void, crowd_update,
+              (Held<CrowdRoom> * crowd, std::size_t count, double seconds, double x, double y,
+               double z, bool has_listener)) {
+  CrowdRoom& room = crowd->value;
+  const auto tell = [](std::size_t figure, const Event& event) {
+    event_fired(figure, event.name.data(), event.name.size());
+  };
+  CrowdFrame frame{seconds, {x, y, z}};
+  if (has_listener) frame.on_event = tell;
+  room.crowd.update(std::span(room.figures).first(count), frame,
+                    std::span(room.palettes).first(count * room.crowd.palette_size()));
+}
+
+/// A skinned vertex is a mean of points that lie in its joints' boxes, so it is in a box around
+/// all.
+TARSUS_EXPORT(const Vec3*, crowd_bounds, (Held<CrowdRoom> * crowd, std::size_t figure)) {
+  CrowdRoom& room = crowd->value;
+  constexpr float kFar = std::numeric_limits<float>::infinity();
+  auto& [low, high] = room.bounds = {Vec3{kFar, kFar, kFar}, Vec3{-kFar, -kFar, -kFar}};
+  const Mat3x4* matrix = &room.palettes[figure * room.crowd.palette_size()];
+  for (const auto& [middle, half] : room.extents) {
+    for (std::size_t axis = 0; axis < 3 && half.x >= 0; ++axis) {
+      const Vec3 row{(*matrix)(axis, 0), (*matrix)(axis, 1), (*matrix)(axis, 2)};
+      const float centre = dot(row, middle) + (*matrix)(axis, 3);
+      const float reach = dot(Vec3{std::abs(row.x), std::abs(row.y), std::abs(row.z)}, half);
+      low[axis] = std::min(low[axis], centre - reach);
+      high[axis] = std::max(high[axis], centre + reach);
+    }
+    ++matrix;
+  }
+  return room.bounds.data();
+}
+
+}  // namespace tarsus::web
