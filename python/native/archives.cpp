@@ -45,8 +45,10 @@ void bind_archives(nb::module_& module) {
       .def("times", stored_times)
       .def("sample", sample_archive, WithoutGil())
       .def("decompress", decompress, WithoutGil());
-  module.def("is_named_as_source",
-             [](const std::string& path) { return detail::has_source_extension(to_path(path)); });
+  module.def("is_named_as_source", [](const std::string& path) {
+    const Format* const format = format_by_ending(path, desktop().formats);
+    return format != nullptr && format->is_source;
+  });
   module.def("archive_in", archive_in);
   module.def("compress", compressed);
 }
