@@ -10,6 +10,7 @@
 #include "anim/clip_data.hpp"
 #include "anim/pose_layout.hpp"
 #include "tarsus/anim/blend.hpp"
+#include "tarsus/anim/mirror.hpp"
 #include "tarsus/anim/sample.hpp"
 #include "tarsus/anim/skinning.hpp"
 #include "tarsus/core/matrix.hpp"
@@ -37,6 +38,7 @@ struct MirrorData {
   /// For each pair, where its two joints' first components lie among the floats of a pose.
   std::vector<std::array<std::uint32_t, 2>> swaps;
   std::vector<std::uint16_t> partners;
+  std::vector<Mirror::Reflection> reflections;
   Vec3 normal;
   float offset = 0;
   float asymmetry = 0;

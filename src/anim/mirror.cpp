@@ -242,23 +242,26 @@ Mat3d reorder_scales(const Symmetry& body, std::size_t from, std::size_t to, Vec
   return reorder;
 }
 
-void write_mirror_lane(const Symmetry& body, std::size_t from, Vec3d normal, MirrorBlock& block,
-                       std::size_t lane) {
+Mirror::Reflection reflection_of(const Symmetry& body, std::size_t from, Vec3d normal) {
   const std::size_t to = body.partners[from];
   const Mat4d carry = across_plane(body.parent_frame(from), body.parent_frame(to), normal);
   const Quatd before = rotation_of(carry);
   const Quatd after = conjugate(before * body.local[from].rotation) * body.local[to].rotation;
   const Vec3d shift = body.local[to].translation - carry.linear() * body.local[from].translation;
+  return {carry.linear(), shift, before, after, reorder_scales(body, from, to, normal)};
+}
 
+void write_mirror_lane(const Mirror::Reflection& reflection, MirrorBlock& block, std::size_t lane) {
+  const auto& [carry, shift, before, after, reorder] = reflection;
   const auto write = [&](std::size_t row, const auto& values) {
     for (const double value : values)
       block.values[row++ * kLanes + lane] = static_cast<float>(value);
   };
   write(MirrorBlock::kBefore, std::array{before.x, before.y, before.z, before.w});
   write(MirrorBlock::kAfter, std::array{after.x, after.y, after.z, after.w});
-  write(MirrorBlock::kCarry, carry.linear().m);
+  write(MirrorBlock::kCarry, carry.m);
   write(MirrorBlock::kShift, std::array{shift.x, shift.y, shift.z});
-  write(MirrorBlock::kReorder, reorder_scales(body, from, to, normal).m);
+  write(MirrorBlock::kReorder, reorder.m);
 }
 
 /// Lanes past the last joint keep the identity.
@@ -303,11 +306,14 @@ Result<Mirror> Mirror::create(const Skeleton& skeleton, const MirrorOptions& opt
   data->offset = static_cast<float>(offset_along(body, normal));
   data->asymmetry = static_cast<float>(asymmetry_about(body, normal));
 
+  for (std::size_t joint = 0; joint < skeleton.joint_count(); ++joint)
+    data->reflections.push_back(reflection_of(body, joint, normal));
+
   const detail::SkeletonData& layout = Access::data(skeleton);
   data->blocks = std::vector(layout.rest.size(), idle_mirror_block());
   for (std::size_t slot = 0; slot < layout.joints.size(); ++slot) {
     const std::size_t joint = layout.joint_of_slot[slot];
-    write_mirror_lane(body, joint, normal, data->blocks[slot / kLanes], slot % kLanes);
+    write_mirror_lane(data->reflections[joint], data->blocks[slot / kLanes], slot % kLanes);
     const std::size_t other = layout.slot_of_joint[data->partners[joint]];
     if (slot < other) data->swaps.push_back({place_in_pose(slot), place_in_pose(other)});
   }
@@ -317,6 +323,10 @@ Result<Mirror> Mirror::create(const Skeleton& skeleton, const MirrorOptions& opt
 Mirror::Mirror(std::shared_ptr<const MirrorData> data) noexcept : data_(std::move(data)) {}
 
 std::size_t Mirror::partner(std::size_t joint) const noexcept { return data_->partners[joint]; }
+
+const Mirror::Reflection& Mirror::reflection(std::size_t joint) const noexcept {
+  return data_->reflections[joint];
+}
 
 Vec3 Mirror::normal() const noexcept { return data_->normal; }
 

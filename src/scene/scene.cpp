@@ -35,6 +35,16 @@ std::vector<std::size_t> parents_first(const Scene& scene) {
   return order;
 }
 
+Result<Skeleton> make_skeleton(const Scene& scene) {
+  std::vector<Joint> joints;
+  for (const SourceJoint& source : scene.joints) {
+    Transformd rest = source.rest;
+    rest.rotation = rest.rotation / length(rest.rotation);
+    joints.push_back({source.name, source.parent, cast<float>(rest)});
+  }
+  return Skeleton::create(joints);
+}
+
 void scale_lengths(Scene& scene, double factor) {
   for (SourceJoint& joint : scene.joints) {
     joint.rest.translation *= factor;

@@ -2,6 +2,7 @@
 
 #include "core/random.hpp"
 #include "scenes.hpp"
+#include "tarsus/scene/hierarchy.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -128,6 +129,63 @@ TEST(Edit, ClosingALoopKeepsTheShapeOfACubicBetweenItsFrames) {
     const double t = i / 47.0;
     ASSERT_LT(length(position_of(closed, "hand", t) - Vec3d{0, 4 * t * (1 - t), 0}), 1e-9) << t;
   }
+}
+
+/// A symmetric body off the origin, whose bones' axes point any way, with curves of each kind. Only
+/// the arms' names say their sides.
+Scene body_with_every_curve() {
+  Random random;
+  const std::vector<std::tuple<const char*, int, Vec3d>> places{
+      {"hips", -1, {2, 1, 0}},           {"LeftArm", 0, {2.2, 1.4, 0}},
+      {"RightArm", 0, {1.8, 1.4, 0}},    {"LeftHand", 1, {2.7, 1.4, 0.1}},
+      {"RightHand", 2, {1.3, 1.4, 0.1}}, {"leg1", 0, {2.1, 0.9, 0}},
+      {"leg2", 0, {1.9, 0.9, 0}},        {"foot1", 5, {2.1, 0, 0}},
+      {"foot2", 6, {1.9, 0, 0}}};
+  const std::vector<double> times{0, 0.4, 1};
+  const auto keys = [&](std::size_t count, double low, Interpolation interpolation) {
+    std::vector<double> values(count);
+    for (double& value : values) value = random.between(low, 1);
+    return curve(times, values, interpolation);
+  };
+  Scene scene{.clips = {{.name = "move", .duration = 1, .contacts = {{7, 0.1, 0.3}}}}};
+  std::vector<Transformd> model;
+  for (const auto& [name, parent, place] : places) {
+    const Transformd own{place, random.transform().rotation};
+    scene.joints.push_back({name, parent, parent < 0 ? own : detail::undo(model[parent]) * own});
+    model.push_back(own);
+    const bool is_cubic = model.size() % 2 == 0;
+    scene.clips[0].joints.push_back(
+        {is_cubic ? keys(27, -1, Interpolation::kCubic) : keys(9, -1, Interpolation::kStep),
+         is_cubic ? keys(36, 0.2, Interpolation::kCubic) : keys(12, -1, Interpolation::kLinear)});
+  }
+  return scene;
+}
+
+TEST(Edit, AMirroredClipPutsEachJointAtTheReflectionOfItsPartnerAtEveryTime) {
+  const Scene scene = body_with_every_curve();
+  const Scene mirrored = edited(scene, {.other_clips = ClipChanges{.mirror = true}});
+  const std::vector<int> partners{0, 2, 1, 4, 3, 6, 5, 8, 7};
+  for (int i = 0; i <= 23; ++i) {
+    for (std::size_t joint = 0; joint < partners.size(); ++joint) {
+      const Vec3d p = position_of(scene, scene.joints[partners[joint]].name, i / 23.0);
+      ASSERT_LT(length(position_of(mirrored, scene.joints[joint].name, i / 23.0) -
+                       Vec3d{4 - p.x, p.y, p.z}),
+                1e-5)
+          << joint << " " << i;
+    }
+  }
+  EXPECT_EQ(mirrored.clips[0].contacts[0].joint, 8);
+}
+
+TEST(Edit, ARigWithoutAnUprightPlaneOfSymmetryIsNotMirrored) {
+  const auto refusal = [](Scene scene, Axis up = Axis::kY) {
+    return message_of(apply_edits(scene, {.up = up, .other_clips = ClipChanges{.mirror = true}}));
+  };
+  EXPECT_THAT(refusal(limb_with_every_curve()), HasSubstr("no joints named as left and right"));
+  Scene body = body_with_every_curve();
+  EXPECT_THAT(refusal(body, Axis::kX), HasSubstr("left side is above or below its right"));
+  body.joints[3].rest.translation = body.joints[3].rest.translation * 0.2;
+  EXPECT_THAT(refusal(body), HasSubstr("the two sides of the rest pose differ by"));
 }
 
 TEST(Edit, OneTakeCanBeCutIntoSeveralAndBadNamesAreRefused) {

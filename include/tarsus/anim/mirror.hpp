@@ -9,6 +9,7 @@
 
 #include "tarsus/anim/pose.hpp"
 #include "tarsus/anim/skeleton.hpp"
+#include "tarsus/core/matrix.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/core/vec3.hpp"
 
@@ -35,12 +36,24 @@ struct MirrorOptions {
 /// sides keep their own lengths. Immutable; copies are cheap.
 class Mirror {
  public:
+  /// What a joint's local transform gives its partner: the translation `carry * t + shift`, the
+  /// rotation `before * q * after` and the scale `reorder * s`.
+  struct Reflection {
+    Mat3d carry;
+    Vec3d shift;
+    Quatd before;
+    Quatd after;
+    Mat3d reorder;
+  };
+
   /// Fails on a name that no joint has or that is paired twice, and if it cannot find the plane.
   [[nodiscard]] static Result<Mirror> create(const Skeleton& skeleton,
                                              const MirrorOptions& options = {});
 
   /// The joint itself if it has none. Requires a joint of the skeleton.
   [[nodiscard]] std::size_t partner(std::size_t joint) const noexcept;
+  /// For mirroring curves in place of poses. Requires a joint of the skeleton.
+  [[nodiscard]] const Reflection& reflection(std::size_t joint) const noexcept;
   /// The plane's unit normal in model space.
   [[nodiscard]] Vec3 normal() const noexcept;
   /// The plane is where dot(normal(), point) is this. It runs through the symmetric pose, which in

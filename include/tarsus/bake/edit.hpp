@@ -15,7 +15,8 @@ namespace tarsus {
 /// A coordinate axis.
 enum class Axis : std::uint8_t { kX, kY, kZ };
 
-/// What to do to a clip, in this order. Its last pose is always the pose at its end.
+/// What to do to a clip, in this order, but that it is mirrored first. Its last pose is always the
+/// pose at its end.
 struct ClipChanges {
   /// Seconds into the source; by default its ends. The curves are cut exactly.
   std::optional<double> from;
@@ -29,6 +30,9 @@ struct ClipChanges {
   std::optional<double> rate;
   /// Added to the clip's own, at times in the changed clip.
   std::vector<Event> events;
+  /// Whether left and right are swapped, in the plane of symmetry of the rest pose. Float tracks
+  /// and events stay as they are.
+  bool mirror = false;
 };
 
 /// A clip that is made from one of the scene's. Several may have one source.

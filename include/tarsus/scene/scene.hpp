@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tarsus/anim/marks.hpp"
+#include "tarsus/anim/skeleton.hpp"
 #include "tarsus/core/matrix.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/core/transform.hpp"
@@ -105,6 +106,9 @@ struct Scene {
 
 /// The index of every joint, each after its parent and otherwise in the scene's order.
 [[nodiscard]] std::vector<std::size_t> parents_first(const Scene& scene);
+
+/// The rig as the runtime holds it, in floats.
+[[nodiscard]] Result<Skeleton> make_skeleton(const Scene& scene);
 
 /// Multiplies every length in the scene by `factor`, which must be positive.
 void scale_lengths(Scene& scene, double factor);

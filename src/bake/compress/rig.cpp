@@ -37,16 +37,6 @@ std::vector<Mat4d> judged_matrices(const Scene& scene) {
   return model;
 }
 
-Result<Skeleton> make_skeleton(const Scene& scene) {
-  std::vector<Joint> joints;
-  for (const SourceJoint& source : scene.joints) {
-    Transformd rest = source.rest;
-    rest.rotation = rest.rotation / length(rest.rotation);
-    joints.push_back({source.name, source.parent, cast<float>(rest)});
-  }
-  return Skeleton::create(joints);
-}
-
 using WeightRanges = std::map<std::string_view, Interval>;
 
 WeightRanges ranges_of_tracks(const Scene& scene) {

@@ -96,6 +96,16 @@ Result<void> finish_clip(const Scene& rig, SourceClip& clip, const ClipChanges& 
   return changes.rate ? detail::resample_clip(clip, *changes.rate) : Result<void>();
 }
 
+Result<void> mirror_clips(Scene& scene, const std::vector<const ClipChanges*>& changes) {
+  if (std::ranges::none_of(changes, &ClipChanges::mirror)) return {};
+  const Result<Mirror> mirror = detail::mirror_of(scene);
+  if (!mirror) return failure(mirror.error());
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    if (changes[i]->mirror) detail::mirror_clip(*mirror, scene.clips[i]);
+  }
+  return {};
+}
+
 Result<void> rename_all(Scene& scene, const std::map<std::string, std::string>& renames) {
   std::vector<std::string> known = names_among(scene.joints);
   std::ranges::copy(names_among(scene.clips), std::back_inserter(known));
@@ -137,6 +147,7 @@ Result<void> apply_edits(Scene& scene, const Edits& edits, const LocomotionOptio
     scale_lengths(scene, edits.scale);
     if (auto valid = validate(scene); !valid) return valid;
   }
+  if (auto mirrored = mirror_clips(scene, *changes); !mirrored) return mirrored;
   for (std::size_t i = 0; i < scene.clips.size(); ++i) {
     SourceClip& clip = scene.clips[i];
     const std::string name = clip.name;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "tarsus/anim/mirror.hpp"
 #include "tarsus/scene/scene.hpp"
 
 // The single edits. Each requires a valid scene or clip, and leaves one.
@@ -26,6 +27,11 @@ void cut(SourceClip& clip, double from, double to);
 [[nodiscard]] Curve keyed_at(const Curve& curve, const KeyTimes& times);
 
 [[nodiscard]] Result<void> resample_clip(SourceClip& clip, double rate);
+
+/// The rig's mirror table, with an upright plane. Fails if its rest pose has no such symmetry.
+[[nodiscard]] Result<Mirror> mirror_of(const Scene& scene);
+
+void mirror_clip(const Mirror& mirror, SourceClip& clip);
 
 /// Either or both, as ClipChanges describes them, along the clip's root motion.
 [[nodiscard]] Result<void> change_travel(const Scene& scene, SourceClip& clip, bool loop,
