@@ -409,6 +409,8 @@ class ClipSettings(TypedDict, total=False):
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
         Trim: the time at which to end. In seconds. Default: the clip's end.
+    mirror
+        Swap left and right. Default: false.
     loop
         Make each clip end as it begins, but for its travel. Default: false.
     in_place
@@ -433,6 +435,7 @@ class ClipSettings(TypedDict, total=False):
     start: float | str | None
     to: float | str | None
     end: float | str | None
+    mirror: bool | None
     loop: bool | None
     in_place: bool | None
     resample: float | str | None
@@ -509,6 +512,8 @@ class CompressJob(TypedDict, total=False):
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
         Trim: the time at which to end. In seconds. Default: the clip's end.
+    mirror
+        Swap left and right. Default: false.
     loop
         Make each clip end as it begins, but for its travel. Default: false.
     in_place
@@ -562,6 +567,7 @@ class CompressJob(TypedDict, total=False):
     start: float | str | None
     to: float | str | None
     end: float | str | None
+    mirror: bool | None
     loop: bool | None
     in_place: bool | None
     resample: float | str | None
@@ -588,6 +594,8 @@ class ClipEdit(TypedDict, total=False):
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
         Trim: the time at which to end. In seconds. Default: the clip's end.
+    mirror
+        Swap left and right. Default: false.
     loop
         Make each clip end as it begins, but for its travel. Default: false.
     in_place
@@ -602,6 +610,7 @@ class ClipEdit(TypedDict, total=False):
     start: float | str | None
     to: float | str | None
     end: float | str | None
+    mirror: bool | None
     loop: bool | None
     in_place: bool | None
     resample: float | str | None
@@ -643,6 +652,8 @@ class ConvertJob(TypedDict, total=False):
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
         Trim: the time at which to end. In seconds. Default: the clip's end.
+    mirror
+        Swap left and right. Default: false.
     loop
         Make each clip end as it begins, but for its travel. Default: false.
     in_place
@@ -691,6 +702,7 @@ class ConvertJob(TypedDict, total=False):
     start: float | str | None
     to: float | str | None
     end: float | str | None
+    mirror: bool | None
     loop: bool | None
     in_place: bool | None
     resample: float | str | None
@@ -952,6 +964,8 @@ class EditOptions(TypedDict, total=False):
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
         Trim: the time at which to end. In seconds. Default: the clip's end.
+    mirror
+        Swap left and right. Default: false.
     loop
         Make each clip end as it begins, but for its travel. Default: false.
     in_place
@@ -985,6 +999,7 @@ class EditOptions(TypedDict, total=False):
     start: float | str | None
     to: float | str | None
     end: float | str | None
+    mirror: bool | None
     loop: bool | None
     in_place: bool | None
     resample: float | str | None
@@ -1065,6 +1080,8 @@ class CompressOptions(TypedDict, total=False):
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
         Trim: the time at which to end. In seconds. Default: the clip's end.
+    mirror
+        Swap left and right. Default: false.
     loop
         Make each clip end as it begins, but for its travel. Default: false.
     in_place
@@ -1111,6 +1128,7 @@ class CompressOptions(TypedDict, total=False):
     start: float | str | None
     to: float | str | None
     end: float | str | None
+    mirror: bool | None
     loop: bool | None
     in_place: bool | None
     resample: float | str | None

@@ -31,6 +31,7 @@ Fields change_fields(ClipChanges& changes) {
                     "Trim: the time at which to end")
                   .also_named("end")
                   .by_default("the clip's end"),
+              field("mirror", boolean(), changes.mirror, "Swap left and right"),
               field("loop", boolean(), changes.loop,
                     "Make each clip end as it begins, but for its travel"),
               field("in_place", boolean(), changes.in_place,

@@ -113,6 +113,8 @@ export interface ClipSettings {
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
+  /** Swap left and right. Default: false. */
+  mirror?: boolean | undefined;
   /** Make each clip end as it begins, but for its travel. Default: false. */
   loop?: boolean | undefined;
   /** Strip the root motion; the hips keep their sway. Default: false. */
@@ -214,6 +216,8 @@ export interface CompressJob {
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
+  /** Swap left and right. Default: false. */
+  mirror?: boolean | undefined;
   /** Make each clip end as it begins, but for its travel. Default: false. */
   loop?: boolean | undefined;
   /** Strip the root motion; the hips keep their sway. Default: false. */
@@ -278,6 +282,8 @@ export interface ClipEdit {
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
+  /** Swap left and right. Default: false. */
+  mirror?: boolean | undefined;
   /** Make each clip end as it begins, but for its travel. Default: false. */
   loop?: boolean | undefined;
   /** Strip the root motion; the hips keep their sway. Default: false. */
@@ -329,6 +335,8 @@ export interface ConvertJob {
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
+  /** Swap left and right. Default: false. */
+  mirror?: boolean | undefined;
   /** Make each clip end as it begins, but for its travel. Default: false. */
   loop?: boolean | undefined;
   /** Strip the root motion; the hips keep their sway. Default: false. */
@@ -568,6 +576,8 @@ export interface CompressOptions {
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
+  /** Swap left and right. Default: false. */
+  mirror?: boolean | undefined;
   /** Make each clip end as it begins, but for its travel. Default: false. */
   loop?: boolean | undefined;
   /** Strip the root motion; the hips keep their sway. Default: false. */
@@ -602,6 +612,8 @@ export interface EditOptions {
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
+  /** Swap left and right. Default: false. */
+  mirror?: boolean | undefined;
   /** Make each clip end as it begins, but for its travel. Default: false. */
   loop?: boolean | undefined;
   /** Strip the root motion; the hips keep their sway. Default: false. */
