@@ -13,14 +13,14 @@ from ._errors import TarsusError
 
 
 class Event(NamedTuple):
-    """A named instant of a clip."""
+    """An animation event: a named instant of a clip."""
 
     time: float
     name: str
 
 
 class Contact(NamedTuple):
-    """A while in which the joint of this index rests on the ground."""
+    """A foot contact: an interval in which the joint of this index rests on the ground."""
 
     joint: int
     begin: float

@@ -15,7 +15,7 @@ from ._robot import Robot
 
 
 class Servos:
-    """Whatever it is asked, what it sends is within each servo's limits and its top speed.
+    """A servo driver. What it sends is always within each servo's limits and its top speed.
 
     `calibration` is by default the robot's name, ending in .servos.toml; without that file,
     `protocol` picks nominal values, which need `uncalibrated`. Opening sends nothing. Closing, an

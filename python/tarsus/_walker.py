@@ -11,7 +11,7 @@ from ._robot import Robot
 
 @takes(WalkerSettings)
 class Walker:
-    """Walks a robot from the origin, by commands that may change by any amount at any tick.
+    """A gait controller. It walks a robot from the origin, by commands that may jump at any tick.
 
     Planted feet stay put, no joint passes its limits or its top speed, and a static gait keeps its
     balance. `ground` gives the height at x and y, or NaN where the robot must not step.

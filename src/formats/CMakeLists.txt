@@ -35,7 +35,7 @@ tarsus_add_module(bvh_format
 
 tarsus_add_module(gltf_format
   SOURCES
-    base64.cpp linked_file.cpp pictures.cpp
+    base64.cpp linked_file.cpp textures.cpp
     gltf/accessor.cpp gltf/appearance.cpp gltf/clips.cpp gltf/document.cpp gltf/glb.cpp
     gltf/meshes.cpp gltf/pass_through.cpp gltf/primitive.cpp gltf/read.cpp gltf/rig.cpp
     gltf/screen.cpp gltf/sizes.cpp gltf/skins.cpp
@@ -90,7 +90,7 @@ if(stb_LIBRARY)
   target_link_libraries(headers_stb INTERFACE "${stb_LIBRARY}")
   # Textures are often TGA or BMP, which glTF forbids.
   target_sources(tarsus_gltf_format PRIVATE transcode.cpp)
-  target_compile_definitions(tarsus_gltf_format PRIVATE TARSUS_TRANSCODES_PICTURES)
+  target_compile_definitions(tarsus_gltf_format PRIVATE TARSUS_TRANSCODES_TEXTURES)
   target_link_libraries(tarsus_gltf_format PRIVATE tarsus::image_format headers_stb)
 else()
   set_source_files_properties(image/image.cpp PROPERTIES

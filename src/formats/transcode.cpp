@@ -3,7 +3,7 @@
 #include <span>
 
 #include "formats/isolated.hpp"
-#include "formats/pictures.hpp"
+#include "formats/textures.hpp"
 #include "tarsus/formats/image.hpp"
 
 namespace tarsus::detail {

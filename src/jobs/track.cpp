@@ -28,8 +28,8 @@ void draw_stroke(ImagePoint from, ImagePoint to, double radius, const Ink& ink, 
   for (int y = within(std::min(from.y, to.y) - reach, image.height); y <= bottom; ++y) {
     for (int x = left; x <= right; ++x) {
       const ImagePoint offset = ImagePoint{x + 0.5, y + 0.5} - from;
-      const double share = (offset.x * along.x + offset.y * along.y) / std::max(squared, 1e-9);
-      const ImagePoint apart = offset - along * std::clamp(share, 0.0, 1.0);
+      const double fraction = (offset.x * along.x + offset.y * along.y) / std::max(squared, 1e-9);
+      const ImagePoint apart = offset - along * std::clamp(fraction, 0.0, 1.0);
       const double cover =
           std::min(radius + 0.5 - std::sqrt(apart.x * apart.x + apart.y * apart.y), 1.0);
       if (cover <= 0) continue;

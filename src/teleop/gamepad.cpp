@@ -56,9 +56,9 @@ class GamepadPilot final : public Pilot {
 
   /// From -1 to 1, up and to the left.
   [[nodiscard]] double deflection(Axis axis) const {
-    const double share = std::min(std::abs(axes_[axis]) / 32767.0, 1.0);
-    if (!enabled_ || share <= kDeadZone) return 0;
-    return (axes_[axis] < 0 ? 1 : -1) * (share - kDeadZone) / (1 - kDeadZone);
+    const double fraction = std::min(std::abs(axes_[axis]) / 32767.0, 1.0);
+    if (!enabled_ || fraction <= kDeadZone) return 0;
+    return (axes_[axis] < 0 ? 1 : -1) * (fraction - kDeadZone) / (1 - kDeadZone);
   }
 
   PilotSetup setup_;

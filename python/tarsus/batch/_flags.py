@@ -16,11 +16,11 @@ _FRAMES_AT_ONCE = 4096
 
 
 def size_of(scene: Scene) -> float:
-    """About a figure's height, whatever its pose: from the longest way along its bones."""
+    """About a character's height, whatever its pose: from the longest way along its bones."""
     parents = scene.parents
     points = scene.clip().positions(0) if scene.clips else scene.offsets
     bones = np.linalg.norm(points - points[parents], axis=1) * (parents >= 0)
-    # A figure may have travelled far from a root on the floor, so bones count as they are at rest.
+    # A character may travel far from a root on the floor, so bones count as they are at rest.
     if scene.clips and len(parents) > 0:
         offsets = np.linalg.norm(scene.offsets, axis=1)
         moved = np.linalg.norm(scene.clip().translations(0), axis=1)

@@ -122,7 +122,7 @@ Gait read_gait_table(const Table& table, std::string name, std::span<const std::
                              std::to_string(legs.size()) + " legs");
   }
   if (!std::ranges::all_of(gait.phases, [](double phase) { return phase >= 0 && phase < 1; })) {
-    table.fail("phases", "a phase is a share of the cycle: at least 0, and less than 1");
+    table.fail("phases", "a phase is a fraction of the cycle: at least 0, and less than 1");
   }
   return gait;
 }

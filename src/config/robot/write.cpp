@@ -112,7 +112,7 @@ std::string gait_example(const RobotDesign& design) {
   double turn = 0;
   const auto phase = [&](const LegDesign&) { return detail::decimals(turn++ / count, 2); };
   return "\n# A gait of your own, named amble.\n# [gait.amble]\n" +
-         toml_line({"# duty", "0.9", "the share of a cycle that a foot is down for"}) +
+         toml_line({"# duty", "0.9", "the fraction of a cycle that a foot is down for"}) +
          toml_line({"# phases", toml_array(design.legs, phase), "when each leg lifts"});
 }
 

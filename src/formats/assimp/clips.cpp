@@ -1,4 +1,4 @@
-#include "clips.hpp"
+#include "formats/assimp/steps.hpp"
 
 #include <algorithm>
 #include <cmath>

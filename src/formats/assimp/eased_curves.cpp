@@ -1,4 +1,4 @@
-#include "eased_curves.hpp"
+#include "formats/assimp/steps.hpp"
 
 #include <fast_float/fast_float.h>
 #include <zlib.h>

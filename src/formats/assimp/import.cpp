@@ -8,17 +8,14 @@
 #include <cmath>
 #include <utility>
 
-#include "clips.hpp"
+#include "formats/assimp/steps.hpp"
 #include "log.hpp"
-#include "materials.hpp"
-#include "meshes.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/core/text.hpp"
 #include "tarsus/scene/curves.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/hierarchy.hpp"
 #include "tarsus/text/decode.hpp"
-#include "warnings.hpp"
 
 namespace tarsus::assimp {
 namespace {

@@ -1,4 +1,4 @@
-#include "materials.hpp"
+#include "formats/assimp/steps.hpp"
 
 #include <algorithm>
 #include <array>

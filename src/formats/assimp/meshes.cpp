@@ -1,9 +1,7 @@
-#include "meshes.hpp"
+#include "formats/assimp/steps.hpp"
 
 #include <algorithm>
 #include <utility>
-
-#include "clips.hpp"
 
 namespace tarsus::assimp {
 namespace {

@@ -1,9 +1,8 @@
-#include "warnings.hpp"
+#include "formats/assimp/steps.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "eased_curves.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/scene/curves.hpp"
 #include "tarsus/scene/evaluate.hpp"
@@ -105,33 +104,33 @@ Result<std::vector<std::string>> find_warnings(std::string_view file, std::optio
   }
 
   std::vector<std::string> notes;
-  const auto doubt = [&](const std::string& cause, const std::string& remedy) {
+  const auto warn_of = [&](const std::string& cause, const std::string& remedy) {
     notes.push_back("warning: " + cause +
                     ". The error bound holds for the motion as read, not as authored. " + remedy);
   };
   const std::string bake = "Export with a key on every frame.";
   if (*eased > 0) {
-    doubt(std::to_string(*eased) + (*eased == 1 ? " curve is" : " curves are") +
-              " eased or stepped between sparse keys, and read as straight lines",
-          bake);
+    warn_of(std::to_string(*eased) + (*eased == 1 ? " curve is" : " curves are") +
+                " eased or stepped between sparse keys, and read as straight lines",
+            bake);
   } else if (!rate && has_sparse_splines(file, scene)) {
-    doubt("curves are eased or stepped between sparse keys, and read as straight lines", bake);
+    warn_of("curves are eased or stepped between sparse keys, and read as straight lines", bake);
   } else if (!turning.empty()) {
-    doubt("between sparse keys, joints turn the shortest way and not by their Euler angles: " +
-              detail::listing(turning),
-          bake);
+    warn_of("between sparse keys, joints turn the shortest way and not by their Euler angles: " +
+                detail::listing(turning),
+            bake);
   }
   if (!compensated.empty()) {
-    doubt(
+    warn_of(
         "joints inherit their parent's scale in a way that is not read, as with Maya's segment "
         "scale compensation: " +
             detail::listing(compensated),
         "Turn that off, or export glTF.");
   }
   if (!ambiguous.empty()) {
-    doubt("several nodes share each of these names, and the first has all their keys: " +
-              detail::listing(ambiguous),
-          "Rename them.");
+    warn_of("several nodes share each of these names, and the first has all their keys: " +
+                detail::listing(ambiguous),
+            "Rename them.");
   }
   return notes;
 }

@@ -1,4 +1,4 @@
-#include "angles.hpp"
+#include "formats/bvh/steps.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "even_frames.hpp"
+#include "formats/bvh/steps.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "motion.hpp"
+#include "formats/bvh/steps.hpp"
 
 #include <algorithm>
 #include <cmath>

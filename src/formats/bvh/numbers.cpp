@@ -1,4 +1,4 @@
-#include "numbers.hpp"
+#include "formats/bvh/steps.hpp"
 
 #include <fast_float/fast_float.h>
 

@@ -4,10 +4,9 @@
 #include <string_view>
 #include <utility>
 
+#include "formats/bvh/steps.hpp"
 #include "hierarchy.hpp"
-#include "motion.hpp"
 #include "scanner.hpp"
-#include "size.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/core/text.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "numbers.hpp"
+#include "formats/bvh/steps.hpp"
 #include "tarsus/core/text.hpp"
 
 namespace tarsus::bvh {

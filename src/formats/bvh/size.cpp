@@ -1,4 +1,4 @@
-#include "size.hpp"
+#include "formats/bvh/steps.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,8 @@ constexpr double kHumanSpan = 2.3;
 
 struct Candidate {
   Unit unit;
-  /// Rare units must fit this much better to win, so that a small figure in centimetres stays so.
+  /// Rare units must fit this much better to win, so that a small character in centimetres stays
+  /// so.
   double handicap = 1;
 };
 

@@ -4,11 +4,9 @@
 #include <string>
 #include <utility>
 
-#include "angles.hpp"
 #include "digits.hpp"
-#include "even_frames.hpp"
+#include "formats/bvh/steps.hpp"
 #include "rigid_pose.hpp"
-#include "size.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/formats/bvh.hpp"
 
@@ -18,7 +16,7 @@ namespace {
 
 /// A millionth of a degree moves the end of a metre by 0.00002 mm.
 constexpr int kAnglePlaces = 6;
-/// The share of the longest bone by which a bone may change and still be a fixed offset.
+/// The fraction of the longest bone by which a bone may change and still be a fixed offset.
 constexpr double kStillShare = 1e-7;
 constexpr std::size_t kDeepestIndent = 64;
 

@@ -1,4 +1,4 @@
-#include "appearance.hpp"
+#include "formats/gltf/read_steps.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "clips.hpp"
+#include "formats/gltf/read_steps.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,8 @@
-#include "meshes.hpp"
+#include "formats/gltf/read_steps.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "primitive.hpp"
 #include "tarsus/core/messages.hpp"
 
 namespace tarsus::gltf {

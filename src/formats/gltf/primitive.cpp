@@ -1,4 +1,4 @@
-#include "primitive.hpp"
+#include "formats/gltf/read_steps.hpp"
 
 #include <algorithm>
 #include <map>

@@ -3,14 +3,10 @@
 #include <string_view>
 #include <utility>
 
-#include "appearance.hpp"
-#include "clips.hpp"
 #include "document.hpp"
+#include "formats/gltf/read_steps.hpp"
 #include "glb.hpp"
-#include "meshes.hpp"
 #include "rig.hpp"
-#include "sizes.hpp"
-#include "skins.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/core/text.hpp"
 #include "tarsus/core/units.hpp"

@@ -1,4 +1,4 @@
-#include "sizes.hpp"
+#include "formats/gltf/read_steps.hpp"
 
 #include <algorithm>
 #include <cstdint>

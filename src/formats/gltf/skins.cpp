@@ -1,4 +1,4 @@
-#include "skins.hpp"
+#include "formats/gltf/read_steps.hpp"
 
 #include <algorithm>
 #include <cstddef>

@@ -104,7 +104,7 @@ void set_curve(Property property, Track keys, JointCurves& joint) {
   (property == Property::kScale ? joint.scale : joint.translation) = std::move(curve);
 }
 
-/// Each key has its share of the duration, its track and its value.
+/// Each key has its fraction of the duration, its track and its value.
 void read_keys_6(Cursor& in, Property property, std::size_t count, double duration,
                  std::span<Track> tracks) {
   for (std::size_t i = 0; i < count && !in.fault(); ++i) {

@@ -6,7 +6,7 @@
 namespace tarsus::detail {
 namespace {
 
-// Shares of a limb's length.
+// Fractions of a limb's length.
 constexpr double kRodRadius = 0.03;
 constexpr double kPointFootRadius = 0.04;
 
@@ -21,7 +21,7 @@ bool is_possible_inertia(const Mat3d& inertia, double mass, double size) {
          spread(0, 0) * spread(1, 1) > spread(0, 1) * spread(0, 1) && determinant(spread) > 0;
 }
 
-/// Of the shapes, each with an equal share of the mass, about their own middles.
+/// Of the shapes, each with an equal fraction of the mass, about their own middles.
 Mat3d inertia_of_shapes(std::span<const SimpleShape> shapes, double mass, double thickness) {
   Mat3d inertia;
   for (double& entry : inertia.m) entry *= 0.4 * mass * thickness * thickness;

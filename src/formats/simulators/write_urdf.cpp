@@ -22,10 +22,8 @@ void write_urdf_origin(Vec3d position, Quatd rotation, XmlWriter& xml) {
 void write_urdf_shape(const char* purpose, const SimpleShape& shape, XmlWriter& xml) {
   const Vec3d size = shape.to - shape.from;
   Quatd rotation;
-  if (shape.kind == SimpleShape::Kind::kRod) {
-    const Vec3d along = normalized(size.z < 0 ? -size : size);
-    rotation = normalized(Quatd{-along.y, along.x, 0, 1 + along.z});
-  }
+  if (shape.kind == SimpleShape::Kind::kRod)
+    rotation = shortest_arc_from_z(normalized(size.z < 0 ? -size : size));
   xml.open(purpose);
   write_urdf_origin(shape.middle(), rotation, xml);
   xml.open("geometry");

@@ -14,23 +14,23 @@ namespace tarsus::detail {
 namespace {
 
 /// urdfdom says what is wrong only to a log that the whole process shares.
-class UrdfComplaints final : public console_bridge::OutputHandler {
+class UrdfLog final : public console_bridge::OutputHandler {
  public:
-  UrdfComplaints() : lock_(mutex()), previous_(console_bridge::getOutputHandler()) {
+  UrdfLog() : lock_(mutex()), previous_(console_bridge::getOutputHandler()) {
     console_bridge::useOutputHandler(this);
   }
-  UrdfComplaints(const UrdfComplaints&) = delete;
-  UrdfComplaints& operator=(const UrdfComplaints&) = delete;
-  ~UrdfComplaints() override {
+  UrdfLog(const UrdfLog&) = delete;
+  UrdfLog& operator=(const UrdfLog&) = delete;
+  ~UrdfLog() override {
     // Twice, since console_bridge also remembers the handler before the present one.
     console_bridge::useOutputHandler(previous_);
     console_bridge::useOutputHandler(previous_);
   }
 
-  void log(const std::string& complaint, console_bridge::LogLevel level, const char* /*file*/,
+  void log(const std::string& message, console_bridge::LogLevel level, const char* /*file*/,
            int /*line*/) override {
     if (level == console_bridge::CONSOLE_BRIDGE_LOG_ERROR)
-      text += (text.empty() ? "" : "; ") + complaint;
+      text += (text.empty() ? "" : "; ") + message;
   }
 
   std::string text;
@@ -46,12 +46,11 @@ class UrdfComplaints final : public console_bridge::OutputHandler {
 };
 
 Result<urdf::ModelInterfaceSharedPtr> parse_with_urdfdom(const UrdfDocument& document) {
-  UrdfComplaints complaints;
+  UrdfLog errors;
   try {
     urdf::ModelInterfaceSharedPtr model = urdf::parseURDF(document.xml);
-    if (model && complaints.text.empty()) return model;
-    return failure(
-        document.error(complaints.text.empty() ? "this is not valid URDF" : complaints.text));
+    if (model && errors.text.empty()) return model;
+    return failure(document.error(errors.text.empty() ? "this is not valid URDF" : errors.text));
   } catch (const std::exception& error) {
     return failure(document.error(error.what()));
   }

@@ -1,4 +1,4 @@
-// Crowds, with their figures and their palettes.
+// Crowds, with their characters and their palettes.
 
 #include <algorithm>
 #include <cmath>
@@ -109,24 +109,24 @@ TARSUS_EXPORT(std::size_t, crowd_palette_size, (const Held<CrowdRoom>* crowd)) {
   return crowd->value.crowd.palette_size();
 }
 
-TARSUS_EXPORT(GraphState*, crowd_state, (Held<CrowdRoom> * crowd, std::size_t figure)) {
-  return &crowd->value.figures[figure];
+TARSUS_EXPORT(GraphState*, crowd_state, (Held<CrowdRoom> * crowd, std::size_t character)) {
+  return &crowd->value.figures[character];
 }
 
 TARSUS_EXPORT(Mat3x4*, crowd_palettes, (Held<CrowdRoom> * crowd)) {
   return crowd->value.palettes.data();
 }
 
-TARSUS_EXPORT(void, crowd_start, (Held<CrowdRoom> * crowd, std::size_t figure)) {
-  crowd->value.figures[figure] = crowd->value.graph.start();
+TARSUS_EXPORT(void, crowd_start, (Held<CrowdRoom> * crowd, std::size_t character)) {
+  crowd->value.figures[character] = crowd->value.graph.start();
 }
 
 TARSUS_EXPORT(void, crowd_update,
               (Held<CrowdRoom> * crowd, std::size_t count, double seconds, double x, double y,
                double z, bool has_listener)) {
   CrowdRoom& room = crowd->value;
-  const auto tell = [](std::size_t figure, const Event& event) {
-    event_fired(figure, event.name.data(), event.name.size());
+  const auto tell = [](std::size_t character, const Event& event) {
+    event_fired(character, event.name.data(), event.name.size());
   };
   CrowdFrame frame{seconds, {x, y, z}};
   if (has_listener) frame.on_event = tell;
@@ -136,11 +136,11 @@ TARSUS_EXPORT(void, crowd_update,
 
 /// A skinned vertex is a mean of points that lie in its joints' boxes, so it is in a box around
 /// all.
-TARSUS_EXPORT(const Vec3*, crowd_bounds, (Held<CrowdRoom> * crowd, std::size_t figure)) {
+TARSUS_EXPORT(const Vec3*, crowd_bounds, (Held<CrowdRoom> * crowd, std::size_t character)) {
   CrowdRoom& room = crowd->value;
   constexpr float kFar = std::numeric_limits<float>::infinity();
   auto& [low, high] = room.bounds = {Vec3{kFar, kFar, kFar}, Vec3{-kFar, -kFar, -kFar}};
-  const Mat3x4* matrix = &room.palettes[figure * room.crowd.palette_size()];
+  const Mat3x4* matrix = &room.palettes[character * room.crowd.palette_size()];
   for (const auto& [middle, half] : room.extents) {
     for (std::size_t axis = 0; axis < 3 && half.x >= 0; ++axis) {
       const Vec3 row{(*matrix)(axis, 0), (*matrix)(axis, 1), (*matrix)(axis, 2)};

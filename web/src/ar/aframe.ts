@@ -79,7 +79,7 @@ const system = {
     debug: { default: false },
   },
 
-  /** The first picture starts the session, so a scene without one asks for no camera. */
+  /** The first target starts the session, so a scene without one asks for no camera. */
   start(this: TrackingSystem): Promise<Session> {
     return (this.starting ??= startSession(this).catch((error: Error) => {
       showError(this.el, error);

@@ -20,7 +20,7 @@ export interface SessionOptions extends TrackerOptions {
   /** The clipping distances. By default 0.01 and 100. */
   near?: number;
   far?: number;
-  /** Shown while no picture is in view. */
+  /** Shown while no target is in view. */
   prompt?: string | false;
   /** Shows outlines, patches and timings. */
   debug?: boolean;
@@ -33,7 +33,7 @@ export interface SessionEvents {
   frame: Session;
   /** The box has a new size, and the projection is for it. */
   resize: Size;
-  /** A click or a tap on the plane of a picture in view. */
+  /** A click or a tap on the plane of an image target in view. */
   tap: Hit;
   /** The camera or the worker failed, and the session is about to stop. */
   error: Error;
@@ -45,7 +45,7 @@ interface PagePoint {
   clientY: number;
 }
 
-/** Shows a camera in a box, and tracks pictures in it from a worker. */
+/** Shows a camera in a box, and tracks targets in it from a worker. */
 export class Session extends Emitter<SessionEvents> {
   /** In the order that they were learnt. */
   readonly targets: readonly Target[] = [];
@@ -123,7 +123,7 @@ export class Session extends Emitter<SessionEvents> {
     return this.status;
   }
 
-  /** Learns a picture, up to 100. Give the `width` of the print in metres to get poses in metres. */
+  /** Learns an image target, up to 100. With the print's `width` in metres, poses are in metres. */
   async addTarget(
     picture: PictureSource,
     options: { width?: number; name?: string } = {},
@@ -156,7 +156,7 @@ export class Session extends Emitter<SessionEvents> {
     return rayThrough(this.projectionMatrix, ...this.viewport.locate(clientX, clientY));
   }
 
-  /** The picture under a point of the page or, failing that, the plane whose picture is nearest. */
+  /** The target under a point of the page or, failing that, the plane whose target is nearest. */
   pick(point: PagePoint): Hit | undefined {
     const ray = this.ray(point);
     const fromCentre = (hit: Hit) => (hit.inside ? 0 : Math.hypot(...hit.point) / hit.target.width);

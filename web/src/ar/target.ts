@@ -7,12 +7,12 @@ import type { LearntPicture, Sighting } from "./tracker.js";
 /** An image file by its URL or its bytes, or anything that `createImageBitmap` takes. */
 export type PictureSource = Source | ImageBitmapSource;
 
-/** Where a ray meets a picture's plane. */
+/** Where a ray meets an image target's plane. */
 export interface Hit {
   target: Target;
-  /** In the picture's space, so y is 0. */
+  /** In the target's space, so y is 0. */
   point: Vector;
-  /** Whether that is within the picture's edges. */
+  /** Whether that is within the target's edges. */
   inside: boolean;
 }
 
@@ -24,7 +24,7 @@ export interface TargetEvents {
 }
 
 /**
- * A picture that a session looks for. Its space is a floor for Y-up figures: the origin is its
+ * An image target of a session. Its space is a floor for Y-up characters: the origin is its
  * centre, x runs to its right, z to its bottom edge, and y out of it.
  */
 export class Target extends Emitter<TargetEvents> {
@@ -35,9 +35,9 @@ export class Target extends Emitter<TargetEvents> {
   readonly warning: string | undefined;
   /** Whether it is in the frame on show. If not, `cameraFromPicture` is stale. */
   found = false;
-  /** From the picture's space to the camera's, column-major. */
+  /** From the target's space to the camera's, column-major. */
   cameraFromPicture: readonly number[] = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
-  /** The share of its patches that matched in the frame on show. */
+  /** The fraction of its patches that matched in the frame on show. */
   agreement = 0;
 
   /** @internal */
@@ -73,7 +73,7 @@ export class Target extends Emitter<TargetEvents> {
   }
 }
 
-/** What to call a picture in messages. */
+/** What to call an image target in messages. */
 export function nameOf(source: PictureSource): string {
   if (source instanceof File) return source.name;
   const address = source instanceof HTMLImageElement ? source.src : source;

@@ -2,7 +2,7 @@ import { Group, MathUtils, type Object3D, PerspectiveCamera, type WebGLRenderer 
 import type { Session } from "./session.js";
 import type { Target } from "./target.js";
 
-/** A group that lies on a picture, y out of it, and is visible while that is found. */
+/** A group that lies on an image target, y out of it, and is visible while that is found. */
 export class Anchor extends Group {
   /** Stops following the target. */
   readonly release: () => void;

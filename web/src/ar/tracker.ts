@@ -16,7 +16,7 @@ export interface Pixels {
 }
 
 export interface TrackerOptions {
-  /** How many pictures are followed at once. By default 1. */
+  /** How many targets are followed at once. By default 1. */
   maxFollowed?: number;
   /** The camera's calibration. */
   lens?: Lens;
@@ -28,13 +28,13 @@ export interface TrackerOptions {
 
 export interface Tracking {
   lens: Lens;
-  /** For each picture, where it is in this frame if it is there. */
+  /** For each target, where it is in this frame if it is there. */
   sightings: (Sighting | undefined)[];
 }
 
 const load = once(() => Module.load<Exports & Bridge>(new URL("../ar.wasm", import.meta.url), {}));
 
-/** Finds and follows pictures in pixels, on the calling thread. A `Session` runs one in a worker. */
+/** Detects and tracks image targets on the calling thread. A `Session` runs one in a worker. */
 export class PictureTracker extends Resource<"PictureTracker"> {
   private constructor(
     private readonly module: Module<Exports & Bridge>,
@@ -66,14 +66,14 @@ export class PictureTracker extends Resource<"PictureTracker"> {
     );
   }
 
-  /** Learns a picture, up to 100 of them. Poses have the unit of `width`, that of the print. */
+  /** Learns an image target, up to 100. Poses have the unit of `width`, that of the print. */
   add(picture: Pixels, width = 1): LearntPicture {
     return this.module.take(
       this.module.call.tracker_add(this.handle, ...this.send(picture), width),
     );
   }
 
-  /** Looks for the pictures in a frame that was taken at `seconds`. */
+  /** Looks for the targets in a frame that was taken at `seconds`. */
   track(frame: Pixels, seconds: number): Tracking {
     const { module } = this;
     const { lens, seen, indices, targets } = module.take(
@@ -83,7 +83,7 @@ export class PictureTracker extends Resource<"PictureTracker"> {
     return { lens, sightings };
   }
 
-  /** Loses every picture and forgets the lens, as for another camera. */
+  /** Loses every target and forgets the lens, as for another camera. */
   reset(): void {
     this.module.call.tracker_reset(this.handle);
   }

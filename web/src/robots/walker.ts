@@ -50,7 +50,7 @@ function create(robot: Robot, options: WalkerOptions): Handle<"ShownWalker"> {
 
 /**
  * A live gait controller. Planted feet stay put, no joint passes its limits or its top speed, and a
- * static gait keeps its balance. The same ticks give the same bits as in C++.
+ * static gait keeps its balance. It is deterministic, and bit-identical to C++.
  */
 export class Walker extends Resource<"ShownWalker"> {
   /** Its WalkState, and its links to draw. It starts over the origin. Each tick refills it. */

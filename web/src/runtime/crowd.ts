@@ -6,7 +6,7 @@ import { Figure } from "./figure.js";
 import type { Graph } from "./graph.js";
 import type { CrowdLevel, CrowdPlan, PaletteEntry } from "./native.js";
 
-/** One matrix of a figure's palette. */
+/** One matrix of a character's palette. */
 export interface SkinEntry {
   /** An index among the archive's joints, or -1 for model space. */
   joint: number;
@@ -17,7 +17,7 @@ export interface SkinEntry {
 }
 
 export interface CrowdOptions {
-  /** The most figures at once. */
+  /** The most characters at once. */
   capacity: number;
   /** In order of distance. */
   levels?: readonly CrowdLevel[];
@@ -56,10 +56,10 @@ function create(
   );
 }
 
-/** Any number of figures on one graph, posed by one call into one array. */
+/** Any number of characters on one graph, posed by one call into one array. */
 export class Crowd extends Resource<"CrowdRoom"> {
   readonly capacity: number;
-  /** The matrices of one figure. */
+  /** The matrices of one character. */
   readonly paletteSize: number;
   /** For each of `figures`, its matrices in model space, as three rows of four. */
   readonly palettes: Float32Array;
@@ -95,7 +95,7 @@ export class Crowd extends Resource<"CrowdRoom"> {
     return this.members;
   }
 
-  /** A new figure at the origin, in the graph's first states. */
+  /** A new character at the origin, in the graph's first states. */
   add(): Figure {
     if (this.members.length === this.capacity) {
       throw new TarsusError("limit", `the crowd is full: its capacity is ${this.capacity}`);
@@ -132,7 +132,7 @@ export class Crowd extends Resource<"CrowdRoom"> {
     return this.slots.delete(figure);
   }
 
-  /** Updates every figure, and poses those whose turn it is at their distance from the viewer. */
+  /** Updates every character, and poses those that their level of detail says are due. */
   update(seconds: number, viewer?: Point): void {
     const { onEvent, members, heard } = this;
     const first = during.count;
@@ -147,7 +147,7 @@ export class Crowd extends Resource<"CrowdRoom"> {
     );
     this.readout.refresh(12 * this.paletteSize * members.length);
     const end = during.count;
-    // A listener may remove figures, which changes the others' indices.
+    // A listener may remove characters, which changes the others' indices.
     for (let i = first; i < end; i++) heard[i] = members[during.figures[i]];
     try {
       for (let i = first; i < end; i++) onEvent?.(heard[i], during.events[i]);
@@ -156,7 +156,7 @@ export class Crowd extends Resource<"CrowdRoom"> {
     }
   }
 
-  /** The least and the greatest x, y and z of a figure's skin in model space, from its `box`es. */
+  /** The bounding box (min xyz, max xyz) of a character's skin in model space. */
   bounds(index: number): Float32Array {
     if (!(index in this.members)) throw invalid(`the crowd has no figure ${index}`);
     this.graph.archive.engine.call.crowd_bounds(this.handle, index);

@@ -15,7 +15,7 @@ export type GroundQuery = (x: number, y: number, z: number, normal: Point) => nu
 
 /**
  * What the module hands out during an update. Listeners run only after it: one that threw, or that
- * removed a figure, would leave it half done. For that reason a ground query's error is held too.
+ * removed a character, would leave it half done. So a ground query's error is held too.
  */
 export const during = {
   ground: undefined as GroundQuery | undefined,

@@ -38,7 +38,7 @@ export class Figure {
     return this;
   }
 
-  /** Lets time pass for this figure alone and without events, as to put it out of step. */
+  /** Lets time pass for this character alone and without events, as to put it out of step. */
   skip(seconds: number): this {
     this.graph.archive.engine.call.state_update(this.graph.handle, this.locate(), seconds);
     return this;

@@ -15,7 +15,7 @@ function create(archive: Archive, description: GraphDescription): Handle<"Graph"
   );
 }
 
-/** Layers of state machines over clips and blend spaces, shared by any number of figures. */
+/** An animation graph: layered state machines over clips and blend spaces, for many characters. */
 export class Graph extends Resource<"Graph"> {
   readonly parameters: readonly string[];
   /** The names of each layer's states. */

@@ -54,13 +54,13 @@ function placementOf(figure: Figure): Matrix4 {
  * The model's visible meshes, materials and shadow flags are copied as they are at construction.
  */
 export class Crowd extends Group {
-  /** The figures, without the drawing: listen to its `onEvent`. */
+  /** The characters, without the drawing: listen to its `onEvent`. */
   readonly runtime: Figures;
   /** The archive's joints for which the model has no object. */
   readonly unbound: readonly string[];
-  /** Metres outside the view within which a figure is still drawn, for the sake of its shadow. */
+  /** Metres outside the view within which a character is still drawn, for its shadow. */
   cullMargin = 0;
-  /** How many figures the last update left to draw. */
+  /** How many characters the last update left to draw. */
   drawn = 0;
 
   private readonly parts: Parts;
@@ -107,7 +107,7 @@ export class Crowd extends Group {
     return this.runtime.figures;
   }
 
-  /** A new figure at the crowd's origin. Its `place` is in the crowd's space. */
+  /** A new character at the crowd's origin. Its `place` is in the crowd's space. */
   addFigure(): Figure {
     return this.runtime.add();
   }
@@ -123,7 +123,7 @@ export class Crowd extends Group {
     this.tints.set(figure, (this.tints.get(figure) ?? new Color()).set(color));
   }
 
-  /** With a camera, levels of detail go by its distance, and figures out of its view are not drawn. */
+  /** With a camera, levels of detail go by its distance, and characters out of view are culled. */
   update(seconds: number, camera?: Camera): void {
     if (camera) this.lookFrom(camera);
     this.runtime.update(seconds, this.viewer);

@@ -127,7 +127,7 @@ export class Mixer extends EventDispatcher<MixerEvents> {
     return entry;
   }
 
-  /** Weights that add up to more than 1 are shares; the rest pose makes up for less. */
+  /** Weights that add up to more than 1 are normalised; the rest pose makes up for less. */
   private mix(): Pose {
     const { pose, spare, playing } = this;
     let total = 0;

@@ -1,7 +1,7 @@
 import { Box3, Matrix4, type Mesh, type Object3D, type SkinnedMesh, Vector3 } from "three";
 import type { SkinEntry } from "../runtime/index.js";
 
-/** A mesh of the model, and where its matrices start in a figure's palette. */
+/** A mesh of the model, and where its matrices start in a character's palette. */
 export interface Part {
   mesh: Mesh;
   first: number;

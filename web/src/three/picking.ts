@@ -17,7 +17,7 @@ function skinVertex(part: Part, palette: Float32Array, vertex: number, out: Vect
   });
 }
 
-/** Where a ray in a figure's model space first meets its posed triangles. */
+/** Where a ray in a character's model space first meets its posed triangles. */
 export function firstHit(
   ray: Ray,
   parts: readonly Part[],

@@ -1,4 +1,4 @@
-#include "animations.hpp"
+#include "formats/gltf/write/steps.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,6 @@
 #include "tarsus/core/messages.hpp"
 #include "tarsus/scene/curves.hpp"
 #include "tarsus/scene/evaluate.hpp"
-#include "unit_keys.hpp"
 
 namespace tarsus::gltf::out {
 namespace {

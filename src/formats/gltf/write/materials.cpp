@@ -1,6 +1,6 @@
 #include "materials.hpp"
 
-#include "formats/pictures.hpp"
+#include "formats/textures.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/text/json.hpp"
 
@@ -15,7 +15,7 @@ constexpr std::string_view kWhitePixel{
 
 Object write_image(const SourceImage& image, Buffer& buffer, const Files& files,
                    std::vector<std::string>& notes) {
-  const Result<std::vector<std::byte>> loaded = detail::load_picture(image, files);
+  const Result<std::vector<std::byte>> loaded = detail::load_texture(image, files);
   if (!loaded) {
     notes.push_back("a white pixel stands in for a texture: " + loaded.error().message());
   }

@@ -1,11 +1,9 @@
-#include "nodes.hpp"
+#include "formats/gltf/write/steps.hpp"
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
-#include "primitives.hpp"
-#include "skins.hpp"
 #include "tarsus/scene/geometry.hpp"
 #include "tarsus/scene/hierarchy.hpp"
 

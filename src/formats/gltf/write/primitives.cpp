@@ -1,4 +1,4 @@
-#include "primitives.hpp"
+#include "formats/gltf/write/steps.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -38,15 +38,16 @@ void write_influences(const SourceMesh& mesh, Buffer& buffer, Object& attributes
   std::vector<float> weights(joints.size());
   for (std::size_t vertex = 0; vertex < count && sets > 0; ++vertex) {
     const auto given = std::span(mesh.joints).subspan(vertex * mesh.influences, mesh.influences);
-    const auto shares = std::span(mesh.weights).subspan(vertex * mesh.influences, mesh.influences);
+    const auto vertex_weights =
+        std::span(mesh.weights).subspan(vertex * mesh.influences, mesh.influences);
     double sum = 0;
-    for (const float share : shares) sum += share;
+    for (const float weight : vertex_weights) sum += weight;
     for (std::size_t i = 0; i < given.size(); ++i) {
-      if (shares[i] == 0) continue;
+      if (vertex_weights[i] == 0) continue;
       const std::size_t first = std::ranges::find(given, given[i]) - given.begin();
       const std::size_t slot = ((first / kSetSize) * count + vertex) * kSetSize + first % kSetSize;
       joints[slot] = given[i];
-      weights[slot] += static_cast<float>(shares[i] / sum);
+      weights[slot] += static_cast<float>(vertex_weights[i] / sum);
     }
   }
   for (std::size_t set = 0; set < sets; ++set) {

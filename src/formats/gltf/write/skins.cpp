@@ -1,4 +1,4 @@
-#include "skins.hpp"
+#include "formats/gltf/write/steps.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "unit_keys.hpp"
+#include "formats/gltf/write/steps.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <array>
 
-#include "animations.hpp"
 #include "formats/base64.hpp"
 #include "formats/gltf/glb.hpp"
+#include "formats/gltf/write/steps.hpp"
 #include "materials.hpp"
-#include "nodes.hpp"
 #include "tarsus/core/text.hpp"
 #include "tarsus/formats/gltf.hpp"
 #include "tarsus/text/json.hpp"

@@ -61,10 +61,10 @@ export class SkeletonLines extends THREE.Group {
     const { array } = this.points;
     const frame = frameAt(times, time);
     const next = Math.min(frame + 1, times.length - 1);
-    const share = next > frame ? (time - times[frame]) / (times[next] - times[frame]) : 0;
+    const fraction = next > frame ? (time - times[frame]) / (times[next] - times[frame]) : 0;
     for (let i = 0; i < array.length; i++) {
       const from = positions[frame * array.length + i];
-      array[i] = from + (positions[next * array.length + i] - from) * share;
+      array[i] = from + (positions[next * array.length + i] - from) * fraction;
     }
     this.points.needsUpdate = true;
   }

@@ -105,9 +105,9 @@ export class Figures {
   }
 }
 
-/** A name, a bar as long as its share of the room, and a figure. */
-export function bar(name: string, share: number, figure: string, className = ""): HTMLElement {
+/** A name, a bar as long as its fraction of the room, and a figure. */
+export function bar(name: string, fraction: number, figure: string, className = ""): HTMLElement {
   const length = box(`bar ${className}`);
-  length.style.width = `${100 * Math.min(share, 1)}%`;
+  length.style.width = `${100 * Math.min(fraction, 1)}%`;
   return box("field", element("span", { title: name }, name), length, element("span", {}, figure));
 }

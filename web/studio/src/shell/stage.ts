@@ -96,9 +96,9 @@ export class Stage {
     this.sun.shadow.normalBias = size / 150;
   }
 
-  /** Carries the camera along the floor, `share` of the way to a point. */
-  follow(point: THREE.Vector3, share = 1): void {
-    step.subVectors(point, this.controls.target).setY(0).multiplyScalar(share);
+  /** Carries the camera along the floor, `fraction` of the way to a point. */
+  follow(point: THREE.Vector3, fraction = 1): void {
+    step.subVectors(point, this.controls.target).setY(0).multiplyScalar(fraction);
     this.controls.target.add(step);
     this.camera.position.add(step);
   }

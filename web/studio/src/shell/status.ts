@@ -18,10 +18,10 @@ export class Status {
     this.alert.hidden = true;
   }
 
-  /** A share from 0 to 1; NaN for work of unknown length; nothing once it is done. */
-  readonly progress = (share?: number): void => {
-    this.bar.hidden = share === undefined;
-    if (share === undefined || Number.isNaN(share)) this.bar.removeAttribute("value");
-    else this.bar.value = share;
+  /** A fraction from 0 to 1; NaN for work of unknown length; nothing once it is done. */
+  readonly progress = (fraction?: number): void => {
+    this.bar.hidden = fraction === undefined;
+    if (fraction === undefined || Number.isNaN(fraction)) this.bar.removeAttribute("value");
+    else this.bar.value = fraction;
   };
 }

@@ -5,17 +5,17 @@ export interface Question {
   inputs: unknown[];
 }
 
-export type Answer = { share: number } | { result: unknown } | { error: string };
+export type Answer = { fraction: number } | { result: unknown } | { error: string };
 
 /** Runs jobs in a worker, one after another. */
 export class Workshop {
   private readonly worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
   private readonly waiting: { resolve(result: never): void; reject(error: Error): void }[] = [];
 
-  /** `progress` is told a share, NaN while that is unknown, and nothing once all is done. */
-  constructor(private readonly progress: (share?: number) => void) {
+  /** `progress` is told a fraction, NaN while that is unknown, and nothing once all is done. */
+  constructor(private readonly progress: (fraction?: number) => void) {
     this.worker.onmessage = ({ data }: MessageEvent<Answer>) => {
-      if ("share" in data) return progress(data.share);
+      if ("fraction" in data) return progress(data.fraction);
       const asker = this.waiting.shift();
       progress(this.waiting.length > 0 ? NaN : undefined);
       if ("error" in data) asker?.reject(new Error(data.error));

@@ -49,7 +49,7 @@ function sceneOf(id: number): Scene {
   return scene;
 }
 
-export const jobsReporting = (onProgress: (share: number) => void) => ({
+export const jobsReporting = (onProgress: (fraction: number) => void) => ({
   async open({ name, bytes, unit, notes }: Document): Promise<Rig> {
     try {
       const rig = keep(name, await Scene.open(bytes, { name, ...(unit && { unit }) }), notes);

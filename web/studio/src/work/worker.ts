@@ -2,7 +2,7 @@ import type { Answer, Question } from "./client.js";
 import { jobsReporting } from "./jobs.js";
 
 const answer = (message: Answer) => postMessage(message);
-const jobs = jobsReporting((share) => answer({ share }));
+const jobs = jobsReporting((fraction) => answer({ fraction }));
 let queue = Promise.resolve();
 
 addEventListener("message", ({ data }: MessageEvent<Question>) => {

@@ -165,10 +165,10 @@ class ArPage implements Page {
 
   private report({ target }: Live): void {
     const { x, z } = this.view.place;
-    const share = target.found ? `${Math.round(100 * target.agreement)} %` : "–";
+    const fraction = target.found ? `${Math.round(100 * target.agreement)} %` : "–";
     this.figures.show(
       target.found ? "found" : "lost",
-      share,
+      fraction,
       `${Math.round(100 * x)}, ${Math.round(100 * z)}`,
     );
   }

@@ -6,7 +6,7 @@ import { discard } from "../../shell/stage.js";
 import type { Performer } from "./performers.js";
 import { Preview } from "./preview.js";
 
-/** A performer's size, as a share of the picture's width. */
+/** A performer's size, as a fraction of the picture's width. */
 const FIGURE_SIZE = 0.36;
 
 /** What a performer stands on: lights, its shadow, and a ring where it was sent. */

@@ -35,8 +35,8 @@ export class Timeline {
     canvas.onpointerdown = canvas.onpointermove = ({ buttons, offsetX, pointerId }) => {
       if (buttons !== 1 || !this.track) return;
       canvas.setPointerCapture(pointerId);
-      const share = (offsetX - GUTTER) / (canvas.clientWidth - GUTTER);
-      this.stopAt(frameAt(this.track.times, share * this.track.clip.duration));
+      const fraction = (offsetX - GUTTER) / (canvas.clientWidth - GUTTER);
+      this.stopAt(frameAt(this.track.times, fraction * this.track.clip.duration));
     };
   }
 

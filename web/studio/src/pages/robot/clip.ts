@@ -33,7 +33,7 @@ export async function archiveOf(
   robot: Robot,
   name: string,
   frames: readonly Float64Array[],
-  progress: (share?: number) => void,
+  progress: (fraction?: number) => void,
 ): Promise<Compressed> {
   const rests = localsOf(robot, new PoseSolver(robot).pose.links);
   const joints = robot.links.map((link, i) => ({ ...link, rest: rests[i] }));

@@ -25,13 +25,13 @@ export class Steering {
     addEventListener("blur", () => this.held.clear(), options);
   }
 
-  /** Three shares from -1 to 1, or nothing while no one steers. */
+  /** Three fractions from -1 to 1, or nothing while no one steers. */
   read(): number[] | undefined {
     // A page that is not on HTTPS has no gamepads.
     const pads = (navigator.getGamepads as Navigator["getGamepads"] | undefined)?.call(navigator);
     const sticks = (pads ?? []).map((pad) => [1, 0, 2].map((axis) => -(pad?.axes[axis] ?? 0)));
     const pushes = [...[...this.held].map((code) => KEYS[code] ?? []), ...sticks].filter((push) =>
-      push.some((share) => Math.abs(share) > DEAD_ZONE),
+      push.some((fraction) => Math.abs(fraction) > DEAD_ZONE),
     );
     if (pushes.length === 0) return undefined;
     const sum = (axis: number) => pushes.reduce((all, push) => all + push[axis], 0);

@@ -79,7 +79,8 @@ export function walking({ robot, size, state, restart }: Setup): Mode {
       Math.abs(asked[1]) || 120 * size,
       Math.abs(asked[2]) || 30,
     ];
-    const [forward, sideways, turn] = steering.read()?.map((share, i) => share * full[i]) ?? asked;
+    const [forward, sideways, turn] =
+      steering.read()?.map((fraction, i) => fraction * full[i]) ?? asked;
     const [rise, roll, pitch] = postures.map(({ value }) => value);
     return {
       ...{ forward: forward / 1000, sideways: sideways / 1000, turn: turn * DEGREE },

@@ -1,4 +1,4 @@
-#include "pictures.hpp"
+#include "textures.hpp"
 
 #include <algorithm>
 
@@ -17,11 +17,11 @@ std::string_view media_type_of(Bytes file) noexcept {
   return {};
 }
 
-Result<std::vector<std::byte>> load_picture(const SourceImage& image, const Files& files) {
+Result<std::vector<std::byte>> load_texture(const SourceImage& image, const Files& files) {
   if (!image.fault.empty()) return failure(ErrorCode::kBadInput, image.fault);
   Result<std::vector<std::byte>> bytes = image.path.empty() ? image.bytes : files.read(image.path);
   if (!bytes || !media_type_of(*bytes).empty()) return bytes;
-#ifdef TARSUS_TRANSCODES_PICTURES
+#ifdef TARSUS_TRANSCODES_TEXTURES
   if (Result<std::vector<std::byte>> png = transcode_to_png(*bytes)) return png;
 #endif
   return failure(ErrorCode::kUnsupported,
