@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "formats/linked_file.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/scene/appearance.hpp"

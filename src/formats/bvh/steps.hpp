@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "hierarchy.hpp"
 #include "scanner.hpp"
 #include "tarsus/core/euler.hpp"

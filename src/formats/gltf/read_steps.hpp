@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "document.hpp"
 #include "formats/linked_file.hpp"
 #include "rig.hpp"

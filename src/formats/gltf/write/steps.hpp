@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "buffer.hpp"
 #include "materials.hpp"
 #include "tarsus/scene/scene.hpp"
