@@ -7,7 +7,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { PNG } from "pngjs";
+import jpeg from "jpeg-js";
 import { serve } from "./ar/server.js";
 import { launchBrowser } from "./browser.js";
 import { inProject } from "./files.js";
@@ -199,18 +199,18 @@ function openManual(context, bodyOf) {
   };
   const map = `<script type="importmap">${JSON.stringify({ imports })}</script>`;
   writeFileSync(join(folder, "index.html"), `<!doctype html>${map}<body>${bodyOf(blocks)}`);
-  writeFileSync(join(folder, "poster.jpg"), PNG.sync.write(toRgba(collage(1))));
+  writeFileSync(join(folder, "poster.jpg"), jpeg.encode(toRgba(collage(1)), 90).data);
   return open(context, { file: "manual/index.html" });
 }
 
-test("the manual's example for three.js draws its figure on the poster", async (context) => {
+test("the manual's example for three.js draws its character on the poster", async (context) => {
   const page = await openManual(
     context,
     ([code]) => `<div id="container" style="height: 280px"></div><script type="module">
       import * as THREE from "three";
       const scene = new THREE.Scene();
       const material = new THREE.MeshBasicMaterial({ color: "magenta" });
-      const figure = new THREE.Mesh(new THREE.SphereGeometry(0.02), material);
+      const character = new THREE.Mesh(new THREE.SphereGeometry(0.02), material);
       ${code}</script>`,
   );
   await picture(page, "#container", (shot) => shot.count((r, g) => r > g + 150) > 200);
