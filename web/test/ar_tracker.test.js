@@ -18,12 +18,7 @@ const apart = (a, b) => Math.hypot(...a.map((value, i) => value - b[i]));
 test("the right picture of two is followed, in metres, and the lens is learnt", async () => {
   const tracker = await PictureTracker.create();
   tracker.add(collage(2));
-  assert.deepEqual(tracker.add(toRgba(collage(1)), 2), {
-    index: 1,
-    width: 2,
-    height: 1.5,
-    warning: undefined,
-  });
+  assert.deepEqual(tracker.add(toRgba(collage(1)), 2), { index: 1, width: 2, height: 1.5 });
   for (let frame = 0; frame < 6; frame++) {
     const pose = sway(frame / 30);
     const pixels = film(collage(1), pose);

@@ -55,7 +55,7 @@ test("faults are errors with a code, a place and the C++ sentence", async () => 
     () => new Graph(archive, { state: { clip: "idle", speed: NaN } }),
     /graph.state.speed: 'speed' must be finite/,
   );
-  assert.throws(() => new Graph(archive, { state: null }), /graph.state: a graph holds only/);
+  assert.throws(() => new Graph(archive, { state: null }), /graph: a layer has from 1 to/);
   assert.throws(
     () => new Character(graph).figure.set("sped", 1),
     /no parameter is named 'sped'; there are 'speed'/,
