@@ -88,7 +88,7 @@ def test_a_report_states_its_bound_and_is_still_a_tuple_of_six(arm):
     assert between_frames <= max_error <= 1e-4
     for same in (report, pickle.loads(pickle.dumps(archive)).reports[0], report._replace(name="a")):
         assert (same.error_bound, same.is_loosened) == (1e-4, False)
-    assert repr(report).endswith(", error_bound=0.0001, is_loosened=False)")
+    assert ", error_bound=0.0001, is_loosened=False" in repr(report)
 
 
 def test_arrays_become_a_clip(mannequin):

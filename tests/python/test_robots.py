@@ -71,7 +71,7 @@ def test_a_pickled_robot_does_not_need_its_file(tmp_path):
 
 def test_servos_speak_only_when_calibrated_or_told_to(tmp_path):
     listener, port = os.openpty()
-    with pytest.raises(tarsus.TarsusError, match="uncalibrated=True"):
+    with pytest.raises(tarsus.TarsusError, match="give 'uncalibrated'"):
         tarsus.Servos(HEXAPOD, os.ttyname(port))
     with tarsus.Servos(HEXAPOD, os.ttyname(port), protocol="ssc32", uncalibrated=True) as servos:
         with pytest.raises(tarsus.TarsusError):
