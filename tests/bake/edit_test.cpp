@@ -161,8 +161,7 @@ Scene body_with_every_curve() {
   return scene;
 }
 
-TEST(Edit, AMirroredClipPutsEachJointAtTheReflectionOfItsPartnerAtEveryTime) {
-  const Scene scene = body_with_every_curve();
+void expect_true_reflection(const Scene& scene) {
   const Scene mirrored = edited(scene, {.other_clips = ClipChanges{.mirror = true}});
   const std::vector<int> partners{0, 2, 1, 4, 3, 6, 5, 8, 7};
   for (int i = 0; i <= 23; ++i) {
@@ -177,6 +176,22 @@ TEST(Edit, AMirroredClipPutsEachJointAtTheReflectionOfItsPartnerAtEveryTime) {
   EXPECT_EQ(mirrored.clips[0].contacts[0].joint, 8);
 }
 
+TEST(Edit, AMirroredClipPutsEachJointAtTheReflectionOfItsPartnerAtEveryTime) {
+  expect_true_reflection(body_with_every_curve());
+}
+
+TEST(Edit, ARigThatWasSavedInMidStrideIsMirroredAboutItsBindPose) {
+  Scene scene = body_with_every_curve();
+  SourceSkin& skin = scene.skins.emplace_back();
+  for (const Mat4d& bound : rest_matrices(scene)) {
+    skin.joints.push_back(static_cast<int>(skin.joints.size()));
+    skin.inverse_binds.push_back(affine_inverse(bound).value());
+  }
+  for (const int joint : {0, 1, 5})
+    scene.joints[joint].rest.rotation = scene.joints[joint].rest.rotation * turn_about_z(8);
+  expect_true_reflection(scene);
+}
+
 TEST(Edit, ARigWithoutAnUprightPlaneOfSymmetryIsNotMirrored) {
   const auto refusal = [](Scene scene, Axis up = Axis::kY) {
     return message_of(apply_edits(scene, {.up = up, .other_clips = ClipChanges{.mirror = true}}));
@@ -185,7 +200,7 @@ TEST(Edit, ARigWithoutAnUprightPlaneOfSymmetryIsNotMirrored) {
   Scene body = body_with_every_curve();
   EXPECT_THAT(refusal(body, Axis::kX), HasSubstr("left side is above or below its right"));
   body.joints[3].rest.translation = body.joints[3].rest.translation * 0.2;
-  EXPECT_THAT(refusal(body), HasSubstr("the two sides of the rest pose differ by"));
+  EXPECT_THAT(refusal(body), HasSubstr("the two sides of the rest pose differ: "));
 }
 
 TEST(Edit, OneTakeCanBeCutIntoSeveralAndBadNamesAreRefused) {

@@ -97,12 +97,14 @@ Result<void> finish_clip(const Scene& rig, SourceClip& clip, const ClipChanges& 
 }
 
 Result<void> mirror_clips(Scene& scene, const std::vector<const ClipChanges*>& changes) {
-  if (std::ranges::none_of(changes, &ClipChanges::mirror)) return {};
-  const Result<Mirror> mirror = detail::mirror_of(scene);
-  if (!mirror) return failure(mirror.error());
+  std::vector<std::size_t> clips;
   for (std::size_t i = 0; i < changes.size(); ++i) {
-    if (changes[i]->mirror) detail::mirror_clip(*mirror, scene.clips[i]);
+    if (changes[i]->mirror) clips.push_back(i);
   }
+  if (clips.empty()) return {};
+  const Result<Mirror> mirror = detail::mirror_for(scene, clips);
+  if (!mirror) return failure(mirror.error());
+  for (const std::size_t clip : clips) detail::mirror_clip(*mirror, scene.clips[clip]);
   return {};
 }
 

@@ -16,9 +16,13 @@
 namespace tarsus::detail {
 namespace {
 
-// As fractions of the rig's size. A performer's limbs differ by up to a third of the first.
-constexpr double kMostAsymmetry = 0.1;
+// As fractions of the rig's size. The sides keep their own lengths, which in a performer differ
+// by up to 0.054 in the CMU captures.
+constexpr double kMostError = 0.08;
 constexpr double kSamePlace = 0.01;
+
+/// The poses of each clip at which a mirror table is judged.
+constexpr int kJudgedPoses = 17;
 
 Vec3d reflected(Vec3d v, const Mirror& mirror) {
   const Vec3d normal = cast<double>(mirror.normal());
@@ -68,6 +72,11 @@ std::vector<std::pair<std::string, std::string>> pairs_by_place(const Scene& sce
   return pairs;
 }
 
+Transformd reflected(const Transformd& local, const Mirror::Reflection& by) {
+  return {by.carry * local.translation + by.shift, by.before * local.rotation * by.after,
+          by.reorder * local.scale};
+}
+
 JointCurves reflected(JointCurves curves, const Mirror::Reflection& by) {
   const auto each_vector = [](std::optional<Curve>& curve, const Mat3d& matrix, Vec3d shift) {
     for (std::size_t i = 0; curve && i < curve->values.size() / 3; ++i) {
@@ -87,34 +96,117 @@ JointCurves reflected(JointCurves curves, const Mirror::Reflection& by) {
   return curves;
 }
 
-}  // namespace
+/// The pose in which a skin was bound, with its meshes' space where `model_from_mesh` puts it.
+Pose bind_pose(const Scene& scene, const Skeleton& skeleton, const SourceSkin& skin,
+               const Mat4d& model_from_mesh) {
+  std::vector<std::optional<Mat4d>> bound(scene.joints.size());
+  for (std::size_t i = 0; i < skin.joints.size(); ++i)
+    bound[skin.joints[i]] = affine_inverse(skin.inverse_binds[i]);
+  Pose pose(skeleton);
+  std::vector<Mat4d> model(bound.size());
+  for (const std::size_t joint : parents_first(scene)) {
+    const int parent = scene.joints[joint].parent;
+    const Mat4d above = parent < 0 ? Mat4d{} : model[parent];
+    const std::optional<Mat4d> back = affine_inverse(above);
+    if (const std::optional<Mat4d>& own = bound[joint]; own && back)
+      pose.set(joint, cast<float>(decompose(*back * model_from_mesh * *own)));
+    model[joint] = above * to_matrix(cast<double>(pose.get(joint)));
+  }
+  return pose;
+}
 
-Result<Mirror> mirror_of(const Scene& scene) {
-  const Result<Skeleton> skeleton = make_skeleton(scene);
-  if (!skeleton) return failure(skeleton.error());
-  const Result<Mirror> by_name = Mirror::create(*skeleton);
+/// Exporters often save a rig in mid-stride, but it was bound with both sides alike.
+std::vector<Pose> poses_to_try(const Scene& scene, const Skeleton& skeleton) {
+  std::vector<Pose> poses{Pose(skeleton)};
+  const auto skin = std::ranges::max_element(
+      scene.skins, {}, [](const SourceSkin& each) { return each.joints.size(); });
+  if (skin == scene.skins.end() || skin->joints.empty()) return poses;
+  poses.push_back(bind_pose(scene, skeleton, *skin, {}));
+  poses.push_back(bind_pose(scene, skeleton, *skin,
+                            rest_matrices(scene)[skin->joints[0]] * skin->inverse_binds[0]));
+  return poses;
+}
+
+Result<Mirror> upright_mirror(const Scene& scene, const Skeleton& skeleton, const Pose& pose) {
+  const Result<Mirror> by_name = Mirror::create(skeleton, {.symmetric_pose = &pose});
   if (!by_name) {
     return failure(ErrorCode::kBadInput,
                    "cannot mirror, since no joints named as left and right lie apart. Rename a "
                    "pair so, as LeftHand and RightHand");
   }
-  const std::vector<Mat4d> rest = rest_matrices(scene);
-  const double size = size_of(rest, *by_name);
   const Vec3 normal = by_name->normal();
   if (std::abs(normal.y) > 0.5F) {
     return failure(ErrorCode::kBadInput,
                    "cannot mirror, since the rig's left side is above or below its right. Say "
                    "which axis is `up`");
   }
+  std::vector<Transformd> locals(scene.joints.size());
+  for (std::size_t joint = 0; joint < locals.size(); ++joint)
+    locals[joint] = cast<double>(pose.get(joint));
+  std::vector<Mat4d> model(locals.size());
+  to_model_space(scene, locals, model);
   // An upright plane keeps the mirrored feet on the floor.
-  Result<Mirror> mirror =
-      Mirror::create(*skeleton, {.pairs = pairs_by_place(scene, rest, *by_name, kSamePlace * size),
-                                 .normal = Vec3{normal.x, 0, normal.z}});
-  if (!mirror || mirror->asymmetry() <= kMostAsymmetry * size) return mirror;
-  return failure(ErrorCode::kBadInput,
-                 "cannot mirror, since the two sides of the rest pose differ by " +
-                     to_text(mirror->asymmetry()) +
-                     " m. Give a `rig` that rests with both sides alike");
+  return Mirror::create(skeleton, {.pairs = pairs_by_place(scene, model, *by_name,
+                                                           kSamePlace * size_of(model, *by_name)),
+                                   .normal = Vec3{normal.x, 0, normal.z},
+                                   .symmetric_pose = &pose});
+}
+
+/// The farthest that a mirrored joint lies from the true reflection of its partner.
+struct MirrorError {
+  double metres = 0;
+  std::size_t joint = 0;
+};
+
+MirrorError error_of(const Scene& scene, std::span<const std::size_t> clips, const Mirror& mirror) {
+  const std::size_t count = scene.joints.size();
+  std::vector<Transformd> locals(count);
+  std::vector<Transformd> mirrored(count);
+  std::vector<Mat4d> before(count);
+  std::vector<Mat4d> after(count);
+  MirrorError worst;
+  for (const std::size_t index : clips) {
+    const SourceClip& clip = scene.clips[index];
+    for (int i = 0; i < kJudgedPoses; ++i) {
+      evaluate(scene, clip, clip.duration * i / (kJudgedPoses - 1), locals);
+      for (std::size_t joint = 0; joint < count; ++joint)
+        mirrored[mirror.partner(joint)] = reflected(locals[joint], mirror.reflection(joint));
+      to_model_space(scene, locals, before);
+      to_model_space(scene, mirrored, after);
+      for (std::size_t joint = 0; joint < count; ++joint) {
+        const std::size_t partner = mirror.partner(joint);
+        const double off =
+            length(after[joint].column(3) - image_of(before[partner].column(3), mirror));
+        if (partner != joint && off > worst.metres) worst = {off, joint};
+      }
+    }
+  }
+  return worst;
+}
+
+}  // namespace
+
+Result<Mirror> mirror_for(const Scene& scene, std::span<const std::size_t> clips) {
+  const Result<Skeleton> skeleton = make_skeleton(scene);
+  if (!skeleton) return failure(skeleton.error());
+  const std::vector<Pose> poses = poses_to_try(scene, *skeleton);
+  Result<Mirror> best = upright_mirror(scene, *skeleton, poses[0]);
+  MirrorError least = best ? error_of(scene, clips, *best) : MirrorError{};
+  for (const Pose& pose : std::span(poses).subspan(1)) {
+    Result<Mirror> mirror = upright_mirror(scene, *skeleton, pose);
+    if (!mirror) continue;
+    const MirrorError error = error_of(scene, clips, *mirror);
+    // Among tables that are as good, the rest pose's keeps the plane where the rig stands.
+    if (best && error.metres + 1e-4 >= least.metres) continue;
+    best = std::move(mirror);
+    least = error;
+  }
+  if (!best || least.metres <= kMostError * size_of(rest_matrices(scene), *best)) return best;
+  return failure(
+      ErrorCode::kBadInput,
+      "cannot mirror, since the two sides of the rest pose differ: '" +
+          scene.joints[least.joint].name + "' would be " + to_text(least.metres) +
+          " m from its place. Bind the clips to a `rig` that rests with both sides alike");
 }
 
 void mirror_clip(const Mirror& mirror, SourceClip& clip) {
@@ -123,10 +215,7 @@ void mirror_clip(const Mirror& mirror, SourceClip& clip) {
   for (std::size_t joint = 0; joint < joints.size(); ++joint) {
     const Mirror::Reflection& by = mirror.reflection(joint);
     joints[mirror.partner(joint)] = reflected(std::move(clip.joints[joint]), by);
-    if (base.empty()) continue;
-    const auto& [translation, rotation, scale] = clip.additive_base[joint];
-    base[mirror.partner(joint)] = {by.carry * translation + by.shift,
-                                   by.before * rotation * by.after, by.reorder * scale};
+    if (!base.empty()) base[mirror.partner(joint)] = reflected(clip.additive_base[joint], by);
   }
   clip.joints = std::move(joints);
   clip.additive_base = std::move(base);

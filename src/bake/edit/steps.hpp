@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "tarsus/anim/mirror.hpp"
@@ -28,8 +30,9 @@ void cut(SourceClip& clip, double from, double to);
 
 [[nodiscard]] Result<void> resample_clip(SourceClip& clip, double rate);
 
-/// The rig's mirror table, with an upright plane. Fails if its rest pose has no such symmetry.
-[[nodiscard]] Result<Mirror> mirror_of(const Scene& scene);
+/// The mirror table, with an upright plane, that reflects the clips of these indices most truly.
+/// Fails if even that one is visibly wrong.
+[[nodiscard]] Result<Mirror> mirror_for(const Scene& scene, std::span<const std::size_t> clips);
 
 void mirror_clip(const Mirror& mirror, SourceClip& clip);
 
