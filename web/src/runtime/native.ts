@@ -122,12 +122,12 @@ export interface Exports {
   character_restore(character: Handle<"Character">, saved: Sent<Uint8Array>): 0 | 1;
   character_state(character: Handle<"Character">): Address<"CharacterState">;
   character_update(character: Handle<"Character">, seconds: number, hasGround: boolean, hasListener: boolean): void;
-  crowd_bounds(crowd: Handle<"CrowdRoom">, figure: number): Address<"Vec3">;
+  crowd_bounds(crowd: Handle<"CrowdRoom">, character: number): Address<"Vec3">;
   crowd_create(graph: Handle<"Graph">, capacity: number, plan: Sent<CrowdPlan>): Handle<"CrowdRoom">;
   crowd_palette_size(crowd: Handle<"CrowdRoom">): number;
   crowd_palettes(crowd: Handle<"CrowdRoom">): Address<"Mat3x4">;
-  crowd_start(crowd: Handle<"CrowdRoom">, figure: number): void;
-  crowd_state(crowd: Handle<"CrowdRoom">, figure: number): Address<"GraphState">;
+  crowd_start(crowd: Handle<"CrowdRoom">, character: number): void;
+  crowd_state(crowd: Handle<"CrowdRoom">, character: number): Address<"GraphState">;
   crowd_update(crowd: Handle<"CrowdRoom">, count: number, seconds: number, x: number, y: number, z: number, hasListener: boolean): void;
   graph_create(archive: Handle<"Archive">, description: Sent<object | string>): Handle<"Graph">;
   graph_info(graph: Handle<"Graph">): Reply<GraphInfo>;
