@@ -153,3 +153,26 @@ def test_a_walkers_state_has_its_feet_where_its_angles_put_them():
     np.testing.assert_allclose(state.feet, links[[leg.tip for leg in robot.legs], :3], atol=1e-6)
     assert 0 < state.planted.sum() < 6
     assert (state.seated, state.at_rest) == (False, False)
+
+
+def test_a_graph_mirrors_as_the_edit_does_and_refuses_what_it_refuses(mannequin_path):
+    scene = tarsus.Scene.open(mannequin_path).edit(clips=["walk"])
+    state = {"clip": "walk", "root_motion": False}
+
+    def played(source, **more):
+        character = tarsus.Character(tarsus.Graph(source.compress(), {"state": state | more}))
+        character.update(0.3)
+        return character.matrices
+
+    assert np.abs(played(scene, mirror=True) - played(scene)).max() > 0.1
+    np.testing.assert_allclose(
+        played(scene, mirror=True), played(scene.edit(mirror=True)), atol=0.01
+    )
+
+    names = ["hips", "LeftArm", "RightArm", "LeftHand", "RightHand"]
+    offsets = [[0, 1, 0], [0.2, 0.4, 0], [-0.2, 0.4, 0], [0.5, 0, 0], [0, -0.5, 0]]
+    still = np.tile([0.0, 0, 0, 1], (2, 5, 1))
+    waving = tarsus.Scene.from_joints(names, [-1, 0, 0, 1, 2], offsets).with_clip("walk", 30, still)
+    for attempt in (lambda: waving.edit(mirror=True), lambda: played(waving, mirror=True)):
+        with pytest.raises(tarsus.TarsusError, match="two sides of the rest pose differ"):
+            attempt()

@@ -30,8 +30,7 @@ void cut(SourceClip& clip, double from, double to);
 
 [[nodiscard]] Result<void> resample_clip(SourceClip& clip, double rate);
 
-/// The mirror table, with an upright plane, that reflects the clips of these indices most truly.
-/// Fails if even that one is visibly wrong.
+/// What fit_mirror() gives for the clips of these indices. Requires at least one.
 [[nodiscard]] Result<Mirror> mirror_for(const Scene& scene, std::span<const std::size_t> clips);
 
 void mirror_clip(const Mirror& mirror, SourceClip& clip);

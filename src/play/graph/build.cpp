@@ -10,6 +10,7 @@
 #include "play/graph/graph_data.hpp"
 #include "play/names.hpp"
 #include "tarsus/anim/blend.hpp"
+#include "tarsus/anim/fit_mirror.hpp"
 #include "tarsus/anim/sample.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/play/graph.hpp"
@@ -118,6 +119,12 @@ std::vector<std::size_t> place_tracks(const Clip& clip, std::vector<std::string>
   return places;
 }
 
+Result<Mirror> mirror_to_play(const Archive& archive, const Clip& clip) {
+  std::vector<Pose> poses(16, Pose(archive.skeleton()));
+  for (int i = 0; i < std::ssize(poses); ++i) sample(clip, clip.duration() * i / 15, poses[i]);
+  return fit_mirror(archive.skeleton(), archive.skins(), poses);
+}
+
 Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, const GraphNode& node,
                         bool is_additive) {
   GraphData& graph = builder.graph;
@@ -132,7 +139,7 @@ Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, con
   Result<std::vector<Event>> events = events_of(*range, description);
   if (!events) return failure(events.error());
   if (description.mirror && !graph.mirror) {
-    const Result<Mirror> made = Mirror::create(graph.archive.skeleton());
+    const Result<Mirror> made = mirror_to_play(graph.archive, clip);
     if (!made) return failure(made.error());
     graph.mirror = *made;
   }
