@@ -129,3 +129,17 @@ test("a wrong option is named as JavaScript spells it", async () => {
   assert.throws(() => scene.compress({ trackError: -1 }), /'trackError' must be more than 0/);
   assert.throws(() => scene.compress({ track_error: 1 }), /did you mean 'trackError'/);
 });
+
+test("what another face takes is refused here, not ignored or misread", async () => {
+  const locals = [REST, REST, REST, REST].flat();
+  const scene = await Scene.fromFrames(joints, [{ name: "still", rate: 10, locals }]);
+  const archive = await Archive.open(scene.compress().archive);
+  assert.throws(() => scene.compress(0.001), /compress takes options/);
+  assert.throws(() => scene.retarget(archive), /the rig must be a Scene/);
+  assert.throws(() => scene.matchJoints(Promise.resolve(scene)), /await it first/);
+  const files = { "takes/a.glb": scene.toGlb(), "takes/b.fbx": new Uint8Array(9) };
+  await assert.rejects(
+    compress(files, { inputs: ["takes"], output: "all.tarsus" }),
+    /takes.b.fbx: this format needs the tarsus program/,
+  );
+});

@@ -66,6 +66,9 @@ test("wrong arguments, and a terrain that throws, leave a walker usable", () => 
   const walker = new Walker(hexapod, { ground: () => (broken ? assert.fail("mine") : 0) });
   assert.throws(() => walker.setGait({ name: "odd", duty: 0.7, phases: [0] }), /phases/);
   assert.throws(() => walker.tick(0.02, { forward: 0.1 }), /a command and then seconds/);
+  assert.throws(() => walker.tick({ speed: 0.1 }, 0.02), /named 'speed'; there are 'forward'/);
+  assert.throws(() => walker.tick({ forward: "10cm/s" }, 0.02), /'forward' must be a number/);
+  assert.throws(() => new Walker("hexapod"), /needs a Robot/);
   assert.throws(() => walker.tick({ forward: 0.1 }), /a command and then seconds/);
   for (let i = 0; i < 50; i++) walker.tick({ forward: 0.1, height: NaN }, 0.02);
   assert.equal(walker.distance, 0);

@@ -60,6 +60,9 @@ test("faults are errors with a code, a place and the C++ sentence", async () => 
     () => new Character(graph).figure.set("sped", 1),
     /no parameter is named 'sped'; there are 'speed'/,
   );
+  assert.throws(() => new Character(graph).figure.set("speed", "fast"), /must be a number/);
+  assert.throws(() => new Character(graph).lookAt([5, 2, 1]), /a point with x, y and z/);
+  assert.throws(() => new Character(archive), /needs a Graph/);
   assert.throws(() => new Character(graph).restore(new Uint8Array(3)), /has 3 bytes/);
   const other = new Pose(await Archive.open(golden("medley.tarsus")));
   assert.throws(() => other.blend(new Pose(archive), 0.5), /different archives/);

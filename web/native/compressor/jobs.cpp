@@ -48,7 +48,17 @@ MemoryFiles files_of(FileSet set, const std::string& folder) {
 }
 
 JobContext browser(Files& files) {
-  static constexpr std::array kFormats{&kGltfFormat, &kBvhFormat};
+  // Known, so that such a file in a folder is refused and not passed over.
+  static constexpr Format kDesktopOnly{
+      .name = "desktop",
+      .title = "FBX, COLLADA or ozz",
+      .endings = {".fbx", ".dae", ".ozz"},
+      .read = [](Bytes, const std::string& name, const ReadOptions&,
+                 const Files&) -> Result<Source> {
+        return failure(ErrorCode::kUnsupported,
+                       name + ": this format needs the tarsus program. Convert it to glTF there.");
+      }};
+  static constexpr std::array kFormats{&kGltfFormat, &kBvhFormat, &kDesktopOnly};
   return {.files = &files, .formats = kFormats, .on_progress = [](double fraction) {
             progress(fraction);
           }};

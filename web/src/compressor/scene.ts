@@ -1,4 +1,4 @@
-import { indexOfName } from "../error.js";
+import { expectA, indexOfName, invalid } from "../error.js";
 import type { Handle } from "../message.js";
 import { Resource } from "../module.js";
 import { bytesOf, isAddress, type Source } from "../source.js";
@@ -93,7 +93,10 @@ export class Scene extends Resource<"OpenScene"> {
   }
 
   /** Finds contacts and root motion, compresses every clip, and verifies each one's error. */
-  compress({ onProgress, ...options }: CompressOptions = {}): native.Compressed {
+  compress(given: CompressOptions = {}): native.Compressed {
+    if (typeof given !== "object")
+      throw invalid('compress takes options, as in compress({ error: "1mm" })');
+    const { onProgress, ...options } = given;
     const { engine } = this;
     return engine.take(
       reporting(onProgress, () => engine.call.scene_compress(this.handle, engine.send(options))),
@@ -102,11 +105,13 @@ export class Scene extends Resource<"OpenScene"> {
 
   /** Pairs this scene's joints with the rig's, by their names or their shape. */
   matchJoints(rig: Scene): native.JointPair[] {
+    expectA(rig, Scene, "the rig must be a Scene");
     return [...this.engine.take(this.engine.call.scene_match(this.handle, rig.handle)).pairs];
   }
 
   /** The rig and its meshes, with this scene's clips in place of its own. */
   retarget(rig: Scene, options: native.RetargetOptions = {}): Scene {
+    expectA(rig, Scene, "the rig must be a Scene");
     const { engine } = this;
     return new Scene(
       engine,

@@ -1,9 +1,9 @@
-import { indexOfName, invalid, TarsusError } from "../error.js";
+import { expectA, indexOfName, invalid, TarsusError } from "../error.js";
 import type { Handle } from "../message.js";
 import { Live, Resource } from "../module.js";
 import { during, type Terrain } from "./engine.js";
 import type { Gait, RobotPose, WalkerSettings, WalkState } from "./native.js";
-import type { Robot } from "./robot.js";
+import { Robot } from "./robot.js";
 
 /** What the robot should be doing now. It may change by any amount at any tick. */
 export interface WalkCommand {
@@ -24,6 +24,8 @@ export interface WalkerOptions extends WalkerSettings {
   gait?: string | Gait;
   ground?: Terrain;
 }
+
+const COMMAND_KEYS = ["forward", "sideways", "turn", "height", "roll", "pitch", "sit"];
 
 function gaitOf({ gaits, name }: Robot, chosen: string | Gait | undefined): Gait {
   const names = gaits.map((gait) => gait.name);
@@ -62,7 +64,10 @@ export class Walker extends Resource<"ShownWalker"> {
     readonly robot: Robot,
     options: WalkerOptions = {},
   ) {
-    super(robot.engine, create(robot, options));
+    super(
+      expectA(robot, Robot, "a walker needs a Robot, from Robot.open").engine,
+      create(robot, options),
+    );
     this.ground = options.ground;
     const { engine } = robot;
     this.live = new Live<WalkState & RobotPose>(engine, {
@@ -76,6 +81,12 @@ export class Walker extends Resource<"ShownWalker"> {
   tick(command: WalkCommand, seconds: number): WalkState & RobotPose {
     if (typeof command !== "object" || typeof seconds !== "number")
       throw invalid("tick takes a command and then seconds, as in tick({ forward: 0.1 }, 0.02)");
+    for (const key in command) {
+      indexOfName(COMMAND_KEYS, key, "part of a command");
+      const value = command[key as keyof WalkCommand] ?? 0;
+      if (key !== "sit" && typeof value !== "number")
+        throw invalid(`'${key}' must be a number, in metres, radians and seconds`);
+    }
     const { forward = 0, sideways = 0, turn = 0, roll = 0, pitch = 0 } = command;
     // To the module, NaN is the stance's height.
     const height = Number.isNaN(command.height) ? Infinity : (command.height ?? NaN);

@@ -1,7 +1,8 @@
+import { expectA, invalid } from "../error.js";
 import { Readout, Resource } from "../module.js";
 import { during, type GroundQuery, type Point } from "./engine.js";
 import { Figure } from "./figure.js";
-import type { Graph } from "./graph.js";
+import { Graph } from "./graph.js";
 
 /** One character, from parameters to matrices, with foot IK and a look-at if its graph has them. */
 export class Character extends Resource<"Character"> {
@@ -15,7 +16,7 @@ export class Character extends Resource<"Character"> {
   private readonly readout: Readout;
 
   constructor(readonly graph: Graph) {
-    const { engine, joints } = graph.archive;
+    const { engine, joints } = expectA(graph, Graph, "a character needs a Graph").archive;
     super(engine, engine.call.character_create(graph.handle));
     this.figure = new Figure(graph, () => engine.call.character_graph_state(this.handle));
     this.readout = new Readout(
@@ -28,6 +29,8 @@ export class Character extends Resource<"Character"> {
 
   /** A point of the world to follow with the head, or null to look ahead again. */
   lookAt(target: Point | null): void {
+    if (target && typeof target.x !== "number")
+      throw invalid("lookAt takes a point with x, y and z, or null");
     const { call } = this.graph.archive.engine;
     call.character_look(this.handle, target?.x ?? NaN, target?.y ?? NaN, target?.z ?? NaN);
   }

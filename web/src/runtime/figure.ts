@@ -12,6 +12,8 @@ export class Figure {
 
   /** True is 1. A trigger lasts until the next update. */
   set(parameter: string, value: number | boolean): this {
+    if (typeof value !== "boolean" && (typeof value !== "number" || Number.isNaN(value)))
+      throw invalid(`the value of '${parameter}' must be a number or a boolean`);
     const { graph } = this;
     graph.archive.engine.call.state_set(
       graph.handle,

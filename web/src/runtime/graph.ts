@@ -1,14 +1,14 @@
-import { indexOfName, invalid } from "../error.js";
+import { expectA, indexOfName, invalid } from "../error.js";
 import type { Handle } from "../message.js";
 import { Resource } from "../module.js";
-import type { Archive } from "./archive.js";
+import { Archive } from "./archive.js";
 import type { GraphDescription } from "./description.js";
 import { eventNames } from "./engine.js";
 
 function create(archive: Archive, description: GraphDescription): Handle<"Graph"> {
   if (typeof description !== "object" || Array.isArray(description))
     throw invalid("a graph is an object; parse TOML or JSON text first");
-  const { engine, handle } = archive;
+  const { engine, handle } = expectA(archive, Archive, "a graph needs an Archive");
   eventNames.clear();
   return engine.checked(
     engine.call.graph_create(handle, engine.send<object | string>(description, "graph")),
