@@ -22,7 +22,7 @@ from ._declared import (
     RetargetOptions,
     SaveOptions,
 )
-from ._errors import TarsusError
+from ._errors import OptionError, TarsusError
 from ._record import Guard, plain, takes
 from ._rig import Rig
 
@@ -139,6 +139,8 @@ class Scene(Rig):
         Warns of each of its report's notes, such as a bound that had to be loosened. `on_progress`
         is told the fraction that is done, on any thread.
         """
+        if error is not None and "error" in options:
+            raise OptionError("'error' is given twice", "invalid-argument")
         archive = self._compress({"error": error, **options}, on_progress)
         for note in archive.report.notes if archive.report else ():
             warnings.warn(note, stacklevel=2)

@@ -170,6 +170,11 @@ Result<void> run_build(const BuildRequest& request, const Console& console) {
     Fields fields = fields_of(job);
     for (Field& field : fields.list) field.is_required = false;
     if (auto read = read_fields(request.options, fields, Spelling::kFlag); !read) return read;
+    if constexpr (requires { job.output; }) {
+      const std::optional<std::string> output = job.output;
+      if (output && console.context.files->are_same(*output, request.recipe))
+        return check_output(*console.context.files, *output, {&request.recipe, 1});
+    }
     return run_one(job, console).map_error([&](const Error& error) {
       // What would be bad usage on a command line is here a fault in the file.
       const Error spelt = respell(error, Spelling::kSnake);

@@ -17,6 +17,7 @@
 #include <new>
 
 #include "tarsus/anim/simd.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus::cli {
 namespace {
@@ -141,13 +142,25 @@ void declare(const Command& command, CLI::App& app, Choice& choice) {
   }
 }
 
+/// "; did you mean '--error'?", if a flag that was not expected is near one that is.
+std::string hint_for(const CLI::App& app) {
+  const std::vector<std::string> words = app.remaining();
+  if (words.empty() || !words.front().starts_with("--")) return {};
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  const std::string hint = detail::suggest(words.front(), flags);
+  return hint.ends_with('?') ? hint : std::string();
+}
+
 std::string explain(const CLI::App& app, const std::string& path, const CLI::ParseError& error) {
   if (const std::vector<CLI::App*> given = app.get_subcommands(); !given.empty()) {
     return explain(*given.front(), path + " " + given.front()->get_name(), error);
   }
   std::string choices;
   for (const CLI::App* inner : app.get_subcommands({})) choices += inner->get_name() + ", ";
-  if (choices.empty()) return error.what() + (" (see '" + path + " --help')");
+  if (choices.empty()) return error.what() + hint_for(app) + " (see '" + path + " --help')";
   choices.resize(choices.size() - 2);
   const std::vector<std::string> words = app.remaining();
   return (words.empty() ? "a command is needed" : "'" + words.front() + "' is not a command") +

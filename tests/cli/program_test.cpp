@@ -96,6 +96,8 @@ TEST_F(Program, BadUsageExitsWithTwo) {
   expect_failure("compress leg.bvh -o a --threads -1", 2, "--threads");
   expect_failure("compress leg.bvh -o a --effort some", 2, "fast or default");
   expect_failure("compress leg.bvh -o leg.bvh", 2, "one of the inputs");
+  expect_failure("compress leg.bvh -o new.glb", 2, "an archive is no glTF file");
+  expect_failure("compress leg.bvh -o a --eror 1mm", 2, "did you mean '--error'?");
   expect_failure("compress leg.bvh -o ''", 2, "the file name is empty");
   expect_failure("pose leg.bvh --time 1m", 2, "'1m' is not a time");
   expect_failure("pose leg.bvh", 2, "--time or --all-frames");
@@ -157,6 +159,12 @@ TEST_F(Program, KeepGoingWritesTheGoodInputsNamesTheBadAndStillFails) {
   EXPECT_EQ(Json::parse(outcome.out)["skipped"].size(), 1U);
   EXPECT_EQ(json("inspect all.tarsus")["clips"].size(), 2U);
   expect_failure("compress takes/a.bvh --keep-going -o none.tarsus", 1, "takes/a.bvh:");
+}
+
+TEST_F(Program, ARecipeDoesNotWriteOverItself) {
+  folder.write("self.toml", "inputs = 'leg.bvh'\noutput = 'self.toml'\n");
+  EXPECT_THAT(run("build self.toml").err, testing::HasSubstr("the output is one of the inputs"));
+  EXPECT_EQ(run("build self.toml -o other.tarsus").status, 0);
 }
 
 TEST_F(Program, ARecipeCutsMarksAndBoundsClipsWithPathsFromItsOwnFolder) {

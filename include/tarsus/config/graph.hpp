@@ -19,7 +19,7 @@ namespace tarsus {
 [[nodiscard]] Result<Graph> read_graph(Bytes toml, const std::string& name, Archive archive);
 
 /// From a table that did not come from text, such as an object of Python or JavaScript.
-[[nodiscard]] Result<Graph> read_graph(const Document& document, Archive archive);
+[[nodiscard]] Result<Graph> read_graph(const Document& file, Archive archive);
 
 /// The inputs of a run of `graph`.
 [[nodiscard]] Result<Script> read_script(Bytes toml, const std::string& name, const Graph& graph);

@@ -75,8 +75,8 @@ Result<void> trim_clip(SourceClip& clip, const ClipChanges& changes) {
   }
   if (from > clip.duration + kKeyTolerance) {
     return failure(ErrorCode::kBadInput, "it lasts " + detail::to_text(clip.duration) +
-                                             " s, so it cannot start at " + detail::to_text(from) +
-                                             " s");
+                                             " s, so it cannot start at " +
+                                             detail::to_text(changes.from.value_or(0)) + " s");
   }
   detail::cut(clip, std::min(from, clip.duration), std::min(to, clip.duration));
   return {};

@@ -114,9 +114,13 @@ Result<void> check_archive_name(const CompressJob& job, const std::vector<std::s
   if (auto free = check_output(*context.files, job.output, all_inputs(files, job.gather)); !free)
     return free;
   const Format* const format = format_by_ending(job.output, context.formats);
-  const bool named_as_source =
-      (format != nullptr && format->is_source) || has_ending(job.output, ".bin");
-  if (!named_as_source || context.files->kind_of(job.output) != Files::Kind::kFile) return {};
+  if (format != nullptr && format->is_source) {
+    return failure(ErrorCode::kInvalidArgument,
+                   job.output + ": an archive is no " + std::string(format->title) +
+                       " file. Give it a name that ends in .tarsus, or run convert.");
+  }
+  if (!has_ending(job.output, ".bin") || context.files->kind_of(job.output) != Files::Kind::kFile)
+    return {};
   if (const auto old = context.files->read(job.output); old && Archive::is_archive(*old)) return {};
   return failure(ErrorCode::kInvalidArgument,
                  job.output +
