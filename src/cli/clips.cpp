@@ -177,7 +177,7 @@ Result<void> run_build(const BuildRequest& request, const Console& console) {
     }
     return run_one(job, console).map_error([&](const Error& error) {
       // What would be bad usage on a command line is here a fault in the file.
-      const Error spelt = respell(error, Spelling::kSnake);
+      Error spelt = respell(error, Spelling::kSnake);
       if (error.code() != ErrorCode::kInvalidArgument) return spelt;
       return Error(ErrorCode::kBadInput, spelt.message()).at(request.recipe);
     });

@@ -189,7 +189,7 @@ Type<double> angle(double most) {
                  });
 }
 
-Type<double> positive(Type<double> type) {
+Type<double> positive(const Type<double>& type) {
   return checked(type, [](double given, const Value&, const Reading&) -> Result<double> {
     if (given > 0) return given;
     return refusal("must be more than 0");

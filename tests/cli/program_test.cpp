@@ -164,7 +164,7 @@ TEST_F(Program, KeepGoingWritesTheGoodInputsNamesTheBadAndStillFails) {
 TEST_F(Program, ARecipeDoesNotWriteOverItself) {
   folder.write("self.toml", "inputs = 'leg.bvh'\noutput = 'self.toml'\n");
   EXPECT_THAT(run("build self.toml").err, testing::HasSubstr("the output is one of the inputs"));
-  EXPECT_EQ(run("build self.toml -o other.tarsus").status, 0);
+  EXPECT_EQ(run("build self.toml -o other.tarsus").exit_code, 0);
 }
 
 TEST_F(Program, ARecipeCutsMarksAndBoundsClipsWithPathsFromItsOwnFolder) {

@@ -42,7 +42,7 @@ namespace tarsus::types {
 [[nodiscard]] Type<double> angle(double most);
 
 // These must be more than 0.
-[[nodiscard]] Type<double> positive(Type<double> type = number());
+[[nodiscard]] Type<double> positive(const Type<double>& type = number());
 [[nodiscard]] Type<std::size_t> count();
 [[nodiscard]] Type<double> length();
 [[nodiscard]] Type<double> hertz();
@@ -104,7 +104,7 @@ template <class T>
 
 /// A struct that has a fields_of(). What a table does not say is as `start` gives it.
 template <class T>
-[[nodiscard]] Type<T> record(std::function<T()> start = [] { return T{}; }) {
+[[nodiscard]] Type<T> record(const std::function<T()>& start = [] { return T{}; }) {
   return {{.kind = Shape::Kind::kRecord, .record = default_fields<T>},
           [start](const Value& value, Reading& reading) -> Result<T> {
             T made = start();

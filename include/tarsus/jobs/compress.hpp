@@ -74,7 +74,7 @@ struct CompressJob {
                                                      const JobContext& context);
 
 /// Gathers the inputs, does the same, and writes the archive, whole or not at all. Refuses to write
-/// over an input, or over any file that is named as a source or a glTF's buffer is.
+/// over an input, or under a source's name, or over what may be a glTF's buffer.
 [[nodiscard]] Result<CompressReport> run(const CompressJob& job, const JobContext& context);
 
 }  // namespace tarsus

@@ -59,7 +59,7 @@ inline constexpr MeasureKind kTorqueMeasure{parse_torque, 5, "\"15kgcm\" or \"20
 /// An array of exactly `count` entries, which `layout` names for the user.
 [[nodiscard]] inline std::optional<Table> read_tuple(const Table& table, std::string_view key,
                                                      std::size_t count, const char* layout) {
-  const std::optional<Table> entries = table.array(key);
+  std::optional<Table> entries = table.array(key);
   if (!entries || entries->keys().size() == count) return entries;
   for (const std::string& index : entries->keys()) static_cast<void>(entries->has(index));
   table.fail(key,

@@ -265,24 +265,23 @@ Result<CompressedScene> compress_scene(Scene scene, const Compression& settings,
   return CompressedScene{std::move(compressed->archive), std::move(report)};
 }
 
-Result<CompressReport> run(const CompressJob& job, const JobContext& outer) {
+Result<CompressReport> run(const CompressJob& job, const JobContext& context) {
   std::vector<std::string> notes;
-  const JobContext context = outer.keeping(notes);
-  const Result<std::vector<std::string>> files = expand_folders(job.inputs, context);
+  const JobContext noting = context.keeping(notes);
+  const Result<std::vector<std::string>> files = expand_folders(job.inputs, noting);
   if (!files) return failure(files.error());
-  if (const auto writable = check_archive_name(job, *files, context); !writable)
+  if (const auto writable = check_archive_name(job, *files, noting); !writable)
     return failure(writable.error());
 
   const Compression& settings = job.compression;
   Result<Gathered> gathered = gather(*files, job.gather, settings.compress.rate,
-                                     context.parallel_for(settings.threads), context);
+                                     noting.parallel_for(settings.threads), noting);
   if (!gathered) return failure(gathered.error());
-  Result<CompressedScene> compressed =
-      compress_scene(std::move(gathered->scene), settings, context);
+  Result<CompressedScene> compressed = compress_scene(std::move(gathered->scene), settings, noting);
   // The error names the clip, which among many files says more than any one name.
   if (!compressed)
     return failure(files->size() == 1 ? compressed.error().at(files->front()) : compressed.error());
-  if (const auto written = context.files->write(job.output, compressed->archive); !written)
+  if (const auto written = noting.files->write(job.output, compressed->archive); !written)
     return failure(written.error());
 
   CompressReport report = std::move(compressed->report);

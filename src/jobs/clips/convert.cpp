@@ -32,23 +32,22 @@ SaveOptions saving_as_read(SaveOptions options, const Format& written, const For
   return options;
 }
 
-Result<ConvertReport> run(const ConvertJob& job, const JobContext& outer) {
+Result<ConvertReport> run(const ConvertJob& job, const JobContext& context) {
   ConvertReport report;
-  const JobContext context = outer.keeping(report.notes);
-  const Result<const Format*> format = output_format(job.output, context.formats);
+  const JobContext noting = context.keeping(report.notes);
+  const Result<const Format*> format = output_format(job.output, noting.formats);
   if (!format)
     return failure(format.error().code(),
                    format.error().message() + ". Compressing writes archives.");
-  const Result<std::vector<std::string>> files = expand_folders(job.inputs, context);
+  const Result<std::vector<std::string>> files = expand_folders(job.inputs, noting);
   if (!files) return failure(files.error());
   const std::vector<std::string> inputs = all_inputs(*files, job.gather);
-  if (const auto free = check_output(*context.files, job.output, inputs); !free)
+  if (const auto free = check_output(*noting.files, job.output, inputs); !free)
     return failure(free.error());
 
   GatherOptions options = job.gather;
   options.needs_rig = false;
-  Result<Gathered> gathered =
-      gather(*files, options, {}, context.parallel_for(job.threads), context);
+  Result<Gathered> gathered = gather(*files, options, {}, noting.parallel_for(job.threads), noting);
   if (!gathered) return failure(gathered.error());
   if (const auto edited = apply_edits(gathered->scene, job.edits, job.locomotion); !edited)
     return failure(files->size() == 1 ? edited.error().at(files->front()) : edited.error());
@@ -58,7 +57,7 @@ Result<ConvertReport> run(const ConvertJob& job, const JobContext& outer) {
   report.joints = gathered->scene.joints.size();
   report.unit = save.unit.value_or(1);
   report.skipped = std::move(gathered->skipped);
-  auto saved = save_scene(std::move(gathered->scene), job.output, save, context, inputs);
+  auto saved = save_scene(std::move(gathered->scene), job.output, save, noting, inputs);
   if (!saved) return failure(saved.error());
   report.outputs = std::move(*saved);
   return report;

@@ -161,30 +161,30 @@ Result<RetargetedScene> retarget_scene(Scene source, Scene rig, const Retargetin
   return RetargetedScene{std::move(rig), std::move(moved->map)};
 }
 
-Result<RetargetReport> run(const RetargetJob& job, const JobContext& outer) {
+Result<RetargetReport> run(const RetargetJob& job, const JobContext& context) {
   RetargetReport report;
-  const JobContext context = outer.keeping(report.notes);
+  const JobContext noting = context.keeping(report.notes);
   const std::vector<std::string> inputs{job.input, job.rig, job.read.skeleton.value_or(""),
                                         job.retargeting.map_file.value_or("")};
   Result<const Format*> format = &kArchiveFormat;
   if (job.output) {
     if (!has_ending(*job.output, ".tarsus"))
-      format = output_format(*job.output, context.formats, ".tarsus");
+      format = output_format(*job.output, noting.formats, ".tarsus");
     const Result<void> free = format.and_then(
-        [&](const Format*) { return check_output(*context.files, *job.output, inputs); });
+        [&](const Format*) { return check_output(*noting.files, *job.output, inputs); });
     if (!free) return failure(free.error());
   }
-  auto map = given_map(job.retargeting, *context.files);
+  auto map = given_map(job.retargeting, *noting.files);
   if (!map) return failure(map.error());
-  Result<Asset> input = open_asset(job.input, job.read, context);
+  Result<Asset> input = open_asset(job.input, job.read, noting);
   if (!input) return failure(input.error());
-  Result<Asset> rig_asset = open_rig(job, input->format, context);
+  Result<Asset> rig_asset = open_rig(job, input->format, noting);
   if (!rig_asset) return failure(rig_asset.error());
   SaveOptions save = saving_as_read(job.save, **format, *rig_asset->format, rig_asset->unit);
   save.bones = job.save.bones;
-  Result<Source> source = told(std::move(*input), context.note);
+  Result<Source> source = told(std::move(*input), noting.note);
   if (!source) return failure(source.error());
-  Result<Source> rig = told(std::move(*rig_asset), context.note);
+  Result<Source> rig = told(std::move(*rig_asset), noting.note);
   if (!rig) return failure(rig.error());
   if (!job.output) {
     report.map = *map ? **map : match_joints(source->scene, rig->scene);
@@ -195,8 +195,8 @@ Result<RetargetReport> run(const RetargetJob& job, const JobContext& outer) {
   Retargeting settings = job.retargeting;
   settings.options.map = std::move(*map);
   settings.map_file.reset();
-  JobContext placed = context;
-  placed.note = [&](const std::string& text) { context.note(place + ": " + text); };
+  JobContext placed = noting;
+  placed.note = [&](const std::string& text) { noting.note(place + ": " + text); };
   auto moved = retarget_scene(std::move(source->scene), std::move(rig->scene), settings, placed);
   if (!moved) {
     const bool map_misfits =
@@ -206,8 +206,8 @@ Result<RetargetReport> run(const RetargetJob& job, const JobContext& outer) {
   report.map = std::move(moved->map);
   const Result<void> saved =
       *format == &kArchiveFormat
-          ? save_archive(std::move(moved->scene), job, context, report)
-          : save_scene(std::move(moved->scene), *job.output, save, context, inputs)
+          ? save_archive(std::move(moved->scene), job, noting, report)
+          : save_scene(std::move(moved->scene), *job.output, save, noting, inputs)
                 .map([&](std::vector<SavedFile> files) { report.outputs = std::move(files); });
   return saved.map([&] { return std::move(report); });
 }

@@ -166,20 +166,20 @@ Fields fields_of(WalkReport& report) {
       }};
 }
 
-Result<WalkReport> run(const WalkJob& job, const JobContext& outer) {
+Result<WalkReport> run(const WalkJob& job, const JobContext& context) {
   WalkReport report;
-  const JobContext context = outer.keeping(report.notes);
+  const JobContext noting = context.keeping(report.notes);
   if (job.output) {
     const std::array inputs{job.robot.name, job.gait, job.commands.value_or("")};
-    if (const auto free = check_output(*context.files, *job.output, inputs); !free)
+    if (const auto free = check_output(*noting.files, *job.output, inputs); !free)
       return failure(free.error());
   }
-  const Result<OpenedRobot> opened = open_standing(job.robot, context);
+  const Result<OpenedRobot> opened = open_standing(job.robot, noting);
   if (!opened) return failure(opened.error());
   const Robot& robot = opened->robot;
-  const Result<Gait> gait = open_gait(*opened, job.gait, *context.files);
+  const Result<Gait> gait = open_gait(*opened, job.gait, *noting.files);
   if (!gait) return failure(gait.error());
-  const Result<std::vector<WalkCue>> cues = cues_of(job, *opened, *context.files);
+  const Result<std::vector<WalkCue>> cues = cues_of(job, *opened, *noting.files);
   if (!cues) return failure(cues.error());
   Result<Walker> walker = Walker::create(robot, *gait, job.walker);
   if (!walker) return failure(walker.error().at(job.robot.name));
@@ -192,11 +192,11 @@ Result<WalkReport> run(const WalkJob& job, const JobContext& outer) {
   report.measures = measure_walk(robot, report.recording.frames);
   if (job.output) {
     const Result<SavedFrames> saved =
-        save_frames(robot, report.recording.frames, gait->name, *job.output, job.error, context);
+        save_frames(robot, report.recording.frames, gait->name, *job.output, job.error, noting);
     if (!saved) return failure(saved.error());
     report.saved = *saved;
   }
-  note_limits(robot, report, context.note);
+  note_limits(robot, report, noting.note);
   return report;
 }
 
