@@ -96,7 +96,7 @@ TEST_F(Program, BadUsageExitsWithTwo) {
   expect_failure("compress leg.bvh -o a --threads -1", 2, "--threads");
   expect_failure("compress leg.bvh -o a --effort some", 2, "fast or default");
   expect_failure("compress leg.bvh -o leg.bvh", 2, "one of the inputs");
-  expect_failure("compress leg.bvh -o new.glb", 2, "an archive is no glTF file");
+  expect_failure("compress leg.bvh -o new.glb", 2, "the output is an archive");
   expect_failure("compress leg.bvh -o a --eror 1mm", 2, "did you mean '--error'?");
   expect_failure("compress leg.bvh -o ''", 2, "the file name is empty");
   expect_failure("pose leg.bvh --time 1m", 2, "'1m' is not a time");
@@ -163,8 +163,8 @@ TEST_F(Program, KeepGoingWritesTheGoodInputsNamesTheBadAndStillFails) {
 
 TEST_F(Program, ARecipeDoesNotWriteOverItself) {
   folder.write("self.toml", "inputs = 'leg.bvh'\noutput = 'self.toml'\n");
-  EXPECT_THAT(run("build self.toml").err, testing::HasSubstr("the output is one of the inputs"));
-  EXPECT_EQ(run("build self.toml -o other.tarsus").exit_code, 0);
+  // The second run would find an archive there.
+  for (int i = 0; i < 2; ++i) expect_failure("build self.toml", 2, "one of the inputs");
 }
 
 TEST_F(Program, ARecipeCutsMarksAndBoundsClipsWithPathsFromItsOwnFolder) {

@@ -116,8 +116,9 @@ Result<void> check_archive_name(const CompressJob& job, const std::vector<std::s
   const Format* const format = format_by_ending(job.output, context.formats);
   if (format != nullptr && format->is_source) {
     return failure(ErrorCode::kInvalidArgument,
-                   job.output + ": an archive is no " + std::string(format->title) +
-                       " file. Give it a name that ends in .tarsus, or run convert.");
+                   job.output +
+                       ": that is the name of a source file, and the output is an archive. "
+                       "Give it a name that ends in .tarsus, or run convert.");
   }
   if (!has_ending(job.output, ".bin") || context.files->kind_of(job.output) != Files::Kind::kFile)
     return {};
