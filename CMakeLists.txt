@@ -3,6 +3,7 @@ project(Tarsus VERSION 0.1.0 DESCRIPTION "A motion engine for anything with legs
 
 option(TARSUS_BUILD_TOOLS "Build the file readers and the tarsus program" ${PROJECT_IS_TOP_LEVEL})
 option(TARSUS_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(TARSUS_UNITY_TESTS "Compile each test program as one file" OFF)
 option(TARSUS_BUILD_CONFIG "Without the tools, build the TOML readers, which need toml++" OFF)
 option(TARSUS_BUILD_C "Build the C API, which needs toml++" ${TARSUS_BUILD_TOOLS})
 option(TARSUS_C_STATIC "Make the C API a static library, as for firmware" OFF)
