@@ -111,9 +111,13 @@ std::vector<Pose> poses_to_try(const Skeleton& skeleton, std::span<const Skin> s
     return joint < 0 ||
            std::abs(dot(in_place.get(joint).rotation, rest.get(joint).rotation)) > 1 - 1e-6F;
   };
-  if (std::ranges::all_of(skin->joints, is_at_rest))
-    return {rest, bind_pose_of(skeleton, *skin, {})};
-  return {in_place, bind_pose_of(skeleton, *skin, {}), rest};
+  const Pose as_bound = bind_pose_of(skeleton, *skin, {});
+  if (std::ranges::all_of(skin->joints, is_at_rest)) return {rest, as_bound};
+  // Hips that rest askew would turn the plane, and with it the way that a mirrored walk goes.
+  const Result<Mirror> table = Mirror::create(skeleton, {.symmetric_pose = &in_place});
+  if (table && std::max(std::abs(table->normal().x), std::abs(table->normal().z)) < 0.99999F)
+    return {as_bound, in_place, rest};
+  return {in_place, as_bound, rest};
 }
 
 Result<Mirror> upright_mirror(const Skeleton& skeleton, const Pose& pose) {

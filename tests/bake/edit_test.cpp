@@ -190,6 +190,11 @@ TEST(Edit, ARigThatWasSavedInMidStrideIsMirroredAboutItsBindPose) {
   for (const int joint : {0, 1, 5})
     scene.joints[joint].rest.rotation = scene.joints[joint].rest.rotation * turn_about_z(8);
   expect_true_reflection(scene);
+
+  scene.joints[0].rest = body_with_every_curve().joints[0].rest;
+  Quatd& hips = scene.joints[0].rest.rotation;
+  hips = Quatd::from_axis_angle({0, 1, 0}, 0.4) * hips;
+  expect_true_reflection(scene);
 }
 
 TEST(Edit, ARigWithoutAnUprightPlaneOfSymmetryIsNotMirrored) {
