@@ -9,7 +9,6 @@
 
 #include "anim/pose_layout.hpp"
 #include "tarsus/anim/model_space.hpp"
-#include "tarsus/core/messages.hpp"
 
 // Exporters often save a rig in mid-stride, and a capture's zero pose may be no pose at all. So
 // each pose that may be symmetric gets a table, which is judged by what it does to real motion.
@@ -96,6 +95,39 @@ Pose bind_pose_of(const Skeleton& skeleton, const Skin& skin, const Mat4& model_
   return pose;
 }
 
+/// How far a skin's joints lie from its first, at rest.
+float extent_of(const Skeleton& skeleton, const Skin& skin) {
+  const std::vector<Mat4> model = matrices_of(skeleton, Pose(skeleton));
+  std::optional<Vec3> first;
+  float extent = 0;
+  for (const int joint : skin.joints) {
+    if (joint < 0) continue;
+    if (!first) first = model[joint].column(3);
+    extent = std::max(extent, length(model[joint].column(3) - *first));
+  }
+  return extent;
+}
+
+/// From a mesh's space to model space, as the hips show it, less their own pose: hips that rest
+/// askew or to one side would turn or shift the plane, and with it the way that a walk goes.
+Mat4 squared(const Mat4& hips, const Mat4& inverse_bind, float extent) {
+  const Mat4 shown = hips * inverse_bind;
+  const auto along_an_axis = [&](std::size_t column) {
+    const Vec3 v = shown.column(column);
+    std::size_t axis = std::abs(v.y) > std::abs(v.x) ? 1 : 0;
+    if (std::abs(v.z) > std::abs(v[axis])) axis = 2;
+    Vec3 along;
+    along[axis] = std::copysign(length(v), v[axis]);
+    return along;
+  };
+  const Mat4 turn = Mat4::from_columns(along_an_axis(0), along_an_axis(1), along_an_axis(2), {});
+  if (determinant(turn.linear()) == 0) return shown;
+  const Vec3 shift =
+      hips.column(3) - (turn * affine_inverse(inverse_bind).value_or(Mat4{})).column(3);
+  return Mat4::from_columns(turn.column(0), turn.column(1), turn.column(2),
+                            length(shift) < extent / 2 ? Vec3{} : shift);
+}
+
 /// The likeliest first. Where the rest pose is the bind pose, it is the more exact of the two.
 std::vector<Pose> poses_to_try(const Skeleton& skeleton, std::span<const Skin> skins) {
   const Pose rest(skeleton);
@@ -104,20 +136,17 @@ std::vector<Pose> poses_to_try(const Skeleton& skeleton, std::span<const Skin> s
   if (skin == skins.end()) return {rest};
   const auto first = std::ranges::find_if(skin->joints, [](int joint) { return joint >= 0; });
   if (first == skin->joints.end()) return {rest};
-  const Pose in_place = bind_pose_of(
-      skeleton, *skin,
-      joint_to_model_space(rest, *first) * skin->inverse_binds[first - skin->joints.begin()]);
+  const Mat4& inverse_bind = skin->inverse_binds[first - skin->joints.begin()];
+  const Mat4 hips = joint_to_model_space(rest, *first);
+  const Pose in_place = bind_pose_of(skeleton, *skin, hips * inverse_bind);
   const auto is_at_rest = [&](int joint) {
     return joint < 0 ||
            std::abs(dot(in_place.get(joint).rotation, rest.get(joint).rotation)) > 1 - 1e-6F;
   };
-  const Pose as_bound = bind_pose_of(skeleton, *skin, {});
-  if (std::ranges::all_of(skin->joints, is_at_rest)) return {rest, as_bound};
-  // Hips that rest askew would turn the plane, and with it the way that a mirrored walk goes.
-  const Result<Mirror> table = Mirror::create(skeleton, {.symmetric_pose = &in_place});
-  if (table && std::max(std::abs(table->normal().x), std::abs(table->normal().z)) < 0.99999F)
-    return {as_bound, in_place, rest};
-  return {in_place, as_bound, rest};
+  const Pose square =
+      bind_pose_of(skeleton, *skin, squared(hips, inverse_bind, extent_of(skeleton, *skin)));
+  if (std::ranges::all_of(skin->joints, is_at_rest)) return {rest, square};
+  return {square, in_place, rest};
 }
 
 Result<Mirror> upright_mirror(const Skeleton& skeleton, const Pose& pose) {
@@ -180,13 +209,16 @@ Result<Mirror> fit_mirror(const Skeleton& skeleton, std::span<const Skin> skins,
       best = std::move(judged);
   }
   if (!best) return upright_mirror(skeleton, Pose(skeleton));
-  if (best->error <= kMostMirrorError * size_of(rest, best->table)) return best->table;
-  return failure(ErrorCode::kBadInput,
-                 "cannot mirror, since the two sides of the rest pose differ: '" +
-                     skeleton.joints()[best->joint].name + "' would be " +
-                     detail::to_text(best->error) +
-                     " m from its place. First retarget the clips onto a rig that rests with both "
-                     "sides alike, or bind them to one as `rig`");
+  const float size = size_of(rest, best->table);
+  if (best->error <= kMostMirrorError * size) return best->table;
+  // A whole number, since printing floats would add 30 KB to the browser's runtime.
+  const int percent = static_cast<int>(std::min(999.0F, 100 * best->error / size));
+  return failure(
+      ErrorCode::kBadInput,
+      "cannot mirror, since the two sides of the rest pose differ: '" +
+          skeleton.joints()[best->joint].name + "' would be off by " + std::to_string(percent) +
+          " % of the rig's size. First retarget the clips onto a rig that rests with both "
+          "sides alike, or bind them to one as `rig`");
 }
 
 }  // namespace tarsus
