@@ -189,6 +189,7 @@ TEST(Edit, ARigThatWasSavedInMidStrideIsMirroredAboutItsBindPose) {
   }
   for (const int joint : {0, 1, 5})
     scene.joints[joint].rest.rotation = scene.joints[joint].rest.rotation * turn_about_z(8);
+  scene.clips[0].joints[1] = {};
   expect_true_reflection(scene);
 
   scene.joints[0].rest = body_with_every_curve().joints[0].rest;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <utility>
 
 #include "bake/edit/steps.hpp"
@@ -51,6 +52,21 @@ JointCurves reflected(JointCurves curves, const Mirror::Reflection& by) {
   return curves;
 }
 
+/// A property without a curve is at rest, and the reflection of a rest pose in mid-stride is not.
+void hold_unkeyed(const Transformd& wanted, const Transformd& rest, JointCurves& curves) {
+  const auto hold = [](std::optional<Curve>& curve, double difference, std::vector<double> value) {
+    if (curve || difference < 1e-5) return;
+    curve = {.times = std::make_shared<const std::vector<double>>(1, 0.0),
+             .values = std::move(value)};
+  };
+  const auto& [t, q, s] = wanted;
+  const Quatd turn = normalized(conjugate(rest.rotation) * q);
+  hold(curves.translation, length(t - rest.translation) / std::max(length(t), 1e-2),
+       {t.x, t.y, t.z});
+  hold(curves.rotation, length(turn.xyz()), {q.x, q.y, q.z, q.w});
+  hold(curves.scale, length(s - rest.scale) / std::max(length(s), 1e-9), {s.x, s.y, s.z});
+}
+
 }  // namespace
 
 Result<Mirror> mirror_for(const Scene& scene, std::span<const std::size_t> clips) {
@@ -72,12 +88,14 @@ Result<Mirror> mirror_for(const Scene& scene, std::span<const std::size_t> clips
   return fit_mirror(*skeleton, skins, poses);
 }
 
-void mirror_clip(const Mirror& mirror, SourceClip& clip) {
+void mirror_clip(const Scene& rig, const Mirror& mirror, SourceClip& clip) {
   std::vector<JointCurves> joints(clip.joints.size());
   std::vector<Transformd> base(clip.additive_base.size());
   for (std::size_t joint = 0; joint < joints.size(); ++joint) {
     const Mirror::Reflection& by = mirror.reflection(joint);
     joints[mirror.partner(joint)] = reflected(std::move(clip.joints[joint]), by);
+    hold_unkeyed(reflected(rig.joints[joint].rest, by), rig.joints[mirror.partner(joint)].rest,
+                 joints[mirror.partner(joint)]);
     if (!base.empty()) base[mirror.partner(joint)] = reflected(clip.additive_base[joint], by);
   }
   clip.joints = std::move(joints);

@@ -33,7 +33,7 @@ void cut(SourceClip& clip, double from, double to);
 /// What fit_mirror() gives for the clips of these indices. Requires at least one.
 [[nodiscard]] Result<Mirror> mirror_for(const Scene& scene, std::span<const std::size_t> clips);
 
-void mirror_clip(const Mirror& mirror, SourceClip& clip);
+void mirror_clip(const Scene& rig, const Mirror& mirror, SourceClip& clip);
 
 /// Either or both, as ClipChanges describes them, along the clip's root motion.
 [[nodiscard]] Result<void> change_travel(const Scene& scene, SourceClip& clip, bool loop,
