@@ -17,7 +17,7 @@ std::string one_in_typescript(const Shape& shape, bool is_given) {
       text.append(text.empty() ? "\"" : " | \"").append(choice).append("\"");
     return text;
   }
-  const std::string number =
+  std::string number =
       is_given && !shape.unit.empty() && !shape.placeholder.empty() ? "number | string" : "number";
   if (shape.width > 4) return "ArrayLike<number>";
   if (shape.width > 1) {

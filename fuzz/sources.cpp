@@ -70,9 +70,11 @@ std::vector<std::string> ozz_seeds() {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): as in the tests, this may fail before main.
 const Target kBvh{"bvh", [](Bytes input) { return use(read_bvh(input, kPath)); },
                   [] { return std::vector{std::string(test::kLegBvh)}; }};
 const Target kGltf{"gltf", [](Bytes input) { return use(read_gltf(input, kPath)); }, gltf_seeds};
 const Target kOzz{"ozz", [](Bytes input) { return use(read_ozz(input, kPath)); }, ozz_seeds};
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 }  // namespace tarsus::fuzz

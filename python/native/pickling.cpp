@@ -84,20 +84,22 @@ struct Unpacker {
   template <class T>
   void pass(T& value) {
     if constexpr (kIsPlain<T>) {
-      if ((is_cut |= left.size() < sizeof(value))) return;
+      is_cut |= left.size() < sizeof(value);
+      if (is_cut) return;
       std::memcpy(static_cast<void*>(&value), left.data(), sizeof(value));
       left = left.subspan(sizeof(value));
     } else if constexpr (Sequence<T>) {
       const auto count = take<std::size_t>();
-      if ((is_cut |= count > left.size())) return;
+      is_cut |= count > left.size();
+      if (is_cut) return;
       value.resize(count);
       for (auto& item : value) pass(item);
     } else if constexpr (Shared<T>) {
       using Item = std::remove_const_t<typename T::element_type>;
       const auto number = take<std::size_t>();
       if (number == shared.size()) shared.push_back(std::make_shared<Item>(take<Item>()));
-      if (!(is_cut |= number >= shared.size()))
-        value = std::static_pointer_cast<const Item>(shared[number]);
+      is_cut |= number >= shared.size();
+      if (!is_cut) value = std::static_pointer_cast<const Item>(shared[number]);
     } else if constexpr (requires { value.has_value(); }) {
       if (take<bool>()) pass(value.emplace());
     } else {

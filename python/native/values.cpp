@@ -65,7 +65,7 @@ nb::object object_of(const Value& value) {
     return list;
   }
   if (value.kind != kTable) return nb::none();
-  const nb::dict table;
+  nb::dict table;
   for (const Value& member : value.children) table[to_text(member.key)] = object_of(member);
   return table;
 }

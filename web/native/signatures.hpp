@@ -57,13 +57,14 @@ bool enter(Signature signature, Returned (* /*function*/)(Parameters...)) noexce
   Returned name parameters;                                                                  \
   const bool name##_entered = enter({__FILE__, false, #name, #Returned, #parameters}, name); \
   Returned name parameters
+// An import stands in for a function, and is named as one.
 #define TARSUS_IMPORT(Returned, name, parameters)                                           \
   inline constexpr struct {                                                                 \
     template <class... Arguments>                                                           \
     Returned operator()(Arguments... /*arguments*/) const {                                 \
       return Returned();                                                                    \
     }                                                                                       \
-  } name;                                                                                   \
+  } name; /* NOLINT(readability-identifier-naming) */                                       \
   inline const bool name##_entered = enter({__FILE__, true, #name, #Returned, #parameters}, \
                                            static_cast<Returned(*) parameters>(nullptr))
 // NOLINTEND(bugprone-macro-parentheses)

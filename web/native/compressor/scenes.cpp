@@ -133,6 +133,7 @@ Fields fields_of(FramedScene& scene) {
 Result<OpenScene> scene_of_arrays(const FramedScene& given) {
   Scene scene{.joints = {given.joints.begin(), given.joints.end()}};
   std::vector<std::string> names;
+  names.reserve(given.clips.size());
   for (const FramedClip& clip : given.clips) names.push_back(clip.name);
   names = unique_names(names);
   for (const FramedClip& framed : given.clips) {
@@ -284,6 +285,7 @@ TARSUS_EXPORT(Reply<Numbers>*, scene_times, (const Held<OpenScene>* scene, std::
 TARSUS_EXPORT(Reply<Numbers>*, scene_pose, (const Held<OpenScene>* held, int clip, double time)) {
   const Scene& scene = held->value.source.scene;
   std::vector<Transformd> locals;
+  locals.reserve(scene.joints.size());
   for (const SourceJoint& joint : scene.joints) locals.push_back(joint.rest);
   if (clip >= 0) evaluate(scene, scene.clips[clip], time, locals);
   Numbers matrices{std::vector<double>(16 * locals.size())};
