@@ -56,6 +56,8 @@ class Walker:
         sit: bool = False,
     ) -> WalkState:
         """Moves on by `seconds`, but at most 1 s. Sideways and turn are to the left."""
+        if any(isinstance(part, str) for part in (forward, sideways, turn, height, roll, pitch)):
+            raise TypeError("a command's parts are numbers, in metres, radians and seconds")
         with self._guard:
             self._native.tick(seconds, forward, sideways, turn, height, roll, pitch, sit)
         return self.state

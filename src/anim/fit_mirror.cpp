@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "anim/pose_layout.hpp"
+#include "tarsus/anim/bind_pose.hpp"
 #include "tarsus/anim/model_space.hpp"
 
 // Exporters often save a rig in mid-stride, and a capture's zero pose may be no pose at all. So
@@ -75,80 +76,6 @@ std::vector<std::pair<std::string, std::string>> pairs_by_place(const Skeleton& 
   return pairs;
 }
 
-/// The pose in which a skin was bound, with its meshes' space where `model_from_mesh` puts it.
-Pose bind_pose_of(const Skeleton& skeleton, const Skin& skin, const Mat4& model_from_mesh) {
-  std::vector<std::optional<Mat4d>> bound(skeleton.joint_count());
-  for (std::size_t i = 0; i < skin.joints.size(); ++i) {
-    if (skin.joints[i] >= 0)
-      bound[skin.joints[i]] = affine_inverse(cast<double>(skin.inverse_binds[i]));
-  }
-  Pose pose(skeleton);
-  std::vector<Mat4d> model(bound.size());
-  for (const std::size_t joint : detail::Access::data(skeleton).joint_of_slot) {
-    const int parent = skeleton.joints()[joint].parent;
-    const Mat4d above = parent < 0 ? Mat4d{} : model[parent];
-    const std::optional<Mat4d> back = affine_inverse(above);
-    if (const std::optional<Mat4d>& own = bound[joint]; own && back)
-      pose.set(joint, cast<float>(decompose(*back * cast<double>(model_from_mesh) * *own)));
-    model[joint] = above * to_matrix(cast<double>(pose.get(joint)));
-  }
-  return pose;
-}
-
-/// How far a skin's joints lie from its first, at rest.
-float extent_of(const Skeleton& skeleton, const Skin& skin) {
-  const std::vector<Mat4> model = matrices_of(skeleton, Pose(skeleton));
-  std::optional<Vec3> first;
-  float extent = 0;
-  for (const int joint : skin.joints) {
-    if (joint < 0) continue;
-    if (!first) first = model[joint].column(3);
-    extent = std::max(extent, length(model[joint].column(3) - *first));
-  }
-  return extent;
-}
-
-/// From a mesh's space to model space, as the hips show it, less their own pose: hips that rest
-/// askew or to one side would turn or shift the plane, and with it the way that a walk goes.
-Mat4 squared(const Mat4& hips, const Mat4& inverse_bind, float extent) {
-  const Mat4 shown = hips * inverse_bind;
-  const auto along_an_axis = [&](std::size_t column) {
-    const Vec3 v = shown.column(column);
-    std::size_t axis = std::abs(v.y) > std::abs(v.x) ? 1 : 0;
-    if (std::abs(v.z) > std::abs(v[axis])) axis = 2;
-    Vec3 along;
-    along[axis] = std::copysign(length(v), v[axis]);
-    return along;
-  };
-  const Mat4 turn = Mat4::from_columns(along_an_axis(0), along_an_axis(1), along_an_axis(2), {});
-  if (determinant(turn.linear()) == 0) return shown;
-  const Vec3 shift =
-      hips.column(3) - (turn * affine_inverse(inverse_bind).value_or(Mat4{})).column(3);
-  return Mat4::from_columns(turn.column(0), turn.column(1), turn.column(2),
-                            length(shift) < extent / 2 ? Vec3{} : shift);
-}
-
-/// The likeliest first. Where the rest pose is the bind pose, it is the more exact of the two.
-std::vector<Pose> poses_to_try(const Skeleton& skeleton, std::span<const Skin> skins) {
-  const Pose rest(skeleton);
-  const auto skin =
-      std::ranges::max_element(skins, {}, [](const Skin& each) { return each.joints.size(); });
-  if (skin == skins.end()) return {rest};
-  const auto first = std::ranges::find_if(skin->joints, [](int joint) { return joint >= 0; });
-  if (first == skin->joints.end()) return {rest};
-  const Mat4& inverse_bind = skin->inverse_binds[first - skin->joints.begin()];
-  const Mat4 hips = joint_to_model_space(rest, *first);
-  const Pose in_place = bind_pose_of(skeleton, *skin, hips * inverse_bind);
-  const auto is_at_rest = [&](int joint) {
-    return joint < 0 ||
-           std::abs(dot(in_place.get(joint).rotation, rest.get(joint).rotation)) > 1 - 1e-6F;
-  };
-  const Pose square =
-      bind_pose_of(skeleton, *skin, squared(hips, inverse_bind, extent_of(skeleton, *skin)));
-  if (std::ranges::all_of(skin->joints, is_at_rest)) return {rest, square};
-  return {square, in_place, rest};
-}
-
 Result<Mirror> upright_mirror(const Skeleton& skeleton, const Pose& pose) {
   const Result<Mirror> by_name = Mirror::create(skeleton, {.symmetric_pose = &pose});
   if (!by_name) {
@@ -200,7 +127,7 @@ Result<Mirror> fit_mirror(const Skeleton& skeleton, std::span<const Skin> skins,
                           std::span<const Pose> poses) {
   const std::vector<Mat4> rest = matrices_of(skeleton, Pose(skeleton));
   std::optional<JudgedMirror> best;
-  for (const Pose& pose : poses_to_try(skeleton, skins)) {
+  for (const Pose& pose : neutral_poses(skeleton, skins)) {
     const Result<Mirror> table = upright_mirror(skeleton, pose);
     if (!table) continue;
     JudgedMirror judged = judge(skeleton, poses, *table);

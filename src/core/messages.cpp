@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "tarsus/core/names.hpp"
+
 namespace tarsus::detail {
 namespace {
 
@@ -36,7 +38,9 @@ std::string suggest(std::string_view name, std::span<const std::string> known) {
   const std::string* nearest = nullptr;
   std::size_t least = std::min(name.size(), 2 + name.size() / 3);
   for (const std::string& other : known) {
-    const std::size_t distance = edit_distance(name, other.substr(0, kLongestCompared));
+    const std::string_view whole = std::string_view(other).substr(0, kLongestCompared);
+    const std::size_t distance =
+        std::min(edit_distance(name, whole), edit_distance(name, without_namespace(whole)));
     if (distance >= least) continue;
     least = distance;
     nearest = &other;

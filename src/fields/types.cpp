@@ -62,6 +62,8 @@ Type<T> checked(const Type<T>& type, Check check) {
           type.write};
 }
 
+bool lacks_unit(const Value& value) { return value.is_number() || parse_number(value.text); }
+
 template <class Whole>
 Type<Whole> whole(double least) {
   const auto read = [least](const Value& value, Reading& reading) -> Result<Whole> {
@@ -175,9 +177,13 @@ Type<double> seconds() {
 }
 
 Type<double> hertz() {
-  return positive(quantity("hertz", "HZ", [](std::string_view words) {
+  const Type<double> rate = positive(quantity("hertz", "HZ", [](std::string_view words) {
     return parse_suffixed(words, {{"Hz", 1}, {"fps", 1}}, "a rate, such as 30, 30Hz or 30fps");
   }));
+  return checked(rate, [](double given, const Value& value, const Reading&) -> Result<double> {
+    if (given >= 1 || !lacks_unit(value)) return given;
+    return refusal("it counts frames a second, so less than 1 needs its unit, as in \"0.5Hz\"");
+  });
 }
 
 Type<double> angle(double most) {
@@ -199,7 +205,8 @@ Type<double> positive(const Type<double>& type) {
 Type<double> error_bound() {
   return checked(length(),
                  [](double metres, const Value& value, const Reading& reading) -> Result<double> {
-                   if (reading.file.empty() || !value.is_number() || metres < 0.01) return metres;
+                   if (!lacks_unit(value) || metres < (reading.file.empty() ? 0.1 : 0.01))
+                     return metres;
                    return refusal("so large an error needs its unit, as in \"0.1mm\"");
                  });
 }

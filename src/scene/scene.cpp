@@ -45,6 +45,15 @@ Result<Skeleton> make_skeleton(const Scene& scene) {
   return Skeleton::create(joints);
 }
 
+std::vector<Skin> make_skins(const Scene& scene) {
+  std::vector<Skin> skins;
+  for (const SourceSkin& source : scene.skins) {
+    Skin& skin = skins.emplace_back(Skin{.joints = source.joints});
+    for (const Mat4d& bind : source.inverse_binds) skin.inverse_binds.push_back(cast<float>(bind));
+  }
+  return skins;
+}
+
 void scale_lengths(Scene& scene, double factor) {
   for (SourceJoint& joint : scene.joints) {
     joint.rest.translation *= factor;

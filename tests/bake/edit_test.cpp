@@ -196,6 +196,10 @@ TEST(Edit, ARigThatWasSavedInMidStrideIsMirroredAboutItsBindPose) {
   Quatd& hips = scene.joints[0].rest.rotation;
   hips = Quatd::from_axis_angle({0, 1, 0}, 0.4) * hips;
   expect_true_reflection(scene);
+
+  for (const int joint : {1, 5})
+    scene.joints[joint].rest = body_with_every_curve().joints[joint].rest;
+  expect_true_reflection(scene);
 }
 
 TEST(Edit, ARigWithoutAnUprightPlaneOfSymmetryIsNotMirrored) {

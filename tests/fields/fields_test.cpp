@@ -64,6 +64,21 @@ TEST(Fields, AQuantityIsANumberInSiUnitsOrATextWithItsUnit) {
   EXPECT_EQ(paw_in("offset = '1,-2m,3'")->offset, (Vec3d{1, -2, 3}));
 }
 
+TEST(Fields, ANumberThatWasLikelyMeantInAnotherUnitNeedsItsOwn) {
+  Reading flags;
+  for (const Value& bare : {Value(1), Value(0.1), Value("1")})
+    EXPECT_FALSE(types::error_bound().read(bare, flags));
+  EXPECT_EQ(types::error_bound().read("1m", flags).value(), 1);
+  EXPECT_EQ(types::error_bound().read(0.01, flags).value(), 0.01);
+  EXPECT_FALSE(types::hertz().read(0.0333, flags));
+  EXPECT_EQ(types::hertz().read("0.5Hz", flags).value(), 0.5);
+}
+
+TEST(Fields, ANameWithoutItsNamespaceIsSuggestedWithIt) {
+  const std::vector<std::string> joints{"mixamorig:Hips", "mixamorig:LeftHand"};
+  EXPECT_EQ(detail::suggest("LeftHand", joints), "; did you mean 'mixamorig:LeftHand'?");
+}
+
 TEST(Fields, AFileCountsFromTheFolderOfTheFileThatNamesIt) {
   EXPECT_EQ(paw_in("mesh = 'a.glb'")->mesh, "pets/a.glb");
   EXPECT_EQ(from_value<Paw>(Value::table({{"mesh", "a.glb"}}), Spelling::kSnake)->mesh, "a.glb");

@@ -64,6 +64,15 @@ TEST_F(Jobs, AProductKnowsOnlyTheFormatsThatItLists) {
               HasSubstr("end the name in .tarsus, .csv, .glb or .gltf"));
 }
 
+TEST_F(Jobs, AnOptionThatCouldHaveNoEffectIsRefused) {
+  put("project/leg.bvh", kLegBvh);
+  const std::string job = "job = 'retarget'\ninput = 'leg.bvh'\nto = 'leg.bvh'\nadditive = 'leg'\n";
+  EXPECT_THAT(message_of(build(job + "output = 'a.glb'")), HasSubstr("`additive` is only for"));
+  EXPECT_TRUE(build(job + "output = 'a.tarsus'"));
+  EXPECT_THAT(message_of(build("inputs = 'leg.bvh'\noutput = 'a.glb'\nclip = 'leg'")),
+              HasSubstr("to choose by name, give 'clips'"));
+}
+
 TEST_F(Jobs, NoneReplacesAnInput) {
   put("leg.bvh", kLegBvh);
   put("map.glb", "pairs = [['Hips', 'Hips']]");

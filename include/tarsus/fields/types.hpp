@@ -46,7 +46,7 @@ namespace tarsus::types {
 [[nodiscard]] Type<std::size_t> count();
 [[nodiscard]] Type<double> length();
 [[nodiscard]] Type<double> hertz();
-/// A length. In a file, a large one needs its unit: a bare 0.1 would be 10 cm.
+/// A length. From 10 cm, or in a file from 1 cm, it needs its unit: a bare 1 is seldom a metre.
 [[nodiscard]] Type<double> error_bound();
 
 /// So many of a quantity: a list, or a text with commas or colons between.

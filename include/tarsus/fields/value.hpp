@@ -81,6 +81,8 @@ struct Value {
   /// A table's member, or null.
   [[nodiscard]] const Value& operator[](std::string_view name) const;
 
+  friend bool operator==(const Value& a, const Value& b) = default;
+
   [[nodiscard]] bool is_null() const noexcept { return kind == Kind::kNull; }
   [[nodiscard]] bool is_number() const noexcept {
     return kind == Kind::kInteger || kind == Kind::kFloat;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tarsus/bake/edit.hpp"
+#include "tarsus/fields/types.hpp"
 #include "tarsus/jobs/open.hpp"
 #include "tarsus/jobs/save.hpp"
 
@@ -22,6 +23,15 @@ struct EditOptions {
 [[nodiscard]] Fields fields_of(LocomotionOptions& options);
 /// Those of Edits. `clip` is the field that takes a table for each clip.
 [[nodiscard]] Fields edit_fields(Edits& edits, Field clip);
+/// A list of such tables. A name in its place is told of `clips`.
+template <class T>
+[[nodiscard]] Type<std::vector<T>> clip_tables(Type<T> each) {
+  each.read = [read = each.read](const Value& value, Reading& reading) -> Result<T> {
+    if (value.kind != Value::Kind::kText) return read(value, reading);
+    return failure(ErrorCode::kInvalidArgument, "must be tables; to choose by name, give `clips`");
+  };
+  return types::list(std::move(each));
+}
 /// What such a table starts from.
 [[nodiscard]] ClipChoice usual_choice(const Edits& edits);
 /// Takes the clip that such a table gives.

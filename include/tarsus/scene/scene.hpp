@@ -9,6 +9,7 @@
 
 #include "tarsus/anim/marks.hpp"
 #include "tarsus/anim/skeleton.hpp"
+#include "tarsus/anim/skin.hpp"
 #include "tarsus/core/matrix.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/core/transform.hpp"
@@ -109,6 +110,7 @@ struct Scene {
 
 /// The rig as the runtime holds it, in floats.
 [[nodiscard]] Result<Skeleton> make_skeleton(const Scene& scene);
+[[nodiscard]] std::vector<Skin> make_skins(const Scene& scene);
 
 /// Multiplies every length in the scene by `factor`, which must be positive.
 void scale_lengths(Scene& scene, double factor);

@@ -72,11 +72,6 @@ void hold_unkeyed(const Transformd& wanted, const Transformd& rest, JointCurves&
 Result<Mirror> mirror_for(const Scene& scene, std::span<const std::size_t> clips) {
   const Result<Skeleton> skeleton = make_skeleton(scene);
   if (!skeleton) return failure(skeleton.error());
-  std::vector<Skin> skins;
-  for (const SourceSkin& source : scene.skins) {
-    Skin& skin = skins.emplace_back(Skin{.joints = source.joints});
-    for (const Mat4d& bind : source.inverse_binds) skin.inverse_binds.push_back(cast<float>(bind));
-  }
   std::vector<Pose> poses(kJudgedPoses, Pose(*skeleton));
   std::vector<Transformd> locals(scene.joints.size());
   for (std::size_t i = 0; i < poses.size(); ++i) {
@@ -85,7 +80,7 @@ Result<Mirror> mirror_for(const Scene& scene, std::span<const std::size_t> clips
     for (std::size_t joint = 0; joint < locals.size(); ++joint)
       poses[i].set(joint, cast<float>(locals[joint]));
   }
-  return fit_mirror(*skeleton, skins, poses);
+  return fit_mirror(*skeleton, make_skins(scene), poses);
 }
 
 void mirror_clip(const Scene& rig, const Mirror& mirror, SourceClip& clip) {

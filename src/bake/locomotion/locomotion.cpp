@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "bake/locomotion/steps.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/frames.hpp"
 
@@ -32,7 +33,10 @@ struct LocomotionRig {
 Result<int> joint_named(const Scene& scene, const std::string& name) {
   const auto found = std::ranges::find(scene.joints, name, &SourceJoint::name);
   if (found != scene.joints.end()) return static_cast<int>(found - scene.joints.begin());
-  return failure(ErrorCode::kInvalidArgument, "the rig has no joint named '" + name + "'");
+  std::vector<std::string> names(scene.joints.size());
+  std::ranges::transform(scene.joints, names.begin(), &SourceJoint::name);
+  return failure(ErrorCode::kInvalidArgument,
+                 "the rig has no joint named '" + name + "'" + detail::suggest(name, names));
 }
 
 void measure(const Scene& scene, LocomotionRig& rig) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tarsus/anim/bind_pose.hpp"
 #include "tarsus/core/names.hpp"
 #include "tarsus/scene/evaluate.hpp"
 
@@ -197,6 +198,27 @@ void borrow_pose(Body& body, const Body& twin) {
   to_model_space(*body.scene, body.locals, body.model);
 }
 
+/// Where a skinned rig was saved in a pose, its bind pose is the one that was modelled.
+void take_bind_pose(Body& body) {
+  const Result<Skeleton> skeleton = make_skeleton(*body.scene);
+  if (!skeleton) return;
+  const Pose rest(*skeleton);
+  const Pose bound = neutral_poses(*skeleton, make_skins(*body.scene)).front();
+  Body posed = body;
+  for (std::size_t joint = 0; joint < body.locals.size(); ++joint) {
+    const Transformd local = cast<double>(bound.get(joint));
+    // No scale is keyed in the result.
+    if (length(local.scale - body.locals[joint].scale) > 1e-3 * length(local.scale)) return;
+    if (bound.get(joint) == rest.get(joint)) continue;
+    posed.locals[joint].translation = local.translation;
+    posed.locals[joint].rotation = normalized(local.rotation);
+  }
+  to_model_space(*body.scene, posed.locals, posed.model);
+  if (stands_at_rest(posed, nearest_axis(trunk_direction(posed, posed.model))) &&
+      is_symmetric_at_rest(posed))
+    body = std::move(posed);
+}
+
 /// The middle of the forearm's children or, with none, straight on from the upper arm.
 Vec3d find_wrist(const Body& body, std::size_t side) {
   const int forearm = body.role_map.at(side, kForearm);
@@ -233,10 +255,15 @@ Body plain_body(const Scene& scene) {
 std::optional<Body> humanoid_body(const Scene& scene, const RoleMap& role_map, const Body* twin) {
   Body body = plain_body(scene);
   body.role_map = role_map;
+  const auto find_wrists = [&] {
+    for (const std::size_t side : kSides) {
+      if (body.has_arm(side)) body.wrists[side] = find_wrist(body, side);
+    }
+  };
+  find_wrists();
+  if (!scene.skins.empty()) take_bind_pose(body);
   if (twin != nullptr && has_axes_of(body, *twin)) borrow_pose(body, *twin);
-  for (const std::size_t side : kSides) {
-    if (body.has_arm(side)) body.wrists[side] = find_wrist(body, side);
-  }
+  find_wrists();
   Vec3d up = nearest_axis(trunk_direction(body, body.model));
   const bool stands = stands_at_rest(body, up);
   // A skin is modelled standing on the floor, so its rest pose tells all.

@@ -43,7 +43,8 @@ struct Sole {
 struct Body {
   const Scene* scene = nullptr;
   RoleMap role_map;
-  /// The rest pose or, if that is no pose at all, the mean of its clips' upright ones.
+  /// The bind pose or the rest pose or, if that is no pose at all, the mean of its clips' upright
+  /// ones.
   std::vector<Transformd> locals;
   std::vector<Mat4d> model;
   bool is_at_rest = true;

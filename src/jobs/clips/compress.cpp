@@ -67,7 +67,7 @@ Field clip_field(Compression& settings) {
   const auto each = types::record<ClipSettings>(
       [&settings] { return ClipSettings{usual_choice(settings.edits)}; });
   return input(
-      "clip", types::list(types::converted<ClipSettings>(each, check, std::identity())), take,
+      "clip", clip_tables(types::converted<ClipSettings>(each, check, std::identity())), take,
       "Clips with settings of their own, which come first; several may be cut from one source");
 }
 

@@ -27,8 +27,8 @@ Fields change_fields(ClipChanges& changes) {
                     "Trim: the time at which to start")
                   .also_named("start")
                   .by_default("the clip's start"),
-              field("to", time_from(changes.from, "cannot be before `from`"), changes.to,
-                    "Trim: the time at which to end")
+              field("to", time_from(changes.from, "cannot be before the start"), changes.to,
+                    "Trim: the time at which to end, if the clip lasts so long")
                   .also_named("end")
                   .by_default("the clip's end"),
               field("mirror", boolean(), changes.mirror, "Swap left and right"),
@@ -43,7 +43,7 @@ Fields change_fields(ClipChanges& changes) {
 
 Field clip_field(Edits& edits) {
   return input(
-      "clip", types::list(types::record<ClipChoice>([&edits] { return usual_choice(edits); })),
+      "clip", clip_tables(types::record<ClipChoice>([&edits] { return usual_choice(edits); })),
       [&edits](std::vector<ClipChoice> choices) {
         for (ClipChoice& choice : choices) add_choice(std::move(choice), edits);
       },

@@ -64,6 +64,22 @@ Result<Source> told(Asset asset, const NoteSink& note) {
   return source_of(std::move(asset));
 }
 
+Fields archive_only_fields(Compression& settings) {
+  return archive_fields(settings).without("meshes").without("threads");
+}
+
+Result<void> refuse_archive_options(Compression given, const std::string& output) {
+  Compression usual;
+  const Value defaults = write_fields(archive_only_fields(usual), Spelling::kSnake);
+  const Value values = write_fields(archive_only_fields(given), Spelling::kSnake);
+  for (const Value& value : values.children) {
+    if (value == defaults[value.key]) continue;
+    return failure(ErrorCode::kInvalidArgument,
+                   output + ": `" + value.key + "` is only for an output that ends in .tarsus");
+  }
+  return {};
+}
+
 Result<void> save_archive(Scene scene, const RetargetJob& job, const JobContext& context,
                           RetargetReport& report) {
   Compression settings = job.compression;
@@ -129,7 +145,7 @@ Fields fields_of(RetargetJob& job) {
       .with(fields_of(job.read))
       .with(fields_of(job.retargeting))
       .with(fields_of(job.save))
-      .with(archive_fields(job.compression).without("meshes").without("threads"));
+      .with(archive_only_fields(job.compression));
 }
 
 Fields fields_of(RetargetReport& report) {
@@ -168,8 +184,11 @@ Result<RetargetReport> run(const RetargetJob& job, const JobContext& context) {
                                         job.retargeting.map_file.value_or("")};
   Result<const Format*> format = &kArchiveFormat;
   if (job.output) {
-    if (!has_ending(*job.output, ".tarsus"))
-      format = output_format(*job.output, noting.formats, ".tarsus");
+    if (!has_ending(*job.output, ".tarsus")) {
+      format = refuse_archive_options(job.compression, *job.output).and_then([&] {
+        return output_format(*job.output, noting.formats, ".tarsus");
+      });
+    }
     const Result<void> free = format.and_then(
         [&](const Format*) { return check_output(*noting.files, *job.output, inputs); });
     if (!free) return failure(free.error());

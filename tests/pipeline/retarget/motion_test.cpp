@@ -95,6 +95,22 @@ TEST(Retargeting, ASourceWhoseRestPoseIsNoPoseIsReadFromItsMotion) {
   EXPECT_LT(farthest_apart(Film(rig, result.clips[kWalk]), Film(rig, rig.clips[kWalk])), 0.03);
 }
 
+TEST(Retargeting, ThePoseInWhichASkinnedRigWasSavedMakesNoDifference) {
+  const Scene source = make_mannequin();
+  Scene modelled = lanky_rig();
+  SourceSkin& skin = modelled.skins.emplace_back();
+  for (const Mat4d& bound : rest_matrices(modelled)) {
+    skin.joints.push_back(static_cast<int>(skin.joints.size()));
+    skin.inverse_binds.push_back(affine_inverse(bound).value());
+  }
+  Scene posed = modelled;
+  for (const char* name : {"hips", "chest", "head", "thigh.L"})
+    joint_of(posed, name).rest.rotation = Quatd::from_axis_angle({0, 1, 0}, 0.4);
+  EXPECT_LT(farthest_apart(Film(posed, retarget(source, posed)->clips[kWalk]),
+                           Film(modelled, retarget(source, modelled)->clips[kWalk])),
+            1e-5);
+}
+
 TEST(Retargeting, OtherProportionsKeepLimbDirectionsAndPlantedFeet) {
   const Scene source = make_mannequin();
   const Scene rig = lanky_rig();

@@ -1,3 +1,4 @@
+import { invalid } from "../error.js";
 import type { Handle } from "../message.js";
 import { Resource } from "../module.js";
 import type { RobotDesign, Vector } from "./description.js";
@@ -24,7 +25,11 @@ export class Robot extends Resource<"RobotModel"> {
   readonly engine: Engine;
 
   /** The first call also loads the WebAssembly. A design's faults each start with their path. */
-  static async open(source: Preset | RobotDesign | RobotDescription): Promise<Robot> {
+  static async open(
+    source: Preset | RobotDesign | RobotDescription,
+    ...options: never[]
+  ): Promise<Robot> {
+    if (options.length > 0) throw invalid("Robot.open takes no options: put them in the design");
     const engine = await loadEngine();
     return new Robot(
       engine,

@@ -35,9 +35,9 @@ export class Character extends Resource<"Character"> {
     call.character_look(this.handle, target?.x ?? NaN, target?.y ?? NaN, target?.z ?? NaN);
   }
 
-  /** Advances the graph, and refills `matrices`. */
-  update(seconds: number): void {
-    const { onEvent, ground } = this;
+  /** Advances the graph, and refills `matrices`. A `ground` serves this update alone. */
+  update(seconds: number, ground = this.ground): void {
+    const { onEvent } = this;
     const first = during.count;
     const outer = during.ground;
     during.ground = ground;
