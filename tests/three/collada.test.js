@@ -1,4 +1,4 @@
-// COLLADA as Tarsus reads it through Assimp, against three.js's own reader.
+// COLLADA as Tarsus reads it, against three.js's own reader.
 
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
@@ -47,10 +47,13 @@ for (const path of files) {
       const { name } = clips[index];
       if (clips.length > 1) assert.equal(name, clip.name);
       const times = [...new Set(clip.tracks.flatMap((track) => [...track.times]))];
-      const { poses } = tarsus("pose", path, "--clip", name, "--time", times.join());
+      // three.js ignores where a clip starts.
+      const start = Number(new RegExp(`name="${name}"[^>]* start="([^"]+)"`).exec(text)?.[1] ?? 0);
+      const own = times.map((time) => Math.max(time - start, 0));
+      const { poses } = tarsus("pose", path, "--clip", name, "--time", own.join());
       playing({ root }, clip, (goTo) => {
         for (const { time, matrices } of poses) {
-          goTo(time);
+          goTo(start + time);
           joints.forEach((joint, i) => {
             const object = root.getObjectByName(scopedIds.get(joint.name) ?? joint.name);
             assert.ok(object, `three.js has no ${joint.name}`);

@@ -1,4 +1,4 @@
-// FBX as Tarsus reads it through Assimp, against three.js's own reader.
+// FBX as Tarsus reads it through ufbx, against three.js's own reader.
 
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
@@ -44,7 +44,10 @@ const { FBXLoader } = await mendedLoader();
 
 const folder = corpus("fbx");
 const files = [
-  ...readdirSync(folder).map((name) => join(folder, name)),
+  // three.js draws straight lines through that one's sparse cubic curves. ufbx judges it instead.
+  ...readdirSync(folder)
+    .filter((name) => name !== "pab_locomotions.fbx")
+    .map((name) => join(folder, name)),
   ...["huesitos", "animation_with_skeleton"]
     .map((name) => `/usr/share/assimp/models/FBX/${name}.fbx`)
     .filter(existsSync),
