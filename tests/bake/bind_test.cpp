@@ -122,12 +122,43 @@ TEST(Bind, ShearThatCannotBeKeptIsReported) {
   EXPECT_THAT(bind(rig_of({{"hip", -1}}, 1), source).binding.notes, Contains(HasSubstr("shear")));
 }
 
-TEST(Bind, AScaleThatWouldSwellTheMeshIsReported) {
-  Scene rig{.joints = {{"Armature", -1, {.scale = {0.01, 0.01, 0.01}}}, {"hip", 0}},
-            .skins = {{"body", {1}, {Mat4d{}}}}};
-  Scene source = take_of({{"hip", -1}}, {});
-  source.joints[0].rest = {};
-  EXPECT_THAT(bind(rig, source).binding.notes, ElementsAre(HasSubstr("100 times")));
+/// A chain of five joints along y, each `bone` of its parent's units long, that carries a mesh.
+Scene column(double root_scale, double bone) {
+  Scene scene{.joints = {{"Armature", -1, {.scale = Vec3d{1, 1, 1} * root_scale}}},
+              .skins = {{"body"}},
+              .meshes = {{.skin = 0}}};
+  for (int joint = 1; joint <= 5; ++joint) {
+    scene.joints.push_back({"bone" + std::to_string(joint), joint - 1, {{0, bone, 0}}});
+    scene.skins[0].joints.push_back(joint);
+    scene.skins[0].inverse_binds.emplace_back();
+  }
+  return scene;
+}
+
+Scene stepping(Scene scene, double stride) {
+  scene.meshes.clear();
+  scene.clips = {{.name = "step", .duration = 1, .joints = std::vector<JointCurves>(6)}};
+  scene.clips[0].joints[1].translation = curve({0, 1}, {0, stride, 0, stride, stride, 0});
+  return scene;
+}
+
+// As a Mixamo FBX, in metres, meets the GLB that has centimetres below a root of scale 0.01.
+TEST(Bind, AClipInAnotherUnitMovesTheMeshAtItsOwnSize) {
+  Scene rig = column(0.01, 30);
+  for (const double bone : {0.3, 30.0, 0.003}) {
+    rig.clips = bind_clips(rig, stepping(column(1, bone), bone)).value().clips;
+    EXPECT_THAT(matrix_of(rig, "bone5", 1),
+                NearMatrix(to_matrix(Transformd{{0.3, 1.5, 0}, {}, {0.01, 0.01, 0.01}}), 1e-12))
+        << bone;
+  }
+}
+
+TEST(Bind, JointsWithOtherAxesWouldTwistTheMeshAndAreRefused) {
+  Scene source = stepping(column(1, 0.3), 0.3);
+  source.joints[1].rest.rotation = turn_about_z(90);
+  for (std::size_t joint = 2; joint <= 5; ++joint)
+    source.joints[joint].rest.translation = {0.3, 0, 0};
+  EXPECT_THAT(message_of(bind_clips(column(1, 0.3), source)), HasSubstr("other axes"));
 }
 
 TEST(Bind, RepeatedNamesAreToldApartByWhatTheyHangFrom) {
@@ -160,15 +191,17 @@ TEST(Bind, AConflictingHierarchyIsRefused) {
               HasSubstr("'foot' hangs from 'hip' here, but from 'knee' in the rig"));
 }
 
-TEST(Bind, AFileWithNoJointInCommonKeepsItsTracksAndIsReported) {
+TEST(Bind, AFileWithNoJointInCommonIsRefusedUnlessItIsOnlyTracks) {
   const Scene rig = rig_of({{"hip", -1}}, 1);
   Scene source = take_of({{"face", -1}}, {0});
   source.clips[0].tracks = {{"smile", curve({0, 1}, {0, 1})}};
+  EXPECT_THAT(message_of(bind_clips(rig, source)), HasSubstr("no joint has the name"));
+
+  source.clips[0].joints[0] = {};
   const Bound bound = bind(rig, source);
   EXPECT_THAT(matrix_of(bound.scene, "hip", 0.3), NearMatrix(rest_matrices(rig)[0], 1e-14));
   EXPECT_EQ(evaluate(bound.scene.clips[0].tracks.at(0), 0.25), 0.25);
   EXPECT_THAT(bound.binding.extra, ElementsAre("face"));
-  EXPECT_THAT(bound.binding.notes, ElementsAre(HasSubstr("its clips move no joint")));
 }
 
 TEST(Bind, AClipKeepsTheFramesThatAnExtraJointGaveIt) {

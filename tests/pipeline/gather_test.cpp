@@ -77,7 +77,7 @@ TEST(ExpandFolders, SourcesComeSortedAndOtherFilesDoNot) {
               ElementsAre("first.bvh", folder.path("in/a/z.GLB"), folder.path("in/b.bvh"),
                           folder.path("in/c.gltf")));
   EXPECT_THAT(message_of(expand_folders(std::vector{folder.path("empty")})),
-              HasSubstr("has no .glb, .gltf, .bvh"));
+              HasSubstr("has no .glb, .gltf, .vrm, .vrma, .bvh"));
 }
 
 TEST_F(Gather, TheFileWithASkinGivesTheRig) {
@@ -130,7 +130,8 @@ TEST_F(Gather, ALeadInIsReportedOrTrimmed) {
 TEST_F(Gather, AUnitThatScalesGltfAlongWithBvhIsReported) {
   const auto warning = Contains(HasSubstr("arm.glb: `unit` scales this glTF file too"));
   ASSERT_TRUE(gather_files({arm("arm.glb")}, {.read = {.unit = 0.01}}));
-  ASSERT_TRUE(gather_files({arm("arm.glb"), folder.write("leg.bvh", kLeg)}));
+  const std::string limb = replaced(replaced(kLeg, "Hips", "shoulder"), "Knee", "hand");
+  ASSERT_TRUE(gather_files({arm("arm.glb"), folder.write("leg.bvh", limb)}));
   EXPECT_THAT(notes, testing::Not(warning));
   ASSERT_TRUE(
       gather_files({folder.path("leg.bvh")}, {.rig = arm("arm.glb"), .read = {.unit = 0.01}}));
