@@ -14,7 +14,7 @@ option(TARSUS_BUILD_WEB "Build the WebAssembly entries of the npm package" OFF)
 option(TARSUS_BUILD_PYTHON "Build the Python module, which needs the tools and nanobind" OFF)
 option(TARSUS_WITH_URDF "Read URDF, which needs urdfdom and tinyxml2" ON)
 include(CMakeDependentOption)
-cmake_dependent_option(TARSUS_WITH_ASSIMP "Read FBX and COLLADA, which needs Assimp and zlib" ON
+cmake_dependent_option(TARSUS_WITH_ASSIMP "Read COLLADA, which needs Assimp and pugixml" ON
   TARSUS_BUILD_TOOLS OFF)
 cmake_dependent_option(TARSUS_WITH_DRACO "Read glTF that is compressed with Draco" ON
   TARSUS_BUILD_TOOLS OFF)

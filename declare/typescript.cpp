@@ -87,7 +87,7 @@ std::string type_of(std::string_view written, Fields (*record)(), bool is_return
   std::erase(type, ' ');
   if (type.starts_with("Reply<Live<")) return "Reply<Layout<" + std::string(record().name) + ">>";
   if (record != nullptr)
-    return (is_returned ? "Reply<" : "Sent<") + std::string(record().name) + ">";
+    return (type.starts_with("Reply<") ? "Reply<" : "Sent<") + std::string(record().name) + ">";
   if (type == "Sent<Value>*") return "Sent<object | string>";
   if (type.starts_with("Sent<")) return "Sent<Uint8Array>";
   if (type.starts_with("Held<")) return "Handle<\"" + type.substr(5, type.size() - 7) + "\">";
@@ -126,7 +126,8 @@ std::string typescript(const std::string& entry) {
   std::string imports;
   for (const web::Signature& signature : signatures) {
     for (std::size_t i = 0; i < signature.records.size(); ++i) {
-      if (signature.records[i] != nullptr) records.add(signature.records[i](), /*is_given=*/i > 0);
+      const bool is_given = (i > 0) != signature.is_import;
+      if (signature.records[i] != nullptr) records.add(signature.records[i](), is_given);
     }
     (signature.is_import ? imports : exports) += method_of(signature);
   }

@@ -1,9 +1,11 @@
 #include <cmath>
 
+#include "formats/fbx_samples.hpp"
 #include "formats/ozz_samples.hpp"
 #include "formats/samples.hpp"
 #include "targets.hpp"
 #include "tarsus/formats/bvh.hpp"
+#include "tarsus/formats/fbx.hpp"
 #include "tarsus/formats/gltf.hpp"
 #include "tarsus/formats/ozz.hpp"
 #include "tarsus/scene/evaluate.hpp"
@@ -61,6 +63,26 @@ std::vector<std::string> gltf_seeds() {
             "images":[{"uri":"data:image/png;base64,iVBORw=="},{"bufferView":1},{"uri":"a%20b.png"}])")};
 }
 
+std::vector<std::string> fbx_seeds() {
+  using Fbx = test::FbxBuilder;
+  Fbx limb;
+  const int hip = limb.node(
+      "hip", 0, Fbx::vector("Lcl Scaling", {1, 2, 3}) + Fbx::vector("RotationPivot", {0, 3, 0}));
+  const int knee = limb.node(
+      "knee", hip, Fbx::whole("InheritType", 2) + Fbx::vector("Lcl Translation", {0, 9, 0}));
+  limb.node("toe", knee, Fbx::whole("InheritType", 0));
+  const int layer = limb.take("kick");
+  limb.keys(layer, hip, "Lcl Scaling", {{1, 1, 1}, {1, 2, 1}}, 2);
+  limb.keys(layer, knee, "Lcl Rotation", {{}, {10, 20, 0}, {0, 5, 40}}, 3, Fbx::kCubic);
+
+  Fbx face;
+  const int geometry = face.triangle(face.node("face", 0, "", "Mesh"));
+  face.skin(geometry, {face.node("jaw", 0), face.node("head", 0)}, "Blend");
+  face.keys(face.take("grin"), face.blend_shapes(geometry, "smile", {{50, 1}, {100, 7}}),
+            "DeformPercent", {{}, {80, 0, 0}}, 4);
+  return {limb.text(), face.text(Fbx::whole("UpAxis", 2) + Fbx::whole("FrontAxis", 1))};
+}
+
 std::vector<std::string> ozz_seeds() {
   using test::OzzBuilder;
   return {OzzBuilder().skeleton().animation_7().bytes(),
@@ -73,6 +95,7 @@ std::vector<std::string> ozz_seeds() {
 // NOLINTBEGIN(bugprone-throwing-static-initialization): as in the tests, this may fail before main.
 const Target kBvh{"bvh", [](Bytes input) { return use(read_bvh(input, kPath)); },
                   [] { return std::vector{std::string(test::kLegBvh)}; }};
+const Target kFbx{"fbx", [](Bytes input) { return use(read_fbx(input, kPath)); }, fbx_seeds};
 const Target kGltf{"gltf", [](Bytes input) { return use(read_gltf(input, kPath)); }, gltf_seeds};
 const Target kOzz{"ozz", [](Bytes input) { return use(read_ozz(input, kPath)); }, ozz_seeds};
 // NOLINTEND(bugprone-throwing-static-initialization)

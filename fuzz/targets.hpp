@@ -19,12 +19,13 @@ struct Target {
 
 extern const Target kArchive;
 extern const Target kBvh;
+extern const Target kFbx;
 extern const Target kGltf;
 extern const Target kOzz;
 /// CSV, Exif, URDF and every kind of TOML, as the first byte chooses.
 extern const Target kSettings;
 
-inline constexpr std::array kTargets = {&kArchive, &kBvh, &kGltf, &kOzz, &kSettings};
+inline constexpr std::array kTargets = {&kArchive, &kBvh, &kFbx, &kGltf, &kOzz, &kSettings};
 
 /// Stops the program, as a sanitizer would, if a promise is broken.
 void require(bool holds, const char* promise);

@@ -24,9 +24,9 @@ packages_for() {
   case $1 in
     runtime) echo g++ cmake:cmake ninja-build:ninja libexpected-dev libhwy-dev libxxhash-dev ;;
     tools)
-      echo libtinygltf-dev nlohmann-json3-dev libfast-float-dev libcli11-dev libfmt-dev libtbb-dev \
+      echo nlohmann-json3-dev libfast-float-dev libcli11-dev libfmt-dev libtbb-dev \
         libtomlplusplus-dev rapidjson-dev liburdfdom-dev libtinyxml2-dev libassimp-dev libdraco-dev \
-        libmeshoptimizer-dev libstb-dev libcpp-httplib-dev pkgconf:pkg-config zlib1g-dev
+        libmeshoptimizer-dev libstb-dev libcpp-httplib-dev pkgconf:pkg-config libpugixml-dev
       ;;
     robots) echo nlohmann-json3-dev libcli11-dev libfmt-dev libtomlplusplus-dev rapidjson-dev ;;
     kdl) echo liborocos-kdl-dev libeigen3-dev ;;
@@ -42,13 +42,14 @@ packages_for() {
     threads) echo clang-19 libclang-rt-19-dev libtomlplusplus-dev rapidjson-dev ;;
     mingw) echo g++-mingw-w64-x86-64-posix libtomlplusplus-dev rapidjson-dev wine wine64 ;;
     deb) echo dpkg-dev file:file ;;
-    web) echo llvm-19 rapidjson-dev npm:npm libtinygltf-dev nlohmann-json3-dev libfast-float-dev ;;
+    web) echo llvm-19 rapidjson-dev npm:npm nlohmann-json3-dev libfast-float-dev ;;
     browser) echo chromium:chromium ;;
     format) echo git:git clang-format-19:clang-format-19 ;;
     lint) echo clang-tidy-22:clang-tidy-22 shellcheck:shellcheck ;;
     python3) echo python3:python3 ;;
     python) echo python3-venv ;;
     python_headers) echo python3-dev ;;
+    cargo) echo cargo-web ;;
     cache) echo ccache:ccache ;;
     table) echo python3:python3 brotli:brotli ;;
     *) fail "no packages are listed for '$1'" ;;
@@ -91,11 +92,18 @@ need() {
   "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Debian has no ufbx. Where its maker's repository cannot be reached, a registry's mirror may be.
+need_ufbx() {
+  local fetch=(cmake -Dufbx_folder="$PWD/build/ufbx" -P cmake/FetchUfbx.cmake)
+  "${fetch[@]}" 2>/dev/null || { need cargo && "${fetch[@]}"; }
+}
+
 # configure PRESET [CMAKE_ARG...]: quiet unless something is wrong. TARSUS_UNITY=ON compiles each
 # target as one file, which needs more memory than a Raspberry Pi has.
 configure() {
   local unity=${TARSUS_UNITY:-OFF}
   [[ $1 != robots ]] || unity=OFF
+  case $1 in release | sanitize | web) need_ufbx ;; esac
   cmake --preset "$1" -DCMAKE_UNITY_BUILD="$unity" -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "${@:2}" \
     -DTARSUS_WARNINGS_AS_ERRORS="${TARSUS_WARNINGS_AS_ERRORS:-OFF}" >/dev/null
 }

@@ -32,7 +32,8 @@ int main(int argc, char** argv) {
     std::vector<tarsus::Mat4> palette(mesh.skin->joints.size());
     std::vector<tarsus::Vec3> positions(mesh.positions.size());
     to_skinning_matrices(*mesh.skin, hero.matrices(), palette);
-    skin(mesh.vertices(), mesh.influences, palette, {std::span(positions)});
+    std::vector<tarsus::DualQuat> scratch(palette.size());
+    skin(mesh, mesh.vertices(), palette, scratch, {std::span(positions)});
     for (const tarsus::Vec3 at : positions)
       lowest = std::min(lowest, hero.root().position.y + at.y);
   }

@@ -19,7 +19,8 @@ int main(int argc, char** argv) {
 
   tarsus::to_model_space(figure.skeleton(), pose_of(figure, "raise", 0), model);
   tarsus::to_skinning_matrices(*mesh.skin, model, palette);
-  tarsus::skin(out, mesh.influences, palette, out);
+  std::vector<tarsus::DualQuat> scratch(palette.size());
+  tarsus::skin(mesh, out, palette, scratch, out);
 
   print("puffed", positions[1]);  // The clip starts with the whole 5 cm.
 }

@@ -99,8 +99,11 @@ using Progress = std::optional<nb::callable>;
 
 /// The desktop's, with threads. `on_progress` must outlive it.
 [[nodiscard]] JobContext context_with(const Progress& on_progress = {});
+/// The disk, or what watches it on this thread.
+[[nodiscard]] Files& files_in_use();
 
 void bind_characters(nb::module_& module);
+void bind_watching(nb::module_& module);
 void bind_scenes(nb::module_& module);
 void bind_archives(nb::module_& module);
 void bind_robots(nb::module_& module);

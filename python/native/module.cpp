@@ -54,6 +54,7 @@ NB_MODULE(_core, module) {
   module.def("run_retarget", python::run_job<tarsus::RetargetJob>);
   module.def("run_walk", python::run_job<tarsus::WalkJob>);
   module.def("run_play", python::run_job<tarsus::PlayJob>);
+  python::bind_watching(module);
   python::bind_scenes(module);
   python::bind_archives(module);
   python::bind_characters(module);

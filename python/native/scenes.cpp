@@ -1,9 +1,9 @@
 // Exact motion: reading, making, changing and writing it.
 
-#include "pickling.hpp"
 #include "sampling.hpp"
 #include "tarsus/bake/arrays.hpp"
 #include "tarsus/bake/fit.hpp"
+#include "tarsus/formats/packing.hpp"
 #include "tarsus/jobs/convert.hpp"
 #include "tarsus/jobs/retarget.hpp"
 #include "tarsus/pipeline/open.hpp"
@@ -16,7 +16,8 @@ using Names = std::vector<std::string>;
 
 nb::tuple open_any(const std::string& path, const nb::dict& options) {
   const auto read = options_of<ReadOptions>(options);
-  Source source = checked(without_gil([&] { return open_scene(path, read); }));
+  Source source = checked(
+      without_gil([&] { return open_asset(path, read, context_with()).and_then(source_of); }));
   return nb::make_tuple(std::move(source.scene), source.unit, to_notes(source.notes));
 }
 
@@ -86,8 +87,8 @@ nb::tuple saved(const Scene& scene, const std::string& path, const nb::dict& opt
   const auto save = options_of<SaveOptions>(options);
   Names notes;
   nb::list paths;
-  for (const SavedFile& file : checked(
-           without_gil([&] { return save_scene(scene, path, save, desktop().keeping(notes)); })))
+  for (const SavedFile& file : checked(without_gil(
+           [&] { return save_scene(scene, path, save, context_with().keeping(notes)); })))
     paths.append(to_text(file.path));
   return nb::make_tuple(paths, to_notes(notes));
 }
@@ -100,7 +101,7 @@ nb::list clips_of_scene(const Scene& scene) {
 }
 
 nb::bytes packed(const Scene& scene) {
-  const std::string bytes = without_gil([&] { return pack_scene(scene); });
+  const std::string bytes = without_gil([&] { return pack_source({scene}); });
   return nb::bytes(bytes.data(), bytes.size());
 }
 
@@ -126,7 +127,7 @@ void bind_scenes(nb::module_& module) {
   module.def("open", open_any);
   module.def("rig_of", rig_of);
   module.def("unpack_scene",
-             [](const nb::bytes& bytes) { return checked(unpack_scene(view_of(bytes))); });
+             [](const nb::bytes& bytes) { return checked(unpack_source(view_of(bytes))).scene; });
 }
 
 }  // namespace tarsus::python

@@ -71,7 +71,7 @@ nb::object object_of(const Value& value) {
 }
 
 JobContext context_with(const Progress& on_progress) {
-  JobContext context = desktop();
+  JobContext context = desktop().on(files_in_use());
   context.parallel_for = use_threads;
   if (!on_progress) return context;
   // By its address, since copies are made without the GIL.

@@ -408,7 +408,8 @@ class ClipSettings(TypedDict, total=False):
     start
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
-        Trim: the time at which to end. In seconds. Default: the clip's end.
+        Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's
+        end.
     mirror
         Swap left and right. Default: false.
     loop
@@ -453,7 +454,7 @@ class CompressJob(TypedDict, total=False):
     output
         The .tarsus file to write.
     inputs
-        Files and folders: glTF, BVH, FBX, COLLADA, ozz or .tarsus.
+        Files and folders: glTF, VRM, BVH, FBX, COLLADA, ozz or .tarsus.
     rig
         The file that gives the rest pose, skins and meshes; it gives clips only if it is an input
         too. Default: the first input with a skinned mesh, else a skin, else a joint.
@@ -511,7 +512,8 @@ class CompressJob(TypedDict, total=False):
     start
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
-        Trim: the time at which to end. In seconds. Default: the clip's end.
+        Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's
+        end.
     mirror
         Swap left and right. Default: false.
     loop
@@ -531,7 +533,7 @@ class CompressJob(TypedDict, total=False):
     scale
         Multiply every length. Default: 1.
     up
-        The axis that is up in the input. Default: y.
+        The axis that is up in the input. Default: y; for BVH, told from its data.
     out_up
         The axis that is up in the output. Default: y.
     flip
@@ -593,7 +595,8 @@ class ClipEdit(TypedDict, total=False):
     start
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
-        Trim: the time at which to end. In seconds. Default: the clip's end.
+        Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's
+        end.
     mirror
         Swap left and right. Default: false.
     loop
@@ -621,9 +624,9 @@ class ConvertJob(TypedDict, total=False):
     """Clips to edit, and to write as glTF or BVH.
 
     output
-        The .glb, .gltf or .bvh file; with {clip} in it, one for each clip.
+        The .glb, .gltf, .vrm, .vrma or .bvh file; with {clip} in it, one for each clip.
     inputs
-        Files and folders: glTF, BVH, FBX, COLLADA, ozz or .tarsus.
+        Files and folders: glTF, VRM, BVH, FBX, COLLADA, ozz or .tarsus.
     rig
         The file that gives the rest pose, skins and meshes; it gives clips only if it is an input
         too. Default: the first input with a skinned mesh, else a skin, else a joint.
@@ -651,7 +654,8 @@ class ConvertJob(TypedDict, total=False):
     start
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
-        Trim: the time at which to end. In seconds. Default: the clip's end.
+        Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's
+        end.
     mirror
         Swap left and right. Default: false.
     loop
@@ -671,7 +675,7 @@ class ConvertJob(TypedDict, total=False):
     scale
         Multiply every length. Default: 1.
     up
-        The axis that is up in the input. Default: y.
+        The axis that is up in the input. Default: y; for BVH, told from its data.
     out_up
         The axis that is up in the output. Default: y.
     flip
@@ -729,7 +733,7 @@ class RetargetJob(TypedDict, total=False):
     to
         The file with the character.
     output
-        The .tarsus, .glb, .gltf or .bvh file to write. Default: only match the joints.
+        The .tarsus, .glb, .gltf, .vrm or .bvh file to write. Default: only match the joints.
     rig_unit
         The rig's unit. In metres. Default: its own, or `unit` if both files are of one format.
     unit
@@ -963,7 +967,8 @@ class EditOptions(TypedDict, total=False):
     start
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
-        Trim: the time at which to end. In seconds. Default: the clip's end.
+        Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's
+        end.
     mirror
         Swap left and right. Default: false.
     loop
@@ -983,7 +988,7 @@ class EditOptions(TypedDict, total=False):
     scale
         Multiply every length. Default: 1.
     up
-        The axis that is up in the input. Default: y.
+        The axis that is up in the input. Default: y; for BVH, told from its data.
     out_up
         The axis that is up in the output. Default: y.
     flip
@@ -1079,7 +1084,8 @@ class CompressOptions(TypedDict, total=False):
     start
         Trim: the time at which to start. In seconds. Default: the clip's start.
     to, or end
-        Trim: the time at which to end. In seconds. Default: the clip's end.
+        Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's
+        end.
     mirror
         Swap left and right. Default: false.
     loop
@@ -1099,7 +1105,7 @@ class CompressOptions(TypedDict, total=False):
     scale
         Multiply every length. Default: 1.
     up
-        The axis that is up in the input. Default: y.
+        The axis that is up in the input. Default: y; for BVH, told from its data.
     out_up
         The axis that is up in the output. Default: y.
     flip

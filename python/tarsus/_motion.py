@@ -42,7 +42,7 @@ class Scene(Rig):
     @staticmethod
     @takes(ReadOptions)
     def open(path: Path, **options: Unpack[ReadOptions]) -> "Scene":
-        """Reads BVH, glTF, GLB, FBX, COLLADA, ozz or a robot, or decompresses a .tarsus file.
+        """Reads BVH, glTF, GLB, VRM, FBX, COLLADA, ozz or a robot, or decompresses an archive.
 
         BVH has no unit, so without `unit` Tarsus guesses and says so in the `notes`.
         """

@@ -1,13 +1,14 @@
 tarsus_add_module(bake
   SOURCES
-    additive.cpp arrays.cpp bind.cpp decompress.cpp fit.cpp
+    additive.cpp arrays.cpp decompress.cpp fit.cpp
+    bind/bind.cpp bind/mesh_fit.cpp bind/pairing.cpp
     compress/budget.cpp compress/chords.cpp compress/clip_encoder.cpp compress/compress.cpp
     compress/curve_fit.cpp compress/feedback.cpp compress/interpolation_bound.cpp
     compress/layout.cpp compress/motion.cpp compress/rig.cpp compress/rotation_frame.cpp
     compress/rounding.cpp compress/row_encoder.cpp compress/row_solver.cpp compress/rows.cpp
     compress/segment_encoder.cpp compress/segmentation.cpp compress/timeline.cpp
     compress/verifier.cpp compress/write_clip.cpp compress/write_rig.cpp
-    edit/axes.cpp edit/cut.cpp edit/edit.cpp edit/mirror.cpp edit/travel.cpp
+    edit/cut.cpp edit/edit.cpp edit/mirror.cpp edit/travel.cpp
     locomotion/contacts.cpp locomotion/feet.cpp locomotion/locomotion.cpp locomotion/root_path.cpp
     retarget/body.cpp retarget/by_name.cpp retarget/by_shape.cpp retarget/foot_lock.cpp
     retarget/footskate.cpp retarget/pose_transfer.cpp retarget/retarget.cpp retarget/roles.cpp

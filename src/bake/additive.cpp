@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tarsus/core/messages.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/scene/evaluate.hpp"
 
 namespace tarsus {
@@ -34,7 +35,9 @@ Result<void> make_additive(Scene& scene, const AdditiveOptions& options) {
       options.base_clip ? clip_named(scene, *options.base_clip) : nullptr;
   if (!base) return failure(base.error());
   std::vector<SourceClip*> clips;
-  for (const std::string& name : options.clips) {
+  std::vector<std::string> known(scene.clips.size());
+  std::ranges::transform(scene.clips, known.begin(), &SourceClip::name);
+  for (const std::string& name : names_listed(options.clips, known)) {
     const Result<SourceClip*> clip = clip_named(scene, name);
     if (!clip) return failure(clip.error());
     clips.push_back(*clip);

@@ -180,6 +180,8 @@ SourceMesh decompress(const Mesh& mesh, std::span<const Skin> skins) {
                     .uvs = copy_of(mesh.uvs),
                     .indices = copy_of(mesh.indices)};
   source.weights.resize(source.joints.size(), 1);
+  source.dual_weights = copy_of(mesh.dual_weights);
+  if (mesh.skinning != Skinning::kLinear) source.dual_weights.resize(mesh.positions.size(), 1);
   if (source.influences > 0) {
     source.skin = static_cast<int>(mesh.skin - skins.data());
   } else {

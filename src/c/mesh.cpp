@@ -57,7 +57,9 @@ void add_mesh(tarsus_archive& handle, const tarsus::Mesh& mesh) {
         .influence_count = static_cast<int32_t>(mesh.influences.per_vertex),
         .morph_target_count = static_cast<int32_t>(mesh.targets.size()),
         .skin = is_rigid ? add_skin(handle, *mesh.skin)
-                         : static_cast<int32_t>(mesh.skin - handle.archive.skins().data())}});
+                         : static_cast<int32_t>(mesh.skin - handle.archive.skins().data()),
+        .dual_quaternions = mesh.skinning != tarsus::Skinning::kLinear,
+        .dual_weights = first_or_null(mesh.dual_weights)}});
   for (const tarsus::MorphTarget& target : mesh.targets) {
     handle.meshes.back().targets.push_back(
         {.name = copy(target.name),
@@ -170,7 +172,9 @@ tarsus_skinner* tarsus_skinner_create(const tarsus_archive* archive, int32_t mes
                          given.exact_normals ? tarsus::Normals::kExact : tarsus::Normals::kFast};
   for (const tarsus::MorphTarget& target : found->targets)
     skinner->morph_weights.push_back(target.rest_weight);
-  if (given.dual_quaternions) skinner->dual_palette.resize(found->skin->joints.size());
+  if (given.dual_quaternions) skinner->mesh.skinning = tarsus::Skinning::kDualQuaternion;
+  if (skinner->mesh.skinning != tarsus::Skinning::kLinear)
+    skinner->dual_palette.resize(found->skin->joints.size());
   return skinner;
 }
 
@@ -207,11 +211,6 @@ bool tarsus_skinner_skin(tarsus_skinner* skinner, const float* palette, int32_t 
     vertices = buffers;
   }
   const auto matrices = c::floats_as<const tarsus::Mat4>(palette, palette_size);
-  if (skinner->dual_palette.empty()) {
-    skin(vertices, mesh.influences, matrices, buffers, skinner->normals);
-  } else {
-    to_dual_quaternions(matrices, skinner->dual_palette);
-    skin(vertices, mesh.influences, skinner->dual_palette, buffers, skinner->normals);
-  }
+  skin(mesh, vertices, matrices, skinner->dual_palette, buffers, skinner->normals);
   return true;
 }

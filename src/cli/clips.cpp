@@ -162,7 +162,8 @@ Fields fields_of(BuildRequest& request) {
 }
 
 Result<void> run_build(const BuildRequest& request, const Console& console) {
-  Result<Recipe> recipe = console.context.files->read(request.recipe).and_then([&](Bytes toml) {
+  JobFiles files(*console.context.files);
+  Result<Recipe> recipe = files.read(request.recipe).and_then([&](Bytes toml) {
     return read_recipe(toml, request.recipe);
   });
   if (!recipe) return failure(recipe.error());
@@ -170,17 +171,13 @@ Result<void> run_build(const BuildRequest& request, const Console& console) {
     Fields fields = fields_of(job);
     for (Field& field : fields.list) field.is_required = false;
     if (auto read = read_fields(request.options, fields, Spelling::kFlag); !read) return read;
-    if constexpr (requires { job.output; }) {
-      const std::optional<std::string> output = job.output;
-      if (output && console.context.files->are_same(*output, request.recipe))
-        return check_output(*console.context.files, *output, {&request.recipe, 1});
-    }
-    return run_one(job, console).map_error([&](const Error& error) {
-      // What would be bad usage on a command line is here a fault in the file.
-      Error spelt = respell(error, Spelling::kSnake);
-      if (error.code() != ErrorCode::kInvalidArgument) return spelt;
-      return Error(ErrorCode::kBadInput, spelt.message()).at(request.recipe);
-    });
+    return run_one(job, {console.context.on(files), console.json})
+        .map_error([&](const Error& error) {
+          // What would be bad usage on a command line is here a fault in the file.
+          Error spelt = respell(error, Spelling::kSnake);
+          if (error.code() != ErrorCode::kInvalidArgument) return spelt;
+          return Error(ErrorCode::kBadInput, spelt.message()).at(request.recipe);
+        });
   };
   return std::visit(run_with_options, *recipe);
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <span>
@@ -35,7 +36,7 @@ struct SourceRequest {
 
 Fields fields_of(SourceRequest& request) {
   return Fields{.list = {field("file", types::file(), request.file,
-                               "glTF, BVH, FBX, COLLADA, ozz, a robot or .tarsus")
+                               "glTF, VRM, BVH, FBX, COLLADA, ozz, a robot or .tarsus")
                              .as_argument("FILE")
                              .required(),
                          rate_field(request.rate)}}
@@ -68,6 +69,47 @@ Value clip_value(const ClipSummary& clip) {
   return value;
 }
 
+constexpr std::array kSkinningNames{"linear", "dual quaternion", "blended"};
+
+Value spring_value(const Spring& spring) {
+  const auto joint = [](const SpringJoint& link) {
+    return Value::table({{"joint", link.joint},
+                         {"hit_radius", link.hit_radius},
+                         {"stiffness", link.stiffness},
+                         {"gravity_power", link.gravity_power},
+                         {"gravity_direction", link.gravity_direction},
+                         {"drag", link.drag}});
+  };
+  return Value::table({{"name", spring.name},
+                       {"joints", Value::array(spring.joints, joint)},
+                       {"collider_groups", Value::array(spring.collider_groups)},
+                       {"center", spring.center},
+                       {"tail_length", spring.tail_length}});
+}
+
+Value avatar_value(const Avatar& avatar) {
+  Value humanoid = Value::table();
+  for (const HumanBone& bone : avatar.humanoid) humanoid.add(bone.name, bone.joint);
+  const auto expression = [](const Expression& entry) {
+    Value morphs = Value::table();
+    for (const auto& [target, weight] : entry.morphs) morphs.add(target, weight);
+    return Value::table({{"name", entry.name}, {"is_binary", entry.is_binary}, {"morphs", morphs}});
+  };
+  const auto collider = [](const Collider& entry) {
+    return Value::table({{"joint", entry.joint},
+                         {"offset", entry.offset},
+                         {"tail", entry.tail},
+                         {"radius", entry.radius}});
+  };
+  const auto group = [](const std::vector<int>& members) { return Value::array(members); };
+  return Value::table({{"version", avatar.version},
+                       {"humanoid", humanoid},
+                       {"expressions", Value::array(avatar.expressions, expression)},
+                       {"springs", Value::array(avatar.springs, spring_value)},
+                       {"colliders", Value::array(avatar.colliders, collider)},
+                       {"collider_groups", Value::array(avatar.collider_groups, group)}});
+}
+
 Value summary_value(const Asset& asset, const Summary& summary) {
   const auto joint = [](const JointSummary& entry) {
     return Value::table({{"name", entry.name}, {"parent", entry.parent}});
@@ -80,6 +122,7 @@ Value summary_value(const Asset& asset, const Summary& summary) {
                          {"vertices", entry.vertices},
                          {"triangles", entry.triangles},
                          {"weights", entry.weights},
+                         {"skinning", kSkinningNames[static_cast<std::size_t>(entry.skinning)]},
                          {"targets", Value::array(entry.targets)}});
   };
   return Value::table({{"format", asset.format->name},
@@ -88,6 +131,7 @@ Value summary_value(const Asset& asset, const Summary& summary) {
                        {"skins", Value::array(summary.skins, skin)},
                        {"meshes", Value::array(summary.meshes, mesh)},
                        {"clips", Value::array(summary.clips, clip_value)},
+                       {"avatar", summary.avatar ? avatar_value(*summary.avatar) : Value()},
                        {"notes", notes_value(asset.notes)}});
 }
 
@@ -112,7 +156,9 @@ void print_tree(std::span<const JointSummary> joints) {
 void print_meshes(std::span<const MeshSummary> meshes) {
   std::vector<Row> rows = {{"mesh", "vertices", "triangles", "weights", "morph targets"}};
   for (const MeshSummary& mesh : meshes) {
-    rows.push_back({mesh.name, grouped(mesh.vertices), grouped(mesh.triangles),
+    const std::string skinning = kSkinningNames[static_cast<std::size_t>(mesh.skinning)];
+    rows.push_back({mesh.name + (mesh.skinning == Skinning::kLinear ? "" : " (" + skinning + ")"),
+                    grouped(mesh.vertices), grouped(mesh.triangles),
                     mesh.weights == 0 ? "rigid" : grouped(mesh.weights),
                     grouped(mesh.targets.size())});
   }
@@ -149,6 +195,13 @@ Result<void> run_inspect(const SourceRequest& request, const Console& console) {
   }
   fmt::print("{}: {}, {}, {}\n", printable(asset->path), counted(summary->joints.size(), "joint"),
              counted(summary->skins.size(), "skin"), counted(summary->clips.size(), "clip"));
+  if (const std::optional<Avatar>& avatar = summary->avatar) {
+    fmt::print("VRM {}: {}, {}, {}, {}\n", avatar->version == 0 ? "0.x" : "1.0",
+               counted(avatar->humanoid.size(), "humanoid bone"),
+               counted(avatar->expressions.size(), "expression"),
+               counted(avatar->springs.size(), "spring"),
+               counted(avatar->colliders.size(), "collider"));
+  }
   if (!summary->joints.empty()) {
     fmt::print("\njoint  name\n");
     print_tree(summary->joints);

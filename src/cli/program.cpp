@@ -18,6 +18,7 @@
 
 #include "tarsus/anim/simd.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/fields/types.hpp"
 
 namespace tarsus::cli {
 namespace {
@@ -30,6 +31,34 @@ constexpr int kExitBadUsage = 2;
   static_cast<void>(std::fputs("error: out of memory\n", stderr));
   std::_Exit(kExitBadInput);
 }
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler has no other place.
+volatile std::sig_atomic_t held_signal = 0;
+
+void hold_signal(int signal) { held_signal = signal; }
+
+/// Holds Ctrl-C and its kin back while a file is written, so that they leave no draft.
+class UninterruptedFiles final : public ForwardedFiles {
+ public:
+  using ForwardedFiles::ForwardedFiles;
+
+  [[nodiscard]] Result<void> write(const std::string& name, Bytes bytes) override {
+    // Writing to a pipe may never end, and makes no draft.
+    if (kind_of(name) == Kind::kOther) return ForwardedFiles::write(name, bytes);
+    std::vector<std::pair<int, void (*)(int)>> handlers{{SIGINT, nullptr}, {SIGTERM, nullptr}};
+#ifdef SIGHUP
+    handlers.emplace_back(SIGHUP, nullptr);
+#endif
+    for (auto& [signal, before] : handlers) before = std::signal(signal, hold_signal);
+    Result<void> written = ForwardedFiles::write(name, bytes);
+    for (const auto& [signal, before] : handlers) static_cast<void>(std::signal(signal, before));
+    if (const int signal = held_signal; signal != 0) {
+      held_signal = 0;
+      static_cast<void>(std::raise(signal));
+    }
+    return written;
+  }
+};
 
 /// What the arguments have said so far.
 struct Choice {
@@ -47,13 +76,26 @@ Value value_of(const std::string& word, const Shape& shape) {
   return is_number && std::isfinite(number) && shape.width == 1 ? Value(number) : Value(word);
 }
 
+/// Parts each word of NAME=VALUE entries at the commas that have an entry on either side.
+std::vector<std::string> entries_in(const CLI::results_t& words) {
+  std::vector<std::string> entries;
+  for (std::string_view rest : words) {
+    for (std::size_t comma = 0; (comma = rest.find(',', rest.find('='))) < rest.rfind('=');) {
+      entries.emplace_back(rest.substr(0, comma));
+      rest.remove_prefix(comma + 1);
+    }
+    entries.emplace_back(rest);
+  }
+  return entries;
+}
+
 Value value_of(const CLI::results_t& words, const Field& field) {
   const Shape& shape = field.shape;
   if (shape.form == Shape::Form::kOne || shape.may_be_file) return value_of(words.back(), shape);
   if (shape.form == Shape::Form::kList)
     return Value::array(words, [&](const std::string& word) { return value_of(word, shape); });
   Value table = Value::table();
-  for (const std::string& word : words) {
+  for (const std::string& word : entries_in(words)) {
     const std::size_t equals = word.rfind('=');
     if (equals == std::string::npos || equals + 1 == word.size())
       throw CLI::ValidationError(spell(field.name, Spelling::kFlag),
@@ -120,7 +162,9 @@ void declare_option(const Field& field, const Fields& fields, CLI::App& app, Cho
   if (is_argument) {
     option->expected(1, -1)->allow_extra_args();
   } else {
-    option->delimiter(',')->take_all();
+    const bool is_parted_later =
+        field.shape.form == Shape::Form::kMap || field.shape.placeholder == types::kClips;
+    option->delimiter(is_parted_later ? '\0' : ',')->take_all();
   }
 }
 
@@ -197,6 +241,8 @@ int run_program(const Command& program, JobContext context, int argc, const char
   // Past a limit on file size, let the write fail and clean up after itself.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 #endif
+  UninterruptedFiles files(*context.files);
+  context.files = &files;
   context.note = print_note;
   try {
     Result<void> done = select_simd_from_environment().and_then(

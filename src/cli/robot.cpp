@@ -196,10 +196,10 @@ Fields fields_of(ExportRobot& request) {
 }
 
 Result<void> run_robot_export(const ExportRobot& request, const Console& console) {
-  Files& files = *console.context.files;
+  JobFiles files(*console.context.files);
   if (auto free = check_output(files, request.output, {&request.source.name, 1}); !free)
     return free;
-  const Result<OpenedRobot> opened = open_with_notes(request.source, console.context);
+  const Result<OpenedRobot> opened = open_with_notes(request.source, console.context.on(files));
   if (!opened) return failure(opened.error());
   const Robot& robot = opened->robot;
   if (!robot.stance() && !robot.legs().empty())

@@ -56,6 +56,9 @@ std::optional<Status> status_of(const std::string& path) {
 
 bool flush_to_disk(std::FILE* file) { return _commit(_fileno(file)) == 0; }
 
+/// A new file inherits its folder's.
+void copy_permissions(const std::string& /*path*/, std::FILE* /*file*/) {}
+
 void remove_file(const std::string& path) { _wremove(wide(path).c_str()); }
 
 std::error_code replace_file(const std::string& from, const std::string& to) {
@@ -76,6 +79,18 @@ std::optional<Status> status_of(const std::string& path) {
 }
 
 bool flush_to_disk(std::FILE* file) { return fsync(fileno(file)) == 0; }
+
+/// As far as the user may, and the file system can.
+void copy_permissions([[maybe_unused]] const std::string& path, [[maybe_unused]] std::FILE* file) {
+#ifndef __wasi__
+  struct stat old{};
+  if (stat(path.c_str(), &old) != 0) return;
+  const bool has_its_group = fchown(fileno(file), old.st_uid, old.st_gid) == 0 ||
+                             fchown(fileno(file), static_cast<uid_t>(-1), old.st_gid) == 0;
+  // What the old group was allowed must not pass to another.
+  static_cast<void>(fchmod(fileno(file), old.st_mode & (has_its_group ? 0777U : 0707U)));
+#endif
+}
 
 void remove_file(const std::string& path) { static_cast<void>(std::remove(path.c_str())); }
 
@@ -114,6 +129,7 @@ std::error_code write_and_rename(const std::string& path, Bytes bytes) {
     if (!file && errno != EEXIST) return last_error();
   }
 
+  copy_permissions(path, file.get());
   std::error_code error;
   if (!write_all(file.get(), bytes) || !flush_to_disk(file.get())) error = last_error();
   file.reset();

@@ -14,6 +14,21 @@ std::string prefix_of(const std::string& real_folder) {
   return real_folder == "." ? "" : joined(real_folder, "");
 }
 
+/// A file system may ignore letter case and the form of accents.
+std::string key_of(const std::string& real_name) {
+  std::string key;
+  for (const char letter : to_utf8(to_path(real_name).filename())) {
+    if (static_cast<unsigned char>(letter) >= 0x80) return {};
+    key += static_cast<char>(letter | 0x20);
+  }
+  return key;
+}
+
+tl::unexpected<Error> is_an_input(const std::string& output) {
+  return failure(ErrorCode::kInvalidArgument,
+                 output + ": the output is one of the inputs. Give it another name.");
+}
+
 }  // namespace
 
 Result<std::vector<std::byte>> MemoryFiles::read(const std::string& name) const {
@@ -61,6 +76,62 @@ bool MemoryFiles::are_same(const std::string& a, const std::string& b) const {
   return real_name(a) == real_name(b) && kind_of(a) == Kind::kFile;
 }
 
+Result<std::vector<std::byte>> ForwardedFiles::read(const std::string& name) const {
+  return inner_->read(name);
+}
+
+Result<std::vector<std::byte>> ForwardedFiles::read_replaceable(const std::string& name) const {
+  return inner_->read_replaceable(name);
+}
+
+Result<void> ForwardedFiles::write(const std::string& name, Bytes bytes) {
+  return inner_->write(name, bytes);
+}
+
+Result<void> ForwardedFiles::check_writable(const std::string& name) const {
+  return inner_->check_writable(name);
+}
+
+Result<void> ForwardedFiles::make_folder(const std::string& name) {
+  return inner_->make_folder(name);
+}
+
+Files::Kind ForwardedFiles::kind_of(const std::string& name) const { return inner_->kind_of(name); }
+
+Result<std::vector<std::string>> ForwardedFiles::list(const std::string& folder) const {
+  return inner_->list(folder);
+}
+
+std::string ForwardedFiles::real_name(const std::string& name) const {
+  return inner_->real_name(name);
+}
+
+bool ForwardedFiles::are_same(const std::string& a, const std::string& b) const {
+  return inner_->are_same(a, b);
+}
+
+Result<std::vector<std::byte>> JobFiles::read(const std::string& name) const {
+  std::string key = key_of(real_name(name));
+  // A spin lock, since WebAssembly's library has no mutex.
+  while (is_busy_.test_and_set(std::memory_order_acquire)) continue;
+  read_.emplace(std::move(key), name);
+  is_busy_.clear(std::memory_order_release);
+  return ForwardedFiles::read(name);
+}
+
+Result<void> JobFiles::write(const std::string& name, Bytes bytes) {
+  return check_writable(name).and_then([&] { return ForwardedFiles::write(name, bytes); });
+}
+
+Result<void> JobFiles::check_writable(const std::string& name) const {
+  if (kind_of(name) == Kind::kFile) {
+    for (auto [at, end] = read_.equal_range(key_of(real_name(name))); at != end; ++at) {
+      if (are_same(at->second, name)) return is_an_input(name);
+    }
+  }
+  return ForwardedFiles::check_writable(name);
+}
+
 Result<void> check_output(const Files& files, const std::string& output,
                           std::span<const std::string> inputs) {
   const Files::Kind kind = files.kind_of(output);
@@ -71,9 +142,9 @@ Result<void> check_output(const Files& files, const std::string& output,
     return failure(ErrorCode::kIo, output + ": cannot write: its folder does not exist");
   }
   const auto is_output = [&](const std::string& input) { return files.are_same(input, output); };
-  if (kind != Files::Kind::kFile || std::ranges::none_of(inputs, is_output)) return {};
-  return failure(ErrorCode::kInvalidArgument,
-                 output + ": the output is one of the inputs. Give it another name.");
+  if (kind == Files::Kind::kFile && std::ranges::any_of(inputs, is_output))
+    return is_an_input(output);
+  return files.check_writable(output);
 }
 
 }  // namespace tarsus

@@ -20,6 +20,24 @@ std::vector<std::string> unique_names(std::span<const std::string> names) {
   return unique;
 }
 
+std::vector<std::string> names_listed(std::span<const std::string> words,
+                                      std::span<const std::string> known) {
+  std::vector<std::string> names;
+  for (std::string_view rest : words) {
+    for (bool is_last = false; !is_last;) {
+      std::size_t size = std::min(rest.find(','), rest.size());
+      for (const std::string& name : known) {
+        if (rest.starts_with(name) && (rest.size() == name.size() || rest[name.size()] == ','))
+          size = std::max(size, name.size());
+      }
+      names.emplace_back(rest.substr(0, size));
+      rest.remove_prefix(std::min(rest.find_first_not_of(", ", size), rest.size()));
+      is_last = rest.empty();
+    }
+  }
+  return names;
+}
+
 bool detail::name_has_any(std::string_view name, std::initializer_list<std::string_view> words) {
   const auto lower = [](char c) {
     return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

@@ -26,6 +26,20 @@ Utf8Character first_character(std::string_view text) noexcept {
   return valid ? Utf8Character{code, length} : Utf8Character{};
 }
 
+bool escape_stray_bytes(std::string& text) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string escaped;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t length = first_character(rest).bytes;
+    const auto byte = static_cast<unsigned char>(rest.front());
+    if (length == 0) escaped += {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
+    escaped += rest.substr(0, length);
+    rest.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  text.swap(escaped);
+  return text.size() != escaped.size();
+}
+
 bool equals_ignoring_case(std::string_view text, std::string_view lower_case) noexcept {
   return std::ranges::equal(text, lower_case, [](char given, char wanted) {
     return (given >= 'A' && given <= 'Z' ? given - 'A' + 'a' : given) == wanted;

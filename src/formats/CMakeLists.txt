@@ -29,27 +29,25 @@ tarsus_header_library(fast_float fast_float)
 tarsus_add_module(bvh_format
   SOURCES
     bvh/angles.cpp bvh/even_frames.cpp bvh/hierarchy.cpp bvh/keys.cpp bvh/motion.cpp bvh/numbers.cpp
-    bvh/read.cpp bvh/rigid_pose.cpp bvh/scanner.cpp bvh/size.cpp bvh/write.cpp
+    bvh/read.cpp bvh/rigid_pose.cpp bvh/scanner.cpp bvh/size.cpp bvh/up_axis.cpp bvh/write.cpp
   USES scene text
   LIBRARIES headers_fast_float)
 
 tarsus_add_module(gltf_format
   SOURCES
-    base64.cpp linked_file.cpp textures.cpp
+    base64.cpp linked_file.cpp packing.cpp textures.cpp
     gltf/accessor.cpp gltf/appearance.cpp gltf/clips.cpp gltf/document.cpp gltf/glb.cpp
-    gltf/meshes.cpp gltf/pass_through.cpp gltf/primitive.cpp gltf/read.cpp gltf/rig.cpp
-    gltf/screen.cpp gltf/sizes.cpp gltf/skins.cpp
-    gltf/write/animations.cpp gltf/write/buffer.cpp gltf/write/materials.cpp gltf/write/nodes.cpp
-    gltf/write/primitives.cpp gltf/write/skins.cpp gltf/write/unit_keys.cpp gltf/write/write.cpp
-  USES scene json
-  LIBRARIES headers_nlohmann)
+    gltf/meshopt.cpp gltf/model.cpp gltf/primitive.cpp gltf/read.cpp gltf/rig.cpp gltf/schema.cpp
+    gltf/sizes.cpp gltf/vrm.cpp
+    gltf/write/animations.cpp gltf/write/buffer.cpp gltf/write/compact.cpp gltf/write/interleave.cpp
+    gltf/write/materials.cpp gltf/write/nodes.cpp gltf/write/primitives.cpp gltf/write/reorient.cpp
+    gltf/write/rewrite.cpp gltf/write/skins.cpp gltf/write/unit_keys.cpp gltf/write/write.cpp
+  USES scene json)
 
 if(TARSUS_WITH_MESHOPT)
   find_package(meshoptimizer CONFIG REQUIRED)
-  target_sources(tarsus_gltf_format PRIVATE gltf/meshopt.cpp)
+  set_property(SOURCE gltf/meshopt.cpp PROPERTY COMPILE_DEFINITIONS TARSUS_WITH_MESHOPT)
   target_link_libraries(tarsus_gltf_format PRIVATE meshoptimizer::meshoptimizer)
-else()
-  target_sources(tarsus_gltf_format PRIVATE gltf/meshopt_absent.cpp)
 endif()
 
 if(TARSUS_WITH_DRACO)
@@ -60,20 +58,23 @@ else()
   target_sources(tarsus_gltf_format PRIVATE gltf/draco_absent.cpp)
 endif()
 
+include(TarsusUfbx)
+tarsus_add_module(fbx_format
+  SOURCES
+    dcc/detect.cpp dcc/find_textures.cpp dcc/follow.cpp dcc/knots.cpp dcc/materials.cpp dcc/tree.cpp
+    fbx/inheritance.cpp fbx/meshes.cpp fbx/read.cpp fbx/takes.cpp
+  USES gltf_format
+  LIBRARIES headers_ufbx)
+if(NOT ufbx_LIBRARY)
+  target_sources(tarsus_fbx_format PRIVATE fbx/ufbx.cpp)
+  set_source_files_properties(fbx/ufbx.cpp PROPERTIES
+    COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/w,-w> SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
 if(NOT TARSUS_BUILD_TOOLS)
-  # Debian's binary of tinygltf serves no other target.
-  tarsus_header_library(tinygltf tiny_gltf.h)
-  target_compile_definitions(headers_tinygltf INTERFACE
-    JSON_NO_IO TINYGLTF_NO_EXTERNAL_IMAGE TINYGLTF_NO_FS TINYGLTF_NO_STB_IMAGE
-    TINYGLTF_NO_STB_IMAGE_WRITE TINYGLTF_NOEXCEPTION)
-  target_sources(tarsus_gltf_format PRIVATE gltf/tiny_gltf.cpp)
-  target_link_libraries(tarsus_gltf_format PRIVATE headers_tinygltf)
-  set_property(SOURCE gltf/tiny_gltf.cpp PROPERTY COMPILE_OPTIONS -w)
   return()
 endif()
 
-find_package(TinyGLTF CONFIG REQUIRED)
-target_link_libraries(tarsus_gltf_format PRIVATE TinyGLTF::TinyGLTF)
 target_sources(tarsus_gltf_format PRIVATE isolated.cpp)
 tarsus_allow_exceptions(isolated.cpp)
 
@@ -99,16 +100,14 @@ else()
     SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
-tarsus_add_module(fbx_format SOURCES assimp/detect.cpp USES gltf_format)
 if(TARSUS_WITH_ASSIMP)
   find_package(assimp CONFIG REQUIRED)
-  find_package(ZLIB REQUIRED)
+  find_package(pugixml CONFIG REQUIRED)
   target_sources(tarsus_fbx_format PRIVATE
-    assimp/clips.cpp assimp/eased_curves.cpp assimp/import.cpp assimp/log.cpp assimp/materials.cpp
-    assimp/meshes.cpp assimp/read.cpp assimp/tree.cpp assimp/warnings.cpp)
-  target_link_libraries(tarsus_fbx_format PRIVATE assimp::assimp ZLIB::ZLIB headers_fast_float)
+    collada/clips.cpp collada/meshes.cpp collada/prepare.cpp collada/read.cpp collada/transforms.cpp)
+  target_link_libraries(tarsus_fbx_format PRIVATE assimp::assimp pugixml::pugixml headers_fast_float)
 else()
-  target_sources(tarsus_fbx_format PRIVATE assimp/absent.cpp)
+  target_sources(tarsus_fbx_format PRIVATE collada/absent.cpp)
 endif()
 
 tarsus_add_group(formats bvh_format fbx_format gltf_format image_format ozz_format robot_formats)

@@ -10,6 +10,12 @@ JobContext JobContext::keeping(std::vector<std::string>& notes) const {
   return inner;
 }
 
+JobContext JobContext::on(Files& other) const {
+  JobContext inner = *this;
+  inner.files = &other;
+  return inner;
+}
+
 Field threads_field(std::optional<std::size_t>& threads) {
   return field("threads", types::count(), threads,
                "The most threads to use; the result is the same with any")

@@ -29,7 +29,7 @@ bool is_saved_run(Bytes bytes) {
 
 Result<void> restore_run(const Files& files, const std::string& path, Character& character,
                          ScriptProgress& progress) {
-  const Result<std::vector<std::byte>> bytes = files.read(path);
+  const Result<std::vector<std::byte>> bytes = files.read_replaceable(path);
   if (!bytes) return failure(bytes.error());
   if (!is_saved_run(*bytes))
     return failure(ErrorCode::kBadInput, path + ": this is not a whole file from `save`");
@@ -41,7 +41,7 @@ Result<void> restore_run(const Files& files, const std::string& path, Character&
 
 Result<void> save_run(Files& files, const std::string& path, const Character& character,
                       const ScriptProgress& progress) {
-  if (const Result<std::vector<std::byte>> old = files.read(path);
+  if (const Result<std::vector<std::byte>> old = files.read_replaceable(path);
       old && !old->empty() && !is_saved_run(*old)) {
     return failure(
         ErrorCode::kInvalidArgument,
@@ -179,7 +179,7 @@ Fields fields_of(PlayReport& report) {
 }
 
 Result<PlayReport> run(const PlayJob& job, const JobContext& context) {
-  Files& files = *context.files;
+  JobFiles files(*context.files);
   constexpr double kLongestRun = 1e6;
   if (!(job.seconds >= 0 && job.seconds <= kLongestRun))
     return failure(ErrorCode::kInvalidArgument, "a run lasts from 0 to 1,000,000 seconds");

@@ -183,7 +183,7 @@ Fields fields_of(TrackJob& job) {
 }
 
 Result<TrackReport> run(const TrackJob& job, const JobContext& context) {
-  Files& files = *context.files;
+  JobFiles files(*context.files);
   TrackReport report;
   PictureTracker tracker(job.options);
   const auto drawings = check_track_job(job)

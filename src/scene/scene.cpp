@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/marks.hpp"
 
 namespace tarsus {
@@ -16,6 +17,37 @@ void scale_translation(Mat4d& matrix, double factor) {
 void scale_points(std::vector<Vec3>& points, double factor) {
   // In floats, where a length that is too large becomes infinite for validate() to refuse.
   for (Vec3& point : points) point *= static_cast<float>(std::min(factor, 1e38));
+}
+
+void scale_avatar(Avatar& avatar, double factor) {
+  for (Collider& collider : avatar.colliders) {
+    collider.offset *= factor;
+    collider.radius *= factor;
+    if (collider.tail) *collider.tail *= factor;
+  }
+  for (Spring& spring : avatar.springs) {
+    spring.tail_length *= factor;
+    for (SpringJoint& link : spring.joints) link.hit_radius *= factor;
+  }
+}
+
+/// One joint of a skin, ready to measure vertices.
+struct Bone {
+  /// From the mesh's space to an offset from the joint in model space, in the rest pose.
+  Mat4d offset_from_mesh;
+  SourceJoint* joint = nullptr;
+};
+
+std::vector<Bone> bones_of(const SourceSkin& skin, std::span<const Mat4d> rest,
+                           std::span<SourceJoint> joints) {
+  std::vector<Bone> bones;
+  bones.reserve(skin.joints.size());
+  for (std::size_t i = 0; i < skin.joints.size(); ++i) {
+    const Mat4d& model = rest[skin.joints[i]];
+    const Mat4d axes = Mat4d::from_columns(model.column(0), model.column(1), model.column(2), {});
+    bones.push_back({axes * skin.inverse_binds[i], &joints[skin.joints[i]]});
+  }
+  return bones;
 }
 
 }  // namespace
@@ -54,7 +86,24 @@ std::vector<Skin> make_skins(const Scene& scene) {
   return skins;
 }
 
+void measure_reach(Scene& scene) {
+  const std::vector<Mat4d> rest = rest_matrices(scene);
+  for (const SourceMesh& mesh : scene.meshes) {
+    if (mesh.skin < 0) continue;
+    const std::vector<Bone> bones = bones_of(scene.skins[mesh.skin], rest, scene.joints);
+    for (std::size_t i = 0; i < mesh.joints.size(); ++i) {
+      if (mesh.weights[i] == 0) continue;
+      const Bone& bone = bones[mesh.joints[i]];
+      const Vec3d vertex = cast<double>(mesh.positions[i / mesh.influences]);
+      bone.joint->reach =
+          std::max(bone.joint->reach, length(transform_point(bone.offset_from_mesh, vertex)));
+    }
+  }
+}
+
 void scale_lengths(Scene& scene, double factor) {
+  scene.original.scale *= factor;
+  if (scene.avatar) scale_avatar(*scene.avatar, factor);
   for (SourceJoint& joint : scene.joints) {
     joint.rest.translation *= factor;
     joint.reach *= factor;

@@ -47,6 +47,14 @@ std::size_t mend_vertex(std::span<Influence> all, WeightRepairs& repairs) {
 
 }  // namespace
 
+Skinning SourceMesh::skinning() const {
+  const auto are_all = [&](float value) {
+    return std::ranges::count(dual_weights, value) == std::ssize(dual_weights);
+  };
+  if (are_all(0)) return Skinning::kLinear;
+  return are_all(1) ? Skinning::kDualQuaternion : Skinning::kBlended;
+}
+
 WeightRepairs normalize_weights(SourceMesh& mesh) {
   const std::size_t given = mesh.influences;
   if (given == 0) return {};

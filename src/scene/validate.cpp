@@ -63,6 +63,7 @@ Result<void> check_attributes(const SourceMesh& mesh) {
   arrays.allow(mesh.uvs, count, "texture coordinates");
   arrays.require(mesh.joints, count * mesh.influences, "joints");
   arrays.require(mesh.weights, count * mesh.influences, "weights");
+  arrays.allow(mesh.dual_weights, mesh.influences > 0 ? count : 0, "dual weights");
   for (const VertexAttribute& attribute : mesh.appearance.attributes) {
     if (attribute.width < 1 || attribute.width > 4) return bad_mesh("an attribute has no width");
     arrays.require(attribute.values, count * attribute.width, attribute.name);
@@ -72,6 +73,8 @@ Result<void> check_attributes(const SourceMesh& mesh) {
   if (std::ranges::any_of(mesh.tangent_signs, [](float sign) { return std::abs(sign) != 1; })) {
     return bad_mesh("a tangent's sign is neither 1 nor -1");
   }
+  if (std::ranges::any_of(mesh.dual_weights, [](float weight) { return weight < 0 || weight > 1; }))
+    return bad_mesh("a dual weight is not from 0 to 1");
   if (mesh.indices.size() % 3 != 0) {
     return bad_mesh("its " + std::to_string(mesh.indices.size()) +
                     " indices are not whole triangles");
@@ -327,8 +330,27 @@ Result<void> check_clip(const SourceClip& clip, std::span<const SourceJoint> joi
     const Result<void> checked = check_curve(track.curve, 1, times);
     if (!checked) return failure(checked.error().at("track '" + track.name + "'"));
   }
+  for (const auto& [name, curve] : clip.pass_through.channels) {
+    const bool turns =
+        curve.times && curve.values.size() > curve.times->size() * detail::values_per_key(curve);
+    const Result<void> checked = check_curve(curve, turns ? kRotationWidth : 1, times);
+    if (!checked) return failure(checked.error().at("channel " + name));
+  }
   if (auto checked = check_base(clip.additive_base, joints); !checked) return checked;
   return detail::check_marks(clip);
+}
+
+bool fits(const Avatar& avatar, std::size_t joint_count) {
+  bool is_sound = true;
+  const auto below = [&](std::size_t count) {
+    return [&is_sound, count](int index) { is_sound &= index >= 0 && std::cmp_less(index, count); };
+  };
+  detail::for_each_joint(avatar, below(joint_count));
+  for (const Spring& spring : avatar.springs)
+    std::ranges::for_each(spring.collider_groups, below(avatar.collider_groups.size()));
+  for (const std::vector<int>& group : avatar.collider_groups)
+    std::ranges::for_each(group, below(avatar.colliders.size()));
+  return is_sound;
 }
 
 }  // namespace
@@ -349,6 +371,8 @@ Result<void> validate(const Scene& scene) {
       return fault("node '" + socket.name + "' hangs on no joint, or its matrix is not finite");
     }
   }
+  if (scene.avatar && !fits(*scene.avatar, scene.joints.size()))
+    return fault("the avatar names a joint or a collider that is not there");
   for (const SourceClip& clip : scene.clips) {
     const Result<void> checked = check_clip(clip, scene.joints);
     if (!checked) return failure(checked.error().at("clip '" + clip.name + "'"));

@@ -1,5 +1,6 @@
 #include "tarsus/text/json.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -30,7 +31,9 @@ Json to_json(const Value& value) {
     }
     case Value::Kind::kTable: {
       Json object = Json::object();
-      for (const Value& child : value.children) object[child.key] = to_json(child);
+      // Appended, since looking each key up would take quadratic time.
+      for (const Value& child : value.children)
+        object.get_ref<Json::object_t&>().emplace_back(child.key, to_json(child));
       return object;
     }
     default:
@@ -41,6 +44,8 @@ Json to_json(const Value& value) {
 /// Takes the parser's events, since without exceptions only they tell where a text goes wrong.
 class Builder final : public nlohmann::json_sax<Json> {
  public:
+  explicit Builder(bool is_file) : is_file_(is_file) {}
+
   Result<Value> result;
 
   bool null() override { return put({}); }
@@ -62,6 +67,14 @@ class Builder final : public nlohmann::json_sax<Json> {
   bool end_array() override { return close(); }
   bool parse_error(std::size_t column, const std::string& /*token*/,
                    const Json::exception& error) override {
+    if (is_file_) {
+      // The parser's text opens with an identifier in brackets and may quote a token of any length.
+      std::string_view text = error.what();
+      text.remove_prefix(std::min(text.find("] ") + 2, text.size()));
+      return fail(
+          "the JSON is broken: " +
+          std::string(text.substr(0, std::min<std::size_t>(text.find("; last read"), 200))));
+    }
     constexpr int kNumberOverflow = 406;
     return fail(error.id == kNumberOverflow
                     ? "a number is too large"
@@ -71,8 +84,15 @@ class Builder final : public nlohmann::json_sax<Json> {
  private:
   /// Copying a value takes a frame of the stack for each level of it.
   static constexpr std::size_t kDeepest = 64;
+  static constexpr std::size_t kMostValues = std::size_t{1} << 23U;
 
   bool put(Value value) {
+    if (too_deep_ > 0) return true;
+    if (++values_ > kMostValues) {
+      result = failure(ErrorCode::kLimit,
+                       "its JSON passes the limit of " + std::to_string(kMostValues) + " values");
+      return false;
+    }
     if (open_.empty()) {
       result = std::move(value);
     } else {
@@ -81,11 +101,20 @@ class Builder final : public nlohmann::json_sax<Json> {
     return true;
   }
   bool open(Value value) {
-    if (open_.size() == kDeepest) return fail("it nests too deeply");
+    if (open_.size() == kDeepest) {
+      if (!is_file_) return fail("it nests too deeply");
+      const bool goes_on = put({});
+      ++too_deep_;
+      return goes_on;
+    }
     open_.emplace_back(std::move(value)).key = std::exchange(key_, {});
     return true;
   }
   bool close() {
+    if (too_deep_ > 0) {
+      --too_deep_;
+      return true;
+    }
     Value done = std::move(open_.back());
     open_.pop_back();
     key_ = done.key;
@@ -96,9 +125,19 @@ class Builder final : public nlohmann::json_sax<Json> {
     return false;
   }
 
+  bool is_file_;
+  std::size_t values_ = 0;
+  /// How many levels are open below the deepest that is kept.
+  std::size_t too_deep_ = 0;
   std::vector<Value> open_;
   std::string key_;
 };
+
+Result<Value> parse(std::string_view text, bool is_file) {
+  Builder builder(is_file);
+  Json::sax_parse(text, &builder);
+  return std::move(builder.result);
+}
 
 }  // namespace
 
@@ -106,11 +145,9 @@ std::string json_text(const Value& value) {
   return to_json(value).dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
-Result<Value> parse_json(std::string_view text) {
-  Builder builder;
-  Json::sax_parse(text, &builder);
-  return std::move(builder.result);
-}
+Result<Value> parse_json(std::string_view text) { return parse(text, /*is_file=*/false); }
+
+Result<Value> parse_json_file(std::string_view text) { return parse(text, /*is_file=*/true); }
 
 std::optional<JsonLine> parse_json_line(std::string_view line, const std::string& name,
                                         std::size_t number) {

@@ -60,6 +60,27 @@ class Program : public testing::Test {
   ScratchFolder folder;
 };
 
+TEST_F(Program, AClipsNameMayHaveACommaAndAnOutputKeepsItsPermissions) {
+  namespace fs = std::filesystem;
+  folder.write("Run, fast.bvh", kLegBvh);
+  const fs::perms own = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(folder.write("a.tarsus", "old"), own);
+  const Json one = json("compress leg.bvh 'Run, fast.bvh' --clip 'Run, fast' -o a.tarsus");
+  ASSERT_EQ(one["clips"].size(), 1U);
+  EXPECT_EQ(one["clips"][0]["name"], "Run, fast");
+  EXPECT_EQ(
+      json("compress leg.bvh 'Run, fast.bvh' --clips 'leg,Run, fast' -o a.tarsus")["clips"].size(),
+      2U);
+  EXPECT_EQ(fs::status(folder.path("a.tarsus")).permissions(), own);
+}
+
+TEST_F(Program, ARecipeCannotWriteOverItselfUnderAnyName) {
+  const std::string recipe = "inputs = 'leg.bvh'\noutput = '{clip}.glb'\n";
+  folder.write("leg.glb", recipe);
+  expect_failure("build leg.glb", 1, "the output is one of the inputs");
+  EXPECT_EQ(contents_of(folder.path("leg.glb")), recipe);
+}
+
 TEST_F(Program, StoresMeshesBoundsAndAdditiveClipsAndPosesVertices) {
   json("compress arm.glb -o a.tarsus --additive wave --base wave --base-time 1s");
   const Json stored = json("inspect a.tarsus");
@@ -138,7 +159,7 @@ TEST_F(Program, ConvertWritesWhatWasAskedAndNeverOverAnInput) {
                     HasSubstr("Xrotation Yrotation Zrotation"), HasSubstr("CHANNELS 6 Xposition")));
   expect_failure("convert leg.bvh -o ./leg.bvh", 2, "one of the inputs");
   expect_failure("convert leg.bvh -o '{clip}.bvh'", 2, "one of the inputs");
-  expect_failure("convert leg.bvh -o leg.obj", 2, ".glb, .gltf or .bvh");
+  expect_failure("convert leg.bvh -o leg.obj", 2, ".glb, .gltf, .vrm, .vrma or .bvh");
   expect_failure("convert leg.bvh --order zxz -o a.bvh", 2, "--order");
 
   json("convert leg.bvh --rename leg=../out -o '{clip}.gltf'");
@@ -164,7 +185,7 @@ TEST_F(Program, KeepGoingWritesTheGoodInputsNamesTheBadAndStillFails) {
 TEST_F(Program, ARecipeDoesNotWriteOverItself) {
   folder.write("self.toml", "inputs = 'leg.bvh'\noutput = 'self.toml'\n");
   // The second run would find an archive there.
-  for (int i = 0; i < 2; ++i) expect_failure("build self.toml", 2, "one of the inputs");
+  for (int i = 0; i < 2; ++i) expect_failure("build self.toml", 1, "one of the inputs");
 }
 
 TEST_F(Program, ARecipeCutsMarksAndBoundsClipsWithPathsFromItsOwnFolder) {

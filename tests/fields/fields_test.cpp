@@ -112,10 +112,10 @@ TEST(Fields, WhatIsWrittenReadsBackButOnlyFieldsChangeTheirCase) {
                 .has_claws = false,
                 .mesh = "m",
                 .toes = {{"big", 0.25}},
-                .errors = {{"left_toe", 1}}};
+                .errors = {{"left_toe", 0.002}}};
   const Value value = to_value(paw, Spelling::kCamel);
   EXPECT_EQ(value["stepHeight"].number, 0.5);
-  EXPECT_EQ(value["errors"]["left_toe"].number, 1);
+  EXPECT_EQ(value["errors"]["left_toe"].number, 0.002);
   const Paw again = from_value<Paw>(value, Spelling::kCamel).value();
   EXPECT_FALSE(again.has_claws);
   EXPECT_EQ(again.toes.at(0).length, 0.25);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tarsus/core/vec3.hpp"
@@ -11,8 +12,9 @@ namespace tarsus::test {
 /// Writes small FBX files in the text form, at 30 frames a second.
 class FbxBuilder {
  public:
+  static constexpr int kStep = 0x2;
   static constexpr int kLinear = 0x4;
-  static constexpr int kCubic = 0x108;
+  static constexpr int kCubic = 0x408;  ///< With flat tangents.
 
   static std::string whole(const std::string& name, int value) {
     return "P: \"" + name + R"(", "int", "Integer", "",)" + std::to_string(value) + "\n";
@@ -64,9 +66,53 @@ class FbxBuilder {
       object("AnimationCurve", "", "",
              array("KeyTime", times) + array("KeyValueFloat", numbers) +
                  array("KeyAttrFlags", std::vector{flags}) +
+                 array("KeyAttrDataFloat", std::vector{0, 0, 218434821, 0}) +
                  array("KeyAttrRefCount", std::vector{times.size()}),
              group, is_percent ? "d|" + property : std::string("d|") + "XYZ"[axis]);
     }
+  }
+
+  /// Its corners are at the origin, and 1 along x and along y.
+  int triangle(int node) {
+    return object("Geometry", "", "Mesh",
+                  array("Vertices", std::vector{0, 0, 0, 1, 0, 0, 0, 1, 0}) +
+                      array("PolygonVertexIndex", std::vector{0, 1, -3}),
+                  node);
+  }
+
+  /// Binds a triangle's second corner to the bones in equal parts, at the origin.
+  void skin(int geometry, const std::vector<int>& bones, const std::string& type) {
+    const int deformer = object("Deformer", "", "Skin",
+                                "SkinningType: \"" + type + "\"\n" +
+                                    (type == "Blend" ? array("Indexes", std::vector{1}) +
+                                                           array("BlendWeights", std::vector{0.5})
+                                                     : ""),
+                                geometry);
+    const std::vector identity{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    for (const int bone : bones) {
+      connect(bone,
+              object("Deformer", "", "Cluster",
+                     array("Indexes", std::vector{1}) +
+                         array("Weights", std::vector{1.0 / static_cast<double>(bones.size())}) +
+                         array("Transform", identity) + array("TransformLink", identity),
+                     deformer));
+    }
+  }
+
+  /// A channel, whose shapes each have a percentage and move that corner so far along z.
+  int blend_shapes(int geometry, const std::string& name,
+                   const std::vector<std::pair<int, int>>& shapes) {
+    std::vector<int> percents;
+    percents.reserve(shapes.size());
+    for (const auto& [percent, offset] : shapes) percents.push_back(percent);
+    const int channel = object("Deformer", name, "BlendShapeChannel",
+                               "DeformPercent: 0\n" + array("FullWeights", percents),
+                               object("Deformer", "", "BlendShape", "", geometry));
+    for (const auto& [percent, offset] : shapes)
+      object("Geometry", name, "Shape",
+             array("Indexes", std::vector{1}) + array("Vertices", std::vector{0, 0, offset}),
+             channel);
+    return channel;
   }
 
   void connect(int child, int parent, const std::string& property = "") {

@@ -1,11 +1,8 @@
 #include "tarsus/formats/fbx.hpp"
 
-#include <csignal>
-
 #include "bake/scenes.hpp"
 #include "fbx_samples.hpp"
 #include "files.hpp"
-#include "formats/isolated.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -147,72 +144,127 @@ TEST(Fbx, AMixamoTakeIsNamedAfterItsFileAndTheStillOneIsDropped) {
               ElementsAre(testing::Field(&SourceClip::name, "Fast Run")));
 }
 
-TEST(Fbx, WhatAssimpMisreadsGetsAWarningAndWhatItReadsRightGetsNone) {
-  const auto notes = [](int step, int flags, double scale, int inherit, Vec3d turn = {}) {
+TEST(Fbx, SparseEulerTurnsOfAnySizeAreFollowedAtAnyTime) {
+  for (const int flags : {Fbx::kLinear, Fbx::kCubic}) {
+    const Vec3d end{500, -260, 1080};
     Fbx file;
-    const int hip = file.node("hip", 0, Fbx::vector("Lcl Scaling", {scale, scale, scale}));
-    file.node("knee", hip, Fbx::whole("InheritType", inherit));
-    const int layer = file.take("slide");
-    file.keys(layer, hip, "Lcl Translation", {{0, 0, 0}, {50, 0, 0}}, step, flags);
-    file.keys(layer, hip, "Lcl Rotation", {{}, turn}, step);
-    return fbx_source(file.text()).notes;
-  };
-  EXPECT_THAT(notes(10, Fbx::kCubic, 1, 1),
-              ElementsAre(HasSubstr("a.fbx: warning: 1 curve is eased")));
-  EXPECT_THAT(notes(1, Fbx::kLinear, 2, 2), ElementsAre(HasSubstr("scale compensation: 'knee'")));
-  EXPECT_THAT(notes(10, Fbx::kLinear, 1, 1, {40, 50, 0}),
-              ElementsAre(HasSubstr("Euler angles: 'hip'")));
-  EXPECT_THAT(notes(1, Fbx::kCubic, 1, 2), ElementsAre());
-  EXPECT_THAT(notes(10, Fbx::kLinear, 2, 1, {40, 0, 0}), ElementsAre());
+    const int hip = file.node("hip", 0);
+    file.node("toe", hip, Fbx::vector("Lcl Translation", {30, -200, 10}));
+    file.keys(file.take("spin"), hip, "Lcl Rotation", {{}, end}, 30, flags);
+    const Scene scene = fbx_source(file.text()).scene;
+    for (double t = 0; t <= 1; t += 0.00037) {
+      const double eased = flags == Fbx::kCubic ? t * t * (3 - 2 * t) : t;
+      const Vec3d toe = (turn_by(end * eased) * shift_by({30, -200, 10})).column(3);
+      ASSERT_LT(length(position_of(scene, "toe", t) - toe), 5e-5) << flags << " " << t;
+    }
+  }
 }
 
-TEST(Fbx, ACurveThatAssimpWouldSkipOrANaNIsAnError) {
+TEST(Fbx, BakedKeysSlerpAcrossAFlipOfTheirEulerAngles) {
+  Fbx file;
+  const int hip = file.node("hip", 0);
+  file.node("toe", hip, Fbx::vector("Lcl Translation", {100, 0, 0}));
+  file.keys(file.take("turn"), hip, "Lcl Rotation", {{0, 0, 170}, {0, 0, -170}, {0, 0, -160}});
+  EXPECT_LT(length(position_of(fbx_source(file.text()).scene, "toe", 0.5 / 30) - Vec3d{-1, 0, 0}),
+            1e-6);
+}
+
+TEST(Fbx, ABakedCurveThatWasThinnedOutGetsItsFramesBack) {
+  Fbx file;
+  std::vector<Vec3d> turns(12);
+  for (std::size_t i = 0; i < turns.size(); ++i)
+    turns[i] = Vec3d{20, 5, -9} * static_cast<double>(i);
+  file.keys(file.take("turn"), file.node("hip", 0), "Lcl Rotation", turns);
+  // The last key comes three frames late.
+  const Scene scene = fbx_source(replaced(file.text(), "16934924600", "21553540400")).scene;
+  const Curve& rotation = scene.clips.at(0).joints[0].rotation.value();
+  EXPECT_EQ(rotation.interpolation, Interpolation::kLinear);
+  EXPECT_EQ(rotation.times->size(), 15U);
+  EXPECT_THAT(matrix_of(scene, "hip", 0.4), NearMatrix(turn_by(Vec3d{20, 5, -9} * 10.5), 1e-6));
+}
+
+TEST(Fbx, AStepHoldsUntilItsNextKey) {
+  Fbx file;
+  file.keys(file.take("hop"), file.node("hip", 0), "Lcl Translation", {{}, {100, 0, 0}, {}}, 30,
+            Fbx::kStep);
+  const Scene scene = fbx_source(file.text()).scene;
+  EXPECT_EQ(position_of(scene, "hip", 0.9999).x, 0);
+  EXPECT_EQ(position_of(scene, "hip", 1).x, 1);
+}
+
+// Maya's segment scale compensation: the parent's scale moves the joint and leaves its axes alone.
+TEST(Fbx, AJointMayIgnoreItsParentsScaleEvenAtZero) {
+  for (const Vec3d end : {Vec3d{2, 2, 2}, Vec3d{1, 3, 2}, Vec3d{}}) {
+    Fbx file;
+    const int hip = file.node("hip", 0);
+    const int knee =
+        file.node("knee", hip,
+                  Fbx::whole("InheritType", 2) + Fbx::vector("Lcl Translation", {0, 50, 0}) +
+                      Fbx::vector("Lcl Rotation", {10, 20, 30}));
+    file.node("toe", knee,
+              Fbx::whole("InheritType", 2) + Fbx::vector("Lcl Translation", {0, 40, 0}));
+    file.keys(file.take("grow"), hip, "Lcl Scaling", {{1, 1, 1}, end}, 30);
+    const Scene scene = fbx_source(file.text()).scene;
+    for (double t = 0; t <= 1; t += 1.0 / 64) {
+      const Mat4d toe = shift_by({0, 50 * std::lerp(1, end.y, t), 0}) * turn_by({10, 20, 30}) *
+                        shift_by({0, 40, 0});
+      ASSERT_LT(length(position_of(scene, "toe", t) - toe.column(3)), 5e-5) << end.y << " " << t;
+    }
+  }
+}
+
+TEST(Fbx, InBetweenShapesShareTheirChannelsWeight) {
+  Fbx file;
+  const int channel = file.blend_shapes(file.triangle(file.node("face", 0, "", "Mesh")), "smile",
+                                        {{50, 10}, {100, 70}});
+  file.keys(file.take("grin"), channel, "DeformPercent", {{}, {100, 0, 0}}, 30);
+  const std::vector<SourceTrack> tracks = fbx_source(file.text()).scene.clips.at(0).tracks;
+  ASSERT_THAT(tracks, ElementsAre(testing::Field(&SourceTrack::name, "face.smile@50"),
+                                  testing::Field(&SourceTrack::name, "face.smile")));
+  for (const auto& [time, half, whole] :
+       {std::array{0.25, 0.5, 0.0}, {0.5, 1, 0}, {0.9, 0.2, 0.8}}) {
+    EXPECT_NEAR(evaluate(tracks[0], time), half, 1e-4) << time;
+    EXPECT_NEAR(evaluate(tracks[1], time), whole, 1e-4) << time;
+  }
+}
+
+TEST(Fbx, ASkinIsMarkedWithItsMethodAndUnweightedVerticesStayWithTheirNode) {
+  for (const auto& [type, skinning] : {std::pair("Linear", Skinning::kLinear),
+                                       {"DualQuaternion", Skinning::kDualQuaternion},
+                                       {"Blend", Skinning::kBlended}}) {
+    Fbx file;
+    file.skin(file.triangle(file.node("arm", 0, "", "Mesh")),
+              {file.node("a", 0), file.node("b", 0)}, type);
+    const Scene scene = fbx_source(file.text()).scene;
+    const SourceMesh& mesh = scene.meshes.at(0);
+    EXPECT_EQ(mesh.skinning(), skinning) << type;
+    EXPECT_EQ(scene.joints[scene.skins[0].joints[mesh.joints[0]]].name, "arm");
+  }
+}
+
+TEST(Fbx, AnyLineEndsWillDo) {
+  Fbx file;
+  file.node("hip", 0);
+  for (const char* end : {"\r", "\r\n"})
+    EXPECT_EQ(fbx_source(replaced(file.text(), "\n", end)).scene.joints.size(), 1U);
+}
+
+TEST(Fbx, KeysOutOfOrderANaNOrACutIsAnError) {
   Fbx file;
   file.keys(file.take("rise"), file.node("hip", 0), "Lcl Translation", {{0, 0, 0}, {1, 2, 7}});
   const auto refusal = [&](std::string_view from, std::string_view to) {
     return message_of(read_fbx(bytes_of(replaced(file.text(), from, to)), "a.fbx"));
   };
   EXPECT_THAT(refusal("0,1539538600", "1539538600,0"), HasSubstr("not in ascending order"));
-  EXPECT_THAT(refusal("7.000000", "nan"), HasSubstr("AnimationCurve 2: key 1 is NaN"));
-}
-
-constexpr std::string_view kSlideDae = R"(<?xml version="1.0"?>
-<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
-<asset><unit meter="0.01"/><up_axis>Z_UP</up_axis></asset>
-<library_lights><light id="l"><technique_common><point><color> 1 1 1 </color></point></technique_common></light></library_lights>
-<library_animations><animation id="a">
-<source id="in"><float_array id="t" count="2">0 2</float_array><technique_common><accessor source="#t" count="2"><param name="TIME" type="float"/></accessor></technique_common></source>
-<source id="out"><float_array id="v" count="2">100 300</float_array><technique_common><accessor source="#v" count="2"><param name="Z" type="float"/></accessor></technique_common></source>
-<sampler id="s"><input semantic="INPUT" source="#in"/><input semantic="OUTPUT" source="#out"/></sampler>
-<channel source="#s" target="id-hip/place.Z"/></animation></library_animations>
-<library_visual_scenes><visual_scene id="scene">
-<node id="id-hip" name="hip" type="JOINT"><translate sid="place">0 0 100</translate><rotate sid="turn">0 0 1 90</rotate>
-<node id="id-toe" name="toe" type="JOINT"><translate sid="place">50 0 0</translate></node></node>
-</visual_scene></library_visual_scenes><scene><instance_visual_scene url="#scene"/></scene></COLLADA>)";
-
-TEST(Collada, ItsUnitAndUpAxisAreAppliedToARigWithoutAMesh) {
-  ASSERT_TRUE(is_collada(bytes_of(kSlideDae)));
-  const Result<Source> source = read_collada(bytes_of(kSlideDae), "slide.dae");
-  ASSERT_EQ(message_of(source), "(no error)");
-  EXPECT_EQ(source->scene.clips.at(0).name, "slide");
-  EXPECT_EQ(source->scene.meshes.size(), 0U);
-  EXPECT_LT(length(position_of(source->scene, "toe", 1) - Vec3d{0, 2, -0.5}), 1e-6);
-}
-
-TEST(Isolated, ACrashOrAnExceptionInALibraryIsAnError) {
-  const auto outcome = [](void (*misbehave)()) {
-    return message_of(detail::run_isolated("Parser", 0, [&]() -> Result<std::string> {
-      misbehave();
-      return "fine";
-    }));
-  };
-  EXPECT_THAT(outcome([] { static_cast<void>(std::raise(SIGSEGV)); }),
-              HasSubstr("Parser crashed on it (signal 11)"));
-  EXPECT_THAT(outcome([] { throw std::out_of_range("index"); }),
-              HasSubstr("Parser cannot read it: index"));
-  EXPECT_EQ(outcome([] {}), "(no error)");
+  EXPECT_THAT(refusal("7.000000", "nan"), HasSubstr("take 'rise': node 'hip': a key is NaN"));
   EXPECT_THAT(message_of(read_fbx(bytes_of("; FBX\nObjects: {"), "cut.fbx")),
-              HasSubstr("cut.fbx: Assimp cannot"));
+              HasSubstr("cut.fbx: the file is cut short at line 2"));
+}
+
+TEST(Fbx, ACurveThatWouldTakeHoursToFollowIsRefused) {
+  Fbx file;
+  file.keys(file.take("spin"), file.node("hip", 0), "Lcl Rotation", {{}, {1e11, 3e11, 0}}, 3000000);
+  EXPECT_EQ(read_fbx(bytes_of(file.text()), "a.fbx").error().code(), ErrorCode::kLimit);
 }
 
 }  // namespace

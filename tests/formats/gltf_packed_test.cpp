@@ -22,11 +22,9 @@ std::string meshopt_file() {
   stream.resize(meshopt_encodeVertexBuffer(stream.data(), stream.size(), filtered.data(), 2, 8));
 
   GltfBuilder data;
-  data.view(
-      stream,
-      R"(,"buffer":1,"byteLength":16,"extensions":{"EXT_meshopt_compression":{"buffer":0,"byteLength":)" +
-          std::to_string(stream.size()) +
-          R"(,"byteStride":8,"count":2,"mode":"ATTRIBUTES","filter":"QUATERNION"}})");
+  data.view(stream, R"(,"extensions":{"EXT_meshopt_compression":{"buffer":0,"byteLength":)" +
+                        std::to_string(stream.size()) +
+                        R"(,"byteStride":8,"count":2,"mode":"ATTRIBUTES","filter":"QUATERNION"}})");
   data.accessor(
       R"({"bufferView":0,"type":"VEC4","componentType":5122,"normalized":true,"count":2})");
   data.floats("SCALAR", {0, 1});
@@ -34,7 +32,10 @@ std::string meshopt_file() {
       data.json(R"("extensionsRequired":["EXT_meshopt_compression","KHR_mesh_quantization"],
     "nodes":[{"name":"hip"}],"animations":[{"samplers":[{"input":1,"output":0}],
     "channels":[{"sampler":0,"target":{"node":0,"path":"rotation"}}]}])");
-  return data.wrap(replaced(json, R"(}],"bufferViews")", R"(},{"byteLength":16}],"bufferViews")"));
+  const std::string own =
+      R"("buffer":0,"byteOffset":0,"byteLength":)" + std::to_string(stream.size());
+  return data.wrap(replaced(replaced(json, own, R"("buffer":1,"byteLength":16)"),
+                            R"(}],"bufferViews")", R"(},{"byteLength":16}],"bufferViews")"));
 }
 
 TEST(PackedGltf, MeshoptKeysAreDecodedAndFilteredWithoutTheirFallback) {

@@ -57,8 +57,8 @@ layer(fields USES core)
 layer(text USES fields LIBRARIES headers_ toml[+][+]/ rapidjson/ nlohmann/)
 layer(config USES text play servo)
 layer(c USES config)
-layer(formats USES text scene legs LIBRARIES headers_ TinyGLTF tiny_gltf.h nlohmann/ fast_float/
-  console_bridge tinyxml2 urdf stb assimp ZLIB zlib.h draco meshoptimizer emmintrin.h spawn.h
+layer(formats USES text scene legs LIBRARIES headers_ ufbx fast_float/
+  console_bridge tinyxml2 urdf stb assimp pugixml draco meshoptimizer emmintrin.h spawn.h
   process.h ${system})
 layer(jobs USES bake config formats vision)
 layer(pipeline USES jobs)

@@ -65,6 +65,7 @@ class ManualPoses : public testing::Test {
   Pose pose{skeleton};
   std::vector<Mat4> model = std::vector<Mat4>(4);
   std::vector<Mat4> palette = std::vector<Mat4>(1);
+  std::vector<DualQuat> duals = std::vector<DualQuat>(1);
   std::vector<Vec3> positions = std::vector<Vec3>(3);
 };
 

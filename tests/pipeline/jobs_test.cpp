@@ -61,7 +61,7 @@ TEST_F(Jobs, AProductKnowsOnlyTheFormatsThatItLists) {
   EXPECT_THAT(message_of(run(ConvertJob{{"leg.bvh"}, "a.glb"}, context)),
               HasSubstr("does not begin as glTF or a Tarsus archive does"));
   EXPECT_THAT(message_of(run(WalkJob{{"hexapod"}, 1, "a.bvh"}, context)),
-              HasSubstr("end the name in .tarsus, .csv, .glb or .gltf"));
+              HasSubstr("end the name in .tarsus, .csv, .glb, .gltf, .vrm or .vrma"));
 }
 
 TEST_F(Jobs, AnOptionThatCouldHaveNoEffectIsRefused) {
@@ -89,7 +89,41 @@ TEST_F(Jobs, NoneReplacesAnInput) {
           WalkJob{.robot = {"hexapod"}, .seconds = 1, .output = "tour.csv", .commands = "tour.csv"},
           context)),
       refused);
+  put("rig.bvh", kLegBvh);
+  EXPECT_THAT(message_of(run(RetargetJob{"leg.bvh", "rig.bvh", "{clip}.bvh"}, context)), refused);
   EXPECT_EQ(text_of("leg.bvh"), kLegBvh);
+}
+
+TEST_F(Jobs, NoneReplacesAFileThatAnInputNames) {
+  put("buffer.glb", "four");
+  put("a.gltf", R"({"asset":{"version":"2.0"},"buffers":[{"uri":"buffer.glb","byteLength":4}],
+                    "nodes":[{}],"skins":[{"joints":[0]}]})");
+  EXPECT_THAT(message_of(run(ConvertJob{{"a.gltf"}, "buffer.glb"}, context)),
+              HasSubstr("the output is one of the inputs"));
+  EXPECT_EQ(text_of("buffer.glb"), "four");
+}
+
+TEST_F(Jobs, AClipOfAnotherRigIsRefusedWithTheCommandThatWouldWork) {
+  put("leg.bvh", kLegBvh);
+  put("Jo's $run.bvh",
+      replaced(replaced(replaced(std::string(kLegBvh), "Hips", "a"), "Knee", "b"), "Foot", "c"));
+  EXPECT_THAT(message_of(run(CompressJob{{"leg.bvh", "Jo's $run.bvh"}, "a.tarsus"}, context)),
+              HasSubstr(R"(retarget 'Jo'\''s $run.bvh')"));
+}
+
+TEST_F(Jobs, AFormatThatIsKnownByNameGetsAWayOn) {
+  for (const std::string ending : {"c3d", "asf", "amc", "vmd", "usdz", "blend", "npz"}) {
+    put("a." + ending, "anything");
+    EXPECT_THAT(message_of(open_asset("a." + ending, {}, context)),
+                testing::ContainsRegex("a\\..*\\. .*(BVH|glTF|FBX)"));
+  }
+}
+
+TEST_F(Jobs, ABvhIsWrittenWithDistinctJointNames) {
+  put("leg.bvh", replaced(std::string(kLegBvh), "Foot", "Knee"));
+  ASSERT_TRUE(run(ConvertJob{{"leg.bvh"}, "out.bvh"}, context));
+  EXPECT_THAT(text_of("out.bvh"),
+              testing::AllOf(HasSubstr("JOINT Knee\n"), HasSubstr("JOINT Knee_2\n")));
 }
 
 TEST_F(Jobs, ARecipeRunsAnyJobWithItsOptions) {

@@ -1,15 +1,14 @@
 // What `tarsus convert` writes, as the Khronos validator and three.js see it.
 
 import assert from "node:assert/strict";
-import { Buffer } from "node:buffer";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import process from "node:process";
 import { after, test } from "node:test";
-import validator from "gltf-validator";
 import { Box3, Vector3 } from "three";
 
+import { contents, validated } from "./files.js";
 import { afterSteps, loadBvh, loadGltf, playing, withoutReplacedOffsets } from "./reference.js";
 import { corpus, tarsus } from "./tarsus.js";
 
@@ -26,27 +25,6 @@ const sources = ["bvh", "gltf", "fbx"].flatMap((kind) =>
 );
 const scratch = mkdtempSync(join(tmpdir(), "tarsus-"));
 after(() => rmSync(scratch, { recursive: true }));
-
-async function validated(path) {
-  const report = await validator.validateBytes(new Uint8Array(readFileSync(path)), {
-    maxIssues: 0,
-  });
-  assert.deepEqual(report.issues.messages.filter(({ severity }) => severity === 0).slice(0, 3), []);
-  return report.info;
-}
-
-/** A file's JSON, and the bytes of each image that is in a GLB's own buffer. */
-function contents(path) {
-  const bytes = readFileSync(path);
-  if (path.endsWith(".gltf")) return { json: JSON.parse(bytes) };
-  const end = 20 + bytes.readUInt32LE(12);
-  const json = JSON.parse(bytes.subarray(20, end));
-  const images = (json.images ?? []).map(({ bufferView }) => {
-    const { byteOffset = 0, byteLength } = json.bufferViews[bufferView];
-    return Buffer.from(bytes.subarray(end + 8 + byteOffset).subarray(0, byteLength));
-  });
-  return { json, images };
-}
 
 /** The most that a joint of `positions(frame)` is from the source's, in mm for each metre of rig. */
 function drift({ poses }, positionsAt) {

@@ -3,14 +3,16 @@ set(runtime_uses graph_config)
 set(robots_sources robots/models.cpp robots/shown_pose.cpp robots/solvers.cpp robots/walkers.cpp)
 set(robots_uses robot_config)
 set(compressor_sources compressor/jobs.cpp compressor/scenes.cpp)
-set(compressor_uses clip_jobs bvh_format gltf_format)
+set(compressor_uses clip_jobs bvh_format fbx_format gltf_format)
+set(fbx_sources fbx/parsing.cpp)
+set(fbx_uses fbx_format)
 set(ar_sources ar/tracking.cpp)
 set(ar_uses fields vision)
 
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
   # Here each export only says what it is, for the program that writes their TypeScript types.
   add_library(web_exports OBJECT
-    bridge.cpp ${runtime_sources} ${robots_sources} ${compressor_sources} ${ar_sources})
+    bridge.cpp ${runtime_sources} ${robots_sources} ${compressor_sources} ${fbx_sources} ${ar_sources})
   _tarsus_configure(web_exports OFF)
   target_include_directories(web_exports PUBLIC .)
   target_link_libraries(web_exports PUBLIC tarsus::pipeline)
@@ -20,7 +22,7 @@ endif()
 
 # An entry of the npm package is a WebAssembly module with no main, and only its own exports.
 add_custom_target(web_entries)
-foreach(entry runtime robots compressor ar)
+foreach(entry runtime robots compressor fbx ar)
   tarsus_add_program(${entry} SOURCES bare.cpp bridge.cpp ${${entry}_sources} USES ${${entry}_uses})
   target_include_directories(${entry} PRIVATE .)
   target_link_options(${entry} PRIVATE -mexec-model=reactor
@@ -30,3 +32,4 @@ endforeach()
 
 # The C library's usual printf reports a long double on standard error, which a page does not have.
 target_link_libraries(compressor PRIVATE c-printscan-long-double)
+target_link_libraries(fbx PRIVATE c-printscan-long-double)

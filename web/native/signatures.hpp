@@ -62,7 +62,7 @@ bool enter(Signature signature, Returned (* /*function*/)(Parameters...)) noexce
   inline constexpr struct {                                                                 \
     template <class... Arguments>                                                           \
     Returned operator()(Arguments... /*arguments*/) const {                                 \
-      return Returned();                                                                    \
+      return std::type_identity_t<Returned>();                                              \
     }                                                                                       \
   } name; /* NOLINT(readability-identifier-naming) */                                       \
   inline const bool name##_entered = enter({__FILE__, true, #name, #Returned, #parameters}, \

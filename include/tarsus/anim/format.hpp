@@ -59,6 +59,9 @@ struct Section {
 inline constexpr std::uint32_t kHasNormals = 1;
 inline constexpr std::uint32_t kHasTangents = 2;
 inline constexpr std::uint32_t kHasUvs = 4;
+// A skinned mesh may have one of these.
+inline constexpr std::uint32_t kIsDualQuaternion = 8;
+inline constexpr std::uint32_t kHasDualWeights = 16;
 
 /// How far a vertex's weights may add up from 1.
 inline constexpr float kWeightSumTolerance = 1e-4F;

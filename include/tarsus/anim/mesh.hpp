@@ -25,6 +25,13 @@ struct MorphTarget {
   std::span<const Vec3> tangents;
 };
 
+/// How a mesh was authored to follow its joints.
+enum class Skinning : std::uint8_t {
+  kLinear,
+  kDualQuaternion,
+  kBlended,  ///< Each vertex lies between where the two would put it.
+};
+
 /// Triangles of one material, with their vertices in source order. It owns nothing: one from an
 /// Archive is valid while any copy of that lives.
 struct Mesh {
@@ -49,6 +56,10 @@ struct Mesh {
   std::span<const std::uint32_t> indices;
   std::span<const MorphTarget> targets;
 
+  Skinning skinning = Skinning::kLinear;
+  /// Only for kBlended: for each vertex from 0, which is linear, to 1.
+  std::span<const float> dual_weights;
+
   /// As skin() reads them.
   [[nodiscard]] Vertices vertices() const noexcept { return {positions, normals, tangents}; }
 };
@@ -63,5 +74,11 @@ void find_morph_weights(const Mesh& mesh, const Clip& clip, std::span<const floa
 /// the vertices that no weighted target moves. Does not allocate. Requires a weight for each
 /// target, and room in `out` for each vertex.
 void morph(const Mesh& mesh, std::span<const float> weights, const VertexBuffers& out) noexcept;
+
+/// Skins the mesh's vertices, or what morph() made of them, as its `skinning` says. Does not
+/// allocate. Unless that is kLinear, requires an entry of `scratch` for each of the palette.
+void skin(const Mesh& mesh, const Vertices& in, std::span<const Mat4> palette,
+          std::span<DualQuat> scratch, const VertexBuffers& out,
+          Normals normals = Normals::kFast) noexcept;
 
 }  // namespace tarsus

@@ -26,7 +26,8 @@ struct Binding {
 ///
 /// So a clip keeps its own bone lengths and rest values. Below an extra joint that moves or is
 /// scaled unevenly, a joint is resampled at frames_of(clip, rate), and a note says so.
-/// Fails only if the two disagree on which paired joint another hangs from.
+/// A source in another unit than the rig's mesh is first brought to that. Fails where the result
+/// could not be right: if few joints pair, or they hang from others, or have other axes.
 [[nodiscard]] Result<Binding> bind_clips(const Scene& rig, Scene source,
                                          std::optional<double> rate = {});
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -11,9 +10,6 @@
 #include "tarsus/scene/scene.hpp"
 
 namespace tarsus {
-
-/// A coordinate axis.
-enum class Axis : std::uint8_t { kX, kY, kZ };
 
 /// What to do to a clip, in this order, but that it is mirrored first. Its last pose is always the
 /// pose at its end.
@@ -44,8 +40,9 @@ struct ClipChoice {
 
 /// Changes to a scene: its axes, scale, names and clips.
 struct Edits {
-  /// The axis that is up in the scene, and in the result. Tarsus plays with y up.
-  Axis up = Axis::kY;
+  /// The axis that is up in the scene's file, in place of what its reader told; and in the result.
+  /// Tarsus plays with y up.
+  std::optional<Axis> up;
   Axis result_up = Axis::kY;
   /// An axis of the result to reverse, which changes its handedness.
   std::optional<Axis> flip;

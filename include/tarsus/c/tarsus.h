@@ -148,6 +148,10 @@ typedef struct tarsus_mesh {
   int32_t morph_target_count;
   /// Every mesh has one.
   int32_t skin;
+  /// Whether it was authored for dual quaternion skinning. If only in part, `dual_weights` has for
+  /// each vertex a number from 0, which is linear, to 1; otherwise it is null.
+  bool dual_quaternions;
+  const float* dual_weights;
 } tarsus_mesh;
 
 /// A morph target (blend shape), as sparse offsets from the mesh's vertices.
@@ -198,9 +202,10 @@ TARSUS_API bool tarsus_archive_skinning_matrices_3x4(const tarsus_archive* archi
 /// CPU morphing and skinning of one mesh. Holds working memory, so each thread needs its own.
 typedef struct tarsus_skinner tarsus_skinner;
 
-/// All zeros is: linear blend skinning, with normals and tangents left for a shader to normalise.
+/// All zeros is: skinning as the mesh was authored, with normals and tangents left for a shader to
+/// normalise.
 typedef struct tarsus_skinner_options {
-  /// Dual quaternion skinning, which keeps the volume of a limb that twists or bends.
+  /// Dual quaternion skinning for any mesh. It keeps the volume of a limb that twists or bends.
   bool dual_quaternions;
   /// Normals and tangents of unit length, and normals that are right under any scale.
   bool exact_normals;

@@ -13,8 +13,8 @@ namespace tarsus {
 [[nodiscard]] Result<std::vector<std::byte>> read_file(const std::string& utf8_path);
 
 /// Creates or replaces a file, whole or not at all: after a failure or a crash the path has what it
-/// had before. On Unix, follows symbolic links. A device or a pipe is written to, not replaced.
-/// An error names the path and the cause.
+/// had before. On Unix, follows symbolic links and keeps the permissions. A device or a pipe is
+/// written to, not replaced. An error names the path and the cause.
 [[nodiscard]] Result<void> write_file(const std::string& utf8_path, Bytes bytes);
 
 }  // namespace tarsus

@@ -13,6 +13,11 @@ namespace tarsus {
 /// keeps it, and no new name is one of the given ones.
 [[nodiscard]] std::vector<std::string> unique_names(std::span<const std::string> names);
 
+/// The names that the words stand for. A word may list several between commas; where one of the
+/// `known` names has commas of its own, they do not part it.
+[[nodiscard]] std::vector<std::string> names_listed(std::span<const std::string> words,
+                                                    std::span<const std::string> known);
+
 // What the name of a joint or a link says about it.
 namespace detail {
 

@@ -17,6 +17,10 @@ struct Utf8Character {
 /// Requires text that is not empty.
 [[nodiscard]] Utf8Character first_character(std::string_view text) noexcept;
 
+/// Writes each byte that is not UTF-8 as `\xNN`, which keeps apart the names that U+FFFD would make
+/// alike. Returns whether there was any.
+bool escape_stray_bytes(std::string& text);
+
 /// Whether `text` is `lower_case` but for the case of its ASCII letters.
 [[nodiscard]] bool equals_ignoring_case(std::string_view text,
                                         std::string_view lower_case) noexcept;

@@ -162,6 +162,10 @@ template <class T>
           }};
 }
 
+/// The placeholder of a list whose reader parts each word at its commas, since only it knows which
+/// belong to a name.
+inline constexpr std::string_view kClips = "CLIP";
+
 [[nodiscard]] inline Type<std::vector<std::string>> names(std::string_view placeholder = "NAME") {
   return list(text(placeholder));
 }

@@ -14,18 +14,21 @@ extern const Format kGltfFormat;
 /// Whether the bytes begin as a GLB file or a JSON object does.
 [[nodiscard]] bool is_gltf(Bytes bytes);
 
-/// Reads a glTF 2.0 or GLB file from its bytes. `path` names the file in messages, and buffers are
-/// read from its folder unless the options allow more. Images are never opened.
-/// The joints are the skins' joints, the animated nodes and all their ancestors, in node order.
+/// Reads the default scene of a glTF 2.0, GLB, VRM or VRMA file from its bytes. `path` names the
+/// file in messages, and buffers are read from its folder unless the options allow more. Images are
+/// never opened. The joints are those of the skins and the avatar, the animated nodes and all their
+/// ancestors, in node order.
 [[nodiscard]] Result<Source> read_gltf(Bytes bytes, const std::string& path,
                                        const ReadOptions& options = {},
                                        const Files& files = disk());
 
-/// Either way all is in one file: JSON has its buffer as a data URI.
-enum class GltfContainer : std::uint8_t { kGlb, kJson };
+/// All is in one file: JSON has its buffer as a data URI. The last two are GLB files that must be
+/// an avatar, and an avatar's clip.
+enum class GltfContainer : std::uint8_t { kGlb, kJson, kVrm, kVrma };
 
 /// Writes the joints in order, every key as it is, and the meshes with their appearance, whose
-/// images are read now. Fails only past 2 GiB. Requires a scene that passes validate().
+/// images are read now. A scene that was read from glTF keeps all else that its file had. Fails
+/// past 2 GiB, and where an avatar would stop being one. Requires a scene that passes validate().
 [[nodiscard]] Result<Written> write_gltf(const Scene& scene, GltfContainer container,
                                          const Files& files = disk());
 

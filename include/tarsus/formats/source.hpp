@@ -58,7 +58,7 @@ struct Format {
   std::string_view name;
   std::string_view title;
   /// In lower case, with their dots. The rest are empty.
-  std::array<std::string_view, 3> endings;
+  std::array<std::string_view, 4> endings;
   /// Whether the bytes begin as such a file does. Null if only its name tells.
   bool (*begins)(Bytes bytes) = nullptr;
   Result<Source> (*read)(Bytes bytes, const std::string& name, const ReadOptions& options,

@@ -38,6 +38,8 @@ struct JobContext {
 
   /// The same, which also appends each note to `notes`.
   [[nodiscard]] JobContext keeping(std::vector<std::string>& notes) const;
+  /// The same, on other files.
+  [[nodiscard]] JobContext on(Files& other) const;
 };
 
 // Fields that many jobs have.

@@ -30,6 +30,7 @@ struct MeshSummary {
   /// For each vertex; 0 if the mesh is rigid.
   std::size_t weights = 0;
   std::vector<std::string> targets;
+  Skinning skinning = Skinning::kLinear;
 };
 
 struct ClipSummary {
@@ -56,6 +57,7 @@ struct Summary {
   std::vector<SkinSummary> skins;
   std::vector<MeshSummary> meshes;
   std::vector<ClipSummary> clips;
+  std::optional<Avatar> avatar;
 };
 
 /// Counts a source's frames as frames_of(clip, rate) does, and fails where that does.

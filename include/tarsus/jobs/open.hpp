@@ -21,6 +21,9 @@ extern const Format kArchiveFormat;
 /// For a message: ".glb, .gltf or .bvh".
 [[nodiscard]] std::string endings_of(FormatTable formats, bool (*is_wanted)(const Format&));
 
+/// Why a file of a format that Tarsus knows only by its name is not read, and what would be.
+[[nodiscard]] std::optional<Error> foreign_format(const std::string& name);
+
 /// Any file that Tarsus reads, in memory. No two of its clips have the same name.
 struct Asset {
   std::string path;
@@ -54,6 +57,8 @@ struct GatherOptions {
   bool keep_going = false;
   /// Whether it is an error that no file has a joint.
   bool needs_rig = true;
+  /// Whether each file keeps its own axes, whatever its reader told to be up.
+  bool keeps_axes = false;
 };
 
 /// What one input gave.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,10 +25,9 @@ struct SavedFile {
 
 /// Writes the scene in the format that the name's ending tells, whole or not at all, and notes what
 /// that cannot hold. `{clip}` in the name gives each clip a file; without that, a BVH file holds
-/// the first clip. Validates the scene first, and replaces none of `inputs`.
+/// the first clip. Validates the scene first, and checks every name before it writes any.
 [[nodiscard]] Result<std::vector<SavedFile>> save_scene(Scene scene, const std::string& name,
                                                         const SaveOptions& options,
-                                                        const JobContext& context,
-                                                        std::span<const std::string> inputs = {});
+                                                        const JobContext& context);
 
 }  // namespace tarsus

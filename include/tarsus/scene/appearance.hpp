@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -32,9 +33,24 @@ struct Appearance {
   /// The glTF extensions that the JSON above uses, and those of them that a viewer must know.
   std::vector<std::string> extensions_used;
   std::vector<std::string> extensions_required;
-  /// Those that the source used for something that is not kept.
-  std::vector<std::string> extensions_left_out;
   std::string copyright;
+};
+
+/// A glTF file as it was read.
+struct GltfFile {
+  std::string json;
+  std::vector<std::vector<std::byte>> buffers;
+};
+
+/// The glTF file that a scene was read from. Writing glTF starts from it, and so keeps all that
+/// Tarsus has no words for.
+struct Original {
+  /// Null for a scene from any other source.
+  std::shared_ptr<const GltfFile> file;
+  /// What has been done to all of the scene since: its axes were swapped, and its lengths
+  /// multiplied.
+  Mat3d axes;
+  double scale = 1;
 };
 
 /// Numbers for each vertex, under their name in glTF: `COLOR_0`, `TEXCOORD_1`.

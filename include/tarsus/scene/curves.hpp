@@ -11,6 +11,8 @@
 
 namespace tarsus::detail {
 
+using KeyTimes = std::shared_ptr<const std::vector<double>>;
+
 /// Calls `visit` with each curve of a clip, which may be const.
 template <class ClipType, class Visit>
 void for_each_curve(ClipType& clip, Visit visit) {
@@ -20,6 +22,7 @@ void for_each_curve(ClipType& clip, Visit visit) {
     }
   }
   for (auto& track : clip.tracks) visit(track.curve);
+  for (auto& channel : clip.pass_through.channels) visit(channel.curve);
 }
 
 /// How many values each key holds: a cubic key has a tangent on either side of its value.
@@ -49,6 +52,18 @@ inline constexpr double kSameInstant = 1e-10;
 /// that a frame shows its own key however the key's time was rounded.
 [[nodiscard]] inline double step_time(std::span<const double> times, std::size_t key) noexcept {
   return std::max(times[key + 1] - kKeyTolerance, (times[key] + times[key + 1]) / 2);
+}
+
+/// The same curve with a key at each of the times, and straight between them unless it steps.
+[[nodiscard]] Curve sampled(const Curve& curve, const KeyTimes& times);
+
+/// As sampled(), but a cubic stays the cubic that it is. Requires that its keys are among the
+/// times.
+[[nodiscard]] Curve keyed_at(const Curve& curve, const KeyTimes& times);
+
+/// How many numbers a value has.
+[[nodiscard]] inline std::size_t width_of(const Curve& curve) noexcept {
+  return curve.values.size() / curve.times->size() / values_per_key(curve);
 }
 
 }  // namespace tarsus::detail

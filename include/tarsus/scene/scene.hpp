@@ -13,6 +13,7 @@
 #include "tarsus/core/matrix.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/core/transform.hpp"
+#include "tarsus/scene/avatar.hpp"
 #include "tarsus/scene/source_mesh.hpp"
 
 namespace tarsus {
@@ -22,6 +23,9 @@ inline constexpr double kKeyTolerance = 1e-5;
 
 /// The longest name that an archive holds.
 inline constexpr std::size_t kMaxNameBytes = 0xFFFF;
+
+/// A coordinate axis.
+enum class Axis : std::uint8_t { kX, kY, kZ };
 
 /// How a curve runs between its keys. Each means what it means in glTF 2.0.
 enum class Interpolation : std::uint8_t { kStep, kLinear, kCubic };
@@ -50,6 +54,18 @@ struct SourceTrack {
   Curve curve;
 };
 
+/// What a clip keeps of its glTF animation only to write it again.
+struct ClipPassThrough {
+  /// The animation's index in the scene's original, or -1.
+  int animation = -1;
+  /// Its `extras`, as JSON.
+  std::string extras;
+  /// Its channels that move nothing of the scene, such as those of materials, so that they are
+  /// trimmed with the rest. Each is named by its index, and has a curve for each number of a key,
+  /// or one of rotations.
+  std::vector<SourceTrack> channels;
+};
+
 /// A clip before compression.
 struct SourceClip {
   std::string name;
@@ -67,6 +83,7 @@ struct SourceClip {
   /// Empty, or a transform for each joint. Then the clip is stored as its difference from that
   /// pose, and its error is bounded on top of it. The curves are whole poses either way.
   std::vector<Transformd> additive_base;
+  ClipPassThrough pass_through;
 };
 
 /// A joint (bone) of the source's rig.
@@ -99,6 +116,10 @@ struct Scene {
   std::vector<Socket> sockets;
   /// May be null.
   std::shared_ptr<const Appearance> appearance;
+  std::optional<Avatar> avatar;
+  Original original;
+  /// The axis that a reader told from the data to be up in its file, and has turned to y.
+  Axis told_up = Axis::kY;
 };
 
 /// Checks all that the comments above promise, and that every number is finite, no rotation is
@@ -111,6 +132,9 @@ struct Scene {
 /// The rig as the runtime holds it, in floats.
 [[nodiscard]] Result<Skeleton> make_skeleton(const Scene& scene);
 [[nodiscard]] std::vector<Skin> make_skins(const Scene& scene);
+
+/// Sets each joint's reach from the vertices that have any weight on it. Requires a valid scene.
+void measure_reach(Scene& scene);
 
 /// Multiplies every length in the scene by `factor`, which must be positive.
 void scale_lengths(Scene& scene, double factor);

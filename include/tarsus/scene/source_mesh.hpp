@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tarsus/anim/mesh.hpp"
 #include "tarsus/core/matrix.hpp"
 #include "tarsus/core/vec3.hpp"
 #include "tarsus/scene/appearance.hpp"
@@ -50,6 +51,12 @@ struct SourceMesh {
   std::vector<SourceMorphTarget> targets;
 
   MeshAppearance appearance;
+
+  /// Empty for linear blend skinning. Otherwise for each vertex from 0, which is that, to 1, which
+  /// is dual quaternion skinning.
+  std::vector<float> dual_weights;
+
+  [[nodiscard]] Skinning skinning() const;
 };
 
 /// What normalize_weights() had to mend, in vertices.

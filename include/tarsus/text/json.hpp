@@ -21,6 +21,10 @@ namespace tarsus {
 /// Fails with kBadInput, also if it nests more than 64 deep.
 [[nodiscard]] Result<Value> parse_json(std::string_view text);
 
+/// The same for a file that others have filled with data of their own. An error gives its line, and
+/// what nests more than 64 deep becomes null. Fails with kLimit past 2²³ values.
+[[nodiscard]] Result<Value> parse_json_file(std::string_view text);
+
 /// One line of a file of JSON Lines.
 struct JsonLine {
   /// "cases.jsonl:12".

@@ -54,7 +54,7 @@ std::size_t read_binding(Reader& in, std::size_t joint_count, std::span<const Sk
 void read_attributes(Reader& in, Mesh& mesh) {
   const auto count = in.value<std::uint32_t>("the vertex count");
   const auto has = in.value<std::uint32_t>("the mesh's attributes");
-  in.require(has <= (kHasNormals | kHasTangents | kHasUvs), "the mesh has an unknown attribute");
+  in.require(has < (kIsDualQuaternion | kHasDualWeights), "the mesh has an unknown attribute");
   const auto count_if = [&](std::uint32_t bit) { return (has & bit) != 0 ? count : 0; };
   mesh.positions = read_finite<Vec3>(in, count, "the positions");
   mesh.normals = read_finite<Vec3>(in, count_if(kHasNormals), "the normals");
@@ -64,6 +64,11 @@ void read_attributes(Reader& in, Mesh& mesh) {
       std::ranges::all_of(mesh.tangent_signs, [](float sign) { return std::abs(sign) == 1; }),
       "a tangent's sign is neither 1 nor -1");
   mesh.uvs = read_finite<std::array<float, 2>>(in, count_if(kHasUvs), "the texture coordinates");
+  if ((has & kIsDualQuaternion) != 0) mesh.skinning = Skinning::kDualQuaternion;
+  if ((has & kHasDualWeights) != 0) mesh.skinning = Skinning::kBlended;
+  mesh.dual_weights = read_aligned<float>(in, count_if(kHasDualWeights), "the dual weights");
+  in.require(std::ranges::all_of(mesh.dual_weights, [](float w) { return w >= 0 && w <= 1; }),
+             "a dual weight is not from 0 to 1");
 
   const std::uint64_t triangles = in.value<std::uint32_t>("the triangle count");
   mesh.indices = read_aligned<std::uint32_t>(in, 3 * triangles, "the triangles");
@@ -102,6 +107,8 @@ Influences read_influences(Reader& in, const MeshData& data, std::size_t palette
   const std::uint32_t each = in.value<std::uint32_t>("the count of influences");
   in.require(each <= kMaxInfluences && (each == 0) == (data.skin == -1),
              "a skinned mesh needs 1 to 8 influences, and a rigid one none");
+  in.require(each > 0 || data.mesh.skinning == Skinning::kLinear,
+             "a rigid mesh has no use for dual quaternions");
   const std::uint64_t count = std::uint64_t{each} * data.mesh.positions.size();
   const auto weights = read_aligned<float>(in, each > 1 ? count : 0, "the weights");
   for (std::size_t first = 0; first < weights.size() && in.ok(); first += each) {

@@ -112,7 +112,8 @@ std::array<double, 2> BudgetPlanner::shortfalls(const Request& request) const {
   std::array<double, 2> worst{};
   const auto need = [&](int slot, double metres) {
     double& shortfall = worst[slot >= 0 && own_errors_[slot] > 0 ? 1 : 0];
-    const double ratio = metres / bound_of(slot, request);
+    const double gain = slot < 0 ? 1 : motion_.rig->joints[slot].gain;
+    const double ratio = gain * metres / bound_of(slot, request);
     shortfall = std::isnan(ratio) ? HUGE_VAL : std::max(shortfall, ratio);
   };
   for (int slot = 0; slot < std::ssize(margins_); ++slot) {
@@ -136,9 +137,10 @@ Budget BudgetPlanner::allocate(const Request& request) const {
   for (int slot = 0; slot < std::ssize(margins_); ++slot) {
     const double bound = bound_of(slot, request);
     // The margin is doubled where there is room for that, since like joints round alike.
-    const double left = bound - margins_[slot];
+    const double usable = bound / motion_.rig->joints[slot].gain;
+    const double left = usable - margins_[slot];
     const double room = left - std::min(margins_[slot], left / 3);
-    budget.joints.push_back({bound, request.is_cautious ? std::min(room, bound / 5) : room});
+    budget.joints.push_back({bound, request.is_cautious ? std::min(room, usable / 5) : room});
   }
   for (const Interval& range : survey_->tracks) {
     const double finest = finest_error(range);

@@ -13,6 +13,11 @@ constexpr double kDefaultShell = 0.03;
 /// A joint that some clip scales up by more than this counts as hidden in the rest pose.
 constexpr double kHiddenGrowth = 100;
 
+/// Dual quaternions put a vertex at Σ wᵢ pᵢ qᵢ q⁻¹, where q = Σ wᵢ qᵢ and joint i alone would put
+/// it at pᵢ. Between two joints that bend by up to a half turn, |q| is at least 1/√2, and the
+/// errors of the pᵢ and of the qᵢ each add at most √2 times a ball's.
+constexpr double kDualQuaternionGain = 3;
+
 /// A joint that is hidden in the rest pose has no size of its own, and is judged at scale 1.
 double size_or_one(double size) { return size > 1e-12 ? size : 1; }
 
@@ -103,7 +108,7 @@ class Binding {
     hull = merged(hull, hull_);
   }
 
-  void add_to_bound(Rig& rig, MorphedMesh& morphed) const {
+  void add_to_bound(double gain, Rig& rig, MorphedMesh& morphed) const {
     if (hull_.empty()) return;
     const int slot = joint_ < 0 ? -1 : slot_order(rig.skeleton).slot_of_joint[joint_];
     const double stretch = longest_axis(Affine::from(joint_from_mesh_));
@@ -111,6 +116,7 @@ class Binding {
     if (slot < 0) return;
     RigJoint& joint = rig.joints[slot];
     joint.shell = std::max(joint.shell, reach_);
+    joint.gain = std::max(joint.gain, gain);
     joint.mesh_extent = std::max(joint.mesh_extent, extent_ * stretch);
   }
 
@@ -148,9 +154,10 @@ void add_meshes(const Scene& scene, std::span<const Vec3d> sizes, bool bounds_ve
   const WeightRanges ranges = ranges_of_tracks(scene);
   for (const SourceMesh& mesh : scene.meshes) {
     MorphedMesh morphed;
+    const bool is_dual = mesh.skinning() != Skinning::kLinear && mesh.influences > 1;
     for (const Binding& binding : bind_vertices(scene, mesh, ranges, sizes)) {
       binding.add_to_hulls(rig);
-      if (bounds_vertices) binding.add_to_bound(rig, morphed);
+      if (bounds_vertices) binding.add_to_bound(is_dual ? kDualQuaternionGain : 1, rig, morphed);
     }
     if (morphed.pulls.empty()) continue;
     for (const SourceMorphTarget& target : mesh.targets) morphed.targets.emplace_back(target.name);

@@ -29,6 +29,8 @@ struct RigJoint {
   double parent_size;
   /// How far from their mesh's origin its vertices are, in its own units; 0 if it has none.
   double mesh_extent = 0;
+  /// How many times its ball's error one of its vertices may be off.
+  double gain = 1;
 
   /// At least the square of the most that any point of the ball is off, when the joint's matrix in
   /// model space is off by `error`, and exactly that for a rigid error. With A the error at the

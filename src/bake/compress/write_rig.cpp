@@ -55,12 +55,16 @@ std::vector<std::byte> write_skin(const SourceSkin& skin) {
 
 Result<std::vector<std::byte>> write_mesh(const SourceMesh& mesh) {
   Writer out;
+  const Skinning skinning = mesh.skinning();
   write_binding(mesh, out);
   out.value<std::uint32_t>(mesh.positions.size());
-  out.value<std::uint32_t>(directions_of(mesh) | (mesh.uvs.empty() ? 0 : kHasUvs));
+  out.value<std::uint32_t>(directions_of(mesh) | (mesh.uvs.empty() ? 0 : kHasUvs) |
+                           (skinning == Skinning::kDualQuaternion ? kIsDualQuaternion : 0) |
+                           (skinning == Skinning::kBlended ? kHasDualWeights : 0));
   write_vectors(mesh, out);
   out.array<float>(mesh.tangent_signs);
   out.array<std::array<float, 2>>(mesh.uvs);
+  if (skinning == Skinning::kBlended) out.array<float>(mesh.dual_weights);
   out.value<std::uint32_t>(mesh.indices.size() / 3);
   out.array<std::uint32_t>(mesh.indices);
 

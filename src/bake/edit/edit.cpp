@@ -7,16 +7,11 @@
 
 #include "bake/edit/steps.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/core/names.hpp"
+#include "tarsus/scene/axes.hpp"
 
 namespace tarsus {
 namespace {
-
-/// The quarter turn that lays an axis along +y.
-Mat3d y_up_from(Axis up) {
-  if (up == Axis::kX) return Mat3d::from_columns({0, 1, 0}, {-1, 0, 0}, {0, 0, 1});
-  if (up == Axis::kZ) return Mat3d::from_columns({1, 0, 0}, {0, 0, -1}, {0, 1, 0});
-  return {};
-}
 
 Mat3d reversing(std::optional<Axis> axis) {
   Mat3d matrix;
@@ -38,16 +33,20 @@ Result<std::vector<const ClipChanges*>> choose_clips(Scene& scene, const Edits& 
   std::vector<SourceClip> chosen;
   std::vector<const ClipChanges*> changes;
   std::vector<bool> is_source(scene.clips.size());
+  const std::vector<std::string> known = names_among(scene.clips);
   for (const ClipChoice& choice : edits.clips) {
-    const auto found = by_name.find(choice.source);
-    if (found == by_name.end()) {
-      return failure(ErrorCode::kBadInput,
-                     "there is no clip '" + choice.source + "'" +
-                         detail::suggest(choice.source, names_among(scene.clips)));
+    const bool keeps_name = choice.name == choice.source;
+    for (const std::string& source :
+         keeps_name ? names_listed({&choice.source, 1}, known) : std::vector{choice.source}) {
+      const auto found = by_name.find(source);
+      if (found == by_name.end()) {
+        return failure(ErrorCode::kBadInput,
+                       "there is no clip '" + source + "'" + detail::suggest(source, known));
+      }
+      is_source[found->second] = true;
+      chosen.emplace_back(scene.clips[found->second]).name = keeps_name ? source : choice.name;
+      changes.push_back(&choice.changes);
     }
-    is_source[found->second] = true;
-    chosen.emplace_back(scene.clips[found->second]).name = choice.name;
-    changes.push_back(&choice.changes);
   }
   for (std::size_t i = 0; i < is_source.size() && edits.other_clips; ++i) {
     if (is_source[i]) continue;
@@ -144,7 +143,10 @@ Result<void> apply_edits(Scene& scene, const Edits& edits, const LocomotionOptio
   const Result<std::vector<const ClipChanges*>> changes = choose_clips(scene, edits);
   if (!changes) return failure(changes.error());
   if (auto renamed = rename_all(scene, edits.rename); !renamed) return renamed;
-  detail::change_axes(scene, y_up_from(edits.up));
+  if (edits.up) {
+    detail::restore_axes(scene);
+    detail::change_axes(scene, detail::y_up_from(*edits.up));
+  }
   if (edits.scale != 1) {
     scale_lengths(scene, edits.scale);
     if (auto valid = validate(scene); !valid) return valid;
@@ -158,7 +160,8 @@ Result<void> apply_edits(Scene& scene, const Edits& edits, const LocomotionOptio
     });
     if (!done) return failure(done.error().at("clip '" + name + "'"));
   }
-  detail::change_axes(scene, reversing(edits.flip) * transposed(y_up_from(edits.result_up)));
+  detail::change_axes(scene,
+                      reversing(edits.flip) * transposed(detail::y_up_from(edits.result_up)));
   return validate(scene);
 }
 

@@ -85,13 +85,26 @@ void shift_key(std::span<double> key, std::span<const double> first, std::span<c
   }
 }
 
-void close_curve(const KeyTimes& times, Curve& curve) {
-  const std::size_t width = curve.values.size() / curve.times->size() / values_per_key(curve);
+/// The times, and those of the curve's keys that lie between them.
+KeyTimes with_own_keys(const KeyTimes& times, const Curve& curve) {
+  std::vector<double> all = *times;
+  for (const double key : *curve.times) {
+    const auto next = std::ranges::lower_bound(*times, key - kKeyTolerance);
+    if (next != times->end() && *next > key + kKeyTolerance) all.push_back(key);
+  }
+  if (all.size() == times->size()) return times;
+  std::ranges::sort(all);
+  return std::make_shared<const std::vector<double>>(std::move(all));
+}
+
+void close_curve(const KeyTimes& frames, Curve& curve) {
+  const std::size_t width = width_of(curve);
   const auto copy_of = [&](std::size_t key) {
     const std::span<const double> value = key_value(curve, key, width);
     return std::vector<double>(value.begin(), value.end());
   };
   if (copy_of(0) == copy_of(curve.times->size() - 1)) return;
+  const KeyTimes times = with_own_keys(frames, curve);
   curve = keyed_at(curve, times);
   const std::vector<double> first = copy_of(0);
   const std::vector<double> last = copy_of(times->size() - 1);

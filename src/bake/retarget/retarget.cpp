@@ -205,6 +205,7 @@ Result<Retargeted> retarget(const Scene& source, const Scene& rig, const Retarge
       from.role_map.joints == to.role_map.joints && from.paired == to.paired;
   if (maps_onto_itself && retargeting::is_same_rig(source, rig)) {
     result.clips = source.clips;
+    for (SourceClip& clip : result.clips) clip.pass_through = {.extras = clip.pass_through.extras};
     return result;
   }
   // Two rigs may share a "root" or a "head" and nothing else.

@@ -12,6 +12,7 @@
 #include "tarsus/core/text.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/formats/bvh.hpp"
+#include "tarsus/scene/axes.hpp"
 #include "tarsus/text/decode.hpp"
 
 namespace tarsus {
@@ -57,6 +58,13 @@ Result<Source> read_bvh(Bytes bytes, const std::string& path, const ReadOptions&
     scene.clips.push_back(std::move(*clip));
   }
 
+  scene.told_up = bvh::tell_up_axis(scene);
+  if (scene.told_up != Axis::kY) {
+    detail::change_axes(scene, detail::y_up_from(scene.told_up));
+    source.notes.push_back(path + ": its data show that " +
+                           (scene.told_up == Axis::kZ ? "z" : "x") +
+                           " is up, so it is turned to y up; `up` says otherwise");
+  }
   if (options.unit) {
     source.unit = *options.unit;
   } else {

@@ -8,6 +8,7 @@
 #include "formats/bvh/steps.hpp"
 #include "rigid_pose.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/formats/bvh.hpp"
 
 namespace tarsus {
@@ -104,6 +105,15 @@ std::string writable_name(std::string name) {
   return name;
 }
 
+/// Readers find a joint by its name, so no two may share one.
+std::vector<std::string> writable_names(const Scene& scene) {
+  std::vector<std::string> names;
+  names.reserve(scene.joints.size());
+  for (const SourceJoint& joint : scene.joints)
+    names.push_back(joint.name.empty() ? "joint" : writable_name(joint.name));
+  return unique_names(names);
+}
+
 class TextWriter {
  public:
   TextWriter(const BvhOptions& options, double longest_bone)
@@ -114,13 +124,13 @@ class TextWriter {
     for (const std::size_t axis : axes_of(options_.order)) {
       rotations.append({' ', "XYZ"[axis]}).append("rotation");
     }
+    const std::vector<std::string> names = writable_names(scene);
     line(0, "HIERARCHY");
     std::vector<const Bone*> open;
     for (const Bone& bone : bones) {
       for (; open.size() > bone.depth; open.pop_back()) close(*open.back());
       open.push_back(&bone);
-      line(bone.depth,
-           (bone.depth == 0 ? "ROOT " : "JOINT ") + writable_name(scene.joints[bone.joint].name));
+      line(bone.depth, (bone.depth == 0 ? "ROOT " : "JOINT ") + names[bone.joint]);
       line(bone.depth, "{");
       write_offset(bone.depth + 1, bone.offset);
       line(bone.depth + 1,
@@ -198,11 +208,13 @@ class TextWriter {
 
 void note_losses(const Scene& scene, const SourceClip* clip, std::vector<std::string>& notes) {
   std::vector<std::string> renamed;
-  for (const SourceJoint& joint : scene.joints) {
-    if (writable_name(joint.name) != joint.name) renamed.push_back(joint.name);
+  const std::vector<std::string> names = writable_names(scene);
+  for (std::size_t joint = 0; joint < names.size(); ++joint) {
+    if (names[joint] != scene.joints[joint].name) renamed.push_back(names[joint]);
   }
   if (!renamed.empty()) {
-    notes.push_back("'_' stands for what BVH cannot hold in " + detail::listing(renamed));
+    notes.push_back("BVH needs plain and distinct names, so some joints are now " +
+                    detail::listing(renamed));
   }
   if (std::ranges::count(scene.joints, -1, &SourceJoint::parent) > 1) {
     notes.emplace_back("the file has several roots, which some programs cannot read");

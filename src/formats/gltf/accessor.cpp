@@ -37,12 +37,13 @@ double load(const std::byte* source, bool normalized) {
 }
 
 template <class Stored>
-Result<std::vector<double>> decode_as(const tinygltf::Model& model, const Layout& layout) {
-  const Result<Bytes> bytes = view_bytes(model, layout.view);
+Result<std::vector<double>> decode_as(const Document& document, const Layout& layout) {
+  const Result<Bytes> bytes = view_bytes(document, layout.view);
   if (!bytes) return failure(bytes.error());
 
   const std::size_t element_size = layout.width * sizeof(Stored);
-  const std::size_t declared_stride = at(model.bufferViews, layout.view).byteStride;
+  const std::size_t declared_stride =
+      count_of(at(document["bufferViews"], layout.view)["byteStride"]);
   const std::size_t stride = declared_stride == 0 ? element_size : declared_stride;
   if (stride < element_size) {
     return failure(ErrorCode::kBadInput, "its elements take " + std::to_string(element_size) +
@@ -68,7 +69,7 @@ Result<std::vector<double>> decode_as(const tinygltf::Model& model, const Layout
   return numbers;
 }
 
-Result<std::vector<double>> decode(const tinygltf::Model& model, const Layout& layout) {
+Result<std::vector<double>> decode(const Document& document, const Layout& layout) {
   if (layout.count == 0) return failure(ErrorCode::kBadInput, "its count is 0");
   if (layout.view < 0) {
     if (layout.count <= kMaxNumbersWithoutData / layout.width) {
@@ -79,71 +80,67 @@ Result<std::vector<double>> decode(const tinygltf::Model& model, const Layout& l
                                           std::to_string(kMaxNumbersWithoutData / layout.width));
   }
   switch (layout.component_type) {
-    case TINYGLTF_COMPONENT_TYPE_BYTE:
-      return decode_as<std::int8_t>(model, layout);
-    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE:
-      return decode_as<std::uint8_t>(model, layout);
-    case TINYGLTF_COMPONENT_TYPE_SHORT:
-      return decode_as<std::int16_t>(model, layout);
-    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT:
-      return decode_as<std::uint16_t>(model, layout);
-    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT:
-      return decode_as<std::uint32_t>(model, layout);
-    case TINYGLTF_COMPONENT_TYPE_FLOAT:
-      return decode_as<float>(model, layout);
+    case kByte:
+      return decode_as<std::int8_t>(document, layout);
+    case kUnsignedByte:
+      return decode_as<std::uint8_t>(document, layout);
+    case kShort:
+      return decode_as<std::int16_t>(document, layout);
+    case kUnsignedShort:
+      return decode_as<std::uint16_t>(document, layout);
+    case kUnsignedInt:
+      return decode_as<std::uint32_t>(document, layout);
+    case kFloat:
+      return decode_as<float>(document, layout);
     default:
       return failure(ErrorCode::kBadInput,
                      "glTF has no componentType " + std::to_string(layout.component_type));
   }
 }
 
-Result<void> apply_sparse(const tinygltf::Model& model, const tinygltf::Accessor& accessor,
-                          std::size_t width, std::span<double> numbers) {
-  const auto& sparse = accessor.sparse;
-  const auto count = static_cast<std::size_t>(sparse.count);
-  const auto indices = decode(model, {.view = sparse.indices.bufferView,
-                                      .offset = static_cast<std::size_t>(sparse.indices.byteOffset),
-                                      .count = count,
-                                      .width = 1,
-                                      .component_type = sparse.indices.componentType});
+/// `data` says where the elements lie, and `type` how they are stored.
+Layout layout_of(const Value& data, const Value& type, std::size_t count, std::size_t width) {
+  return {index_of(data["bufferView"]),    count_of(data["byteOffset"]),   count, width,
+          index_of(type["componentType"]), type["normalized"].integer != 0};
+}
+
+Result<void> apply_sparse(const Document& document, const Value& accessor, std::size_t width,
+                          std::span<double> numbers) {
+  const Value& sparse = accessor["sparse"];
+  const std::size_t count = count_of(sparse["count"]);
+  const std::size_t elements = numbers.size() / width;
+  const auto indices = decode(document, layout_of(sparse["indices"], sparse["indices"], count, 1));
   if (!indices) return failure(indices.error().at("sparse.indices"));
-  const auto values = decode(model, {.view = sparse.values.bufferView,
-                                     .offset = static_cast<std::size_t>(sparse.values.byteOffset),
-                                     .count = count,
-                                     .width = width,
-                                     .component_type = accessor.componentType,
-                                     .normalized = accessor.normalized});
+  const auto values = decode(document, layout_of(sparse["values"], accessor, count, width));
   if (!values) return failure(values.error().at("sparse.values"));
 
   for (std::size_t i = 0; i < count; ++i) {
     const double index = (*indices)[i];
-    const bool inside = index >= 0 && index < static_cast<double>(accessor.count);
+    const bool inside = index >= 0 && index < static_cast<double>(elements);
     if (!inside) {
       return failure(ErrorCode::kBadInput, place("sparse.indices", i) + " is outside its " +
-                                               std::to_string(accessor.count) + " elements");
+                                               std::to_string(elements) + " elements");
     }
     std::copy_n(&(*values)[i * width], width, &numbers[static_cast<std::size_t>(index) * width]);
   }
   return {};
 }
 
-Result<std::vector<double>> read(const tinygltf::Model& model, const tinygltf::Accessor& accessor,
+Result<std::vector<double>> read(const Document& document, const Value& accessor,
                                  std::size_t width) {
   const std::size_t declared = width_of(accessor);
+  if (declared == 0)
+    return failure(ErrorCode::kBadInput, "its type is '" + accessor["type"].text + "'");
   if (declared != width) {
     return failure(ErrorCode::kBadInput, "its elements have " + std::to_string(declared) +
                                              " numbers where " + std::to_string(width) +
                                              " are needed");
   }
-  auto numbers = decode(model, {.view = accessor.bufferView,
-                                .offset = accessor.byteOffset,
-                                .count = accessor.count,
-                                .width = width,
-                                .component_type = accessor.componentType,
-                                .normalized = accessor.normalized});
+  auto numbers =
+      decode(document, layout_of(accessor, accessor, count_of(accessor["count"]), width));
   if (!numbers) return numbers;
-  if (accessor.sparse.isSparse) {
-    const Result<void> applied = apply_sparse(model, accessor, width, *numbers);
+  if (!accessor["sparse"].is_null()) {
+    const Result<void> applied = apply_sparse(document, accessor, width, *numbers);
     if (!applied) return failure(applied.error());
   }
   for (std::size_t i = 0; i < numbers->size(); ++i) {
@@ -157,31 +154,32 @@ Result<std::vector<double>> read(const tinygltf::Model& model, const tinygltf::A
 
 }  // namespace
 
-Result<Bytes> view_bytes(const tinygltf::Model& model, int index) {
-  const tinygltf::BufferView& view = at(model.bufferViews, index);
-  const Bytes buffer = std::as_bytes(std::span(at(model.buffers, view.buffer).data));
-  if (std::uint64_t{view.byteOffset} + view.byteLength <= buffer.size()) {
-    return buffer.subspan(view.byteOffset, view.byteLength);
-  }
+Result<Bytes> view_bytes(const Document& document, int index) {
+  const Value& view = at(document["bufferViews"], index);
+  const Bytes buffer = document.buffers[count_of(view["buffer"])];
+  const std::size_t offset = count_of(view["byteOffset"]);
+  const std::size_t size = count_of(view["byteLength"]);
+  if (offset + size <= buffer.size()) return buffer.subspan(offset, size);
   return failure(ErrorCode::kBadInput, place("bufferViews", index) + " ends at byte " +
-                                           std::to_string(view.byteOffset + view.byteLength) +
-                                           " of a buffer of " + std::to_string(buffer.size()));
+                                           std::to_string(offset + size) + " of a buffer of " +
+                                           std::to_string(buffer.size()));
 }
 
-std::size_t width_of(const tinygltf::Accessor& accessor) {
-  return static_cast<std::size_t>(
-      tinygltf::GetNumComponentsInType(static_cast<std::uint32_t>(accessor.type)));
+std::size_t width_of(const Value& accessor) {
+  const std::string& type = accessor["type"].text;
+  if (type == "VEC2" || type == "VEC3" || type == "VEC4") return type.back() - '0';
+  if (type == "MAT4") return 16;
+  return type == "SCALAR" ? 1 : 0;
 }
 
-std::uint64_t numbers_in(const tinygltf::Model& model, int accessor) {
-  if (accessor < 0) return 0;
-  return std::uint64_t{at(model.accessors, accessor).count} *
-         width_of(at(model.accessors, accessor));
+std::uint64_t numbers_in(const Document& document, const Value& index) {
+  if (index.is_null()) return 0;
+  const Value& accessor = at(document["accessors"], index_of(index));
+  return std::uint64_t{count_of(accessor["count"])} * width_of(accessor);
 }
 
-Result<std::vector<double>> read_accessor(const tinygltf::Model& model, int index,
-                                          std::size_t width) {
-  auto numbers = read(model, at(model.accessors, index), width);
+Result<std::vector<double>> read_accessor(const Document& document, int index, std::size_t width) {
+  auto numbers = read(document, at(document["accessors"], index), width);
   if (!numbers) return failure(numbers.error().at(place("accessors", index)));
   return numbers;
 }

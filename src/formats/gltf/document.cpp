@@ -1,21 +1,18 @@
 #include "document.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 #include <utility>
 
 #include "formats/base64.hpp"
 #include "glb.hpp"
-#include "packed.hpp"
-#include "screen.hpp"
-#include "tarsus/core/text.hpp"
 #include "tarsus/text/decode.hpp"
+#include "tarsus/text/json.hpp"
 
 namespace tarsus::gltf {
 namespace {
 
-using BufferData = std::vector<unsigned char>;
+using BufferData = std::vector<std::byte>;
 
 constexpr std::uint64_t kBaseAllowance = std::uint64_t{1} << 23U;
 constexpr std::uint64_t kAllowancePerByte = 64;
@@ -28,9 +25,7 @@ Result<BufferData> first_bytes(Bytes bytes, std::size_t size, const std::string&
                                              std::to_string(bytes.size()) + " of the " +
                                              std::to_string(size) + " bytes declared");
   }
-  BufferData data(size);
-  if (size > 0) std::memcpy(data.data(), bytes.data(), size);
-  return data;
+  return BufferData(bytes.data(), bytes.data() + size);
 }
 
 Result<BufferData> load_embedded(const std::string& uri, std::size_t size) {
@@ -48,67 +43,94 @@ Result<BufferData> load_external(const std::string& uri, std::size_t size,
   return first_bytes(*bytes, size, *path);
 }
 
-Result<BufferData> load_buffer(const BufferReference& buffer, std::optional<Bytes> binary_chunk,
+Result<BufferData> load_buffer(const Value& buffer, std::optional<Bytes> binary_chunk,
                                const detail::Surroundings& surroundings) {
-  if (buffer.uri) {
-    if (buffer.uri->starts_with("data:")) return load_embedded(*buffer.uri, buffer.size);
-    return load_external(*buffer.uri, buffer.size, surroundings);
+  const std::size_t size = count_of(buffer["byteLength"]);
+  if (const Value& uri = buffer["uri"]; !uri.is_null()) {
+    if (uri.text.starts_with("data:")) return load_embedded(uri.text, size);
+    return load_external(uri.text, size, surroundings);
   }
-  if (binary_chunk) return first_bytes(*binary_chunk, buffer.size, "the GLB's binary chunk");
+  if (binary_chunk) return first_bytes(*binary_chunk, size, "the GLB's binary chunk");
   return failure(ErrorCode::kBadInput, "it has no URI, and is not a GLB's binary chunk");
 }
 
 /// The buffers that only meshopt's views lie in, which need not exist.
-std::vector<bool> find_fallbacks(const tinygltf::Model& model, std::size_t buffers) {
-  std::vector<bool> is_fallback(buffers);
-  for (const tinygltf::BufferView& view : model.bufferViews) {
-    if (view.extensions.contains(kMeshopt)) is_fallback[view.buffer] = true;
+std::vector<bool> find_fallbacks(const Value& json) {
+  std::vector<bool> is_fallback(json["buffers"].children.size());
+  const std::vector<Value>& views = json["bufferViews"].children;
+  for (const Value& view : views) {
+    if (!meshopt_of(view).is_null()) is_fallback[count_of(view["buffer"])] = true;
   }
-  for (const tinygltf::BufferView& view : model.bufferViews) {
-    const auto packed = view.extensions.find(kMeshopt);
-    is_fallback[packed == view.extensions.end() ? view.buffer
-                                                : count_in(packed->second, "buffer")] = false;
+  for (const Value& view : views) {
+    const Value& packed = meshopt_of(view);
+    is_fallback[count_of((packed.is_null() ? view : packed)["buffer"])] = false;
   }
   return is_fallback;
 }
 
+Result<Value> parse(std::string_view text) {
+  Result<Value> json = parse_json_file(text);
+  if (!json) return json;
+  return check_schema(*json).map([&] { return std::move(*json); });
+}
+
+Document document_of(Value json, std::shared_ptr<const GltfFile> file) {
+  return {std::move(json), {file->buffers.begin(), file->buffers.end()}, std::move(file)};
+}
+
 }  // namespace
 
-Result<Document> load_document(Bytes file, const detail::Surroundings& surroundings) {
-  const Result<Chunks> chunks = is_glb(file) ? split_glb(file) : Chunks{.json = file};
+int Document::add_buffer(std::vector<std::byte> bytes) {
+  buffers.emplace_back(*added.emplace_back(std::make_shared<const BufferData>(std::move(bytes))));
+  return static_cast<int>(buffers.size() - 1);
+}
+
+int Document::append(std::string_view array, const Object& element) {
+  if (find(json, array) == nullptr) json.add(array, Value::array());
+  return add(find(json, array)->children, element);
+}
+
+const Value& meshopt_of(const Value& view) {
+  const Value& first = view["extensions"][kMeshopt[0]];
+  return first.is_null() ? view["extensions"][kMeshopt[1]] : first;
+}
+
+Result<Document> load_document(Bytes bytes, const detail::Surroundings& surroundings) {
+  const Result<Chunks> chunks = is_glb(bytes) ? split_glb(bytes) : Chunks{.json = bytes};
   if (!chunks) return failure(chunks.error());
   std::string storage;
-  Result<ScreenedJson> json = screen_json(decode_text(chunks->json, storage));
+  GltfFile file{std::string(decode_text(chunks->json, storage))};
+  Result<Value> json = parse(file.json);
   if (!json) return failure(json.error());
 
-  Document document{.pass_through = std::move(json->pass_through)};
-  std::string error;
-  std::string warning;
-  if (!tinygltf::TinyGLTF().LoadASCIIFromString(&document.model, &error, &warning,
-                                                json->text.data(),
-                                                static_cast<unsigned>(json->text.size()), "")) {
-    // Complaints that tinygltf went past come before the one that stopped it.
-    error.erase(error.find_last_not_of('\n') + 1);
-    return failure(ErrorCode::kBadInput, error.substr(error.rfind('\n') + 1));
-  }
-
-  const std::vector<bool> is_fallback = find_fallbacks(document.model, json->buffers.size());
-  std::uint64_t bytes = 0;
-  for (std::size_t i = 0; i < json->buffers.size(); ++i) {
-    auto data = load_buffer(json->buffers[i], i == 0 ? chunks->binary : std::nullopt, surroundings);
+  const std::vector<bool> is_fallback = find_fallbacks(*json);
+  std::uint64_t size = 0;
+  for (const Value& buffer : (*json)["buffers"].children) {
+    const std::size_t i = file.buffers.size();
+    auto data = load_buffer(buffer, i == 0 ? chunks->binary : std::nullopt, surroundings);
     if (!data && !is_fallback[i]) return failure(data.error().at(place("buffers", i)));
-    bytes += (document.model.buffers.emplace_back().data = std::move(data).value_or(BufferData()))
-                 .size();
-    if (bytes > kMostBufferBytes)
+    size += file.buffers.emplace_back(std::move(data).value_or(BufferData())).size();
+    if (size > kMostBufferBytes)
       return failure(ErrorCode::kLimit, "its buffers pass the limit of 2 GiB");
   }
-  if (const auto done = unpack_meshopt(document.model); !done) return failure(done.error());
-  if (const auto done = unpack_draco(document.model); !done) return failure(done.error());
+  return document_of(std::move(*json), std::make_shared<const GltfFile>(std::move(file)));
+}
 
-  bytes = chunks->json.size();
-  for (const tinygltf::Buffer& buffer : document.model.buffers) bytes += buffer.data.size();
+Result<Document> reload_document(std::shared_ptr<const GltfFile> file) {
+  Result<Value> json = parse(file->json);
+  if (!json) return failure(json.error());
+  if ((*json)["buffers"].children.size() != file->buffers.size())
+    return failure(ErrorCode::kBadInput, "the scene's original lacks some of its buffers");
+  return document_of(std::move(*json), std::move(file));
+}
+
+Result<void> unpack(Document& document) {
+  if (auto done = unpack_meshopt(document); !done) return done;
+  if (auto done = unpack_draco(document); !done) return done;
+  std::uint64_t bytes = document.file->json.size();
+  for (const Bytes buffer : document.buffers) bytes += buffer.size();
   document.allowance = std::min(kBaseAllowance + kAllowancePerByte * bytes, kLargestAllowance);
-  return document;
+  return {};
 }
 
 }  // namespace tarsus::gltf

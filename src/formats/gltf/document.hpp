@@ -1,42 +1,68 @@
 #pragma once
 
-#include <tiny_gltf.h>
-
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string>
+#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "formats/linked_file.hpp"
-#include "pass_through.hpp"
+#include "json.hpp"
 #include "tarsus/core/bytes.hpp"
 #include "tarsus/core/result.hpp"
+#include "tarsus/scene/appearance.hpp"
 
 namespace tarsus::gltf {
 
-/// A parsed file with its buffers. Every index into a top-level array is in range, or -1 if absent.
+inline constexpr std::array<std::string_view, 2> kMeshopt{"EXT_meshopt_compression",
+                                                          "KHR_meshopt_compression"};
+inline constexpr std::string_view kDraco = "KHR_draco_mesh_compression";
+inline constexpr std::string_view kInstancing = "EXT_mesh_gpu_instancing";
+inline constexpr std::string_view kLights = "KHR_lights_punctual";
+inline constexpr std::string_view kPointer = "KHR_animation_pointer";
+inline constexpr std::string_view kVrmAnimation = "VRMC_vrm_animation";
+
+/// A file's JSON, which has passed the schema, and its buffers.
 struct Document {
-  tinygltf::Model model;
-  PassThrough pass_through;
+  Value json = Value::table();
+  /// Those of the file, then those that were added. `json` lists only the first.
+  std::vector<Bytes> buffers;
+  /// What those are views of.
+  std::shared_ptr<const GltfFile> file;
+  std::vector<std::shared_ptr<const std::vector<std::byte>>> added;
   /// How many numbers the file may make a reader hold. Channels, nodes and skins can share their
   /// data, so without this a small file could ask for any amount.
   std::uint64_t allowance = 0;
+
+  [[nodiscard]] const Value& operator[](std::string_view key) const { return json[key]; }
+
+  /// Returns its index.
+  int add_buffer(std::vector<std::byte> bytes);
+  /// Appends to an array at the top level, and returns the element's index.
+  int append(std::string_view array, const Object& element);
 };
 
-/// Parses glTF or GLB, reads its buffers and unpacks them. Opens no other file.
-[[nodiscard]] Result<Document> load_document(Bytes file, const detail::Surroundings& surroundings);
+/// Checks the version and the required extensions; then, of each property that Tarsus uses, its
+/// type, its length if that is fixed, and its range if it is an index into one of the file's
+/// arrays.
+[[nodiscard]] Result<void> check_schema(const Value& file);
 
-/// The element that one of the file's indices means. Requires an index that is in range.
-template <class T>
-[[nodiscard]] const T& at(const std::vector<T>& array, int index) {
-  return array[static_cast<std::size_t>(index)];
-}
+/// Parses glTF or GLB and reads its buffers. Opens no other file.
+[[nodiscard]] Result<Document> load_document(Bytes bytes, const detail::Surroundings& surroundings);
 
-/// "array[index]", for messages.
-template <class Index>
-[[nodiscard]] std::string place(std::string_view array, Index index) {
-  return std::string(array) + "[" + std::to_string(index) + "]";
-}
+/// The same of a file that was loaded before.
+[[nodiscard]] Result<Document> reload_document(std::shared_ptr<const GltfFile> file);
+
+/// Decodes what meshoptimizer and Draco have compressed into added buffers, and sets the allowance.
+/// A primitive keeps its Draco extension, as a sign that its new accessors are all of floats.
+[[nodiscard]] Result<void> unpack(Document& document);
+
+// Its two steps. Where Tarsus is built without the library, each fails if the data are needed.
+[[nodiscard]] Result<void> unpack_meshopt(Document& document);
+[[nodiscard]] Result<void> unpack_draco(Document& document);
+
+/// Null for a view that is not compressed.
+[[nodiscard]] const Value& meshopt_of(const Value& view);
 
 }  // namespace tarsus::gltf

@@ -6,7 +6,6 @@
 
 #include "accessor.hpp"
 #include "formats/isolated.hpp"
-#include "packed.hpp"
 
 // One process decodes all the primitives into one buffer. For each it holds the counts of points
 // and of indices, the indices, and then the floats of each packed attribute: all of 32 bits.
@@ -15,7 +14,7 @@ namespace tarsus::gltf {
 namespace {
 
 struct PackedAttribute {
-  int* accessor = nullptr;
+  Value* accessor = nullptr;
   std::uint32_t id = 0;
   std::size_t width = 0;
   /// What a normalised integer is divided by.
@@ -24,42 +23,43 @@ struct PackedAttribute {
 
 struct PackedPrimitive {
   std::string place;
-  tinygltf::Primitive* primitive = nullptr;
+  Value* primitive = nullptr;
   Bytes bytes;
   std::vector<PackedAttribute> attributes;
 };
 
-float range_of(const tinygltf::Accessor& accessor) {
-  if (!accessor.normalized) return 1;
-  switch (accessor.componentType) {
-    case TINYGLTF_COMPONENT_TYPE_BYTE:
+float range_of(const Value& accessor) {
+  if (accessor["normalized"].integer == 0) return 1;
+  switch (index_of(accessor["componentType"])) {
+    case kByte:
       return 127;
-    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE:
+    case kUnsignedByte:
       return 255;
-    case TINYGLTF_COMPONENT_TYPE_SHORT:
+    case kShort:
       return 32767;
     default:
       return 65535;
   }
 }
 
-Result<std::vector<PackedPrimitive>> find_packed(tinygltf::Model& model) {
+Result<std::vector<PackedPrimitive>> find_packed(Document& document) {
   std::vector<PackedPrimitive> all;
-  for (std::size_t mesh = 0; mesh < model.meshes.size(); ++mesh) {
-    for (std::size_t i = 0; i < model.meshes[mesh].primitives.size(); ++i) {
-      tinygltf::Primitive& primitive = model.meshes[mesh].primitives[i];
-      if (!primitive.extensions.contains(kHiddenDraco)) continue;
-      const tinygltf::Value& extension = primitive.extensions.at(kHiddenDraco);
-      const Result<Bytes> bytes =
-          view_bytes(model, static_cast<int>(count_in(extension, "bufferView")));
+  const std::span<Value> meshes = items(document.json, "meshes");
+  for (std::size_t mesh = 0; mesh < meshes.size(); ++mesh) {
+    const std::span<Value> primitives = items(meshes[mesh], "primitives");
+    for (std::size_t i = 0; i < primitives.size(); ++i) {
+      const Value& extension = primitives[i]["extensions"][kDraco];
+      if (extension.is_null()) continue;
+      const Result<Bytes> bytes = view_bytes(document, index_of(extension["bufferView"]));
       if (!bytes) return failure(bytes.error());
-      PackedPrimitive packed{place("meshes", mesh) + place(".primitives", i), &primitive, *bytes};
-      for (auto& [name, index] : primitive.attributes) {
-        if (!extension.Get("attributes").Has(name)) continue;
-        const tinygltf::Accessor& accessor = at(model.accessors, index);
-        packed.attributes.push_back(
-            {&index, static_cast<std::uint32_t>(count_in(extension.Get("attributes"), name)),
-             width_of(accessor), range_of(accessor)});
+      PackedPrimitive packed{place("meshes", mesh) + place(".primitives", i), &primitives[i],
+                             *bytes};
+      for (Value& attribute : items(primitives[i], "attributes")) {
+        const Value& id = extension["attributes"][attribute.key];
+        if (id.is_null()) continue;
+        const Value& accessor = at(document["accessors"], index_of(attribute));
+        packed.attributes.push_back({&attribute, static_cast<std::uint32_t>(count_of(id)),
+                                     width_of(accessor), range_of(accessor)});
       }
       all.push_back(std::move(packed));
     }
@@ -113,12 +113,12 @@ Result<void> decode_primitive(const PackedPrimitive& packed, std::string& data) 
 }
 
 /// Points the primitives at new accessors, which are checked when they are read, as any are.
-void adopt(std::span<const PackedPrimitive> all, const std::string& data, tinygltf::Model& model) {
-  tinygltf::BufferView& view = model.bufferViews.emplace_back();
-  view.buffer = static_cast<int>(model.buffers.size());
-  view.byteLength = data.size();
-  model.buffers.emplace_back().data.assign(data.begin(), data.end());
-
+void adopt(std::span<const PackedPrimitive> all, const std::string& data, Document& document) {
+  const Bytes bytes = std::as_bytes(std::span(data));
+  const int view = document.append(
+      "bufferViews", Object()
+                         .index("buffer", document.add_buffer({bytes.begin(), bytes.end()}))
+                         .json("byteLength", data.size()));
   std::size_t offset = 0;
   const auto next_count = [&] {
     std::uint32_t word = 0;
@@ -126,37 +126,34 @@ void adopt(std::span<const PackedPrimitive> all, const std::string& data, tinygl
     offset += sizeof word;
     return word;
   };
-  const auto add_accessor = [&](int type, int component_type, std::size_t count) {
-    tinygltf::Accessor& accessor = model.accessors.emplace_back();
-    accessor.bufferView = static_cast<int>(model.bufferViews.size() - 1);
-    accessor.byteOffset = offset;
-    accessor.type = type;
-    accessor.componentType = component_type;
-    accessor.count = count;
-    offset += 4 * count * width_of(accessor);
-    return static_cast<int>(model.accessors.size() - 1);
+  const auto add_accessor = [&](const std::string& type, int component_type, std::size_t count) {
+    Object accessor;
+    accessor.index("bufferView", view).json("byteOffset", offset).json("count", count);
+    accessor.text("type", type).index("componentType", component_type);
+    offset += 4 * count * width_of(accessor.close());
+    return document.append("accessors", accessor);
   };
   for (const PackedPrimitive& packed : all) {
     const std::size_t points = next_count();
-    const std::size_t indices = next_count();
-    packed.primitive->mode = TINYGLTF_MODE_TRIANGLES;
-    packed.primitive->indices =
-        add_accessor(TINYGLTF_TYPE_SCALAR, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT, indices);
+    const int indices = add_accessor("SCALAR", kUnsignedInt, next_count());
     for (const PackedAttribute& attribute : packed.attributes) {
-      *attribute.accessor = add_accessor(at(model.accessors, *attribute.accessor).type,
-                                         TINYGLTF_COMPONENT_TYPE_FLOAT, points);
+      const std::string type =
+          at(document["accessors"], index_of(*attribute.accessor))["type"].text;
+      assign(*attribute.accessor, add_accessor(type, kFloat, points));
     }
+    erase(*packed.primitive, "mode");
+    set(*packed.primitive, "indices", indices);
   }
 }
 
 }  // namespace
 
-Result<void> unpack_draco(tinygltf::Model& model) {
-  const Result<std::vector<PackedPrimitive>> all = find_packed(model);
+Result<void> unpack_draco(Document& document) {
+  const Result<std::vector<PackedPrimitive>> all = find_packed(document);
   if (!all) return failure(all.error());
   if (all->empty()) return {};
   std::size_t bytes = 0;
-  for (const tinygltf::Buffer& buffer : model.buffers) bytes += buffer.data.size();
+  for (const Bytes buffer : document.buffers) bytes += buffer.size();
 
   const Result<std::string> data =
       detail::run_isolated("Draco", bytes, [&]() -> Result<std::string> {
@@ -167,7 +164,7 @@ Result<void> unpack_draco(tinygltf::Model& model) {
         }
         return decoded;
       });
-  return data.map([&](const std::string& decoded) { adopt(*all, decoded, model); });
+  return data.map([&](const std::string& decoded) { adopt(*all, decoded, document); });
 }
 
 }  // namespace tarsus::gltf

@@ -1,13 +1,13 @@
-#include "packed.hpp"
+#include "document.hpp"
 
 namespace tarsus::gltf {
 
-Result<void> unpack_draco(tinygltf::Model& model) {
-  for (const tinygltf::Mesh& mesh : model.meshes) {
-    for (const tinygltf::Primitive& primitive : mesh.primitives) {
-      if (!primitive.extensions.contains(kHiddenDraco)) continue;
-      for (const auto& [name, accessor] : primitive.attributes) {
-        if (at(model.accessors, accessor).bufferView >= 0) continue;
+Result<void> unpack_draco(Document& document) {
+  for (const Value& mesh : document["meshes"].children) {
+    for (const Value& primitive : mesh["primitives"].children) {
+      if (primitive["extensions"][kDraco].is_null()) continue;
+      for (const Value& accessor : primitive["attributes"].children) {
+        if (!at(document["accessors"], index_of(accessor))["bufferView"].is_null()) continue;
         return failure(ErrorCode::kUnsupported,
                        "the file needs KHR_draco_mesh_compression, and this Tarsus was built "
                        "without TARSUS_WITH_DRACO");

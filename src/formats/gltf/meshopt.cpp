@@ -1,101 +1,131 @@
-#include <meshoptimizer.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <utility>
 
-#include "packed.hpp"
+#include "accessor.hpp"
+
+#ifdef TARSUS_WITH_MESHOPT
+#include <meshoptimizer.h>
+#endif
 
 namespace tarsus::gltf {
 namespace {
 
-/// The codecs spend at least two bits on sixteen bytes.
-constexpr std::uint64_t kBestMeshoptRatio = 64;
-
 struct Stream {
-  std::span<const unsigned char> bytes;
+  Bytes bytes;
   std::size_t count = 0;
   std::size_t stride = 0;
   std::string mode;
   std::string filter;
 };
 
+#ifdef TARSUS_WITH_MESHOPT
+
 /// The library asserts all this.
-bool is_decodable(const Stream& stream) {
-  const std::size_t stride = stream.stride;
-  if (stream.mode == "ATTRIBUTES") {
-    return stride > 0 && stride <= 256 && stride % 4 == 0 &&
-           (stream.filter == "NONE" || stream.filter == "EXPONENTIAL" ||
-            (stream.filter == "OCTAHEDRAL" && stride <= 8) ||
-            (stream.filter == "QUATERNION" && stride == 8));
-  }
-  return (stride == 2 || stride == 4) && stream.filter == "NONE" &&
-         (stream.mode == "INDICES" || (stream.mode == "TRIANGLES" && stream.count % 3 == 0));
-}
-
-Result<Stream> find_stream(const tinygltf::Model& model, const tinygltf::Value& extension) {
-  const std::vector<unsigned char>& buffer = model.buffers[count_in(extension, "buffer")].data;
-  const std::uint64_t end =
-      std::uint64_t{count_in(extension, "byteOffset")} + count_in(extension, "byteLength");
-  if (end > buffer.size()) {
-    return failure(ErrorCode::kBadInput, "its compressed data end at byte " + std::to_string(end) +
-                                             " of a buffer of " + std::to_string(buffer.size()));
-  }
-  Stream stream{std::span(buffer)
-                    .first(static_cast<std::size_t>(end))
-                    .subspan(count_in(extension, "byteOffset")),
-                count_in(extension, "count"), count_in(extension, "byteStride"),
-                extension.Get("mode").Get<std::string>(),
-                extension.Has("filter") ? extension.Get("filter").Get<std::string>() : "NONE"};
-  if (stream.count > 0 && is_decodable(stream)) return stream;
-  return failure(ErrorCode::kBadInput, "meshopt has no mode '" + stream.mode +
-                                           "' with the filter '" + stream.filter + "' for " +
-                                           std::to_string(stream.count) + " elements of " +
-                                           std::to_string(stream.stride) + " bytes");
-}
-
-Result<std::vector<unsigned char>> decode_stream(const Stream& stream) {
+bool is_well_formed(const Stream& stream) {
   const auto& [bytes, count, stride, mode, filter] = stream;
-  std::vector<unsigned char> data(count * stride);
+  if (mode == "ATTRIBUTES") {
+    return stride > 0 && stride <= 256 && stride % 4 == 0 &&
+           (filter == "NONE" || filter == "EXPONENTIAL" ||
+            ((filter == "OCTAHEDRAL" || filter == "COLOR") && stride <= 8) ||
+            (filter == "QUATERNION" && stride == 8));
+  }
+  return (stride == 2 || stride == 4) && filter == "NONE" &&
+         (mode == "INDICES" || (mode == "TRIANGLES" && count % 3 == 0));
+}
+
+/// KHR_meshopt_compression adds version 1 of the vertex codec, and a filter for colours.
+Result<void> check_library(const Stream& stream) {
+  const bool has_version_1 = !stream.bytes.empty() && stream.bytes[0] == std::byte{0xA1};
+  const int needed = stream.filter == "COLOR" ? 250 : has_version_1 ? 230 : 0;
+  if (MESHOPTIMIZER_VERSION >= needed) return {};
+  return failure(ErrorCode::kUnsupported,
+                 "its KHR_meshopt_compression needs meshoptimizer 0." +
+                     std::to_string(needed / 10) +
+                     " or later, and this Tarsus was built with an older one. Unpack the file "
+                     "with: npx gltfpack -i IN.glb -o OUT.glb -kn -km -ke -noq -af 0");
+}
+
+Result<std::vector<std::byte>> decode_stream(const Stream& stream, std::uint64_t& room) {
+  const auto& [bytes, count, stride, mode, filter] = stream;
+  if (count == 0 || !is_well_formed(stream)) {
+    return failure(ErrorCode::kBadInput, "meshopt has no mode '" + mode + "' with the filter '" +
+                                             filter + "' for " + std::to_string(count) +
+                                             " elements of " + std::to_string(stride) + " bytes");
+  }
+  if (const auto able = check_library(stream); !able) return failure(able.error());
+  const std::uint64_t size = std::uint64_t{count} * stride;
+  if (size > std::min<std::uint64_t>(room, 0x7FFFFFFF)) {
+    return failure(ErrorCode::kLimit, "it declares " + std::to_string(size) +
+                                          " bytes, more than the file's data can hold");
+  }
+  room -= size;
+
+  std::vector<std::byte> data(size);
   int (*codec)(void*, std::size_t, std::size_t, const unsigned char*, std::size_t) =
       meshopt_decodeVertexBuffer;
   if (mode == "TRIANGLES") codec = meshopt_decodeIndexBuffer;
   if (mode == "INDICES") codec = meshopt_decodeIndexSequence;
-  if (codec(data.data(), count, stride, bytes.data(), bytes.size()) != 0) {
+  if (codec(data.data(), count, stride, reinterpret_cast<const unsigned char*>(bytes.data()),
+            bytes.size()) != 0)
     return failure(ErrorCode::kBadInput, "its meshopt data are damaged, or of a later version");
-  }
   if (filter == "OCTAHEDRAL") meshopt_decodeFilterOct(data.data(), count, stride);
   if (filter == "QUATERNION") meshopt_decodeFilterQuat(data.data(), count, stride);
   if (filter == "EXPONENTIAL") meshopt_decodeFilterExp(data.data(), count, stride);
+#if MESHOPTIMIZER_VERSION >= 250
+  if (filter == "COLOR") meshopt_decodeFilterColor(data.data(), count, stride);
+#endif
   return data;
+}
+
+#else
+
+Result<std::vector<std::byte>> decode_stream(const Stream& /*stream*/, std::uint64_t& /*room*/) {
+  return failure(ErrorCode::kUnsupported,
+                 "its data are compressed with meshopt, and this Tarsus was built without "
+                 "TARSUS_WITH_MESHOPT. Convert the file with the tarsus program first.");
+}
+
+#endif
+
+Result<Stream> find_stream(const Document& document, const Value& extension) {
+  const Bytes buffer = document.buffers[count_of(extension["buffer"])];
+  const std::size_t offset = count_of(extension["byteOffset"]);
+  const std::size_t size = count_of(extension["byteLength"]);
+  if (offset + size > buffer.size()) {
+    return failure(ErrorCode::kBadInput, "its compressed data end at byte " +
+                                             std::to_string(offset + size) + " of a buffer of " +
+                                             std::to_string(buffer.size()));
+  }
+  const Value& filter = extension["filter"];
+  return Stream{buffer.subspan(offset, size), count_of(extension["count"]),
+                count_of(extension["byteStride"]), extension["mode"].text,
+                filter.is_null() ? "NONE" : filter.text};
 }
 
 }  // namespace
 
-Result<void> unpack_meshopt(tinygltf::Model& model) {
+Result<void> unpack_meshopt(Document& document) {
+  // The codecs spend at least two bits on 256 bytes.
+  constexpr std::uint64_t kBestRatio = 1024;
   std::uint64_t room = 0;
-  for (const tinygltf::Buffer& buffer : model.buffers)
-    room += kBestMeshoptRatio * buffer.data.size();
+  for (const Bytes buffer : document.buffers) room += kBestRatio * buffer.size();
 
-  for (std::size_t i = 0; i < model.bufferViews.size(); ++i) {
-    tinygltf::BufferView& view = model.bufferViews[i];
-    const auto extension = view.extensions.find(kMeshopt);
-    if (extension == view.extensions.end()) continue;
-    auto data = find_stream(model, extension->second).and_then([&](const Stream& stream) {
-      const std::uint64_t size = std::uint64_t{stream.count} * stream.stride;
-      if (size > std::min<std::uint64_t>(room, 0x7FFFFFFF)) {
-        return Result<std::vector<unsigned char>>(failure(
-            ErrorCode::kLimit,
-            "it declares " + std::to_string(size) + " bytes, more than the file's data can hold"));
-      }
-      room -= size;
-      return decode_stream(stream);
+  const std::span<Value> views = items(document.json, "bufferViews");
+  for (int i = 0; i < std::ssize(views); ++i) {
+    Value& view = views[i];
+    if (meshopt_of(view).is_null()) continue;
+    auto data = find_stream(document, meshopt_of(view)).and_then([&](const Stream& stream) {
+      return decode_stream(stream, room);
     });
-    if (!data) return failure(data.error().at(place("bufferViews", i)));
-    view.buffer = static_cast<int>(model.buffers.size());
-    view.byteOffset = 0;
-    view.byteLength = data->size();
-    model.buffers.emplace_back().data = std::move(*data);
+    const bool has_fallback =
+        !data && data.error().code() == ErrorCode::kUnsupported && view_bytes(document, i);
+    if (!data && !has_fallback) return failure(data.error().at(place("bufferViews", i)));
+    for (const std::string_view name : kMeshopt) erase_extension(view, name);
+    if (has_fallback) continue;
+    erase(view, "byteOffset");
+    set(view, "byteLength", data->size());
+    set(view, "buffer", document.add_buffer(std::move(*data)));
   }
   return {};
 }

@@ -1,7 +1,6 @@
 #include "formats/gltf/read_steps.hpp"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 #include <optional>
 
@@ -11,22 +10,21 @@
 namespace tarsus::gltf {
 namespace {
 
-using Attributes = std::map<std::string, int>;
-
 constexpr std::size_t kInfluencesInSet = 4;
+constexpr int kTriangleStrip = 5;
+constexpr int kTriangleFan = 6;
 
 /// Reads a primitive's attributes and remembers the first fault. After one, all are empty.
 class AttributeReader {
  public:
-  AttributeReader(const tinygltf::Model& model, std::size_t vertex_count)
-      : model_(&model), count_(vertex_count) {}
+  AttributeReader(const Document& document, std::size_t vertex_count)
+      : document_(&document), count_(vertex_count) {}
 
   /// Empty if there is no such attribute.
-  std::vector<double> numbers(const Attributes& attributes, const std::string& name,
-                              std::size_t width) {
-    const auto found = attributes.find(name);
-    if (found == attributes.end() || error_) return {};
-    Result<std::vector<double>> read = read_accessor(*model_, found->second, width);
+  std::vector<double> numbers(const Value& attributes, const std::string& name, std::size_t width) {
+    const int accessor = index_of(attributes[name]);
+    if (accessor < 0 || error_) return {};
+    Result<std::vector<double>> read = read_accessor(*document_, accessor, width);
     if (read && read->size() == count_ * width) return std::move(*read);
     fail(read ? Error(ErrorCode::kBadInput, "its positions and its " + name +
                                                 " differ in count: " + std::to_string(count_) +
@@ -35,7 +33,7 @@ class AttributeReader {
     return {};
   }
 
-  std::vector<Vec3> vectors(const Attributes& attributes, const std::string& name) {
+  std::vector<Vec3> vectors(const Value& attributes, const std::string& name) {
     return vectors_in(numbers(attributes, name, 3), 3);
   }
 
@@ -54,12 +52,12 @@ class AttributeReader {
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
 
  private:
-  const tinygltf::Model* model_;
+  const Document* document_;
   std::size_t count_;
   std::optional<Error> error_;
 };
 
-void read_surface(AttributeReader& in, const Attributes& attributes, SourceMesh& mesh) {
+void read_surface(AttributeReader& in, const Value& attributes, SourceMesh& mesh) {
   mesh.positions = in.vectors(attributes, "POSITION");
   mesh.normals = in.vectors(attributes, "NORMAL");
   const std::vector<double> tangents = in.numbers(attributes, "TANGENT", 4);
@@ -74,25 +72,30 @@ void read_surface(AttributeReader& in, const Attributes& attributes, SourceMesh&
 }
 
 /// Colours, further texture coordinates, and what an application has added.
-void read_other_attributes(const tinygltf::Model& model, AttributeReader& in,
-                           const Attributes& attributes, SourceMesh& mesh) {
-  for (const auto& [name, accessor] : attributes) {
-    const std::size_t width = width_of(at(model.accessors, accessor));
+void read_other_attributes(const Document& document, AttributeReader& in, const Value& attributes,
+                           SourceMesh& mesh) {
+  for (const Value& attribute : attributes.children) {
+    const std::string& name = attribute.key;
+    const std::size_t width = width_of(at(document["accessors"], index_of(attribute)));
     const bool is_other = name.starts_with("COLOR_") || name.starts_with('_') ||
                           (name.starts_with("TEXCOORD_") && name != "TEXCOORD_0");
     if (!is_other || width > 4 || in.error()) continue;
     // A fault here is no reason to refuse the animation.
     const std::vector<double> values = AttributeReader(in).numbers(attributes, name, width);
-    if (!values.empty())
+    if (name == kDualWeights && width == 1 && mesh.influences > 0) {
+      for (const double weight : values)
+        mesh.dual_weights.push_back(static_cast<float>(std::clamp(weight, 0.0, 1.0)));
+    } else if (!values.empty()) {
       mesh.appearance.attributes.push_back({name, width, {values.begin(), values.end()}});
+    }
   }
 }
 
-void read_influence_sets(AttributeReader& in, const Attributes& attributes, std::size_t skin_size,
+void read_influence_sets(AttributeReader& in, const Value& attributes, std::size_t skin_size,
                          SourceMesh& mesh) {
   std::size_t sets = 0;
-  while (attributes.contains("JOINTS_" + std::to_string(sets)) &&
-         attributes.contains("WEIGHTS_" + std::to_string(sets))) {
+  while (!attributes["JOINTS_" + std::to_string(sets)].is_null() &&
+         !attributes["WEIGHTS_" + std::to_string(sets)].is_null()) {
     ++sets;
   }
   mesh.influences = sets * kInfluencesInSet;
@@ -119,7 +122,7 @@ void read_influence_sets(AttributeReader& in, const Attributes& attributes, std:
 }
 
 /// Keeps only the vertices that move, which in a face are few.
-SourceMorphTarget read_morph_target(AttributeReader& in, const Attributes& attributes,
+SourceMorphTarget read_morph_target(AttributeReader& in, const Value& attributes,
                                     const SourceMesh& mesh) {
   const auto offsets = [&](const std::vector<Vec3>& base, const std::string& name) {
     return base.empty() ? std::vector<Vec3>() : in.vectors(attributes, name);
@@ -143,7 +146,7 @@ SourceMorphTarget read_morph_target(AttributeReader& in, const Attributes& attri
   return target;
 }
 
-Result<std::vector<std::uint32_t>> read_corners(const tinygltf::Model& model, int accessor,
+Result<std::vector<std::uint32_t>> read_corners(const Document& document, int accessor,
                                                 std::size_t vertex_count) {
   std::vector<std::uint32_t> corners;
   if (accessor < 0) {
@@ -151,7 +154,7 @@ Result<std::vector<std::uint32_t>> read_corners(const tinygltf::Model& model, in
     std::iota(corners.begin(), corners.end(), 0);
     return corners;
   }
-  const Result<std::vector<double>> numbers = read_accessor(model, accessor, 1);
+  const Result<std::vector<double>> numbers = read_accessor(document, accessor, 1);
   if (!numbers) return failure(numbers.error().at("indices"));
   for (const double index : *numbers) {
     if (index < 0 || index >= static_cast<double>(vertex_count)) {
@@ -165,16 +168,16 @@ Result<std::vector<std::uint32_t>> read_corners(const tinygltf::Model& model, in
 }
 
 std::vector<std::uint32_t> triangles_of(std::vector<std::uint32_t> corners, int mode) {
-  if (mode == TINYGLTF_MODE_TRIANGLES) {
+  if (mode == kTriangles) {
     corners.resize(corners.size() / 3 * 3);
     return corners;
   }
   std::vector<std::uint32_t> triangles;
   for (std::size_t i = 0; i + 2 < corners.size(); ++i) {
-    if (mode == TINYGLTF_MODE_TRIANGLE_STRIP) {
+    if (mode == kTriangleStrip) {
       triangles.insert(triangles.end(),
                        {corners[i], corners[i + 1 + i % 2], corners[i + 2 - i % 2]});
-    } else if (mode == TINYGLTF_MODE_TRIANGLE_FAN) {
+    } else if (mode == kTriangleFan) {
       triangles.insert(triangles.end(), {corners[i + 1], corners[i + 2], corners[0]});
     }
   }
@@ -183,31 +186,32 @@ std::vector<std::uint32_t> triangles_of(std::vector<std::uint32_t> corners, int 
 
 }  // namespace
 
-Result<SourceMesh> read_primitive(const tinygltf::Model& model,
-                                  const tinygltf::Primitive& primitive,
-                                  const tinygltf::Skin* skin) {
+Result<SourceMesh> read_primitive(const Document& document, const Value& primitive,
+                                  std::optional<std::size_t> skin_size) {
   SourceMesh mesh;
-  const auto positions = primitive.attributes.find("POSITION");
-  if (positions == primitive.attributes.end()) return mesh;
+  const Value& attributes = primitive["attributes"];
+  const int positions = index_of(attributes["POSITION"]);
+  if (positions < 0) return mesh;
 
-  AttributeReader in(model, at(model.accessors, positions->second).count);
-  read_surface(in, primitive.attributes, mesh);
-  read_other_attributes(model, in, primitive.attributes, mesh);
-  if (skin != nullptr) read_influence_sets(in, primitive.attributes, skin->joints.size(), mesh);
-  for (const Attributes& target : primitive.targets) {
+  AttributeReader in(document, count_of(at(document["accessors"], positions)["count"]));
+  read_surface(in, attributes, mesh);
+  if (skin_size) read_influence_sets(in, attributes, *skin_size, mesh);
+  read_other_attributes(document, in, attributes, mesh);
+  for (const Value& target : primitive["targets"].children)
     mesh.targets.push_back(read_morph_target(in, target, mesh));
-  }
   if (in.error()) return failure(*in.error());
 
-  auto corners = read_corners(model, primitive.indices, mesh.positions.size());
+  auto corners = read_corners(document, index_of(primitive["indices"]), mesh.positions.size());
   if (!corners) return failure(corners.error());
-  if (primitive.mode < TINYGLTF_MODE_TRIANGLES) {
-    mesh.appearance.mode = primitive.mode;
+  const int mode = primitive["mode"].is_null() ? kTriangles : index_of(primitive["mode"]);
+  if (mode < kTriangles) {
+    mesh.appearance.mode = mode;
     mesh.appearance.corners = *corners;
   }
-  mesh.appearance.material = primitive.material;
-  mesh.indices = triangles_of(std::move(*corners), primitive.mode);
-  if (primitive.material >= 0) mesh.material = at(model.materials, primitive.material).name;
+  mesh.indices = triangles_of(std::move(*corners), mode);
+  mesh.appearance.material = index_of(primitive["material"]);
+  if (mesh.appearance.material >= 0)
+    mesh.material = at(document["materials"], mesh.appearance.material)["name"].text;
   return mesh;
 }
 

@@ -38,22 +38,22 @@ double character_size(const Scene& scene) {
 Result<Source> read(const gltf::Document& document, const detail::Surroundings& surroundings,
                     const ReadOptions& options) {
   Source source{.unit = options.unit.value_or(1)};
-  Result<gltf::Rig> rig = gltf::read_rig(document.model, source.notes);
+  const Result<gltf::Rig> rig = gltf::read_rig(document, source.notes);
   if (!rig) return failure(rig.error());
   if (const auto fits = gltf::check_sizes(document, *rig); !fits) return failure(fits.error());
-  auto skins = gltf::read_skins(document.model, rig->joint_of_node);
-  if (!skins) return failure(skins.error());
   auto clips = gltf::read_clips(document, *rig, source.notes);
   if (!clips) return failure(clips.error());
-  auto meshes = gltf::read_meshes(document, *rig, source.notes);
-  if (!meshes) return failure(meshes.error());
+  Result<Scene> model = gltf::read_model(document, *rig, source.notes);
+  if (!model) return failure(model.error());
 
-  Scene& scene = source.scene;
-  scene = {std::move(rig->joints), std::move(*skins), std::move(*clips), std::move(*meshes)};
-  gltf::read_appearance(document, *rig, surroundings, scene);
+  Scene& scene = source.scene = std::move(*model);
+  scene.clips = std::move(*clips);
+  scene.appearance =
+      std::make_shared<const Appearance>(gltf::read_appearance(document, surroundings));
+  scene.original.file = document.file;
   // Measuring needs a sound hierarchy, and it and the unit may each overflow a number.
   const Result<void> finished = validate(scene).and_then([&] {
-    gltf::measure_reach(scene);
+    measure_reach(scene);
     scale_lengths(scene, source.unit);
     return validate(scene);
   });
@@ -64,6 +64,12 @@ Result<Source> read(const gltf::Document& document, const detail::Surroundings& 
                            " across; if it was made in centimetres, give `unit` as cm");
   }
   return source;
+}
+
+GltfContainer container_for(const std::string& name) {
+  if (has_ending(name, ".vrm")) return GltfContainer::kVrm;
+  if (has_ending(name, ".vrma")) return GltfContainer::kVrma;
+  return has_ending(name, ".glb") ? GltfContainer::kGlb : GltfContainer::kJson;
 }
 
 }  // namespace
@@ -79,9 +85,10 @@ bool is_gltf(Bytes bytes) {
 Result<Source> read_gltf(Bytes bytes, const std::string& path, const ReadOptions& options,
                          const Files& files) {
   const detail::Surroundings surroundings{&files, folder_of(path), options.allow_outside_files};
-  const auto document = gltf::load_document(bytes, surroundings);
+  auto document = gltf::load_document(bytes, surroundings);
   if (!document) return failure(document.error().at(path));
-  Result<Source> source = read(*document, surroundings, options);
+  Result<Source> source =
+      gltf::unpack(*document).and_then([&] { return read(*document, surroundings, options); });
   if (!source) return failure(source.error().at(path));
   for (std::string& note : source->notes) note.insert(0, path + ": ");
   return source;
@@ -90,13 +97,10 @@ Result<Source> read_gltf(Bytes bytes, const std::string& path, const ReadOptions
 const Format kGltfFormat{
     .name = "gltf",
     .title = "glTF",
-    .endings = {".glb", ".gltf"},
+    .endings = {".glb", ".gltf", ".vrm", ".vrma"},
     .begins = is_gltf,
     .read = read_gltf,
     .write = [](const Scene& scene, const std::string& name, const SaveOptions& /*options*/,
-                const Files& files) {
-      return write_gltf(
-          scene, has_ending(name, ".glb") ? GltfContainer::kGlb : GltfContainer::kJson, files);
-    }};
+                const Files& files) { return write_gltf(scene, container_for(name), files); }};
 
 }  // namespace tarsus

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <span>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,37 +9,36 @@
 #include "formats/linked_file.hpp"
 #include "rig.hpp"
 #include "tarsus/scene/scene.hpp"
-#include "tarsus/scene/source_mesh.hpp"
 
 // The steps of reading a glTF document into a scene.
 
 namespace tarsus::gltf {
 
+/// The attribute in which a file keeps SourceMesh::dual_weights.
+inline constexpr std::string_view kDualWeights = "_DUAL_QUATERNION";
+
 /// Fails if reading the clips, skins and meshes would take more than the document's allowance.
 /// Looks only at what the file declares.
 [[nodiscard]] Result<void> check_sizes(const Document& document, const Rig& rig);
 
-[[nodiscard]] Result<std::vector<SourceSkin>> read_skins(const tinygltf::Model& model,
-                                                         std::span<const int> joint_of_node);
+/// The scene without its clips and its appearance. It has yet to be validated.
+[[nodiscard]] Result<Scene> read_model(const Document& document, const Rig& rig,
+                                       std::vector<std::string>& notes);
 
-/// Sets each joint's reach from the vertices that have any weight on it. Requires a valid scene.
-void measure_reach(Scene& scene);
+/// Vertices, triangles and unnamed morph targets. With the size of a skin, also the joints and
+/// weights as the file has them. Points and lines give vertices but no triangles.
+[[nodiscard]] Result<SourceMesh> read_primitive(const Document& document, const Value& primitive,
+                                                std::optional<std::size_t> skin_size);
 
-/// Vertices, triangles and unnamed morph targets. With `skin`, also the joints and weights as the
-/// file has them. Points and lines give vertices but no triangles.
-[[nodiscard]] Result<SourceMesh> read_primitive(const tinygltf::Model& model,
-                                                const tinygltf::Primitive& primitive,
-                                                const tinygltf::Skin* skin);
+/// The materials and all that they refer to. Copies embedded images, and opens no other.
+[[nodiscard]] Appearance read_appearance(const Document& document,
+                                         const detail::Surroundings& surroundings);
 
-/// A mesh for each primitive of each node that has any, in the nodes' order. One with no skin hangs
-/// on the nearest joint at or above its node.
-[[nodiscard]] Result<std::vector<SourceMesh>> read_meshes(const Document& document, const Rig& rig,
-                                                          std::vector<std::string>& notes);
+/// Adds the names of the extensions that a value, or any inside it, uses.
+void collect_extensions(const Value& value, std::set<std::string>& names);
 
-/// Gives the scene its appearance, its sockets, and the tips of its joints: those plain children
-/// that are named after the joint with `_end`. Copies embedded images, and opens no other.
-void read_appearance(const Document& document, const Rig& rig,
-                     const detail::Surroundings& surroundings, Scene& scene);
+/// Materials as Appearance holds them.
+[[nodiscard]] std::vector<std::string> materials_of(const Document& document);
 
 /// One clip for each animation. Morph weights become tracks named "node.target".
 [[nodiscard]] Result<std::vector<SourceClip>> read_clips(const Document& document, const Rig& rig,

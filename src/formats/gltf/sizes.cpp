@@ -12,56 +12,69 @@ namespace {
 constexpr double kCostOfCurves = 24;
 constexpr double kCostOfArray = 96;
 
-double declared(const tinygltf::Model& model, int accessor) {
-  return static_cast<double>(numbers_in(model, accessor));
+double declared(const Document& document, const Value& accessor) {
+  return static_cast<double>(numbers_in(document, accessor));
 }
 
-double cost_of_clips(const tinygltf::Model& model, const Rig& rig) {
+double cost_of_clips(const Document& document, const Rig& rig) {
   double cost = 0;
-  for (const tinygltf::Animation& animation : model.animations) {
+  for (const Value& animation : document["animations"].children) {
     cost += kCostOfCurves * static_cast<double>(rig.joints.size());
-    for (const tinygltf::AnimationChannel& channel : animation.channels) {
-      if (channel.sampler >= std::ssize(animation.samplers)) continue;
-      const tinygltf::AnimationSampler& sampler = at(animation.samplers, channel.sampler);
-      const double keys = declared(model, sampler.input);
-      const double values = declared(model, sampler.output);
-      // Each weight of a key becomes a track.
-      const double tracks = channel.target_path == "weights" ? values / std::max(keys, 1.0) : 0;
-      cost += std::max(keys, values) + kCostOfCurves * tracks;
+    const std::vector<Value>& samplers = animation["samplers"].children;
+    for (const Value& channel : animation["channels"].children) {
+      const int index = index_below(channel["sampler"], samplers.size());
+      if (index < 0) continue;
+      const double keys = declared(document, samplers[index]["input"]);
+      const double values = declared(document, samplers[index]["output"]);
+      // Each number of a key may become a track.
+      cost += std::max(keys, values) + kCostOfCurves * values / std::max(keys, 1.0);
     }
   }
   return cost;
 }
 
-double cost_of_primitive(const tinygltf::Model& model, const tinygltf::Primitive& primitive) {
-  double vertices = 0;
-  for (const auto& [name, accessor] : primitive.attributes) {
-    vertices = std::max(vertices, static_cast<double>(at(model.accessors, accessor).count));
-  }
-  // Meshes hold floats, at half the size of a key's numbers.
-  const auto arrays =
-      static_cast<double>(1 + primitive.attributes.size() + primitive.targets.size());
-  return (2 * vertices + kCostOfArray) * arrays + declared(model, primitive.indices);
+/// The most elements that any of the attributes has.
+double count_in(const Document& document, const Value& attributes) {
+  double most = 0;
+  for (const Value& accessor : attributes.children)
+    most = std::max(most, at(document["accessors"], index_of(accessor))["count"].number);
+  return most;
 }
 
-double cost_of_meshes(const tinygltf::Model& model) {
-  std::vector<double> costs;
-  for (const tinygltf::Mesh& mesh : model.meshes) {
-    double& cost = costs.emplace_back();
-    for (const tinygltf::Primitive& primitive : mesh.primitives)
-      cost += cost_of_primitive(model, primitive);
-  }
+double cost_of_primitive(const Document& document, const Value& primitive) {
+  const Value& attributes = primitive["attributes"];
+  double vertices = count_in(document, attributes);
+  for (const Value& target : primitive["targets"].children)
+    vertices = std::max(vertices, count_in(document, target));
+  // Meshes hold floats, at half the size of a key's numbers.
+  const auto arrays =
+      static_cast<double>(1 + attributes.children.size() + primitive["targets"].children.size());
+  return (2 * vertices + kCostOfArray) * arrays + declared(document, primitive["indices"]);
+}
+
+double cost_of_meshes(const Document& document) {
+  std::vector<double> copies(document["meshes"].children.size());
   double cost = 0;
-  for (const tinygltf::Node& node : model.nodes) cost += node.mesh < 0 ? 0 : at(costs, node.mesh);
-  for (const tinygltf::Skin& skin : model.skins) cost += declared(model, skin.inverseBindMatrices);
+  for (const Value& node : document["nodes"].children) {
+    const double instances = count_in(document, node["extensions"][kInstancing]["attributes"]);
+    cost += kCostOfCurves * instances;
+    if (!node["mesh"].is_null()) copies[count_of(node["mesh"])] += std::max(instances, 1.0);
+  }
+  for (int mesh = 0; mesh < std::ssize(copies); ++mesh) {
+    // One that no node has is still written.
+    for (const Value& primitive : at(document["meshes"], mesh)["primitives"].children)
+      cost += cost_of_primitive(document, primitive) * std::max(copies[mesh], 1.0);
+  }
+  for (const Value& skin : document["skins"].children)
+    cost += declared(document, skin["inverseBindMatrices"]);
   return cost;
 }
 
 }  // namespace
 
 Result<void> check_sizes(const Document& document, const Rig& rig) {
-  const double clips = cost_of_clips(document.model, rig);
-  const double meshes = cost_of_meshes(document.model);
+  const double clips = cost_of_clips(document, rig);
+  const double meshes = cost_of_meshes(document);
   if (clips + meshes <= static_cast<double>(document.allowance)) return {};
   return failure(
       ErrorCode::kLimit,

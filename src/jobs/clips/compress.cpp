@@ -122,7 +122,9 @@ Result<void> check_archive_name(const CompressJob& job, const std::vector<std::s
   }
   if (!has_ending(job.output, ".bin") || context.files->kind_of(job.output) != Files::Kind::kFile)
     return {};
-  if (const auto old = context.files->read(job.output); old && Archive::is_archive(*old)) return {};
+  if (const auto old = context.files->read_replaceable(job.output);
+      old && Archive::is_archive(*old))
+    return {};
   return failure(ErrorCode::kInvalidArgument,
                  job.output +
                      ": the output would replace what looks like a source file. Give it a name "
@@ -159,7 +161,7 @@ Fields archive_fields(Compression& settings) {
                     "How long to search for a smaller file; the bound holds with either"),
               field("meshes", boolean(), options.meshes,
                     "Keep the meshes and skins; the clips are the same without"),
-              field("additive", names("CLIP"), settings.additive.clips,
+              field("additive", names(kClips), settings.additive.clips,
                     "The clips to store as differences from a base pose"),
           }}
       .with(base_fields(settings.additive))
@@ -268,14 +270,17 @@ Result<CompressedScene> compress_scene(Scene scene, const Compression& settings,
 
 Result<CompressReport> run(const CompressJob& job, const JobContext& context) {
   std::vector<std::string> notes;
-  const JobContext noting = context.keeping(notes);
+  JobFiles own_files(*context.files);
+  const JobContext noting = context.on(own_files).keeping(notes);
   const Result<std::vector<std::string>> files = expand_folders(job.inputs, noting);
   if (!files) return failure(files.error());
   if (const auto writable = check_archive_name(job, *files, noting); !writable)
     return failure(writable.error());
 
   const Compression& settings = job.compression;
-  Result<Gathered> gathered = gather(*files, job.gather, settings.compress.rate,
+  GatherOptions options = job.gather;
+  options.keeps_axes = settings.edits.up.has_value();
+  Result<Gathered> gathered = gather(*files, options, settings.compress.rate,
                                      noting.parallel_for(settings.threads), noting);
   if (!gathered) return failure(gathered.error());
   Result<CompressedScene> compressed = compress_scene(std::move(gathered->scene), settings, noting);

@@ -34,7 +34,8 @@ SaveOptions saving_as_read(SaveOptions options, const Format& written, const For
 
 Result<ConvertReport> run(const ConvertJob& job, const JobContext& context) {
   ConvertReport report;
-  const JobContext noting = context.keeping(report.notes);
+  JobFiles own_files(*context.files);
+  const JobContext noting = context.on(own_files).keeping(report.notes);
   const Result<const Format*> format = output_format(job.output, noting.formats);
   if (!format)
     return failure(format.error().code(),
@@ -47,6 +48,7 @@ Result<ConvertReport> run(const ConvertJob& job, const JobContext& context) {
 
   GatherOptions options = job.gather;
   options.needs_rig = false;
+  options.keeps_axes = job.edits.up.has_value();
   Result<Gathered> gathered = gather(*files, options, {}, noting.parallel_for(job.threads), noting);
   if (!gathered) return failure(gathered.error());
   if (const auto edited = apply_edits(gathered->scene, job.edits, job.locomotion); !edited)
@@ -57,7 +59,7 @@ Result<ConvertReport> run(const ConvertJob& job, const JobContext& context) {
   report.joints = gathered->scene.joints.size();
   report.unit = save.unit.value_or(1);
   report.skipped = std::move(gathered->skipped);
-  auto saved = save_scene(std::move(gathered->scene), job.output, save, noting, inputs);
+  auto saved = save_scene(std::move(gathered->scene), job.output, save, noting);
   if (!saved) return failure(saved.error());
   report.outputs = std::move(*saved);
   return report;

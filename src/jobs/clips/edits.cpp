@@ -105,7 +105,7 @@ Fields edit_fields(Edits& edits, Field clip) {
   return std::move(changes).with(
       {.list = {
            std::move(clip),
-           input("clips", names(), keep_only, "The only clips to keep")
+           input("clips", names(kClips), keep_only, "The only clips to keep")
                .also_named("clip")
                .by_default("all"),
            input("other_clips", boolean(), keep_others,
@@ -114,7 +114,8 @@ Fields edit_fields(Edits& edits, Field clip) {
            field("rename", map(text()), edits.rename,
                  "New names for joints and clips, which the other options use"),
            field("scale", positive(), edits.scale, "Multiply every length"),
-           field("up", axis(), edits.up, "The axis that is up in the input"),
+           field("up", axis(), edits.up, "The axis that is up in the input")
+               .by_default("y; for BVH, told from its data"),
            field("out_up", axis(), edits.result_up, "The axis that is up in the output"),
            field("flip", axis(), edits.flip,
                  "Reverse an axis of the output, which changes its handedness"),
@@ -128,11 +129,12 @@ Fields fields_of(EditOptions& options) {
 }
 
 Fields fields_of(ConvertJob& job) {
-  return Fields{"ConvertJob",
-                "Clips to edit, and to write as glTF or BVH",
-                {field("output", types::file(), job.output,
-                       "The .glb, .gltf or .bvh file; with {clip} in it, one for each clip")
-                     .required()}}
+  return Fields{
+      "ConvertJob",
+      "Clips to edit, and to write as glTF or BVH",
+      {field("output", types::file(), job.output,
+             "The .glb, .gltf, .vrm, .vrma or .bvh file; with {clip} in it, one for each clip")
+           .required()}}
       .with(gather_fields(job.inputs, job.gather))
       .with(fields_of(job.save))
       .with(edit_fields(job.edits, clip_field(job.edits)))

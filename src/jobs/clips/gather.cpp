@@ -1,6 +1,7 @@
 // Binding the clips of many files to one rig.
 
 #include <algorithm>
+#include <cctype>
 #include <cstddef>
 #include <iterator>
 #include <map>
@@ -13,10 +14,23 @@
 #include "tarsus/core/paths.hpp"
 #include "tarsus/fields/types.hpp"
 #include "tarsus/jobs/open.hpp"
+#include "tarsus/scene/axes.hpp"
 #include "tarsus/scene/frames.hpp"
 
 namespace tarsus {
 namespace {
+
+/// A file's name as one word of a POSIX shell's command.
+std::string shell_word(const std::string& name) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_./+-").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  std::string word = name.starts_with('-') ? "./" : "";
+  if (std::ranges::all_of(name, is_plain)) return word + name;
+  for (const char c : name) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return "'" + word + "'";
+}
 
 using detail::listing;
 
@@ -35,16 +49,18 @@ bool is_source(const Format& format) { return format.is_source; }
 /// Passes over names that start with a dot. A link that leads nowhere is listed, so that reading it
 /// says so.
 Result<void> add_sources_in(const std::string& folder, const JobContext& context,
-                            std::vector<std::string>& found) {
+                            std::vector<std::string>& found, std::vector<std::string>& foreign) {
   const Result<std::vector<std::string>> names = context.files->list(folder);
   if (!names) return failure(names.error());
   for (const std::string& name : *names) {
     if (to_utf8(to_path(name).filename()).starts_with('.')) continue;
     if (context.files->kind_of(name) == Files::Kind::kFolder) {
-      if (auto added = add_sources_in(name, context, found); !added) return added;
+      if (auto added = add_sources_in(name, context, found, foreign); !added) return added;
     } else if (const Format* format = format_by_ending(name, context.formats);
                format != nullptr && format->is_source) {
       found.push_back(name);
+    } else if (foreign_format(name)) {
+      foreign.push_back(name);
     }
   }
   return {};
@@ -110,6 +126,7 @@ Result<std::vector<Input>> open_inputs(std::span<const std::string> files,
     if (opened[i]) {
       std::ranges::for_each(opened[i]->notes, note);
       inputs.push_back(std::move(*opened[i]));
+      if (options.keeps_axes) detail::restore_axes(inputs.back().scene);
     } else if (options.keep_going && paths[i] != options.rig && skipped.size() + 1 < files.size()) {
       skipped.push_back(opened[i].error());
     } else {
@@ -126,8 +143,8 @@ Input& choose_rig(std::span<Input> inputs, const std::optional<std::string>& nam
     const Scene& scene = input.scene;
     const bool has_skinned_mesh =
         std::ranges::any_of(scene.meshes, [](const SourceMesh& mesh) { return mesh.skin >= 0; });
-    return std::tuple(has_skinned_mesh, !scene.skins.empty(), !scene.joints.empty(),
-                      input.format->name == "robot");
+    return std::tuple(has_skinned_mesh, scene.avatar && !scene.meshes.empty(), !scene.skins.empty(),
+                      !scene.joints.empty(), input.format->name == "robot");
   });
 }
 
@@ -155,7 +172,12 @@ Result<std::vector<SourceClip>> bind_file(const Gathered& gathered, Scene scene,
                                           const NoteSink& note) {
   Result<Binding> binding = bind_clips(gathered.scene, std::move(scene), rate);
   if (!binding) {
-    return failure(binding.error().at(file.path + ": cannot bind to the rig of " + gathered.rig));
+    return failure(binding.error().code(),
+                   file.path + ": cannot bind to the rig of " + gathered.rig + ": " +
+                       binding.error().message() +
+                       ". To move its clips onto that rig, run: " + "tarsus retarget " +
+                       shell_word(file.path) + " `to` " + shell_word(gathered.rig) + " `output` " +
+                       shell_word(stem_of(file.path) + "-retargeted.glb"));
   }
   if (!binding->missing.empty()) {
     note(file.path + ": missing joints stay at the rig's rest pose: " + listing(binding->missing));
@@ -229,7 +251,7 @@ Fields gather_fields(std::vector<std::string>& inputs, GatherOptions& options) {
       .list =
           {
               field("inputs", list(file()), inputs,
-                    "Files and folders: glTF, BVH, FBX, COLLADA, ozz or .tarsus")
+                    "Files and folders: glTF, VRM, BVH, FBX, COLLADA, ozz or .tarsus")
                   .as_argument("FILE")
                   .required(),
               field("rig", file(), options.rig,
@@ -273,8 +295,13 @@ Result<std::vector<std::string>> expand_folders(std::span<const std::string> pat
       continue;
     }
     std::vector<std::string> found;
-    if (const auto added = add_sources_in(path, context, found); !added)
+    std::vector<std::string> foreign;
+    if (const auto added = add_sources_in(path, context, found, foreign); !added)
       return failure(added.error());
+    if (const auto why = foreign.empty() ? std::nullopt : foreign_format(foreign.front())) {
+      if (found.empty()) return failure(*why);
+      context.note(path + ": passed over " + listing(foreign) + ". " + why->message());
+    }
     if (found.empty()) {
       return failure(ErrorCode::kBadInput, path + ": the folder has no " +
                                                endings_of(context.formats, is_source) + " file");
@@ -308,7 +335,9 @@ Result<Gathered> gather(std::span<const std::string> files, const GatherOptions&
                     {},
                     std::move(rig.scene.meshes),
                     std::move(rig.scene.sockets),
-                    rig.scene.appearance};
+                    rig.scene.appearance,
+                    rig.scene.avatar,
+                    rig.scene.original};
   gathered.rig = rig.path;
   gathered.rig_format = rig.format;
   gathered.rig_unit = rig.unit;

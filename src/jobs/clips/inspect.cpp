@@ -11,6 +11,8 @@ namespace {
 
 std::size_t weights_of(const SourceMesh& mesh) { return mesh.influences; }
 std::size_t weights_of(const Mesh& mesh) { return mesh.influences.per_vertex; }
+Skinning skinning_of(const SourceMesh& mesh) { return mesh.skinning(); }
+Skinning skinning_of(const Mesh& mesh) { return mesh.skinning; }
 
 template <class Joints, class Skins, class Meshes>
 Summary summarize_rig(const Joints& joints, const Skins& skins, const Meshes& meshes) {
@@ -18,8 +20,12 @@ Summary summarize_rig(const Joints& joints, const Skins& skins, const Meshes& me
   for (const auto& joint : joints) summary.joints.push_back({joint.name, joint.parent});
   for (const auto& skin : skins) summary.skins.push_back({skin.name, skin.joints.size()});
   for (const auto& mesh : meshes) {
-    MeshSummary entry{std::string(mesh.name), mesh.positions.size(), mesh.indices.size() / 3,
-                      weights_of(mesh)};
+    MeshSummary entry{std::string(mesh.name),
+                      mesh.positions.size(),
+                      mesh.indices.size() / 3,
+                      weights_of(mesh),
+                      {},
+                      skinning_of(mesh)};
     for (const auto& target : mesh.targets) entry.targets.emplace_back(target.name);
     summary.meshes.push_back(std::move(entry));
   }
@@ -28,6 +34,7 @@ Summary summarize_rig(const Joints& joints, const Skins& skins, const Meshes& me
 
 Result<Summary> summarize(const Scene& scene, std::optional<double> rate) {
   Summary summary = summarize_rig(scene.joints, scene.skins, scene.meshes);
+  summary.avatar = scene.avatar;
   for (const SourceClip& clip : scene.clips) {
     const Result<Frames> frames = frames_of(clip, rate);
     if (!frames) return failure(frames.error());

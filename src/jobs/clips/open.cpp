@@ -1,6 +1,7 @@
 #include "tarsus/jobs/open.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -28,6 +29,7 @@ const Format* format_of(Bytes bytes, const std::string& name, FormatTable format
 }
 
 Error unknown_format(const std::string& name, FormatTable formats) {
+  if (std::optional<Error> known = foreign_format(name)) return *known;
   std::string titles;
   for (const Format* format : formats) {
     if (format->begins != nullptr) titles.append(titles.empty() ? "" : ", ").append(format->title);
@@ -105,6 +107,41 @@ std::string endings_of(FormatTable formats, bool (*is_wanted)(const Format&)) {
   }
   const std::size_t last = all.rfind(", ");
   return last == std::string::npos ? all : all.replace(last, 2, " or ");
+}
+
+std::optional<Error> foreign_format(const std::string& name) {
+  struct Foreign {
+    std::array<std::string_view, 4> endings;
+    const char* what;
+    const char* way_on;
+  };
+  static constexpr std::array<Foreign, 6> kForeign{{
+      {{".c3d"},
+       "C3D holds markers, and no skeleton",
+       "Solve it in your capture software, and export BVH or FBX. In Python, Scene.fit_rotations "
+       "takes joints' positions"},
+      {{".asf", ".amc"},
+       "Tarsus does not read Acclaim's ASF and AMC",
+       "Convert the pair to BVH, as amc2bvh does. CMU's database is published as BVH too"},
+      {{".vmd"},
+       "Tarsus does not read MikuMikuDance's VMD",
+       "Load it onto its model in Blender with MMD Tools, bake it, and export glTF"},
+      {{".usd", ".usda", ".usdc", ".usdz"},
+       "Tarsus does not read USD",
+       "Import it into Blender or Maya, and export glTF or FBX"},
+      {{".blend"}, "Tarsus does not read Blender's own files", "Export glTF or FBX from Blender"},
+      {{".npz"},
+       "NPZ holds arrays, and no rig",
+       "In Python, give them to Scene.from_joints and with_clip, and save that. For AMASS or SMPL, "
+       "export FBX from the SMPL-X add-on for Blender"},
+  }};
+  for (const auto& [endings, what, way_on] : kForeign) {
+    for (const std::string_view ending : endings) {
+      if (!ending.empty() && has_ending(name, ending))
+        return Error(ErrorCode::kUnsupported, name + ": " + what + ". " + way_on + ".");
+    }
+  }
+  return std::nullopt;
 }
 
 Fields fields_of(ReadOptions& options) {

@@ -128,7 +128,8 @@ std::vector<Vec3> posed_vertices(const Mesh& mesh, std::span<const Mat4d> matric
   std::vector<Vec3> positions(mesh.positions.size());
   const VertexBuffers buffers{.positions = positions};
   morph(mesh, weights, buffers);
-  skin(buffers, mesh.influences, palette, buffers);
+  std::vector<DualQuat> scratch(palette.size());
+  skin(mesh, buffers, palette, scratch, buffers);
   return positions;
 }
 

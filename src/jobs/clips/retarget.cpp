@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tarsus/core/messages.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/fields/types.hpp"
 #include "tarsus/jobs/convert.hpp"
@@ -34,11 +35,12 @@ Result<std::optional<std::vector<JointPair>>> given_map(const Retargeting& setti
   });
 }
 
-Result<void> keep_named_clips(Scene& scene, std::span<const std::string> wanted) {
+Result<void> keep_named_clips(Scene& scene, std::span<const std::string> words) {
   std::vector<std::string> names;
   names.reserve(scene.clips.size());
   for (const SourceClip& clip : scene.clips) names.push_back(clip.name);
   if (names.empty()) return failure(ErrorCode::kBadInput, "the source has no clip to retarget");
+  const std::vector<std::string> wanted = names_listed(words, names);
   for (const std::string& name : wanted) {
     if (std::ranges::count(names, name) > 0) continue;
     return failure(ErrorCode::kInvalidArgument,
@@ -116,7 +118,7 @@ Fields fields_of(Retargeting& settings) {
           "How to move clips onto another rig",
           {
               map_field(settings),
-              field("clips", names(), settings.clips, "The clips to take")
+              field("clips", names(kClips), settings.clips, "The clips to take")
                   .also_named("clip")
                   .by_default("all"),
               field("plant_feet", boolean(), settings.options.plant_feet,
@@ -129,19 +131,19 @@ Fields fields_of(Retargeting& settings) {
 
 Fields fields_of(RetargetJob& job) {
   using namespace types;
-  return Fields{
-      "RetargetJob",
-      "Clips to move onto another rig",
-      {
-          field("input", file(), job.input, "The file with the motion")
-              .as_argument("FILE")
-              .required(),
-          field("to", file("RIG"), job.rig, "The file with the character").required(),
-          field("output", file(), job.output, "The .tarsus, .glb, .gltf or .bvh file to write")
-              .by_default("only match the joints"),
-          field("rig_unit", types::length(), job.rig_unit, "The rig's unit")
-              .by_default("its own, or `unit` if both files are of one format"),
-      }}
+  return Fields{"RetargetJob",
+                "Clips to move onto another rig",
+                {
+                    field("input", file(), job.input, "The file with the motion")
+                        .as_argument("FILE")
+                        .required(),
+                    field("to", file("RIG"), job.rig, "The file with the character").required(),
+                    field("output", file(), job.output,
+                          "The .tarsus, .glb, .gltf, .vrm or .bvh file to write")
+                        .by_default("only match the joints"),
+                    field("rig_unit", types::length(), job.rig_unit, "The rig's unit")
+                        .by_default("its own, or `unit` if both files are of one format"),
+                }}
       .with(fields_of(job.read))
       .with(fields_of(job.retargeting))
       .with(fields_of(job.save))
@@ -179,7 +181,8 @@ Result<RetargetedScene> retarget_scene(Scene source, Scene rig, const Retargetin
 
 Result<RetargetReport> run(const RetargetJob& job, const JobContext& context) {
   RetargetReport report;
-  const JobContext noting = context.keeping(report.notes);
+  JobFiles own_files(*context.files);
+  const JobContext noting = context.on(own_files).keeping(report.notes);
   const std::vector<std::string> inputs{job.input, job.rig, job.read.skeleton.value_or(""),
                                         job.retargeting.map_file.value_or("")};
   Result<const Format*> format = &kArchiveFormat;
@@ -226,7 +229,7 @@ Result<RetargetReport> run(const RetargetJob& job, const JobContext& context) {
   const Result<void> saved =
       *format == &kArchiveFormat
           ? save_archive(std::move(moved->scene), job, noting, report)
-          : save_scene(std::move(moved->scene), *job.output, save, noting, inputs)
+          : save_scene(std::move(moved->scene), *job.output, save, noting)
                 .map([&](std::vector<SavedFile> files) { report.outputs = std::move(files); });
   return saved.map([&] { return std::move(report); });
 }

@@ -65,7 +65,9 @@ void prepare(Scene& scene, const std::string& name, const Format& format,
   if (!options.meshes) {
     scene = {.joints = std::move(scene.joints),
              .skins = std::move(scene.skins),
-             .clips = std::move(scene.clips)};
+             .clips = std::move(scene.clips),
+             .avatar = std::move(scene.avatar),
+             .original = std::move(scene.original)};
   } else if (options.bones && scene.meshes.empty()) {
     add_bone_shapes(scene);
   }
@@ -117,15 +119,14 @@ Result<const Format*> output_format(const std::string& name, FormatTable formats
 }
 
 Result<std::vector<SavedFile>> save_scene(Scene scene, const std::string& name,
-                                          const SaveOptions& options, const JobContext& context,
-                                          std::span<const std::string> inputs) {
+                                          const SaveOptions& options, const JobContext& context) {
   const Result<const Format*> format = output_format(name, context.formats);
   if (!format) return failure(format.error());
   if (const auto valid = validate(scene); !valid) return failure(valid.error().at(name));
   prepare(scene, name, **format, options, context.note);
   const std::size_t mark = name.find(kClipMark);
   if (mark == std::string::npos) {
-    return check_output(*context.files, name, inputs)
+    return check_output(*context.files, name)
         .and_then([&] { return save_one(scene, name, **format, options, context); })
         .map([](SavedFile file) { return std::vector{std::move(file)}; });
   }
@@ -135,8 +136,7 @@ Result<std::vector<SavedFile>> save_scene(Scene scene, const std::string& name,
   std::vector<std::string> names = file_names_for(scene.clips);
   for (std::string& own : names) {
     own = std::string(name).replace(mark, kClipMark.size(), own);
-    if (const auto free = check_output(*context.files, own, inputs); !free)
-      return failure(free.error());
+    if (const auto free = check_output(*context.files, own); !free) return failure(free.error());
   }
   std::vector<SourceClip> clips = std::exchange(scene.clips, {});
   std::vector<SavedFile> files;

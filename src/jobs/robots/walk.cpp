@@ -168,7 +168,8 @@ Fields fields_of(WalkReport& report) {
 
 Result<WalkReport> run(const WalkJob& job, const JobContext& context) {
   WalkReport report;
-  const JobContext noting = context.keeping(report.notes);
+  JobFiles own_files(*context.files);
+  const JobContext noting = context.on(own_files).keeping(report.notes);
   if (job.output) {
     const std::array inputs{job.robot.name, job.gait, job.commands.value_or("")};
     if (const auto free = check_output(*noting.files, *job.output, inputs); !free)

@@ -1,11 +1,15 @@
 // The browser's product: its formats, and the jobs on files in memory.
 
+#include <algorithm>
 #include <array>
 
+#include "fbx/exchange.hpp"
 #include "product.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/formats/bvh.hpp"
+#include "tarsus/formats/fbx.hpp"
 #include "tarsus/formats/gltf.hpp"
+#include "tarsus/formats/packing.hpp"
 #include "tarsus/jobs/compress.hpp"
 #include "tarsus/jobs/convert.hpp"
 #include "tarsus/jobs/retarget.hpp"
@@ -13,6 +17,7 @@
 namespace tarsus::web {
 
 TARSUS_IMPORT(void, progress, (double fraction));
+TARSUS_IMPORT(Sent<ParsedFbx>*, parse_apart, (Reply<FbxFile> * file));
 
 namespace {
 
@@ -25,6 +30,18 @@ Fields fields_of(Names& list) {
           "Some files",
           {field("names", types::names(), list.names, "Their names").required()}};
 }
+
+Result<Source> read_fbx_apart(Bytes bytes, const std::string& name, const ReadOptions& options,
+                              const Files& files) {
+  return receive(parse_apart(reply(FbxFile{name, {bytes.begin(), bytes.end()}, options.unit})))
+      .and_then([&](const ParsedFbx& parsed) -> Result<Source> {
+        if (parsed.packed.empty()) return failure(parsed.code, parsed.message);
+        return unpack_source(parsed.packed);
+      })
+      .map([&](Source source) { return find_textures(std::move(source), name, options, files); });
+}
+
+constexpr Format kFbxApart{"fbx", "FBX", {".fbx"}, is_fbx, read_fbx_apart};
 
 template <class Job>
 auto run_sent(Sent<Job>* job, Files& files) {
@@ -51,17 +68,24 @@ JobContext browser(Files& files) {
   // Known, so that such a file in a folder is refused and not passed over.
   static constexpr Format kDesktopOnly{
       .name = "desktop",
-      .title = "FBX, COLLADA or ozz",
-      .endings = {".fbx", ".dae", ".ozz"},
+      .title = "COLLADA or ozz",
+      .endings = {".dae", ".ozz"},
       .read = [](Bytes, const std::string& name, const ReadOptions&,
                  const Files&) -> Result<Source> {
         return failure(ErrorCode::kUnsupported,
                        name + ": this format needs the tarsus program. Convert it to glTF there.");
       }};
-  static constexpr std::array kFormats{&kGltfFormat, &kBvhFormat, &kDesktopOnly};
+  static constexpr std::array kFormats{&kGltfFormat, &kBvhFormat, &kFbxApart, &kDesktopOnly};
   return {.files = &files, .formats = kFormats, .on_progress = [](double fraction) {
             progress(fraction);
           }};
+}
+
+/// Of each file its first 4 KB will do.
+TARSUS_EXPORT(bool, files_need_fbx, (Sent<FileSet> * files)) {
+  return std::ranges::any_of(receive(files).value_or(FileSet()).files, [](const auto& file) {
+    return has_ending(file.first, ".fbx") || is_fbx(file.second);
+  });
 }
 
 TARSUS_EXPORT(Held<MemoryFiles>*, files_create, (Sent<FileSet> * files)) {

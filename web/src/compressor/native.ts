@@ -15,6 +15,26 @@ export interface Names {
   names: readonly string[];
 }
 
+/** What came of it. */
+export interface ParsedFbx {
+  /** Its scene; empty after an error. */
+  packed?: Uint8Array | undefined;
+  /** That error's. Default: bad-input. */
+  code?: "io" | "bad-input" | "unsupported" | "limit" | "invalid-argument" | "no-solution" | undefined;
+  /** Likewise. */
+  message?: string | undefined;
+}
+
+/** A file for ufbx. */
+export interface FbxFile {
+  /** What messages call it. */
+  readonly name: string;
+  /** All of it. */
+  readonly bytes: Uint8Array<ArrayBuffer>;
+  /** In place of its own. In metres. */
+  readonly unit?: number | undefined;
+}
+
 /** What one input gave. */
 export interface GatheredFile {
   /** Its name. */
@@ -109,7 +129,9 @@ export interface ClipSettings {
   from?: number | string | undefined;
   /** The same as 'from'. */
   start?: number | string | undefined;
-  /** Trim: the time at which to end. In seconds. Default: the clip's end. */
+  /**
+   * Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's end.
+   */
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
@@ -139,7 +161,7 @@ export interface ClipSettings {
 export interface CompressJob {
   /** The .tarsus file to write. */
   output: string;
-  /** Files and folders: glTF, BVH, FBX, COLLADA, ozz or .tarsus. */
+  /** Files and folders: glTF, VRM, BVH, FBX, COLLADA, ozz or .tarsus. */
   inputs: readonly string[];
   /**
    * The file that gives the rest pose, skins and meshes; it gives clips only if it is an input too.
@@ -212,7 +234,9 @@ export interface CompressJob {
   from?: number | string | undefined;
   /** The same as 'from'. */
   start?: number | string | undefined;
-  /** Trim: the time at which to end. In seconds. Default: the clip's end. */
+  /**
+   * Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's end.
+   */
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
@@ -234,7 +258,7 @@ export interface CompressJob {
   rename?: Readonly<Record<string, string>> | undefined;
   /** Multiply every length. Default: 1. */
   scale?: number | undefined;
-  /** The axis that is up in the input. Default: y. */
+  /** The axis that is up in the input. Default: y; for BVH, told from its data. */
   up?: "x" | "y" | "z" | undefined;
   /** The axis that is up in the output. Default: y. */
   outUp?: "x" | "y" | "z" | undefined;
@@ -278,7 +302,9 @@ export interface ClipEdit {
   from?: number | string | undefined;
   /** The same as 'from'. */
   start?: number | string | undefined;
-  /** Trim: the time at which to end. In seconds. Default: the clip's end. */
+  /**
+   * Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's end.
+   */
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
@@ -296,9 +322,9 @@ export interface ClipEdit {
 
 /** Clips to edit, and to write as glTF or BVH. */
 export interface ConvertJob {
-  /** The .glb, .gltf or .bvh file; with {clip} in it, one for each clip. */
+  /** The .glb, .gltf, .vrm, .vrma or .bvh file; with {clip} in it, one for each clip. */
   output: string;
-  /** Files and folders: glTF, BVH, FBX, COLLADA, ozz or .tarsus. */
+  /** Files and folders: glTF, VRM, BVH, FBX, COLLADA, ozz or .tarsus. */
   inputs: readonly string[];
   /**
    * The file that gives the rest pose, skins and meshes; it gives clips only if it is an input too.
@@ -331,7 +357,9 @@ export interface ConvertJob {
   from?: number | string | undefined;
   /** The same as 'from'. */
   start?: number | string | undefined;
-  /** Trim: the time at which to end. In seconds. Default: the clip's end. */
+  /**
+   * Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's end.
+   */
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
@@ -355,7 +383,7 @@ export interface ConvertJob {
   rename?: Readonly<Record<string, string>> | undefined;
   /** Multiply every length. Default: 1. */
   scale?: number | undefined;
-  /** The axis that is up in the input. Default: y. */
+  /** The axis that is up in the input. Default: y; for BVH, told from its data. */
   up?: "x" | "y" | "z" | undefined;
   /** The axis that is up in the output. Default: y. */
   outUp?: "x" | "y" | "z" | undefined;
@@ -405,7 +433,7 @@ export interface RetargetJob {
   input: string;
   /** The file with the character. */
   to: string;
-  /** The .tarsus, .glb, .gltf or .bvh file to write. Default: only match the joints. */
+  /** The .tarsus, .glb, .gltf, .vrm or .bvh file to write. Default: only match the joints. */
   output?: string | undefined;
   /** The rig's unit. In metres. Default: its own, or 'unit' if both files are of one format. */
   rigUnit?: number | string | undefined;
@@ -572,7 +600,9 @@ export interface CompressOptions {
   from?: number | string | undefined;
   /** The same as 'from'. */
   start?: number | string | undefined;
-  /** Trim: the time at which to end. In seconds. Default: the clip's end. */
+  /**
+   * Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's end.
+   */
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
@@ -594,7 +624,7 @@ export interface CompressOptions {
   rename?: Readonly<Record<string, string>> | undefined;
   /** Multiply every length. Default: 1. */
   scale?: number | undefined;
-  /** The axis that is up in the input. Default: y. */
+  /** The axis that is up in the input. Default: y; for BVH, told from its data. */
   up?: "x" | "y" | "z" | undefined;
   /** The axis that is up in the output. Default: y. */
   outUp?: "x" | "y" | "z" | undefined;
@@ -608,7 +638,9 @@ export interface EditOptions {
   from?: number | string | undefined;
   /** The same as 'from'. */
   start?: number | string | undefined;
-  /** Trim: the time at which to end. In seconds. Default: the clip's end. */
+  /**
+   * Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's end.
+   */
   to?: number | string | undefined;
   /** The same as 'to'. */
   end?: number | string | undefined;
@@ -632,7 +664,7 @@ export interface EditOptions {
   rename?: Readonly<Record<string, string>> | undefined;
   /** Multiply every length. Default: 1. */
   scale?: number | undefined;
-  /** The axis that is up in the input. Default: y. */
+  /** The axis that is up in the input. Default: y; for BVH, told from its data. */
   up?: "x" | "y" | "z" | undefined;
   /** The axis that is up in the output. Default: y. */
   outUp?: "x" | "y" | "z" | undefined;
@@ -801,11 +833,13 @@ export interface SaveOptions {
 }
 
 export interface Imports {
+  parse_apart(file: Reply<FbxFile>): Sent<ParsedFbx>;
   progress(fraction: number): void;
 }
 
 export interface Exports {
   files_create(files: Sent<FileSet>): Handle<"MemoryFiles">;
+  files_need_fbx(files: Sent<FileSet>): 0 | 1;
   files_read(files: Handle<"MemoryFiles">, names: Sent<Names>): Reply<FileSet>;
   run_compress(files: Handle<"MemoryFiles">, job: Sent<CompressJob>): Reply<CompressReport>;
   run_convert(files: Handle<"MemoryFiles">, job: Sent<ConvertJob>): Reply<ConvertReport>;

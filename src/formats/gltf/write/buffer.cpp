@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "formats/gltf/accessor.hpp"
+
 namespace tarsus::gltf::out {
 namespace {
 
-constexpr int kUnsignedShort = 5123;
-constexpr int kUnsignedInt = 5125;
-constexpr int kFloat = 5126;
 constexpr int kArrayBuffer = 34962;
 constexpr int kElementArrayBuffer = 34963;
 
@@ -31,12 +30,18 @@ void add_bounds(std::span<const float> values, std::span<const float> also, Obje
 
 }  // namespace
 
+Buffer::Buffer(Document& document) : document_(&document) {
+  // Adding these later would move the members that callers are working on.
+  for (const char* array : {"accessors", "bufferViews"}) {
+    if (find(document.json, array) == nullptr) document.json.add(array, Value::array());
+  }
+}
+
 int Buffer::add_view(Bytes bytes, int target) {
   Object view;
-  view.index("buffer", 0).json("byteOffset", bytes_.size()).json("byteLength", bytes.size());
-  bytes_.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  bytes_.resize((bytes_.size() + 3) / 4 * 4);
-  return add(views_, view.index("target", target));
+  view.index("buffer", document_->add_buffer({bytes.begin(), bytes.end()}));
+  return document_->append("bufferViews",
+                           view.json("byteLength", bytes.size()).index("target", target));
 }
 
 int Buffer::add_floats(std::span<const float> values, std::size_t width, Use use) {
@@ -44,23 +49,23 @@ int Buffer::add_floats(std::span<const float> values, std::size_t width, Use use
   const int view = add_view(std::as_bytes(values), of_vertices ? kArrayBuffer : -1);
   Object object = accessor(view, kFloat, values.size() / width, width);
   if (use == Use::kTimes || use == Use::kPositions) add_bounds(values, values.first(width), object);
-  return add(accessors_, object);
+  return document_->append("accessors", object);
 }
 
 int Buffer::add_joints(std::span<const std::uint16_t> joints) {
   const int view = add_view(std::as_bytes(joints), kArrayBuffer);
-  return add(accessors_, accessor(view, kUnsignedShort, joints.size() / 4, 4));
+  return document_->append("accessors", accessor(view, kUnsignedShort, joints.size() / 4, 4));
 }
 
 int Buffer::add_indices(std::span<const std::uint32_t> indices) {
   // The largest value of a type would restart the primitive.
   if (std::ranges::max(indices) >= 0xFFFF) {
     const int view = add_view(std::as_bytes(indices), kElementArrayBuffer);
-    return add(accessors_, accessor(view, kUnsignedInt, indices.size(), 1));
+    return document_->append("accessors", accessor(view, kUnsignedInt, indices.size(), 1));
   }
   const std::vector<std::uint16_t> narrow(indices.begin(), indices.end());
   const int view = add_view(std::as_bytes(std::span(narrow)), kElementArrayBuffer);
-  return add(accessors_, accessor(view, kUnsignedShort, indices.size(), 1));
+  return document_->append("accessors", accessor(view, kUnsignedShort, indices.size(), 1));
 }
 
 int Buffer::add_offsets(std::size_t count, std::span<const std::uint32_t> vertices,
@@ -68,7 +73,7 @@ int Buffer::add_offsets(std::size_t count, std::span<const std::uint32_t> vertic
   if (vertices.size() == count) return add_floats(offsets, 3, Use::kPositions);
   Object object = accessor(-1, kFloat, count, 3);
   add_bounds(offsets, std::vector<float>(3), object);
-  if (vertices.empty()) return add(accessors_, object);
+  if (vertices.empty()) return document_->append("accessors", object);
 
   Object indices;
   indices.index("bufferView", add_view(std::as_bytes(vertices)))
@@ -76,11 +81,14 @@ int Buffer::add_offsets(std::size_t count, std::span<const std::uint32_t> vertic
   Object sparse;
   sparse.json("count", vertices.size()).json("indices", indices.close());
   sparse.json("values", Object().index("bufferView", add_view(std::as_bytes(offsets))).close());
-  return add(accessors_, object.json("sparse", sparse.close()));
+  return document_->append("accessors", object.json("sparse", sparse.close()));
 }
 
-void Buffer::describe(Object& file) const {
-  file.json("accessors", Value::array(accessors_)).json("bufferViews", Value::array(views_));
+int Buffer::add_switches(std::span<const float> values) {
+  std::vector<std::uint8_t> bytes;
+  for (const float value : values) bytes.push_back(value > 0 ? 1 : 0);
+  const int view = add_view(std::as_bytes(std::span(bytes)));
+  return document_->append("accessors", accessor(view, kUnsignedByte, bytes.size(), 1));
 }
 
 }  // namespace tarsus::gltf::out

@@ -3,10 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string>
-#include <vector>
 
-#include "object.hpp"
+#include "formats/gltf/document.hpp"
 #include "tarsus/core/bytes.hpp"
 
 namespace tarsus::gltf::out {
@@ -14,9 +12,11 @@ namespace tarsus::gltf::out {
 /// What numbers are for. That decides their view's target, and whether they need bounds.
 enum class Use : std::uint8_t { kOther, kTimes, kAttribute, kPositions };
 
-/// A file's one buffer, with its views and accessors. Each function returns an index.
+/// Adds data to a document, as views and accessors. Each function returns an index.
 class Buffer {
  public:
+  explicit Buffer(Document& document);
+
   int add_view(Bytes bytes, int target = -1);
 
   /// `width` numbers to an element: 1 to 4, or 16.
@@ -28,14 +28,11 @@ class Buffer {
   int add_offsets(std::size_t count, std::span<const std::uint32_t> vertices,
                   std::span<const float> offsets);
 
-  /// A multiple of 4 in size.
-  [[nodiscard]] const std::string& bytes() const { return bytes_; }
-  void describe(Object& file) const;
+  /// For a switch, such as whether a node is visible.
+  int add_switches(std::span<const float> values);
 
  private:
-  std::string bytes_;
-  std::vector<Value> views_;
-  std::vector<Value> accessors_;
+  Document* document_;
 };
 
 }  // namespace tarsus::gltf::out

@@ -1,7 +1,6 @@
 #include "materials.hpp"
 
 #include "formats/textures.hpp"
-#include "tarsus/core/messages.hpp"
 #include "tarsus/text/json.hpp"
 
 namespace tarsus::gltf::out {
@@ -13,19 +12,19 @@ constexpr std::string_view kWhitePixel{
     "\0\0\0\nIDAT\x78\x9C\x63\xF8\x0F\0\1\1\1\0\xB1\x38\xF6\x14\0\0\0\0IEND\xAE\x42\x60\x82",
     67};
 
-Object write_image(const SourceImage& image, Buffer& buffer, const Files& files,
+}  // namespace
+
+Object write_image(const SourceImage& image, const Value& start, Buffer& buffer, const Files& files,
                    std::vector<std::string>& notes) {
   const Result<std::vector<std::byte>> loaded = detail::load_texture(image, files);
   if (!loaded) {
     notes.push_back("a white pixel stands in for a texture: " + loaded.error().message());
   }
   const Bytes bytes = loaded ? Bytes(*loaded) : std::as_bytes(std::span(kWhitePixel));
-  Object object;
-  object.text("name", image.name).text("mimeType", detail::media_type_of(bytes));
+  Object object(start);
+  object.json("uri", {}).text("name", image.name).text("mimeType", detail::media_type_of(bytes));
   return object.index("bufferView", buffer.add_view(bytes));
 }
-
-}  // namespace
 
 Materials::Materials(const Scene& scene) : appearance_(scene.appearance.get()) {
   if (appearance_ == nullptr) return;
@@ -51,10 +50,6 @@ void Materials::describe(Object& file, Buffer& buffer, const Files& files,
                          std::vector<std::string>& notes) const {
   file.json("materials", Value::array(materials_));
   if (appearance_ == nullptr) return;
-  if (!appearance_->extensions_left_out.empty()) {
-    notes.push_back("the source's use of these extensions is left out: " +
-                    detail::listing(appearance_->extensions_left_out));
-  }
   file.json("extensionsUsed", Value::array(appearance_->extensions_used));
   file.json("extensionsRequired", Value::array(appearance_->extensions_required));
   for (const std::string& json : appearance_->members) {
@@ -63,7 +58,7 @@ void Materials::describe(Object& file, Buffer& buffer, const Files& files,
   }
   std::vector<Value> images;
   for (const SourceImage& image : appearance_->images)
-    add(images, write_image(image, buffer, files, notes));
+    add(images, write_image(image, {}, buffer, files, notes));
   file.json("images", Value::array(images));
 }
 

@@ -10,6 +10,11 @@
 
 namespace tarsus::gltf::out {
 
+/// Embeds an image, and describes it in a copy of `start`. A white pixel stands in for one that
+/// cannot be had, with a note.
+[[nodiscard]] Object write_image(const SourceImage& image, const Value& start, Buffer& buffer,
+                                 const Files& files, std::vector<std::string>& notes);
+
 /// The appearance's materials, and a plain one for each name that only a mesh has.
 class Materials {
  public:

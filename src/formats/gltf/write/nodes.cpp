@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <tuple>
 
 #include "tarsus/scene/geometry.hpp"
@@ -43,7 +44,10 @@ std::vector<float> rest_weights(std::span<const SourceMorphTarget> targets) {
 class NodeWriter {
  public:
   NodeWriter(const Scene& scene, Materials& materials, Buffer& buffer)
-      : scene_(&scene), materials_(&materials), buffer_(&buffer) {
+      : scene_(&scene),
+        materials_(&materials),
+        buffer_(&buffer),
+        skins_(write_skins(scene, buffer)) {
     for (const SourceJoint& joint : scene.joints) add_node(joint.name, joint.parent, joint.rest);
     for (int joint = 0; joint < std::ssize(scene.joints); ++joint) {
       const SourceJoint& source = scene.joints[joint];
@@ -68,15 +72,16 @@ class NodeWriter {
       node = add_node(name, parent, {});
       mesh = add_mesh(moved, name);
     } else {
+      // three.js makes a bone of a node that is in a skin, and finds no morph target on a bone.
       const bool is_its_joint = parent >= 0 && matrix == Mat4d{} &&
-                                scene_->joints[parent].name == name && !nodes_[parent].has_mesh;
+                                scene_->joints[parent].name == name && !nodes_[parent].has_mesh &&
+                                (targets_of(parts).empty() || !skins_.has_joint[parent]);
       if (!is_its_joint) node = add_node(name, parent, decompose(matrix));
       mesh = shared_mesh(parts, name);
     }
     nodes_[node].has_mesh = true;
     nodes_[node].json.index("mesh", mesh).index("skin", first.skin);
-    if (const auto targets = targets_of(parts); !targets.empty())
-      morphed_.push_back({node, targets});
+    if (!targets_of(parts).empty()) morphed_.push_back(morphed_node(node, parts));
   }
 
   void add_socket(const Socket& socket) {
@@ -91,9 +96,8 @@ class NodeWriter {
     nodes_[node].json.index("camera", socket.camera).json("extensions", extensions.close());
   }
 
-  std::vector<MorphedNode> finish(Object& file) && {
-    const Skins skins = write_skins(*scene_, *buffer_);
-    if (skins.need_one_root) {
+  DrivenNodes finish(Object& file) && {
+    if (skins_.need_one_root) {
       const int root = add_node("root", -1, {});
       for (int joint = 0; joint < std::ssize(scene_->joints); ++joint) {
         if (nodes_[joint].parent < 0) nodes_[joint].parent = root;
@@ -111,8 +115,10 @@ class NodeWriter {
               Value::array(std::array{Object().json("nodes", Value::array(children[0])).close()}));
     file.json("nodes", Value::array(nodes))
         .json("meshes", Value::array(meshes_))
-        .json("skins", Value::array(skins.json));
-    return std::move(morphed_);
+        .json("skins", Value::array(skins_.json));
+    DrivenNodes driven{std::vector<int>(scene_->joints.size()), std::move(morphed_)};
+    std::iota(driven.of_joints.begin(), driven.of_joints.end(), 0);
+    return driven;
   }
 
  private:
@@ -123,14 +129,9 @@ class NodeWriter {
   };
 
   int add_node(const std::string& name, int parent, const Transformd& local) {
-    Object json;
-    json.text("name", name);
-    const auto& [t, given, s] = local;
-    const Quatd r = normalized(given);
-    if (t != Vec3d{}) json.json("translation", Value::array(std::array{t.x, t.y, t.z}));
-    if (r != Quatd{}) json.json("rotation", Value::array(std::array{r.x, r.y, r.z, r.w}));
-    if (s != Vec3d{1, 1, 1}) json.json("scale", Value::array(std::array{s.x, s.y, s.z}));
-    nodes_.push_back({std::move(json), parent});
+    Value json = Object().text("name", name).close();
+    set_transform(json, local);
+    nodes_.push_back({Object(json), parent});
     return static_cast<int>(nodes_.size() - 1);
   }
 
@@ -170,6 +171,7 @@ class NodeWriter {
   const Scene* scene_;
   Materials* materials_;
   Buffer* buffer_;
+  Skins skins_;
   std::vector<Node> nodes_;
   std::vector<Value> meshes_;
   std::map<std::tuple<int, bool, std::vector<float>>, int> mesh_of_geometry_;
@@ -178,8 +180,22 @@ class NodeWriter {
 
 }  // namespace
 
-std::vector<MorphedNode> write_nodes(const Scene& scene, Materials& materials, Buffer& buffer,
-                                     Object& file) {
+MorphedNode morphed_node(int node, std::span<const SourceMesh> parts) {
+  MorphedNode morphed{node};
+  for (const SourceMorphTarget& target : targets_of(parts))
+    morphed.targets.push_back({target.name, target.rest_weight});
+  return morphed;
+}
+
+void set_transform(Value& node, const Transformd& local) {
+  const Quatd rotation = normalized(local.rotation);
+  erase(node, "matrix");
+  set(node, "translation", local.translation == Vec3d{} ? Value() : local.translation);
+  set(node, "rotation", rotation == Quatd{} ? Value() : rotation);
+  set(node, "scale", local.scale == Vec3d{1, 1, 1} ? Value() : local.scale);
+}
+
+DrivenNodes write_nodes(const Scene& scene, Materials& materials, Buffer& buffer, Object& file) {
   NodeWriter writer(scene, materials, buffer);
   for (const Parts parts : objects_of(scene.meshes)) writer.add_object(parts);
   for (const Socket& socket : scene.sockets) writer.add_socket(socket);

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/gltf/accessor.hpp"
+#include "formats/gltf/read_steps.hpp"
+
 namespace tarsus::gltf::out {
 namespace {
 
 constexpr std::size_t kSetSize = 4;
-constexpr int kTriangles = 4;
 
 std::vector<float> flattened(std::span<const Vec3> vectors) {
   std::vector<float> values;
@@ -29,6 +31,37 @@ std::vector<float> directions(std::span<const Vec3> vectors, std::span<const flo
   }
   return values;
 }
+
+Object write_attributes(const SourceMesh& mesh, Buffer& buffer) {
+  Object attributes;
+  const auto write = [&](const std::string& name, std::span<const float> values,
+                         std::size_t width) {
+    if (!values.empty()) attributes.index(name, buffer.add_floats(values, width, Use::kAttribute));
+  };
+  attributes.index("POSITION", buffer.add_floats(flattened(mesh.positions), 3, Use::kPositions));
+  write("NORMAL", directions(mesh.normals), 3);
+  write("TANGENT", directions(mesh.tangents, mesh.tangent_signs), 4);
+  std::vector<float> uvs;
+  for (const auto& [u, v] : mesh.uvs) uvs.insert(uvs.end(), {u, v});
+  write("TEXCOORD_0", uvs, 2);
+  for (const auto& [name, width, values] : mesh.appearance.attributes) write(name, values, width);
+  if (mesh.skinning() != Skinning::kLinear) write(std::string(kDualWeights), mesh.dual_weights, 1);
+  write_influences(mesh, buffer, attributes);
+  return attributes;
+}
+
+Object write_target(const SourceMorphTarget& target, std::size_t count, Buffer& buffer) {
+  Object attributes;
+  const auto write = [&](const char* name, std::span<const Vec3> offsets) {
+    attributes.index(name, buffer.add_offsets(count, target.vertices, flattened(offsets)));
+  };
+  write("POSITION", target.positions);
+  if (!target.normals.empty()) write("NORMAL", target.normals);
+  if (!target.tangents.empty()) write("TANGENT", target.tangents);
+  return attributes;
+}
+
+}  // namespace
 
 /// glTF allows a joint once in a vertex, and wants a sum of 1 to the last bit or two.
 void write_influences(const SourceMesh& mesh, Buffer& buffer, Object& attributes) {
@@ -59,36 +92,6 @@ void write_influences(const SourceMesh& mesh, Buffer& buffer, Object& attributes
         buffer.add_floats(std::span(weights).subspan(set * size, size), kSetSize, Use::kAttribute));
   }
 }
-
-Object write_attributes(const SourceMesh& mesh, Buffer& buffer) {
-  Object attributes;
-  const auto write = [&](const std::string& name, std::span<const float> values,
-                         std::size_t width) {
-    if (!values.empty()) attributes.index(name, buffer.add_floats(values, width, Use::kAttribute));
-  };
-  attributes.index("POSITION", buffer.add_floats(flattened(mesh.positions), 3, Use::kPositions));
-  write("NORMAL", directions(mesh.normals), 3);
-  write("TANGENT", directions(mesh.tangents, mesh.tangent_signs), 4);
-  std::vector<float> uvs;
-  for (const auto& [u, v] : mesh.uvs) uvs.insert(uvs.end(), {u, v});
-  write("TEXCOORD_0", uvs, 2);
-  for (const auto& [name, width, values] : mesh.appearance.attributes) write(name, values, width);
-  write_influences(mesh, buffer, attributes);
-  return attributes;
-}
-
-Object write_target(const SourceMorphTarget& target, std::size_t count, Buffer& buffer) {
-  Object attributes;
-  const auto write = [&](const char* name, std::span<const Vec3> offsets) {
-    attributes.index(name, buffer.add_offsets(count, target.vertices, flattened(offsets)));
-  };
-  write("POSITION", target.positions);
-  if (!target.normals.empty()) write("NORMAL", target.normals);
-  if (!target.tangents.empty()) write("TANGENT", target.tangents);
-  return attributes;
-}
-
-}  // namespace
 
 Object write_primitive(const SourceMesh& mesh, std::size_t target_count, Buffer& buffer) {
   Object primitive;

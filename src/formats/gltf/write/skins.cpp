@@ -55,9 +55,13 @@ std::vector<bool> evident_joints(const Scene& scene) {
 
 Skins write_skins(const Scene& scene, Buffer& buffer) {
   const std::vector<int> roots = root_of_each_joint(scene);
-  Skins skins;
-  for (const SourceSkin& skin : scene.skins) {
+  Skins skins{.has_joint = std::vector<bool>(roots.size())};
+  const auto add_skin = [&](const SourceSkin& skin) {
     add(skins.json, write_skin(skin, buffer));
+    for (const int joint : skin.joints) skins.has_joint[joint] = true;
+  };
+  for (const SourceSkin& skin : scene.skins) {
+    add_skin(skin);
     const auto stands_apart = [&](int joint) { return roots[joint] != roots[skin.joints.front()]; };
     if (std::ranges::any_of(skin.joints, stands_apart)) skins.need_one_root = true;
   }
@@ -74,7 +78,7 @@ Skins write_skins(const Scene& scene, Buffer& buffer) {
     skeleton->second.joints.push_back(joint);
     skeleton->second.inverse_binds.push_back(affine_inverse(rest[joint]).value_or(Mat4d{}));
   }
-  for (const auto& [root, skeleton] : skeletons) add(skins.json, write_skin(skeleton, buffer));
+  for (const auto& [root, skeleton] : skeletons) add_skin(skeleton);
   return skins;
 }
 

@@ -5,70 +5,109 @@
 #include "formats/gltf/glb.hpp"
 #include "formats/gltf/write/steps.hpp"
 #include "materials.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/core/text.hpp"
 #include "tarsus/formats/gltf.hpp"
 #include "tarsus/text/json.hpp"
 
 namespace tarsus {
+namespace gltf::out {
 namespace {
 
-/// JSON holds only UTF-8. Escapes keep apart the names that U+FFFD would make alike. Returns
-/// whether there was any such byte.
+/// JSON holds only UTF-8. Returns whether there was any other byte.
 bool escape_stray_bytes(Value& value) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  bool any = false;
+  bool any = !value.text.empty() && detail::escape_stray_bytes(value.text);
   for (Value& child : value.children) any = escape_stray_bytes(child) || any;
-  for (std::size_t at = 0; at < value.text.size();) {
-    const std::size_t length =
-        detail::first_character(std::string_view(value.text).substr(at)).bytes;
-    if (length == 0) {
-      const auto byte = static_cast<unsigned char>(value.text[at]);
-      value.text.replace(at, 1, {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]});
-      any = true;
-    }
-    at += length;
-  }
   return any;
 }
 
-}  // namespace
+void note_dual_quaternions(const Scene& scene, std::vector<std::string>& notes) {
+  std::vector<std::string> names;
+  for (const SourceMesh& mesh : scene.meshes) {
+    if (mesh.skinning() != Skinning::kLinear) names.push_back(mesh.name);
+  }
+  if (names.empty()) return;
+  notes.push_back("glTF has no dual quaternion skinning, so other programs skin these linearly: " +
+                  detail::listing(names));
+}
 
-Result<Written> write_gltf(const Scene& scene, GltfContainer container, const Files& files) {
-  using gltf::out::Object;
+Document new_document(const Scene& scene, const Files& files, std::vector<std::string>& notes) {
   Object asset;
   asset.text("version", "2.0").text("generator", "Tarsus");
   if (scene.appearance) asset.text("copyright", scene.appearance->copyright);
+  Document document{Value::table({{"asset", asset.close()}})};
+  Buffer buffer(document);
   Object file;
-  file.json("asset", asset.close());
+  Materials materials(scene);
+  const DrivenNodes driven = write_nodes(scene, materials, buffer, file);
+  materials.describe(file, buffer, files, notes);
+  for (const Value& member : file.close().children) set(document.json, member.key, member);
+  write_animations(scene, driven, document, notes);
+  note_dual_quaternions(scene, notes);
+  return document;
+}
 
-  Written written;
-  gltf::out::Buffer buffer;
-  gltf::out::Materials materials(scene);
-  const auto morphed = gltf::out::write_nodes(scene, materials, buffer, file);
-  gltf::out::write_animations(scene, morphed, buffer, file, written.notes);
-  materials.describe(file, buffer, files, written.notes);
-  buffer.describe(file);
+Result<void> check_avatar(const Scene& scene, const Document& document, GltfContainer container) {
+  const Value& extensions = document["extensions"];
+  const bool is_avatar = !extensions["VRM"].is_null() || !extensions["VRMC_vrm"].is_null();
+  const bool is_clip = !extensions[kVrmAnimation].is_null();
+  const auto refusal = [](const char* cause) {
+    return failure(ErrorCode::kInvalidArgument, cause);
+  };
+  if (container == GltfContainer::kVrm && !is_avatar)
+    return refusal(
+        "a .vrm file needs a VRM avatar as its rig, with its meshes. End the name in .glb.");
+  if (container == GltfContainer::kVrma && !is_clip)
+    return refusal("a .vrma file needs a VRMA clip as its rig. End the name in .glb.");
+  if ((is_avatar || is_clip) && scene.original.axes != Mat3d{})
+    return refusal(
+        "VRM fixes an avatar's axes. Leave `up`, `out_up` and `flip` out, or compress it.");
+  return {};
+}
 
-  const bool is_binary = container == GltfContainer::kGlb;
-  if (!buffer.bytes().empty()) {
-    Object entry;
-    entry.json("byteLength", buffer.bytes().size());
-    if (!is_binary) {
-      entry.text("uri",
-                 "data:application/octet-stream;base64," + detail::to_base64(buffer.bytes()));
-    }
-    file.json("buffers", Value::array(std::array{entry.close()}));
+Result<std::string> bytes_of(Document& document, GltfContainer container,
+                             std::vector<std::string>& notes) {
+  const Result<std::string> data = join_buffers(document);
+  if (!data) return failure(data.error());
+  for (const char* array : {"accessors", "bufferViews"}) {
+    if (document[array].children.empty()) erase(document.json, array);
   }
-  Value document = file.close();
-  if (escape_stray_bytes(document)) {
-    written.notes.push_back(
-        std::string(gltf::out::kNotUtf8) +
-        ", so their other bytes are written as \\xNN. Save the source as UTF-8.");
+  const std::vector<Value>& buffers = document["buffers"].children;
+  Object buffer(buffers.empty() ? Value() : buffers.front());
+  buffer.json("byteLength", data->size()).json("uri", {});
+  erase(document.json, "buffers");
+  if (escape_stray_bytes(document.json)) {
+    notes.emplace_back(
+        "some names are not UTF-8, so their other bytes are written as \\xNN. Save the source as "
+        "UTF-8.");
   }
-  const std::string json = json_text(document);
-  written.bytes = is_binary ? gltf::join_glb(json, buffer.bytes()) : json + "\n";
-  if (written.bytes.size() < 0x7FFFFFFF) return written;
+  const bool is_text = container == GltfContainer::kJson;
+  if (is_text)
+    buffer.text("uri", "data:application/octet-stream;base64," + detail::to_base64(*data));
+  if (!data->empty()) document.append("buffers", buffer);
+
+  const std::string json = json_text(document.json);
+  std::string bytes = is_text ? json + "\n" : join_glb(json, *data);
+  if (bytes.size() < 0x7FFFFFFF) return bytes;
   return failure(ErrorCode::kLimit, "the file would pass the limit of 2 GiB; write fewer clips");
+}
+
+}  // namespace
+}  // namespace gltf::out
+
+Result<Written> write_gltf(const Scene& scene, GltfContainer container, const Files& files) {
+  Written written;
+  Result<std::optional<gltf::Document>> rewritten;
+  if (scene.original.file) rewritten = gltf::out::rewrite_original(scene, files, written.notes);
+  if (!rewritten) return failure(rewritten.error().at("in its glTF source"));
+  gltf::Document document =
+      *rewritten ? std::move(**rewritten) : gltf::out::new_document(scene, files, written.notes);
+  Result<std::string> bytes = gltf::out::check_avatar(scene, document, container).and_then([&] {
+    return gltf::out::bytes_of(document, container, written.notes);
+  });
+  if (!bytes) return failure(bytes.error());
+  written.bytes = std::move(*bytes);
+  return written;
 }
 
 }  // namespace tarsus

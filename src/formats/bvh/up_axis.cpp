@@ -1,0 +1,106 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "formats/bvh/steps.hpp"
+#include "tarsus/core/names.hpp"
+#include "tarsus/scene/evaluate.hpp"
+
+// BVH does not say which way is up, and no one sign does either: a person may lie down, a floor may
+// be anywhere, and a zero pose may be no pose. So three signs vote: along which axis the figure
+// stands in its frames, along which in its zero pose, and along which it touches 0.
+
+namespace tarsus::bvh {
+namespace {
+
+constexpr int kPosesTried = 15;
+/// The cosine of 40 degrees.
+constexpr double kStandingCosine = 0.77;
+/// Of the figure's size: how far its lowest joint may be from the floor.
+constexpr double kFloorSlack = 0.1;
+
+struct Biped {
+  int hips = -1;
+  int head = -1;
+  std::vector<int> ankles;
+};
+
+/// Requires parents before children, as BVH has them.
+std::optional<Biped> find_biped(const Scene& scene) {
+  Biped biped;
+  std::vector<bool> in_foot(scene.joints.size());
+  for (int joint = 0; joint < std::ssize(scene.joints); ++joint) {
+    const auto& name = scene.joints[joint].name;
+    const int parent = scene.joints[joint].parent;
+    const bool is_below_ankle = parent >= 0 && in_foot[parent];
+    in_foot[joint] = is_below_ankle || detail::is_ankle_name(name);
+    if (in_foot[joint] && !is_below_ankle) biped.ankles.push_back(joint);
+    if (biped.head < 0 && detail::name_has_any(name, {"neck", "head"})) biped.head = joint;
+  }
+  if (biped.ankles.size() != 2 || biped.head < 0) return std::nullopt;
+  int other = biped.ankles[1];
+  for (biped.hips = biped.ankles[0]; biped.hips != other;) {
+    int& deeper = biped.hips > other ? biped.hips : other;
+    deeper = scene.joints[deeper].parent;
+  }
+  return biped.hips < 0 ? std::nullopt : std::optional(biped);
+}
+
+struct Signs {
+  std::array<int, 3> stands{};
+  std::array<int, 3> is_grounded{};
+
+  void add(const Scene& scene, const Biped& biped, std::span<const Mat4d> model) {
+    const auto at = [&](int joint) { return model[joint].column(3); };
+    const Vec3d legs = at(biped.hips) - (at(biped.ankles[0]) + at(biped.ankles[1])) / 2;
+    const Vec3d trunk = at(biped.head) - at(biped.hips);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (normalized(legs)[axis] > kStandingCosine && normalized(trunk)[axis] > kStandingCosine)
+        ++stands[axis];
+      double lowest = HUGE_VAL;
+      // What the hips hang from is on the floor along every axis.
+      for (std::size_t joint = biped.hips; joint < scene.joints.size(); ++joint) {
+        const Vec3d tip = transform_point(model[joint], scene.joints[joint].tip.value_or(Vec3d{}));
+        lowest = std::min({lowest, model[joint].column(3)[axis], tip[axis]});
+      }
+      if (std::abs(lowest) < kFloorSlack * (length(legs) + length(trunk))) ++is_grounded[axis];
+    }
+  }
+};
+
+}  // namespace
+
+Axis tell_up_axis(const Scene& scene) {
+  const std::optional<Biped> biped = find_biped(scene);
+  if (!biped) return Axis::kY;
+  std::vector<Mat4d> model = rest_matrices(scene);
+  Signs at_rest;
+  at_rest.add(scene, *biped, model);
+  Signs moving;
+  std::vector<Transformd> locals(model.size());
+  for (int pose = 0; pose < kPosesTried && !scene.clips.empty(); ++pose) {
+    const SourceClip& clip = scene.clips.front();
+    evaluate(scene, clip, clip.duration * (pose + 0.5) / kPosesTried, locals);
+    to_model_space(scene, locals, model);
+    moving.add(scene, *biped, model);
+  }
+
+  const auto mostly = [](int poses) { return 2 * poses > kPosesTried ? 1 : 0; };
+  const auto posture = [&](std::size_t axis) {
+    return mostly(moving.stands[axis]) + at_rest.stands[axis];
+  };
+  const auto votes = [&](std::size_t axis) {
+    return posture(axis) + 2 * mostly(moving.is_grounded[axis]);
+  };
+  std::size_t up = 1;
+  for (const std::size_t axis : {2, 0}) {
+    const int least = scene.clips.empty() ? 1 : 2;
+    // One who crawls stands along no axis.
+    const bool has_only_floor = votes(up) == 0 && moving.is_grounded[axis] >= kPosesTried - 2;
+    if ((posture(axis) > 0 || has_only_floor) && votes(axis) >= least && votes(axis) > votes(up))
+      up = axis;
+  }
+  return static_cast<Axis>(up);
+}
+
+}  // namespace tarsus::bvh
