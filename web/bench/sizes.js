@@ -25,3 +25,5 @@ for (const entry of asked.length > 0 ? asked : ["runtime", "three", "robots", "c
   const wasm = entry === "three" ? 0 : packed(readFileSync(inDist(`${entry}.wasm`)));
   console.log(`${entry.padEnd(11)} ${wasm} + ${script} = ${wasm + script} bytes`);
 }
+if (asked.length === 0)
+  console.log(`fbx         ${packed(readFileSync(inDist("fbx.wasm")))} bytes`);

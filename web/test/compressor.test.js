@@ -137,9 +137,35 @@ test("what another face takes is refused here, not ignored or misread", async ()
   assert.throws(() => scene.compress(0.001), /compress takes options/);
   assert.throws(() => scene.retarget(archive), /the rig must be a Scene/);
   assert.throws(() => scene.matchJoints(Promise.resolve(scene)), /await it first/);
-  const files = { "takes/a.glb": scene.toGlb(), "takes/b.fbx": new Uint8Array(9) };
+  const files = { "takes/a.glb": scene.toGlb(), "takes/b.dae": new Uint8Array(9) };
   await assert.rejects(
     compress(files, { inputs: ["takes"], output: "all.tarsus" }),
-    /takes.b.fbx: this format needs the tarsus program/,
+    /takes.b.dae: this format needs the tarsus program/,
   );
 });
+
+test(
+  "FBX gives the program's bytes, whatever its name, and a cut one an error",
+  withCorpus,
+  async () => {
+    const folder = mkdtempSync(join(tmpdir(), "tarsus-"));
+    for (const name of [
+      "maya_game_sausage_7500_binary_deform",
+      "maya_anim_layers_over_acc_orders_7500_binary",
+      "maya_dual_quaternion_7500_ascii",
+    ]) {
+      const path = corpus(`../fbx-features/${name}.fbx`);
+      const bytes = readFileSync(path);
+      tarsus("compress", path, "-o", join(folder, "a.tarsus"));
+      const expected = new Uint8Array(readFileSync(join(folder, "a.tarsus")));
+      assert.deepEqual((await Scene.open(bytes)).compress().archive, expected);
+      const job = { inputs: ["takes"], output: "a.tarsus" };
+      assert.deepEqual(
+        (await compress({ "takes/a.fbx": bytes }, job)).written["a.tarsus"],
+        expected,
+      );
+      await assert.rejects(Scene.open(bytes.subarray(0, 9000), { name: "cut.fbx" }), /cut.fbx: /);
+    }
+    rmSync(folder, { recursive: true });
+  },
+);

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { launchBrowser, startStudio, visit } from "./browser.js";
-import { golden, tarsus } from "./files.js";
+import { corpus, golden, tarsus, withCorpus } from "./files.js";
 import { isClay, isGreen, isRed, isSource, picture } from "./pixels.js";
 
 const folder = mkdtempSync(join(tmpdir(), "tarsus-studio-"));
@@ -152,13 +152,29 @@ test("a rig in centimetres opens, with the finest bound that floats hold", async
   await alertOf(page, "single precision");
 });
 
+test(
+  "a page downloads ufbx only when an FBX file is dropped on it",
+  withCorpus,
+  async (context) => {
+    const page = await visit(context, browser, studio.url);
+    await picture(page, "#stage", (shot) => shot.count(isClay) > 300);
+    const download = page
+      .context()
+      .waitForEvent("request", (request) => /fbx.*\.wasm$/.test(request.url()));
+    await drop(page, "trex.fbx", readFileSync(corpus("../fbx/quaternius_trex.fbx")));
+    await download;
+    await page.getByText("Armature|TRex_Run").first().waitFor({ state: "attached" });
+    await picture(page, "#stage", (shot) => shot.count(isClay) > 300);
+  },
+);
+
 test("a bad file shows its message and leaves the page working; names stay text", async (context) => {
   const page = await visit(context, browser, studio.url, { viewport: { width: 390, height: 700 } });
   const text = readFileSync(walkBvh, "utf8");
   await drop(page, "cut.bvh", text.replace("OFFSET", "OFSET"));
   await alertOf(page, "cut.bvh:");
-  await drop(page, "hero.fbx", "");
-  await alertOf(page, 'tarsus studio "hero.fbx"');
+  await drop(page, "hero.dae", "");
+  await alertOf(page, 'tarsus studio "hero.dae"');
   await drop(page, "robot.toml", "[[leg]\n");
   await alertOf(page, "robot.toml:1");
 

@@ -1,5 +1,6 @@
+import { loadParser, parse } from "../fbx/parser.js";
 import { type Bridge, Module, once } from "../module.js";
-import type { Exports, Imports } from "./native.js";
+import type { Exports, FileSet, Imports } from "./native.js";
 
 export type Engine = Module<Exports & Bridge>;
 
@@ -11,7 +12,10 @@ export interface Progress {
 /** The listener of the compression that is running. Its error is held until that is done. */
 const during = { onProgress: undefined as Progress["onProgress"], errors: [] as unknown[] };
 
+let engine: Engine;
+
 const host: Imports = {
+  parse_apart: (file) => engine.send(parse(engine.take(file))),
   progress(fraction) {
     try {
       during.onProgress?.(fraction);
@@ -30,6 +34,21 @@ export function reporting<T>(onProgress: Progress["onProgress"], call: () => T):
   return result;
 }
 
-export const loadEngine = once(() =>
-  Module.load<Exports & Bridge>(new URL("../compressor.wasm", import.meta.url), { ...host }),
+export const loadEngine = once(
+  async () =>
+    (engine = await Module.load<Exports & Bridge>(new URL("../compressor.wasm", import.meta.url), {
+      ...host,
+    })),
 );
+
+/** The engine, able to read these files. */
+export async function engineFor(files: FileSet["files"]): Promise<Engine> {
+  const loaded = await loadEngine();
+  // What is no array of bytes is left for the call itself to refuse.
+  const heads = Object.entries(files ?? {})
+    .filter(([, bytes]) => bytes instanceof Uint8Array)
+    .map(([name, bytes]) => [name, bytes.subarray(0, 4096)] as const);
+  if (loaded.call.files_need_fbx(loaded.send({ files: Object.fromEntries(heads) })))
+    await loadParser();
+  return loaded;
+}

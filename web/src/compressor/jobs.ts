@@ -1,7 +1,7 @@
 // The program's jobs, on files in memory.
 
 import type { Handle, Reply } from "../message.js";
-import { type Engine, loadEngine, type Progress, reporting } from "./engine.js";
+import { type Engine, engineFor, type Progress, reporting } from "./engine.js";
 import type * as native from "./native.js";
 
 /** Whole files under their names, with slashes between folders. */
@@ -19,7 +19,7 @@ async function run<Report extends { output: string } | { outputs: readonly { pat
   onProgress: Progress["onProgress"],
   start: (engine: Engine, held: Handle<"MemoryFiles">) => Reply<Report>,
 ): Promise<Finished<Report>> {
-  const engine = await loadEngine();
+  const engine = await engineFor(files);
   const held = engine.checked(engine.call.files_create(engine.send({ files })));
   try {
     const report = engine.take(reporting(onProgress, () => start(engine, held)));

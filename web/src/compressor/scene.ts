@@ -2,7 +2,7 @@ import { expectA, indexOfName, invalid } from "../error.js";
 import type { Handle } from "../message.js";
 import { Resource } from "../module.js";
 import { bytesOf, isAddress, type Source } from "../source.js";
-import { type Engine, loadEngine, type Progress, reporting } from "./engine.js";
+import { type Engine, engineFor, loadEngine, type Progress, reporting } from "./engine.js";
 import type { Files } from "./jobs.js";
 import type * as native from "./native.js";
 
@@ -24,10 +24,11 @@ export class Scene extends Resource<"OpenScene"> {
   readonly joints: readonly (native.SourceJoint & { readonly reach: number })[];
   readonly clips: readonly native.SceneClip[];
 
-  /** Reads BVH, GLB, glTF or an archive. */
+  /** Reads BVH, GLB, glTF, VRM, FBX or an archive. */
   static async open(source: Source, options: OpenOptions = {}): Promise<Scene> {
     const { name = isAddress(source) ? String(source) : "clip", files = {}, ...read } = options;
-    const [engine, bytes] = await Promise.all([loadEngine(), bytesOf(source)]);
+    const [bytes] = await Promise.all([bytesOf(source), loadEngine()]);
+    const engine = await engineFor({ [name]: bytes });
     const { call } = engine;
     return new Scene(
       engine,

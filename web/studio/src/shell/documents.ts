@@ -9,7 +9,7 @@ export interface Document {
   notes?: string[];
 }
 
-const NATIVE_ONLY = /\.(fbx|dae|ozz|urdf|xacro)$/i;
+const NATIVE_ONLY = /\.(dae|ozz|urdf|xacro)$/i;
 
 export function throughTheProgram(name: string): string {
   return `Open it with the program instead:\ntarsus studio "${name}"`;
@@ -44,7 +44,8 @@ async function withBuffers(gltf: File, files: File[]): Promise<Blob> {
 }
 
 export async function documentOf(files: File[]): Promise<Document> {
-  const file = files.find(({ name }) => !/\.(bin|png|jpe?g|webp|ktx2)$/i.test(name)) ?? files[0];
+  const file =
+    files.find(({ name }) => !/\.(bin|png|jpe?g|tga|bmp|webp|ktx2)$/i.test(name)) ?? files[0];
   const { name } = file;
   if (NATIVE_ONLY.test(name)) {
     throw new Error(`${name}: a browser cannot read this format. ${throughTheProgram(name)}`);

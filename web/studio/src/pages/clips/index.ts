@@ -214,7 +214,7 @@ class ClipsPage implements Page {
 
 async function sample(): Promise<Document> {
   const bytes = new Uint8Array(await (await fetch(MANNEQUIN)).arrayBuffer());
-  const notes = ["A sample. Drop a glTF, BVH or .tarsus file anywhere to see your own."];
+  const notes = ["A sample. Drop a glTF, FBX, BVH or .tarsus file anywhere to see your own."];
   return { name: SAMPLE_NAME, kind: "clips", bytes, notes };
 }
 
