@@ -1,8 +1,15 @@
 import csv
+import json
 import os
+import shutil
 import signal
+import subprocess
+import sys
+import time
+from base64 import b64decode
 
 import numpy as np
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose
@@ -107,9 +114,10 @@ def test_a_cluster_that_loses_a_worker_writes_the_serial_bytes(takes, serial, tm
 
 
 def test_the_drafts_of_killed_writers_are_removed(takes, serial, tmp_path):
-    for name in ("giant.tarsus.part0", "giant.tarsus.part1", "results.csv.part0"):
-        (tmp_path / name).write_text("cut short")
+    for name in ("a.tarsus", "b.tarsus.part0", "c.csv.part1"):
+        (tmp_path / f".tarsus-draft-{name}").write_text("cut short")
     batch.compress(takes, tmp_path, workers=1)
+    assert [path.name for path in tmp_path.rglob(".*")] == [".tarsus-journal.jsonl"]
     assert contents(tmp_path) == contents(serial[1])
 
 
@@ -121,6 +129,118 @@ def test_a_file_that_kills_its_process_loses_only_itself():
     results = dict(spread(double_or_die, range(30), 2, None))
     assert isinstance(results.pop(5), Exception)
     assert results == {number: 2 * number for number in range(30) if number != 5}
+
+
+def dawdle_or_die(number):
+    time.sleep(0.05 if number == 5 else 0.3)
+    return double_or_die(number)
+
+
+def test_on_dask_a_file_that_kills_its_worker_spares_the_other_threads():
+    options = {"n_workers": 1, "threads_per_worker": 4, "dashboard_address": None}
+    options["scheduler_kwargs"] = {"allowed_failures": 0}
+    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
+        results = dict(spread(dawdle_or_die, range(8), None, client))
+    assert isinstance(results.pop(5), Exception)
+    assert results == {number: 2 * number for number in range(8) if number != 5}
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_workers_end_with_their_run(ending):
+    script = """
+import time
+from tarsus.batch._spread import spread
+for _ in spread(time.sleep, [0, 0, 900, 900], 2, None):
+    print(flush=True)
+"""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as run:
+        run.stdout.readline()
+        assert len(psutil.Process(run.pid).children(recursive=True)) >= 2
+        run.send_signal(ending)
+        # The pipe ends only when each process that holds it has.
+        run.communicate(timeout=120)
+
+
+def with_its_buffer_apart(scene, path):
+    scene.save(path)
+    document = json.loads(path.read_text())
+    (buffer,) = document["buffers"]
+    path.with_suffix(".bin").write_bytes(b64decode(buffer["uri"].split(",")[1]))
+    buffer["uri"] = path.with_suffix(".bin").name
+    path.write_text(json.dumps(document))
+    return path
+
+
+def test_a_run_resumes_by_every_file_read_and_by_tarsus_itself(mannequin, tmp_path, monkeypatch):
+    (tmp_path / "takes").mkdir()
+    walk = mannequin.edit(clips=["walk"])
+    source = with_its_buffer_apart(walk, tmp_path / "takes/walk.gltf")
+    rig = with_its_buffer_apart(walk, tmp_path / "rig.gltf")
+
+    def resumed():
+        results = batch.retarget(source.parent, tmp_path / "out", rig=rig, meshes=True, workers=1)
+        assert not results.failed
+        return results.resumed
+
+    assert [resumed(), resumed()] == [0, 1]
+    for path in (source, rig):
+        os.utime(path.with_suffix(".bin"), (1, 1))
+        assert [resumed(), resumed()] == [0, 1]
+    monkeypatch.setattr("tarsus.batch._run.version_of_tarsus", lambda: ("another",))
+    assert [resumed(), resumed()] == [0, 1]
+
+
+def test_no_two_sources_share_an_output(takes, tmp_path):
+    names = [
+        "a/walk.bvh",
+        "A/walk.bvh",
+        "run.bvh",
+        "run.BVH",
+        "run.bvh.bvh",
+        "a.glb/b.bvh",
+        "a.bvh",
+    ]
+    for name in names:
+        (tmp_path / "takes" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(takes / "actor0/0.bvh", tmp_path / "takes" / name)
+    results = batch.convert(tmp_path / "takes", tmp_path / "out", workers=1)
+    assert not results.failed
+    assert len({row.output.lower() for row in results.rows}) == len(results.rows)
+
+
+def test_only_its_own_outputs_are_replaced_and_they_keep_their_permissions(takes, tmp_path):
+    (tmp_path / "0.glb").write_text("mine")
+    assert "did not write this" in batch.convert(takes / "actor0", tmp_path).failed[0].error
+    edited = (tmp_path / "3.glb").read_bytes().swapcase()
+    (tmp_path / "3.glb").write_bytes(edited)
+    (tmp_path / "6.glb").chmod(0o600)
+    before = (tmp_path / "6.glb").read_bytes()
+    results = batch.convert(takes / "actor0", tmp_path, scale=2, workers=1)
+    assert [row.output for row in results.failed] == ["0.glb", "3.glb"]
+    assert [(tmp_path / name).read_bytes() for name in ("0.glb", "3.glb")] == [b"mine", edited]
+    assert (tmp_path / "6.glb").read_bytes() != before
+    assert (tmp_path / "6.glb").stat().st_mode & 0o777 == 0o600
+
+    (tmp_path / "results.csv").write_text("subject,height")
+    with pytest.raises(tarsus.TarsusError, match="did not write this"):
+        batch.convert(takes / "actor0", tmp_path)
+
+
+def test_outputs_in_a_journal_of_the_first_release_are_its_own(takes, tmp_path):
+    (tmp_path / "0.glb").write_text("older")
+    row = ["0.bvh", "0.glb", "", 1, 1.0, 5, [], []]
+    (tmp_path / ".tarsus-journal.jsonl").write_text("\n" + json.dumps(["0123456789abcdef", row]))
+    assert not batch.convert(takes / "actor0", tmp_path, workers=1).failed
+
+
+def test_a_file_whose_unit_plainly_differs_gets_its_own_with_a_note(corpus, tmp_path):
+    results = batch.arrays(corpus / "bvh", tmp_path, rate=2, workers=2)
+    for row in results.rows:
+        offsets = np.load(tmp_path / row.output)["offsets"]
+        # The longest bone is a thigh or a shin.
+        assert 0.3 < np.linalg.norm(offsets[1:], axis=1).max() < 0.6, row
+    assert "0.056444" in " ".join(next(r for r in results.rows if "cmu_01_01" in r.source).notes)
 
 
 def test_training_arrays_agree_with_each_other(takes, tmp_path):

@@ -1,9 +1,9 @@
 """Whole trees of files, on local processes or on a Dask cluster.
 
-Each function reads every BVH, glTF, GLB, FBX and COLLADA file in and below `source`, and writes one
-output at the same place below `output`. A bad file gets a row with its error and stops nothing.
-Run it again and it does only what is missing, has failed or has changed. The outputs are the same
-bytes however the work was shared out.
+Each function reads every BVH, glTF, GLB, VRM, VRMA, FBX and COLLADA file in and below `source`, and
+writes one output at the same place below `output`. A bad file gets a row with its error and stops
+nothing. Run it again and it does only what is missing, has failed or has changed. It replaces only
+its own outputs, which are the same bytes however the work was shared out.
 """
 
 from typing import Any, Literal, Unpack
@@ -11,7 +11,6 @@ from typing import Any, Literal, Unpack
 from .. import _core
 from .._arguments import Path, positive
 from .._declared import CompressOptions, EditOptions, RetargetOptions, SaveOptions
-from .._motion import Scene
 from .._record import plain
 from ._jobs import Arrays, Retarget, Write
 from ._journal import Results, Row
@@ -72,7 +71,7 @@ def retarget(
     ending = "." + _one_of("to", to, "glb", "gltf", "bvh", "tarsus")
     moving = _take(options, RetargetOptions)
     writing = _take(options, CompressOptions if to == "tarsus" else SaveOptions)
-    job = Retarget.onto(Scene.open(rig), moving, Write(ending, {}, {"meshes": meshes, **writing}))
+    job = Retarget.onto(rig, moving, Write(ending, {}, {"meshes": meshes, **writing}))
     return run(job, source, output, **options)
 
 

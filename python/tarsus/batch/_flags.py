@@ -60,10 +60,14 @@ def _jumps(clip: Clip, size: float) -> bool:
     )
 
 
+def is_usual(size: float, usual_size: float) -> bool:
+    return usual_size / _SIZE_RATIO <= size <= usual_size * _SIZE_RATIO
+
+
 def flags_of(scene: Scene, usual_size: float) -> tuple[str, ...]:
     size = size_of(scene)
     flags = {
-        "size": not usual_size / _SIZE_RATIO <= size <= usual_size * _SIZE_RATIO,
+        "size": not is_usual(size, usual_size),
         "t-pose": any(frames_of_t_pose(clip, size) for clip in scene.clips),
         "jump": size > 0 and any(_jumps(clip, size) for clip in scene.clips),
     }

@@ -1,14 +1,16 @@
 """What is made of one scene. A job's repr stands for its settings when a run is resumed."""
 
-import hashlib
 import io
+import pathlib
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 
 from .. import _core
+from .._arguments import Path
 from .._motion import Scene
+from ._inputs import Inputs, watching
 from ._training import training_arrays
 
 
@@ -46,12 +48,12 @@ class Retarget:
     then: Write
     options: dict[str, Any]
     rig: Scene = field(repr=False)
-    rig_digest: str
+    rig_files: Inputs
 
     @staticmethod
-    def onto(rig: Scene, options: dict[str, Any], then: Write) -> "Retarget":
-        facts = repr(rig.joints).encode() + rig.parents.tobytes() + rig._rest.tobytes()
-        return Retarget(then, options, rig, hashlib.sha256(facts).hexdigest())
+    def onto(rig: Path, options: dict[str, Any], then: Write) -> "Retarget":
+        path = pathlib.Path(rig).absolute()
+        return Retarget(then, options, *watching(lambda: Scene.open(path), path.parent))
 
     @property
     def ending(self) -> str:

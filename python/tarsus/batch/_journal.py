@@ -1,14 +1,22 @@
 """What became of each file: a journal to resume from, and a table for people."""
 
 import csv
+import hashlib
 import io
 import json
+import os
 import pathlib
-from collections.abc import Iterable
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from .. import _core
+from .._errors import TarsusError
+from ._inputs import Inputs, are_unchanged, digest_of, status_of
+
+_DRAFT = ".tarsus-draft-"
 
 
 class Row(NamedTuple):
@@ -25,7 +33,7 @@ class Row(NamedTuple):
     #: "size": its rig is 1.5 times larger or smaller than the set's. "t-pose": its first frame is
     #: a pose of its own. "jump": a joint moves faster than a body can.
     flags: tuple[str, ...] = ()
-    #: What the output could not hold, such as the default error bound.
+    #: How it was read, and what the output could not hold, such as the default error bound.
     notes: tuple[str, ...] = ()
 
 
@@ -34,7 +42,7 @@ class Results:
     """A row for each file, in order of their paths. `results.csv` in the output has the same."""
 
     rows: tuple[Row, ...]
-    #: Metres for each unit of the set's BVH files.
+    #: Metres for each unit of the set's BVH files, but for those whose notes give their own.
     unit: float | None
     #: How many were not done again.
     resumed: int
@@ -54,35 +62,103 @@ class Results:
         return f"<Results: {len(self.rows)} files, {counts}>"
 
 
+class Made(NamedTuple):
+    """What a worker made of a file. Its output is still a draft."""
+
+    row: Row
+    inputs: Inputs
+    digest: str = ""
+
+
+class _Entry(NamedTuple):
+    stamp: str
+    row: Row
+    inputs: Inputs = {}  # noqa: RUF012 - never changed
+    #: Of the output. Where its status is still this, its digest need not be taken again.
+    digest: str = ""
+    status: Sequence[int] = ()
+
+    def describes(self, path: pathlib.Path) -> bool:
+        status = status_of(path)
+        if self.row.error or not path.is_file() or status[0] != self.row.bytes:
+            return False
+        # The first journals knew an output only by its size.
+        return status == self.status or not self.digest or digest_of(path) == self.digest
+
+
+def draft_of(output: pathlib.Path) -> pathlib.Path:
+    """A hidden name beside it."""
+    name = hashlib.sha256(os.fsencode(output.name)).hexdigest()[:16]
+    return output.with_name(f"{_DRAFT}{name}{output.suffix}")
+
+
+def remove_drafts(outputs: Iterable[pathlib.Path]) -> None:
+    """Also what a writer that was killed has left of one."""
+    for folder, ending in {(output.parent, output.suffix) for output in outputs}:
+        for draft in folder.glob(f"{_DRAFT}*{ending}*"):
+            draft.unlink(missing_ok=True)
+
+
+def _put_in_place(output: pathlib.Path) -> None:
+    if output.exists():
+        shutil.copymode(output, draft_of(output))
+    draft_of(output).replace(output)
+
+
+def _not_ours(path: pathlib.Path) -> str:
+    return (
+        f"{path}: tarsus.batch did not write this, or it has changed since, so it is not replaced. "
+        "Move it away, or write to another folder."
+    )
+
+
 class Journal:
-    """A line is added as each file is done, so a run may be killed at any moment."""
+    """Which outputs are the batch's own, and what they were made from.
+
+    A line is added before each draft takes its output's place, so a run may be killed at any moment.
+    """
 
     def __init__(self, folder: pathlib.Path) -> None:
         self._folder = folder
-        self._done: dict[str, tuple[str, Row]] = {}
+        self._entries: dict[str, list[_Entry]] = defaultdict(list)
         self._file = (folder / ".tarsus-journal.jsonl").open(
             "a+", encoding="utf-8", errors="replace"
         )
         self._file.seek(0)
         for line in self._file:
             try:
-                stamp, (*plain, flags, notes) = json.loads(line)
+                stamp, (*plain, flags, notes), *rest = json.loads(line)
                 row = Row(*plain)._replace(flags=tuple(flags), notes=tuple(notes))
+                self._entries[row.output].append(_Entry(stamp, row, *rest))
             except (ValueError, TypeError):
                 continue  # Cut short by a kill; that file is done again.
-            self._done[row.source] = stamp, row
 
-    def find(self, source: str, output: str, stamp: str) -> Row | None:
-        """Its row, if it was written under this stamp and is still there."""
-        known, row = self._done.get(source, ("", None))
-        if row is None or known != stamp or row.error or row.output != output:
-            return None
+    def _entry_of(self, output: str) -> _Entry | None:
         path = self._folder / output
-        return row if path.is_file() and path.stat().st_size == row.bytes else None
+        return next((e for e in reversed(self._entries[output]) if e.describes(path)), None)
 
-    def add(self, stamp: str, row: Row) -> None:
-        self._file.write("\n" + json.dumps([stamp, row]))
-        self._file.flush()
+    def find(self, source: str, output: str, stamp: str, root: pathlib.Path) -> Row | None:
+        """Its row, if what is there was made under this stamp, from files that have not changed."""
+        entry = self._entry_of(output)
+        if entry is None or (entry.stamp, entry.row.source) != (stamp, source):
+            return None
+        return entry.row if are_unchanged(entry.inputs, root) else None
+
+    def accept(self, stamp: str, made: Made) -> Row:
+        """Moves the draft to its place, unless something of the user's is there."""
+        row, path = made.row, self._folder / made.row.output
+        if row.error:
+            return row
+        entry = _Entry(stamp, row, made.inputs, made.digest, status_of(draft_of(path)))
+        try:
+            if os.path.lexists(path) and not (self._entry_of(row.output) or entry.describes(path)):
+                return Row(row.source, row.output, _not_ours(path))
+            self._file.write("\n" + json.dumps(entry))
+            self._file.flush()
+            _put_in_place(path)
+        except OSError as error:
+            return Row(row.source, row.output, str(error))
+        return row
 
     def close(self) -> None:
         self._file.close()
@@ -94,9 +170,17 @@ def _cell(value: object) -> object:
     return "'" + text if isinstance(text, str) and text.startswith(tuple("=+-@\t\r")) else text
 
 
+def check_table(path: pathlib.Path) -> None:
+    if os.path.lexists(path):
+        with path.open("rb") as table:
+            if table.readline(256).rstrip() != ",".join(Row._fields).encode():
+                raise TarsusError(_not_ours(path), "io")
+
+
 def write_table(path: pathlib.Path, rows: Iterable[Row]) -> None:
     text = io.StringIO()
     table = csv.writer(text)
     table.writerow(Row._fields)
     table.writerows(map(_cell, row) for row in rows)
-    _core.write_file(str(path), text.getvalue().encode(errors="replace"))
+    _core.write_file(str(draft_of(path)), text.getvalue().encode(errors="replace"))
+    _put_in_place(path)

@@ -2,34 +2,38 @@
 
 import hashlib
 import itertools
+import math
 import os
 import pathlib
+import posixpath
 import statistics
 import sys
 import time
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
 from .._arguments import Length, Path, maybe_metres
-from .._core import __version__
 from .._errors import TarsusError
 from .._motion import Scene
-from ._flags import flags_of, frames_of_t_pose, size_of
+from ._flags import flags_of, frames_of_t_pose, is_usual, size_of
+from ._inputs import digest_of, version_of_tarsus, watching
 from ._jobs import Job
-from ._journal import Journal, Results, Row, write_table
+from ._journal import Journal, Made, Results, Row, check_table, draft_of, remove_drafts, write_table
 from ._spread import spread
 
-_ENDINGS = (".bvh", ".gltf", ".glb", ".fbx", ".dae")
+_ENDINGS = (".bvh", ".gltf", ".glb", ".vrm", ".vrma", ".fbx", ".dae")
 _FILES_SURVEYED = 33
 
 
 class Options(TypedDict, total=False):
     """What every function of this package takes."""
 
-    #: Of all BVH files. By default the one that is guessed most often for a sample of them.
+    #: Of all BVH files. By default the one that is guessed most often for a sample of them;
+    #: a file that only its own guess gives the size of the others then keeps that.
     unit: Length | None
     #: Whether a clip that is flagged "t-pose" loses those frames.
     drop_t_pose: bool
@@ -46,7 +50,7 @@ class _File(NamedTuple):
     output: str
 
 
-def _find_files(root: pathlib.Path, skipped: pathlib.Path, ending: str) -> Iterator[_File]:
+def _find_sources(root: pathlib.Path, skipped: pathlib.Path) -> Iterator[str]:
     def fail(error: OSError) -> None:
         raise TarsusError(f"{error.filename}: {error.strerror}", "io")
 
@@ -54,13 +58,27 @@ def _find_files(root: pathlib.Path, skipped: pathlib.Path, ending: str) -> Itera
         inner[:] = [
             name for name in inner if name[0] != "." and pathlib.Path(folder, name) != skipped
         ]
-        paths = [pathlib.Path(folder, name).relative_to(root) for name in names if name[0] != "."]
-        paths = [path for path in paths if path.suffix.lower() in _ENDINGS]
-        stems = Counter(path.stem.lower() for path in paths)
-        for path in paths:
-            # walk.bvh and walk.fbx must not both become walk.glb.
-            name = path.stem if stems[path.stem.lower()] == 1 else path.name
-            yield _File(path.as_posix(), path.with_name(name + ending).as_posix())
+        for name in names:
+            if name[0] != "." and name.lower().endswith(_ENDINGS):
+                yield pathlib.Path(folder, name).relative_to(root).as_posix()
+
+
+def _name_outputs(sources: list[str], ending: str) -> Iterator[_File]:
+    """No two are alike, even to a disk that ignores case."""
+
+    def key(name: str) -> str:
+        return unicodedata.normalize("NFC", name).casefold()
+
+    stems = Counter(key(posixpath.splitext(source)[0]) for source in sources)
+    taken = {key(str(up)) for source in sources for up in pathlib.PurePosixPath(source).parents}
+    for source in sources:
+        stem = posixpath.splitext(source)[0]
+        # walk.bvh and walk.fbx must not both become walk.glb.
+        base = stem if stems[key(stem)] == 1 else source
+        names = (f"{base}_{i}{ending}" if i > 1 else base + ending for i in itertools.count(1))
+        output = next(name for name in names if key(name) not in taken)
+        taken.add(key(output))
+        yield _File(source, output)
 
 
 def _is_bvh(path: str) -> bool:
@@ -93,52 +111,48 @@ class _Worker:
     output: pathlib.Path
     unit: float | None
     usual_size: float
+    is_unit_guessed: bool
     drop_t_pose: bool
 
-    def __call__(self, file: _File) -> Row:
+    def __call__(self, file: _File) -> Made:
+        path = self.output / file.output
+        draft = draft_of(path)
         try:
-            return self._write(file)
+            row, inputs = watching(lambda: self._write(file, draft), self.source)
+            inputs = {name: status for name, status in inputs.items() if draft.name not in name}
+            return Made(row, inputs, digest_of(draft))
         except (TarsusError, OSError, MemoryError, TypeError) as error:
-            return Row(*file, error=str(error) or type(error).__name__)
+            message = str(error).replace(str(draft), str(path))
+            return Made(Row(*file, error=message or type(error).__name__), {})
 
-    def _write(self, file: _File) -> Row:
-        scene = Scene.open(
-            self.source / file.source, unit=self.unit if _is_bvh(file.source) else None
-        )
+    def _open(self, path: pathlib.Path) -> Scene:
+        if not _is_bvh(path.name):
+            return Scene.open(path)
+        scene = Scene.open(path, unit=self.unit)
+        if not self.is_unit_guessed or is_usual(size_of(scene), self.usual_size):
+            return scene
+        # Its unit plainly differs if its own guess gives it the size of the others.
+        alone = Scene.open(path)
+        return alone if is_usual(size_of(alone), self.usual_size) else scene
+
+    def _write(self, file: _File, draft: pathlib.Path) -> Row:
+        scene = self._open(self.source / file.source)
+        notes = [note.removeprefix(f"{self.source / file.source}: ") for note in scene.notes]
         flags = flags_of(scene, self.usual_size)
         if self.drop_t_pose and len(scene.clips) == 1 and "t-pose" in flags:
             clip = scene.clip()
             scene = scene.edit(start=clip.frame_times[frames_of_t_pose(clip, size_of(scene))])
-        path = self.output / file.output
-        path.parent.mkdir(parents=True, exist_ok=True)
-        notes = tuple(note.removeprefix(f"{path}: ") for note in self.job.write(scene, str(path)))
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        notes += [note.removeprefix(f"{draft}: ") for note in self.job.write(scene, str(draft))]
         seconds = round(sum(clip.duration for clip in scene.clips), 6)
-        return Row(*file, "", len(scene.clips), seconds, path.stat().st_size, flags, notes)
+        return Row(*file, "", len(scene.clips), seconds, draft.stat().st_size, flags, tuple(notes))
 
-    def stamp(self, file: _File) -> str:
-        """Changes if the file does, or anything that its output depends on."""
-        try:
-            status = (self.source / file.source).stat()
-        except OSError:
-            return ""
-        facts = (
-            __version__,
-            self.job,
-            self.unit,
-            self.drop_t_pose,
-            status.st_size,
-            status.st_mtime_ns,
-        )
-        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
-
-
-def _remove_drafts(output: pathlib.Path) -> None:
-    """Each writer that was killed has left its draft beside the output, under the next number."""
-    for number in itertools.count():
-        try:
-            os.remove(f"{output}.part{number}")
-        except OSError:
-            return
+    def stamp(self) -> str:
+        """Changes with the settings, and with Tarsus."""
+        # Coarsely, so that one more file in the set does not void all the others.
+        size = round(3 * math.log2(self.usual_size)) if self.usual_size > 0 else None
+        settings = self.job, self.unit, size, self.is_unit_guessed, self.drop_t_pose
+        return hashlib.sha256(repr((version_of_tarsus(), settings)).encode()).hexdigest()[:16]
 
 
 class _TerminalLine:
@@ -172,33 +186,30 @@ def run(
         raise ValueError(
             f"{folder} holds the sources, which it might replace. Write to another folder."
         )
-    files = sorted(_find_files(root, folder, job.ending))
+    files = list(_name_outputs(sorted(_find_sources(root, folder)), job.ending))
     if not files:
         raise TarsusError(f"{root}: no file in or below it ends in {', '.join(_ENDINGS)}", "io")
+    table = folder / "results.csv"
+    check_table(table)
     folder.mkdir(parents=True, exist_ok=True)
-    worker = _Worker(
-        job, root, folder, *_survey(root, files, maybe_metres("unit", unit)), drop_t_pose
-    )
+    usual = _survey(root, files, maybe_metres("unit", unit))
+    worker = _Worker(job, root, folder, *usual, unit is None, drop_t_pose)
+    stamp = worker.stamp()
     tell = _TerminalLine() if progress is True else progress or (lambda done, total: None)
 
-    with closing(Journal(folder)) as journal:
-        stamps = {file: worker.stamp(file) for file in files}
-        rows = {file: row for file in files if (row := journal.find(*file, stamps[file]))}
+    with ExitStack() as stack:
+        stack.callback(remove_drafts, [table, *(folder / file.output for file in files)])
+        journal = stack.enter_context(closing(Journal(folder)))
+        rows = {file: row for file in files if (row := journal.find(*file, stamp, root))}
         resumed = len(rows)
         tell(resumed, len(files))
-        with closing(
-            spread(worker, [f for f in files if f not in rows], workers, client)
-        ) as results:
-            for file, result in results:
-                rows[file] = (
-                    result
-                    if isinstance(result, Row)
-                    else Row(*file, f"its worker died: {result!r}")
-                )
-                _remove_drafts(folder / file.output)
-                journal.add(stamps[file], rows[file])
-                tell(len(rows), len(files))
-    ordered = tuple(rows[file] for file in files)
-    write_table(folder / "results.csv", ordered)
-    _remove_drafts(folder / "results.csv")
+        results = spread(worker, [file for file in files if file not in rows], workers, client)
+        for file, result in stack.enter_context(closing(results)):
+            if isinstance(result, Made):
+                rows[file] = journal.accept(stamp, result)
+            else:
+                rows[file] = Row(*file, f"its worker died: {result!r}")
+            tell(len(rows), len(files))
+        ordered = tuple(rows[file] for file in files)
+        write_table(table, ordered)
     return Results(ordered, worker.unit, resumed)

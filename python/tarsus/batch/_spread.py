@@ -1,10 +1,14 @@
 """Calls a function on each of many items, here or elsewhere, a bounded number at a time."""
 
 import itertools
+import multiprocessing
 import os
+import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from multiprocessing import connection
 from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
@@ -20,7 +24,7 @@ def _drain(
     window: int,
     lost: list[_Item],
 ) -> Iterator[tuple[_Item, _Result | BaseException]]:
-    """Stops early if a local worker dies, leaving all that was under way in `lost`."""
+    """Stops early if a worker dies, leaving all that it took with it in `lost`."""
     running: dict[Future[_Result], _Item] = {}
     try:
         while True:
@@ -33,28 +37,58 @@ def _drain(
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 item, error = running.pop(future), future.exception()
-                if isinstance(error, BrokenProcessPool):
+                # By name, since Dask need not be installed.
+                if isinstance(error, BrokenProcessPool) or type(error).__name__ == "KilledWorker":
                     lost.append(item)
                 else:
                     yield item, error or future.result()
     finally:
-        for future in running:
-            future.cancel()
+        # Local workers are ended instead, and their pool then trips over a cancelled future.
+        if not isinstance(executor, ProcessPoolExecutor):
+            for future in running:
+                future.cancel()
 
 
-def _locally(
-    work: Callable[[_Item], _Result], items: Iterator[_Item], workers: int
+def _end_with_the_run(stop: connection.Connection) -> None:
+    """Runs in each worker as it starts. A parent that is killed has no time to say anything."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def wait_and_exit() -> None:
+        connection.wait([stop, parent.sentinel])
+        os._exit(1)
+
+    threading.Thread(target=wait_and_exit, daemon=True).start()
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Executor]:
+    stop, tell = multiprocessing.Pipe(duplex=False)
+    with stop, tell, ProcessPoolExecutor(count, None, _end_with_the_run, (stop,)) as pool:
+        try:
+            yield pool
+        except BaseException:
+            tell.send(None)
+            raise
+
+
+def _sparing_neighbours(
+    work: Callable[[_Item], _Result],
+    items: Iterator[_Item],
+    workers: int,
+    start: Callable[[int], AbstractContextManager[Executor]],
 ) -> Iterator[tuple[_Item, _Result | BaseException]]:
     while True:
         lost: list[_Item] = []
-        with ProcessPoolExecutor(workers) as pool:
-            yield from _drain(pool, work, items, _QUEUED_FOR_EACH_WORKER * workers, lost)
+        with start(workers) as executor:
+            yield from _drain(executor, work, items, _QUEUED_FOR_EACH_WORKER * workers, lost)
         if not lost:
             return
-        # A death takes the whole pool with it. Alone, each shows whether it was the cause.
+        # A death takes a whole pool with it, or all of a worker's threads. Alone, each item shows
+        # whether it was the cause.
         for item in lost:
-            with ProcessPoolExecutor(1) as pool:
-                future = pool.submit(work, item)
+            with start(1) as executor:
+                future = executor.submit(work, item)
                 yield item, future.exception() or future.result()
 
 
@@ -63,9 +97,12 @@ def spread(
 ) -> Generator[tuple[_Item, _Result | BaseException], None, None]:
     """Each item with its result, or with what stopped its worker, as they finish."""
     if client is not None:
-        window = _QUEUED_FOR_EACH_WORKER * max(sum(client.nthreads().values()), 16)
-        yield from _drain(client.get_executor(pure=False), work, iter(items), window, [])
+        threads = max(sum(client.nthreads().values()), 16)
+        cluster = nullcontext(client.get_executor(pure=False))
+        yield from _sparing_neighbours(work, iter(items), threads, lambda count: cluster)
     elif workers == 1:
         yield from ((item, work(item)) for item in items)
     else:
-        yield from _locally(work, iter(items), workers or os.cpu_count() or 1)
+        yield from _sparing_neighbours(
+            work, iter(items), workers or os.cpu_count() or 1, _processes
+        )
