@@ -115,7 +115,7 @@ def _not_ours(path: pathlib.Path) -> str:
 class Journal:
     """Which outputs are the batch's own, and what they were made from.
 
-    A line is added before each draft takes its output's place, so a run may be killed at any moment.
+    A line is added before a draft takes its output's place, so a run may be killed at any moment.
     """
 
     def __init__(self, folder: pathlib.Path) -> None:
