@@ -48,6 +48,10 @@ NB_MODULE(_core, module) {
     const tarsus::Bytes content = python::view_of(bytes);
     python::checked(python::without_gil([&] { return tarsus::write_file(path, content); }));
   });
+  module.def("why_not_read", [](const std::string& path) {
+    const std::optional<tarsus::Error> error = tarsus::foreign_format(path);
+    return error ? error->message() : "";
+  });
   module.def("check_options", python::check_options);
   module.def("run_compress", python::run_job<tarsus::CompressJob>);
   module.def("run_convert", python::run_job<tarsus::ConvertJob>);

@@ -155,10 +155,20 @@ TEST(Bind, AClipInAnotherUnitMovesTheMeshAtItsOwnSize) {
 
 TEST(Bind, JointsWithOtherAxesWouldTwistTheMeshAndAreRefused) {
   Scene source = stepping(column(1, 0.3), 0.3);
-  source.joints[1].rest.rotation = turn_about_z(90);
   for (std::size_t joint = 2; joint <= 5; ++joint)
-    source.joints[joint].rest.translation = {0.3, 0, 0};
+    source.joints[joint].rest.translation = rotate(turn_about_z(20), Vec3d{0, 0.3, 0});
   EXPECT_THAT(message_of(bind_clips(column(1, 0.3), source)), HasSubstr("other axes"));
+}
+
+TEST(Bind, ATrackFindsItsMorphTargetAcrossDeformersAndNamespaces) {
+  Scene rig = column(1, 0.3);
+  rig.meshes[0].targets = {{"brow.shape3.angry"}, {"eye.a.shut"}, {"eye.b.shut"}};
+  Scene source = stepping(column(1, 0.3), 0.3);
+  source.clips[0].tracks = {{"ns:brow.shape4.angry", curve({0}, {1})},
+                            {"eye.c.shut", curve({0}, {1})}};
+  const std::vector<SourceTrack> tracks = bind_clips(rig, source).value().clips[0].tracks;
+  EXPECT_EQ(tracks[0].name, "brow.shape3.angry");
+  EXPECT_EQ(tracks[1].name, "eye.c.shut");
 }
 
 TEST(Bind, RepeatedNamesAreToldApartByWhatTheyHangFrom) {

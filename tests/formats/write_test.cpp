@@ -158,7 +158,7 @@ TEST(WriteGltf, AClipThatOutlastsItsKeysOrHasNoneKeepsItsLength) {
   EXPECT_EQ(back.clips.at(0).duration, 3);
   EXPECT_EQ(back.clips.at(1).duration, 5);
   EXPECT_THAT(write_gltf(scene, GltfContainer::kGlb)->notes,
-              ElementsAre(HasSubstr("no morph target: 'heat'")));
+              ElementsAre(HasSubstr("these tracks: 'heat'")));
 }
 
 TEST(WriteGltf, OnlyImagesFromTheFilesOwnFolderAreCopiedInUnlessMoreIsAllowed) {

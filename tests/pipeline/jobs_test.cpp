@@ -111,6 +111,33 @@ TEST_F(Jobs, AClipOfAnotherRigIsRefusedWithTheCommandThatWouldWork) {
               HasSubstr(R"(retarget 'Jo'\''s $run.bvh')"));
 }
 
+TEST_F(Jobs, AVrmaKeepsTheExpressionsOfAnotherFilesClip) {
+  GltfBuilder data;
+  data.floats("SCALAR", {0, 1});
+  data.floats("VEC3", {0, 0, 0, 0.5, 0, 0});
+  const std::string clip =
+      data.glb(R"("nodes":[{"name":"hips"},{}],"extensions":{"VRMC_vrm_animation":{
+    "humanoid":{"humanBones":{"hips":{"node":0}}},"expressions":{"preset":{"happy":{"node":1}}}}},
+    "animations":[{"samplers":[{"input":0,"output":1}],"channels":[{"sampler":0,"target":{"node":1,"path":"translation"}}]}])");
+  put("a.vrma", clip);
+  put("b.vrma", clip);
+  ASSERT_EQ(message_of(run(ConvertJob{{"a.vrma", "b.vrma"}, "both.vrma"}, context)), "(no error)");
+  const Scene scene = open_asset("both.vrma", {}, context).and_then(source_of).value().scene;
+  for (std::size_t i = 0; i < 2; ++i) EXPECT_EQ(evaluate(scene.clips.at(i).tracks.at(0), 1), 0.5);
+}
+
+TEST_F(Jobs, InstancesThatPassTheLimitAreStillConverted) {
+  GltfBuilder data;
+  data.floats("VEC3", std::vector<float>(9000));
+  put("a.glb",
+      data.glb(
+          R"("nodes":[{"name":"wood","mesh":0,"extensions":{"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":0}}}}],
+    "meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}])"));
+  EXPECT_THAT(run(ConvertJob{{"a.glb"}, "b.gltf"}, context).value().notes,
+              Contains(HasSubstr("keeps 'wood'")));
+  EXPECT_THAT(text_of("b.gltf"), HasSubstr("EXT_mesh_gpu_instancing"));
+}
+
 TEST_F(Jobs, AFormatThatIsKnownByNameGetsAWayOn) {
   for (const std::string ending : {"c3d", "asf", "amc", "vmd", "usdz", "blend", "npz"}) {
     put("a." + ending, "anything");

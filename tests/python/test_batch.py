@@ -222,9 +222,20 @@ def test_only_its_own_outputs_are_replaced_and_they_keep_their_permissions(takes
     assert (tmp_path / "6.glb").read_bytes() != before
     assert (tmp_path / "6.glb").stat().st_mode & 0o777 == 0o600
 
-    (tmp_path / "results.csv").write_text("subject,height")
-    with pytest.raises(tarsus.TarsusError, match="did not write this"):
-        batch.convert(takes / "actor0", tmp_path)
+    (tmp_path / "other").mkdir()
+    for folder in (tmp_path, tmp_path / "other"):
+        with (folder / "results.csv").open("a") as table:
+            table.write("a remark of mine")
+        with pytest.raises(tarsus.TarsusError, match="did not write this"):
+            batch.convert(takes / "actor0", folder)
+
+
+def test_a_format_that_is_not_read_gets_a_row_with_a_way_on(takes, tmp_path):
+    shutil.copytree(takes / "actor0", tmp_path / "takes")
+    (tmp_path / "takes/0.c3d").write_text("markers")
+    (failed,) = batch.convert(tmp_path / "takes", tmp_path / "out", workers=1).failed
+    assert failed.source == "0.c3d" and "export BVH or FBX" in failed.error
+    assert (tmp_path / "out/0.glb").exists()
 
 
 def test_outputs_in_a_journal_of_the_first_release_are_its_own(takes, tmp_path):

@@ -16,6 +16,7 @@ from .. import _core
 from .._errors import TarsusError
 from ._inputs import Inputs, are_unchanged, digest_of, status_of
 
+TABLE = "results.csv"
 _DRAFT = ".tarsus-draft-"
 
 
@@ -99,12 +100,6 @@ def remove_drafts(outputs: Iterable[pathlib.Path]) -> None:
             draft.unlink(missing_ok=True)
 
 
-def _put_in_place(output: pathlib.Path) -> None:
-    if output.exists():
-        shutil.copymode(output, draft_of(output))
-    draft_of(output).replace(output)
-
-
 def _not_ours(path: pathlib.Path) -> str:
     return (
         f"{path}: tarsus.batch did not write this, or it has changed since, so it is not replaced. "
@@ -153,12 +148,39 @@ class Journal:
         try:
             if os.path.lexists(path) and not (self._entry_of(row.output) or entry.describes(path)):
                 return Row(row.source, row.output, _not_ours(path))
-            self._file.write("\n" + json.dumps(entry))
-            self._file.flush()
-            _put_in_place(path)
+            self._put_in_place(entry)
         except OSError as error:
             return Row(row.source, row.output, str(error))
         return row
+
+    def check_table(self) -> None:
+        """Fails if the table is the user's. Where none is on record, its header tells."""
+        path = self._folder / TABLE
+        if not os.path.lexists(path) or self._entry_of(TABLE):
+            return
+        if self._entries[TABLE] or not path.read_bytes().startswith(",".join(Row._fields).encode()):
+            raise TarsusError(_not_ours(path), "io")
+
+    def write_table(self, rows: Iterable[Row]) -> None:
+        self.check_table()
+        text = io.StringIO()
+        table = csv.writer(text)
+        table.writerow(Row._fields)
+        table.writerows(map(_cell, row) for row in rows)
+        draft = draft_of(self._folder / TABLE)
+        _core.write_file(str(draft), text.getvalue().encode(errors="replace"))
+        status = status_of(draft)
+        self._put_in_place(
+            _Entry("", Row("", TABLE, bytes=status[0]), {}, digest_of(draft), status)
+        )
+
+    def _put_in_place(self, entry: _Entry) -> None:
+        self._file.write("\n" + json.dumps(entry))
+        self._file.flush()
+        path = self._folder / entry.row.output
+        if path.exists():
+            shutil.copymode(path, draft_of(path))
+        draft_of(path).replace(path)
 
     def close(self) -> None:
         self._file.close()
@@ -168,19 +190,3 @@ def _cell(value: object) -> object:
     """A spreadsheet takes text that starts with a sign for a formula."""
     text = "; ".join(value) if isinstance(value, tuple) else value
     return "'" + text if isinstance(text, str) and text.startswith(tuple("=+-@\t\r")) else text
-
-
-def check_table(path: pathlib.Path) -> None:
-    if os.path.lexists(path):
-        with path.open("rb") as table:
-            if table.readline(256).rstrip() != ",".join(Row._fields).encode():
-                raise TarsusError(_not_ours(path), "io")
-
-
-def write_table(path: pathlib.Path, rows: Iterable[Row]) -> None:
-    text = io.StringIO()
-    table = csv.writer(text)
-    table.writerow(Row._fields)
-    table.writerows(map(_cell, row) for row in rows)
-    _core.write_file(str(draft_of(path)), text.getvalue().encode(errors="replace"))
-    _put_in_place(path)

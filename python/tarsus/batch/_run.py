@@ -17,12 +17,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
 from .._arguments import Length, Path, maybe_metres
+from .._core import why_not_read
 from .._errors import TarsusError
 from .._motion import Scene
 from ._flags import flags_of, frames_of_t_pose, is_usual, size_of
 from ._inputs import digest_of, version_of_tarsus, watching
 from ._jobs import Job
-from ._journal import Journal, Made, Results, Row, check_table, draft_of, remove_drafts, write_table
+from ._journal import TABLE, Journal, Made, Results, Row, draft_of, remove_drafts
 from ._spread import spread
 
 _ENDINGS = (".bvh", ".gltf", ".glb", ".vrm", ".vrma", ".fbx", ".dae")
@@ -50,7 +51,7 @@ class _File(NamedTuple):
     output: str
 
 
-def _find_sources(root: pathlib.Path, skipped: pathlib.Path) -> Iterator[str]:
+def _find_files(root: pathlib.Path, skipped: pathlib.Path) -> Iterator[str]:
     def fail(error: OSError) -> None:
         raise TarsusError(f"{error.filename}: {error.strerror}", "io")
 
@@ -59,7 +60,7 @@ def _find_sources(root: pathlib.Path, skipped: pathlib.Path) -> Iterator[str]:
             name for name in inner if name[0] != "." and pathlib.Path(folder, name) != skipped
         ]
         for name in names:
-            if name[0] != "." and name.lower().endswith(_ENDINGS):
+            if name[0] != ".":
                 yield pathlib.Path(folder, name).relative_to(root).as_posix()
 
 
@@ -186,11 +187,13 @@ def run(
         raise ValueError(
             f"{folder} holds the sources, which it might replace. Write to another folder."
         )
-    files = list(_name_outputs(sorted(_find_sources(root, folder)), job.ending))
-    if not files:
+    names = sorted(_find_files(root, folder))
+    files = list(_name_outputs([n for n in names if n.lower().endswith(_ENDINGS)], job.ending))
+    unread = [
+        Row(n, "", why) for n in names if (why := why_not_read(n.encode(errors="replace").decode()))
+    ]
+    if not files and not unread:
         raise TarsusError(f"{root}: no file in or below it ends in {', '.join(_ENDINGS)}", "io")
-    table = folder / "results.csv"
-    check_table(table)
     folder.mkdir(parents=True, exist_ok=True)
     usual = _survey(root, files, maybe_metres("unit", unit))
     worker = _Worker(job, root, folder, *usual, unit is None, drop_t_pose)
@@ -198,8 +201,9 @@ def run(
     tell = _TerminalLine() if progress is True else progress or (lambda done, total: None)
 
     with ExitStack() as stack:
-        stack.callback(remove_drafts, [table, *(folder / file.output for file in files)])
+        stack.callback(remove_drafts, [folder / TABLE, *(folder / file.output for file in files)])
         journal = stack.enter_context(closing(Journal(folder)))
+        journal.check_table()
         rows = {file: row for file in files if (row := journal.find(*file, stamp, root))}
         resumed = len(rows)
         tell(resumed, len(files))
@@ -210,6 +214,6 @@ def run(
             else:
                 rows[file] = Row(*file, f"its worker died: {result!r}")
             tell(len(rows), len(files))
-        ordered = tuple(rows[file] for file in files)
-        write_table(table, ordered)
+        ordered = tuple(sorted([*rows.values(), *unread]))
+        journal.write_table(ordered)
     return Results(ordered, worker.unit, resumed)

@@ -206,6 +206,8 @@ Result<Binding> bind_clips(const Scene& rig, Scene source, std::optional<double>
   });
   if (!fits) return failure(fits.error());
 
+  binding::pair_tracks(rig, source);
+
   Binding binding{.missing = unpaired_names(rig, pairing->in_source),
                   .extra = unpaired_names(source, pairing->in_rig)};
   Binder binder(rig, source, *pairing, rate);

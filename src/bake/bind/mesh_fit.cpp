@@ -14,8 +14,9 @@ namespace {
 /// Bones that are more than this many times the rig's belong to a figure in another unit.
 constexpr double kMostSizeRatio = 1.5;
 constexpr double kMostScaleSlack = 0.01;
-/// The cosine of 30 degrees.
-constexpr double kSameDirection = 0.866;
+/// The cosine of 12 degrees. Characters from one rigging tool keep four fifths of their bones'
+/// length within that of each other.
+constexpr double kSameDirection = 0.978;
 
 double median_or_one(std::vector<double> ratios) {
   std::erase_if(ratios, [](double ratio) { return !(ratio > 0 && std::isfinite(ratio)); });
@@ -41,8 +42,10 @@ std::vector<bool> find_carriers(const Scene& rig, const Pairing& pairing) {
 struct Comparison {
   std::vector<double> bone_lengths;
   std::vector<double> joint_units;
-  /// The joints whose bones point another way in their own frames.
-  std::vector<std::string> askew;
+  /// The length of all bones, and of those that point another way in their joints' own frames.
+  double length = 0;
+  double askew_length = 0;
+  std::string first_askew;
 };
 
 Comparison compare(const Scene& rig, const Scene& source, const Pairing& pairing) {
@@ -61,9 +64,12 @@ Comparison compare(const Scene& rig, const Scene& source, const Pairing& pairing
     const Vec3d their_bone = theirs[partner].column(3) - their_parent.column(3);
     if (length(our_bone) == 0 || length(their_bone) == 0) continue;
     all.bone_lengths.push_back(length(our_bone) / length(their_bone));
+    all.length += length(our_bone);
     if (dot(normalized(transposed(ours[parent].linear()) * our_bone),
-            normalized(transposed(their_parent.linear()) * their_bone)) < kSameDirection)
-      all.askew.push_back(rig.joints[parent].name);
+            normalized(transposed(their_parent.linear()) * their_bone)) < kSameDirection) {
+      all.askew_length += length(our_bone);
+      if (all.first_askew.empty()) all.first_askew = rig.joints[parent].name;
+    }
   }
   return all;
 }
@@ -94,10 +100,9 @@ Result<void> fit_to_mesh(const Scene& rig, const Pairing& pairing, Scene& source
   const Comparison measured = compare(rig, source, pairing);
   // One or two bones may have been moved, or be saved in a pose.
   const bool has_enough = measured.bone_lengths.size() >= 3;
-  if (has_enough && 3 * measured.askew.size() > measured.bone_lengths.size() &&
-      !rig.meshes.empty()) {
+  if (has_enough && 3 * measured.askew_length > measured.length && !rig.meshes.empty()) {
     return failure(ErrorCode::kBadInput, "its joints have other axes than the rig's, as '" +
-                                             measured.askew.front() +
+                                             measured.first_askew +
                                              "' has, so its clips would twist the mesh");
   }
   const double size = has_enough ? median_or_one(measured.bone_lengths) : 1;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -93,7 +94,31 @@ std::string place_of(const Scene& scene, std::span<const int> partners, int join
   return ancestor < 0 ? "no shared joint" : "'" + scene.joints[ancestor].name + "'";
 }
 
+/// Of "space:node.deformer.channel", the node and the channel.
+std::pair<std::string_view, std::string_view> ends_of(std::string_view name) {
+  return {detail::without_namespace(name.substr(0, name.find('.'))),
+          name.substr(name.rfind('.') + 1)};
+}
+
 }  // namespace
+
+void pair_tracks(const Scene& rig, Scene& source) {
+  std::map<std::pair<std::string_view, std::string_view>, std::set<std::string_view>> targets;
+  for (const SourceMesh& mesh : rig.meshes) {
+    for (const SourceMorphTarget& target : mesh.targets)
+      targets[ends_of(target.name)].insert(target.name);
+  }
+  for (SourceClip& clip : source.clips) {
+    std::set<std::string> taken;
+    for (const SourceTrack& track : clip.tracks) taken.insert(track.name);
+    for (SourceTrack& track : clip.tracks) {
+      const auto found = targets.find(ends_of(track.name));
+      if (found == targets.end() || found->second.size() != 1) continue;
+      if (const auto [name, is_free] = taken.emplace(*found->second.begin()); is_free)
+        track.name = *name;
+    }
+  }
+}
 
 Result<Pairing> pair_joints(const Scene& rig, const Scene& source) {
   Pairing pairing{.in_rig = std::vector(source.joints.size(), kUnpaired),

@@ -33,4 +33,8 @@ struct Pairing {
 [[nodiscard]] Result<void> fit_to_mesh(const Scene& rig, const Pairing& pairing, Scene& source,
                                        std::vector<std::string>& notes);
 
+/// Gives a track the name of the rig's morph target that differs only in its namespace or its
+/// deformer, which tools number anew in each file.
+void pair_tracks(const Scene& rig, Scene& source);
+
 }  // namespace tarsus::binding

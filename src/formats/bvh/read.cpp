@@ -63,7 +63,7 @@ Result<Source> read_bvh(Bytes bytes, const std::string& path, const ReadOptions&
     detail::change_axes(scene, detail::y_up_from(scene.told_up));
     source.notes.push_back(path + ": its data show that " +
                            (scene.told_up == Axis::kZ ? "z" : "x") +
-                           " is up, so it is turned to y up; `up` says otherwise");
+                           " is up, so it is turned to y up unless `up` is given");
   }
   if (options.unit) {
     source.unit = *options.unit;

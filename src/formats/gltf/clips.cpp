@@ -116,10 +116,10 @@ class ClipReader {
         return failure(added.error().at(where + place(".channels", i)));
     }
     if (left_out_ > 0) {
-      notes.push_back(
-          where + ": left out " + std::to_string(left_out_) + " of " +
-          std::to_string(channels.size()) +
-          " channels, which move no node of the default scene; a glTF output keeps them");
+      notes.push_back(where + ": left out " + std::to_string(left_out_) + " of " +
+                      std::to_string(channels.size()) +
+                      " channels, which move no node of the default scene; only a glTF output on "
+                      "this file's own rig keeps them");
     }
     if (repeats_) notes.push_back(where + ": some keys have the same time, and are read as a step");
     if (starts_early_)

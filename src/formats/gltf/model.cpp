@@ -117,13 +117,18 @@ Result<std::vector<Transformd>> read_instances(const Document& document, const V
   return instances;
 }
 
+/// The attributes of a node's instances; or none.
+const Value& instancing_of(const Value& node) {
+  static const Value none;
+  return node["skin"].is_null() ? node["extensions"][kInstancing]["attributes"] : none;
+}
+
 Result<void> add_meshes(const Document& document, const Rig& rig, int index, Scene& scene,
                         std::vector<std::string>& notes) {
   Result<std::vector<SourceMesh>> parts = read_parts(document, rig, index, notes);
   if (!parts) return failure(parts.error());
-  const Value& node = at(document["nodes"], index);
-  const Value& attributes = node["extensions"][kInstancing]["attributes"];
-  if (attributes.children.empty() || !node["skin"].is_null()) {
+  const Value& attributes = instancing_of(at(document["nodes"], index));
+  if (attributes.children.empty()) {
     std::ranges::move(*parts, std::back_inserter(scene.meshes));
     return {};
   }
@@ -173,11 +178,22 @@ Result<Scene> read_model(const Document& document, const Rig& rig,
     if (!skin) return failure(skin.error().at(place("skins", index)));
     scene.skins.push_back(std::move(*skin));
   }
+  const bool has_room = instances_fit(document, rig);
+  std::vector<std::string> left_out;
   for (int index = 0; index < std::ssize(rig.nodes); ++index) {
     if (rig.nodes[index].is_in_scene) add_socket(document, rig, index, scene);
     if (!rig.nodes[index].is_shown || at(document["nodes"], index)["mesh"].is_null()) continue;
-    if (const auto added = add_meshes(document, rig, index, scene, notes); !added)
+    if (!has_room && !instancing_of(at(document["nodes"], index)).children.empty()) {
+      left_out.push_back(node_name(document, index));
+    } else if (const auto added = add_meshes(document, rig, index, scene, notes); !added) {
       return failure(added.error());
+    }
+  }
+  if (!left_out.empty()) {
+    notes.push_back(
+        "a mesh for each instance would pass the limit on size, so only converting this file to "
+        "glTF keeps " +
+        detail::listing(left_out));
   }
   return scene;
 }

@@ -21,6 +21,9 @@ inline constexpr std::string_view kDualWeights = "_DUAL_QUATERNION";
 /// Looks only at what the file declares.
 [[nodiscard]] Result<void> check_sizes(const Document& document, const Rig& rig);
 
+/// Whether there is also room for a mesh for each instance.
+[[nodiscard]] bool instances_fit(const Document& document, const Rig& rig);
+
 /// The scene without its clips and its appearance. It has yet to be validated.
 [[nodiscard]] Result<Scene> read_model(const Document& document, const Rig& rig,
                                        std::vector<std::string>& notes);

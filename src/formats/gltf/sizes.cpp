@@ -52,13 +52,14 @@ double cost_of_primitive(const Document& document, const Value& primitive) {
   return (2 * vertices + kCostOfArray) * arrays + declared(document, primitive["indices"]);
 }
 
-double cost_of_meshes(const Document& document) {
+double cost_of_meshes(const Document& document, bool with_instances) {
   std::vector<double> copies(document["meshes"].children.size());
   double cost = 0;
   for (const Value& node : document["nodes"].children) {
     const double instances = count_in(document, node["extensions"][kInstancing]["attributes"]);
     cost += kCostOfCurves * instances;
-    if (!node["mesh"].is_null()) copies[count_of(node["mesh"])] += std::max(instances, 1.0);
+    if (!node["mesh"].is_null())
+      copies[count_of(node["mesh"])] += with_instances ? std::max(instances, 1.0) : 1;
   }
   for (int mesh = 0; mesh < std::ssize(copies); ++mesh) {
     // One that no node has is still written.
@@ -72,9 +73,14 @@ double cost_of_meshes(const Document& document) {
 
 }  // namespace
 
+bool instances_fit(const Document& document, const Rig& rig) {
+  return cost_of_clips(document, rig) + cost_of_meshes(document, /*with_instances=*/true) <=
+         static_cast<double>(document.allowance);
+}
+
 Result<void> check_sizes(const Document& document, const Rig& rig) {
   const double clips = cost_of_clips(document, rig);
-  const double meshes = cost_of_meshes(document);
+  const double meshes = cost_of_meshes(document, /*with_instances=*/false);
   if (clips + meshes <= static_cast<double>(document.allowance)) return {};
   return failure(
       ErrorCode::kLimit,

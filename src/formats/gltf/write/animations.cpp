@@ -124,9 +124,15 @@ class AnimationWriter {
       }
       if (is_driven) channels.push_back({node, "weights", interleaved(curves)});
     }
-    // The channels of a VRMA's expressions pass through.
-    if (!was_.is_null()) {
-      for (const Node& node : driven_->rig->nodes) unused.erase(node.expression);
+    for (int node = 0; driven_->rig != nullptr && node < std::ssize(driven_->rig->nodes); ++node) {
+      const std::string& expression = driven_->rig->nodes[node].expression;
+      const auto track = unused.find(expression);
+      if (expression.empty() || track == unused.end()) continue;
+      // A VRMA has an expression's weight in a node's x. Those of its own clips pass through.
+      if (was_.is_null())
+        channels.push_back({node, "translation",
+                            interleaved(std::array{*track->second, constant({0}), constant({0})})});
+      unused.erase(track);
     }
     for (const auto& [name, curve] : unused) idle.emplace(name);
   }
@@ -249,8 +255,9 @@ void write_animations(const Scene& scene, const DrivenNodes& driven, Document& d
     if (!animation.is_null()) document.append("animations", Object(animation));
   }
   if (idle_tracks.empty()) return;
-  notes.push_back("glTF has no place for tracks that drive no morph target: " +
-                  detail::listing(std::vector(idle_tracks.begin(), idle_tracks.end())));
+  notes.push_back(
+      "the rig has no morph target of their name, so glTF has no place for these tracks: " +
+      detail::listing(std::vector(idle_tracks.begin(), idle_tracks.end())));
 }
 
 }  // namespace tarsus::gltf::out
