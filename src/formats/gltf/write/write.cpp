@@ -100,11 +100,14 @@ Result<Written> write_gltf(const Scene& scene, GltfContainer container, const Fi
   Result<std::optional<gltf::Document>> rewritten;
   if (scene.original.file) rewritten = gltf::out::rewrite_original(scene, files, written.notes);
   if (!rewritten) return failure(rewritten.error().at("in its glTF source"));
+  const bool is_rewritten = rewritten->has_value();
   gltf::Document document =
       *rewritten ? std::move(**rewritten) : gltf::out::new_document(scene, files, written.notes);
   Result<std::string> bytes = gltf::out::check_avatar(scene, document, container).and_then([&] {
     return gltf::out::bytes_of(document, container, written.notes);
   });
+  if (!bytes && is_rewritten && bytes.error().code() == ErrorCode::kBadInput)
+    return failure(bytes.error().at("in its glTF source"));
   if (!bytes) return failure(bytes.error());
   written.bytes = std::move(*bytes);
   return written;
