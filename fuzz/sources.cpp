@@ -34,8 +34,9 @@ bool use(const Result<Source>& source) {
       require(std::abs(length(local.rotation) - 1) < 1e-9, "rotations have unit length");
   }
   const Result<Written> written = write_gltf(scene, GltfContainer::kGlb);
-  require(written || written.error().message().starts_with("in its glTF source"),
-          "any scene can be written as glTF, unless a part of its source that was not read is damaged");
+  require(
+      written || written.error().message().starts_with("in its glTF source"),
+      "any scene can be written as glTF, unless a part of its source that was not read is damaged");
   const SourceClip* clip = scene.clips.empty() ? nullptr : scene.clips.data();
   if (clip == nullptr ||
       (clip->duration < kLongestWritten && clip->frame_interval.value_or(1) > 0.01)) {
