@@ -18,8 +18,9 @@ Result<std::string> find_texture(std::string name, const std::string& stem,
         detail::linked_file(candidate, {surroundings.files, surroundings.folder, anywhere});
     return path && surroundings.files->kind_of(*path) != Files::Kind::kAbsent;
   };
+  const std::string extracted = stem + ".fbm/" + bare;
   for (const std::string& candidate :
-       {name, detail::percent_decoded(name), bare, "textures/" + bare, stem + ".fbm/" + bare}) {
+       {name, detail::percent_decoded(name), bare, "textures/" + bare, extracted}) {
     if (is_there(candidate, surroundings.allows_outside))
       return detail::linked_file(candidate, surroundings);
   }

@@ -43,6 +43,18 @@ bool leaves_its_rest(const Scene& scene, std::size_t joint) {
   });
 }
 
+/// The leaves that only hold skinned meshes, which follow their bones whatever those nodes do.
+std::vector<bool> find_skin_holders(const Scene& scene) {
+  std::vector<bool> only_skins(scene.joints.size());
+  for (const SourceMesh& mesh : scene.meshes) only_skins[mesh.joint] = true;
+  for (const SourceMesh& mesh : scene.meshes)
+    only_skins[mesh.joint] = only_skins[mesh.joint] && mesh.skin >= 0;
+  for (const SourceJoint& node : scene.joints) {
+    if (node.parent >= 0) only_skins[node.parent] = false;
+  }
+  return only_skins;
+}
+
 /// The bones, what moves, and the nodes that are no objects in each tree that has either.
 std::vector<bool> choose_joints(const Tree& tree) {
   const Scene& scene = tree.scene;
@@ -51,14 +63,7 @@ std::vector<bool> choose_joints(const Tree& tree) {
   for (const SourceSkin& skin : scene.skins) {
     for (const int joint : skin.joints) is_joint[joint] = true;
   }
-  // A skinned mesh follows its bones, whatever its own node does.
-  std::vector<bool> only_skins(count);
-  for (const SourceMesh& mesh : scene.meshes) only_skins[mesh.joint] = true;
-  for (const SourceMesh& mesh : scene.meshes)
-    only_skins[mesh.joint] = only_skins[mesh.joint] && mesh.skin >= 0;
-  for (const SourceJoint& node : scene.joints) {
-    if (node.parent >= 0) only_skins[node.parent] = false;
-  }
+  const std::vector<bool> only_skins = find_skin_holders(scene);
   std::vector<std::size_t> roots(count);
   std::vector<bool> is_rig(count);
   for (std::size_t i = 0; i < count; ++i) {

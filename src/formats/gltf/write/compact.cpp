@@ -81,8 +81,12 @@ void close_gaps(Value& json, std::string_view array, ForEachUse for_each_use,
   for (std::size_t gap = 0, last = size; gap < size; ++gap) {
     if (is_kept[gap]) continue;
     while (last < elements.size() && !is_kept[last]) ++last;
-    if (last < elements.size()) moved_to[last] = gap;
-    elements[gap] = last < elements.size() ? std::move(elements[last++]) : filler;
+    if (last < elements.size()) {
+      moved_to[last] = gap;
+      elements[gap] = std::move(elements[last++]);
+    } else {
+      elements[gap] = filler;
+    }
   }
   elements.resize(size);
   for_each_use(json, [&](Value& index) {
