@@ -68,7 +68,7 @@ def refusals() -> None:
         "</source></mesh></geometry></library_geometries></COLLADA>"
     )
     Path("a.fbx").write_text(
-        "; FBX\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\n"
+        "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\n"
         'Model: 1, "Model::m", "Mesh" {\n}\n'
         'Geometry: 2, "Geometry::g", "Mesh" {\nVertices: *2000000001 {\na: 0\n}\n'
         "PolygonVertexIndex: *2000000001 {\na: 0\n}\n}\n}\n"
