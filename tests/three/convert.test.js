@@ -26,6 +26,8 @@ const sources = ["bvh", "gltf", "fbx"].flatMap((kind) =>
 const scratch = mkdtempSync(join(tmpdir(), "tarsus-"));
 after(() => rmSync(scratch, { recursive: true }));
 
+const byName = (a, b) => a.name.localeCompare(b.name);
+
 /** The most that a joint of `positions(frame)` is from the source's, in mm for each metre of rig. */
 function drift({ poses }, positionsAt) {
   const at = (matrix) => new Vector3().fromArray(matrix, 12);
@@ -54,7 +56,8 @@ function inSourceOrder(names, ownNames, items) {
   );
 }
 
-function driftInThree(original, model, clip) {
+/** `stored` gives the time at which the file has a frame's key. */
+function driftInThree(original, model, clip, stored = (time) => time) {
   const objects = inSourceOrder(
     original.joints,
     model.joints.map(({ name }) => name),
@@ -63,7 +66,7 @@ function driftInThree(original, model, clip) {
   let figure;
   playing(model, clip, (goTo) => {
     figure = drift(original, (time) => {
-      goTo(afterSteps(clip, time));
+      goTo(afterSteps(clip, stored(time)));
       return objects.map((object) => object.getWorldPosition(new Vector3()));
     });
   });
@@ -93,7 +96,8 @@ for (const source of sources) {
     await validated(path);
     const [before, later] = [source, path].map((file) => tarsus("inspect", file));
     assert.deepEqual(later.joints, before.joints);
-    assert.deepEqual(later.meshes, before.meshes);
+    // Meshes are listed in the order of their nodes, and a new glTF has its joints first.
+    assert.deepEqual(...[later, before].map(({ meshes }) => meshes.toSorted(byName)));
     assert.deepEqual(
       ...[later, before].map(({ clips }) => clips.map((c) => [c.name, c.frames, c.tracks.sort()])),
     );
@@ -108,7 +112,9 @@ for (const source of sources) {
     if (before.clips.length === 0) return;
     const original = tarsus("pose", source, "--all-frames");
     const model = await loadGltf(path);
-    check(context, [driftOnReturn(original, path), driftInThree(original, model, model.clips[0])]);
+    // glTF's key times are floats, which are some microseconds apart after half a minute.
+    const inThree = driftInThree(original, model, model.clips[0], Math.fround);
+    check(context, [driftOnReturn(original, path), inThree]);
   });
 
   test(`${name} as BVH moves the same`, (context) => {
