@@ -54,6 +54,19 @@ TEST(PackedGltf, MeshoptKeysAreDecodedAndFilteredWithoutTheirFallback) {
               HasSubstr("bufferViews[0]: meshopt has no mode"));
 }
 
+TEST(PackedGltf, KhronosMeshoptIsReadOrTheErrorSaysHowToUnpackIt) {
+  const std::string file = replaced(meshopt_file(), "EXT_meshopt", "KHR_meshopt");
+  const Result<Source> source = read_gltf(bytes_of(file), "a.glb");
+  ASSERT_EQ(message_of(source), "(no error)");
+  EXPECT_THAT(matrix_of(source->scene, "hip", 1),
+              NearMatrix(to_matrix(Transformd{.rotation = turn_about_z(90)}), 1e-4));
+  // The filter for colours came with meshoptimizer 0.25.
+  EXPECT_THAT(
+      message_of(
+          read_gltf(bytes_of(replaced(file, R"("QUATERNION")", R"("COLOR"     )")), "a.glb")),
+      HasSubstr(MESHOPTIMIZER_VERSION < 250 ? "Unpack the file with: npx gltfpack" : "(no error)"));
+}
+
 TEST(PackedGltf, DracoGivesBackTheTriangleAndDamageIsAnError) {
   const std::array<Vec3, 3> corners{{{0, 0, 0}, {1, 0, 0}, {0, 2, 0}}};
   const std::array<std::uint8_t, 3> red{255, 0, 0};
