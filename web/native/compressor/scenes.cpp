@@ -184,6 +184,9 @@ Fields fields_of(MeshOfScene& part) {
           field("entries", data<std::uint16_t>(Element::kUint16), mesh.joints,
                 "Indices into `joints`"),
           field("weights", data<float>(Element::kFloat32), mesh.weights, "One for each of those"),
+          field("dual_weights", data<float>(Element::kFloat32), mesh.dual_weights,
+                "For each vertex, from 0 for linear skinning to 1 for dual quaternions; none if "
+                "the skin is linear"),
           field("joints", data<int>(Element::kInt32), part.skin.joints,
                 "For each entry a joint. A rigid mesh has one, which is -1 if it hangs on none"),
           field("inverse_binds", data<Mat4d>(Element::kFloat64), part.skin.inverse_binds,

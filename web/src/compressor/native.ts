@@ -732,6 +732,11 @@ export interface SourceMesh {
   readonly entries: Uint16Array<ArrayBuffer>;
   /** One for each of those. */
   readonly weights: Float32Array<ArrayBuffer>;
+  /**
+   * For each vertex, from 0 for linear skinning to 1 for dual quaternions; none if the skin is
+   * linear.
+   */
+  readonly dualWeights: Float32Array<ArrayBuffer>;
   /** For each entry a joint. A rigid mesh has one, which is -1 if it hangs on none. */
   readonly joints: Int32Array<ArrayBuffer>;
   /** For each entry a matrix from the mesh's space to that joint's. */

@@ -1,5 +1,6 @@
 import type { SourceJoint, SourceMesh } from "tarsus-motion/compressor";
 import * as THREE from "three";
+import { DualQuaternionMesh } from "./dual-quaternion-mesh.js";
 import { limbsAround } from "./limbs.js";
 
 /** A rig as three.js objects, in plain clay. */
@@ -51,10 +52,15 @@ export class Model extends THREE.Group {
       (this.bones[mesh.joints[0]] ?? this).add(rigid);
       return;
     }
-    addHeaviestFour(shape, mesh);
     const bones = Array.from(mesh.joints, (joint) => this.bones[joint]);
     const binds = bones.map((_, entry) => bind(entry));
-    this.addSkin(shape, material, new THREE.Skeleton(bones, binds));
+    const skeleton = new THREE.Skeleton(bones, binds);
+    if (mesh.dualWeights.length > 0) {
+      this.add(new DualQuaternionMesh(shape, material, mesh, skeleton));
+      return;
+    }
+    addHeaviestFour(shape, mesh);
+    this.addSkin(shape, material, skeleton);
   }
 }
 
