@@ -87,7 +87,8 @@ void bind_characters(nb::module_& module) {
       .def("tracks", write_tracks)
       .def("save",
            [](const Character& character) {
-             return nb::bytes(&character.state(), sizeof(CharacterState));
+             const std::vector<std::byte> saved = character.save();
+             return nb::bytes(saved.data(), saved.size());
            })
       .def("restore", [](Character& character, const nb::bytes& saved) {
         checked(character.restore(view_of(saved)));

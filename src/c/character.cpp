@@ -191,7 +191,9 @@ bool tarsus_character_set_root(tarsus_character* character, const tarsus_placeme
 }
 
 size_t tarsus_character_save(const tarsus_character* character, void* bytes, size_t capacity) {
-  return save_state(character->character.state(), bytes, capacity);
+  const std::size_t size = saved_size(character->character.state());
+  if (capacity >= size) save(character->character.state(), {static_cast<std::byte*>(bytes), size});
+  return size;
 }
 
 bool tarsus_character_restore(tarsus_character* character, const void* bytes, size_t size,

@@ -16,14 +16,14 @@ namespace {
 
 constexpr std::string_view kSavedRunMagic = "TARSUSR1";
 
-struct SavedRun {
+/// What a character's saved state follows in the file.
+struct RunHeader {
   std::array<char, 8> magic{};
   ScriptProgress progress;
-  CharacterState character;
 };
 
 bool is_saved_run(Bytes bytes) {
-  return bytes.size() == sizeof(SavedRun) &&
+  return bytes.size() > sizeof(RunHeader) &&
          std::memcmp(bytes.data(), kSavedRunMagic.data(), kSavedRunMagic.size()) == 0;
 }
 
@@ -33,9 +33,9 @@ Result<void> restore_run(const Files& files, const std::string& path, Character&
   if (!bytes) return failure(bytes.error());
   if (!is_saved_run(*bytes))
     return failure(ErrorCode::kBadInput, path + ": this is not a whole file from `save`");
-  std::memcpy(static_cast<void*>(&progress), bytes->data() + offsetof(SavedRun, progress),
+  std::memcpy(static_cast<void*>(&progress), bytes->data() + offsetof(RunHeader, progress),
               sizeof(progress));
-  return character.restore(Bytes(*bytes).subspan(offsetof(SavedRun, character)))
+  return character.restore(Bytes(*bytes).subspan(sizeof(RunHeader)))
       .map_error([&](const Error& error) { return error.at(path); });
 }
 
@@ -47,9 +47,12 @@ Result<void> save_run(Files& files, const std::string& path, const Character& ch
         ErrorCode::kInvalidArgument,
         path + ": this file is not a saved run, and would be lost. Give the run another name.");
   }
-  SavedRun saved{{}, progress, character.state()};
-  std::ranges::copy(kSavedRunMagic, saved.magic.begin());
-  return files.write(path, std::as_bytes(std::span(&saved, 1)));
+  RunHeader header{{}, progress};
+  std::ranges::copy(kSavedRunMagic, header.magic.begin());
+  std::vector<std::byte> bytes = character.save();
+  const Bytes first = std::as_bytes(std::span(&header, 1));
+  bytes.insert(bytes.begin(), first.begin(), first.end());
+  return files.write(path, bytes);
 }
 
 Result<Script> open_script(const Files& files, const std::optional<std::string>& path,

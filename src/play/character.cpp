@@ -1,62 +1,79 @@
 #include "tarsus/play/character.hpp"
 
-#include <array>
-#include <cmath>
-#include <cstddef>
+#include <algorithm>
 #include <utility>
 
-#include "play/graph/graph_data.hpp"
+#include "play/stages/run.hpp"
 #include "tarsus/anim/model_space.hpp"
 
 namespace tarsus {
 
+using detail::StagesAccess;
+
 Character::Character(Graph graph, Allocator* allocator)
-    : graph_(std::move(graph)),
-      state_{graph_.start()},
-      scratch_(graph_, allocator),
-      pose_(graph_.skeleton(), allocator),
+    : Character(Stages(std::move(graph)), allocator) {}
+
+Character::Character(Stages stages, Allocator* allocator)
+    : stages_(std::move(stages)),
+      state_(stages_.start(allocator)),
+      scratch_(graph(), allocator),
+      pose_(graph().skeleton(), allocator),
       matrices_(pose_.joint_count(), allocator) {
-  graph_.evaluate(state_.graph, scratch_, pose_);
-  to_model_space(graph_.skeleton(), pose_, matrices_);
+  graph().evaluate(state_.graph, StagesAccess::graph(scratch_), pose_);
+  to_model_space(graph().skeleton(), pose_, matrices_);
 }
 
-Result<void> Character::restore(Bytes bytes) {
-  const Result<CharacterState> saved = detail::from_plain_bytes<CharacterState>(bytes);
-  if (!saved) return failure(saved.error());
-  // Only the graph's part has indices. Any numbers in the rest are safe to compute with.
-  return graph_.restore(bytes.first(sizeof(GraphState))).map([&](const GraphState&) {
-    state_ = *saved;
+Result<void> Character::add_stage(Stage stage) {
+  return stages_.add(std::move(stage)).map([&] {
+    CharacterState grown = stages_.start(state_.stages.get_allocator().source);
+    grown.graph = state_.graph;
+    detail::copy_parts(detail::bytes_of(state_), grown);
+    state_ = std::move(grown);
   });
 }
 
-void Character::look_at(std::optional<Vec3d> target) noexcept {
-  const bool is_wanted = target && std::isfinite(dot(*target, *target));
-  state_.look.is_wanted = is_wanted ? 1 : 0;
-  state_.look.target = is_wanted ? *target : Vec3d{};
+Result<void> Character::reload(Graph graph, EventSink on_event) {
+  const auto is_same = [](const Joint& a, const Joint& b) {
+    return a.name == b.name && a.parent == b.parent;
+  };
+  if (!std::ranges::equal(graph.skeleton().joints(), pose_.skeleton().joints(), is_same))
+    return failure(ErrorCode::kInvalidArgument,
+                   "the graph's skeleton has other joints; make a new character");
+  Stages stages = detail::with_graph(stages_, std::move(graph));
+  state_.graph.inner.windows = heard_windows_;
+  state_ = stages.adopt(stages_, state_, on_event);
+  heard_windows_ = state_.graph.inner.windows;
+  stages_ = std::move(stages);
+
+  Allocator* const allocator = state_.stages.get_allocator().source;
+  scratch_ = StageScratch(stages_.graph(), allocator);
+  Pose pose(stages_.graph().skeleton(), allocator);
+  std::ranges::copy(pose_.bytes(), pose.bytes().begin());
+  pose_ = std::move(pose);
+  return {};
+}
+
+std::vector<std::byte> Character::save() const {
+  std::vector<std::byte> bytes(saved_size(state_));
+  tarsus::save(state_, bytes);
+  return bytes;
 }
 
 void Character::update(double seconds, GroundQuery ground, EventSink on_event) {
-  const detail::GraphData& data = detail::GraphAccess::data(graph_);
-  seconds = seconds > 0 ? detail::usable_seconds(seconds) : 0;
-  graph_.update(state_.graph, seconds, on_event);
-  if (const std::optional<Ground> under = ground ? ground(root().position) : std::nullopt) {
-    if (std::isfinite(under->height)) root().position.y = under->height;
-  }
-  graph_.evaluate(state_.graph, scratch_, pose_);
+  if (on_event) state_.graph.inner.windows = heard_windows_;
+  detail::advance(stages_, seconds, ground, on_event, scratch_, state_);
+  if (on_event) heard_windows_ = state_.graph.inner.windows;
+  detail::run_stages(stages_, {.scratch = &scratch_, .model = matrices_}, ground, state_, pose_);
+  to_model_space(graph().skeleton(), pose_, matrices_);
+}
 
-  if (data.planter) {
-    std::array<float, 2 * kMaxPlantedLegs> room{};
-    const std::span<float> contacts = std::span(room).first(data.planter->joints().size());
-    graph_.contacts(state_.graph, data.planter->joints(), contacts);
-    data.planter->plant(state_.feet, seconds, root(), contacts, ground, pose_);
-  }
-  if (data.look) {
-    const Vec3d target = step_between(root(), {state_.look.target}).position;
-    detail::apply_look_at(*data.look,
-                          state_.look.is_wanted != 0 ? std::optional(target) : std::nullopt,
-                          seconds, state_.look.gaze, pose_);
-  }
-  to_model_space(graph_.skeleton(), pose_, matrices_);
+void Character::close_windows(EventSink on_event) {
+  state_.graph.inner.windows = std::exchange(heard_windows_, 0);
+  graph().close_windows(state_.graph, on_event);
+}
+
+void Character::evaluate_tracks(std::span<float> out) noexcept {
+  graph().evaluate_tracks(state_.graph, StagesAccess::graph(scratch_), out);
 }
 
 }  // namespace tarsus

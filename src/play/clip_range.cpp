@@ -127,7 +127,7 @@ void ClipRange::fire(std::span<const Event> events, double from, double to, bool
   }
 }
 
-void remove_root_path(const Clip& clip, double time, std::span<const int> roots,
+void remove_root_path(const BodyClip& clip, double time, std::span<const int> roots,
                       Pose& pose) noexcept {
   const std::vector<RootKey>& path = clip.root_motion().path;
   if (path.empty()) return;
@@ -183,9 +183,9 @@ double contact_depth(const ClipRange& range, int joint, double time) noexcept {
 }
 
 std::vector<std::vector<int>> legs_in_contact(const Skeleton& skeleton,
-                                              std::span<const Clip> clips) {
+                                              std::span<const BodyClip> clips) {
   std::vector<bool> touches(skeleton.joint_count());
-  for (const Clip& clip : clips) {
+  for (const BodyClip& clip : clips) {
     for (const Contact& contact : clip.contacts()) touches[contact.joint] = true;
   }
   std::vector<std::vector<int>> legs(touches.size());

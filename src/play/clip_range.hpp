@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "play/body_clip.hpp"
 #include "tarsus/play/playback.hpp"
 
 namespace tarsus::detail {
@@ -13,7 +14,7 @@ namespace tarsus::detail {
 /// A time range of a clip, repeated without end by its wrap. A *position* is seconds along that
 /// endless line. Everything is a function of positions, so two moves do just what their sum does.
 struct ClipRange {
-  Clip clip;
+  BodyClip clip;
   double begin = 0;
   double length = 0;
   Wrap wrap = Wrap::kLoop;
@@ -32,7 +33,7 @@ struct ClipRange {
 
 /// Moves the roots of a sampled pose back along the clip's path to its origin. `roots` lists them;
 /// if it is empty they are searched for.
-void remove_root_path(const Clip& clip, double time, std::span<const int> roots,
+void remove_root_path(const BodyClip& clip, double time, std::span<const int> roots,
                       Pose& pose) noexcept;
 
 /// How far ahead of a contact, or behind one, anything looks.
@@ -47,6 +48,6 @@ inline constexpr double kContactHorizon = 0.5;
 
 /// The joints that have contacts in any of the clips, by leg: the topmost, then those below it.
 [[nodiscard]] std::vector<std::vector<int>> legs_in_contact(const Skeleton& skeleton,
-                                                            std::span<const Clip> clips);
+                                                            std::span<const BodyClip> clips);
 
 }  // namespace tarsus::detail

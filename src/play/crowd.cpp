@@ -6,10 +6,12 @@
 #include <utility>
 
 #include "play/names.hpp"
+#include "play/stages/run.hpp"
 #include "tarsus/anim/model_space.hpp"
 
 // Animation level of detail (LOD) by distance: a lower update rate, staggered across characters,
-// and fewer joints. Only posing is reduced, so root motion and events do not depend on the viewer.
+// fewer joints and fewer stages. Only posing is reduced, so root motion and events do not depend on
+// the viewer.
 
 namespace tarsus {
 namespace {
@@ -40,92 +42,143 @@ void for_each_skin(const Archive& archive, Visit visit) {
   }
 }
 
-}  // namespace
-
-Result<Crowd> Crowd::create(Graph graph, std::span<const CrowdLevel> levels) {
+Skin all_skins(const Archive& archive) {
   Skin all;
-  for_each_skin(graph.archive(), [&](const Skin& skin) {
+  for_each_skin(archive, [&](const Skin& skin) {
     all.joints.insert(all.joints.end(), skin.joints.begin(), skin.joints.end());
     all.inverse_binds.insert(all.inverse_binds.end(), skin.inverse_binds.begin(),
                              skin.inverse_binds.end());
   });
-  if (all.joints.empty()) all = Skin::from_rest_pose(graph.skeleton());
-  return create(std::move(graph), std::move(all), levels);
+  return all.joints.empty() ? Skin::from_rest_pose(archive.skeleton()) : all;
 }
+
+Result<std::uint64_t> bits_of(const Stages& stages, std::span<const std::string> names) {
+  std::uint64_t bits = 0;
+  for (const std::string& name : names) {
+    const Result<int> stage = detail::index_by_name(stages.list(), &Stage::name, name, "stage");
+    if (!stage) return failure(stage.error());
+    bits |= 1ULL << *stage;
+  }
+  return bits;
+}
+
+}  // namespace
+
+Result<Crowd> Crowd::create(Graph graph, std::span<const CrowdLevel> levels) {
+  return create(Stages(std::move(graph)), std::nullopt, levels);
+}
+
+Result<Crowd> Crowd::create(Graph graph, Skin skin, std::span<const CrowdLevel> levels) {
+  return create(Stages(std::move(graph)), std::move(skin), levels);
+}
+
+Result<Crowd> Crowd::create(Stages stages, std::optional<Skin> skin,
+                            std::span<const CrowdLevel> levels) {
+  const Skeleton skeleton = stages.graph().skeleton();
+  if (!skin) skin = all_skins(stages.graph().archive());
+  const auto is_stray = [&](int joint) {
+    return joint < -1 || std::cmp_greater_equal(joint, skeleton.joint_count());
+  };
+  if (skin->inverse_binds.size() != skin->joints.size() ||
+      std::ranges::any_of(skin->joints, is_stray)) {
+    return failure(ErrorCode::kInvalidArgument, "the skin is not one of the graph's skeleton");
+  }
+  Crowd crowd(std::move(stages), std::move(*skin));
+  double nearest = 0;
+  for (const auto& [distance, interval, resting, skips] : levels) {
+    const std::string place = "level " + std::to_string(crowd.levels_.size() - 1);
+    if (!(distance >= std::exchange(nearest, distance)) || interval == 0) {
+      return failure(ErrorCode::kInvalidArgument,
+                     place + ": distances must rise from 0, and an interval be at least 1");
+    }
+    Result<std::optional<JointMask>> detail = mask_without(skeleton, resting);
+    if (!detail) return failure(detail.error().at(place));
+    const Result<std::uint64_t> skipped = bits_of(crowd.stages_, skips);
+    if (!skipped) return failure(skipped.error().at(place));
+    crowd.levels_.push_back({distance * distance, interval, std::move(*detail), *skipped});
+  }
+  return crowd;
+}
+
+Crowd::Crowd(Stages stages, Skin skin)
+    : stages_(std::move(stages)),
+      skin_(std::move(skin)),
+      levels_(1),
+      workers_(kCrowdTasks, {StageScratch(stages_.graph()), Pose(stages_.graph().skeleton()),
+                             std::vector<Mat4>(stages_.graph().skeleton().joint_count())}) {}
 
 std::size_t Crowd::palette_offset(const Mesh& mesh) const noexcept {
   std::size_t offset = 0;
   std::size_t next = 0;
-  for_each_skin(graph_.archive(), [&](const Skin& skin) {
+  for_each_skin(stages_.graph().archive(), [&](const Skin& skin) {
     if (&skin == mesh.skin) offset = next;
     next += skin.joints.size();
   });
   return offset;
 }
 
-Crowd::Crowd(Graph graph, Skin skin)
-    : graph_(std::move(graph)),
-      skin_(std::move(skin)),
-      levels_(1),
-      workers_(kCrowdTasks, {GraphScratch(graph_), Pose(graph_.skeleton()),
-                             std::vector<Mat4>(graph_.skeleton().joint_count())}) {}
-
-Result<Crowd> Crowd::create(Graph graph, Skin skin, std::span<const CrowdLevel> levels) {
-  const auto is_stray = [&](int joint) {
-    return joint < -1 || std::cmp_greater_equal(joint, graph.skeleton().joint_count());
-  };
-  if (skin.inverse_binds.size() != skin.joints.size() ||
-      std::ranges::any_of(skin.joints, is_stray)) {
-    return failure(ErrorCode::kInvalidArgument, "the skin is not one of the graph's skeleton");
-  }
-  Crowd crowd(std::move(graph), std::move(skin));
-  double nearest = 0;
-  for (const auto& [distance, interval, resting] : levels) {
-    const std::string place = "level " + std::to_string(crowd.levels_.size() - 1);
-    if (!(distance >= std::exchange(nearest, distance)) || interval == 0) {
-      return failure(ErrorCode::kInvalidArgument,
-                     place + ": distances must rise from 0, and an interval be at least 1");
-    }
-    Result<std::optional<JointMask>> detail = mask_without(crowd.graph_.skeleton(), resting);
-    if (!detail) return failure(detail.error().at(place));
-    crowd.levels_.push_back({distance * distance, interval, std::move(*detail)});
-  }
-  return crowd;
-}
-
-void Crowd::update_character(std::size_t index, GraphState& character, const CrowdFrame& frame,
-                             Worker& worker, std::span<Mat3x4> palette) const {
-  const auto tell = [&](const Event& event) { frame.on_event(index, event); };
-  graph_.update(character, frame.seconds, frame.on_event ? EventSink(tell) : EventSink());
-
-  const Vec3d away = character.root.position - frame.viewer;
+const Crowd::Level* Crowd::level_to_pose(std::size_t index, Vec3d from_viewer) const noexcept {
   const Level* level = &levels_.back();
-  while (dot(away, away) < level->squared_distance) --level;
+  while (dot(from_viewer, from_viewer) < level->squared_distance) --level;
   // By index, so that each update poses the same fraction of a level.
-  if (level->interval > 1 && (updates_ + index) % level->interval != 0 && index < known_characters_)
-    return;
-
-  graph_.evaluate(character, worker.scratch, worker.pose,
-                  level->detail ? &*level->detail : nullptr);
-  if (frame.on_pose) frame.on_pose(index, worker.pose);
-  to_model_space(graph_.skeleton(), worker.pose, worker.model);
-  to_skinning_matrices(skin_, worker.model, palette);
+  const bool waits =
+      level->interval > 1 && (updates_ + index) % level->interval != 0 && index < known_characters_;
+  return waits ? nullptr : level;
 }
 
-void Crowd::update(std::span<GraphState> characters, const CrowdFrame& frame,
-                   std::span<Mat3x4> palettes, const ParallelFor& parallel_for) {
+bool Crowd::play(std::size_t index, GraphState& character, const CrowdFrame& frame,
+                 EventSink on_event, Worker& worker) const {
+  stages_.graph().update(character, frame.seconds, on_event);
+  const Level* const level = level_to_pose(index, character.root.position - frame.viewer);
+  if (level == nullptr) return false;
+  stages_.graph().evaluate(character, detail::StagesAccess::graph(worker.scratch), worker.pose,
+                           level->detail ? &*level->detail : nullptr);
+  return true;
+}
+
+bool Crowd::play(std::size_t index, CharacterState& character, const CrowdFrame& frame,
+                 EventSink on_event, Worker& worker) const {
+  detail::advance(stages_, frame.seconds, frame.ground, on_event, worker.scratch, character);
+  const Level* const level = level_to_pose(index, character.graph.root.position - frame.viewer);
+  if (level == nullptr) return false;
+  detail::run_stages(
+      stages_,
+      {&worker.scratch, worker.model, level->detail ? &*level->detail : nullptr, level->skips},
+      frame.ground, character, worker.pose);
+  return true;
+}
+
+template <class State>
+void Crowd::update_all(std::span<State> characters, const CrowdFrame& frame,
+                       std::span<Mat3x4> palettes, const ParallelFor& parallel_for) {
   const std::size_t batch =
       std::max((characters.size() + kCrowdTasks - 1) / kCrowdTasks, kLeastCharactersInATask);
   const auto run_task = [&](std::size_t task) {
+    Worker& worker = workers_[task];
     for (std::size_t i = task * batch; i < std::min((task + 1) * batch, characters.size()); ++i) {
-      update_character(i, characters[i], frame, workers_[task],
-                       palettes.subspan(i * palette_size(), palette_size()));
+      const auto tell = [&](const Event& event) { frame.on_event(i, event); };
+      if (!play(i, characters[i], frame, frame.on_event ? EventSink(tell) : EventSink(), worker))
+        continue;
+      if (frame.on_pose) frame.on_pose(i, worker.pose);
+      to_model_space(worker.pose.skeleton(), worker.pose, worker.model);
+      to_skinning_matrices(skin_, worker.model,
+                           palettes.subspan(i * palette_size(), palette_size()));
     }
   };
   // A std::function holds a reference without allocating.
   run_parallel(parallel_for, (characters.size() + batch - 1) / batch, std::cref(run_task));
   ++updates_;
   known_characters_ = characters.size();
+}
+
+void Crowd::update(std::span<GraphState> characters, const CrowdFrame& frame,
+                   std::span<Mat3x4> palettes, const ParallelFor& parallel_for) {
+  update_all(characters, frame, palettes, parallel_for);
+}
+
+void Crowd::update(std::span<CharacterState> characters, const CrowdFrame& frame,
+                   std::span<Mat3x4> palettes, const ParallelFor& parallel_for) {
+  update_all(characters, frame, palettes, parallel_for);
 }
 
 }  // namespace tarsus

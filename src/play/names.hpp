@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -26,6 +27,13 @@ template <class Items, class Name>
 
 [[nodiscard]] inline Result<int> joint_by_name(const Skeleton& skeleton, std::string_view name) {
   return index_by_name(skeleton.joints(), &Joint::name, name, "joint");
+}
+
+/// FNV-1a. Saved states hold such hashes.
+[[nodiscard]] constexpr std::uint32_t hash_of_name(std::string_view name) noexcept {
+  std::uint32_t hash = 2166136261U;
+  for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
+  return hash;
 }
 
 }  // namespace tarsus::detail

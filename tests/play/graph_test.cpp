@@ -303,25 +303,24 @@ TEST(Rollback, AnotherCharacterGoesOnFromSavedBytesToTheSameBits) {
   Character original = character_of(busy_graph());
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
     Character copy = character_of(busy_graph());
-    ASSERT_TRUE(copy.restore(std::as_bytes(std::span(&original.state(), 1))));
+    ASSERT_TRUE(copy.restore(original.save()));
     play_at_random(original, Random(seed), 20);
     play_at_random(copy, Random(seed), 20);
     ASSERT_TRUE(have_the_same_bytes(original.matrices(), copy.matrices()));
-    ASSERT_TRUE(have_the_same_bytes(std::span(&original.state(), 1), std::span(&copy.state(), 1)));
+    ASSERT_EQ(original.save(), copy.save());
   }
 }
 
 TEST(Rollback, DamagedBytesAreRefusedOrPlaySafely) {
   Character character = character_of(busy_graph());
   play_at_random(character, Random(3), 200);
-  std::vector<std::byte> saved(sizeof(CharacterState));
-  std::memcpy(saved.data(), &character.state(), saved.size());
+  const std::vector<std::byte> saved = character.save();
   EXPECT_THAT(character_of(locomotion_graph()).restore(saved).error().message(),
               testing::HasSubstr("a graph with other"));
   EXPECT_FALSE(character.restore(Bytes(saved).first(100)));
 
   int refused = 0;
-  for (std::size_t at = 0; at < 1200; ++at) {
+  for (std::size_t at = 0; at < saved.size(); ++at) {
     for (const auto damage : {std::byte{0x01}, std::byte{0x7F}, std::byte{0xFF}}) {
       std::vector<std::byte> bytes = saved;
       bytes[at] ^= damage;

@@ -122,7 +122,7 @@ TEST(Transition, ConditionsMeanWhatTheyDoInCpp) {
     }
   }
   for (const char* text :
-       {"to >", "to b", "and", "to > 1e3", "(to)", "to && b", "to or", "to > 1.2.3"}) {
+       {"to >", "to b", "and", "to > 1e3", "(to", "to)", "()", "to && b", "to or", "to > 1.2.3"}) {
     EXPECT_THROW(machine_of({{.to = "down", .when = text}}), std::runtime_error) << text;
   }
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 
 #include "tarsus/anim/skeleton.hpp"
 #include "tarsus/core/allocator.hpp"
@@ -36,6 +37,14 @@ class Pose {
   void set(std::size_t joint, const Transform& local) noexcept;
   /// Back to the rest pose.
   void reset() noexcept;
+
+  /// All its numbers, to copy out and back into a pose that fits. The same on every target.
+  [[nodiscard]] std::span<std::byte> bytes() noexcept {
+    return std::as_writable_bytes(std::span(blocks_));
+  }
+  [[nodiscard]] std::span<const std::byte> bytes() const noexcept {
+    return std::as_bytes(std::span(blocks_));
+  }
 
  private:
   friend struct detail::Access;

@@ -12,14 +12,20 @@
 
 namespace tarsus {
 
-/// Reads the file, and builds its graph on the archive's clips.
-[[nodiscard]] Result<Graph> open_graph(const std::string& utf8_path, Archive archive);
+/// Reads the file, and builds its graph on the archives' clips, as Graph::create does.
+[[nodiscard]] Result<Graph> open_graph(const std::string& utf8_path, Archive archive,
+                                       std::span<const Archive> more = {});
 
 /// `name` is what errors call the text.
-[[nodiscard]] Result<Graph> read_graph(Bytes toml, const std::string& name, Archive archive);
+[[nodiscard]] Result<Graph> read_graph(Bytes toml, const std::string& name, Archive archive,
+                                       std::span<const Archive> more = {});
 
 /// From a table that did not come from text, such as an object of Python or JavaScript.
-[[nodiscard]] Result<Graph> read_graph(const Document& file, Archive archive);
+[[nodiscard]] Result<Graph> read_graph(const Document& file, Archive archive,
+                                       std::span<const Archive> more = {});
+
+/// As a transition spells it: "smooth", "linear", "ease-in" or "ease-out".
+[[nodiscard]] Result<FadeCurve> curve_by_name(std::string_view name);
 
 /// The inputs of a run of `graph`.
 [[nodiscard]] Result<Script> read_script(Bytes toml, const std::string& name, const Graph& graph);

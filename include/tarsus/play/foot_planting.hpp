@@ -24,6 +24,10 @@ inline constexpr std::size_t kMaxPlantedLegs = 8;
 struct Ground {
   double height = 0;
   Vec3d normal{0, 1, 0};
+  /// Of ground that moves: the velocity of the point that was hit, and the ground's angular
+  /// velocity in radians a second. Whoever stands there is carried along.
+  Vec3d velocity;
+  Vec3d angular_velocity;
 };
 
 /// The ground straight above or below a point of the world, which is at the height of the
@@ -54,6 +58,8 @@ struct PlantingOptions {
 };
 
 namespace detail {
+
+class BodyClip;
 
 /// A value that moves without a jump in itself or in its rate.
 template <class T>
@@ -122,6 +128,10 @@ class FootPlanter {
   [[nodiscard]] static Result<FootPlanter> create(const Skeleton& skeleton,
                                                   std::span<const Clip> clips,
                                                   const PlantingOptions& options = {});
+  /// Not part of the interface.
+  [[nodiscard]] static Result<FootPlanter> of_body_clips(const Skeleton& skeleton,
+                                                         std::span<const detail::BodyClip> clips,
+                                                         const PlantingOptions& options);
 
   /// The joints whose contacts plant() needs: each leg's ankle, then its toe if it has one.
   [[nodiscard]] std::span<const int> joints() const noexcept { return joints_; }

@@ -19,13 +19,16 @@ struct GraphParameter {
   float value = 0;
   /// Seconds in which it covers half the way to a new value.
   float smoothing = 0;
-  /// A trigger goes back to 0 after each update.
+  /// A trigger goes back to 0 after an update.
   bool is_trigger = false;
+  /// Input buffering: the seconds for which a trigger stays set, unless a transition uses it.
+  float wait = 0;
   std::string place;
 };
 
-/// A clip as a state plays it, alone or as a sample of a blend space.
+/// A clip as a state plays it, alone or as a sample of a blend space; or a nested blend space.
 struct GraphClip {
+  /// "2:Idle" is the second archive's, where several have the name.
   std::string name;
   /// Where it lies in a blend space. By default at its own speed over the ground or, in two
   /// dimensions, at its velocity along x and z.
@@ -39,12 +42,39 @@ struct GraphClip {
   /// Whether to spread the difference between a loop's ends over its length. By default, if it was
   /// cut with `from` or `to`.
   std::optional<bool> close;
-  /// More events, at the clip's own times.
+  /// More events, at the clip's own times. A pair such as "hit_on" and "hit_off" is a window.
   std::vector<Event> events;
+  /// In place of a name, the clips and the parameters of a blend space of its own.
+  std::vector<GraphClip> clips;
+  std::vector<std::string> blend;
   std::string place;
 };
 
-/// A state of a state machine.
+/// The shape of a cross-fade.
+enum class FadeCurve : std::uint8_t { kSmooth, kLinear, kEaseIn, kEaseOut };
+
+/// A transition between states: a cross-fade, or inertialization.
+struct GraphTransition {
+  /// Empty is any state but `to`.
+  std::vector<std::string> from;
+  std::string to;
+  /// As in "speed > 0.1 and (not crouch or remaining < 0.2)". Empty is always.
+  std::string when;
+  double seconds = 0.2;
+  /// Inertialization instead of a cross-fade: the new state shows at once, and what is left of the
+  /// old pose and its velocity dies away on top of it.
+  bool inertial = false;
+  /// Whether the new state starts at the same phase, by sync markers.
+  bool sync = false;
+  /// Whether another transition may begin before this one ends.
+  bool interruptible = true;
+  /// Seconds into the new state at which it starts.
+  double offset = 0;
+  FadeCurve curve = FadeCurve::kSmooth;
+  std::string place;
+};
+
+/// A state of a state machine, or a sub-state machine.
 struct GraphNode {
   std::string name;
   /// One clip; several for a blend space; or none, which lets the layers below show.
@@ -56,24 +86,9 @@ struct GraphNode {
   std::string speed_by;
   /// If not, the poses keep their travel and the root stays.
   bool root_motion = true;
-  std::string place;
-};
-
-/// A transition between states: a cross-fade, or inertialization.
-struct GraphTransition {
-  /// Empty is any state but `to`.
-  std::vector<std::string> from;
-  std::string to;
-  /// As in "speed > 0.1 and not crouch or finished". Empty is always.
-  std::string when;
-  double seconds = 0.2;
-  /// Inertialization instead of a cross-fade: the new state shows at once, and what is left of the
-  /// old pose and its velocity dies away on top of it.
-  bool inertial = false;
-  /// Whether the new state starts at the same phase, by sync markers.
-  bool sync = false;
-  /// Whether another transition may begin before this one ends.
-  bool interruptible = true;
+  /// In place of clips, a machine of its own, which starts in its first state.
+  std::vector<GraphNode> states;
+  std::vector<GraphTransition> transitions;
   std::string place;
 };
 
@@ -89,6 +104,8 @@ struct GraphLayer {
   /// A parameter that multiplies the weight.
   std::string weight_by;
   bool additive = false;
+  /// Whether its joints face as they do in its clips, however the joints above them are turned.
+  bool model_space = false;
   std::string place;
 };
 

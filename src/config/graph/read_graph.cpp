@@ -1,5 +1,7 @@
 #include "tarsus/config/graph.hpp"
 
+#include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "config/graph/fields.hpp"
@@ -26,16 +28,33 @@ std::vector<GraphParameter> read_graph_parameters(const Table& file) {
       if (!parameter.is_trigger)
         table->fail(
             name,
-            "a parameter is a number, true, false, \"trigger\", or {value = 0, smoothing = 0.2}");
+            "a parameter is a number, true, false, \"trigger\", {trigger = true, wait = 0.2}, or "
+            "{value = 0, smoothing = 0.2}");
     } else if (table->is_table(name)) {
       const Table fields = *table->table(name);
       parameter.value = detail::parameter_value(fields, "value");
       read_into(fields, "smoothing", parameter.smoothing);
+      parameter.is_trigger = fields.boolean("trigger").value_or(fields.has("wait"));
+      read_into(fields, "wait", parameter.wait);
     } else {
       parameter.value = detail::parameter_value(*table, name);
     }
   }
   return parameters;
+}
+
+void read_windows(const Table& windows, std::vector<Event>& events) {
+  for (const std::string& name : windows.keys()) {
+    const std::vector<double> times = windows.numbers(name);
+    if (times.empty() || times.size() % 2 != 0 ||
+        std::ranges::adjacent_find(times, std::greater()) != times.end()) {
+      windows.fail(
+          name, "a window is the times at which it opens and closes, in order, as in [0.35, 0.6]");
+      continue;
+    }
+    for (std::size_t i = 0; i < times.size(); ++i)
+      events.push_back({times[i], name + (i % 2 == 0 ? "_on" : "_off")});
+  }
 }
 
 /// From a state of one clip, or from an entry of a blend.
@@ -53,6 +72,8 @@ GraphClip read_graph_clip(const Table& table) {
       for (const double time : events->numbers(name)) clip.events.push_back({time, name});
     }
   }
+  if (const std::optional<Table> windows = table.table("windows"))
+    read_windows(*windows, clip.events);
   return clip;
 }
 
@@ -62,7 +83,11 @@ std::vector<GraphClip> read_blend_clips(const Table& list) {
     if (list.is_text(index)) {
       clips.push_back({.name = *list.text(index), .place = list.place(index)});
     } else if (const std::optional<Table> entry = list.table(index)) {
-      GraphClip& clip = clips.emplace_back(read_graph_clip(*entry));
+      const std::optional<Table> nested = entry->array("clips");
+      GraphClip& clip = clips.emplace_back(nested ? GraphClip{.clips = read_blend_clips(*nested),
+                                                              .blend = entry->texts("blend"),
+                                                              .place = entry->place()}
+                                                  : read_graph_clip(*entry));
       for (const double number : entry->numbers("at")) clip.at.push_back(nearest_float(number));
     }
   }
@@ -78,21 +103,10 @@ Wrap read_wrap(const Table& table) {
   return Wrap::kLoop;
 }
 
-GraphNode read_graph_state(const Table& table) {
-  GraphNode state{.blend = table.texts("blend"),
-                  .wrap = read_wrap(table),
-                  .speed_by = table.text("speed_by").value_or(""),
-                  .root_motion = table.boolean("root_motion").value_or(true),
-                  .place = table.place()};
-  if (const std::optional<Table> list = table.array("clips")) {
-    state.clips = read_blend_clips(*list);
-  } else if (table.has("clip")) {
-    state.clips.push_back(read_graph_clip(table));
-    state.name = state.clips[0].name;
-  }
-  if (!table.has("clip")) table.require("name");
-  state.name = table.text("name").value_or(state.name);
-  return state;
+FadeCurve read_curve(const Table& table) {
+  const Result<FadeCurve> curve = curve_by_name(table.text("curve").value_or("smooth"));
+  if (!curve) table.fail("curve", curve.error().message());
+  return curve.value_or(FadeCurve::kSmooth);
 }
 
 GraphTransition read_graph_transition(const Table& table) {
@@ -105,25 +119,53 @@ GraphTransition read_graph_transition(const Table& table) {
   transition.inertial = table.boolean("inertial").value_or(false);
   transition.sync = table.boolean("sync").value_or(false);
   transition.interruptible = table.boolean("interruptible").value_or(true);
+  transition.offset = table.number("offset").value_or(0);
+  transition.curve = read_curve(table);
   return transition;
 }
 
-GraphLayer read_machine(const Table& table) {
-  GraphLayer layer{.place = table.place()};
-  for (const Table& state : table.tables("state")) layer.states.push_back(read_graph_state(state));
+GraphNode read_graph_state(const Table& table);
+
+/// Into a layer, or a state that is a sub-state machine.
+template <class Machine>
+void read_machine(const Table& table, Machine& machine) {
+  for (const Table& state : table.tables("state"))
+    machine.states.push_back(read_graph_state(state));
   for (const Table& transition : table.tables("transition"))
-    layer.transitions.push_back(read_graph_transition(transition));
-  return layer;
+    machine.transitions.push_back(read_graph_transition(transition));
+}
+
+GraphNode read_graph_state(const Table& table) {
+  GraphNode state{.blend = table.texts("blend"),
+                  .wrap = read_wrap(table),
+                  .speed_by = table.text("speed_by").value_or(""),
+                  .root_motion = table.boolean("root_motion").value_or(true),
+                  .place = table.place()};
+  if (const std::optional<Table> list = table.array("clips")) {
+    state.clips = read_blend_clips(*list);
+  } else if (table.has("clip")) {
+    state.clips.push_back(read_graph_clip(table));
+    state.name = state.clips[0].name;
+  }
+  read_machine(table, state);
+  if (!table.has("clip")) table.require("name");
+  state.name = table.text("name").value_or(state.name);
+  return state;
 }
 
 GraphLayer read_graph_layer(const Table& table) {
-  GraphLayer layer = read_machine(table);
+  GraphLayer layer{.place = table.place()};
+  read_machine(table, layer);
   layer.name = table.text("name").value_or("");
   layer.joints = table.texts("joints");
   layer.except = table.texts("except");
   read_into(table, "weight", layer.weight);
   layer.weight_by = table.text("weight_by").value_or("");
   layer.additive = table.boolean("additive").value_or(false);
+  const std::string space = table.text("space").value_or("local");
+  layer.model_space = space == "model";
+  if (space != "local" && space != "model")
+    table.fail("space", "'space' is \"local\" or \"model\", not \"" + space + "\"");
   return layer;
 }
 
@@ -155,7 +197,7 @@ GraphDescription read_description(const Table& file) {
                          .turn = file.text("turn").value_or(""),
                          .place = file.place("turn")};
   if (file.has("state") || file.has("transition") || !file.has("layer"))
-    graph.layers.push_back(read_machine(file));
+    read_machine(file, graph.layers.emplace_back(GraphLayer{.place = file.place()}));
   for (const Table& layer : file.tables("layer")) graph.layers.push_back(read_graph_layer(layer));
   if (const std::optional<Table> look = file.table("look")) graph.look = read_graph_look(*look);
   if (const std::optional<Table> feet = file.table("feet")) {
@@ -167,22 +209,33 @@ GraphDescription read_description(const Table& file) {
 
 }  // namespace
 
-Result<Graph> read_graph(const Document& file, Archive archive) {
+Result<FadeCurve> curve_by_name(std::string_view name) {
+  constexpr std::array<std::string_view, 4> kNames{"smooth", "linear", "ease-in", "ease-out"};
+  const auto found = std::ranges::find(kNames, name);
+  if (found != kNames.end()) return static_cast<FadeCurve>(found - kNames.begin());
+  return failure(ErrorCode::kInvalidArgument,
+                 "a curve is \"smooth\", \"linear\", \"ease-in\" or \"ease-out\", not \"" +
+                     std::string(name) + "\"");
+}
+
+Result<Graph> read_graph(const Document& file, Archive archive, std::span<const Archive> more) {
   const GraphDescription description = read_description(file.root());
   // What a misread description lacks would only bring faults that are not there.
   if (const Result<void> read = file.finish(); !read) return failure(read.error());
-  return Graph::create(description, std::move(archive));
+  return Graph::create(description, std::move(archive), more);
 }
 
-Result<Graph> read_graph(Bytes toml, const std::string& name, Archive archive) {
+Result<Graph> read_graph(Bytes toml, const std::string& name, Archive archive,
+                         std::span<const Archive> more) {
   return read_toml(toml, name).and_then([&](const Document& file) {
-    return read_graph(file, std::move(archive));
+    return read_graph(file, std::move(archive), more);
   });
 }
 
-Result<Graph> open_graph(const std::string& utf8_path, Archive archive) {
+Result<Graph> open_graph(const std::string& utf8_path, Archive archive,
+                         std::span<const Archive> more) {
   return read_file(utf8_path).and_then([&](const std::vector<std::byte>& toml) {
-    return read_graph(toml, utf8_path, std::move(archive));
+    return read_graph(toml, utf8_path, std::move(archive), more);
   });
 }
 

@@ -4,7 +4,6 @@
 
 #include "play/clip_range.hpp"
 #include "play/names.hpp"
-#include "tarsus/anim/sample.hpp"
 #include "tarsus/ik/joint_frames.hpp"
 #include "tarsus/play/foot_planting.hpp"
 
@@ -15,13 +14,13 @@ namespace tarsus {
 namespace {
 
 /// The rest pose, and a few from each of the first clips.
-std::vector<Pose> sample_poses(const Skeleton& skeleton, std::span<const Clip> clips) {
+std::vector<Pose> sample_poses(const Skeleton& skeleton, std::span<const detail::BodyClip> clips) {
   constexpr std::size_t kMostClips = 64;
   constexpr int kPosesOfAClip = 7;
   std::vector<Pose> poses{Pose(skeleton)};
-  for (const Clip& clip : clips.first(std::min(clips.size(), kMostClips))) {
+  for (const detail::BodyClip& clip : clips.first(std::min(clips.size(), kMostClips))) {
     for (int i = 0; i < kPosesOfAClip; ++i) {
-      sample(clip, clip.duration() * (i + 0.5) / kPosesOfAClip, poses.emplace_back(skeleton));
+      clip.sample(clip.duration() * (i + 0.5) / kPosesOfAClip, poses.emplace_back(skeleton));
     }
   }
   return poses;
@@ -45,15 +44,16 @@ int bending_joint_above(const Skeleton& skeleton, std::span<const Pose> poses, i
 }
 
 /// The joint's median height in the middle of a contact.
-double resting_height_of(const Skeleton& skeleton, std::span<const Clip> clips, int joint) {
+double resting_height_of(const Skeleton& skeleton, std::span<const detail::BodyClip> clips,
+                         int joint) {
   constexpr std::size_t kMostContacts = 8;
   Pose pose(skeleton);
   std::vector<double> heights;
-  for (const Clip& clip : clips) {
+  for (const detail::BodyClip& clip : clips) {
     const std::span<const Contact> contacts =
         detail::contacts_in({clip, 0, clip.duration()}, joint);
     for (const Contact& contact : contacts.first(std::min(contacts.size(), kMostContacts))) {
-      sample(clip, (contact.begin + contact.end) / 2, pose);
+      clip.sample((contact.begin + contact.end) / 2, pose);
       heights.push_back(detail::matrix_in(pose, joint).column(3).y);
     }
   }
@@ -102,7 +102,7 @@ Result<detail::PlantedLeg> leg_by_names(const Skeleton& skeleton, const LegJoint
 }
 
 Result<std::vector<detail::PlantedLeg>> choose_legs(const Skeleton& skeleton,
-                                                    std::span<const Clip> clips,
+                                                    std::span<const detail::BodyClip> clips,
                                                     std::span<const LegJoints> named) {
   std::vector<detail::PlantedLeg> legs;
   for (const LegJoints& names : named) {
@@ -150,6 +150,13 @@ Result<int> find_pelvis(const Skeleton& skeleton, std::span<const detail::Plante
 
 Result<FootPlanter> FootPlanter::create(const Skeleton& skeleton, std::span<const Clip> clips,
                                         const PlantingOptions& options) {
+  return of_body_clips(skeleton, std::vector<detail::BodyClip>(clips.begin(), clips.end()),
+                       options);
+}
+
+Result<FootPlanter> FootPlanter::of_body_clips(const Skeleton& skeleton,
+                                               std::span<const detail::BodyClip> clips,
+                                               const PlantingOptions& options) {
   const Result<std::vector<detail::PlantedLeg>> legs = choose_legs(skeleton, clips, options.legs);
   if (!legs) return failure(legs.error());
 

@@ -9,6 +9,8 @@
 namespace tarsus::detail {
 
 inline constexpr std::size_t kMaxBlendPoints = 32;
+/// The most that take part at once, over all the spaces of a tree. In one space it is three.
+inline constexpr std::size_t kMaxBlended = 12;
 
 /// The points that take part in a blend, in order of index, with weights that add up to 1.
 struct BlendWeights {
@@ -20,7 +22,7 @@ struct BlendWeights {
   [[nodiscard]] const Entry* begin() const noexcept { return items.data(); }
   [[nodiscard]] const Entry* end() const noexcept { return items.data() + count; }
 
-  std::array<Entry, 3> items{};
+  std::array<Entry, kMaxBlended> items{};
   std::size_t count = 0;
 };
 

@@ -175,6 +175,24 @@ double progress_of(const Node& node, StateClock clock) noexcept {
   return clock.seconds / lap_seconds(node.leaves[0]);
 }
 
+double remaining_of(const Node& node, const BlendWeights& weights, StateClock clock) noexcept {
+  const double progress = progress_of(node, clock);
+  const double laps = node.wrap == Wrap::kClamp ? 0 : std::floor(progress);
+  const double done = std::min(progress - laps, 1.0);
+  if (node.leaves.size() < 2)
+    return node.leaves.empty() ? 0 : (1 - done) * lap_seconds(node.leaves[0]);
+  return std::max(1 - 2 * done, 0.0) * half_stride_seconds(node, weights, 2 * laps) +
+         std::min(2 - 2 * done, 1.0) * half_stride_seconds(node, weights, 2 * laps + 1);
+}
+
+bool fires_events(const Node& node, const BlendWeights& weights, std::uint8_t leader,
+                  std::size_t leaf) noexcept {
+  if (node.leaves[leaf].is_synced)
+    return leaf + 1 == leader && synced_clips_fire_events(node, weights);
+  const BlendWeights::Entry* const free = heaviest(node, weights, false);
+  return free != nullptr && free->point == leaf && free->weight > 0.5;
+}
+
 StateClock synced_clock(const Node& from, StateClock clock, const Node& to) noexcept {
   if (from.leaves.empty() || to.leaves.empty()) return {};
   double phase = from.leaves.size() > 1
@@ -185,9 +203,9 @@ StateClock synced_clock(const Node& from, StateClock clock, const Node& to) noex
           to.leaves.size() > 1 ? 0 : distance_at_phase(to.leaves[0], phase) / to.leaves[0].speed};
 }
 
-Placement advance_clock(const GraphData& graph, const Node& node, const BlendWeights& weights,
-                        double seconds, StateClock& clock, std::uint8_t& leader,
-                        EventSink on_event) {
+Placement advance_clock(const GraphData& graph, const GraphState& /*state*/, const Node& node,
+                        const BlendWeights& weights, double seconds, StateClock& clock,
+                        std::uint8_t& leader, EventSink on_event) {
   const StateClock from = clock;
   const bool is_first = leader == 0;
   clock.seconds += seconds;
@@ -209,15 +227,6 @@ Placement advance_clock(const GraphData& graph, const Node& node, const BlendWei
     step = {step.position + part.position * weight, step.heading + part.heading * weight};
   }
   return step;
-}
-
-Fade fade_of(const Layer& layer, const ActiveState& active, double age) noexcept {
-  if (active.transition == 0) return {};
-  const Transition& transition = layer.transitions[active.transition - 1];
-  const double done = age < transition.seconds ? age / transition.seconds : 1;
-  const double rest = 1 - done;
-  if (!transition.inertial) return {rest * rest * (1 + 2 * done)};
-  return {rest * rest * rest * (1 + 3 * done), rest * rest, true};
 }
 
 std::vector<double> find_sync_markers(const Leaf& leaf, std::span<const std::vector<int>> legs,

@@ -5,7 +5,7 @@
 
 #include "play/graph/graph_data.hpp"
 
-// How a state's clock drives its clips, and how a transition's drives its fade.
+// How a state's clock drives its clips.
 
 namespace tarsus::detail {
 
@@ -15,29 +15,27 @@ namespace tarsus::detail {
 /// Laps of a single clip, or strides of a blend space.
 [[nodiscard]] double progress_of(const Node& node, StateClock clock) noexcept;
 
+/// The clip's own time.
+[[nodiscard]] inline double time_of(const Leaf& leaf, StateClock clock) noexcept {
+  return leaf.range.time_at(leaf.position(distance_at(leaf, clock)));
+}
+
+/// The seconds, at a speed of 1, to the end of this lap or stride.
+[[nodiscard]] double remaining_of(const Node& node, const BlendWeights& weights,
+                                  StateClock clock) noexcept;
+
+/// Whether the events of this leaf are the ones that are heard.
+[[nodiscard]] bool fires_events(const Node& node, const BlendWeights& weights, std::uint8_t leader,
+                                std::size_t leaf) noexcept;
+
 /// The clock at which `to` is at the point of its stride that `from` is at.
 [[nodiscard]] StateClock synced_clock(const Node& from, StateClock clock, const Node& to) noexcept;
 
 /// Lets `seconds` pass, which may be negative, fires the events, and returns the step of the root.
 /// `leader` is that of a ActiveState.
-Placement advance_clock(const GraphData& graph, const Node& node, const BlendWeights& weights,
-                        double seconds, StateClock& clock, std::uint8_t& leader,
-                        EventSink on_event);
-
-/// The clock of an inertialized transition's second, slowing copy of the new state.
-[[nodiscard]] inline StateClock lagging_clock(const ActiveState& active) noexcept {
-  return {active.clock.phase - active.lag_phase, active.clock.seconds - active.lag_seconds};
-}
-
-struct Fade {
-  /// How much is left of what played before.
-  double left = 0;
-  /// The speed at which that goes on playing.
-  double pace = 1;
-  bool is_inertialized = false;
-};
-
-[[nodiscard]] Fade fade_of(const Layer& layer, const ActiveState& active, double age) noexcept;
+Placement advance_clock(const GraphData& graph, const GraphState& state, const Node& node,
+                        const BlendWeights& weights, double seconds, StateClock& clock,
+                        std::uint8_t& leader, EventSink on_event);
 
 /// The sync markers of a looping leaf that steps: the middle of each stance of the first leg, and
 /// between two of those, of the second's. Empty if it does not step. `legs` are those of

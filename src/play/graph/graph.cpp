@@ -4,7 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "play/graph/graph_data.hpp"
+#include "play/graph/machine.hpp"
+#include "play/graph/windows.hpp"
 #include "play/names.hpp"
 
 namespace tarsus {
@@ -12,36 +13,9 @@ namespace {
 
 std::size_t track_room(const detail::GraphData& graph) {
   std::size_t most = 0;
-  for (const Clip& clip : graph.archive.clips()) most = std::max(most, clip.track_count());
+  for (const detail::NamedClip& named : graph.clips)
+    most = std::max(most, named.clip.source().track_count());
   return graph.track_names.size() + most;
-}
-
-bool is_playable(const detail::Layer& layer, const detail::ActiveState& active, bool is_oldest) {
-  return active.state < layer.nodes.size() &&
-         active.transition <= (is_oldest ? 0 : layer.transitions.size()) &&
-         active.leader <= std::max<std::size_t>(layer.nodes[active.state].leaves.size(), 1) &&
-         active.age >= 0 &&
-         detail::are_sane({active.clock.phase, active.clock.seconds, active.lag_phase,
-                           active.lag_seconds, active.age});
-}
-
-bool is_playable(const detail::GraphData& graph, const GraphState& state) {
-  if (state.inner.active_count > detail::kMaxActiveStates) return false;
-  std::size_t layers = 0;
-  for (const detail::ActiveState& active :
-       std::span(state.inner.actives).first(state.inner.active_count)) {
-    const bool is_oldest = active.layer == layers;
-    if (is_oldest) ++layers;
-    if (active.layer + 1U != layers || layers > graph.layers.size() ||
-        !is_playable(graph.layers[active.layer], active, is_oldest))
-      return false;
-  }
-  const auto is_finite = [](std::array<float, 2> pair) {
-    return std::isfinite(pair[0]) && std::isfinite(pair[1]);
-  };
-  const auto& [position, heading] = state.root;
-  return layers == graph.layers.size() && std::ranges::all_of(state.inner.parameters, is_finite) &&
-         detail::are_sane({position.x, position.y, position.z, heading});
 }
 
 }  // namespace
@@ -49,7 +23,26 @@ bool is_playable(const detail::GraphData& graph, const GraphState& state) {
 GraphScratch::GraphScratch(const Graph& graph, Allocator* allocator)
     : poses_{Pose(graph.skeleton(), allocator), Pose(graph.skeleton(), allocator),
              Pose(graph.skeleton(), allocator)},
-      tracks_(track_room(detail::GraphAccess::data(graph)), allocator) {}
+      foreign_(allocator),
+      mask_(graph.skeleton(), 0, allocator),
+      tracks_(track_room(detail::GraphAccess::data(graph)), allocator) {
+  for (const Skeleton& skeleton : detail::GraphAccess::data(graph).foreign)
+    foreign_.emplace_back(skeleton, allocator);
+}
+
+Result<int> detail::clip_by_name(const GraphData& graph, std::string_view name) {
+  for (const bool by_full_name : {false, true}) {
+    for (int i = 0; i < std::ssize(graph.clips); ++i) {
+      const NamedClip& named = graph.clips[i];
+      if (name != (by_full_name ? named.full_name : named.clip.source().name())) continue;
+      if (by_full_name || !named.is_ambiguous) return i;
+      return failure(ErrorCode::kBadInput,
+                     "several archives have a clip named '" + std::string(name) +
+                         "'; put the archive's number before it, as in '" + named.full_name + "'");
+    }
+  }
+  return index_by_name(graph.clips, &NamedClip::name, name, "clip");
+}
 
 Graph::Graph(std::shared_ptr<const detail::GraphData> data) noexcept : data_(std::move(data)) {}
 
@@ -57,26 +50,18 @@ const Archive& Graph::archive() const noexcept { return data_->archive; }
 
 std::span<const std::string> Graph::track_names() const noexcept { return data_->track_names; }
 
+std::span<const std::string> Graph::warnings() const noexcept { return data_->warnings; }
+
 GraphState Graph::start() const noexcept {
   GraphState state;
   state.inner.graph = data_->fingerprint;
+  state.inner.version = detail::kStateVersion;
   for (std::size_t layer = 0; layer < data_->layers.size(); ++layer) {
     state.inner.actives[state.inner.active_count++].layer = static_cast<std::uint8_t>(layer);
   }
   for (std::size_t i = 0; i < data_->parameters.size(); ++i) {
     state.inner.parameters[i].fill(data_->parameters[i].value);
   }
-  return state;
-}
-
-Result<GraphState> Graph::restore(Bytes bytes) const {
-  Result<GraphState> state = detail::from_plain_bytes<GraphState>(bytes);
-  if (!state) return state;
-  if (state->inner.graph != data_->fingerprint) {
-    return failure(ErrorCode::kBadInput,
-                   "the state was saved from a graph with other parameters, states or transitions");
-  }
-  if (!is_playable(*data_, *state)) return detail::damaged_state();
   return state;
 }
 
@@ -98,8 +83,10 @@ void Graph::set(GraphState& state, ParameterId parameter, float value) const noe
   if (!std::isfinite(value)) return;
   const auto index = static_cast<std::size_t>(parameter);
   auto& [now, goal] = state.inner.parameters[index];
-  goal = value;
-  if (data_->parameters[index].smoothing == 0) now = value;
+  const GraphParameter& kind = data_->parameters[index];
+  if (kind.wait > 0 && value == 0) return;
+  goal = kind.is_trigger ? kind.wait : value;
+  if (kind.smoothing == 0) now = value;
 }
 
 bool Graph::set(GraphState& state, std::string_view parameter, float value) const noexcept {
@@ -124,6 +111,14 @@ std::size_t Graph::state_index(const GraphState& state, std::size_t layer) const
 
 std::string_view Graph::state_name(const GraphState& state, std::size_t layer) const noexcept {
   return state_names(layer)[state_index(state, layer)];
+}
+
+Result<void> Graph::enter(GraphState& state, std::string_view name, const Entrance& how) const {
+  return detail::enter_by_name(*data_, name, how, state).map([](const detail::TakenTransition&) {});
+}
+
+void Graph::close_windows(GraphState& state, EventSink on_event) const {
+  detail::close_windows(*data_, state.inner.windows, on_event, state);
 }
 
 }  // namespace tarsus

@@ -1,83 +1,106 @@
 #pragma once
 
-#include <bitset>
 #include <cmath>
-#include <cstring>
-#include <initializer_list>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "play/clip_range.hpp"
-#include "play/graph/blend_space.hpp"
 #include "play/graph/condition.hpp"
-#include "play/look.hpp"
+#include "play/graph/node.hpp"
+#include "play/stages/look.hpp"
 #include "tarsus/anim/joint_weights.hpp"
 #include "tarsus/anim/mirror.hpp"
-#include "tarsus/core/bytes.hpp"
-#include "tarsus/core/result.hpp"
-#include "tarsus/core/vec3.hpp"
 #include "tarsus/play/graph.hpp"
 
 // A graph after its checks, with indices in place of names.
 
 namespace tarsus::detail {
 
-inline constexpr int kNoParameter = -1;
 /// States and transitions in one layer: their indices are bytes.
 inline constexpr std::size_t kMaxInLayer = 250;
+inline constexpr std::size_t kMaxWindows = 64;
+/// The layout of a GraphState. The first had a count of at most 12 where this lies.
+inline constexpr std::uint8_t kStateVersion = 0x82;
 
-/// A clip as one state plays it. Its *distance* is how many of the clip's seconds it has played.
-struct Leaf {
-  ClipRange range;
-  double speed = 1;
-  bool reversed = false;
-  bool mirrored = false;
-  /// Whether it follows the state's phase instead of its seconds.
-  bool is_synced = false;
-  /// Sync markers: the distance at each half of a phase, through one lap and back to the first.
-  std::vector<double> sync_markers;
-  /// Those inside the range, in order.
-  std::vector<Event> events;
-  /// What turns the last pose of a loop into the first.
-  std::optional<Pose> loop_correction;
-  /// For each of the clip's float tracks, its place among the graph's.
-  std::vector<std::size_t> track_places;
-
-  [[nodiscard]] double position(double distance) const noexcept {
-    return reversed ? range.length - distance : distance;
-  }
+/// An event with a duration, by the two that open and close it.
+struct EventWindow {
+  Event opens;
+  Event closes;
 };
 
-struct Node {
+/// The times of one leaf's clip in which a window is open. Either may be infinite.
+struct WindowSpan {
+  std::size_t leaf = 0;
+  std::uint64_t bit = 0;
+  double begin = 0;
+  double end = 0;
+};
+
+struct State {
+  Node node;
+  std::vector<WindowSpan> windows;
+  /// The sub-state machines that it is in, outermost first.
+  std::vector<std::size_t> machines;
+  /// Those that leave it, in the order in which they are tried.
+  struct Exit {
+    std::uint8_t transition = 0;
+    /// Whose `time` its condition reads: a place in `machines`, or -1 for the state's.
+    int depth = -1;
+  };
+  std::vector<Exit> exits;
+  std::string place;
+};
+
+/// A sub-state machine, by its states among its layer's.
+struct Machine {
   std::string name;
-  std::vector<Leaf> leaves;
-  BlendSpace space;
-  std::array<int, 2> axes{kNoParameter, kNoParameter};
-  int speed = kNoParameter;
-  Wrap wrap = Wrap::kLoop;
-  bool root_motion = true;
+  std::size_t first = 0;
+  std::size_t end = 0;
 };
 
 struct Transition {
-  std::bitset<kMaxInLayer> from;
   std::uint8_t to = 0;
   Condition condition;
-  float seconds = 0;
-  bool inertial = false;
-  bool sync = false;
+  Entrance entrance;
   bool interruptible = true;
+  /// A bit for each trigger that the condition reads.
+  std::uint32_t triggers = 0;
+  std::string when;
+  std::string place;
+};
+
+/// Some of the joints.
+struct LayerMask {
+  JointWeights weights;
+  /// For blending in model space: those whose parents are outside it. Parents first.
+  std::vector<int> tops;
 };
 
 struct Layer {
-  std::vector<Node> nodes;
+  std::string name;
+  std::vector<State> states;
   std::vector<std::string> state_names;
+  std::vector<Machine> machines;
   std::vector<Transition> transitions;
-  std::optional<JointWeights> mask;
+  std::optional<LayerMask> mask;
   float weight = 1;
   int weight_by = kNoParameter;
   bool additive = false;
+};
+
+/// A clip of any of the archives.
+struct NamedClip {
+  BodyClip clip;
+  /// As in "2:Idle".
+  std::string full_name;
+  /// Whether another archive has its short name too.
+  bool is_ambiguous = false;
+
+  [[nodiscard]] std::string_view name() const noexcept {
+    return is_ambiguous ? full_name : clip.source().name();
+  }
 };
 
 struct GraphData {
@@ -85,13 +108,25 @@ struct GraphData {
   /// The additive pose that changes nothing.
   Pose no_change;
   std::vector<int> roots;
+  std::vector<Archive> more_archives;
+  /// The skeletons of those that are another body's.
+  std::vector<Skeleton> foreign;
+  std::vector<NamedClip> clips;
+  /// Each clip as a slot plays it.
+  std::vector<State> shots;
   std::vector<GraphParameter> parameters;
   std::vector<Layer> layers;
+  std::vector<EventWindow> windows;
   int yaw_rate = kNoParameter;
   std::optional<Mirror> mirror;
   std::vector<std::string> track_names;
   std::optional<FootPlanter> planter;
   std::optional<LookAt> look;
+  /// For each joint, the hinge of the bend above its bone in the clips; zero if there is no bend.
+  std::vector<Vec3> hinges;
+  /// Half of the body's extent, which is about a person's leg.
+  double size = 0;
+  std::vector<std::string> warnings;
   /// Tells this graph's states from another's.
   std::uint32_t fingerprint = 0;
 };
@@ -99,19 +134,13 @@ struct GraphData {
 struct GraphAccess {
   static const GraphData& data(const Graph& graph) noexcept { return *graph.data_; }
   static std::array<Pose, 3>& poses(GraphScratch& scratch) noexcept { return scratch.poses_; }
+  static std::span<Pose> foreign(GraphScratch& scratch) noexcept { return scratch.foreign_; }
+  static JointWeights& mask(GraphScratch& scratch) noexcept { return scratch.mask_; }
   static std::span<float> tracks(GraphScratch& scratch) noexcept { return scratch.tracks_; }
 };
 
-[[nodiscard]] inline float value_of(const GraphState& state, int parameter,
-                                    float otherwise) noexcept {
-  return parameter == kNoParameter ? otherwise : state.inner.parameters[parameter][0];
-}
-
-[[nodiscard]] inline BlendWeights blend_weights(const Node& node,
-                                                const GraphState& state) noexcept {
-  return node.space.weights_at(
-      {value_of(state, node.axes[0], 0), value_of(state, node.axes[1], 0)});
-}
+/// Its index in `clips`. Allocates only to fail.
+[[nodiscard]] Result<int> clip_by_name(const GraphData& graph, std::string_view name);
 
 /// The step that a mirrored clip takes. Requires a graph with a mirror.
 [[nodiscard]] inline Placement reflected_step(const GraphData& graph,
@@ -120,9 +149,9 @@ struct GraphAccess {
   return {step.position - normal * (2 * dot(step.position, normal)), -step.heading};
 }
 
-/// A layer's active states, from the oldest to the current. `State` is GraphState, const or not.
-template <class State>
-[[nodiscard]] auto active_states(State& state, std::size_t layer) noexcept {
+/// A layer's active states, from the oldest to the current. `Instance` is GraphState, const or not.
+template <class Instance>
+[[nodiscard]] auto active_states(Instance& state, std::size_t layer) noexcept {
   const auto all = std::span(state.inner.actives).first(state.inner.active_count);
   std::size_t first = 0;
   while (all[first].layer != layer) ++first;
@@ -131,18 +160,10 @@ template <class State>
   return all.subspan(first, end - first);
 }
 
-// For states that come back as bytes.
-
-template <class State>
-[[nodiscard]] Result<State> from_plain_bytes(Bytes bytes) {
-  if (bytes.size() != sizeof(State)) {
-    return failure(ErrorCode::kBadInput, "the saved state has " + std::to_string(bytes.size()) +
-                                             " bytes, but should have " +
-                                             std::to_string(sizeof(State)));
-  }
-  State state;
-  std::memcpy(static_cast<void*>(&state), bytes.data(), sizeof(State));
-  return state;
+/// The one-shots, from the oldest.
+template <class Instance>
+[[nodiscard]] auto active_shots(Instance& state) noexcept {
+  return std::span(state.inner.shots).first(state.inner.shot_count);
 }
 
 /// Whether each is small enough that a clock can still tell half a stride more, and so not NaN.
@@ -153,8 +174,8 @@ template <class State>
   return true;
 }
 
-[[nodiscard]] inline tl::unexpected<Error> damaged_state() {
-  return failure(ErrorCode::kBadInput, "the saved state is damaged");
+[[nodiscard]] inline bool is_sane(const Placement& root) noexcept {
+  return are_sane({root.position.x, root.position.y, root.position.z, root.heading});
 }
 
 }  // namespace tarsus::detail

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tarsus/ik/aim.hpp"
-#include "tarsus/play/graph_description.hpp"
+#include "tarsus/play/stages.hpp"
 
 namespace tarsus::detail {
 
@@ -19,9 +19,16 @@ struct LookAt {
 
 [[nodiscard]] Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& description);
 
-/// Eases the gaze towards a target in model space, or lets go of it, and rotates the joints. The
-/// gaze is a yaw and a pitch from straight ahead, so it crosses from side to side by the front.
-void apply_look_at(const LookAt& look, std::optional<Vec3d> target, double seconds,
-                   Eased<Vec3d>& gaze, Pose& pose) noexcept;
+struct LookState {
+  /// In the world.
+  Vec3d target;
+  double is_wanted = 0;
+  /// A yaw and a pitch from straight ahead, so that it crosses from side to side by the front; and
+  /// the weight.
+  Eased<Vec3d> gaze;
+};
+
+/// Eases the gaze towards its target, or lets go of it, and rotates the joints.
+void run_look(const StageFrame& frame, Pose& pose) noexcept;
 
 }  // namespace tarsus::detail

@@ -1,10 +1,11 @@
-#include "play/look.hpp"
+#include "play/stages/look.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <string>
 
 #include "play/easing.hpp"
+#include "play/graph/graph_data.hpp"
 #include "play/names.hpp"
 #include "tarsus/ik/joint_frames.hpp"
 
@@ -44,24 +45,26 @@ Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& descripti
   return look;
 }
 
-void apply_look_at(const LookAt& look, std::optional<Vec3d> target, double seconds,
-                   Eased<Vec3d>& gaze, Pose& pose) noexcept {
+void run_look(const StageFrame& frame, Pose& pose) noexcept {
   constexpr Vec3d kUp{0, 1, 0};
   constexpr double kFar = 1e4;
   constexpr double kLeastWeight = 1e-4;
-  if (!target && gaze.value.z < kLeastWeight) {
+  const LookAt& look = *GraphAccess::data(*frame.graph).look;
+  auto& [target, is_wanted, gaze] = frame.state_as<LookState>();
+  if ((is_wanted == 0 && gaze.value.z < kLeastWeight) ||
+      !are_sane({length(gaze.value), length(gaze.rate)})) {
     gaze = {};
     return;
   }
   const Vec3d head = matrix_in(pose, look.joints.back().joint).column(3);
   Vec3d wanted;
-  if (target) {
-    const Vec3d way = *target - head;
+  if (is_wanted != 0 && are_sane({length(target)})) {
+    const Vec3d way = step_between(frame.source->root, {target}).position - head;
     wanted = {angle_about(kUp, look.ahead, way), atan2(way.y, length(cross(way, kUp))), 0};
     if (const double angle = length(wanted); angle > look.limit) wanted *= look.limit / angle;
     wanted.z = 1;
   }
-  ease(gaze, wanted, look.horizon, seconds);
+  ease(gaze, wanted, look.horizon, frame.seconds);
 
   // Aim along the direction, at a point so far that the head's own sway does not matter.
   const auto [rise, run] = sin_cos(gaze.value.y);

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "tarsus/core/placement.hpp"
+#include "tarsus/play/gait.hpp"
+
+namespace tarsus {
+
+inline constexpr std::size_t kMaxGraphParameters = 32;
+inline constexpr std::size_t kMaxGraphLayers = 8;
+
+namespace detail {
+
+/// The layers share these equally, so that none can starve another.
+inline constexpr std::size_t kMaxActiveStates = 24;
+inline constexpr std::size_t kMaxOneShots = 4;
+inline constexpr std::size_t kMaxMachineDepth = 3;
+
+/// How a state comes in. The first four are the curves of a cross-fade.
+enum class FadeKind : std::uint8_t { kSmooth, kLinear, kEaseIn, kEaseOut, kInertial };
+
+/// A state that is current, or fading out.
+struct ActiveState {
+  StateClock clock;
+  /// How far the slowed clock of an inertialized transition is behind.
+  float lag_phase = 0;
+  float lag_seconds = 0;
+  /// Seconds since it was entered.
+  float age = 0;
+  /// How long it takes to come in; 0 once it has.
+  float fade_seconds = 0;
+  FadeKind fade = FadeKind::kSmooth;
+  std::uint8_t is_uninterruptible = 0;
+  std::uint8_t layer = 0;
+  std::uint8_t state = 0;
+  /// 1 more than the index of the clip whose events it fires, or 0 before it first moves.
+  std::uint8_t leader = 0;
+  /// 1 more than the index of a triggered transition that waits for room, or 0.
+  std::uint8_t queued = 0;
+  std::uint16_t unused = 0;
+};
+
+/// A clip that plays once in a slot.
+struct ActiveShot {
+  StateClock clock;
+  /// Seconds since it began, and until it has faded out.
+  float age = 0;
+  float left = 0;
+  float fade_in = 0;
+  float fade_out = 0;
+  float speed = 1;
+  std::uint32_t clip = 0;
+  /// 0 for the whole body; 1 more than a joint; or -1 less a layer.
+  std::int32_t slot = 0;
+  std::uint8_t leader = 0;
+  /// Whether it was stopped or replaced, and fires no more events.
+  std::uint8_t is_cancelled = 0;
+  std::uint16_t unused = 0;
+};
+
+/// Motion warping under way.
+struct RootWarp {
+  enum class Phase : std::uint32_t { kOff, kWaiting, kByDistance, kByTime };
+
+  Placement mark;
+  /// The clip's time of arrival; negative for its end.
+  double arrival = 0;
+  Phase phase = Phase::kOff;
+  /// A state of the first layer, or -1 less a one-shot's clip.
+  std::int32_t owner = 0;
+};
+
+}  // namespace detail
+
+/// All that changes in one instance of a graph: under 1,700 bytes, with no pointer and no padding.
+/// Copy it, or its bytes, to save it; updates from a copy are deterministic on every target.
+struct GraphState {
+  /// Where root motion has carried the character. Set it to place or to steer the character.
+  Placement root;
+
+  /// Not part of the interface. What every update reads comes first.
+  struct {
+    std::uint32_t graph = 0;
+    std::uint8_t version = 0;
+    std::uint8_t active_count = 0;
+    std::uint8_t shot_count = 0;
+    /// Whether a pose that still showed was dropped since the last update.
+    std::uint8_t is_cut = 0;
+    /// A bit for each window that is open.
+    std::uint64_t windows = 0;
+    detail::RootWarp warp;
+    detail::Pace pace;
+    /// By layer, and in each from the oldest to the current.
+    std::array<detail::ActiveState, detail::kMaxActiveStates> actives;
+    /// Each parameter's value, and the value that it is heading for or a trigger's seconds left.
+    std::array<std::array<float, 2>, kMaxGraphParameters> parameters{};
+    /// From the oldest.
+    std::array<detail::ActiveShot, detail::kMaxOneShots> shots;
+    /// For each layer, the seconds in each sub-state machine around its state, outermost first.
+    std::array<std::array<float, detail::kMaxMachineDepth>, kMaxGraphLayers> machine_ages{};
+  } inner;
+};
+
+static_assert(std::is_trivially_copyable_v<GraphState> && sizeof(GraphState) < 1700);
+
+}  // namespace tarsus

@@ -1,0 +1,275 @@
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "play/graph/builder.hpp"
+#include "play/graph/clock.hpp"
+#include "tarsus/anim/blend.hpp"
+#include "tarsus/anim/fit_mirror.hpp"
+
+// Compiles what one state plays: its clips, and the blend tree over them.
+
+namespace tarsus::detail {
+namespace {
+
+/// Seconds by which a time that a person typed may miss the end of a clip.
+constexpr double kTypedSlack = 0.005;
+constexpr double kShortestRange = 0.001;
+
+std::string seconds_text(double seconds) {
+  const long long milli = std::llround(seconds * 1000);
+  return std::to_string(milli / 1000) + "." + std::to_string(1000 + milli % 1000).substr(1) + " s";
+}
+
+Result<ClipRange> range_of(const BodyClip& clip, const GraphClip& description, Wrap wrap) {
+  const double from = description.from.value_or(0);
+  const double to = description.to.value_or(clip.duration());
+  if (!(from >= 0 && from <= to && from <= clip.duration() &&
+        to <= clip.duration() + kTypedSlack)) {
+    return failure(ErrorCode::kBadInput, "'from' and 'to' must be in order and inside '" +
+                                             description.name + "', which lasts " +
+                                             seconds_text(clip.duration()));
+  }
+  const double length = std::min(to, clip.duration()) - from;
+  return ClipRange{clip, from, length < kShortestRange ? 0 : length, wrap};
+}
+
+Result<std::vector<Event>> events_of(const ClipRange& range, const GraphClip& description) {
+  const auto is_outside = [&](const Event& event) {
+    return !(event.time >= range.begin && event.time <= range.begin + range.length + kTypedSlack);
+  };
+  if (const auto stray = std::ranges::find_if(description.events, is_outside);
+      stray != description.events.end()) {
+    return failure(ErrorCode::kBadInput, "the event '" + stray->name +
+                                             "' is outside what plays of '" + description.name +
+                                             "', " + seconds_text(range.begin) + " to " +
+                                             seconds_text(range.begin + range.length));
+  }
+  std::vector<Event> events;
+  for (const std::span<const Event> some :
+       {range.clip.source().events(), std::span(description.events)}) {
+    std::ranges::remove_copy_if(some, std::back_inserter(events), is_outside);
+  }
+  std::ranges::stable_sort(events, {}, &Event::time);
+  return events;
+}
+
+Result<void> check_kind(const Clip& clip, const GraphClip& description, bool is_additive) {
+  const auto refuse = [&](const char* cause) {
+    return failure(ErrorCode::kBadInput, "'" + description.name + "' " + cause);
+  };
+  if (is_additive && !clip.is_additive())
+    return refuse("is in an additive layer, so it must be compressed with `additive`");
+  if (!is_additive && clip.is_additive()) return refuse("is additive, so its layer must be too");
+  if (is_additive && description.mirror) return refuse("is additive, and cannot be mirrored");
+  const double speed = std::abs(description.speed);
+  if (!(speed >= 0.001 && speed <= 1000))
+    return refuse(
+        "must have a speed from 0.001 to 1000, either way; to hold a pose, make 'from' and 'to' "
+        "equal");
+  return {};
+}
+
+Pose loop_correction_of(const GraphData& graph, const ClipRange& range, bool in_place) {
+  Pose first(graph.archive.skeleton());
+  Pose last(first);
+  for (const auto& [time, pose] :
+       {std::pair{range.begin, &first}, {range.begin + range.length, &last}}) {
+    range.clip.sample(time, *pose);
+    if (in_place) remove_root_path(range.clip, time, graph.roots, *pose);
+  }
+  difference(first, last, first);
+  return first;
+}
+
+std::vector<std::size_t> place_tracks(const Clip& clip, std::vector<std::string>& names) {
+  std::vector<std::size_t> places;
+  for (std::size_t track = 0; track < clip.track_count(); ++track) {
+    places.push_back(std::ranges::find(names, clip.track_name(track)) - names.begin());
+    if (places.back() == names.size()) names.emplace_back(clip.track_name(track));
+  }
+  return places;
+}
+
+Result<Mirror> mirror_to_play(const Archive& archive, const BodyClip& clip) {
+  std::vector<Pose> poses(16, Pose(archive.skeleton()));
+  for (int i = 0; i < std::ssize(poses); ++i) clip.sample(clip.duration() * i / 15, poses[i]);
+  return fit_mirror(archive.skeleton(), archive.skins(), poses);
+}
+
+Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, const GraphNode& node,
+                        bool is_additive) {
+  GraphData& graph = builder.graph;
+  const Result<int> index = clip_by_name(graph, description.name);
+  if (!index) return failure(index.error());
+  const BodyClip& clip = graph.clips[*index].clip;
+  if (auto checked = check_kind(clip.source(), description, is_additive); !checked)
+    return failure(checked.error());
+  const Result<ClipRange> range = range_of(clip, description, node.wrap);
+  if (!range) return failure(range.error());
+  Result<std::vector<Event>> events = events_of(*range, description);
+  if (!events) return failure(events.error());
+  if (description.mirror && !graph.mirror) {
+    const Result<Mirror> made = mirror_to_play(graph.archive, clip);
+    if (!made) return failure(made.error());
+    graph.mirror = *made;
+  }
+
+  Leaf leaf{.range = *range,
+            .speed = std::abs(description.speed),
+            .reversed = description.speed < 0,
+            .mirrored = description.mirror,
+            .events = std::move(*events),
+            .track_places = place_tracks(clip.source(), graph.track_names)};
+  leaf.sync_markers =
+      find_sync_markers(leaf, builder.legs, graph.mirror ? &*graph.mirror : nullptr);
+  if (node.wrap == Wrap::kLoop && range->length > 0 &&
+      description.close.value_or(description.from || description.to)) {
+    leaf.loop_correction = loop_correction_of(graph, *range, node.root_motion && !is_additive);
+  }
+  return leaf;
+}
+
+/// Clips with sync markers are synced, and the others play at their own rate. If none has any, all
+/// are synced by their lengths.
+void choose_synced(std::vector<Leaf>& leaves) {
+  const bool any_steps =
+      std::ranges::any_of(leaves, [](const Leaf& leaf) { return !leaf.sync_markers.empty(); });
+  for (Leaf& leaf : leaves) {
+    leaf.is_synced =
+        leaves.size() > 1 && (any_steps ? !leaf.sync_markers.empty() : leaf.range.length > 0);
+    if (leaf.sync_markers.empty())
+      leaf.sync_markers = {0, leaf.range.length / 2, leaf.range.length};
+  }
+}
+
+/// A leaf or a branch, as the blend space above it sees it.
+struct Child {
+  int index = 0;
+  /// Over the ground: the means of its clips' velocities, and of their speeds.
+  Vec3d velocity;
+  double speed = 0;
+  /// The most of its clips that play at once.
+  std::size_t most_playing = 1;
+};
+
+Vec3d velocity_of(const GraphData& graph, const Leaf& leaf) {
+  if (leaf.range.length <= 0) return {};
+  const Placement lap = leaf.range.travel(leaf.position(0), leaf.position(leaf.range.length));
+  const Vec3d velocity = turned(lap.position, -lap.heading / 2) * (leaf.speed / leaf.range.length);
+  return (leaf.mirrored ? reflected_step(graph, {velocity}).position : velocity) * Vec3d{1, 0, 1};
+}
+
+Result<BlendSpace::Point> point_of(const Child& child, std::span<const float> at,
+                                   std::size_t axes) {
+  if (at.empty()) {
+    return axes > 1 ? BlendSpace::Point{child.velocity.x, child.velocity.z}
+                    : BlendSpace::Point{child.speed, 0};
+  }
+  if (at.size() == axes && std::isfinite(at.front()) && std::isfinite(at.back()))
+    return BlendSpace::Point{at[0], axes > 1 ? at[1] : 0};
+  return failure(ErrorCode::kBadInput,
+                 axes > 1 ? "'at' must be two numbers, one for each parameter of the blend"
+                          : "'at' must be one number, since the blend has one parameter");
+}
+
+const char* fault_in_shape(std::span<const GraphClip> clips, std::span<const std::string> blend) {
+  if (clips.size() > kMaxBlendPoints) return "a blend has at most 32 clips";
+  if (clips.empty() && !blend.empty()) return "the blend has no clips";
+  if (clips.size() > 1 && blend.empty())
+    return "several clips need 'blend', the parameter that chooses among them";
+  return blend.size() > 2 ? "a blend has one parameter or two" : nullptr;
+}
+
+struct TreeBuilder {
+  GraphBuilder* builder;
+  const GraphNode* description;
+  bool is_additive;
+  Node node;
+
+  std::optional<Child> add_child(const GraphClip& clip, const std::string& place) {
+    if (!clip.clips.empty() || !clip.blend.empty())
+      return add_branch(clip.clips, clip.blend, place);
+    Result<Leaf> leaf = build_leaf(*builder, clip, *description, is_additive);
+    if (!leaf) {
+      builder->faults.add(place, leaf.error().message());
+      return std::nullopt;
+    }
+    const Vec3d velocity = velocity_of(builder->graph, *leaf);
+    node.leaves.push_back(std::move(*leaf));
+    return Child{static_cast<int>(node.leaves.size()) - 1, velocity, length(velocity)};
+  }
+
+  std::optional<Child> add_branch(std::span<const GraphClip> clips,
+                                  std::span<const std::string> blend, const std::string& place) {
+    if (const char* fault = fault_in_shape(clips, blend)) {
+      builder->faults.add(place, fault);
+      return std::nullopt;
+    }
+    Branch branch;
+    for (std::size_t axis = 0; axis < blend.size(); ++axis)
+      branch.axes[axis] = builder->parameter(blend[axis], place);
+
+    Child whole{.most_playing = 0};
+    std::vector<BlendSpace::Point> points;
+    std::vector<std::string> names;
+    std::vector<std::size_t> playing;
+    for (const GraphClip& clip : clips) {
+      const std::string& clip_place = clip.place.empty() ? place : clip.place;
+      const std::optional<Child> child = add_child(clip, clip_place);
+      if (!child) continue;
+      const Result<BlendSpace::Point> point =
+          point_of(*child, clip.at, std::max<std::size_t>(blend.size(), 1));
+      if (!point) {
+        builder->faults.add(clip_place, point.error().message());
+        continue;
+      }
+      const std::string name = child->index < 0 ? "a nested blend" : "'" + clip.name + "'";
+      const auto same = std::ranges::find_if(points, [&](BlendSpace::Point other) {
+        return std::abs(other[0] - (*point)[0]) + std::abs(other[1] - (*point)[1]) < 1e-4;
+      });
+      if (same != points.end()) {
+        builder->faults.add(clip_place, name + " lies where " + names[same - points.begin()] +
+                                            " does; give each its own 'at'");
+        continue;
+      }
+      points.push_back(*point);
+      names.push_back(name);
+      playing.push_back(child->most_playing);
+      branch.children.push_back(child->index);
+      whole.velocity += child->velocity / static_cast<double>(clips.size());
+      whole.speed += child->speed / static_cast<double>(clips.size());
+    }
+    std::ranges::sort(playing, std::greater());
+    for (std::size_t i = 0; i < playing.size() && i <= blend.size(); ++i)
+      whole.most_playing += playing[i];
+    branch.space = BlendSpace(points);
+    node.branches.push_back(std::move(branch));
+    whole.index = -static_cast<int>(node.branches.size());
+    return whole;
+  }
+};
+
+}  // namespace
+
+Node build_node(GraphBuilder& builder, const GraphNode& description, const std::string& place,
+                bool is_additive) {
+  constexpr std::size_t kMostLeaves = 250;
+  TreeBuilder tree{&builder,
+                   &description,
+                   is_additive,
+                   {.speed = builder.parameter(description.speed_by, place),
+                    .wrap = description.wrap,
+                    .root_motion = description.root_motion}};
+  const std::optional<Child> top = tree.add_branch(description.clips, description.blend, place);
+  if (top && (top->most_playing > kMaxBlended || tree.node.leaves.size() > kMostLeaves))
+    builder.faults.add(place, "a blend tree has at most 250 clips, and plays at most 12 at once");
+  if (tree.node.leaves.size() < 2) tree.node.branches.clear();
+  choose_synced(tree.node.leaves);
+  return std::move(tree.node);
+}
+
+}  // namespace tarsus::detail

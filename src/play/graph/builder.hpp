@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "play/graph/graph_data.hpp"
+#include "play/names.hpp"
+#include "tarsus/core/messages.hpp"
+
+// The steps that compile a GraphDescription: they check it, and replace names by indices.
+
+namespace tarsus::detail {
+
+/// A graph on its way from a description. A part at fault is left out, and the rest still checked.
+struct GraphBuilder {
+  GraphData graph;
+  Faults faults;
+  /// Those that are not additive.
+  std::vector<BodyClip> whole_clips;
+  /// The joints of each leg that has contacts.
+  std::vector<std::vector<int>> legs;
+
+  /// The index, or after recording the fault, -1.
+  int or_fault(const Result<int>& index, const std::string& place) {
+    if (!index) faults.add(place, index.error().message());
+    return index.value_or(-1);
+  }
+
+  /// kNoParameter for an empty name.
+  int parameter(const std::string& name, const std::string& place) {
+    if (name.empty()) return kNoParameter;
+    return or_fault(index_by_name(graph.parameters, &GraphParameter::name, name, "parameter"),
+                    place);
+  }
+};
+
+/// `place` if there is one; else "`kind` '`name`'", after `outer` if there is that.
+[[nodiscard]] inline std::string place_or(const std::string& place, const std::string& outer,
+                                          const char* kind, const std::string& name) {
+  if (!place.empty()) return place;
+  return outer + (outer.empty() ? "" : ", ") + kind + " '" + name + "'";
+}
+
+[[nodiscard]] Node build_node(GraphBuilder& builder, const GraphNode& description,
+                              const std::string& place, bool is_additive);
+
+/// Fills in a layer's states and transitions, with its sub-state machines laid flat.
+void build_machine(GraphBuilder& builder, const GraphLayer& description, const std::string& place,
+                   Layer& layer);
+
+/// Pairs the events of all states into windows.
+void build_windows(GraphBuilder& builder, const std::string& place);
+
+/// What Graph::warnings() gives.
+[[nodiscard]] std::vector<std::string> find_dead_ends(const GraphData& graph);
+
+}  // namespace tarsus::detail

@@ -1,0 +1,117 @@
+#include "play/graph/root_warp.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "play/graph/slots.hpp"
+
+// Motion warping of the root. In each update, the error is how far from the mark the rest of the
+// clip would leave the character. It makes up the fraction of it that this step is of the way that
+// was left, so feet that stand do not slide, and a mark that moves is followed.
+
+namespace tarsus {
+namespace detail {
+namespace {
+
+using Phase = RootWarp::Phase;
+
+/// A clip that has less of a way to go than this, in metres, has arrived.
+constexpr double kArrived = 1e-3;
+
+WarpedClip clip_on_the_root(const GraphData& graph, const GraphState& state) {
+  for (std::size_t i = state.inner.shot_count; i-- > 0;) {
+    const ActiveShot& shot = state.inner.shots[i];
+    if (!takes_over(graph, shot) || shot.is_cancelled != 0) continue;
+    return {graph.shots[shot.clip].node.leaves.data(), shot.clock,
+            -1 - static_cast<std::int32_t>(shot.clip)};
+  }
+  const ActiveState& current = active_states(state, 0).back();
+  const Node& node = graph.layers[0].states[current.state].node;
+  if (node.wrap != Wrap::kClamp || node.leaves.size() != 1) return {};
+  return {node.leaves.data(), current.clock, current.state};
+}
+
+/// As a distance of the leaf.
+double arrival_of(const Leaf& leaf, const RootWarp& warp) {
+  if (warp.arrival < 0) return leaf.range.length;
+  return std::clamp(leaf.position(warp.arrival - leaf.range.begin), 0.0, leaf.range.length);
+}
+
+Placement travel_between(const GraphData& graph, const Leaf& leaf, double from, double to) {
+  const Placement step = leaf.range.travel(leaf.position(from), leaf.position(to));
+  return leaf.mirrored ? reflected_step(graph, step) : step;
+}
+
+/// Along the path, with a turn counted as the way that it takes a foot.
+double way_between(const GraphData& graph, const Leaf& leaf, double from, double to) {
+  constexpr int kPieces = 16;
+  double way = 0;
+  for (int i = 0; i < kPieces; ++i) {
+    const Placement step = travel_between(graph, leaf, from + (to - from) * i / kPieces,
+                                          from + (to - from) * (i + 1) / kPieces);
+    way += length(step.position) + std::abs(step.heading) * graph.size / 4;
+  }
+  return way;
+}
+
+}  // namespace
+
+WarpedClip find_warped_clip(const GraphData& graph, GraphState& state) noexcept {
+  RootWarp& warp = state.inner.warp;
+  if (warp.phase == Phase::kOff) return {};
+  const WarpedClip clip = clip_on_the_root(graph, state);
+  // A mark that is kept for later would bend some other clip by surprise.
+  if (clip.leaf == nullptr || (warp.phase != Phase::kWaiting && clip.owner != warp.owner) ||
+      distance_at(*clip.leaf, clip.clock) >= arrival_of(*clip.leaf, warp)) {
+    warp = {};
+    return {};
+  }
+  if (warp.phase != Phase::kWaiting) return clip;
+  const double now = distance_at(*clip.leaf, clip.clock);
+  const double arrival = arrival_of(*clip.leaf, warp);
+  warp.owner = clip.owner;
+  const bool travels = way_between(graph, *clip.leaf, 0, arrival) > graph.size / 10 &&
+                       way_between(graph, *clip.leaf, now, arrival) > kArrived;
+  warp.phase = travels ? Phase::kByDistance : Phase::kByTime;
+  return clip;
+}
+
+void warp_root(const GraphData& graph, const WarpedClip& before, GraphState& state) noexcept {
+  RootWarp& warp = state.inner.warp;
+  const Leaf& leaf = *before.leaf;
+  const double arrival = arrival_of(leaf, warp);
+  const double from = distance_at(leaf, before.clock);
+  const double now = distance_at(leaf, clip_on_the_root(graph, state).clock);
+  const double to = std::clamp(now, std::min(from, arrival), arrival);
+
+  double done = to - from;
+  double left = arrival - to;
+  if (warp.phase == Phase::kByDistance) {
+    done = way_between(graph, leaf, from, to);
+    left = way_between(graph, leaf, to, arrival);
+  }
+  const bool arrives = left < (warp.phase == Phase::kByDistance ? kArrived : 1e-9);
+  const double fraction = arrives ? 1 : std::max(done, 0.0) / (std::max(done, 0.0) + left);
+
+  // Where the root would have to be for the rest of the clip to end on the mark.
+  const Placement rest = travel_between(graph, leaf, now, arrival);
+  Placement& root = state.root;
+  root.heading += wrap_near(warp.mark.heading - rest.heading - root.heading, 0) * fraction;
+  root.position =
+      lerp(root.position, warp.mark.position - turned(rest.position, root.heading), fraction);
+  if (arrives) warp = {};
+}
+
+}  // namespace detail
+
+Result<void> Graph::warp_to(GraphState& state, const std::optional<Mark>& mark) {
+  if (mark && (!detail::is_sane(mark->root) || !(mark->time.value_or(0) >= 0)))
+    return failure(ErrorCode::kInvalidArgument, "a mark must be finite, and its time not negative");
+  state.inner.warp = {};
+  if (mark)
+    state.inner.warp = {mark->root, std::min(mark->time.value_or(-1), 1e9),
+                        detail::Phase::kWaiting};
+  return {};
+}
+
+}  // namespace tarsus

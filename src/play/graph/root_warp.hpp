@@ -1,0 +1,20 @@
+#pragma once
+
+#include "play/graph/graph_data.hpp"
+
+namespace tarsus::detail {
+
+/// The clip that motion warping bends, before an update moves it.
+struct WarpedClip {
+  const Leaf* leaf = nullptr;
+  StateClock clock;
+  std::int32_t owner = 0;
+};
+
+/// Begins or ends the warp as clips come and go. Its leaf is null if there is nothing to bend.
+[[nodiscard]] WarpedClip find_warped_clip(const GraphData& graph, GraphState& state) noexcept;
+
+/// Moves the root, which has taken its step, by the part of its error that this update makes up.
+void warp_root(const GraphData& graph, const WarpedClip& before, GraphState& state) noexcept;
+
+}  // namespace tarsus::detail
