@@ -28,6 +28,8 @@ inline std::vector<bool> find_contacts(const Trail& trail, double rate) {
   double floor = std::numeric_limits<double>::max();
   for (std::size_t i = 1; i + 1 < trail.size(); ++i) {
     down[i] = length(trail[i + 1] - trail[i - 1]) * rate / 2 < kContactSpeed;
+    // A foot that bounces is in the same place a frame before and a frame after.
+    down[i] = down[i] && length(trail[i + 1] - trail[i]) * rate < 3 * kContactSpeed;
     if (down[i]) floor = std::min(floor, trail[i].y);
   }
   for (std::size_t i = 0; i < trail.size(); ++i)
