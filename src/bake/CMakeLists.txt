@@ -9,7 +9,9 @@ tarsus_add_module(bake
     compress/segment_encoder.cpp compress/segmentation.cpp compress/timeline.cpp
     compress/verifier.cpp compress/write_clip.cpp compress/write_rig.cpp
     edit/cut.cpp edit/edit.cpp edit/mirror.cpp edit/travel.cpp
-    locomotion/contacts.cpp locomotion/feet.cpp locomotion/locomotion.cpp locomotion/root_path.cpp
+    locomotion/airborne.cpp locomotion/contacts.cpp locomotion/feet.cpp
+    locomotion/implied_velocity.cpp locomotion/junctions.cpp locomotion/locomotion.cpp
+    locomotion/root_path.cpp
     retarget/body.cpp retarget/by_name.cpp retarget/by_shape.cpp retarget/foot_lock.cpp
     retarget/footskate.cpp retarget/pose_transfer.cpp retarget/retarget.cpp retarget/roles.cpp
     retarget/sole.cpp

@@ -93,6 +93,144 @@ TEST(Locomotion, NamedJointsReplaceTheGuess) {
   EXPECT_THAT(scene.clips[1].contacts, testing::ElementsAre(testing::Field(&Contact::joint, 18)));
 }
 
+/// A clip of the mannequin in its rest pose, in which one joint has a transform at each frame.
+template <class Move>
+SourceClip moving(const Scene& rig, const char* name, int joint, double seconds, Move move) {
+  std::vector<double> times;
+  std::vector<Vec3> positions;
+  std::vector<Quat> rotations;
+  for (int frame = 0; frame <= seconds * 30; ++frame) {
+    times.push_back(frame / 30.0);
+    const Transform at = cast<float>(move(times.back() / seconds) * rig.joints[joint].rest);
+    positions.push_back(at.translation);
+    rotations.push_back(at.rotation);
+  }
+  SourceClip clip{.name = name,
+                  .duration = times.back(),
+                  .joints = std::vector<JointCurves>(rig.joints.size())};
+  clip.joints[joint] = {curve_of(times, positions), curve_of(times, rotations)};
+  return clip;
+}
+
+/// The mannequin without clips, and with a last joint on the floor from which its hips hang.
+Scene rooted_mannequin() {
+  Scene scene{.joints = make_mannequin().joints};
+  scene.joints[0].parent = static_cast<int>(scene.joints.size());
+  scene.joints.push_back({"root"});
+  return scene;
+}
+
+Transformd stepped(Vec3d position, double heading = 0) { return to_transform({position, heading}); }
+
+TEST(Locomotion, AnAuthoredRootIsUsedExactlyAsItLurchesTurnsAndClimbs) {
+  Scene scene = rooted_mannequin();
+  const auto way = [](double t) {
+    return Placement{{0.3 * std::sin(9 * t), 1.2 * t * t, 2 * t * t * t}, 4 * t * t};
+  };
+  scene.clips = {moving(scene, "vault", scene.joints[0].parent, 2,
+                        [&](double t) { return to_transform(way(t)); })};
+  ASSERT_TRUE(find_locomotion(scene));
+  for (int frame = 0; frame <= 60; ++frame) {
+    const Placement found = placement_at(scene.clips[0].root_motion.path, frame / 30.0);
+    EXPECT_THAT(found.position, Near(way(frame / 60.0).position, 5e-4));
+    EXPECT_NEAR(found.heading, way(frame / 60.0).heading, 1e-3);
+  }
+}
+
+TEST(Locomotion, ACubicRootIsFollowedBetweenItsFrames) {
+  Scene scene = rooted_mannequin();
+  SourceClip dash{
+      .name = "dash", .duration = 0.2, .joints = std::vector<JointCurves>(scene.joints.size())};
+  dash.joints.back().translation =
+      Curve{Interpolation::kCubic,
+            std::make_shared<std::vector<double>>(std::vector{0.0, 0.2}),
+            {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0}};
+  scene.clips = {dash};
+  ASSERT_TRUE(find_locomotion(scene));
+  for (double t = 0; t < 1; t += 0.013) {
+    EXPECT_NEAR(placement_at(scene.clips[0].root_motion.path, 0.2 * t).position.z,
+                t * t * (3 - 2 * t), 1e-3);
+  }
+}
+
+TEST(Locomotion, ARootThatJumpsAndLandsLeavesItsHeightToThePoses) {
+  Scene scene = rooted_mannequin();
+  scene.clips = {moving(scene, "leap", scene.joints[0].parent, 1,
+                        [](double t) { return stepped({0, 4 * t * (1 - t), 3 * t}); })};
+  ASSERT_TRUE(find_locomotion(scene));
+  EXPECT_THAT(placement_at(scene.clips[0].root_motion.path, 0.5).position,
+              Near(Vec3d{0, 0, 1.5}, 1e-4));
+}
+
+TEST(Locomotion, HipsThatFallOverHaveNoPathButThoseThatDodgeOrTurnDo) {
+  Scene scene = rooted_mannequin();
+  scene.clips = {
+      moving(scene, "topple", 0, 1,
+             [](double t) { return Transformd{{}, Quatd::from_axis_angle({1, 0, 0}, -1.5 * t)}; }),
+      moving(scene, "dodge", 0, 1, [](double t) { return stepped({0.7 * t, 0, 0}); }),
+      moving(scene, "turn", 0, 1, [](double t) { return stepped({}, kPi / 2 * t); })};
+  ASSERT_TRUE(find_locomotion(scene));
+  EXPECT_THAT(scene.clips[0].root_motion.path, testing::IsEmpty());
+  EXPECT_THAT(placement_at(scene.clips[1].root_motion.path, 1).position,
+              Near(Vec3d{0.7, 0, 0}, 1e-5));
+  EXPECT_NEAR(placement_at(scene.clips[2].root_motion.path, 1).heading, kPi / 2, 1e-5);
+}
+
+TEST(Locomotion, ClipsThatShareAPoseMeetAsInTheSourceWithOrWithoutARoot) {
+  for (Scene scene : {rooted_mannequin(), Scene{.joints = make_mannequin().joints}}) {
+    for (const double far : {0.03, 0.3, 0.7, 3.0}) {
+      const auto at = [&](double t) {
+        return stepped({0, 0, -far * t}, 0.7 * t) *
+               Transformd{{}, Quatd::from_axis_angle({1, 0, 0}, -t)};
+      };
+      scene.clips = {moving(scene, "down", 0, 1, at),
+                     moving(scene, "rest", 0, 1, [&](double) { return at(1); }),
+                     moving(scene, "up", 0, 1, [&](double t) { return at(1 - t); }),
+                     moving(scene, "idle", 0, 1, [&](double) { return at(0); })};
+      ASSERT_TRUE(find_locomotion(scene));
+      const Archive archive = baked(scene);
+      Placement root;
+      Pose source(archive.skeleton());
+      Pose played(archive.skeleton());
+      for (const Clip& clip : archive.clips()) {
+        sample(clip, 0, source);
+        sample_in_place(clip, 0, played);
+        for (const int joint : {0, 5, 14}) {
+          EXPECT_THAT(
+              root.position + turned(cast<double>(position_in(played, joint)), root.heading),
+              Near(cast<double>(position_in(source, joint)), 1e-3))
+              << clip.name() << ", " << far << " m away";
+        }
+        root = root * Playback(clip, Wrap::kClamp).advance(1);
+      }
+    }
+  }
+}
+
+TEST(Locomotion, FeetThatBobNearTheFloorDangleButThoseThatHoldTheirHeightStand) {
+  Scene scene = rooted_mannequin();
+  const auto bobbing = [](double t) {
+    return stepped({0, -0.06 + 0.02 * std::sin(2 * kPi * t), 0});
+  };
+  const auto raised = [](double) { return stepped({0, 0.06, 0}); };
+  const auto standing = [](double) { return stepped({}); };
+  scene.clips = {moving(scene, "a", 0, 2, bobbing), moving(scene, "flyForward", 0, 2, raised),
+                 moving(scene, "on a stair", 0, 2, raised),
+                 moving(scene, "Swat_Fly", 0, 2, standing)};
+  ASSERT_TRUE(find_locomotion(scene));
+  EXPECT_THAT(scene.clips[0].contacts, testing::IsEmpty());
+  EXPECT_THAT(scene.clips[1].contacts, testing::IsEmpty());
+  EXPECT_THAT(scene.clips[2].contacts, testing::SizeIs(4));
+  EXPECT_THAT(scene.clips[3].contacts, testing::SizeIs(4));
+}
+
+TEST(Locomotion, AWalkOnATreadmillFarFromTheOriginTravelsAhead) {
+  const Archive archive = baked(changed_walk([](const Transformd& hips) {
+    return stepped({3, 0, -2}, 2) * Transformd{{0, hips.translation.y, 0}};
+  }));
+  EXPECT_THAT(Playback(archive.clips()[0]).advance(1).position, Near(Vec3d{0, 0, 1.1}, 0.01));
+}
+
 TEST(Marks, FollowTheClipWhenItIsScaledOrTrimmed) {
   Scene scene{.joints = {{"dot"}}};
   const Curve late = curve_of(std::vector{1.0, 3.0}, std::vector<Vec3>{{}, {1, 0, 0}});

@@ -54,6 +54,26 @@ std::vector<int> ankles_by_height(const Scene& scene, std::span<const Mat4d> res
   });
 }
 
+/// A dinosaur's hands are low and may be called feet, but nothing of them comes near the floor.
+void remove_hands(const Scene& scene, std::span<const Mat4d> rest, std::vector<int>& ankles) {
+  std::vector<double> lowest(rest.size());
+  std::ranges::transform(rest, lowest.begin(), [](const Mat4d& at) { return at.column(3).y; });
+  const std::vector<std::size_t> order = parents_first(scene);
+  for (std::size_t i = order.size(); i-- > 0;) {
+    const int parent = scene.joints[order[i]].parent;
+    if (parent >= 0) lowest[parent] = std::min(lowest[parent], lowest[order[i]]);
+  }
+  const std::vector<int> trunk = find_trunk(scene, ankles);
+  if (trunk.empty()) return;
+  const double floor =
+      lowest[std::ranges::min(ankles, {}, [&](int joint) { return lowest[joint]; })];
+  const double leg = rest[trunk.back()].column(3).y - floor;
+  const auto is_hand = [&](int joint) { return lowest[joint] - floor > leg / 3; };
+  if (leg > 0 && std::ssize(ankles) - std::ranges::count_if(ankles, is_hand) >= 2) {
+    std::erase_if(ankles, is_hand);
+  }
+}
+
 int farthest_child(const Scene& scene, std::span<const Mat4d> rest, int joint) {
   int farthest = -1;
   double most = 0;
@@ -78,6 +98,7 @@ std::vector<int> find_feet(const Scene& scene, std::span<const Mat4d> rest) {
   const auto is_named = [&](int joint) { return is_ankle_name(scene.joints[joint].name); };
   if (named.size() >= 2 && std::ranges::none_of(ankles, is_named)) ankles = named;
   if (ankles.size() < 2 || ankles.size() > kMostLegs) return {};
+  remove_hands(scene, rest, ankles);
 
   std::vector<int> feet;
   for (const int ankle : ankles) {

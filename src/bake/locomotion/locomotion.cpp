@@ -1,6 +1,7 @@
 #include "tarsus/bake/locomotion.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "bake/locomotion/steps.hpp"
@@ -96,80 +97,153 @@ Result<LocomotionRig> find_locomotion_rig(const Scene& scene, const LocomotionOp
 }
 
 struct Traces {
-  std::vector<detail::FootTrace> feet;
-  std::vector<std::vector<Mat4d>> trunk;
+  std::vector<detail::LegTrace> legs;
+  std::vector<detail::JointTrace> trunk;
+  detail::ClipEnds ends;
 };
+
+/// The feet, each with the joint above it if that is a foot too.
+std::vector<detail::LegTrace> legs_of(const Scene& scene, const LocomotionRig& rig) {
+  std::vector<detail::LegTrace> legs;
+  for (const int foot : rig.feet) {
+    const int parent = scene.joints[foot].parent;
+    const bool is_same_leg =
+        !legs.empty() && (legs.back().back().joint == parent ||
+                          scene.joints[legs.back().back().joint].parent == foot);
+    if (!is_same_leg) legs.emplace_back();
+    legs.back().push_back({foot, rig.rest[foot].column(3).y + rig.lift});
+  }
+  return legs;
+}
 
 Traces follow(const Scene& scene, const LocomotionRig& rig, const SourceClip& clip,
               std::span<const double> times) {
-  Traces traces{.trunk = std::vector<std::vector<Mat4d>>(rig.trunk.size())};
-  for (const int foot : rig.feet) {
-    traces.feet.push_back({foot, rig.rest[foot].column(3).y + rig.lift});
-  }
+  Traces traces{.legs = legs_of(scene, rig)};
+  std::vector<std::vector<Mat4d>> trunk(rig.trunk.size());
   std::vector<Mat4d> model(scene.joints.size());
+  const auto keep_pose = [&](std::vector<Mat4d>& pose) {
+    for (const std::size_t joint : rig.needed) pose.push_back(model[joint]);
+  };
   for (const double time : times) {
     for (const std::size_t joint : rig.needed) {
       const SourceJoint& source = scene.joints[joint];
       const Mat4d local = to_matrix(evaluate(clip.joints[joint], source.rest, time));
       model[joint] = source.parent < 0 ? local : model[source.parent] * local;
     }
-    for (detail::FootTrace& foot : traces.feet) {
-      foot.positions.push_back(model[foot.joint].column(3));
+    for (detail::LegTrace& leg : traces.legs) {
+      for (detail::FootTrace& foot : leg) foot.positions.push_back(model[foot.joint].column(3));
     }
-    for (std::size_t i = 0; i < rig.trunk.size(); ++i) {
-      traces.trunk[i].push_back(model[rig.trunk[i]]);
-    }
+    for (std::size_t i = 0; i < trunk.size(); ++i) trunk[i].push_back(model[rig.trunk[i]]);
+    if (time == times.front()) keep_pose(traces.ends.first);
+  }
+  keep_pose(traces.ends.last);
+  for (std::size_t i = 0; i < trunk.size(); ++i) {
+    const Mat4d& rest = rig.rest[rig.trunk[i]];
+    traces.trunk.push_back(detail::trace_joint(trunk[i], rest, rest.column(3) - rig.rest_offset));
   }
   return traces;
 }
 
-/// Whether all the feet end a little way from where they began, and as far as the hips do.
-bool takes_a_step(const Traces& traces, std::span<const Placement> hips, double size) {
-  const Vec3d step = (hips.back().position - hips.front().position) * Vec3d{1, 0, 1};
-  const auto follows = [&](const detail::FootTrace& foot) {
-    return length(foot.positions.back() - foot.positions.front() - step) < length(step) / 3;
-  };
-  return length(step) > size / 50 && !traces.feet.empty() &&
-         std::ranges::all_of(traces.feet, follows);
+/// Whether a joint of the trunk is part of the body, and not a root that an animator moves on
+/// purpose. 3ds Max's biped has three such joints; a rig whose feet hang from its root has none.
+bool is_hips(const LocomotionRig& rig, const Traces& traces, std::size_t index) {
+  const bool is_last = index + 1 == rig.trunk.size();
+  if (rig.feet.empty()) return is_last;
+  const bool is_raised = rig.rest[rig.trunk[index]].column(3).y + rig.lift > rig.size / 3;
+  const bool leans = detail::leans(traces.trunk[index]);
+  return is_last ? is_raised || leans : is_raised && leans;
 }
 
-std::vector<RootKey> find_path(const LocomotionRig& rig, const Traces& traces,
-                               std::span<const double> times, bool climbs) {
-  for (std::size_t i = 0; i < rig.trunk.size(); ++i) {
-    const Mat4d& rest = rig.rest[rig.trunk[i]];
-    std::vector<Placement> trace = detail::trace_joint(traces.trunk[i], rest);
-    const bool is_hips = i + 1 == rig.trunk.size() && !rig.root_is_named;
-    const Vec3d home = rest.column(3) - rig.rest_offset;
-    const bool rises = climbs && trace.back().position.y != trace.front().position.y;
-    // A character that stands still but far away needs a path too, which brings it to the origin.
-    if (detail::travels(trace, rig.size, is_hips) || rises ||
-        (is_hips && (detail::starts_away(trace, home, rig.size / (rig.is_capture ? 20 : 1)) ||
-                     takes_a_step(traces, trace, rig.size)))) {
-      return detail::fit_path(times, std::move(trace), home, rig.size, climbs, rig.is_capture);
+/// The frames, or more times if the joint or one above it does not move straight between them.
+std::vector<double> times_to_follow(const Scene& scene, const SourceClip& clip, int joint,
+                                    std::span<const double> frames) {
+  const auto bends = [](const std::optional<Curve>& curve) {
+    return curve && curve->interpolation != Interpolation::kLinear;
+  };
+  bool is_straight = true;
+  for (; joint >= 0; joint = scene.joints[joint].parent) {
+    if (bends(clip.joints[joint].translation) || bends(clip.joints[joint].rotation)) {
+      is_straight = false;
     }
+  }
+  const int parts = is_straight ? 1 : 8;
+  std::vector<double> times{frames[0]};
+  for (std::size_t i = 1; i < frames.size(); ++i) {
+    for (int left = parts - 1; left >= 0; --left) {
+      times.push_back(frames[i] - (frames[i] - frames[i - 1]) * left / parts);
+    }
+  }
+  return times;
+}
+
+struct FoundPath {
+  std::vector<RootKey> keys;
+  bool is_authored = false;
+};
+
+FoundPath find_path(const Scene& scene, const LocomotionRig& rig, const SourceClip& clip,
+                    const Traces& traces, std::span<const double> times, bool climbs) {
+  for (std::size_t i = 0; i < rig.trunk.size(); ++i) {
+    const detail::JointTrace& trace = traces.trunk[i];
+    const bool is_body = is_hips(rig, traces, i);
+    const double rise =
+        std::abs(trace.placements.back().position.y - trace.placements.front().position.y);
+    // A root that comes down again has jumped, which the poses show on any ground.
+    const detail::PathFit fit{.size = rig.size,
+                              .is_authored = !is_body || rig.root_is_named,
+                              .climbs = climbs || (!is_body && rise > rig.size / 100),
+                              .is_capture = rig.is_capture};
+    const bool needs_path =
+        (fit.climbs && rise > 0) ||
+        (fit.is_authored ? detail::root_needs_path(trace, rig.size)
+                         : detail::hips_need_path(trace, traces.legs, rig.size, rig.is_capture));
+    if (!needs_path) continue;
+    if (!fit.is_authored) return {detail::fit_path(times, trace, fit)};
+    const std::vector<double> finer = times_to_follow(scene, clip, rig.trunk[i], times);
+    return {detail::fit_path(finer, follow(scene, rig, clip, finer).trunk[i], fit), true};
   }
   return {};
 }
 
-void mark_clip(const Scene& scene, const LocomotionRig& rig, bool climbs, SourceClip& clip) {
+void mark_feet(const LocomotionRig& rig, const Traces& traces, std::span<const double> times,
+               SourceClip& clip) {
   RootMotion& motion = clip.root_motion;
-  if (!clip.contacts.empty() || !motion.path.empty() || motion.implied_velocity != Vec3d{}) return;
+  const bool stays = detail::stays(motion.path, rig.size);
+  if (stays && detail::is_named_airborne(clip.name, times, traces.legs, rig.size)) return;
+  const Vec3d velocity =
+      stays ? detail::find_implied_velocity(times, traces.legs, rig.size) : Vec3d{};
+  motion.implied_velocity = turned(velocity, -placement_at(motion.path, 0).heading);
+  const auto floor = std::span(motion.path).first(traces.ends.is_authored ? motion.path.size() : 0);
+  for (const detail::LegTrace& leg : traces.legs) {
+    for (const detail::FootTrace& foot : leg) {
+      const std::vector<Contact> found =
+          detail::find_contacts(times, foot, velocity, rig.size, floor);
+      clip.contacts.insert(clip.contacts.end(), found.begin(), found.end());
+    }
+  }
+  if (stays && velocity == Vec3d{} && !traces.ends.is_authored) {
+    detail::remove_dangling(times, traces.legs, rig.size, clip.contacts);
+  }
+}
+
+detail::ClipEnds mark_clip(const Scene& scene, const LocomotionRig& rig, bool climbs,
+                           SourceClip& clip) {
+  RootMotion& motion = clip.root_motion;
+  if (!clip.contacts.empty() || !motion.path.empty() || motion.implied_velocity != Vec3d{}) {
+    return {};
+  }
   // A clip whose frames cannot be found is refused when it is compressed, with the reason.
   Result<Frames> frames = frames_of(clip);
-  if (!frames) return;
+  if (!frames) return {};
   std::vector<double>& times = frames->times;
   times.back() = std::min(times.back(), clip.duration);
 
-  const Traces traces = follow(scene, rig, clip, times);
-  motion.path = find_path(rig, traces, times, climbs);
-  if (motion.path.empty()) {
-    motion.implied_velocity = detail::find_implied_velocity(times, traces.feet, rig.size);
-  }
-  for (const detail::FootTrace& foot : traces.feet) {
-    const std::vector<Contact> found =
-        detail::find_contacts(times, foot, motion.implied_velocity, rig.size);
-    clip.contacts.insert(clip.contacts.end(), found.begin(), found.end());
-  }
+  Traces traces = follow(scene, rig, clip, times);
+  FoundPath path = find_path(scene, rig, clip, traces, times, climbs);
+  motion.path = std::move(path.keys);
+  traces.ends.is_authored = path.is_authored;
+  mark_feet(rig, traces, times, clip);
+  return std::move(traces.ends);
 }
 
 }  // namespace
@@ -178,9 +252,11 @@ Result<void> find_locomotion(Scene& scene, const LocomotionOptions& options) {
   const Result<LocomotionRig> rig = find_locomotion_rig(scene, options);
   if (!rig) return failure(rig.error());
   if (!(rig->size > 0)) return {};
+  std::vector<detail::ClipEnds> ends(scene.clips.size());
   run_parallel(options.parallel_for, scene.clips.size(), [&](std::size_t clip) {
-    mark_clip(scene, *rig, options.climbs, scene.clips[clip]);
+    ends[clip] = mark_clip(scene, *rig, options.climbs, scene.clips[clip]);
   });
+  detail::join_paths(ends, rig->size, scene.clips);
   return {};
 }
 

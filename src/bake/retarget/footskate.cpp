@@ -178,10 +178,11 @@ void FootskateCleanup::plant(std::span<const double> times, std::span<NeutralPos
   if (times.size() < 3 || !is_loop(neutrals)) return plant_once(times, traces_, {}, neutrals);
 
   const Vec3d travel = neutrals.back().pelvis - neutrals.front().pelvis;
+  const std::array<detail::LegTrace, 2> legs{{{traces_[0], traces_[1]}, {traces_[2], traces_[3]}}};
   // A walk on the spot is planted on a floor that moves under it.
   const Vec3d velocity =
       length(project_on_plane(travel, kUp)) < rig_.leg / 10
-          ? detail::find_implied_velocity(times, traces_, kSizeOverLeg * source_.leg)
+          ? detail::find_implied_velocity(times, legs, kSizeOverLeg * source_.leg)
           : Vec3d{};
 
   // With laps before and after it, a loop has no ends at which to come apart.
