@@ -4,12 +4,13 @@ Lengths are metres, times seconds and angles radians. Quaternions are x, y, z, w
 up and robots have z up.
 """
 
-from ._character import Character, Graph
+from ._character import Character, Ground, StageFrame
 from ._core import __version__
 from ._declared import (
     ClipReport,
     CompressReport,
     ConvertReport,
+    Explanation,
     JointPair,
     PlayReport,
     RetargetReport,
@@ -17,6 +18,7 @@ from ._declared import (
     WalkState,
 )
 from ._errors import OptionError, TarsusError
+from ._graph import Graph
 from ._jobs import compress, convert, play, retarget, walk
 from ._motion import Archive, Scene
 from ._rig import Clip, Contact, Event
@@ -33,7 +35,9 @@ __all__ = [
     "Contact",
     "ConvertReport",
     "Event",
+    "Explanation",
     "Graph",
+    "Ground",
     "JointPair",
     "Leg",
     "OptionError",
@@ -43,6 +47,7 @@ __all__ = [
     "Scene",
     "Servos",
     "Solutions",
+    "StageFrame",
     "TarsusError",
     "WalkReport",
     "WalkState",

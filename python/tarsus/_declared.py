@@ -371,6 +371,146 @@ class CrowdReport(Record):
 
 
 @dataclass(frozen=True, eq=False)
+class NamedValue(Record):
+    """A parameter, or something else that a condition reads.
+
+    name
+        What it is called.
+    value
+        True is 1.
+    """
+
+    name: str
+    value: float
+
+
+@dataclass(frozen=True, eq=False)
+class PlayingClip(Record):
+    """A clip as it plays.
+
+    name
+        What it is called.
+    time
+        The clip's own. In seconds.
+    weight
+        In its state or its slot.
+    """
+
+    name: str
+    time: float
+    weight: float
+
+
+@dataclass(frozen=True, eq=False)
+class PlayingState(Record):
+    """A state that is current or fading out.
+
+    name
+        What it is called.
+    weight
+        In its layer.
+    time
+        Since it was entered. In seconds.
+    progress
+        Its laps or strides.
+    clips
+        Those that have weight.
+    """
+
+    name: str
+    weight: float
+    time: float
+    progress: float
+    clips: tuple[PlayingClip, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class PlayingLayer(Record):
+    """A layer as it plays.
+
+    name
+        It may be empty.
+    weight
+        Over the layers below.
+    states
+        The current one, then those that are fading out.
+    """
+
+    name: str
+    weight: float
+    states: tuple[PlayingState, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class PlayingSlot(Record):
+    """A clip that plays once.
+
+    name
+        Its layer or joint, or empty for the whole body.
+    clip
+        What plays there.
+    """
+
+    name: str
+    clip: PlayingClip
+
+
+@dataclass(frozen=True, eq=False)
+class TracedTransition(Record):
+    """A transition that was taken.
+
+    time
+        Of the character's updates before it. In seconds.
+    layer
+        Its index.
+    source
+        The state that it left.
+    target
+        The state that it entered.
+    when
+        Its condition.
+    place
+        Where it is written.
+    by_code
+        Whether code entered the state.
+    values
+        What the condition read.
+    """
+
+    time: float
+    layer: int
+    source: str
+    target: str
+    when: str
+    place: str
+    by_code: bool
+    values: tuple[NamedValue, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation(Record):
+    """What a character plays, and why.
+
+    parameters
+        After smoothing.
+    layers
+        From the bottom up.
+    slots
+        From the oldest.
+    windows
+        Those that are open, by the events that opened them.
+    transitions
+        The last ones, oldest first.
+    """
+
+    parameters: tuple[NamedValue, ...]
+    layers: tuple[PlayingLayer, ...]
+    slots: tuple[PlayingSlot, ...]
+    windows: tuple[str, ...]
+    transitions: tuple[TracedTransition, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class PlayReport(Record):
     """How a scripted run ended.
 
@@ -386,6 +526,10 @@ class PlayReport(Record):
         Those of this part of the run, each at the end of its update.
     crowd
         If there was one.
+    trace
+        What plays at the end, and the last 10,000 transitions of this part of the run.
+    notes
+        What the user should know.
     """
 
     hash: str
@@ -394,6 +538,8 @@ class PlayReport(Record):
     root: Placement
     events: tuple[TimedEvent, ...]
     crowd: CrowdReport | None
+    trace: Explanation
+    notes: tuple[str, ...]
 
 
 class ClipSettings(TypedDict, total=False):
@@ -920,10 +1066,14 @@ class PlayJob(TypedDict, total=False):
         A .tarsus file.
     graph
         The graph, in TOML.
+    clips
+        More archives, which lend it their clips. Default: none.
     inputs
-        Parameters over time and the ground, in TOML. Default: none, and level.
+        Parameters and commands over time, and the ground, in TOML. Default: none, and level.
     seconds
         When the run ends, from its very start. In seconds.
+    output
+        The run as one clip, with a key for each update: a .glb, .gltf or .bvh file.
     save
         Where to leave the run at its end.
     restore
@@ -936,8 +1086,10 @@ class PlayJob(TypedDict, total=False):
     """
 
     graph: Required[str | os.PathLike[str]]
+    clips: Sequence[str | os.PathLike[str]] | str | os.PathLike[str] | None
     inputs: str | os.PathLike[str] | None
     seconds: Required[float | str]
+    output: str | os.PathLike[str] | None
     save: str | os.PathLike[str] | None
     restore: str | os.PathLike[str] | None
     crowd: int | None

@@ -5,7 +5,7 @@ else()
 endif()
 add_library(tarsus::c ALIAS tarsus_c)
 target_sources(tarsus_c PRIVATE
-  archive.cpp arguments.cpp character.cpp mesh.cpp pose.cpp robot.cpp)
+  archive.cpp arguments.cpp character.cpp commands.cpp crowd.cpp mesh.cpp pose.cpp robot.cpp)
 _tarsus_configure(tarsus_c OFF)
 target_include_directories(tarsus_c PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_definitions(tarsus_c PRIVATE TARSUS_VERSION="${PROJECT_VERSION}")

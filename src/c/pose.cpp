@@ -9,6 +9,7 @@
 #include "c/handles.hpp"
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/model_space.hpp"
+#include "tarsus/anim/pose_input.hpp"
 #include "tarsus/anim/sample.hpp"
 #include "tarsus/ik/aim.hpp"
 #include "tarsus/ik/reach.hpp"
@@ -148,6 +149,22 @@ bool tarsus_pose_to_model_space(const tarsus_pose* pose, float* matrices, int32_
   to_model_space(pose->pose.skeleton(), pose->pose,
                  c::floats_as<tarsus::Mat4>(matrices, joint_count));
   return true;
+}
+
+bool tarsus_pose_from_locals(tarsus_pose* pose, const tarsus_transform* locals, int32_t joint_count,
+                             tarsus_error* error) {
+  return c::check_count("joint_count", joint_count, pose->pose.joint_count(), error) &&
+         c::check(
+             from_locals(c::floats_as<const tarsus::Transform>(locals, joint_count), pose->pose),
+             error);
+}
+
+bool tarsus_pose_from_model_space(tarsus_pose* pose, const float* matrices, int32_t joint_count,
+                                  tarsus_error* error) {
+  return c::check_count("joint_count", joint_count, pose->pose.joint_count(), error) &&
+         c::check(
+             from_model_space(c::floats_as<const tarsus::Mat4>(matrices, joint_count), pose->pose),
+             error);
 }
 
 bool tarsus_pose_hinge(const tarsus_pose* pose, const tarsus_limb* limb, float hinge[3],

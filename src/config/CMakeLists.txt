@@ -1,4 +1,6 @@
-tarsus_add_module(graph_config SOURCES graph/read_graph.cpp graph/read_script.cpp USES play text)
+tarsus_add_module(graph_config
+  SOURCES graph/explanation.cpp graph/read_graph.cpp graph/read_script.cpp
+  USES play text)
 
 tarsus_add_module(robot_config
   SOURCES

@@ -5,12 +5,14 @@ if(NOT TARGET tarsus_text)
 endif()
 
 tarsus_add_module(job_context SOURCES context.cpp USES fields scene)
-tarsus_add_module(play_job SOURCES play.cpp USES job_context graph_config)
 tarsus_add_module(clip_jobs
   SOURCES
     clips/compress.cpp clips/convert.cpp clips/edits.cpp clips/gather.cpp clips/inspect.cpp
     clips/joint_map.cpp clips/open.cpp clips/pose.cpp clips/retarget.cpp clips/save.cpp
   USES job_context bake play text)
+tarsus_add_module(play_job
+  SOURCES play/play.cpp play/recording.cpp play/saved_run.cpp
+  USES clip_jobs graph_config)
 
 if(TARGET tarsus_robot_formats)
   tarsus_add_module(robot_jobs

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "play/event_queue.hpp"
 #include "play/stages/run.hpp"
 #include "tarsus/anim/model_space.hpp"
 
@@ -61,10 +62,14 @@ std::vector<std::byte> Character::save() const {
 
 void Character::update(double seconds, GroundQuery ground, EventSink on_event) {
   if (on_event) state_.graph.inner.windows = heard_windows_;
-  detail::advance(stages_, seconds, ground, on_event, scratch_, state_);
+  const detail::EventQueue events(on_event, state_.graph);
+  detail::advance(stages_, seconds, ground, events.sink(), scratch_, state_);
   if (on_event) heard_windows_ = state_.graph.inner.windows;
   detail::run_stages(stages_, {.scratch = &scratch_, .model = matrices_}, ground, state_, pose_);
   to_model_space(graph().skeleton(), pose_, matrices_);
+  // A listener may reload the character, and the events are this graph's.
+  const std::optional<Graph> kept = events.is_empty() ? std::nullopt : std::optional(graph());
+  events.flush();
 }
 
 void Character::close_windows(EventSink on_event) {

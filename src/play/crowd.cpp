@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "play/event_queue.hpp"
 #include "play/names.hpp"
 #include "play/stages/run.hpp"
 #include "tarsus/anim/model_space.hpp"
@@ -138,14 +139,17 @@ bool Crowd::play(std::size_t index, GraphState& character, const CrowdFrame& fra
 
 bool Crowd::play(std::size_t index, CharacterState& character, const CrowdFrame& frame,
                  EventSink on_event, Worker& worker) const {
-  detail::advance(stages_, frame.seconds, frame.ground, on_event, worker.scratch, character);
+  const detail::EventQueue events(on_event, character.graph);
+  detail::advance(stages_, frame.seconds, frame.ground, events.sink(), worker.scratch, character);
   const Level* const level = level_to_pose(index, character.graph.root.position - frame.viewer);
-  if (level == nullptr) return false;
-  detail::run_stages(
-      stages_,
-      {&worker.scratch, worker.model, level->detail ? &*level->detail : nullptr, level->skips},
-      frame.ground, character, worker.pose);
-  return true;
+  if (level != nullptr) {
+    detail::run_stages(
+        stages_,
+        {&worker.scratch, worker.model, level->detail ? &*level->detail : nullptr, level->skips},
+        frame.ground, character, worker.pose);
+  }
+  events.flush();
+  return level != nullptr;
 }
 
 template <class State>

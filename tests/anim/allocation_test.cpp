@@ -141,9 +141,27 @@ TEST(Allocation, CharactersCrowdsAndIkMakeNone) {
   std::vector<Mat3x4> palettes(figures.size() * crowd.palette_size());
   Reach reach = Reach::create(graph.skeleton(), 1, 7).value();
   Pose pose(graph.skeleton());
+  CharacterState saved = character.state();
+  std::vector<CharacterState> members(20, saved);
+  const std::vector<std::byte> bytes = character.save();
   int events = 0;
+  int failures = 0;
   const auto play = [&] {
     for (int frame = 0; frame < 100; ++frame) {
+      if (frame % 30 == 0) {
+        for (const Result<void>& done :
+             {character.enter("move"), character.play("wave", {.slot = "arm.R"}),
+              character.play("hop"), character.stop("arm.R"), character.warp_to(Mark{}),
+              character.pin("hand.L", {}), character.move_to({})})
+          failures += done ? 0 : 1;
+        character.fade_from(pose);
+      }
+      if (frame == 40) saved = character.state();
+      if (frame == 50) character.state() = saved;
+      if (frame == 98) failures += character.restore(bytes) ? 0 : 1;
+      character.inertialize();
+      crowd.update(members, {0.02},
+                   std::span(palettes).first(members.size() * crowd.palette_size()));
       character.set("speed", 2);
       character.look_at(Vec3d{1, 1, 1});
       character.update(
@@ -154,6 +172,7 @@ TEST(Allocation, CharactersCrowdsAndIkMakeNone) {
   };
   EXPECT_EQ(allocated_by(play), 0U);
   EXPECT_GT(events, 0);
+  EXPECT_EQ(failures, 0);
 }
 
 /// Takes its memory from behind operator new's back, and keeps accounts.

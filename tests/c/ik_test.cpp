@@ -6,6 +6,7 @@
 #include "tarsus/ik/aim.hpp"
 #include "tarsus/ik/reach.hpp"
 #include "tarsus/ik/two_bone.hpp"
+#include "tarsus/play/playback.hpp"
 
 namespace tarsus::test {
 namespace {

@@ -163,6 +163,15 @@ TEST(Manual, Characters) {
   EXPECT_NEAR(hero.root().position.y, 2, 1e-3);
 }
 
+TEST(Manual, Gameplay) {
+  Character hero(
+      open_graph(TARSUS_GOLDEN_DIR "/characters/mannequin.toml", Archive::open(kMannequin).value())
+          .value());
+#include "gameplay_1.inc"
+  EXPECT_EQ(hero.graph().state_name(hero.state().graph), "hop");
+  EXPECT_EQ(hero.playing("arm.R"), "wave");
+}
+
 TEST(Manual, Robots) {
   bool running = true;
   int frames = 0;

@@ -3,9 +3,11 @@ tarsus_add_test(pipeline_test
     archive_test.cpp cases_test.cpp character_test.cpp corpus_test.cpp gather_test.cpp jobs_test.cpp
     play/corpus_feet_test.cpp play/corpus_locomotion_test.cpp play/graph_file_test.cpp
     retarget/files_test.cpp retarget/matching_test.cpp retarget/motion_test.cpp
+    play/hero_test.cpp
   USES pipeline
   LIBRARIES mannequin)
 target_compile_definitions(pipeline_test PRIVATE
+  TARSUS_GOLDEN_DIR="${PROJECT_SOURCE_DIR}/tests/golden"
   TARSUS_CHARACTER_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/characters")
 
 tarsus_add_test(fbx_corpus_test SOURCES fbx_corpus_test.cpp USES pipeline LIBRARIES headers_ufbx)

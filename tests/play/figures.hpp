@@ -81,6 +81,27 @@ inline GraphDescription locomotion_graph() {
   return {.parameters = {{"speed"}, {"turn"}}, .layers = {{.states = {move}}}, .turn = "turn"};
 }
 
+inline Character character_on(const Archive& archive, const GraphDescription& description) {
+  return Character(value_or_fail(Graph::create(description, archive)));
+}
+
+inline std::string_view current_state(const Character& character, std::size_t layer = 0) {
+  return character.graph().state_name(character.state().graph, layer);
+}
+
+/// Updates it at 100 Hz, and returns the events, each with a space after it.
+inline std::string play_for(Character& character, double seconds) {
+  std::string heard;
+  for (long i = 0; i < std::lround(seconds * 100); ++i)
+    character.update(0.01, {}, [&](const Event& event) { heard += event.name + " "; });
+  return heard;
+}
+
+inline Vec3d in_the_world(const Character& character, const char* joint) {
+  const Mat4& matrix = character.matrices()[joint_of(character.graph().archive(), joint)];
+  return transform_point(to_transform(character.root()), cast<double>(matrix.column(3)));
+}
+
 template <class T>
 bool have_the_same_bytes(const T& a, const T& b) {
   return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));

@@ -2,6 +2,7 @@
 
 #include "play/figures.hpp"
 #include "tarsus/anim/format.hpp"
+#include "tarsus/anim/sample.hpp"
 #include "tarsus/scene/frames.hpp"
 
 namespace tarsus::test {

@@ -1,4 +1,4 @@
-set(runtime_sources runtime/crowds.cpp runtime/graphs.cpp runtime/poses.cpp)
+set(runtime_sources runtime/crowds.cpp runtime/figures.cpp runtime/graphs.cpp runtime/poses.cpp)
 set(runtime_uses graph_config)
 set(robots_sources robots/models.cpp robots/shown_pose.cpp robots/solvers.cpp robots/walkers.cpp)
 set(robots_uses robot_config)

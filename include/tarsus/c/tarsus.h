@@ -277,6 +277,12 @@ TARSUS_API bool tarsus_pose_to_locals(const tarsus_pose* pose, tarsus_transform*
 TARSUS_API bool tarsus_pose_to_model_space(const tarsus_pose* pose, float* matrices,
                                            int32_t joint_count, tarsus_error* error);
 
+/// The other way, as from a ragdoll. Each fails on a number that is not finite.
+TARSUS_API bool tarsus_pose_from_locals(tarsus_pose* pose, const tarsus_transform* locals,
+                                        int32_t joint_count, tarsus_error* error);
+TARSUS_API bool tarsus_pose_from_model_space(tarsus_pose* pose, const float* matrices,
+                                             int32_t joint_count, tarsus_error* error);
+
 // Inverse kinematics (IK) on a pose. Points are in model space, and every number must be finite.
 // `weight` goes from 0, the pose as it is, to 1. `miss` may be null; it gets the metres that are
 // left to the target, or for an aim the radians.
@@ -358,9 +364,18 @@ typedef struct tarsus_graph tarsus_graph;
 /// From the TOML of docs/graphs.md. An error has a line for each fault.
 TARSUS_API tarsus_graph* tarsus_graph_from_toml(const tarsus_archive* archive, const char* toml,
                                                 tarsus_error* error);
+/// The same with the clips of several archives. The first is the body, and the others may have
+/// other proportions.
+TARSUS_API tarsus_graph* tarsus_graph_from_archives(const tarsus_archive* const* archives,
+                                                    int32_t archive_count, const char* toml,
+                                                    tarsus_error* error);
 TARSUS_API void tarsus_graph_destroy(tarsus_graph* graph);
 
-/// The float tracks of all the graph's clips, each name once.
+/// A sentence on a state that is unreachable or a transition that is never taken; null past the
+/// last.
+TARSUS_API const char* tarsus_graph_warning(const tarsus_graph* graph, int32_t index);
+
+/// The float tracks of all its archives' clips, each name once.
 TARSUS_API int32_t tarsus_graph_track_count(const tarsus_graph* graph);
 /// Null if there is no such track.
 TARSUS_API const char* tarsus_graph_track_name(const tarsus_graph* graph, int32_t track);
@@ -380,7 +395,13 @@ typedef struct tarsus_world {
   void* user;
 } tarsus_world;
 
-/// One instance of a graph, with foot IK and look-at IK if the graph has them.
+/// For ground that moves: writes the velocity of a point that `ground` has just hit, and the
+/// ground's angular velocity. Both are zero unless changed. It is given the same `user`.
+typedef void (*tarsus_ground_motion)(void* user, const double point[3], double velocity[3],
+                                     double angular_velocity[3]);
+
+/// One instance of a graph, with its stages. docs/characters.md says what each command does. One
+/// that fails changes nothing.
 typedef struct tarsus_character tarsus_character;
 
 /// At the origin, with each layer in its first state.
@@ -409,10 +430,113 @@ TARSUS_API bool tarsus_character_set_root(tarsus_character* character, const tar
 /// Returns the size of all that changes in a character, and writes it if `capacity` is that much.
 TARSUS_API size_t tarsus_character_save(const tarsus_character* character, void* bytes,
                                         size_t capacity);
-/// The next update goes on from saved bytes, which may come from a network. They are for the same
-/// graph in the same version of Tarsus.
+/// The next update goes on from saved bytes of the same graph, which may come from a network.
 TARSUS_API bool tarsus_character_restore(tarsus_character* character, const void* bytes,
                                          size_t size, tarsus_error* error);
+/// Goes on in a changed graph of the same joints. `world`, which may be null, hears windows close.
+TARSUS_API bool tarsus_character_reload(tarsus_character* character, const tarsus_graph* graph,
+                                        const tarsus_world* world, tarsus_error* error);
+/// Fires the closing event of each open window, as before the character is destroyed.
+TARSUS_API void tarsus_character_close_windows(tarsus_character* character,
+                                               const tarsus_world* world);
+/// From now on, ground carries it. Null is ground that stands still.
+TARSUS_API void tarsus_character_set_ground_motion(tarsus_character* character,
+                                                   tarsus_ground_motion motion);
+
+/// What a stage of yours is given.
+typedef struct tarsus_stage_frame {
+  double seconds;
+  tarsus_placement root;
+  /// Its own bytes of the character's state, aligned for a double. They start as zeros.
+  void* state;
+  bool is_airborne;
+  bool is_teleported;
+} tarsus_stage_frame;
+
+/// A stage of yours, which changes the pose that it is lent.
+typedef struct tarsus_stage {
+  const char* name;
+  /// "feet", "look", "hands", "springs", one of yours, or "" for after all. Null is "springs".
+  const char* before;
+  void (*run)(void* user, const tarsus_stage_frame* frame, tarsus_pose* pose);
+  void* user;
+  size_t state_bytes;
+} tarsus_stage;
+
+TARSUS_API bool tarsus_character_add_stage(tarsus_character* character, const tarsus_stage* stage,
+                                           tarsus_error* error);
+
+/// The game owns the root in the next update, in height too.
+TARSUS_API bool tarsus_character_move_to(tarsus_character* character, const tarsus_placement* root,
+                                         tarsus_error* error);
+/// Places it, however near, without that counting as a movement.
+TARSUS_API bool tarsus_character_teleport(tarsus_character* character, const tarsus_placement* root,
+                                          tarsus_error* error);
+/// Writes the step that its clips asked for in the last update, in its own frame.
+TARSUS_API void tarsus_character_root_motion(const tarsus_character* character,
+                                             tarsus_placement* step);
+TARSUS_API bool tarsus_character_is_airborne(const tarsus_character* character);
+
+/// How code enters a state: as the keys of a transition.
+typedef struct tarsus_entrance {
+  double seconds;
+  double offset;
+  /// Null is "smooth".
+  const char* curve;
+  /// 1 more than its index; or 0 for the lowest that has the state.
+  int32_t layer;
+  bool inertial;
+  bool sync;
+} tarsus_entrance;
+
+/// Enters a state now. With a null `how` it fades for 0.2 s.
+TARSUS_API bool tarsus_character_enter(tarsus_character* character, const char* state,
+                                       const tarsus_entrance* how, tarsus_error* error);
+/// The name of the state that a layer is in, or is fading to. Null if there is no such layer.
+TARSUS_API const char* tarsus_character_state(const tarsus_character* character, int32_t layer);
+
+/// How a clip plays once, over whatever runs.
+typedef struct tarsus_one_shot {
+  /// The name of a layer or a joint; or null for the whole body, with the clip's root motion.
+  const char* slot;
+  double fade_in;
+  double fade_out;
+  /// 0 is taken as 1.
+  double speed;
+  /// The clip's time to start at.
+  double from;
+} tarsus_one_shot;
+
+/// With a null `how` it has the whole body, and fades in for 0.1 s and out for 0.2 s.
+TARSUS_API bool tarsus_character_play(tarsus_character* character, const char* clip,
+                                      const tarsus_one_shot* how, tarsus_error* error);
+TARSUS_API bool tarsus_character_stop(tarsus_character* character, const char* slot, double seconds,
+                                      tarsus_error* error);
+/// Whether a clip plays in the slot, and has been neither stopped nor replaced.
+TARSUS_API bool tarsus_character_is_playing(const tarsus_character* character, const char* slot);
+/// Bends the root motion of the clip that plays once, to be on the mark at the clip's `time`, or
+/// with a negative one at its end. A null mark cancels that.
+TARSUS_API bool tarsus_character_warp_to(tarsus_character* character, const tarsus_placement* mark,
+                                         double time, tarsus_error* error);
+
+/// Any jump of the pose in the next update dies away over `seconds`.
+TARSUS_API void tarsus_character_inertialize(tarsus_character* character, double seconds);
+/// The same from a given pose of its archive, such as a ragdoll's.
+TARSUS_API bool tarsus_character_fade_from(tarsus_character* character, const tarsus_pose* pose,
+                                           double seconds, tarsus_error* error);
+/// Holds a hand at a point of the world, taking hold over `seconds`. `rotation` may be null.
+TARSUS_API bool tarsus_character_pin(tarsus_character* character, const char* joint,
+                                     const double position[3], const double rotation[4],
+                                     double seconds, tarsus_error* error);
+TARSUS_API bool tarsus_character_unpin(tarsus_character* character, const char* joint,
+                                       double seconds, tarsus_error* error);
+/// Metres a second in the world, for the spring bones.
+TARSUS_API void tarsus_character_set_wind(tarsus_character* character, const double velocity[3]);
+
+/// Lines on its states, clips, weights and last transitions. Returns their size with the ending
+/// zero, and writes them if `capacity` is that much. Allocates.
+TARSUS_API size_t tarsus_character_explain(const tarsus_character* character, char* text,
+                                           size_t capacity);
 
 // Crowds
 
@@ -461,6 +585,31 @@ typedef struct tarsus_crowd_frame {
 TARSUS_API tarsus_crowd* tarsus_crowd_create(const tarsus_graph* graph,
                                              const tarsus_crowd_options* options,
                                              tarsus_error* error);
+
+/// From this one of the options' levels on, a stage does not run.
+typedef struct tarsus_stage_limit {
+  const char* stage;
+  int32_t level;
+} tarsus_stage_limit;
+
+/// The stages of a crowd: the graph's, and yours. The functions are called on any of the threads.
+typedef struct tarsus_crowd_stages {
+  const tarsus_stage* stages;
+  const tarsus_stage_limit* limits;
+  /// As in tarsus_world. Either may be null.
+  bool (*ground)(void* user, const double point[3], double* height, double normal[3]);
+  tarsus_ground_motion ground_motion;
+  void* user;
+  int32_t stage_count;
+  int32_t limit_count;
+} tarsus_crowd_stages;
+
+/// The same for a crowd that runs a character's stages, where the other plays the graph alone.
+/// `stages` may be null, and is copied.
+TARSUS_API tarsus_crowd* tarsus_crowd_create_with_stages(const tarsus_graph* graph,
+                                                         const tarsus_crowd_options* options,
+                                                         const tarsus_crowd_stages* stages,
+                                                         tarsus_error* error);
 TARSUS_API void tarsus_crowd_destroy(tarsus_crowd* crowd);
 
 TARSUS_API int32_t tarsus_crowd_instance_count(const tarsus_crowd* crowd);
@@ -482,6 +631,10 @@ TARSUS_API size_t tarsus_crowd_save(const tarsus_crowd* crowd, int32_t instance,
                                     size_t capacity);
 TARSUS_API bool tarsus_crowd_restore(tarsus_crowd* crowd, int32_t instance, const void* bytes,
                                      size_t size, tarsus_error* error);
+/// An instance as a character, to give it any command. It is valid until the next call on the
+/// crowd, and is not to be destroyed. It has no pose, tracks, update, stages or windows of its own.
+TARSUS_API tarsus_character* tarsus_crowd_character(tarsus_crowd* crowd, int32_t instance,
+                                                    tarsus_error* error);
 /// Lets time pass for one instance, with its root motion but no events, so that a crowd is out of
 /// phase.
 TARSUS_API bool tarsus_crowd_advance(tarsus_crowd* crowd, int32_t instance, double seconds,

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tarsus/config/explanation.hpp"
 #include "tarsus/jobs/context.hpp"
 #include "tarsus/play/script.hpp"
 
@@ -22,6 +23,10 @@ struct PlayJob {
   /// Characters that play beside it in a Crowd, with its parameters.
   std::size_t crowd = 0;
   std::optional<std::size_t> threads;
+  /// More archives, which lend the first their clips.
+  std::vector<std::string> clips;
+  /// A file for the run as one clip, in any format that a scene is saved in.
+  std::optional<std::string> output;
 };
 
 struct CrowdReport {
@@ -40,6 +45,9 @@ struct PlayReport {
   /// For each layer.
   std::vector<std::string> states;
   std::optional<CrowdReport> crowd;
+  /// As the run ends, with the last 10,000 transitions of this part of it.
+  Explanation trace;
+  std::vector<std::string> notes;
 };
 
 [[nodiscard]] Fields fields_of(PlayJob& job);

@@ -94,10 +94,13 @@ class Character {
   void set_wind(Vec3d velocity) noexcept { stages_.set_wind(state_, velocity); }
 
   /// Advances the graph and computes the pose. With `ground`, the root keeps to its height and is
-  /// carried by its movement, unless the game moves it.
+  /// carried by its movement, unless the game moves it. `on_event` is told once the pose is done,
+  /// and may give commands.
   void update(double seconds, GroundQuery ground = {}, EventSink on_event = {});
   /// Fires the closing event of each open window, as before the character is destroyed.
   void close_windows(EventSink on_event);
+  /// After a restore, for a listener that was saved too and so knows of the state's open windows.
+  void take_windows_as_heard() noexcept { heard_windows_ = state_.graph.inner.windows; }
 
   /// After the last update and all its stages.
   [[nodiscard]] const Pose& pose() const noexcept { return pose_; }

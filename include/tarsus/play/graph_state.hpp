@@ -90,6 +90,8 @@ struct GraphState {
     std::uint8_t shot_count = 0;
     /// Whether a pose that still showed was dropped since the last update.
     std::uint8_t is_cut = 0;
+    /// Whether a listener is being told events in the middle of an update.
+    std::uint64_t is_busy = 0;
     /// A bit for each window that is open.
     std::uint64_t windows = 0;
     detail::RootWarp warp;

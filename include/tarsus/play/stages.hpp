@@ -107,6 +107,9 @@ class Stages {
  public:
   /// Those that the graph asks for.
   explicit Stages(Graph graph);
+  /// None that change the pose, so the state is small. The root still follows the ground or the
+  /// game.
+  [[nodiscard]] static Stages none(Graph graph);
 
   /// Fails on a name that is taken, and on a `before` that no stage has. States that were started
   /// earlier no longer fit: adopt() them.
@@ -124,6 +127,9 @@ class Stages {
   /// Takes what save() wrote, or a GraphState's bytes, of this release or an earlier one. A stage
   /// that was not saved starts anew. Changes nothing if it fails.
   [[nodiscard]] Result<void> restore(Bytes bytes, CharacterState& state) const;
+
+  /// Lets time pass with its root motion and no events, as to put a crowd out of step.
+  void skip(CharacterState& state, double seconds) const;
 
   Result<void> move_to(CharacterState& state, const Placement& root) const;
   Result<void> teleport(CharacterState& state, const Placement& root) const;

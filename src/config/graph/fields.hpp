@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tarsus/config/graph.hpp"
 #include "tarsus/core/vec3.hpp"
 #include "tarsus/fields/table.hpp"
 
@@ -28,6 +29,12 @@ namespace tarsus::detail {
   if (numbers.size() == 3) return Vec3d{numbers[0], numbers[1], numbers[2]};
   table.fail(key, "'" + std::string(key) + "' must be three numbers, as in [0, 0, 1]");
   return std::nullopt;
+}
+
+[[nodiscard]] inline FadeCurve curve_in(const Table& table) {
+  const Result<FadeCurve> curve = curve_by_name(table.text("curve").value_or("smooth"));
+  if (!curve) table.fail("curve", curve.error().message());
+  return curve.value_or(FadeCurve::kSmooth);
 }
 
 }  // namespace tarsus::detail

@@ -103,12 +103,6 @@ Wrap read_wrap(const Table& table) {
   return Wrap::kLoop;
 }
 
-FadeCurve read_curve(const Table& table) {
-  const Result<FadeCurve> curve = curve_by_name(table.text("curve").value_or("smooth"));
-  if (!curve) table.fail("curve", curve.error().message());
-  return curve.value_or(FadeCurve::kSmooth);
-}
-
 GraphTransition read_graph_transition(const Table& table) {
   table.require("to");
   GraphTransition transition{.from = table.texts("from"),
@@ -120,7 +114,7 @@ GraphTransition read_graph_transition(const Table& table) {
   transition.sync = table.boolean("sync").value_or(false);
   transition.interruptible = table.boolean("interruptible").value_or(true);
   transition.offset = table.number("offset").value_or(0);
-  transition.curve = read_curve(table);
+  transition.curve = detail::curve_in(table);
   return transition;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "play/event_queue.hpp"
 #include "play/graph/machine.hpp"
 #include "play/graph/windows.hpp"
 #include "play/names.hpp"
@@ -114,6 +115,7 @@ std::string_view Graph::state_name(const GraphState& state, std::size_t layer) c
 }
 
 Result<void> Graph::enter(GraphState& state, std::string_view name, const Entrance& how) const {
+  if (Result<void> free = detail::check_not_busy(state); !free) return free;
   return detail::enter_by_name(*data_, name, how, state).map([](const detail::TakenTransition&) {});
 }
 

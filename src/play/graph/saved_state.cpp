@@ -104,7 +104,8 @@ bool is_playable(const GraphData& graph, const GraphState& state) {
     return std::ranges::all_of(numbers, [](float number) { return std::isfinite(number); });
   };
   const RootWarp& warp = state.inner.warp;
-  return has_playable_layers(graph, state) && state.inner.shot_count <= kMaxOneShots &&
+  return has_playable_layers(graph, state) && state.inner.is_busy == 0 &&
+         state.inner.shot_count <= kMaxOneShots &&
          std::ranges::all_of(active_shots(state),
                              [&](const ActiveShot& shot) { return is_playable(graph, shot); }) &&
          std::ranges::all_of(state.inner.parameters, are_finite) &&

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "play/event_queue.hpp"
 #include "tarsus/core/messages.hpp"
 
 namespace tarsus {
@@ -113,6 +114,7 @@ void end_shots(const GraphData& graph, GraphState& state) noexcept {
 }  // namespace detail
 
 Result<void> Graph::play(GraphState& state, std::string_view clip, const OneShot& how) const {
+  if (Result<void> free = detail::check_not_busy(state); !free) return free;
   const Result<int> index = detail::clip_by_name(*data_, clip);
   if (!index) return failure(ErrorCode::kInvalidArgument, index.error().message());
   const Result<std::int32_t> slot = detail::slot_by_name(*data_, how.slot);

@@ -40,8 +40,8 @@ bool forks_above(const Skeleton& skeleton, int joint) {
 }
 
 /// Of the joints that bend above `end`, the two in a row with the longest bones. So wrists, twist
-/// bones and collar bones are passed over.
-std::optional<Limb> limb_of(const GraphData& graph, int end) {
+/// bones and collar bones are passed over. With `any_bends`, also those that no clip bends.
+std::optional<Limb> limb_of(const GraphData& graph, int end, bool any_bends = false) {
   const Skeleton& skeleton = graph.archive.skeleton();
   std::optional<Limb> best;
   double longest = 0;
@@ -52,7 +52,7 @@ std::optional<Limb> limb_of(const GraphData& graph, int end) {
     const bool forks = forks_above(skeleton, joint);
     if (forks && best) break;
     upper += length(skeleton.joints()[joint].rest.translation);
-    if (!forks && graph.hinges[joint] == Vec3{}) continue;
+    if (!forks && !any_bends && graph.hinges[joint] == Vec3{}) continue;
     limb.start = forks ? -1 : parent_of(skeleton, joint);
     if (limb.start >= 0 && limb.middle >= 0 && std::min(lower, upper) > longest) {
       longest = std::min(lower, upper);
@@ -61,7 +61,7 @@ std::optional<Limb> limb_of(const GraphData& graph, int end) {
     limb = {-1, limb.start, end, graph.hinges[joint]};
     lower += std::exchange(upper, 0);
   }
-  return best;
+  return best || any_bends ? best : limb_of(graph, end, true);
 }
 
 double rate_for(double seconds) { return 1 / std::max(seconds, 1e-9); }
@@ -87,7 +87,10 @@ void hold(const PinnedHand& hand, const Placement& root, Pose& pose) {
                slerp(now, wanted, weight) * conjugate(now));
 }
 
-Result<int> joint_to_pin(const Skeleton& skeleton, std::string_view name, double seconds) {
+Result<int> joint_to_pin(const Stages& stages, std::string_view name, double seconds) {
+  const Skeleton& skeleton = stages.graph().skeleton();
+  if (!stages.list()[0].run)
+    return failure(ErrorCode::kInvalidArgument, "this crowd runs no stages");
   if (!(seconds >= 0))
     return failure(ErrorCode::kInvalidArgument, "the seconds must not be negative");
   if (const std::optional<std::size_t> joint = skeleton.find_joint(name))
@@ -122,7 +125,7 @@ std::vector<Vec3> find_hinges(const Skeleton& skeleton, std::span<const BodyClip
   add_pose();
   for (const BodyClip& clip : clips.first(std::min(clips.size(), kMostClips))) {
     for (int i = 0; i < kPosesOfAClip; ++i) {
-      clip.sample(clip.duration() * (i + 0.5) / kPosesOfAClip, pose);
+      clip.sample(clip.duration() * (i + 0.37) / kPosesOfAClip, pose);
       add_pose();
     }
   }
@@ -145,7 +148,7 @@ void run_hands(const StageFrame& frame, Pose& pose) noexcept {
 }  // namespace detail
 
 Result<void> Stages::pin(CharacterState& state, std::string_view joint, const Pin& pin) const {
-  const Result<int> end = detail::joint_to_pin(graph_.skeleton(), joint, pin.seconds);
+  const Result<int> end = detail::joint_to_pin(*this, joint, pin.seconds);
   if (!end) return failure(end.error());
   const Quatd rotation = pin.rotation.value_or(Quatd{});
   if (!detail::are_sane({length(pin.position), length(rotation)}) || length(rotation) < 1e-3)
@@ -161,8 +164,8 @@ Result<void> Stages::pin(CharacterState& state, std::string_view joint, const Pi
     if (!limb) {
       return failure(ErrorCode::kInvalidArgument,
                      "'" + std::string(joint) +
-                         "' cannot be pinned: it must hang from an elbow or a knee that "
-                         "bends in some clip, and that from a shoulder or a hip");
+                         "' cannot be pinned: it must hang from an elbow or a knee, and that from "
+                         "a shoulder or a hip");
     }
     hand = &(*free = {*limb});
   }
@@ -173,7 +176,7 @@ Result<void> Stages::pin(CharacterState& state, std::string_view joint, const Pi
 }
 
 Result<void> Stages::unpin(CharacterState& state, std::string_view joint, double seconds) const {
-  return detail::joint_to_pin(graph_.skeleton(), joint, seconds).map([&](int end) {
+  return detail::joint_to_pin(*this, joint, seconds).map([&](int end) {
     auto& hands = detail::plain_at<detail::HandsState>(detail::part_of(*this, "hands", state));
     if (detail::PinnedHand* const hand = detail::find_pin(hands, end))
       hand->rate = -detail::rate_for(seconds);

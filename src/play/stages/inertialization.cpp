@@ -125,7 +125,9 @@ std::size_t inertialization_bytes(const Pose& pose) noexcept {
   return sizeof(Header) + 2 * pose.bytes().size() + pose.joint_count() * sizeof(Offset);
 }
 
-bool is_triggered(std::span<std::byte> part) noexcept { return plain_at<Header>(part).asked > 0; }
+bool is_triggered(std::span<std::byte> part) noexcept {
+  return !part.empty() && plain_at<Header>(part).asked > 0;
+}
 
 void forget_poses(std::span<std::byte> part) noexcept { std::ranges::fill(part, std::byte{}); }
 
@@ -164,11 +166,13 @@ double given_pose_weight(const StageFrame& frame) noexcept {
 }  // namespace detail
 
 void Stages::inertialize(CharacterState& state, double seconds) const noexcept {
+  if (!stages_[0].run) return;
   auto& header = detail::plain_at<detail::Header>(detail::bytes_of(state).subspan(offsets_[0]));
   header.asked = std::max(header.asked, detail::usable_fade(seconds));
 }
 
 void Stages::fade_from(CharacterState& state, const Pose& pose, double seconds) const noexcept {
+  if (!stages_[0].run) return;
   const std::span<std::byte> bytes =
       detail::bytes_of(state).subspan(offsets_[0], stages_[0].state_bytes);
   detail::forget_poses(bytes);

@@ -13,7 +13,8 @@ void advance(const Stages& stages, double seconds, GroundQuery ground, EventSink
   seconds = seconds > 0 ? usable_seconds(seconds) : 0;
   if (state.graph.inner.is_cut != 0) stages.inertialize(state);
   const auto trace = [&](const TakenTransition& taken) { common.trace.add(taken); };
-  const bool inertializes = is_triggered(bytes_of(state).subspan(StagesAccess::offset(stages, 0)));
+  const bool inertializes = is_triggered(
+      bytes_of(state).subspan(StagesAccess::offset(stages, 0), stages.list()[0].state_bytes));
 
   const RootMove move = begin_move(graph, seconds, ground, common.root, state.graph);
   common.root.motion =

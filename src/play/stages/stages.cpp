@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "play/event_queue.hpp"
 #include "play/graph/saved_state.hpp"
 #include "play/names.hpp"
 #include "play/stages/feet.hpp"
@@ -115,6 +116,13 @@ Stages::Stages(Graph graph)
       stages_(detail::own_stages(detail::GraphAccess::data(graph_))),
       offsets_(detail::offsets_of(stages_)) {}
 
+Stages Stages::none(Graph graph) {
+  Stages stages(std::move(graph));
+  for (Stage& stage : stages.stages_) stage = {stage.name, {}, 0, {}};
+  stages.offsets_ = detail::offsets_of(stages.stages_);
+  return stages;
+}
+
 Result<void> Stages::add(Stage stage) {
   constexpr std::size_t kMostBytes = std::size_t{1} << 24;
   const auto refuse = [&](const std::string& cause) {
@@ -195,8 +203,16 @@ void save(const CharacterState& state, std::span<std::byte> out) noexcept {
   std::ranges::copy(detail::bytes_of(state), out.begin() + sizeof(GraphState));
 }
 
+void Stages::skip(CharacterState& state, double seconds) const {
+  const std::uint64_t heard = state.graph.inner.windows;
+  graph_.update(state.graph, seconds);
+  state.graph.inner.windows = heard;
+  static_cast<void>(teleport(state, state.graph.root));
+}
+
 Result<void> Stages::enter(CharacterState& state, std::string_view name,
                            const Entrance& how) const {
+  if (Result<void> free = detail::check_not_busy(state.graph); !free) return free;
   return detail::enter_by_name(detail::GraphAccess::data(graph_), name, how, state.graph)
       .map(
           [&](const detail::TakenTransition& taken) { detail::common_of(state).trace.add(taken); });

@@ -18,7 +18,7 @@ std::uint64_t hash_of_stroll(const Graph& graph, const std::string& script_text)
   const Script script = value_or_fail(read_script(bytes_of(script_text), "s.toml", graph));
   Character character(graph);
   ScriptProgress progress;
-  while (progress.updates < 800) step_script(script, character, progress);
+  while (progress.updates < 800) EXPECT_TRUE(step_script(script, character, progress));
   return progress.hash;
 }
 

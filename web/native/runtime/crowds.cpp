@@ -18,10 +18,9 @@ struct Extent {
 };
 
 struct CrowdRoom {
-  Graph graph;
   Crowd crowd;
   std::vector<Extent> extents;
-  std::vector<GraphState> figures;
+  std::vector<CharacterState> figures;
   std::vector<Mat3x4> palettes;
   std::array<Vec3, 2> bounds;
 };
@@ -40,6 +39,7 @@ Fields fields_of(Level& level) {
           field("distance", real("metres"), level.distance, "From the viewer").required(),
           field("interval", interval, level.interval, "Updates from one new pose to the next"),
           field("resting", names(), level.resting, "Joints that stay at rest with all below them"),
+          field("skips", names(), level.skips, "Stages that do not run, such as feet or springs"),
       }};
 }
 
@@ -67,6 +67,7 @@ Fields fields_of(Entry& entry) {
 struct CrowdPlan {
   std::vector<Level> levels;
   std::vector<Entry> skin;
+  bool stages = false;
 };
 
 Fields fields_of(CrowdPlan& plan) {
@@ -75,6 +76,7 @@ Fields fields_of(CrowdPlan& plan) {
           {
               field("levels", types::records<Level>(), plan.levels, "In order of distance"),
               field("skin", types::records<Entry>(), plan.skin, "The palette"),
+              field("stages", types::boolean(), plan.stages, "Whether they run the graph's stages"),
           }};
 }
 
@@ -89,10 +91,11 @@ Result<CrowdRoom> make_room(const Graph& graph, std::size_t capacity, const Crow
     extents.push_back({cast<float>(entry.middle), cast<float>(entry.half)});
   }
   Result<Crowd> crowd =
-      skin.joints.empty() ? Crowd::create(graph, levels) : Crowd::create(graph, skin, levels);
+      Crowd::create(plan.stages ? Stages(graph) : Stages::none(graph),
+                    skin.joints.empty() ? std::nullopt : std::optional(skin), levels);
   return std::move(crowd).map([&](Crowd made) {
     std::vector<Mat3x4> palettes(capacity * made.palette_size());
-    return CrowdRoom{graph, std::move(made), extents, std::vector<GraphState>(capacity),
+    return CrowdRoom{std::move(made), extents, std::vector<CharacterState>(capacity),
                      std::move(palettes)};
   });
 }
@@ -109,7 +112,11 @@ TARSUS_EXPORT(std::size_t, crowd_palette_size, (const Held<CrowdRoom>* crowd)) {
   return crowd->value.crowd.palette_size();
 }
 
-TARSUS_EXPORT(GraphState*, crowd_state, (Held<CrowdRoom> * crowd, std::size_t character)) {
+TARSUS_EXPORT(const Stages*, crowd_stages, (const Held<CrowdRoom>* crowd)) {
+  return &crowd->value.crowd.stages();
+}
+
+TARSUS_EXPORT(CharacterState*, crowd_state, (Held<CrowdRoom> * crowd, std::size_t character)) {
   return &crowd->value.figures[character];
 }
 
@@ -118,17 +125,22 @@ TARSUS_EXPORT(Mat3x4*, crowd_palettes, (Held<CrowdRoom> * crowd)) {
 }
 
 TARSUS_EXPORT(void, crowd_start, (Held<CrowdRoom> * crowd, std::size_t character)) {
-  crowd->value.figures[character] = crowd->value.graph.start();
+  crowd->value.figures[character] = crowd->value.crowd.stages().start();
+}
+
+TARSUS_EXPORT(void, crowd_swap, (Held<CrowdRoom> * crowd, std::size_t one, std::size_t other)) {
+  std::swap(crowd->value.figures[one], crowd->value.figures[other]);
 }
 
 TARSUS_EXPORT(void, crowd_update,
               (Held<CrowdRoom> * crowd, std::size_t count, double seconds, double x, double y,
-               double z, bool has_listener)) {
+               double z, bool has_ground, bool has_listener)) {
   CrowdRoom& room = crowd->value;
   const auto tell = [](std::size_t character, const Event& event) {
     event_fired(character, event.name.data(), event.name.size());
   };
   CrowdFrame frame{seconds, {x, y, z}};
+  if (has_ground) frame.ground = kHostsGround;
   if (has_listener) frame.on_event = tell;
   room.crowd.update(std::span(room.figures).first(count), frame,
                     std::span(room.palettes).first(count * room.crowd.palette_size()));

@@ -3,21 +3,16 @@
 #include <array>
 
 #include "bridge.hpp"
+#include "pose_room.hpp"
 #include "tarsus/anim/archive.hpp"
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/model_space.hpp"
+#include "tarsus/anim/pose_input.hpp"
 #include "tarsus/anim/sample.hpp"
 #include "tarsus/play/playback.hpp"
 
 namespace tarsus::web {
 namespace {
-
-/// A pose, and room for whichever of its forms is asked for.
-struct PoseRoom {
-  Archive archive;
-  Pose pose;
-  std::vector<Mat4> room;
-};
 
 struct JointInfo {
   std::string name;
@@ -169,6 +164,16 @@ TARSUS_EXPORT(void, pose_locals, (Held<PoseRoom> * pose)) {
 TARSUS_EXPORT(void, pose_matrices, (Held<PoseRoom> * pose)) {
   auto& [archive, local, room] = pose->value;
   to_model_space(archive.skeleton(), local, std::span(room).first(local.joint_count()));
+}
+
+/// From what JavaScript has put in its room.
+TARSUS_EXPORT(bool, pose_fill, (Held<PoseRoom> * pose, bool is_model_space)) {
+  auto& [archive, local, room] = pose->value;
+  const std::size_t count = local.joint_count();
+  return succeeded(
+      is_model_space
+          ? from_model_space(std::span(room).first(count), local)
+          : from_locals({reinterpret_cast<const Transform*>(room.data()), count}, local));
 }
 
 TARSUS_EXPORT(void, pose_tracks, (Held<PoseRoom> * pose, std::size_t clip, double time)) {

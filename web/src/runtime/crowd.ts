@@ -1,7 +1,7 @@
 import { invalid, TarsusError } from "../error.js";
-import type { Address, Handle } from "../message.js";
+import type { Handle } from "../message.js";
 import { Readout, Resource } from "../module.js";
-import { during, type Point } from "./engine.js";
+import { during, type GroundQuery, type Point } from "./engine.js";
 import { Figure } from "./figure.js";
 import type { Graph } from "./graph.js";
 import type { CrowdLevel, CrowdPlan, PaletteEntry } from "./native.js";
@@ -23,6 +23,8 @@ export interface CrowdOptions {
   levels?: readonly CrowdLevel[];
   /** By default the archive's skins, then its rigid meshes; or, if it has none, every joint. */
   skin?: readonly SkinEntry[];
+  /** Whether they run the graph's stages, such as foot IK and springs, as a character does. */
+  stages?: boolean;
 }
 
 /** The buffer of `palettes` fills whole rows of an RGBA texture of this width. */
@@ -43,14 +45,15 @@ function paletteEntry({ joint, inverseBind, box }: SkinEntry): PaletteEntry {
 
 function create(
   graph: Graph,
-  { capacity, levels = [], skin = [] }: CrowdOptions,
+  { capacity, levels = [], skin = [], stages = false }: CrowdOptions,
 ): Handle<"CrowdRoom"> {
   const { engine, joints } = graph.archive;
   if (!Number.isInteger(capacity) || capacity < 1) throw invalid("capacity must be 1 or more");
-  if (capacity * (graph.figureBytes + 48 * (skin.length || joints.length)) > MOST_BYTES) {
+  const stateBytes = stages ? graph.characterBytes : graph.figureBytes;
+  if (capacity * (stateBytes + 48 * (skin.length || joints.length)) > MOST_BYTES) {
     throw new TarsusError("limit", `a crowd of ${capacity} would need more than 1 GiB`);
   }
-  const plan = { levels, skin: skin.map(paletteEntry) };
+  const plan = { levels, stages, skin: skin.map(paletteEntry) };
   return engine.checked(
     engine.call.crowd_create(graph.handle, capacity, engine.send<CrowdPlan>(plan)),
   );
@@ -63,6 +66,8 @@ export class Crowd extends Resource<"CrowdRoom"> {
   readonly paletteSize: number;
   /** For each of `figures`, its matrices in model space, as three rows of four. */
   readonly palettes: Float32Array;
+  /** With one, they keep to the ground and are carried by it. */
+  ground: GroundQuery | undefined;
   /** Told each event, once the update is done. */
   onEvent: ((figure: Figure, name: string) => void) | undefined;
   private readonly members: Figure[] = [];
@@ -101,11 +106,17 @@ export class Crowd extends Resource<"CrowdRoom"> {
       throw new TarsusError("limit", `the crowd is full: its capacity is ${this.capacity}`);
     }
     const slot = { index: this.members.length };
-    const figure = new Figure(this.graph, () => {
-      if (slot.index < 0) throw invalid("this figure has been removed from its crowd");
-      return this.stateAt(slot.index);
+    const { call } = this.graph.archive.engine;
+    const figure = new Figure({
+      graph: () => this.graph,
+      stages: () => call.crowd_stages(this.handle),
+      state: () => {
+        if (slot.index < 0) throw invalid("this figure has been removed from its crowd");
+        return call.crowd_state(this.handle, slot.index);
+      },
+      isCrowd: true,
     });
-    this.graph.archive.engine.call.crowd_start(this.handle, slot.index);
+    call.crowd_start(this.handle, slot.index);
     this.members.push(figure);
     this.slots.set(figure, slot);
     return figure;
@@ -117,10 +128,9 @@ export class Crowd extends Resource<"CrowdRoom"> {
     if (!slot) return false;
     const { engine } = this.graph.archive;
     const last = this.members.length - 1;
-    const move = (first: number, size: number) =>
-      engine.bytes(first, size * (last + 1)).copyWithin(size * slot.index, size * last);
-    move(this.stateAt(0), this.graph.figureBytes);
-    move(engine.call.crowd_palettes(this.handle), 48 * this.paletteSize);
+    engine.call.crowd_swap(this.handle, slot.index, last);
+    const size = 48 * this.paletteSize;
+    engine.bytes(engine.call.crowd_palettes(this.handle), size * (last + 1)).copyWithin(size * slot.index, size * last);
     const floats = 12 * this.paletteSize;
     this.palettes.copyWithin(floats * slot.index, floats * last, floats * (last + 1));
 
@@ -135,7 +145,8 @@ export class Crowd extends Resource<"CrowdRoom"> {
   /** Updates every character, and poses those that their level of detail says are due. */
   update(seconds: number, viewer?: Point): void {
     const { onEvent, members, heard } = this;
-    const first = during.count;
+    const { count: first, ground: outerGround } = during;
+    during.ground = this.ground;
     this.graph.archive.engine.call.crowd_update(
       this.handle,
       members.length,
@@ -143,14 +154,18 @@ export class Crowd extends Resource<"CrowdRoom"> {
       viewer?.x ?? 0,
       viewer?.y ?? 0,
       viewer?.z ?? 0,
+      !!this.ground,
       !!onEvent,
     );
+    during.ground = outerGround;
+    const errors = during.errors.length > 0 ? during.errors.splice(0) : undefined;
     this.readout.refresh(12 * this.paletteSize * members.length);
     const end = during.count;
     // A listener may remove characters, which changes the others' indices.
     for (let i = first; i < end; i++) heard[i] = members[during.figures[i]];
     try {
       for (let i = first; i < end; i++) onEvent?.(heard[i], during.events[i]);
+      if (errors) throw errors[0];
     } finally {
       during.count = first;
     }
@@ -161,9 +176,5 @@ export class Crowd extends Resource<"CrowdRoom"> {
     if (!(index in this.members)) throw invalid(`the crowd has no figure ${index}`);
     this.graph.archive.engine.call.crowd_bounds(this.handle, index);
     return this.box.refresh();
-  }
-
-  private stateAt(index: number): Address<"GraphState"> {
-    return this.graph.archive.engine.call.crowd_state(this.handle, index);
   }
 }

@@ -10,12 +10,17 @@ export interface ClipDescription {
   speed?: number;
   mirror?: boolean;
   events?: Record<string, OneOrMore<number>>;
+  /** The times at which each opens and closes. It fires `name_on` and `name_off`. */
+  windows?: Record<string, readonly number[]>;
 }
 
-export interface StateDescription extends Partial<ClipDescription> {
-  name?: string;
-  clips?: readonly (string | (ClipDescription & { at?: OneOrMore<number> }))[];
+export interface BlendDescription {
+  clips: readonly (string | ((ClipDescription | BlendDescription) & { at?: OneOrMore<number> }))[];
   blend?: OneOrMore<string>;
+}
+
+export interface StateDescription extends Partial<ClipDescription>, Partial<BlendDescription>, MachineDescription {
+  name?: string;
   wrap?: "loop" | "clamp" | "ping-pong";
   speed_by?: string;
   root_motion?: boolean;
@@ -29,6 +34,8 @@ export interface TransitionDescription {
   inertial?: boolean;
   sync?: boolean;
   interruptible?: boolean;
+  offset?: number;
+  curve?: "smooth" | "linear" | "ease-in" | "ease-out";
 }
 
 export interface MachineDescription {
@@ -43,12 +50,13 @@ export interface LayerDescription extends MachineDescription {
   weight?: number;
   weight_by?: string;
   additive?: boolean;
+  space?: "local" | "model";
 }
 
 export interface GraphDescription extends MachineDescription {
   parameters?: Record<
     string,
-    number | boolean | "trigger" | { value?: number; smoothing?: number }
+    number | boolean | "trigger" | { value?: number; smoothing?: number } | { trigger: true; wait?: number }
   >;
   turn?: string;
   layer?: OneOrMore<LayerDescription>;

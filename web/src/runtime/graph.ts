@@ -5,14 +5,24 @@ import { Archive } from "./archive.js";
 import type { GraphDescription } from "./description.js";
 import { eventNames } from "./engine.js";
 
-function create(archive: Archive, description: GraphDescription): Handle<"Graph"> {
+export interface GraphOptions {
+  /** More archives, which lend the first their clips and may have other proportions. */
+  clips?: readonly Archive[];
+}
+
+function create(archive: Archive, description: GraphDescription, { clips = [] }: GraphOptions): Handle<"Graph"> {
   if (typeof description !== "object" || Array.isArray(description))
     throw invalid("a graph is an object; parse TOML or JSON text first");
-  const { engine, handle } = expectA(archive, Archive, "a graph needs an Archive");
+  const handles = [archive, clips].flat().map((given) => expectA(given, Archive, "a graph needs an Archive").handle);
+  const { engine } = archive;
   eventNames.clear();
-  return engine.checked(
-    engine.call.graph_create(handle, engine.send<object | string>(description, "graph")),
-  );
+  const archives = engine.call.archives_create();
+  try {
+    for (const handle of handles) engine.call.archives_add(archives, handle);
+    return engine.checked(engine.call.graph_create(archives, engine.send<object | string>(description, "graph")));
+  } finally {
+    engine.call.release(archives);
+  }
 }
 
 /** An animation graph: layered state machines over clips and blend spaces, for many characters. */
@@ -20,6 +30,10 @@ export class Graph extends Resource<"Graph"> {
   readonly parameters: readonly string[];
   /** The names of each layer's states. */
   readonly states: readonly (readonly string[])[];
+  /** The float tracks of its archives' clips, such as morph weights. */
+  readonly tracks: readonly string[];
+  /** A line for each state that is unreachable, and each transition that is never taken. */
+  readonly warnings: readonly string[];
   /** @internal */
   readonly figureBytes: number;
   /** @internal */
@@ -29,11 +43,14 @@ export class Graph extends Resource<"Graph"> {
   constructor(
     readonly archive: Archive,
     description: GraphDescription,
+    options: GraphOptions = {},
   ) {
-    super(archive.engine, create(archive, description));
+    super(archive.engine, create(archive, description, options));
     const info = archive.engine.take(archive.engine.call.graph_info(this.handle));
     this.parameters = info.parameters;
     this.states = info.layers.map(({ states }) => states);
+    this.tracks = info.tracks;
+    this.warnings = info.warnings;
     this.figureBytes = info.figureBytes;
     this.characterBytes = info.characterBytes;
   }

@@ -1,11 +1,11 @@
 export { type ErrorCode, TarsusError } from "../error.js";
 export type { Source } from "../source.js";
 export { Archive } from "./archive.js";
-export { Character } from "./character.js";
+export { Character, type Stage, type StageFrame } from "./character.js";
 export { Crowd, type CrowdOptions, type SkinEntry } from "./crowd.js";
 export type * from "./description.js";
-export type { GroundQuery, Point } from "./engine.js";
-export type { Figure } from "./figure.js";
-export { Graph } from "./graph.js";
-export type { Clip, CrowdLevel, Joint } from "./native.js";
+export type { GroundMotion, GroundQuery, Point } from "./engine.js";
+export type { Entrance, Figure, OneShot, Placement } from "./figure.js";
+export { Graph, type GraphOptions } from "./graph.js";
+export type { Clip, CrowdLevel, Explanation, Joint, TracedTransition } from "./native.js";
 export { Pose } from "./pose.js";

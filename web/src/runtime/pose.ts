@@ -12,11 +12,13 @@ export class Pose extends Resource<"PoseRoom"> {
   private readonly locals: Readout;
   private readonly matrices: Readout;
   private readonly tracks: Readout;
+  private readonly room: number;
 
   constructor(readonly archive: Archive) {
     super(archive.engine, archive.engine.call.pose_create(archive.handle));
     const { engine, joints, clips } = archive;
     const room = engine.call.pose_room(this.handle);
+    this.room = room;
     const mostTracks = clips.reduce((most, clip) => Math.max(most, clip.tracks.length), 0);
     this.locals = new Readout(engine, room, 10 * joints.length);
     this.matrices = new Readout(engine, room, 16 * joints.length);
@@ -47,6 +49,16 @@ export class Pose extends Resource<"PoseRoom"> {
     return this;
   }
 
+  /** Becomes what `toLocals` would give. */
+  fromLocals(locals: ArrayLike<number>): this {
+    return this.fill(locals, 10);
+  }
+
+  /** Becomes what `toModelSpace` would give, as from a ragdoll. */
+  fromModelSpace(matrices: ArrayLike<number>): this {
+    return this.fill(matrices, 16);
+  }
+
   /** Ten numbers for each joint: position, quaternion (x, y, z, w) and scale. */
   toLocals(): Float32Array {
     this.archive.engine.call.pose_locals(this.handle);
@@ -63,6 +75,16 @@ export class Pose extends Resource<"PoseRoom"> {
   sampleTracks(clip: string | Clip, time: number): Float32Array {
     this.archive.engine.call.pose_tracks(this.handle, this.archive.clip(clip).index, time);
     return this.tracks.refresh();
+  }
+
+  private fill(numbers: ArrayLike<number>, width: number): this {
+    const { engine, joints } = this.archive;
+    const { handle } = this;
+    const size = width * joints.length;
+    if (numbers.length !== size) throw invalid(`the pose takes ${size} numbers, not ${numbers.length}`);
+    new Float32Array(engine.call.memory.buffer, this.room >>> 0, size).set(numbers);
+    engine.checked(engine.call.pose_fill(handle, width === 16));
+    return this;
   }
 
   private fitting(other: Pose, weight: number): Handle<"PoseRoom"> {

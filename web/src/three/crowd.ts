@@ -75,7 +75,7 @@ export class Crowd extends Group {
   constructor(
     model: Object3D,
     graph: Graph,
-    options: { capacity: number; levels?: readonly CrowdLevel[] },
+    options: { capacity: number; levels?: readonly CrowdLevel[]; stages?: boolean },
   ) {
     super();
     const objects = bindJoints(model, graph.archive);

@@ -1,0 +1,93 @@
+#include "tarsus/config/explanation.hpp"
+
+#include "tarsus/fields/types.hpp"
+
+namespace tarsus {
+
+Fields fields_of(NamedValue& value) {
+  return {"NamedValue",
+          "A parameter, or something else that a condition reads",
+          {
+              field("name", types::text(), value.name, "What it is called"),
+              field("value", types::real(), value.value, "True is 1"),
+          }};
+}
+
+Fields fields_of(PlayingClip& clip) {
+  return {"PlayingClip",
+          "A clip as it plays",
+          {
+              field("name", types::text(), clip.name, "What it is called"),
+              field("time", types::real("seconds"), clip.time, "The clip's own"),
+              field("weight", types::real(), clip.weight, "In its state or its slot"),
+          }};
+}
+
+Fields fields_of(PlayingState& state) {
+  return {"PlayingState",
+          "A state that is current or fading out",
+          {
+              field("name", types::text(), state.name, "What it is called"),
+              field("weight", types::real(), state.weight, "In its layer"),
+              field("time", types::real("seconds"), state.time, "Since it was entered"),
+              field("progress", types::real(), state.progress, "Its laps or strides"),
+              field("clips", types::records<PlayingClip>(), state.clips, "Those that have weight"),
+          }};
+}
+
+Fields fields_of(PlayingLayer& layer) {
+  return {"PlayingLayer",
+          "A layer as it plays",
+          {
+              field("name", types::text(), layer.name, "It may be empty"),
+              field("weight", types::real(), layer.weight, "Over the layers below"),
+              field("states", types::records<PlayingState>(), layer.states,
+                    "The current one, then those that are fading out"),
+          }};
+}
+
+Fields fields_of(PlayingSlot& slot) {
+  return {"PlayingSlot",
+          "A clip that plays once",
+          {
+              field("name", types::text(), slot.name,
+                    "Its layer or joint, or empty for the whole body"),
+              field("clip", types::record<PlayingClip>(), slot.clip, "What plays there"),
+          }};
+}
+
+Fields fields_of(TracedTransition& transition) {
+  return {
+      "TracedTransition",
+      "A transition that was taken",
+      {
+          field("time", types::real("seconds"), transition.time,
+                "Of the character's updates before it"),
+          field("layer", types::size(), transition.layer, "Its index"),
+          field("source", types::text(), transition.from, "The state that it left"),
+          field("target", types::text(), transition.to, "The state that it entered"),
+          field("when", types::text(), transition.when, "Its condition"),
+          field("place", types::text(), transition.place, "Where it is written"),
+          field("by_code", types::boolean(), transition.by_code, "Whether code entered the state"),
+          field("values", types::records<NamedValue>(), transition.values,
+                "What the condition read"),
+      }};
+}
+
+Fields fields_of(Explanation& explanation) {
+  return {
+      "Explanation",
+      "What a character plays, and why",
+      {
+          field("parameters", types::records<NamedValue>(), explanation.parameters,
+                "After smoothing"),
+          field("layers", types::records<PlayingLayer>(), explanation.layers, "From the bottom up"),
+          field("slots", types::records<PlayingSlot>(), explanation.slots, "From the oldest"),
+          field("windows", types::names(), explanation.windows,
+                "Those that are open, by the events that opened them"),
+          field("transitions", types::records<TracedTransition>(), explanation.transitions,
+                "The last ones, oldest first"),
+      }};
+}
+
+}  // namespace tarsus
