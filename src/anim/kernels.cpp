@@ -9,10 +9,12 @@
 #include <cstring>
 
 #include "anim/kernels/tables.hpp"
+#include "anim/palette_plan.hpp"
 #include "anim/pose_layout.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "anim/kernels.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -28,6 +30,7 @@ namespace {
 #include "anim/kernels/mirror.inc"
 #include "anim/kernels/quads.inc"
 #include "anim/kernels/matrices.inc"
+#include "anim/kernels/palettes.inc"
 #include "anim/kernels/skinning.inc"
 // clang-format on
 
@@ -46,6 +49,7 @@ TARSUS_KERNEL(kMirror, mirror);
 TARSUS_KERNEL(kToModelSpace, to_model_space);
 TARSUS_KERNEL(kToPalette, to_palette<Mat4>);
 TARSUS_KERNEL(kToPalette3x4, to_palette<Mat3x4>);
+TARSUS_KERNEL(kToPalettes, to_palettes);
 TARSUS_KERNEL(kSkinLinear, skin_linear);
 TARSUS_KERNEL(kSkinDual, skin_dual);
 

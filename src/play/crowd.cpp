@@ -8,7 +8,6 @@
 #include "play/event_queue.hpp"
 #include "play/names.hpp"
 #include "play/stages/run.hpp"
-#include "tarsus/anim/model_space.hpp"
 
 // Animation level of detail (LOD) by distance: a lower update rate, staggered across characters,
 // fewer joints and fewer stages. Only posing is reduced, so root motion and events do not depend on
@@ -41,6 +40,28 @@ void for_each_skin(const Archive& archive, Visit visit) {
   for (const Mesh& mesh : archive.meshes()) {
     if (mesh.influences.per_vertex == 0) visit(*mesh.skin);
   }
+}
+
+void prefetch_line([[maybe_unused]] const void* address) {
+#if defined(__GNUC__)
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+/// What every update reads.
+void prefetch(const GraphState& state) {
+  prefetch_line(&state.root);
+  prefetch_line(&state.inner.warp.phase);
+  prefetch_line(state.inner.actives.data());
+  prefetch_line(&state.inner.actives[1]);
+  prefetch_line(state.inner.parameters.data());
+}
+
+void prefetch(const CharacterState& state) {
+  prefetch(state.graph);
+  const Bytes root =
+      detail::bytes_of(state).first(sizeof(detail::CommonState) - sizeof(detail::Trace::entries));
+  for (std::size_t at = 0; at < root.size(); at += 64) prefetch_line(&root[at]);
 }
 
 Skin all_skins(const Archive& archive) {
@@ -105,8 +126,9 @@ Crowd::Crowd(Stages stages, Skin skin)
     : stages_(std::move(stages)),
       skin_(std::move(skin)),
       levels_(1),
-      workers_(kCrowdTasks, {StageScratch(stages_.graph()), Pose(stages_.graph().skeleton()),
-                             std::vector<Mat4>(stages_.graph().skeleton().joint_count())}) {}
+      workers_(kCrowdTasks,
+               {StageScratch(stages_.graph()), PaletteBatch(stages_.graph().skeleton(), skin_),
+                std::vector<Mat4>(stages_.graph().skeleton().joint_count())}) {}
 
 std::size_t Crowd::palette_offset(const Mesh& mesh) const noexcept {
   std::size_t offset = 0;
@@ -132,8 +154,8 @@ bool Crowd::play(std::size_t index, GraphState& character, const CrowdFrame& fra
   stages_.graph().update(character, frame.seconds, on_event);
   const Level* const level = level_to_pose(index, character.root.position - frame.viewer);
   if (level == nullptr) return false;
-  stages_.graph().evaluate(character, detail::StagesAccess::graph(worker.scratch), worker.pose,
-                           level->detail ? &*level->detail : nullptr);
+  stages_.graph().evaluate(character, detail::StagesAccess::graph(worker.scratch),
+                           worker.batch.pose(), level->detail ? &*level->detail : nullptr);
   return true;
 }
 
@@ -146,7 +168,7 @@ bool Crowd::play(std::size_t index, CharacterState& character, const CrowdFrame&
     detail::run_stages(
         stages_,
         {&worker.scratch, worker.model, level->detail ? &*level->detail : nullptr, level->skips},
-        frame.ground, character, worker.pose);
+        frame.ground, character, worker.batch.pose());
   }
   events.flush();
   return level != nullptr;
@@ -160,14 +182,14 @@ void Crowd::update_all(std::span<State> characters, const CrowdFrame& frame,
   const auto run_task = [&](std::size_t task) {
     Worker& worker = workers_[task];
     for (std::size_t i = task * batch; i < std::min((task + 1) * batch, characters.size()); ++i) {
+      if (i + 2 < characters.size()) prefetch(characters[i + 2]);
       const auto tell = [&](const Event& event) { frame.on_event(i, event); };
       if (!play(i, characters[i], frame, frame.on_event ? EventSink(tell) : EventSink(), worker))
         continue;
-      if (frame.on_pose) frame.on_pose(i, worker.pose);
-      to_model_space(worker.pose.skeleton(), worker.pose, worker.model);
-      to_skinning_matrices(skin_, worker.model,
-                           palettes.subspan(i * palette_size(), palette_size()));
+      if (frame.on_pose) frame.on_pose(i, worker.batch.pose());
+      worker.batch.push(palettes.subspan(i * palette_size(), palette_size()));
     }
+    worker.batch.flush();
   };
   // A std::function holds a reference without allocating.
   run_parallel(parallel_for, (characters.size() + batch - 1) / batch, std::cref(run_task));

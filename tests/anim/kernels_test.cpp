@@ -9,6 +9,7 @@
 #include "anim/fixtures.hpp"
 #include "compress/exact.hpp"
 #include "tarsus/anim/blend.hpp"
+#include "tarsus/anim/palette_batch.hpp"
 #include "tarsus/anim/simd.hpp"
 
 namespace tarsus::test {
@@ -124,6 +125,36 @@ TEST(Skinning, IsEachJointsMatrixTimesItsInverseBind) {
     }
     skin.joints.push_back(static_cast<int>(random.bits() % 20));
     skin.inverse_binds.push_back(cast<float>(to_matrix(random.transform())));
+  }
+}
+
+void expect_batch_as_each(const Parents& parents, std::size_t count, Random& random) {
+  const Skeleton skeleton = skeleton_of(parents, random);
+  Skin skin;
+  for (std::size_t i = 0; i < parents.size() + 3; ++i) {
+    skin.joints.push_back(static_cast<int>(random.bits() % (parents.size() + 1)) - 1);
+    skin.inverse_binds.push_back(cast<float>(to_matrix(random.transform())));
+  }
+  const std::size_t size = skin.joints.size();
+  std::vector<Mat3x4> each(count * size);
+  std::vector<Mat3x4> batched(each.size());
+  PaletteBatch batch(skeleton, skin);
+  for (std::size_t i = 0; i < count; ++i) {
+    batch.pose() = random_pose(skeleton, random);
+    to_skinning_matrices(skin, model_of(skeleton, batch.pose()),
+                         std::span(each).subspan(i * size, size));
+    batch.push(std::span(batched).subspan(i * size, size));
+  }
+  batch.flush();
+  EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(each)), std::as_bytes(std::span(batched))))
+      << parents.size() << " joints";
+}
+
+TEST(Skinning, ABatchOfCharactersHasTheBitsOfEachAlone) {
+  Random random;
+  for (const int size : {1, 3, 8, 13, 70}) {
+    for (const Parents& parents : {chain(size), fan(size), tree(size, random), Parents(size, -1)})
+      expect_batch_as_each(shuffled(parents, random), 1 + random.bits() % 20, random);
   }
 }
 

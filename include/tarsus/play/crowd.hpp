@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tarsus/anim/palette_batch.hpp"
 #include "tarsus/anim/skin.hpp"
 #include "tarsus/core/parallel.hpp"
 #include "tarsus/play/stages.hpp"
@@ -78,7 +79,7 @@ class Crowd {
   };
   struct Worker {
     StageScratch scratch;
-    Pose pose;
+    PaletteBatch batch;
     std::vector<Mat4> model;
   };
 

@@ -16,7 +16,7 @@ HWY_INLINE void store_rows(const Square& row, float* HWY_RESTRICT out) {
   Store(joints.w, kF32, out + 3 * kLanes);
 }
 
-HWY_INLINE void write_local_rows(const float* lanes, float* HWY_RESTRICT out) {
+HWY_INLINE std::array<Square, 3> local_rows(const float* lanes) {
   const auto [x, y, z, w] = load_rotations(lanes);
   const Floats x2 = x + x;
   const Floats y2 = y + y;
@@ -24,15 +24,17 @@ HWY_INLINE void write_local_rows(const float* lanes, float* HWY_RESTRICT out) {
   const Floats one = Set(kF32, 1);
   const Triples s = load_triples(lanes, kScale);
   const Triples t = load_triples(lanes, kTranslation);
-  store_rows(
-      {(one - (y * y2 + z * z2)) * s.x, (x * y2 - w * z2) * s.y, (x * z2 + w * y2) * s.z, t.x},
-      out);
-  store_rows(
-      {(x * y2 + w * z2) * s.x, (one - (x * x2 + z * z2)) * s.y, (y * z2 - w * x2) * s.z, t.y},
-      out + LocalRows::kStep);
-  store_rows(
-      {(x * z2 - w * y2) * s.x, (y * z2 + w * x2) * s.y, (one - (x * x2 + y * y2)) * s.z, t.z},
-      out + 2 * LocalRows::kStep);
+  return {
+      {{(one - (y * y2 + z * z2)) * s.x, (x * y2 - w * z2) * s.y, (x * z2 + w * y2) * s.z, t.x},
+       {(x * y2 + w * z2) * s.x, (one - (x * x2 + z * z2)) * s.y, (y * z2 - w * x2) * s.z, t.y},
+       {(x * z2 - w * y2) * s.x, (y * z2 + w * x2) * s.y, (one - (x * x2 + y * y2)) * s.z, t.z}}};
+}
+
+HWY_INLINE void write_local_rows(const float* lanes, float* HWY_RESTRICT out) {
+  const std::array<Square, 3> rows = local_rows(lanes);
+  store_rows(rows[0], out);
+  store_rows(rows[1], out + LocalRows::kStep);
+  store_rows(rows[2], out + 2 * LocalRows::kStep);
 }
 
 /// A matrix in as few vectors as hold it.
