@@ -1,6 +1,7 @@
 """Characters: a graph's instance, and the stages after it."""
 
 import math
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -73,6 +74,7 @@ class Character:
         self._native = _core.Character(graph._native)
         self._guard = Guard()
         self._stages: list[tuple[str, Callable[[StageFrame], object], int, str]] = []
+        self._callbacks: list[object] = []
         self._is_updating = False
 
     def set(self, parameter: str, value: float | bool) -> None:
@@ -224,7 +226,10 @@ class Character:
                 )
             return True
 
-        self._native.add_stage(name, before, self._guard.around(lend, False), local, columns, state)
+        # The native side hides what it holds from the collector, so it gets no cycle to hold.
+        guarded = self._guard.around(lend, False)
+        self._native.add_stage(name, before, weakref.proxy(guarded), local, columns, state)
+        self._callbacks.append(guarded)
         self._stages.append((name, run, state_bytes, before))
 
     def reload(self, graph: Graph) -> list[str]:

@@ -25,12 +25,7 @@ Character::Character(Stages stages, Allocator* allocator)
 }
 
 Result<void> Character::add_stage(Stage stage) {
-  return stages_.add(std::move(stage)).map([&] {
-    CharacterState grown = stages_.start(state_.stages.get_allocator().source);
-    grown.graph = state_.graph;
-    detail::copy_parts(detail::bytes_of(state_), grown);
-    state_ = std::move(grown);
-  });
+  return stages_.add(std::move(stage)).map([&] { detail::fit_block(stages_, state_); });
 }
 
 Result<void> Character::reload(Graph graph, EventSink on_event) {

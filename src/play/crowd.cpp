@@ -59,6 +59,7 @@ void prefetch(const GraphState& state) {
 
 void prefetch(const CharacterState& state) {
   prefetch(state.graph);
+  if (state.stages.empty()) return;
   const Bytes root =
       detail::bytes_of(state).first(sizeof(detail::CommonState) - sizeof(detail::Trace::entries));
   for (std::size_t at = 0; at < root.size(); at += 64) prefetch_line(&root[at]);

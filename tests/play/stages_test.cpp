@@ -139,6 +139,21 @@ TEST(Stages, TheCallersStageRunsInItsPlaceAndItsStateRollsBackAndOutlivesAReload
   EXPECT_FALSE(character.restore(Bytes(saved).first(saved.size() - 8)));
 }
 
+TEST(Stages, AStateFromBeforeAStageWasAddedOrOfAGraphAlonePlays) {
+  Character character = character_on(mannequin(), locomotion_graph());
+  const double standing = position_in(character.pose(), 0).y;
+  const CharacterState early = character.state();
+  ASSERT_TRUE(character.add_stage(lifter()));
+  for (const CharacterState& state : {early, CharacterState{character.graph().start()}}) {
+    character.state() = state;
+    EXPECT_FALSE(character.is_airborne());
+    ASSERT_TRUE(character.move_to({{1, 0, 0}}));
+    character.update(0.25);
+    EXPECT_EQ(character.root().position.x, 1);
+    EXPECT_NEAR(position_in(character.pose(), 0).y, standing + 0.25, 1e-4);
+  }
+}
+
 TEST(Stages, ACrowdRunsThemToACharactersBitsAndSkipsThemFarAway) {
   GraphDescription description = locomotion_graph();
   description.feet.emplace();

@@ -111,8 +111,8 @@ class Stages {
   /// game.
   [[nodiscard]] static Stages none(Graph graph);
 
-  /// Fails on a name that is taken, and on a `before` that no stage has. States that were started
-  /// earlier no longer fit: adopt() them.
+  /// Fails on a name that is taken, and on a `before` that no stage has. A state that was started
+  /// earlier grows when it is next used.
   Result<void> add(Stage stage);
 
   [[nodiscard]] const Graph& graph() const noexcept { return graph_; }

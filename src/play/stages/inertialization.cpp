@@ -167,14 +167,13 @@ double given_pose_weight(const StageFrame& frame) noexcept {
 
 void Stages::inertialize(CharacterState& state, double seconds) const noexcept {
   if (!stages_[0].run) return;
-  auto& header = detail::plain_at<detail::Header>(detail::bytes_of(state).subspan(offsets_[0]));
+  auto& header = detail::plain_at<detail::Header>(detail::part_of(*this, stages_[0].name, state));
   header.asked = std::max(header.asked, detail::usable_fade(seconds));
 }
 
 void Stages::fade_from(CharacterState& state, const Pose& pose, double seconds) const noexcept {
   if (!stages_[0].run) return;
-  const std::span<std::byte> bytes =
-      detail::bytes_of(state).subspan(offsets_[0], stages_[0].state_bytes);
+  const std::span<std::byte> bytes = detail::part_of(*this, stages_[0].name, state);
   detail::forget_poses(bytes);
   const detail::Part part(bytes, pose);
   *part.header = {.asked = detail::usable_fade(seconds), .given_weight = {1, 0}, .has_pose = 1};

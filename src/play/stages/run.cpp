@@ -9,6 +9,7 @@ namespace tarsus::detail {
 void advance(const Stages& stages, double seconds, GroundQuery ground, EventSink on_event,
              StageScratch& scratch, CharacterState& state) {
   const GraphData& graph = GraphAccess::data(stages.graph());
+  fit_block(stages, state);
   CommonState& common = common_of(state);
   seconds = seconds > 0 ? usable_seconds(seconds) : 0;
   if (state.graph.inner.is_cut != 0) stages.inertialize(state);

@@ -83,11 +83,20 @@ template <class Plain>
   return *std::launder(reinterpret_cast<Plain*>(bytes.data()));
 }
 
-[[nodiscard]] inline CommonState& common_of(CharacterState& state) noexcept {
+/// Gives a block with nothing else to a state that has none.
+void start_block(CharacterState& state);
+
+/// Makes a state fit that was saved before a stage was added, or was made of a GraphState alone.
+void fit_block(const Stages& stages, CharacterState& state);
+
+[[nodiscard]] inline CommonState& common_of(CharacterState& state) {
+  if (state.stages.empty()) start_block(state);
   return plain_at<CommonState>(bytes_of(state).subspan(sizeof(PartHeader)));
 }
 
 [[nodiscard]] inline const CommonState& common_of(const CharacterState& state) noexcept {
+  static constexpr CommonState kNew{};
+  if (state.stages.empty()) return kNew;
   return *std::launder(
       reinterpret_cast<const CommonState*>(bytes_of(state).data() + sizeof(PartHeader)));
 }

@@ -71,8 +71,21 @@ std::uint32_t tag_of(const Stage& stage) { return std::max(hash_of_name(stage.na
 
 }  // namespace
 
+void start_block(CharacterState& state) {
+  state.stages.resize((2 * sizeof(PartHeader) + sizeof(CommonState)) / sizeof(StateWord));
+  plain_at<PartHeader>(bytes_of(state)) = {kCommonTag, sizeof(CommonState)};
+}
+
+void fit_block(const Stages& stages, CharacterState& state) {
+  if (bytes_of(state).size() == StagesAccess::offset(stages, stages.list().size())) return;
+  CharacterState fitted = stages.start(state.stages.get_allocator().source);
+  copy_parts(bytes_of(state), fitted);
+  state.stages = std::move(fitted.stages);
+}
+
 std::span<std::byte> part_of(const Stages& stages, std::string_view name,
                              CharacterState& state) noexcept {
+  fit_block(stages, state);
   const auto found = std::ranges::find(stages.list(), name, &Stage::name);
   if (found == stages.list().end()) return {};
   return bytes_of(state).subspan(StagesAccess::offset(stages, found - stages.list().begin()),
@@ -188,6 +201,7 @@ Result<void> Stages::restore(Bytes bytes, CharacterState& state) const {
   const Result<GraphState> graph = graph_.restore(bytes.first(graph_size));
   if (!graph) return failure(graph.error());
   state.graph = *graph;
+  detail::fit_block(*this, state);
   detail::copy_parts(is_first_version ? Bytes() : block, state);
   if (const std::span<std::byte> look = detail::part_of(*this, "look", state); is_first_version)
     std::ranges::copy(block.last(look.size()), look.begin());
