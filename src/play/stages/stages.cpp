@@ -194,8 +194,9 @@ Result<void> Stages::restore(Bytes bytes, CharacterState& state) const {
       graph_size != sizeof(GraphState) && bytes.size() == kFirstVersionSize;
   if (graph_size == 0 ||
       !(block.empty() || is_first_version || detail::for_each_part(block, [](auto, auto) {}))) {
-    return failure(ErrorCode::kBadInput, "the saved state, of " + std::to_string(bytes.size()) +
-                                             " bytes, is cut short, damaged or not from save()");
+    return failure(ErrorCode::kBadInput,
+                   "the saved state has " + std::to_string(bytes.size()) +
+                       " bytes, and is cut short, damaged or not from save()");
   }
   // Only the graph's part is checked. The stages take any bytes.
   const Result<GraphState> graph = graph_.restore(bytes.first(graph_size));

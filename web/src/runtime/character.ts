@@ -47,7 +47,11 @@ export class Character extends Resource<"CharacterRoom"> {
       state: () => engine.call.character_state(this.handle),
       isCrowd: false,
     });
-    this.readout = new Readout(engine, engine.call.character_matrices(this.handle), 16 * joints.length);
+    this.readout = new Readout(
+      engine,
+      engine.call.character_matrices(this.handle),
+      16 * joints.length,
+    );
     this.matrices = this.readout.refresh();
   }
 
@@ -65,7 +69,11 @@ export class Character extends Resource<"CharacterRoom"> {
 
   /** A value for each of the graph's `tracks`, blended as the poses are. */
   get tracks(): Float32Array {
-    return new Readout(this.engine, this.engine.call.character_tracks(this.handle), this.current.tracks.length).refresh();
+    return new Readout(
+      this.engine,
+      this.engine.call.character_tracks(this.handle),
+      this.current.tracks.length,
+    ).refresh();
   }
 
   /** These three are its figure's. */
@@ -85,7 +93,14 @@ export class Character extends Resource<"CharacterRoom"> {
     if (typeof run !== "function") throw invalid("a stage needs a function to run");
     const { engine } = this;
     const pose = new Pose(this.current.archive);
-    engine.checked(engine.call.character_add_stage(this.handle, engine.send<StagePlan>(plan), this.stages.length, pose.handle));
+    engine.checked(
+      engine.call.character_add_stage(
+        this.handle,
+        engine.send<StagePlan>(plan),
+        this.stages.length,
+        pose.handle,
+      ),
+    );
     // A copy, since a view of the module's memory would go blank if that grew.
     const bytes = new Uint8Array(plan.stateBytes ?? 0);
     const state = new DataView(bytes.buffer);

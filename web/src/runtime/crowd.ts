@@ -130,7 +130,9 @@ export class Crowd extends Resource<"CrowdRoom"> {
     const last = this.members.length - 1;
     engine.call.crowd_swap(this.handle, slot.index, last);
     const size = 48 * this.paletteSize;
-    engine.bytes(engine.call.crowd_palettes(this.handle), size * (last + 1)).copyWithin(size * slot.index, size * last);
+    engine
+      .bytes(engine.call.crowd_palettes(this.handle), size * (last + 1))
+      .copyWithin(size * slot.index, size * last);
     const floats = 12 * this.paletteSize;
     this.palettes.copyWithin(floats * slot.index, floats * last, floats * (last + 1));
 

@@ -19,7 +19,8 @@ export interface BlendDescription {
   blend?: OneOrMore<string>;
 }
 
-export interface StateDescription extends Partial<ClipDescription>, Partial<BlendDescription>, MachineDescription {
+export interface StateDescription
+  extends Partial<ClipDescription>, Partial<BlendDescription>, MachineDescription {
   name?: string;
   wrap?: "loop" | "clamp" | "ping-pong";
   speed_by?: string;
@@ -56,7 +57,11 @@ export interface LayerDescription extends MachineDescription {
 export interface GraphDescription extends MachineDescription {
   parameters?: Record<
     string,
-    number | boolean | "trigger" | { value?: number; smoothing?: number } | { trigger: true; wait?: number }
+    | number
+    | boolean
+    | "trigger"
+    | { value?: number; smoothing?: number }
+    | { trigger: true; wait?: number }
   >;
   turn?: string;
   layer?: OneOrMore<LayerDescription>;

@@ -20,7 +20,13 @@ export interface GroundMotion {
  * The height of the ground above or below a point, or NaN for none. May set `normal`, which is up,
  * and `motion`, which is none.
  */
-export type GroundQuery = (x: number, y: number, z: number, normal: Point, motion: GroundMotion) => number;
+export type GroundQuery = (
+  x: number,
+  y: number,
+  z: number,
+  normal: Point,
+  motion: GroundMotion,
+) => number;
 
 /** A stage of the user's, as the module calls it. */
 export type StageCall = (seconds: number, isTeleported: boolean, state: number) => void;
@@ -43,7 +49,10 @@ export const during = {
 export const eventNames = new Map<number, string>();
 
 const normal: Point = { x: 0, y: 1, z: 0 };
-const motion: GroundMotion = { velocity: { x: 0, y: 0, z: 0 }, angularVelocity: { x: 0, y: 0, z: 0 } };
+const motion: GroundMotion = {
+  velocity: { x: 0, y: 0, z: 0 },
+  angularVelocity: { x: 0, y: 0, z: 0 },
+};
 const vectors = [normal, motion.velocity, motion.angularVelocity];
 let engine: Engine;
 
@@ -53,7 +62,8 @@ const host: Imports = {
     normal.y = 1;
     try {
       const height = during.ground?.(x, y, z, normal, motion) ?? NaN;
-      for (let i = 0; i < vectors.length; i++) engine.call.ground_set(hit, i, vectors[i].x, vectors[i].y, vectors[i].z);
+      for (let i = 0; i < vectors.length; i++)
+        engine.call.ground_set(hit, i, vectors[i].x, vectors[i].y, vectors[i].z);
       return Number(height);
     } catch (error) {
       during.errors.push(error);

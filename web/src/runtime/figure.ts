@@ -23,7 +23,8 @@ export interface Home {
 }
 
 function checkPoint(point: Point, name: string): void {
-  if (!Number.isFinite(point.x + point.y + point.z)) throw invalid(`${name} takes a point with finite x, y and z`);
+  if (!Number.isFinite(point.x + point.y + point.z))
+    throw invalid(`${name} takes a point with finite x, y and z`);
 }
 
 /** One instance of a graph: all that a game tells it, which shows in the next update, and asks of it. */
@@ -40,14 +41,23 @@ export class Figure {
     if (typeof value !== "boolean" && (typeof value !== "number" || Number.isNaN(value)))
       throw invalid(`the value of '${parameter}' must be a number or a boolean`);
     const { home } = this;
-    this.engine.call.state_set(home.stages(), home.state(), home.graph().parameter(parameter), Number(value));
+    this.engine.call.state_set(
+      home.stages(),
+      home.state(),
+      home.graph().parameter(parameter),
+      Number(value),
+    );
     return this;
   }
 
   /** Its value after smoothing. */
   get(parameter: string): number {
     const { home } = this;
-    return this.engine.call.state_get(home.stages(), home.state(), home.graph().parameter(parameter));
+    return this.engine.call.state_get(
+      home.stages(),
+      home.state(),
+      home.graph().parameter(parameter),
+    );
   }
 
   /** The name of the state that a layer is in, or is fading to. */
@@ -67,12 +77,16 @@ export class Figure {
 
   /** The game owns the root in the next update, in height too, and the strides fit its movement. */
   moveTo(x: number, y: number, z: number, heading = this.heading): this {
-    return this.did(this.engine.call.state_move(this.home.stages(), this.home.state(), x, y, z, heading, false));
+    return this.did(
+      this.engine.call.state_move(this.home.stages(), this.home.state(), x, y, z, heading, false),
+    );
   }
 
   /** Places it, however near, without that counting as a movement. */
   teleport(x: number, y: number, z: number, heading = this.heading): this {
-    return this.did(this.engine.call.state_move(this.home.stages(), this.home.state(), x, y, z, heading, true));
+    return this.did(
+      this.engine.call.state_move(this.home.stages(), this.home.state(), x, y, z, heading, true),
+    );
   }
 
   /** Lets time pass for this character alone and without events, as to put it out of step. */
@@ -84,25 +98,48 @@ export class Figure {
   /** Enters a state now, whatever the transitions say. */
   enter(state: string, how: Entrance = {}): this {
     const { engine, home } = this;
-    return this.did(engine.call.state_enter(home.stages(), home.state(), engine.send<EnterRequest>({ ...how, state })));
+    return this.did(
+      engine.call.state_enter(
+        home.stages(),
+        home.state(),
+        engine.send<EnterRequest>({ ...how, state }),
+      ),
+    );
   }
 
   /** Plays any clip once, over whatever runs: on the whole body, or in the slot of a layer or a joint. */
   play(clip: string, how: OneShot = {}): this {
     const { engine, home } = this;
-    return this.did(engine.call.state_play(home.stages(), home.state(), engine.send<PlayRequest>({ ...how, clip })));
+    return this.did(
+      engine.call.state_play(
+        home.stages(),
+        home.state(),
+        engine.send<PlayRequest>({ ...how, clip }),
+      ),
+    );
   }
 
   /** Fades out what plays in a slot. */
   stop(slot = "", seconds = 0.2): this {
     const { engine, home } = this;
-    return this.did(engine.call.state_stop(home.stages(), home.state(), engine.send<Words>({ text: slot }), seconds));
+    return this.did(
+      engine.call.state_stop(
+        home.stages(),
+        home.state(),
+        engine.send<Words>({ text: slot }),
+        seconds,
+      ),
+    );
   }
 
   /** The clip that plays in a slot, unless it has ended or been stopped. */
   playing(slot = ""): string | undefined {
     const { engine, home } = this;
-    const reply = engine.call.state_playing(home.stages(), home.state(), engine.send<Words>({ text: slot }));
+    const reply = engine.call.state_playing(
+      home.stages(),
+      home.state(),
+      engine.send<Words>({ text: slot }),
+    );
     const { text } = engine.take(reply);
     return text === "" ? undefined : text;
   }
@@ -110,7 +147,18 @@ export class Figure {
   /** Bends the root motion of the clip that plays once, to be on the mark at its `time` or its end. */
   warpTo(mark: (Point & { heading?: number }) | null, time?: number): this {
     const { x, y, z, heading = this.heading } = mark ?? this;
-    return this.did(this.engine.call.state_warp(this.home.state(), !!mark, x, y, z, heading, time !== undefined, time ?? 0));
+    return this.did(
+      this.engine.call.state_warp(
+        this.home.state(),
+        !!mark,
+        x,
+        y,
+        z,
+        heading,
+        time !== undefined,
+        time ?? 0,
+      ),
+    );
   }
 
   /** Any jump of the pose in the next update dies away over this time. */
@@ -130,28 +178,65 @@ export class Figure {
 
   /** A point of the world to follow with the head, or null to look ahead again. */
   lookAt(target: Point | null): this {
-    if (target && typeof target.x !== "number") throw invalid("lookAt takes a point with x, y and z, or null");
-    this.engine.call.state_look(this.home.stages(), this.home.state(), target?.x ?? NaN, target?.y ?? NaN, target?.z ?? NaN);
+    if (target && typeof target.x !== "number")
+      throw invalid("lookAt takes a point with x, y and z, or null");
+    this.engine.call.state_look(
+      this.home.stages(),
+      this.home.state(),
+      target?.x ?? NaN,
+      target?.y ?? NaN,
+      target?.z ?? NaN,
+    );
     return this;
   }
 
   /** Holds a hand at a point of the world, or as near as it reaches. Call it again as that moves. */
-  pin(joint: string, position: Point, { rotation, seconds = 0.2 }: { rotation?: Point & { w: number }; seconds?: number } = {}): this {
+  pin(
+    joint: string,
+    position: Point,
+    { rotation, seconds = 0.2 }: { rotation?: Point & { w: number }; seconds?: number } = {},
+  ): this {
     checkPoint(position, "pin");
     const { x = 0, y = 0, z = 0, w = 0 } = rotation ?? {};
     return this.did(
-      this.engine.call.state_pin(this.home.stages(), this.home.state(), this.joint(joint), position.x, position.y, position.z, !!rotation, x, y, z, w, seconds),
+      this.engine.call.state_pin(
+        this.home.stages(),
+        this.home.state(),
+        this.joint(joint),
+        position.x,
+        position.y,
+        position.z,
+        !!rotation,
+        x,
+        y,
+        z,
+        w,
+        seconds,
+      ),
     );
   }
 
   unpin(joint: string, seconds = 0.2): this {
-    return this.did(this.engine.call.state_unpin(this.home.stages(), this.home.state(), this.joint(joint), seconds));
+    return this.did(
+      this.engine.call.state_unpin(
+        this.home.stages(),
+        this.home.state(),
+        this.joint(joint),
+        seconds,
+      ),
+    );
   }
 
   /** Metres a second in the world, for the spring bones. */
   setWind(velocity: Point): this {
     checkPoint(velocity, "setWind");
-    this.engine.call.state_wind(this.home.stages(), this.home.state(), velocity.x, velocity.y, velocity.z);
+    this.engine.call.state_wind(
+      this.home.stages(),
+      this.home.state(),
+      velocity.x,
+      velocity.y,
+      velocity.z,
+    );
     return this;
   }
 
@@ -162,7 +247,8 @@ export class Figure {
 
   /** The same as lines of text. */
   toString(): string {
-    return this.engine.take(this.engine.call.state_describe(this.home.stages(), this.home.state())).text;
+    return this.engine.take(this.engine.call.state_describe(this.home.stages(), this.home.state()))
+      .text;
   }
 
   /** All that changes in it. The same bytes as C++ has, so a server can send them. */
@@ -173,7 +259,14 @@ export class Figure {
   /** The next update goes on from a saved state. Throws, and changes nothing, if it is not one. */
   restore(saved: Uint8Array): this {
     const { engine, home } = this;
-    return this.did(engine.call.state_restore(home.stages(), home.state(), engine.send(new Uint8Array(saved)), home.isCrowd));
+    return this.did(
+      engine.call.state_restore(
+        home.stages(),
+        home.state(),
+        engine.send(new Uint8Array(saved)),
+        home.isCrowd,
+      ),
+    );
   }
 
   /** Metres in the world. */
@@ -195,7 +288,9 @@ export class Figure {
 
   /** The step that its clips asked for in the last update, in its own frame, for the game's physics. */
   get rootMotion(): Placement {
-    const [x, y, z, heading] = [0, 1, 2, 3].map((index) => this.engine.call.state_root_motion(this.home.stages(), this.home.state(), index));
+    const [x, y, z, heading] = [0, 1, 2, 3].map((index) =>
+      this.engine.call.state_root_motion(this.home.stages(), this.home.state(), index),
+    );
     return { x, y, z, heading };
   }
 
@@ -205,7 +300,11 @@ export class Figure {
   }
 
   private joint(name: string): number {
-    return indexOfName(this.home.graph().archive.joints.map((joint) => joint.name), name, "joint");
+    return indexOfName(
+      this.home.graph().archive.joints.map((joint) => joint.name),
+      name,
+      "joint",
+    );
   }
 
   private did(result: 0 | 1): this {

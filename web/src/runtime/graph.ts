@@ -10,16 +10,24 @@ export interface GraphOptions {
   clips?: readonly Archive[];
 }
 
-function create(archive: Archive, description: GraphDescription, { clips = [] }: GraphOptions): Handle<"Graph"> {
+function create(
+  archive: Archive,
+  description: GraphDescription,
+  { clips = [] }: GraphOptions,
+): Handle<"Graph"> {
   if (typeof description !== "object" || Array.isArray(description))
     throw invalid("a graph is an object; parse TOML or JSON text first");
-  const handles = [archive, clips].flat().map((given) => expectA(given, Archive, "a graph needs an Archive").handle);
+  const handles = [archive, clips]
+    .flat()
+    .map((given) => expectA(given, Archive, "a graph needs an Archive").handle);
   const { engine } = archive;
   eventNames.clear();
   const archives = engine.call.archives_create();
   try {
     for (const handle of handles) engine.call.archives_add(archives, handle);
-    return engine.checked(engine.call.graph_create(archives, engine.send<object | string>(description, "graph")));
+    return engine.checked(
+      engine.call.graph_create(archives, engine.send<object | string>(description, "graph")),
+    );
   } finally {
     engine.call.release(archives);
   }

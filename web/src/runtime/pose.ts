@@ -81,7 +81,8 @@ export class Pose extends Resource<"PoseRoom"> {
     const { engine, joints } = this.archive;
     const { handle } = this;
     const size = width * joints.length;
-    if (numbers.length !== size) throw invalid(`the pose takes ${size} numbers, not ${numbers.length}`);
+    if (numbers.length !== size)
+      throw invalid(`the pose takes ${size} numbers, not ${numbers.length}`);
     new Float32Array(engine.call.memory.buffer, this.room >>> 0, size).set(numbers);
     engine.checked(engine.call.pose_fill(handle, width === 16));
     return this;
