@@ -207,6 +207,9 @@ Scene decompress(const Archive& archive) {
     for (const Mat4& bind : skin.inverse_binds) source.inverse_binds.push_back(cast<double>(bind));
     scene.skins.push_back(std::move(source));
   }
+  if (const auto& [springs, colliders, groups] = archive.springs(); !springs.empty()) {
+    scene.avatar = {.springs = springs, .colliders = colliders, .collider_groups = groups};
+  }
   for (const Clip& clip : archive.clips())
     scene.clips.push_back(decompress(archive.skeleton(), clip));
   return scene;

@@ -71,6 +71,11 @@ Value clip_value(const ClipSummary& clip) {
 
 constexpr std::array kSkinningNames{"linear", "dual quaternion", "blended"};
 
+Value limit_value(const SpringLimit& limit) {
+  return Value::table(
+      {{"angle", limit.angle}, {"yaw", limit.yaw}, {"axis", limit.axis}, {"hinge", limit.hinge}});
+}
+
 Value spring_value(const Spring& spring) {
   const auto joint = [](const SpringJoint& link) {
     return Value::table({{"joint", link.joint},
@@ -78,13 +83,15 @@ Value spring_value(const Spring& spring) {
                          {"stiffness", link.stiffness},
                          {"gravity_power", link.gravity_power},
                          {"gravity_direction", link.gravity_direction},
-                         {"drag", link.drag}});
+                         {"drag", link.drag},
+                         {"limit", link.limit ? limit_value(*link.limit) : Value()}});
   };
   return Value::table({{"name", spring.name},
                        {"joints", Value::array(spring.joints, joint)},
                        {"collider_groups", Value::array(spring.collider_groups)},
                        {"center", spring.center},
-                       {"tail_length", spring.tail_length}});
+                       {"tail_length", spring.tail_length},
+                       {"tail_direction", spring.tail_direction}});
 }
 
 Value avatar_value(const Avatar& avatar) {
@@ -99,7 +106,9 @@ Value avatar_value(const Avatar& avatar) {
     return Value::table({{"joint", entry.joint},
                          {"offset", entry.offset},
                          {"tail", entry.tail},
-                         {"radius", entry.radius}});
+                         {"radius", entry.radius},
+                         {"normal", entry.normal},
+                         {"is_inside", entry.is_inside}});
   };
   const auto group = [](const std::vector<int>& members) { return Value::array(members); };
   return Value::table({{"version", avatar.version},
@@ -195,7 +204,11 @@ Result<void> run_inspect(const SourceRequest& request, const Console& console) {
   }
   fmt::print("{}: {}, {}, {}\n", printable(asset->path), counted(summary->joints.size(), "joint"),
              counted(summary->skins.size(), "skin"), counted(summary->clips.size(), "clip"));
-  if (const std::optional<Avatar>& avatar = summary->avatar) {
+  const std::optional<Avatar>& avatar = summary->avatar;
+  if (avatar && avatar->humanoid.empty() && avatar->expressions.empty()) {
+    fmt::print("{}, {}\n", counted(avatar->springs.size(), "spring"),
+               counted(avatar->colliders.size(), "collider"));
+  } else if (avatar) {
     fmt::print("VRM {}: {}, {}, {}, {}\n", avatar->version == 0 ? "0.x" : "1.0",
                counted(avatar->humanoid.size(), "humanoid bone"),
                counted(avatar->expressions.size(), "expression"),

@@ -25,10 +25,16 @@ void change_avatar(const AxisChange& change, Avatar& avatar) {
   for (Collider& collider : avatar.colliders) {
     collider.offset = change.vector(collider.offset);
     if (collider.tail) collider.tail = change.vector(*collider.tail);
+    if (collider.normal) collider.normal = change.vector(*collider.normal);
   }
   for (Spring& spring : avatar.springs) {
-    for (SpringJoint& link : spring.joints)
+    spring.tail_direction = change.vector(spring.tail_direction);
+    for (SpringJoint& link : spring.joints) {
       link.gravity_direction = change.vector(link.gravity_direction);
+      if (!link.limit) continue;
+      link.limit->axis = change.vector(link.limit->axis);
+      link.limit->hinge = change.vector(link.limit->hinge);
+    }
   }
 }
 

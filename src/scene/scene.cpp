@@ -27,7 +27,12 @@ void scale_avatar(Avatar& avatar, double factor) {
   }
   for (Spring& spring : avatar.springs) {
     spring.tail_length *= factor;
-    for (SpringJoint& link : spring.joints) link.hit_radius *= factor;
+    for (SpringJoint& link : spring.joints) {
+      link.hit_radius *= factor;
+      // They are speeds.
+      link.stiffness *= factor;
+      link.gravity_power *= factor;
+    }
   }
 }
 

@@ -11,6 +11,7 @@
 #include "tarsus/anim/mesh.hpp"
 #include "tarsus/anim/skeleton.hpp"
 #include "tarsus/anim/skin.hpp"
+#include "tarsus/anim/spring_rig.hpp"
 #include "tarsus/core/bytes.hpp"
 #include "tarsus/core/result.hpp"
 
@@ -42,6 +43,8 @@ class Archive {
   [[nodiscard]] const Skeleton& skeleton() const noexcept;
   [[nodiscard]] std::span<const Skin> skins() const noexcept;
   [[nodiscard]] std::span<const Mesh> meshes() const noexcept;
+  /// The spring bones that came with the rig, as from a VRM. Most archives have none.
+  [[nodiscard]] const SpringRig& springs() const noexcept;
   /// In the order of their sources.
   [[nodiscard]] std::span<const Clip> clips() const noexcept;
   /// Null if no clip has exactly this name.

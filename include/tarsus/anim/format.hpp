@@ -29,6 +29,10 @@ inline constexpr std::string_view kClipTag = "CLIP";
 inline constexpr std::string_view kMeshTag = "mesh";
 /// Follows the section of the clip that it belongs to.
 inline constexpr std::string_view kMarksTag = "mark";
+inline constexpr std::string_view kSpringsTag = "sprg";
+
+enum class ColliderShape : std::uint8_t { kSphere, kCapsule, kPlane };
+enum class LimitShape : std::uint8_t { kNone, kCone, kHinged };
 
 /// At least this many bytes of the file follow each payload, so a vector load may start anywhere
 /// inside one.

@@ -26,6 +26,7 @@ struct detail::ArchiveData {
   Buffer<Skin> skins;
   Buffer<MeshData> mesh_data;
   Buffer<Mesh> meshes;
+  SpringRig springs;
   Buffer<ClipData> clip_data;
   Buffer<Clip> clips;
   /// The file is in one of these, unless its bytes are the caller's.
@@ -57,6 +58,14 @@ Result<void> add_section(const Section& section, ArchiveData& data) {
   if (section.tag == detail::kMeshTag) {
     return detail::read_mesh(section, data.skeleton.joint_count(), data.skins, data.allocator)
         .map([&](detail::MeshData mesh) { data.mesh_data.push_back(std::move(mesh)); });
+  }
+  if (section.tag == detail::kSpringsTag) {
+    if (!data.springs.springs.empty()) {
+      return failure(ErrorCode::kBadInput, section.place() + ": the archive has springs already");
+    }
+    return detail::read_spring_rig(section, data.skeleton.joint_count()).map([&](SpringRig rig) {
+      data.springs = std::move(rig);
+    });
   }
   if (section.tag == detail::kSkeletonTag) {
     return failure(ErrorCode::kBadInput, section.place() + ": the archive has a skeleton already");
@@ -130,6 +139,8 @@ const Skeleton& Archive::skeleton() const noexcept { return data_->skeleton; }
 std::span<const Skin> Archive::skins() const noexcept { return data_->skins; }
 
 std::span<const Mesh> Archive::meshes() const noexcept { return data_->meshes; }
+
+const SpringRig& Archive::springs() const noexcept { return data_->springs; }
 
 std::span<const Clip> Archive::clips() const noexcept { return data_->clips; }
 

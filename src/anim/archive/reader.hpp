@@ -12,6 +12,7 @@
 #include "tarsus/anim/mesh.hpp"
 #include "tarsus/anim/skeleton.hpp"
 #include "tarsus/anim/skin.hpp"
+#include "tarsus/anim/spring_rig.hpp"
 #include "tarsus/core/allocator.hpp"
 #include "tarsus/core/result.hpp"
 
@@ -79,6 +80,8 @@ class Reader {
 [[nodiscard]] Result<Skeleton> read_skeleton(const Section& section, Allocator* allocator);
 
 [[nodiscard]] Result<Skin> read_skin(const Section& section, const Skeleton& skeleton);
+
+[[nodiscard]] Result<SpringRig> read_spring_rig(const Section& section, std::size_t joint_count);
 
 /// A checked mesh, and what it points to outside the archive's bytes.
 struct MeshData {

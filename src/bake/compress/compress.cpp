@@ -136,6 +136,14 @@ Result<Compressed> assemble(const Scene& scene, const Rig& rig, std::span<const 
       sections.push_back({detail::kMeshTag, payloads.emplace_back(std::move(*payload))});
     }
   }
+  if (scene.avatar && !scene.avatar->springs.empty()) {
+    const SpringRig springs = scene.avatar->spring_rig();
+    if (auto checked = validate(springs, scene.joints.size()); !checked) {
+      return failure(checked.error());
+    }
+    sections.push_back(
+        {detail::kSpringsTag, payloads.emplace_back(detail::write_springs(springs))});
+  }
 
   Compressed compressed;
   std::vector<std::vector<std::byte>> marks(clips.size());

@@ -27,7 +27,61 @@ void write_binding(const SourceMesh& mesh, Writer& out) {
   }
 }
 
+template <class Item, class Write>
+void write_list(const std::vector<Item>& items, Writer& out, Write write) {
+  out.value<std::uint32_t>(items.size());
+  for (const Item& item : items) write(item, out);
+}
+
+void write_index_list(const std::vector<int>& indices, Writer& out) {
+  out.value<std::uint32_t>(indices.size());
+  for (const int index : indices) out.value<std::int32_t>(index);
+}
+
+void write_collider(const Collider& collider, Writer& out) {
+  const ColliderShape round = collider.tail ? ColliderShape::kCapsule : ColliderShape::kSphere;
+  out.value<std::int16_t>(collider.joint);
+  out.value<ColliderShape>(collider.normal ? ColliderShape::kPlane : round);
+  out.value<std::uint8_t>(collider.is_inside);
+  out.value<Vec3>(cast<float>(collider.offset));
+  out.value<float>(collider.radius);
+  if (collider.tail) out.value<Vec3>(cast<float>(*collider.tail));
+  if (collider.normal) out.value<Vec3>(cast<float>(*collider.normal));
+}
+
+void write_spring_joint(const SpringJoint& link, Writer& out) {
+  out.value<std::int16_t>(link.joint);
+  out.value<float>(link.hit_radius);
+  out.value<float>(link.stiffness);
+  out.value<float>(link.gravity_power);
+  out.value<Vec3>(cast<float>(link.gravity_direction));
+  out.value<float>(link.drag);
+  if (!link.limit) return out.value<LimitShape>(LimitShape::kNone);
+  out.value<LimitShape>(link.limit->yaw ? LimitShape::kHinged : LimitShape::kCone);
+  out.value<float>(link.limit->angle);
+  out.value<Vec3>(cast<float>(link.limit->axis));
+  out.value<Vec3>(cast<float>(link.limit->hinge));
+  if (link.limit->yaw) out.value<float>(*link.limit->yaw);
+}
+
+void write_spring(const Spring& spring, Writer& out) {
+  out.text(std::string_view(spring.name).substr(0, kMaxNameBytes));
+  write_list(spring.joints, out, write_spring_joint);
+  write_index_list(spring.collider_groups, out);
+  out.value<std::int16_t>(spring.center);
+  out.value<float>(spring.tail_length);
+  out.value<Vec3>(cast<float>(spring.tail_direction));
+}
+
 }  // namespace
+
+std::vector<std::byte> write_springs(const SpringRig& rig) {
+  Writer out;
+  write_list(rig.springs, out, write_spring);
+  write_list(rig.colliders, out, write_collider);
+  write_list(rig.collider_groups, out, write_index_list);
+  return out.take();
+}
 
 std::vector<std::byte> write_skeleton(const Skeleton& skeleton) {
   Writer out;

@@ -52,6 +52,9 @@ class Writer {
 /// The payload of a mesh's section. Requires a valid mesh; fails if it or a name is too long.
 [[nodiscard]] Result<std::vector<std::byte>> write_mesh(const SourceMesh& mesh);
 
+/// Requires a rig that passes validate().
+[[nodiscard]] std::vector<std::byte> write_springs(const SpringRig& rig);
+
 /// Collects a clip's segments as bytes, and makes the payload of its section.
 class ClipWriter {
  public:

@@ -5,8 +5,9 @@
 
 #include "rig.hpp"
 
-// The extensions VRM (0.x), VRMC_vrm, VRMC_springBone and VRMC_vrm_animation, as the VRM
-// Consortium's specifications define them. None of this has passed a schema.
+// The extensions VRM (0.x), VRMC_vrm, VRMC_vrm_animation and VRMC_springBone, with its extended
+// colliders and its limits, as the VRM Consortium's specifications define them. None of this has
+// passed a schema.
 
 namespace tarsus::gltf {
 namespace {
@@ -62,6 +63,50 @@ std::vector<int> indices_below(const Value& list, std::size_t size) {
   return indices;
 }
 
+/// The shape of a collider of VRM 1.0. With the extension, the collider's own is only a fallback.
+const Value& shape_of(const Value& collider) {
+  for (const Value* owner :
+       {&collider["extensions"]["VRMC_springBone_extended_collider"], &collider}) {
+    for (const char* kind : {"capsule", "sphere", "plane"}) {
+      if (const Value& shape = (*owner)["shape"][kind]; !shape.is_null()) return shape;
+    }
+  }
+  return collider["shape"]["sphere"];
+}
+
+Vec3d translation_of(const Value& node) {
+  const Value& matrix = node["matrix"];
+  if (matrix.children.size() != 16) return vector_or(node["translation"]);
+  return {at(matrix, 12).number, at(matrix, 13).number, at(matrix, 14).number};
+}
+
+/// A limit's frame has +y along the bone, by the shortest arc, and then its own rotation.
+std::optional<SpringLimit> limit_of(const Value& joint, Vec3d bone) {
+  const Value& shapes = joint["extensions"]["VRMC_springBone_limit"]["limit"];
+  for (const std::string_view kind : {"cone", "hinge", "spherical"}) {
+    const Value& shape = shapes[kind];
+    if (shape.is_null()) continue;
+    bone = normalized(bone);
+    Quatd frame =
+        bone.y < -1 + 1e-8 ? Quatd{1, 0, 0, 0} : normalized(Quatd{bone.z, 0, -bone.x, 1 + bone.y});
+    if (const Value& q = shape["rotation"]; q.children.size() == 4) {
+      frame = frame *
+              normalized(Quatd{at(q, 0).number, at(q, 1).number, at(q, 2).number, at(q, 3).number});
+    }
+    SpringLimit limit{.angle = number_or(shape["angle"], kPi),
+                      .axis = rotate(frame, Vec3d{0, 1, 0}),
+                      .hinge = rotate(frame, Vec3d{1, 0, 0})};
+    if (kind == "hinge") limit.yaw = 0;
+    if (kind == "spherical") {
+      // An earlier draft calls them phi and theta.
+      limit.angle = number_or(shape["pitch"], number_or(shape["phi"], kPi));
+      limit.yaw = number_or(shape["yaw"], number_or(shape["theta"], kPi / 2));
+    }
+    return limit;
+  }
+  return std::nullopt;
+}
+
 class AvatarReader {
  public:
   AvatarReader(const Document& document, std::vector<Node>& nodes)
@@ -91,9 +136,7 @@ class AvatarReader {
     }
     std::vector<int> colliders;
     for (const Value& collider : physics["colliders"].children) {
-      const Value& capsule = collider["shape"]["capsule"];
-      colliders.push_back(add_collider(collider["node"],
-                                       capsule.is_null() ? collider["shape"]["sphere"] : capsule));
+      colliders.push_back(add_collider(collider["node"], shape_of(collider)));
     }
     for (const Value& group : physics["colliderGroups"].children) {
       std::vector<int>& members = avatar_.collider_groups.emplace_back();
@@ -103,9 +146,16 @@ class AvatarReader {
     }
     for (const Value& given : physics["springs"].children) {
       Spring spring = spring_of(given, given["name"].text);
+      const Value* before = nullptr;
       for (const Value& joint : given["joints"].children) {
-        if (const int node = node_in(joint["node"]); node >= 0)
-          spring.joints.push_back(spring_joint(node, joint, joint["stiffness"]));
+        const int node = node_in(joint["node"]);
+        if (node < 0) continue;
+        if (before != nullptr) {
+          spring.joints.back().limit =
+              limit_of(*before, translation_of(at((*document_)["nodes"], node)));
+        }
+        spring.joints.push_back(spring_joint(node, joint, joint["stiffness"]));
+        before = &joint;
       }
       if (!spring.joints.empty()) avatar_.springs.push_back(std::move(spring));
     }
@@ -164,6 +214,8 @@ class AvatarReader {
                                                 .offset = vector_or(shape["offset"]),
                                                 .radius = shape["radius"].number});
     if (shape.key == "capsule") collider.tail = vector_or(shape["tail"]);
+    if (shape.key == "plane") collider.normal = vector_or(shape["normal"], {0, 0, 1});
+    collider.is_inside = shape["inside"].integer != 0;
     return static_cast<int>(avatar_.colliders.size() - 1);
   }
 

@@ -47,6 +47,9 @@ Result<Summary> summarize(const Scene& scene, std::optional<double> rate) {
 
 Summary summarize(const Archive& archive) {
   Summary summary = summarize_rig(archive.skeleton().joints(), archive.skins(), archive.meshes());
+  if (const auto& [springs, colliders, groups] = archive.springs(); !springs.empty()) {
+    summary.avatar = {.springs = springs, .colliders = colliders, .collider_groups = groups};
+  }
   for (const Clip& clip : archive.clips()) {
     ClipSummary entry{.name = std::string(clip.name()),
                       .duration = clip.duration(),

@@ -159,11 +159,12 @@ class Reorienter {
   Result<void> result_;
 };
 
-/// Multiplies the lengths in the parts of the VRM extensions that have any.
+/// Multiplies the lengths and speeds in the parts of the VRM extensions that have any.
 // NOLINTNEXTLINE(misc-no-recursion): the parser has bounded the depth.
 void scale_avatar(Value& value, double factor, bool is_length = false) {
   constexpr auto kLengths = std::to_array<std::string_view>(
-      {"offset", "tail", "radius", "hitRadius", "offsetFromHeadBone", "firstPersonBoneOffset"});
+      {"offset", "tail", "radius", "hitRadius", "stiffness", "stiffiness", "gravityPower",
+       "offsetFromHeadBone", "firstPersonBoneOffset"});
   if (value.key == "expressions" || value.key == "extras") return;
   is_length = is_length || std::ranges::count(kLengths, value.key) > 0;
   if (is_length && value.is_number()) assign(value, value.number * factor);
