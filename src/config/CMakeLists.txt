@@ -1,5 +1,5 @@
 tarsus_add_module(graph_config
-  SOURCES graph/explanation.cpp graph/read_graph.cpp graph/read_script.cpp
+  SOURCES graph/explanation.cpp graph/read_graph.cpp graph/read_script.cpp graph/read_springs.cpp
   USES play text)
 
 tarsus_add_module(robot_config

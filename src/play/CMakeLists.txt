@@ -11,4 +11,17 @@ tarsus_add_module(play
 
     stages/feet.cpp stages/hands.cpp stages/inertialization.cpp stages/look.cpp stages/root.cpp
     stages/run.cpp stages/stages.cpp
-  USES anim ik)
+
+    springs/constrain.cpp springs/create.cpp springs/options.cpp springs/step.cpp springs/update.cpp
+  USES anim ik
+  LIBRARIES tarsus_highway)
+
+# The spring bones' kernel has four lanes, and EMU128 as its fallback, as in anim.
+set(unused "(HWY_SSE4-1)|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
+set_source_files_properties(springs/step.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_DEFINITIONS "HWY_BROKEN_EMU128=0;HWY_DISABLED_TARGETS=(${unused})")
+# The npm package is built for size, but these run for each joint in every frame.
+if(TARSUS_BUILD_WEB AND CMAKE_CROSSCOMPILING)
+  set_source_files_properties(springs/constrain.cpp springs/step.cpp springs/update.cpp
+    PROPERTIES COMPILE_OPTIONS -O2)
+endif()

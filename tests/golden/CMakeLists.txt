@@ -24,6 +24,11 @@ tarsus_add_program(robots_golden SOURCES robots/main.cpp USES legs)
 target_include_directories(robots_golden PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 add_test(NAME Golden.RobotsMoveWithTheSameBitsAndDoNotAllocate COMMAND robots_golden)
 
+tarsus_add_program(springs_golden SOURCES springs/main.cpp USES play)
+target_include_directories(springs_golden PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+add_test(NAME Golden.SpringsSwingWithTheSameBitsAndDoNotAllocate
+  COMMAND springs_golden "${CMAKE_CURRENT_SOURCE_DIR}/springs/hairy.tarsus")
+
 # The examples and the tests of `play` share this figure.
 add_library(mannequin STATIC "${PROJECT_SOURCE_DIR}/examples/characters/mannequin.cpp")
 _tarsus_configure(mannequin OFF)

@@ -16,6 +16,7 @@
 #include "tarsus/legs/design.hpp"
 #include "tarsus/legs/walker.hpp"
 #include "tarsus/play/character.hpp"
+#include "tarsus/play/springs.hpp"
 
 // NOLINTBEGIN(google-build-using-namespace, bugprone-suspicious-include)
 namespace {
@@ -170,6 +171,16 @@ TEST(Manual, Gameplay) {
 #include "gameplay_1.inc"
   EXPECT_EQ(hero.graph().state_name(hero.state().graph), "hop");
   EXPECT_EQ(hero.playing("arm.R"), "wave");
+}
+
+TEST(Manual, Springs) {
+  const Archive archive = Archive::open(TARSUS_GOLDEN_DIR "/springs/hairy.tarsus").value();
+  Pose pose(archive.skeleton());
+  std::vector<Mat4> matrices(pose.joint_count());
+  const Transformd place;
+#include "springs_1.inc"
+  EXPECT_EQ(bones.joint_count(), 18);
+  EXPECT_THAT(state, testing::Contains(testing::Ne(0)));
 }
 
 TEST(Manual, Robots) {

@@ -102,6 +102,13 @@ def graphs(mannequin):
     Path("stroll.toml").write_text(inputs)
 
 
+def springs(mannequin):
+    mannequin.edit(rename={"hand.L": "ponytail"}).save("hero.glb")
+    graph = "".join(blocks("docs/springs.md", "toml"))
+    Path("hero.toml").write_text('[[state]]\nclip = "walk"\n' + graph)
+    return ["tarsus play hero.tarsus --graph hero.toml --seconds 1"]
+
+
 def retargeting(mannequin):
     source = {"hips": "Hips", "foot.L": "LeftFoot", "toe.L": "LeftToeBase", "hand.L": "Tail"}
     walk = mannequin.edit(clips=["walk"])
