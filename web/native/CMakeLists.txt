@@ -33,3 +33,8 @@ endforeach()
 # The C library's usual printf reports a long double on standard error, which a page does not have.
 target_link_libraries(compressor PRIVATE c-printscan-long-double)
 target_link_libraries(fbx PRIVATE c-printscan-long-double)
+
+# For scripts/bench springs, with the package's flags.
+tarsus_add_program(springs_solver SOURCES "${PROJECT_SOURCE_DIR}/bench/springs/solver.cpp" USES play)
+target_link_options(springs_solver PRIVATE -mexec-model=reactor)
+set_target_properties(springs_solver PROPERTIES EXCLUDE_FROM_ALL ON)
