@@ -20,7 +20,7 @@ std::vector<int> read_index_list(Reader& in, const char* what) {
   return read_list(in, what, [&] { return int{in.value<std::int32_t>(what)}; });
 }
 
-Vec3d read_vector(Reader& in, const char* what) { return cast<double>(in.value<Vec3>(what)); }
+Vec3d read_float3(Reader& in, const char* what) { return cast<double>(in.value<Vec3>(what)); }
 
 Collider read_collider(Reader& in) {
   const char* const what = "a collider";
@@ -29,10 +29,10 @@ Collider read_collider(Reader& in) {
   const auto is_inside = in.value<std::uint8_t>(what);
   in.require(shape <= ColliderShape::kPlane && is_inside <= 1, "a collider has an unknown shape");
   collider.is_inside = is_inside != 0;
-  collider.offset = read_vector(in, what);
+  collider.offset = read_float3(in, what);
   collider.radius = in.value<float>(what);
-  if (shape == ColliderShape::kCapsule) collider.tail = read_vector(in, what);
-  if (shape == ColliderShape::kPlane) collider.normal = read_vector(in, what);
+  if (shape == ColliderShape::kCapsule) collider.tail = read_float3(in, what);
+  if (shape == ColliderShape::kPlane) collider.normal = read_float3(in, what);
   return collider;
 }
 
@@ -42,14 +42,14 @@ SpringJoint read_spring_joint(Reader& in) {
                    .hit_radius = in.value<float>(what),
                    .stiffness = in.value<float>(what),
                    .gravity_power = in.value<float>(what),
-                   .gravity_direction = read_vector(in, what),
+                   .gravity_direction = read_float3(in, what),
                    .drag = in.value<float>(what)};
   const auto shape = in.value<LimitShape>(what);
   in.require(shape <= LimitShape::kHinged, "a spring's limit has an unknown shape");
   if (shape == LimitShape::kNone) return link;
   link.limit = {.angle = in.value<float>(what),
-                .axis = read_vector(in, what),
-                .hinge = read_vector(in, what)};
+                .axis = read_float3(in, what),
+                .hinge = read_float3(in, what)};
   if (shape == LimitShape::kHinged) link.limit->yaw = in.value<float>(what);
   return link;
 }
@@ -61,7 +61,7 @@ Spring read_spring(Reader& in) {
           .collider_groups = read_index_list(in, what),
           .center = in.value<std::int16_t>(what),
           .tail_length = in.value<float>(what),
-          .tail_direction = read_vector(in, what)};
+          .tail_direction = read_float3(in, what)};
 }
 
 }  // namespace
