@@ -112,11 +112,11 @@ class Character:
         return self.root.heading if heading is None else floats("heading", heading).item()
 
     def place(self, position: ArrayLike, heading: float | None = None) -> None:
-        """Puts it at a point of the world, facing so many radians about +y. Its clips move it on."""
+        """Puts it at a point of the world, facing so many radians about +y. Clips move it on."""
         self._native.place(_point("position", position), self._facing(heading))
 
     def move_to(self, position: ArrayLike, heading: float | None = None) -> None:
-        """The game owns the root in the next update, in height too, and the strides fit its movement."""
+        """The game owns the root in the next update, in height too. Strides fit its movement."""
         self._native.move_to(_point("position", position), self._facing(heading))
 
     def teleport(self, position: ArrayLike, heading: float | None = None) -> None:
@@ -163,7 +163,7 @@ class Character:
     def warp_to(
         self, position: ArrayLike | None, heading: float | None = None, time: float | None = None
     ) -> None:
-        """Bends the root motion of the clip that plays once, to be there at its `time` or its end."""
+        """Bends the root motion of the clip that plays once, to arrive at its `time` or end."""
         mark = None if position is None else _point("position", position)
         self._native.warp_to(mark, self._facing(heading), time)
 
@@ -233,7 +233,7 @@ class Character:
         self._stages.append((name, run, state_bytes, before))
 
     def reload(self, graph: Graph) -> list[str]:
-        """Goes on in a changed graph of the same joints. Returns the events of windows that close."""
+        """Goes on in a changed graph of the same joints. Returns the windows that close."""
         self._check_idle()
         events = self._native.reload(graph._native)
         self.graph = graph
@@ -255,7 +255,7 @@ class Character:
         return self._native.close_windows()
 
     def explain(self) -> Explanation:
-        """Its states, clips and weights, and its last transitions. `print(character)` says the same."""
+        """Its states, clips and weights, and its last transitions. Printing it says the same."""
         return Explanation._of(self._native.explain())
 
     def __str__(self) -> str:
