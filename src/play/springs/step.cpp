@@ -21,10 +21,13 @@ namespace {
 
 #include "play/springs/lanes.inc"
 
+using Parents = std::array<const Mat4*, kSpringLanes>;
+using Locals = std::array<Transform, kSpringLanes>;
+
 /// A batch's joints before they swing.
 struct Posed {
-  std::array<const Mat4*, kSpringLanes> parents;
-  std::array<Transform, kSpringLanes> locals;
+  const Parents* parents;
+  const Locals* locals;
   Axes parent;
   Triples head;
 };
@@ -36,22 +39,22 @@ struct Bones {
   Floats hit_radius;
 };
 
-HWY_INLINE Triples column_of(const Posed& posed, std::size_t column) {
+HWY_INLINE Triples column_of(const Parents& parents, std::size_t column) {
   const auto own = [&](std::size_t lane)
-                       HWY_ATTR { return LoadU(kF32, &posed.parents[lane]->m[4 * column]); };
+                       HWY_ATTR { return LoadU(kF32, &parents[lane]->m[4 * column]); };
   const Quats rows = transposed({own(0), own(1), own(2), own(3)});
   return {rows.x, rows.y, rows.z};
 }
 
-HWY_INLINE Triples part_of(const Posed& posed, Vec3 Transform::* part) {
-  const auto& [a, b, c, d] = posed.locals;
+HWY_INLINE Triples part_of(const Locals& locals, Vec3 Transform::* part) {
+  const auto& [a, b, c, d] = locals;
   return {lanes_of((a.*part).x, (b.*part).x, (c.*part).x, (d.*part).x),
           lanes_of((a.*part).y, (b.*part).y, (c.*part).y, (d.*part).y),
           lanes_of((a.*part).z, (b.*part).z, (c.*part).z, (d.*part).z)};
 }
 
-HWY_INLINE Quats rotations_of(const Posed& posed) {
-  const auto& [a, b, c, d] = posed.locals;
+HWY_INLINE Quats rotations_of(const Locals& locals) {
+  const auto& [a, b, c, d] = locals;
   return {lanes_of(a.rotation.x, b.rotation.x, c.rotation.x, d.rotation.x),
           lanes_of(a.rotation.y, b.rotation.y, c.rotation.y, d.rotation.y),
           lanes_of(a.rotation.z, b.rotation.z, c.rotation.z, d.rotation.z),
@@ -97,8 +100,8 @@ HWY_INLINE Triples constrain(const Triples& way, const SpringBatch& batch, const
   const SpringLanes lengths = stored(bones.length);
   for (std::size_t lane = 0; lane < batch.count; ++lane) {
     if ((lanes >> lane & 1) == 0) continue;
-    const PosedBone bone{posed.parents[lane], &posed.locals[lane], heads.at(lane), lengths[lane],
-                         lengths[lane] * batch.hit_radius[lane]};
+    const PosedBone bone{(*posed.parents)[lane], &(*posed.locals)[lane], heads.at(lane),
+                         lengths[lane], lengths[lane] * batch.hit_radius[lane]};
     ways.set(lane, constrained(ways.at(lane), bone, batch.nodes[lane], data, state, only_planes));
   }
   return loaded(ways);
@@ -122,12 +125,11 @@ HWY_INLINE Quats turned_between(const Triples& from, const Triples& to, const Qu
 HWY_INLINE Quats swung(const SpringBatch& batch, const Posed& posed, const Quats& rotation,
                        const Triples& scale, const SpringsData& data, const SpringState& state,
                        const SpringPass& pass) {
-  Bones bones;
-  bones.in_parent = rotate(rotation, loaded(batch.tail) * scale);
-  bones.in_model = posed.parent * bones.in_parent;
-  const Floats square = dot(bones.in_model, bones.in_model);
-  bones.length = Sqrt(square);
-  bones.hit_radius = loaded(batch.hit_radius) * bones.length;
+  const Triples in_parent = rotate(rotation, loaded(batch.tail) * scale);
+  const Triples in_model = posed.parent * in_parent;
+  const Floats square = dot(in_model, in_model);
+  const Floats size = Sqrt(square);
+  const Bones bones{in_parent, in_model, size, loaded(batch.hit_radius) * size};
 
   SpringTips& tips = state.tips[batch.tips];
   Triples from = loaded(tips.position) - posed.head;
@@ -178,12 +180,12 @@ HWY_INLINE void store_column(const Triples& column, std::size_t index, const Spr
   StoreU(own.x, kF32, &model[batch.nodes[0].joint].m[4 * index]);
 }
 
-HWY_INLINE void store_rotations(const Quats& rotation, const SpringBatch& batch, const Posed& posed,
-                                Pose& pose) {
+HWY_INLINE void store_rotations(const Quats& rotation, const SpringBatch& batch,
+                                const Locals& locals, Pose& pose) {
   const LaneVectors axes = stored(Triples{rotation.x, rotation.y, rotation.z});
   const SpringLanes scalars = stored(rotation.w);
   for (std::size_t lane = 0; lane < batch.count; ++lane) {
-    Transform local = posed.locals[lane];
+    Transform local = locals[lane];
     local.rotation = Quat::from_parts(axes.at(lane), scalars[lane]);
     pose.set(batch.nodes[lane].joint, local);
   }
@@ -191,20 +193,22 @@ HWY_INLINE void store_rotations(const Quats& rotation, const SpringBatch& batch,
 
 void step_batches(const SpringsData& data, const SpringState& state, const SpringPass& pass,
                   Pose& pose, std::span<Mat4> model) {
-  Posed posed;
+  Parents parents{};
+  Locals locals;
   for (const SpringBatch& batch : data.batches) {
     for (std::size_t lane = 0; lane < kSpringLanes; ++lane) {
       const SpringNode& node = batch.nodes[lane];
-      posed.parents[lane] = node.is_top ? &state.anchors[node.anchor] : &model[node.parent];
-      posed.locals[lane] = pose.get(node.joint);
+      parents[lane] = node.is_top ? &state.anchors[node.anchor] : &model[node.parent];
+      locals[lane] = pose.get(node.joint);
     }
-    posed.parent = {column_of(posed, 0), column_of(posed, 1), column_of(posed, 2)};
-    posed.head = posed.parent * part_of(posed, &Transform::translation) + column_of(posed, 3);
-    const Triples scale = part_of(posed, &Transform::scale);
-    Quats rotation = rotations_of(posed);
+    const Axes parent{column_of(parents, 0), column_of(parents, 1), column_of(parents, 2)};
+    const Posed posed{&parents, &locals, parent,
+                      parent * part_of(locals, &Transform::translation) + column_of(parents, 3)};
+    const Triples scale = part_of(locals, &Transform::scale);
+    Quats rotation = rotations_of(locals);
     if (batch.tips >= 0) {
       rotation = swung(batch, posed, rotation, scale, data, state, pass);
-      if (pass.is_last) store_rotations(rotation, batch, posed, pose);
+      if (pass.is_last) store_rotations(rotation, batch, locals, pose);
     }
     const Axes turn = axes_of(rotation);
     store_column(posed.parent * (turn.x * scale.x), 0, batch, model);
