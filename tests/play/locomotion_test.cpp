@@ -138,6 +138,14 @@ TEST(Locomotion, AnAuthoredRootIsUsedExactlyAsItLurchesTurnsAndClimbs) {
   }
 }
 
+TEST(Locomotion, AnAuthoredTurnOnTheSpotTurnsTheCharacterHoweverSmall) {
+  Scene scene = rooted_mannequin();
+  scene.clips = {moving(scene, "turn", scene.joints[0].parent, 1,
+                        [](double t) { return stepped({}, 0.4 * t); })};
+  ASSERT_TRUE(find_locomotion(scene));
+  EXPECT_NEAR(placement_at(scene.clips[0].root_motion.path, 1).heading, 0.4, 1e-5);
+}
+
 TEST(Locomotion, ACubicRootIsFollowedBetweenItsFrames) {
   Scene scene = rooted_mannequin();
   SourceClip dash{

@@ -26,13 +26,13 @@ bool is_same_pose(std::span<const Mat4d> a, std::span<const Mat4d> b, double siz
 }
 
 /// Whether the last pose is the first in another place, as in a cycle of a walk.
-bool is_cycle(const ClipEnds& ends, std::span<const RootKey> path, double size) {
+bool is_cycle(const ClipEnds& ends, std::span<const RootKey> path, double tolerance) {
   const Mat4d carry = to_matrix(
       to_transform(path.back().placement * step_between(path.front().placement, Placement{})));
   for (std::size_t i = 0; i < ends.first.size(); ++i) {
     const bool is_fixed = ends.first[i].column(3) == ends.last[i].column(3);
     const Vec3d miss = (carry * ends.first[i]).column(3) - ends.last[i].column(3);
-    if (!is_fixed && length(miss) > 4 * kSamePose * size) return false;
+    if (!is_fixed && length(miss) > tolerance) return false;
   }
   return true;
 }
@@ -70,9 +70,24 @@ Placement placement_of(End end, std::span<const SourceClip> clips) {
   return placement_at(clips[end.clip].root_motion.path, end.is_last ? clips[end.clip].duration : 0);
 }
 
-/// A root that shifts a little into a stance, which the next clip holds, has not travelled.
+/// Whether an authored root only turns a little, and the feet end in another stance. A turn on the
+/// spot ends with them as they began.
+bool turns_into_a_stance(const ClipEnds& ends, std::span<const RootKey> path, double size) {
+  const auto is_in_place = [&](const RootKey& key) {
+    return length(key.placement.position) < size / 100;
+  };
+  return ends.is_authored && stays(path, size) && std::ranges::all_of(path, is_in_place) &&
+         !is_cycle(ends, path, 2 * kSamePose * size);
+}
+
+/// A root that shifts a little into a stance, such as one that the next clip holds, has not
+/// travelled.
 void clear_stances(std::span<const Junction> junctions, std::span<const ClipEnds> ends, double size,
                    std::span<SourceClip> clips) {
+  for (std::size_t clip = 0; clip < clips.size(); ++clip) {
+    std::vector<RootKey>& path = clips[clip].root_motion.path;
+    if (turns_into_a_stance(ends[clip], path, size)) path.clear();
+  }
   for (const Junction& junction : junctions) {
     const auto has_path = [&](End end) { return !clips[end.clip].root_motion.path.empty(); };
     if (std::ranges::all_of(junction, has_path)) continue;
@@ -128,7 +143,7 @@ void join_paths(std::span<const ClipEnds> ends, double size, std::span<SourceCli
   for (std::size_t clip = 0; clip < clips.size(); ++clip) {
     if (!corrections[clip].first && !corrections[clip].last) continue;
     std::vector<RootKey>& path = clips[clip].root_motion.path;
-    correct(corrections[clip], is_cycle(ends[clip], path, size), path);
+    correct(corrections[clip], is_cycle(ends[clip], path, 4 * kSamePose * size), path);
   }
 }
 

@@ -119,6 +119,16 @@ TEST_F(CorpusLocomotion, OnlyClipsThatGoSomewhereHaveAPath) {
   for (const auto& [file, names] : expected) EXPECT_EQ(clips_that(marked(file), has_path), names);
 }
 
+TEST_F(CorpusLocomotion, ARootThatTurnsIntoAnAimHasNoPathEvenWithoutTheClipThatFollows) {
+  const Scene knight = marked(kKnight);
+  for (const char* name : {"1H_Ranged_Aiming", "2H_Ranged_Aiming"}) {
+    Scene alone{.joints = knight.joints, .clips = {clip_in(knight, name)}};
+    alone.clips[0].contacts.clear();
+    ASSERT_TRUE(find_locomotion(alone));
+    EXPECT_THAT(alone.clips[0].root_motion.path, testing::IsEmpty()) << name;
+  }
+}
+
 TEST_F(CorpusLocomotion, ACharacterPlaysClipsThatFollowEachOtherAsTheSourceDoes) {
   const Scene knight = marked(kKnight);
   for (const Names& chain :
