@@ -6,8 +6,10 @@ tarsus_add_module(play
     graph/graph.cpp graph/machine.cpp graph/root_warp.cpp graph/saved_state.cpp graph/slots.cpp
     graph/update.cpp graph/windows.cpp
 
-    graph/blend_space.cpp graph/build_node.cpp graph/clock.cpp graph/contacts.cpp graph/node.cpp
-    foot_ik/find_legs.cpp foot_ik/foot_lock.cpp foot_ik/plant.cpp
+    graph/blend_space.cpp graph/build_node.cpp graph/clock.cpp graph/contacts.cpp
+    graph/footfalls.cpp graph/forecast.cpp graph/node.cpp graph/pace.cpp
+    foot_ik/find_legs.cpp foot_ik/foot_lock.cpp foot_ik/leg.cpp foot_ik/pelvis.cpp
+    foot_ik/plant.cpp foot_ik/terrain.cpp
 
     stages/feet.cpp stages/hands.cpp stages/inertialization.cpp stages/look.cpp stages/root.cpp
     stages/run.cpp stages/stages.cpp

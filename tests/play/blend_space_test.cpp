@@ -48,7 +48,7 @@ TEST(BlendSpace, OutsideThemItIsTheNearestOnTheirOutline) {
 
 TEST(BlendSpace, OnALineOnlyTheTwoNeighboursTakePart) {
   const std::vector<BlendPoint> line{{4, 0}, {0, 0}, {1, 0}, {9, 0}};
-  const detail::BlendWeights weights = detail::BlendSpace(line).weights_at({1.75, 0});
+  const detail::PointWeights weights = detail::BlendSpace(line).weights_at({1.75, 0});
   ASSERT_EQ(weights.count, 2);
   EXPECT_EQ(weights.items[0].point, 0);
   EXPECT_NEAR(weights.items[0].weight, 0.25, 1e-12);

@@ -18,15 +18,30 @@ struct StateClock {
 struct Pace {
   /// Metres a second over the ground, in model space, while the game moves the root.
   Vec3 velocity;
-  std::uint32_t is_driven = 0;
+  std::uint8_t is_driven = 0;
+  /// Whether the gait plays backwards, to go against its own direction.
+  std::uint8_t is_reversed = 0;
+  std::uint16_t unused = 0;
   /// The length of a step that fits the stairs underfoot, or 0.
   float step_length = 0;
-  std::uint32_t unused = 0;
+
+  /// From 0 to 1: how far the strides follow the velocity, and the stairs.
+  float drive = 0;
+  float stairs = 0;
+  /// The step length and the velocity after smoothing, the second in two passes.
+  float smooth_step = 0;
+  Vec3 half_smooth_velocity;
+  Vec3 smooth_velocity;
 };
 
 /// Whether one that came as bytes is safe to play.
 [[nodiscard]] inline bool is_sane(const Pace& pace) noexcept {
-  return length(pace.velocity) < 1e6F && pace.step_length >= 0 && pace.step_length < 1e6F;
+  const auto is_within = [](float number, float most) { return number >= 0 && number <= most; };
+  return is_within(length(pace.velocity) + length(pace.half_smooth_velocity) +
+                       length(pace.smooth_velocity),
+                   1e12F) &&
+         is_within(pace.step_length, 1e6F) && is_within(pace.smooth_step, 1e6F) &&
+         is_within(pace.drive, 1) && is_within(pace.stairs, 1);
 }
 
 }  // namespace tarsus::detail

@@ -3,242 +3,472 @@
 #include <algorithm>
 #include <cmath>
 
-#include "play/clip_range.hpp"
 #include "play/easing.hpp"
-#include "tarsus/ik/joint_frames.hpp"
 
-// Foot locking: keeps a foot from sliding through a contact, and leads it to its next foothold. It
-// is the run-time form of footskate cleanup (Kovar, Schreiner and Gleicher, 2002), with a
-// constraint on the heel and one on the ball.
+// Foot locking with footstep prediction (Johansen, 2009). A foot is its animation plus an offset.
+// Through a stance the offset takes up all that the ball would slide; through a swing it is eased
+// to what the next foothold needs, and the foot is lifted clear of the ground and of any steps.
 //
-// That method sees the whole clip and switches its constraints on and off. Here the future is only
-// the time to the next contact, so the foothold is extrapolated, and the lock is a weight from 0 to
-// 1 that acts like friction. A *shuffle* is a step that is not in the animation, which brings a
-// locked foot back under the body. The constants are tuned, not derived; docs/characters.md has the
-// slide that they give.
+// Johansen replaces the whole path of a swing. Here the animation keeps it, so that a good clip on
+// level ground stays as it is. A foot that no gait is going to move takes steps of its own.
 
 namespace tarsus::detail {
 namespace {
 
+using SwingPhase = FootForecast::Phase;
+
 // Seconds.
-/// In which a foot that has lifted returns to its animation, and the longest horizon of a swing.
-constexpr double kReleaseHorizon = 0.16;
-/// Of the sole's rotation towards the slope, and of the foot's stretch.
-constexpr double kTiltHalfLife = 0.06;
-/// Nearer to landing than this, a foot no longer changes to another step of a stair.
-constexpr double kCommitTime = 0.16;
-/// A moving foot may fall short by the distance that it covers in this, and spare the pelvis.
-constexpr double kSlackTime = 0.1;
-/// The shortest horizon of a swing, so that a late change of foothold does not snap.
-constexpr double kLeastHorizon = 0.07;
-/// How long a shuffle takes.
-constexpr double kShuffleTime = 0.35;
-/// A foot can lock from twice this before its contact, and fully from this.
-constexpr double kLockLead = 0.07;
+constexpr double kOwnStepTime = 0.42;
+/// A swing that its gait has left ends within this: if it has stopped, and if it has the foot down.
+constexpr double kLastStepTime = 0.3;
+constexpr double kLateLandingTime = 0.08;
+/// In which a foot that nothing holds returns to its animation.
+constexpr double kReturnHorizon = 0.15;
+constexpr double kShortestHorizon = 0.05;
+/// In which a foot is lifted clear of the ground, unless that is outside the fractions below.
+constexpr double kLiftTime = 0.16;
 
-// Metres, and metres a second: floors under the two thresholds below, for small characters.
-constexpr double kLeastLockHeight = 0.04;
-constexpr double kLeastLockSpeed = 0.35;
+// Fractions of a swing.
+constexpr double kShortestLift = 0.2;
+constexpr double kLongestLift = 0.4;
+/// In which a foot is lifted over the edges of steps, and in which a step of its own lets it go.
+constexpr double kEdgeRamp = 0.2;
+constexpr double kOwnStepRamp = 0.33;
+/// With less than this left, a foot stays down.
+constexpr double kLeastSwing = 0.4;
 
-// Fractions of the leg's length.
-/// A point that moves less in a second is fully locked.
-constexpr double kLockSpeed = 0.4;
-/// What that gains for each second into a contact, so that the middle of one never slides.
-constexpr double kLockGrowth = 12;
-/// A point that is lifted less is fully locked.
-constexpr double kLockHeight = 0.045;
-/// Ground farther above or below the root is a hole or a wall, and is ignored.
-constexpr double kHighestStep = 0.9;
-/// Two footholds whose planes differ by less are on the same step of a stair.
-constexpr double kSameSurface = 0.02;
-/// A foot within this of its foothold's height has landed.
-constexpr double kLandedWithin = 0.05;
-/// A locked foot this far from its animation shuffles: while standing, and at any time.
-constexpr double kStandingStrain = 0.25;
-constexpr double kMostStrain = 0.8;
-/// How high a shuffle lifts the foot.
-constexpr double kShuffleLift = 0.07;
+// Fractions of a leg.
+/// A foot that its pose lifts higher than this is not held, whatever the gait says.
+constexpr double kHighestHeld = 0.16;
+/// How far from its animation a foot takes a step: at rest, while the body moves, and in a gait.
+constexpr double kRestingStrain = 0.05;
+constexpr double kStandingStrain = 0.22;
+constexpr double kGaitStrain = 0.55;
+constexpr double kLongestOffset = 0.7;
+/// How far ahead of its animation a foot lands, for what it would slide in the stance.
+constexpr double kLongestLead = 0.1;
+/// A sole that sinks is raised gradually over this.
+constexpr double kSinkOnset = 0.007;
+/// A gait's foot that is about this near the floor is put on it.
+constexpr double kHovering = 0.014;
+/// Kept from a riser, and over an edge.
+constexpr double kRiserGap = 0.045;
+constexpr double kEdgeGap = 0.03;
+/// Each second. A slower body is at rest; ground that changes faster under a foot is another step.
+constexpr double kRestingSpeed = 0.04;
+constexpr double kFastestGround = 4;
 
-constexpr Vec3d kUpwards{0, 1, 0};
-constexpr Vec3d kLevel{1, 0, 1};
+/// Radians from its animation at which a foot takes a step: at rest, and while the body moves.
+constexpr double kRestingTwist = 0.2;
+constexpr double kStandingTwist = 0.35;
+constexpr double kMostTwist = 1.1;
 
-/// The height of the plane through `ground`, a level `step` further on.
-double height_after(const Ground& ground, Vec3d step) {
-  return ground.height - dot(ground.normal * kLevel, step) / ground.normal.y;
+Vec3d at_height(Vec3d point, double height) { return {point.x, height, point.z}; }
+
+/// How high a swinging foot is at least. A small character's steps must show too.
+double clearance_of(double size) { return std::max(0.035 * size, std::min(0.028, size / 13)); }
+
+/// How far the pose has the foot off the floor.
+double lift_of(const Foot& foot) {
+  const AnimatedLeg& leg = *foot.leg;
+  return leg.ball.y +
+         std::min({-foot.forecast->ball_floor, leg.to_ankle.y - foot.forecast->ankle_floor,
+                   leg.to_sole[0].y, leg.to_sole[2].y});
 }
 
-Ground probe(const Terrain& terrain, Vec3d point, double size) {
-  point.y = terrain.floor;
-  const std::optional<Ground> hit = terrain.query ? terrain.query(point) : std::nullopt;
-  if (!hit || !(std::abs(hit->height - terrain.floor) <= kHighestStep * size))
-    return {terrain.floor};
-  // No sole lies on a wall.
-  const Vec3d normal = normalized(hit->normal);
-  return {hit->height, normal.y > 0.5 ? normal : kUpwards};
+Vec3d ball_of(const Foot& foot) {
+  return at_height(foot.leg->ball + foot.state->offset.value, foot.state->floor.value);
 }
 
-/// The higher of the planes under the heel and under the tip of the foot, at the ankle.
-Ground foothold(const AnimatedLeg& leg, const Terrain& terrain, Vec3d ankle) {
-  const Ground heel = probe(terrain, ankle, leg.size);
-  if (leg.to_toe == Vec3d{}) return heel;
-  const Vec3d to_tip = leg.to_toe * kLevel * 1.4;
-  const Ground tip = probe(terrain, ankle + to_tip, leg.size);
-  const double height = height_after(tip, -to_tip);
-  return height > heel.height ? Ground{height, tip.normal} : heel;
+/// 0 at both ends of a swing and 1 in its middle.
+double arch(double progress, double ramp) {
+  return ramp > 0 ? smoothstep(std::min(progress, 1 - progress) / ramp) : 1;
 }
 
-Quatd tilt_for(Vec3d normal, const Terrain& terrain) {
-  return nlerp(Quatd{}, shortest_arc(kUpwards, normal), terrain.align);
+/// Where a point of model space will be in the world.
+Vec3d foreseen(const FootFrame& frame, Vec3d point, double seconds) {
+  const double yaw = std::clamp(frame.yaw_rate * seconds, -1.5, 1.5);
+  return level_part(frame.root.position + turned(frame.velocity * seconds, yaw / 2) +
+                    turned(point, frame.root.heading + yaw));
 }
 
-void choose_landing(const AnimatedLeg& leg, const Terrain& terrain, Vec3d ankle, bool is_committed,
-                    PlantedFoot& foot) {
-  const Ground ground = foothold(leg, terrain, ankle);
-  const Vec3d step = (ankle - foot.landing) * kLevel;
-  const double jump = ground.height - height_after({foot.landing.y, foot.normal}, step);
-  const bool is_same_surface = std::abs(jump) < kSameSurface * leg.size;
-  if (is_committed && !is_same_surface && length(step) < kStandingStrain * leg.size) return;
-  foot.landing = {ankle.x, ground.height, ankle.z};
-  foot.normal = ground.normal;
+double lift_ramp_for(double swing) {
+  return std::clamp(kLiftTime / swing, kShortestLift, kLongestLift);
 }
 
-/// An ankle that is as far from a slope as it was from the floor is higher above it.
-double landing_height(const AnimatedLeg& leg, const PlantedFoot& foot) {
-  return foot.landing.y + std::clamp(leg.ankle.y, 0.0, leg.size / 5) * (1 / foot.normal.y - 1);
+void lift_off(const Foot& foot, double seconds, double progress, double ramp) {
+  PlantedFoot& state = *foot.state;
+  state.to_landing = seconds;
+  state.progress = progress;
+  state.ramp = ramp;
+  state.lift_ramp = lift_ramp_for(seconds);
+  state.start = at_height(state.animated + state.offset.value, state.foothold.y);
+  state.shift = {};
+  state.profile = {};
 }
 
-/// Eases the offset towards the foothold on which the foot is expected to land.
-void steer(const AnimatedLeg& leg, const Terrain& terrain, double contact, double seconds,
-           PlantedFoot& foot) {
-  const Vec3d velocity = (leg.ankle - foot.animated) * kLevel / seconds;
-  const bool is_leaving = contact < foot.contact;
-  const double pace = std::clamp((contact - foot.contact) / seconds, 0.7, 4.0);
-  const double away = std::max(-contact, 0.0);
-  const double to_land = is_leaving ? std::min(away, kReleaseHorizon) : away / pace;
-  // A foot slows evenly to its landing, so it has half the way to go that its speed would take it.
-  const Vec3d expected = leg.ankle + velocity * (is_leaving ? to_land : to_land / 2);
-  const Vec3d now = leg.ankle + foot.offset.value;
-  const bool is_committed = is_leaving ? contact >= 0 : to_land < kCommitTime;
-  choose_landing(leg, terrain, expected, is_committed, foot);
-
-  Vec3d target = foot.landing - expected;
-  if (is_leaving) target = {};
-  target.y = landing_height(leg, foot);
-  // Stay above the step that the foot is leaving, for as long as there is time to come down.
-  const double room = is_leaving ? leg.size : 3 * leg.size * std::max(to_land - kCommitTime, 0.0);
-  target.y = std::max(target.y, std::min(foothold(leg, terrain, now).height, target.y + room));
-  const double horizon =
-      is_leaving ? kReleaseHorizon : std::clamp(to_land, kLeastHorizon, kReleaseHorizon);
-  ease(foot.offset, target, horizon, seconds);
-}
-
-double lock_speed(double size) {
-  return std::max(kLockSpeed * size, std::min(kLeastLockSpeed, 1.2 * size));
-}
-
-/// The fraction of a point's movement that the ground takes away. Like friction, it takes all of a
-/// slow one and ever less of a faster one, so that it adds no jolt as it sets in or lets go.
-double lock_weight(Vec3d velocity, double lift, double contact, double lock_limit, double size) {
-  const double depth = std::max(contact, 0.0) * size;
-  const double along = length(velocity * kLevel) / (lock_limit + kLockGrowth * depth);
-  const double upwards = std::abs(velocity.y) / (lock_limit + kLockGrowth * depth / 3);
-  const double excess = std::max({along, upwards, 1.0});
-  return smoothstep(2 - lift / lock_height(size)) / (excess * excess);
-}
-
-/// Heights give way sooner, or a foot would hover over the ground that it is slowing down to.
-Vec3d held_back(Vec3d free, Vec3d before, double lock) {
-  return before + (free - before) * Vec3d{1 - lock, 1 - lock * lock, 1 - lock};
-}
-
-/// The point that is locked more places the foot, and the other rotates it.
-void hold(const AnimatedLeg& leg, double heel_lock, double toe_lock, const PlantedFoot& before,
-          PlantedFoot& foot) {
-  const Vec3d heel_before = before.animated + before.offset.value;
-  const Vec3d toe_before = heel_before + rotate(before.tilt, before.to_toe) * before.stretch;
-  const Vec3d to_toe = rotate(foot.tilt, leg.to_toe) * foot.stretch;
-  Vec3d heel = leg.ankle + foot.offset.value;
-  Vec3d toe = heel + to_toe;
-  if (toe_lock > heel_lock) {
-    toe = held_back(toe, toe_before, toe_lock);
-    heel = held_back(toe - to_toe, heel_before, heel_lock);
-  } else {
-    heel = held_back(heel, heel_before, heel_lock);
-    toe = held_back(heel + to_toe, toe_before, toe_lock);
+/// Starts, times and ends swings. A swing's progress never jumps, whatever the gait's clock does.
+void keep_time(const Foot& foot) {
+  const FootForecast& forecast = *foot.forecast;
+  PlantedFoot& state = *foot.state;
+  const double seconds = foot.frame->seconds;
+  const bool is_led = forecast.phase == SwingPhase::kSwing && forecast.to_landing > 0;
+  const bool is_new_swing =
+      is_led && forecast.to_landing > 0.8 * forecast.swing && state.progress > 0.8;
+  if (state.to_landing == 0 || is_new_swing) {
+    if (!is_led || forecast.to_landing < kLeastSwing * forecast.swing) return;
+    const double since = std::clamp(forecast.swing - forecast.to_landing, 0.0, seconds);
+    const double ramp =
+        ramp_for(forecast.swing, length(foot.frame->velocity), foot.shape->size).seconds;
+    lift_off(foot, forecast.to_landing, since / (since + forecast.to_landing),
+             ramp / forecast.swing);
+    state.is_own_step = 0;
+    return;
   }
-  foot.tilt = normalized(shortest_arc(to_toe, toe - heel) * foot.tilt);
-  if (heel_lock == 1 && toe_lock == 1) foot.stretch *= length(toe - heel) / length(to_toe);
-  if (toe_lock > heel_lock) heel = toe - rotate(foot.tilt, leg.to_toe) * foot.stretch;
-  foot.offset = {heel - leg.ankle, held_back(foot.offset.rate, {}, foot.lock)};
+  double left = state.to_landing - seconds;
+  if (is_led) {
+    left = forecast.to_landing;
+    state.is_own_step = 0;
+  } else if (state.is_own_step == 0) {
+    const double most = forecast.phase == SwingPhase::kStance ? kLateLandingTime : kLastStepTime;
+    // Gradually, since the pace of its progress is that of the foot.
+    if (left > most) left = std::max(left * (1 - damped_fraction(seconds, most / 4)), most);
+  }
+  state.to_landing = std::max(left, 0.0);
+  state.progress += (1 - state.progress) * seconds / (state.to_landing + seconds);
 }
 
-bool must_shuffle(const AnimatedLeg& leg, const PlantedFoot& foot, bool may_shuffle) {
-  constexpr double kMostTwist = 0.3;  // The sine of half of 35 degrees.
-  if (foot.lock < 1) return false;
-  const double strain = length(foot.offset.value * kLevel) / leg.size;
-  const bool stands = may_shuffle && foot.contact > 0.9 * kContactHorizon;
-  return strain > kMostStrain ||
-         (stands && (strain > kStandingStrain || std::abs(foot.tilt.y) > kMostTwist));
+/// Where the animation will put the ball down, and how far ahead of that it should land.
+struct Landing {
+  Vec3d place;
+  Vec3d lead;
+  double twist = 0;
+};
+
+Landing landing_of(const Foot& foot, double ramp) {
+  const FootFrame& frame = *foot.frame;
+  const FootForecast& forecast = *foot.forecast;
+  const double size = foot.shape->size;
+  const double left = std::max(foot.state->to_landing - ramp / 2, 0.0);
+  const Vec3d now = turned(foot.leg->ball - frame.root.position, -frame.root.heading);
+  const double unknown = smoothstep(2 * (1 - foot.state->progress) - 2 * foot.state->ramp);
+  if (forecast.phase != SwingPhase::kSwing) {
+    const Vec3d place = foreseen(frame, now, left);
+    return {
+        place,
+        limited(foreseen(frame, now, left + kOwnStepTime / 2) - place, 2 * kLongestLead * size) *
+            frame.grip,
+        std::clamp(frame.yaw_rate * kOwnStepTime / 2, -kStandingTwist, kStandingTwist) *
+            frame.grip};
+  }
+  if (!forecast.has_track) {
+    // A foot lands about a third of a leg ahead of its hip.
+    const Vec3d ahead = limited(frame.velocity / 3, size / 3);
+    const Vec3d way = normalized(ahead);
+    const Vec3d reach =
+        ahead - way * dot(foot.leg->ball - foot.leg->hip, way) * (length(ahead) / (size / 3));
+    return {foreseen(frame, now, left) + reach * unknown, {}};
+  }
+  // A blend of poses is not quite the blend of their feet, and the pose has the last word.
+  const Vec3d error = (now - forecast.now) * (1 - unknown);
+  const Vec3d place = foreseen(frame, forecast.arriving + error, left);
+  const Vec3d slide = foreseen(frame, forecast.middle + error, forecast.to_middle) - place;
+  return {place, limited(slide, kLongestLead * size) * frame.grip};
+}
+
+FootSpan span_of(const Foot& foot, Vec3d direction) {
+  const PlantedLeg& shape = *foot.shape;
+  const double facing = dot(normalized(cross(foot.leg->side, Vec3d{0, 1, 0})), direction);
+  const double gap = kRiserGap * shape.size + shape.to_tip * (1 - facing * facing) / 2;
+  return {std::max(facing * shape.to_heel, -facing * shape.to_tip) + gap,
+          std::max(facing * shape.to_tip, -facing * shape.to_heel) + gap,
+          std::max(facing * shape.to_ankle, 0.0) + gap / 2,
+          std::max(-facing * shape.to_ankle, 0.0) + gap / 2};
+}
+
+/// Scans the ground as the foot lifts, and again only if its landing leaves what was scanned.
+void look_ahead(const Foot& foot, Vec3d landing) {
+  PlantedFoot& state = *foot.state;
+  const double size = foot.shape->size;
+  const double ahead = along(state.profile, landing);
+  const Vec3d aside = level_part(landing - state.profile.origin) - state.profile.direction * ahead;
+  if (ahead + size / 2 < state.profile.length && ahead > -size / 3 && length(aside) < size / 3)
+    return;
+  const Vec3d step = level_part(landing - state.start);
+  const Vec3d way = length(step) > size / 4 ? step : cross(foot.leg->side, Vec3d{0, 1, 0});
+  state.profile =
+      scan_ground(foot.frame->terrain, state.start, normalized(way), length(step) + 1.5 * size);
+}
+
+void choose_foothold(const Foot& foot, Vec3d landing) {
+  PlantedFoot& state = *foot.state;
+  look_ahead(foot, landing);
+  const GroundProfile& profile = state.profile;
+  const double size = foot.shape->size;
+  const double wanted = along(profile, landing);
+  // It keeps to the tread that it has chosen, the more so the nearer it is.
+  const double kept = length(state.shift) < size / 2
+                          ? dot(state.shift, profile.direction) * smoothstep(3 * state.progress)
+                          : 0;
+  const TreadFit fit =
+      fit_to_tread(profile, span_of(foot, profile.direction), wanted, wanted + kept);
+  state.shift = profile.direction * (fit.ball - wanted);
+  state.support = profile.direction * (fit.support - fit.ball);
+  state.foothold = at_height(landing + state.shift, fit.height);
+  state.tread = tread_depth(profile, wanted + size, size);
+}
+
+/// Leads the foot's floor to `height` at `place`, along the slope, and its sole to that slope.
+void follow_ground(const Foot& foot, Vec3d moved, Vec3d place, const Surface& ground,
+                   double horizon) {
+  PlantedFoot& state = *foot.state;
+  const double seconds = foot.frame->seconds;
+  state.floor.value += dot(ground.slope, moved);
+  ease(state.floor, ground.height - dot(ground.slope, place - ball_of(foot)), horizon, seconds);
+  ease(state.slope, ground.slope, horizon, seconds);
+}
+
+Surface under_foothold(const Foot& foot) {
+  const PlantedFoot& state = *foot.state;
+  Surface ground =
+      foot.frame->terrain.find(state.foothold + state.support).value_or(Surface{state.foothold.y});
+  ground.height -= dot(ground.slope, state.support);
+  return ground;
+}
+
+/// The fraction `lock` of the animation's movement is taken away, and the rest goes to `target`.
+void hold(const Foot& foot, double lock, Vec3d target, double twist, double horizon) {
+  PlantedFoot& state = *foot.state;
+  const AnimatedLeg& leg = *foot.leg;
+  const auto move = [&](auto& eased, auto goal, auto slip) {
+    const auto before = eased.value;
+    ease(eased, goal, horizon, foot.frame->seconds);
+    eased.value = before + (eased.value - before) * (1 - lock) - slip * lock;
+    if (lock == 1) eased.rate = {};
+  };
+  move(state.offset, target, level_part(leg.ball - state.animated));
+  move(state.twist, twist, cross(state.side, leg.side).y);
+  state.offset.value = limited(state.offset.value, kLongestOffset * foot.shape->size);
+  state.twist.value = std::clamp(state.twist.value, -kMostTwist, kMostTwist);
+}
+
+double grip_on(const Foot& foot) {
+  return foot.frame->grip * smoothstep(2 - lift_of(foot) / (kHighestHeld * foot.shape->size));
+}
+
+void swing(const Foot& foot, double progress_before) {
+  PlantedFoot& state = *foot.state;
+  const double size = foot.shape->size;
+  const Vec3d before = state.animated + state.offset.value;
+  const double swing_time = state.to_landing / std::max(1 - state.progress, 1e-6);
+  const double ramp =
+      foot.forecast->phase == SwingPhase::kSwing
+          ? ramp_for(foot.forecast->swing, length(foot.frame->velocity), size).seconds
+          : state.ramp * swing_time;
+  // Between its two ends a ramp can follow the pace of the swing unseen.
+  const double from_ends = std::min(state.progress, 1 - state.progress);
+  if (from_ends > state.ramp) state.ramp = std::min({ramp / swing_time, from_ends, kOwnStepRamp});
+  if (from_ends > state.lift_ramp) state.lift_ramp = std::min(lift_ramp_for(swing_time), from_ends);
+  const double lock =
+      grip_on(foot) * (1 - arch((progress_before + state.progress) / 2, state.ramp));
+
+  const double horizon = state.to_landing + foot.frame->seconds;
+  if (state.progress < 1 - state.ramp || state.profile.length == 0) {
+    // An action gets its feet back at once.
+    const double patience = kReturnHorizon + foot.frame->grip * horizon;
+    const Landing landing = landing_of(foot, ramp);
+    choose_foothold(foot, landing.place + landing.lead);
+    hold(foot, lock, landing.lead + state.shift, landing.twist,
+         std::max(std::min(horizon - state.ramp * swing_time, patience), kShortestHorizon));
+  } else {
+    const double grip = foot.frame->grip;
+    hold(foot, lock, lerp(state.shift, state.offset.value, grip), state.twist.value * grip,
+         horizon);
+  }
+
+  const Surface ground = under_foothold(foot);
+  state.foothold.y = ground.height;
+  const Vec3d step = level_part(state.foothold - state.start);
+  const double climb = ground.height - state.start.y - dot(ground.slope, step);
+  state.grade =
+      limited(ground.slope + step * (climb / std::max(dot(step, step), size * size / 4)), 1.5);
+  follow_ground(foot, ball_of(foot) - before, state.foothold, ground, horizon);
+}
+
+void stand(const Foot& foot, bool has_landed) {
+  PlantedFoot& state = *foot.state;
+  const double seconds = foot.frame->seconds;
+  hold(foot, grip_on(foot), state.shift, 0, kReturnHorizon);
+  const Vec3d moved = level_part(ball_of(foot) - state.foothold);
+  state.foothold += moved;
+  const Surface ground =
+      foot.frame->terrain.find(state.foothold + state.support).value_or(Surface{foot.frame->floor});
+  const double height = ground.height - dot(ground.slope, state.support);
+  // It rides on ground that tilts, without the lag of easing.
+  const double rise = height - state.foothold.y - (has_landed ? dot(ground.slope, moved) : 0);
+  if (std::abs(rise) < kFastestGround * foot.shape->size * seconds) state.floor.value += rise;
+  state.foothold.y = height;
+  follow_ground(foot, {}, state.foothold, {height, ground.slope}, kReturnHorizon / 2);
+}
+
+void hang(const Foot& foot) {
+  PlantedFoot& state = *foot.state;
+  const FootFrame& frame = *foot.frame;
+  state.to_landing = state.tread = 0;
+  state.shift = state.support = state.grade = {};
+  hold(foot, 0, {}, 0, kReturnHorizon);
+  const Surface ground = frame.is_airborne
+                             ? Surface{frame.floor}
+                             : frame.terrain.probe(at_height(ball_of(foot), frame.floor));
+  // A foot that is up goes along a slope, but does not reach down over a ledge.
+  const double plane = frame.floor + dot(ground.slope, ball_of(foot) - frame.root.position);
+  state.foothold = at_height(ball_of(foot), ground.height);
+  follow_ground(foot, {}, state.foothold, {std::max(ground.height, plane), ground.slope},
+                kReturnHorizon);
+}
+
+/// A foot that its pose lifts anyway is not raised onto a step on top of that, which would fold the
+/// leg up to the hip.
+double spared_lift(const Foot& foot) {
+  const FootFrame& frame = *foot.frame;
+  const double size = foot.shape->size;
+  const double under_body = frame.body + dot(frame.lean, foot.leg->ball - frame.root.position);
+  const double raised = soft_positive(foot.state->floor.value - under_body - size / 30, size / 10);
+  const double spare = soft_positive(lift_of(foot) - 2 * clearance_of(size), size / 10) *
+                       arch(foot.state->progress, kShortestLift);
+  return spare > 0 ? raised * spare / std::sqrt(raised * raised + spare * spare) : 0;
+}
+
+/// How far the foot must rise for its sole to pass over the edges between its two footholds.
+double raise_over_edges(const Foot& foot, const LegGoal& goal) {
+  const PlantedFoot& state = *foot.state;
+  if (state.profile.edge_count == 0) return 0;
+  const double size = foot.shape->size;
+  const double from = along(state.profile, state.start) - foot.shape->to_ankle;
+  const double to = along(state.profile, state.foothold + state.support);
+  const double gentle = std::max(1.1 * length(state.grade), 0.5);
+  const double steep = 0.25 / kRiserGap;
+  double early = 0;
+  double late = 0;
+  for (const Vec3d& to_point : foot.leg->to_sole) {
+    const Vec3d point = goal.ball + rotate(goal.rotation, to_point);
+    const double at = along(state.profile, point);
+    early = std::max(
+        early, height_to_clear(state.profile, from, to, at, gentle) + kEdgeGap * size - point.y);
+    late = std::max(late, height_to_clear(state.profile, from, to, at, steep) - point.y);
+  }
+  return std::max(arch(state.progress, kEdgeRamp) * soft_positive(early, kEdgeGap * size), late);
 }
 
 }  // namespace
 
-double lock_height(double size) noexcept {
-  return std::max(kLockHeight * size, std::min(kLeastLockHeight, size / 8));
+void begin_foot(const Foot& foot) {
+  const FootFrame& frame = *foot.frame;
+  const AnimatedLeg& leg = *foot.leg;
+  PlantedFoot& state = *foot.state;
+  Surface highest{frame.floor};
+  state = {.animated = leg.ball, .side = leg.side, .contact = state.contact};
+  for (std::size_t i = 0; i < leg.to_sole.size() && !frame.is_airborne; ++i) {
+    const Vec3d support = level_part(leg.to_sole[(i + 1) % leg.to_sole.size()]);
+    Surface ground = frame.terrain.probe(at_height(leg.ball + support, frame.floor));
+    ground.height -= dot(ground.slope, support);
+    if (i > 0 && ground.height < highest.height + kEdgeGap * foot.shape->size) continue;
+    highest = ground;
+    state.support = support;
+  }
+  state.floor.value = highest.height;
+  state.slope.value = state.grade = highest.slope;
+  state.foothold = at_height(leg.ball, highest.height);
 }
 
-void begin_foot(const AnimatedLeg& leg, const Terrain& terrain, PlantedFoot& foot) {
-  foot = {.animated = leg.ankle,
-          .to_toe = leg.to_toe,
-          .normal = kUpwards,
-          .contact = std::max(leg.heel_contact, leg.toe_contact)};
-  choose_landing(leg, terrain, leg.ankle, false, foot);
-  foot.offset.value.y = landing_height(leg, foot);
-  foot.tilt = tilt_for(foot.normal, terrain);
+double strain_of(const Foot& foot) noexcept {
+  const PlantedFoot& state = *foot.state;
+  const FootFrame& frame = *foot.frame;
+  const SwingPhase phase = foot.forecast->phase;
+  if (state.to_landing > 0 || phase == SwingPhase::kFree || frame.grip < 0.5) return 0;
+  const double strain = length(state.offset.value - state.shift) / foot.shape->size;
+  if (phase != SwingPhase::kStanding) return strain / kGaitStrain;
+  const double speed = length(level_part(foot.leg->ball - state.animated)) / frame.seconds;
+  const bool rests = speed < kRestingSpeed * foot.shape->size;
+  return std::max(strain / (rests ? kRestingStrain : kStandingStrain),
+                  std::abs(state.twist.value) / (rests ? kRestingTwist : kStandingTwist));
 }
 
-void move_foot(const AnimatedLeg& leg, const Terrain& terrain, double seconds, bool may_shuffle,
-               PlantedFoot& foot) {
-  const PlantedFoot before = foot;
-  foot.shuffle =
-      must_shuffle(leg, foot, may_shuffle) ? kShuffleTime : std::max(foot.shuffle - seconds, 0.0);
-  const double contact = foot.shuffle > 0 ? -std::min(foot.shuffle, kShuffleTime - foot.shuffle)
-                                          : std::max(leg.heel_contact, leg.toe_contact);
-
-  const Vec3d velocity = (leg.ankle - before.animated) / seconds;
-  const Vec3d toe_velocity = velocity + (leg.to_toe - before.to_toe) / seconds;
-  // A foot that is still far from its foothold, as after a sudden stop, goes on to it.
-  const double hover = std::abs(before.offset.value.y - landing_height(leg, before)) / leg.size;
-  const double nearness = foot.shuffle > 0 ? 0 : smoothstep(2 + contact / kLockLead);
-  foot.landed = nearness > 0 ? std::max(before.landed, smoothstep(2 - hover / kLandedWithin)) : 0;
-  // Outside a contact, a foot that keeps up with the body is swinging, however slow both are.
-  const double lock_limit =
-      std::min(lock_speed(leg.size), contact < 0 ? 0.6 * terrain.speed + 1e-9 : 1e9);
-  const auto lock = [&](Vec3d point_velocity, double lift, double own_contact) {
-    return foot.landed * nearness *
-           lock_weight(point_velocity, lift, own_contact, lock_limit, leg.size);
-  };
-  const double heel_lock = lock(velocity, leg.heel_lift, leg.heel_contact);
-  const double toe_lock =
-      leg.to_toe == Vec3d{} ? 0 : lock(toe_velocity, leg.toe_lift, leg.toe_contact);
-  foot.lock = std::max(heel_lock, toe_lock);
-  const double speed = std::min(length(velocity), length(toe_velocity));
-  foot.slack = kSlackTime * std::max(speed - lock_speed(leg.size), 0.0);
-
-  if (foot.lock < 1) steer(leg, terrain, contact, seconds, foot);
-  const double relaxed = damped_fraction(seconds, kTiltHalfLife);
-  foot.tilt = nlerp(foot.tilt, tilt_for(foot.normal, terrain), relaxed);
-  foot.stretch += (1 - foot.stretch) * relaxed;
-  hold(leg, heel_lock, toe_lock, before, foot);
-  foot.animated = leg.ankle;
-  foot.to_toe = leg.to_toe;
-  foot.contact = contact;
+void begin_own_step(const Foot& foot) noexcept {
+  lift_off(foot, kOwnStepTime, 0, kOwnStepRamp);
+  foot.state->is_own_step = 1;
 }
 
-Vec3d ankle_of(const AnimatedLeg& leg, const PlantedFoot& foot) noexcept {
-  const double left = std::min(foot.shuffle / kShuffleTime, 1.0);
-  const double arch = 4 * left * (1 - left);
-  return leg.ankle + foot.offset.value + kUpwards * (kShuffleLift * leg.size * arch * arch);
+void move_foot(const Foot& foot) {
+  PlantedFoot& state = *foot.state;
+  const bool was_swinging = state.to_landing > 0;
+  const double progress = was_swinging ? state.progress : 0;
+  if (foot.forecast->phase == SwingPhase::kFree) {
+    hang(foot);
+  } else {
+    keep_time(foot);
+    if (state.to_landing > 0) {
+      swing(foot, std::min(progress, state.progress));
+    } else {
+      stand(foot, was_swinging);
+    }
+  }
+  state.animated = foot.leg->ball;
+  state.side = foot.leg->side;
+}
+
+LegGoal place_foot(const Foot& foot) {
+  const FootFrame& frame = *foot.frame;
+  const AnimatedLeg& leg = *foot.leg;
+  PlantedFoot& state = *foot.state;
+  const double size = foot.shape->size;
+  const Vec3d normal = normalized(Vec3d{0, 1, 0} - state.slope.value);
+  LegGoal goal{leg.hip, ball_of(foot),
+               nlerp(Quatd{}, shortest_arc({0, 1, 0}, normal), frame.align) *
+                   Quatd::from_axis_angle({0, 1, 0}, state.twist.value)};
+  // A ball that is as far from a slope as it was from the floor is higher above it.
+  goal.ball.y += leg.ball.y + foot.shape->ball_height * (1 / normal.y - 1);
+
+  // A blend of rotations has a standing foot a little above the floor, or well below it.
+  const double above = std::max(lift_of(foot), 0.0);
+  const double hover = kHovering * size;
+  const double lift = above * above * above / (above * above + hover * hover);
+  goal.ball.y += frame.gait * (lift - lift_of(foot));
+  if (state.to_landing > 0) {
+    goal.freedom = arch(state.progress, state.ramp);
+    const double clearance = clearance_of(size);
+    const double lacking = soft_positive(2 * clearance - lift, 2 * clearance);
+    goal.ball.y += frame.grip * arch(state.progress, state.lift_ramp) * lacking;
+    goal.ball.y -= spared_lift(foot);
+    goal.ball.y += raise_over_edges(foot, goal);
+  }
+
+  // What a pose has below its own floor is meant, unless it is a gait's.
+  double buried = 0;
+  double sunk = 0;
+  for (const Vec3d& to_point : leg.to_sole) {
+    const Vec3d point = goal.ball + rotate(goal.rotation, to_point);
+    const std::optional<Surface> ground = frame.terrain.find(point);
+    const double depth =
+        (ground ? ground->height : state.floor.value - (frame.is_airborne ? size : 0)) - point.y;
+    sunk = std::max(sunk, depth);
+    buried = std::max(buried, depth - std::max(-leg.ball.y - to_point.y, 0.0) - 1e-3 * size);
+  }
+  state.floor.value += buried;
+  goal.ball.y += buried + frame.gait * soft_positive(sunk - buried, kSinkOnset * size);
+  return goal;
+}
+
+double depth_if_short(const Foot& foot, const LegGoal& goal, const SolvedLeg& solved) {
+  const Vec3d ball = solved.ankle - rotate(solved.heel_raise * goal.rotation, foot.leg->to_ankle);
+  if (length(level_part(ball - goal.ball)) < 1e-3 * foot.shape->size) return 0;
+  double depth = 0;
+  for (const Vec3d& to_point : foot.leg->to_sole) {
+    const Vec3d point = ball + rotate(goal.rotation, to_point);
+    depth = std::max(depth, foot.frame->terrain.probe(point).height - point.y -
+                                std::max(-foot.leg->ball.y - to_point.y, 0.0));
+  }
+  return depth;
 }
 
 }  // namespace tarsus::detail

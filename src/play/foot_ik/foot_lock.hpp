@@ -1,48 +1,56 @@
 #pragma once
 
-#include "tarsus/play/foot_planting.hpp"
+#include "play/foot_ik/leg.hpp"
+#include "play/foot_ik/stepping.hpp"
+#include "play/foot_ik/terrain.hpp"
 
 // Where one foot goes, whatever the leg above it has to do.
 
 namespace tarsus::detail {
 
-/// A leg as the pose alone has it: in the world, but over a floor at height 0.
-struct AnimatedLeg {
-  Vec3d hip;
-  Vec3d ankle;
-  /// From the ankle; zero without a toe.
-  Vec3d to_toe;
-  /// The foot's, in model space.
-  Quatd orientation;
-  /// The length of both bones, which all tolerances are fractions of.
-  double size = 0;
-  /// How far each is above the height at which it rests.
-  double heel_lift = 0;
-  double toe_lift = 0;
-  double heel_contact = 0;
-  double toe_contact = 0;
-};
-
-struct Terrain {
-  GroundQuery query;
-  /// The height of the root, and of the ground where there is none in reach.
+/// What all the feet share in a frame.
+struct FootFrame {
+  double seconds = 0;
+  Placement root;
+  /// The root's, in the world.
+  Vec3d velocity;
+  double yaw_rate = 0;
+  Terrain terrain;
+  /// The height of the ground under the root, or of a root that has none.
   double floor = 0;
+  /// The floor that the body rode on in the last frame: its height at the root, and its slope.
+  double body = 0;
+  Vec3d lean;
+  bool is_airborne = false;
+  /// As in Stepping, PlantedBody and PlantedRig.
+  double grip = 1;
+  double gait = 0;
   double align = 1;
-  /// Metres a second at which the root goes over it.
-  double speed = 0;
 };
 
-/// The lift below which a point of a foot is fully locked. At twice this it is free.
-[[nodiscard]] double lock_height(double size) noexcept;
+/// One foot in one frame.
+struct Foot {
+  const FootFrame* frame;
+  const PlantedLeg* shape;
+  const AnimatedLeg* leg;
+  const FootForecast* forecast;
+  PlantedFoot* state;
+};
 
-/// Puts the foot straight on the ground, as if it had always been there.
-void begin_foot(const AnimatedLeg& leg, const Terrain& terrain, PlantedFoot& foot);
+/// Puts it straight on the ground, as if it had always been there.
+void begin_foot(const Foot& foot);
 
-/// `may_shuffle` lets a standing foot that is far from its pose take a step there.
-void move_foot(const AnimatedLeg& leg, const Terrain& terrain, double seconds, bool may_shuffle,
-               PlantedFoot& foot);
+/// Above 1, a foot that is down wants to take a step of its own.
+[[nodiscard]] double strain_of(const Foot& foot) noexcept;
+void begin_own_step(const Foot& foot) noexcept;
 
-/// Where the ankle is to be, in the world.
-[[nodiscard]] Vec3d ankle_of(const AnimatedLeg& leg, const PlantedFoot& foot) noexcept;
+/// Lets the frame's time pass.
+void move_foot(const Foot& foot);
+
+/// Where its ball is to be and how it is turned, clear of the ground. The hip is left as animated.
+[[nodiscard]] LegGoal place_foot(const Foot& foot);
+
+/// How far inside the ground a foot is that its leg has left short of its goal.
+[[nodiscard]] double depth_if_short(const Foot& foot, const LegGoal& goal, const SolvedLeg& solved);
 
 }  // namespace tarsus::detail

@@ -41,21 +41,26 @@ std::array<double, 3> barycentric(Point a, Point b, Point c, Point p) {
   return {area(p, b, c) / whole, area(p, c, a) / whole, area(p, a, b) / whole};
 }
 
-BlendWeights without_zero_weights(std::initializer_list<BlendWeights::Entry> all) {
-  BlendWeights weights;
+PointWeights without_zero_weights(std::initializer_list<PointWeights::Entry> all) {
+  PointWeights weights;
   double total = 0;
-  for (const BlendWeights::Entry& entry : all) {
+  for (const PointWeights::Entry& entry : all) {
     if (!(entry.weight > kFlat)) continue;
     weights.items[weights.count++] = entry;
     total += entry.weight;
   }
-  for (BlendWeights::Entry& entry : weights.items) entry.weight /= total;
+  for (std::size_t i = 0; i < weights.count; ++i) weights.items[i].weight /= total;
   return weights;
 }
 
 }  // namespace
 
 BlendSpace::BlendSpace(std::span<const Point> points) : points_(points.begin(), points.end()) {
+  if (std::ranges::all_of(points, [](Point point) { return point[1] == 0; })) {
+    for (const Point point : points) row_.emplace_back(point[0], row_.size());
+    std::ranges::sort(row_);
+    return;
+  }
   for (std::size_t axis = 0; axis < 2 && !points.empty(); ++axis) {
     const auto [low, high] =
         std::ranges::minmax(points, {}, [&](Point point) { return point[axis]; });
@@ -106,7 +111,20 @@ void BlendSpace::find_triangles() {
   }
 }
 
-BlendWeights BlendSpace::weights_at(Point at) const noexcept {
+PointWeights BlendSpace::weights_in_row(double at) const noexcept {
+  std::size_t next = 0;
+  while (next < row_.size() && row_[next].first < at) ++next;
+  if (next == 0 || next == row_.size()) return {{{{row_[next > 0 ? next - 1 : 0].second, 1}}}, 1};
+  const auto [from, a] = row_[next - 1];
+  const auto [to, b] = row_[next];
+  const double fraction = (at - from) / (to - from);
+  if (fraction <= kFlat || fraction >= 1 - kFlat) return {{{{fraction < 0.5 ? a : b, 1}}}, 1};
+  if (a < b) return {{{{a, 1 - fraction}, {b, fraction}}}, 2};
+  return {{{{b, fraction}, {a, 1 - fraction}}}, 2};
+}
+
+PointWeights BlendSpace::weights_at(Point at) const noexcept {
+  if (!row_.empty()) return weights_in_row(at[0]);
   if (edges_.empty()) return {{{{0, 1}}}, points_.empty() ? 0U : 1U};
   const Point p{at[0] * scale_[0], at[1] * scale_[1]};
   for (const auto& [a, b, c] : triangles_) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "play/graph/builder.hpp"
-#include "play/graph/clock.hpp"
+#include "play/graph/footfalls.hpp"
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/fit_mirror.hpp"
 
@@ -124,12 +124,11 @@ Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, con
             .mirrored = description.mirror,
             .events = std::move(*events),
             .track_places = place_tracks(clip.source(), graph.track_names)};
-  leaf.sync_markers =
-      find_sync_markers(leaf, builder.legs, graph.mirror ? &*graph.mirror : nullptr);
   if (node.wrap == Wrap::kLoop && range->length > 0 &&
       description.close.value_or(description.from || description.to)) {
     leaf.loop_correction = loop_correction_of(graph, *range, node.root_motion && !is_additive);
   }
+  if (!is_additive) find_footfalls(graph, builder.legs, leaf);
   return leaf;
 }
 
@@ -143,6 +142,9 @@ void choose_synced(std::vector<Leaf>& leaves) {
         leaves.size() > 1 && (any_steps ? !leaf.sync_markers.empty() : leaf.range.length > 0);
     if (leaf.sync_markers.empty())
       leaf.sync_markers = {0, leaf.range.length / 2, leaf.range.length};
+    if (leaf.range.length > 0)
+      leaf.cadence =
+          static_cast<double>(leaf.sync_markers.size() - 1) / 2 * leaf.speed / leaf.range.length;
   }
 }
 
@@ -156,19 +158,84 @@ struct Child {
   std::size_t most_playing = 1;
 };
 
-Vec3d velocity_of(const GraphData& graph, const Leaf& leaf) {
-  if (leaf.range.length <= 0) return {};
-  const Placement lap = leaf.range.travel(leaf.position(0), leaf.position(leaf.range.length));
-  const Vec3d velocity = turned(lap.position, -lap.heading / 2) * (leaf.speed / leaf.range.length);
-  return (leaf.mirrored ? reflected_step(graph, {velocity}).position : velocity) * Vec3d{1, 0, 1};
+BlendSpace::Point own_point(const Child& child, std::size_t axes) {
+  return axes > 1 ? BlendSpace::Point{child.velocity.x, child.velocity.z}
+                  : BlendSpace::Point{child.speed, 0};
+}
+
+double distance_between(BlendSpace::Point a, BlendSpace::Point b = {}) {
+  return length(Vec3d{a[0] - b[0], 0, a[1] - b[1]});
+}
+
+/// Whether each child lies at about its own speed. Points that end at 1 are a mix, even so.
+bool is_metric(std::span<const BlendSpace::Point> points, std::span<const BlendSpace::Point> own) {
+  constexpr double kTolerance = 0.3;
+  double farthest = 0;
+  for (const BlendSpace::Point point : points)
+    farthest = std::max(farthest, distance_between(point));
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (distance_between(points[i], own[i]) > kTolerance * distance_between(own[i]) + farthest / 50)
+      return false;
+  }
+  return farthest != 1 || std::ranges::equal(points, own);
+}
+
+/// Whether a mix goes from standing to moving, with no two clips at nearly the same velocity.
+bool mixes_velocities(std::span<const BlendSpace::Point> own, double fastest) {
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    for (const BlendSpace::Point other : own.first(i)) {
+      if (distance_between(own[i], other) < distance_between(other) / 5 + fastest / 50)
+        return false;
+    }
+  }
+  return std::ranges::any_of(own,
+                             [&](auto point) { return distance_between(point) < fastest / 50; });
+}
+
+/// Finds what the branch's parameters have to do with the velocities of its children.
+void relate_to_velocity(std::span<const Child> children, std::size_t axes, Branch& branch) {
+  std::vector<BlendSpace::Point> own;
+  for (const Child& child : children) own.push_back(own_point(child, axes));
+  branch.is_metric = is_metric(branch.points, own);
+  if (branch.is_metric) own = branch.points;
+
+  for (const BlendSpace::Point point : own)
+    branch.fastest = std::max(branch.fastest, distance_between(point));
+  branch.slowest = branch.fastest;
+  Vec3d way;
+  for (const BlendSpace::Point point : own) {
+    if (distance_between(point) <= branch.fastest / 50) continue;
+    branch.slowest = std::min(branch.slowest, distance_between(point));
+    way += normalized(Vec3d{point[0], 0, point[1]});
+  }
+  way = normalized(way);
+  const auto goes_against = [&](BlendSpace::Point point) {
+    return point[0] * way.x + point[1] * way.z < -branch.slowest / 4;
+  };
+  if (axes > 1 && std::ranges::none_of(own, goes_against)) branch.only_way = way;
+  branch.is_metric = branch.is_metric && branch.fastest > 0;
+  if (branch.is_metric || mixes_velocities(own, branch.fastest)) branch.by_velocity.emplace(own);
+}
+
+/// A clip in a higher layer keeps its own time, but a blend there follows the legs' velocity.
+void sum_up(bool is_first_layer, Node& node) {
+  const auto is_in_place = [](const Leaf& leaf) {
+    return leaf.range.clip.root_motion().path.empty();
+  };
+  const auto is_gait = [&](const Leaf& leaf) {
+    return leaf.footwork == Footwork::kGait && (node.root_motion || is_in_place(leaf));
+  };
+  node.is_metric = std::ranges::any_of(node.branches, &Branch::is_metric);
+  node.has_gait =
+      std::ranges::any_of(node.leaves, is_gait) && (is_first_layer || !node.branches.empty());
+  node.is_steady = std::ranges::all_of(node.leaves, is_in_place);
+  node.has_events =
+      std::ranges::any_of(node.leaves, [](const Leaf& leaf) { return !leaf.events.empty(); });
 }
 
 Result<BlendSpace::Point> point_of(const Child& child, std::span<const float> at,
                                    std::size_t axes) {
-  if (at.empty()) {
-    return axes > 1 ? BlendSpace::Point{child.velocity.x, child.velocity.z}
-                    : BlendSpace::Point{child.speed, 0};
-  }
+  if (at.empty()) return own_point(child, axes);
   if (at.size() == axes && std::isfinite(at.front()) && std::isfinite(at.back()))
     return BlendSpace::Point{at[0], axes > 1 ? at[1] : 0};
   return failure(ErrorCode::kBadInput,
@@ -198,7 +265,7 @@ struct TreeBuilder {
       builder->faults.add(place, leaf.error().message());
       return std::nullopt;
     }
-    const Vec3d velocity = velocity_of(builder->graph, *leaf);
+    const Vec3d velocity = leaf->velocity;
     node.leaves.push_back(std::move(*leaf));
     return Child{static_cast<int>(node.leaves.size()) - 1, velocity, length(velocity)};
   }
@@ -214,7 +281,8 @@ struct TreeBuilder {
       branch.axes[axis] = builder->parameter(blend[axis], place);
 
     Child whole{.most_playing = 0};
-    std::vector<BlendSpace::Point> points;
+    std::vector<BlendSpace::Point>& points = branch.points;
+    std::vector<Child> children;
     std::vector<std::string> names;
     std::vector<std::size_t> playing;
     for (const GraphClip& clip : clips) {
@@ -237,6 +305,7 @@ struct TreeBuilder {
         continue;
       }
       points.push_back(*point);
+      children.push_back(*child);
       names.push_back(name);
       playing.push_back(child->most_playing);
       branch.children.push_back(child->index);
@@ -247,6 +316,7 @@ struct TreeBuilder {
     for (std::size_t i = 0; i < playing.size() && i <= blend.size(); ++i)
       whole.most_playing += playing[i];
     branch.space = BlendSpace(points);
+    if (children.size() > 1) relate_to_velocity(children, blend.size(), branch);
     node.branches.push_back(std::move(branch));
     whole.index = -static_cast<int>(node.branches.size());
     return whole;
@@ -269,6 +339,8 @@ Node build_node(GraphBuilder& builder, const GraphNode& description, const std::
     builder.faults.add(place, "a blend tree has at most 250 clips, and plays at most 12 at once");
   if (tree.node.leaves.size() < 2) tree.node.branches.clear();
   choose_synced(tree.node.leaves);
+  find_leg_phases(tree.node.leaves);
+  sum_up(builder.graph.layers.empty(), tree.node);
   return std::move(tree.node);
 }
 

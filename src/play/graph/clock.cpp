@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "play/clip_range.hpp"
+#include "play/graph/pace.hpp"
 
 // Sync markers: the clips of a blend share a phase, and each is time-warped linearly between its
 // markers so that their feet land together. Engines usually have markers authored. Here they are
@@ -12,6 +13,9 @@
 
 namespace tarsus::detail {
 namespace {
+
+/// Steps that weigh less than this in a blend do not show.
+constexpr double kRestingWeight = 0.03;
 
 double lap_seconds(const Leaf& leaf) { return leaf.range.length / leaf.speed; }
 
@@ -22,27 +26,13 @@ struct HalfPhase {
 };
 
 HalfPhase half_phase(const Leaf& leaf, double halves) {
+  if (leaf.sync_markers.size() == 3) {
+    const double laps = std::floor(halves / 2);
+    return {laps, halves > 2 * laps ? 1U : 0U};
+  }
   const auto in_a_lap = static_cast<double>(leaf.sync_markers.size() - 1);
   const double laps = std::floor(halves / in_a_lap);
   return {laps, static_cast<std::size_t>(std::clamp(halves - laps * in_a_lap, 0.0, in_a_lap - 1))};
-}
-
-double distance_at_phase(const Leaf& leaf, double phase) {
-  const double halves = std::floor(2 * phase);
-  const auto [laps, marker] = half_phase(leaf, halves);
-  const double from = leaf.sync_markers[marker];
-  return laps * leaf.range.length +
-         (from + (2 * phase - halves) * (leaf.sync_markers[marker + 1] - from));
-}
-
-double phase_at_distance(const Leaf& leaf, double distance) {
-  if (leaf.range.length <= 0) return 0;
-  distance -= leaf.range.length * std::floor((distance - leaf.sync_markers[0]) / leaf.range.length);
-  const auto after =
-      std::upper_bound(leaf.sync_markers.begin() + 1, leaf.sync_markers.end() - 1, distance);
-  return (static_cast<double>(after - leaf.sync_markers.begin() - 1) +
-          (distance - after[-1]) / (*after - after[-1])) /
-         2;
 }
 
 /// The seconds that this half of a stride takes: the mean of what it takes in each synced clip. 0
@@ -71,7 +61,7 @@ const BlendWeights::Entry* heaviest(const Node& node, const BlendWeights& weight
 
 /// A smoothed speed nears 0 for seconds after the character looks still, and the phase runs on.
 bool synced_clips_fire_events(const Node& node, const BlendWeights& weights) {
-  constexpr double kLeastWeight = 0.2;
+  constexpr double kLeastWeight = 0.15;
   double total = 0;
   for (const auto& [point, weight] : weights) total += node.leaves[point].is_synced ? weight : 0;
   return total >= kLeastWeight;
@@ -103,7 +93,7 @@ void advance_phase(const Node& node, const BlendWeights& weights, double seconds
     const bool arrives = to_marker <= left;
     const double from =
         std::exchange(phase, arrives ? marker / 2 : phase + direction * left / takes / 2);
-    fire_leaf(node.leaves[leader - 1], {from}, {phase}, is_first, on_event);
+    if (on_event) fire_leaf(node.leaves[leader - 1], {from}, {phase}, is_first, on_event);
     left = arrives ? left - to_marker : 0;
     if (arrives) lead();
   }
@@ -115,58 +105,143 @@ Placement step_of(const GraphData& graph, const Leaf& leaf, StateClock from, Sta
   return leaf.mirrored ? reflected_step(graph, step) : step;
 }
 
-/// A leg that is up for less than this has rolled from heel to toe, not stepped.
-constexpr double kShortestSwing = 0.13;
-
-/// When any joint of the leg is down, in seconds into the range. The last may run past its end.
-std::vector<Contact> stances_of(const ClipRange& range, std::span<const int> joints) {
-  std::vector<Contact> all;
-  for (const int joint : joints) {
-    for (const Contact& contact : contacts_in(range, joint)) {
-      all.push_back({0, std::max(contact.begin - range.begin, 0.0),
-                     std::min(contact.end - range.begin, range.length)});
-    }
-  }
-  std::ranges::stable_sort(all, {}, &Contact::begin);
-
-  std::vector<Contact> stances;
-  for (const Contact& contact : all) {
-    if (stances.empty() || contact.begin - stances.back().end >= kShortestSwing)
-      stances.push_back(contact);
-    stances.back().end = std::max(stances.back().end, contact.end);
-  }
-  if (stances.empty() || stances[0].begin + range.length - stances.back().end >= kShortestSwing)
-    return stances;
-  stances.back().end = stances[0].end + range.length;
-  stances.erase(stances.begin());
-  return stances;
+/// The leg's stances that begin and end inside a clip that plays once.
+std::span<const Stance> whole_stances(const Leaf& leaf, std::size_t leg) {
+  if (leg >= leaf.legs.size()) return {};
+  std::span<const Stance> all = leaf.legs[leg].stances;
+  if (!all.empty() && std::isinf(all.front().landing)) all = all.subspan(1);
+  return !all.empty() && std::isinf(all.back().lift_off) ? all.first(all.size() - 1) : all;
 }
 
-/// The distances at which the leg is half-way through a stance, in order.
-std::vector<double> mid_stances(const Leaf& leaf, std::vector<int> joints, const Mirror* mirror) {
-  for (int& joint : joints) {
-    if (leaf.mirrored) joint = static_cast<int>(mirror->partner(joint));
-  }
-  const std::vector<Contact> stances = stances_of(leaf.range, joints);
-  double longest = 0;
-  for (const Contact& stance : stances) longest = std::max(longest, stance.end - stance.begin);
+/// The stride of a clip that plays once which is nearest to a distance. Its length is 0 if the clip
+/// takes no whole step.
+struct Stride {
+  double start = 0;
+  double length = 0;
+};
 
-  std::vector<double> middles;
-  for (const Contact& stance : stances) {
-    if (stance.end - stance.begin < longest / 4) continue;  // A scuff.
-    const double middle = leaf.position((stance.begin + stance.end) / 2);
-    middles.push_back(middle - leaf.range.length * std::floor(middle / leaf.range.length));
+Stride stride_near(const Leaf& leaf, double distance) {
+  const std::span<const Stance> first = whole_stances(leaf, 0);
+  const std::span<const Stance> second = whole_stances(leaf, 1);
+  if (first.size() == 1 && !second.empty())
+    return {first[0].middle(), 2 * std::abs(second[0].middle() - first[0].middle())};
+  if (first.size() < 2) return {};
+  std::size_t i = 0;
+  while (i + 2 < first.size() && first[i + 1].middle() < distance) ++i;
+  return {first[i].middle(), first[i + 1].middle() - first[i].middle()};
+}
+
+/// The earliest distance of a clip that plays once at which it is at this phase of a stride.
+double first_match(const Leaf& leaf, double phase) {
+  // Where nothing matches so early, the clip matters more than the step.
+  constexpr double kMostSkipped = 0.35;
+  const Stride stride = stride_near(leaf, 0);
+  if (!(stride.length > 0)) return 0;
+  const double strides = stride.start / stride.length + phase;
+  const double distance = (strides - std::floor(strides)) * stride.length;
+  return distance < kMostSkipped * leaf.range.length ? distance : 0;
+}
+
+/// Moves the clock and fires the events. `rate` multiplies the time of the leaves that step.
+void play(const Node& node, const BlendWeights& weights, double seconds, double rate,
+          StateClock& clock, std::uint8_t& leader, EventSink on_event) {
+  const StateClock from = clock;
+  const bool is_first = leader == 0;
+  if (!node.has_events) on_event = {};
+  if (node.leaves.size() > 1) {
+    clock.seconds += seconds;
+    advance_phase(node, weights, seconds * rate, clock.phase, leader,
+                  on_event && synced_clips_fire_events(node, weights) ? on_event : EventSink());
+  } else {
+    clock.seconds += seconds * rate;
+    if (node.wrap == Wrap::kClamp && !node.leaves.empty())
+      clock.seconds = std::clamp(clock.seconds, 0.0, lap_seconds(node.leaves[0]));
   }
-  std::ranges::sort(middles);
-  return middles;
+  leader = std::max<std::uint8_t>(leader, 1);
+  if (!on_event) return;
+  if (const BlendWeights::Entry* free = heaviest(node, weights, false);
+      free != nullptr && free->weight > 0.5) {
+    fire_leaf(node.leaves[free->point], from, clock, is_first, on_event);
+  }
+}
+
+Placement blended_step(const GraphData& graph, const Node& node, const BlendWeights& weights,
+                       StateClock from, StateClock to) {
+  Placement step;
+  for (const auto& [point, weight] : weights) {
+    const Placement part = step_of(graph, node.leaves[point], from, to);
+    step = {step.position + part.position * weight, step.heading + part.heading * weight};
+  }
+  return step;
+}
+
+/// At the mean velocity and yaw rate.
+Placement steady_step(const Node& node, const BlendWeights& weights, double seconds) {
+  double yaw = 0;
+  if (!node.is_steady) {
+    for (const auto& [point, weight] : weights) yaw += weight * node.leaves[point].yaw_rate;
+  }
+  return {turned(weights.wanted * seconds, yaw * seconds / 2), yaw * seconds};
+}
+
+Placement advance_gait(const GraphData& graph, const GraphState& state, const Node& node,
+                       const BlendWeights& weights, double seconds, StateClock& clock,
+                       std::uint8_t& leader, EventSink on_event) {
+  const StateClock from = clock;
+  const Pace& pace = state.inner.pace;
+  const StrideWarp warp = warp_of(graph, weights, pace);
+  play(node, weights, seconds, weights.rate * warp.rate, clock, leader, on_event);
+
+  // The next start is from the passing position, which is the nearest to standing.
+  const bool rests = weights.stepping < kRestingWeight;
+  if (rests) {
+    const double marker = std::ceil(2 * from.phase) / 2;
+    clock.phase = weights.stepping > 0 ? std::min(clock.phase, marker) : marker;
+  }
+
+  if (!node.root_motion) return {};
+  if (pace.drive > 0 || pace.stairs > 0)
+    return steady_step(node, asked_weights(node, state), seconds);
+  if (node.is_steady || (rests && weights.stepping > 0)) return steady_step(node, weights, seconds);
+  const Placement step = blended_step(graph, node, weights, from, clock);
+  return {turned(step.position, warp.angle) * warp.stride, step.heading};
 }
 
 }  // namespace
+
+double distance_at_phase(const Leaf& leaf, double phase) noexcept {
+  const double halves = std::floor(2 * phase);
+  const auto [laps, marker] = half_phase(leaf, halves);
+  const double from = leaf.sync_markers[marker];
+  return laps * leaf.range.length +
+         (from + (2 * phase - halves) * (leaf.sync_markers[marker + 1] - from));
+}
+
+double phase_at_distance(const Leaf& leaf, double distance) noexcept {
+  if (leaf.range.length <= 0) return 0;
+  const std::vector<double>& markers = leaf.sync_markers;
+  const double laps = std::floor((distance - markers[0]) / leaf.range.length);
+  distance -= laps * leaf.range.length;
+  const auto after = std::upper_bound(markers.begin() + 1, markers.end() - 1, distance);
+  return (laps * static_cast<double>(markers.size() - 1) +
+          static_cast<double>(after - markers.begin() - 1) +
+          (distance - after[-1]) / (*after - after[-1])) /
+         2;
+}
 
 double distance_at(const Leaf& leaf, StateClock clock) noexcept {
   if (leaf.is_synced) return distance_at_phase(leaf, clock.phase);
   // Through the fraction of a lap, so that the end of a clamped clip is reached exactly.
   return leaf.range.length > 0 ? clock.seconds / lap_seconds(leaf) * leaf.range.length : 0;
+}
+
+double phase_of(const Node& node, StateClock clock) noexcept {
+  if (node.leaves.size() > 1) return clock.phase;
+  const Leaf& leaf = node.leaves[0];
+  const double distance = distance_at(leaf, clock);
+  const Stride stride = node.wrap == Wrap::kClamp ? stride_near(leaf, distance) : Stride{};
+  return stride.length > 0 ? (distance - stride.start) / stride.length
+                           : phase_at_distance(leaf, distance);
 }
 
 double progress_of(const Node& node, StateClock clock) noexcept {
@@ -181,8 +256,9 @@ double remaining_of(const Node& node, const BlendWeights& weights, StateClock cl
   const double done = std::min(progress - laps, 1.0);
   if (node.leaves.size() < 2)
     return node.leaves.empty() ? 0 : (1 - done) * lap_seconds(node.leaves[0]);
-  return std::max(1 - 2 * done, 0.0) * half_stride_seconds(node, weights, 2 * laps) +
-         std::min(2 - 2 * done, 1.0) * half_stride_seconds(node, weights, 2 * laps + 1);
+  return (std::max(1 - 2 * done, 0.0) * half_stride_seconds(node, weights, 2 * laps) +
+          std::min(2 - 2 * done, 1.0) * half_stride_seconds(node, weights, 2 * laps + 1)) /
+         weights.rate;
 }
 
 bool fires_events(const Node& node, const BlendWeights& weights, std::uint8_t leader,
@@ -195,62 +271,25 @@ bool fires_events(const Node& node, const BlendWeights& weights, std::uint8_t le
 
 StateClock synced_clock(const Node& from, StateClock clock, const Node& to) noexcept {
   if (from.leaves.empty() || to.leaves.empty()) return {};
-  double phase = from.leaves.size() > 1
-                     ? clock.phase
-                     : phase_at_distance(from.leaves[0], distance_at(from.leaves[0], clock));
-  if (from.wrap != Wrap::kClamp) phase -= std::floor(phase);
-  return {phase,
-          to.leaves.size() > 1 ? 0 : distance_at_phase(to.leaves[0], phase) / to.leaves[0].speed};
+  double phase = phase_of(from, clock);
+  const Leaf& leaf = to.leaves[0];
+  const bool takes_steps = std::ranges::any_of(from.leaves, [](const Leaf& other) {
+    return other.footwork == Footwork::kGait || stride_near(other, 0).length > 0;
+  });
+  if (to.wrap == Wrap::kClamp && to.leaves.size() == 1 && takes_steps)
+    return {0, first_match(leaf, phase) / leaf.speed};
+  if (from.wrap != Wrap::kClamp || takes_steps || phase > 1) phase -= std::floor(phase);
+  return {phase, to.leaves.size() > 1 ? 0 : distance_at_phase(leaf, phase) / leaf.speed};
 }
 
-Placement advance_clock(const GraphData& graph, const GraphState& /*state*/, const Node& node,
+Placement advance_clock(const GraphData& graph, const GraphState& state, const Node& node,
                         const BlendWeights& weights, double seconds, StateClock& clock,
                         std::uint8_t& leader, EventSink on_event) {
+  if (node.has_gait)
+    return advance_gait(graph, state, node, weights, seconds, clock, leader, on_event);
   const StateClock from = clock;
-  const bool is_first = leader == 0;
-  clock.seconds += seconds;
-  if (node.wrap == Wrap::kClamp && node.leaves.size() == 1) {
-    clock.seconds = std::clamp(clock.seconds, 0.0, lap_seconds(node.leaves[0]));
-  }
-  advance_phase(node, weights, seconds, clock.phase, leader,
-                synced_clips_fire_events(node, weights) ? on_event : EventSink());
-  if (const BlendWeights::Entry* free = heaviest(node, weights, false);
-      free != nullptr && free->weight > 0.5) {
-    fire_leaf(node.leaves[free->point], from, clock, is_first, on_event);
-  }
-  leader = std::max<std::uint8_t>(leader, 1);
-
-  Placement step;
-  if (!node.root_motion) return step;
-  for (const auto& [point, weight] : weights) {
-    const Placement part = step_of(graph, node.leaves[point], from, clock);
-    step = {step.position + part.position * weight, step.heading + part.heading * weight};
-  }
-  return step;
-}
-
-std::vector<double> find_sync_markers(const Leaf& leaf, std::span<const std::vector<int>> legs,
-                                      const Mirror* mirror) {
-  const double lap = leaf.range.length;
-  if (legs.empty() || leaf.range.wrap != Wrap::kLoop || lap <= 0) return {};
-  std::vector<double> first = mid_stances(leaf, legs[0], mirror);
-  if (first.empty()) return {};
-  first.push_back(first[0] + lap);
-  const std::vector<double> second =
-      legs.size() > 1 ? mid_stances(leaf, legs[1], mirror) : std::vector<double>();
-
-  std::vector<double> sync_markers;
-  for (std::size_t i = 0; i + 1 < first.size(); ++i) {
-    const double stride = first[i + 1] - first[i];
-    double half = first[i] + stride / 2;
-    for (const double other : second) {
-      const double after = other < first[i] ? other + lap : other;
-      if (after > first[i] + stride / 5 && after < first[i + 1] - stride / 5) half = after;
-    }
-    sync_markers.insert(sync_markers.end(), {first[i], half});
-  }
-  sync_markers.push_back(first.back());
-  return sync_markers;
+  play(node, weights, seconds, 1, clock, leader, on_event);
+  return node.root_motion ? blended_step(graph, node, weights, from, clock) : Placement{};
 }
 
 }  // namespace tarsus::detail

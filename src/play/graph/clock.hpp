@@ -1,7 +1,6 @@
 #pragma once
 
-#include <span>
-#include <vector>
+#include <cstdint>
 
 #include "play/graph/graph_data.hpp"
 
@@ -9,8 +8,15 @@
 
 namespace tarsus::detail {
 
+/// By its sync markers, through any number of laps.
+[[nodiscard]] double distance_at_phase(const Leaf& leaf, double phase) noexcept;
+[[nodiscard]] double phase_at_distance(const Leaf& leaf, double distance) noexcept;
+
 /// The distance that the leaf has played.
 [[nodiscard]] double distance_at(const Leaf& leaf, StateClock clock) noexcept;
+
+/// Strides, by its sync markers or its steps. Requires a node with a clip.
+[[nodiscard]] double phase_of(const Node& node, StateClock clock) noexcept;
 
 /// Laps of a single clip, or strides of a blend space.
 [[nodiscard]] double progress_of(const Node& node, StateClock clock) noexcept;
@@ -28,7 +34,8 @@ namespace tarsus::detail {
 [[nodiscard]] bool fires_events(const Node& node, const BlendWeights& weights, std::uint8_t leader,
                                 std::size_t leaf) noexcept;
 
-/// The clock at which `to` is at the point of its stride that `from` is at.
+/// The clock at which `to` is at the point of its stride that `from` is at. For a clip that plays
+/// once, that is in its first stride.
 [[nodiscard]] StateClock synced_clock(const Node& from, StateClock clock, const Node& to) noexcept;
 
 /// Lets `seconds` pass, which may be negative, fires the events, and returns the step of the root.
@@ -36,12 +43,5 @@ namespace tarsus::detail {
 Placement advance_clock(const GraphData& graph, const GraphState& state, const Node& node,
                         const BlendWeights& weights, double seconds, StateClock& clock,
                         std::uint8_t& leader, EventSink on_event);
-
-/// The sync markers of a looping leaf that steps: the middle of each stance of the first leg, and
-/// between two of those, of the second's. Empty if it does not step. `legs` are those of
-/// legs_in_contact.
-[[nodiscard]] std::vector<double> find_sync_markers(const Leaf& leaf,
-                                                    std::span<const std::vector<int>> legs,
-                                                    const Mirror* mirror);
 
 }  // namespace tarsus::detail

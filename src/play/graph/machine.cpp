@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 
+#include "play/graph/pace.hpp"
 #include "tarsus/core/messages.hpp"
 
 namespace tarsus::detail {
@@ -200,6 +201,9 @@ Placement advance_layer(const GraphData& graph, std::size_t index, double second
     const double played = usable_seconds(seconds * value_of(state, node.speed, 1));
     const Fade fade = fade_of(active, active.age + seconds / 2);
     active.age = static_cast<float>(active.age + seconds);
+
+    if (index == 0 && i + 1 == actives.size())
+      state.inner.pace.is_reversed = is_reversed(weights, state.inner.pace) ? 1 : 0;
 
     StateClock lagging = lagging_clock(active);
     const Placement own =

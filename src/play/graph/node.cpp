@@ -1,31 +1,155 @@
 #include "play/graph/node.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+// The weights of a blend tree, such that a blend of gaits has the velocity that is asked for.
+//
+// Synced clips share one cadence, so barycentric weights would blend their strides and not their
+// velocities. Weighting each by its own cadence too makes the velocity exact, in direction as well.
+// Blending with an idle shortens the stride; people who walk slowly shorten it and slow their
+// cadence about equally, so the idle gets less weight and the steps more time.
+
 namespace tarsus::detail {
 namespace {
 
-void add_leaves(const Node& node, const Branch& branch, const GraphState& state, double weight,
-                BlendWeights& out) {
-  for (const auto& [point, part] : branch.space.weights_at(
-           {value_of(state, branch.axes[0], 0), value_of(state, branch.axes[1], 0)})) {
-    const int child = branch.children[point];
-    if (child < 0) {
-      add_leaves(node, node.branches[-1 - child], state, weight * part, out);
+/// The fraction of its cadence that a gait keeps as its speed nears 0.
+constexpr double kLeastRate = 0.4;
+
+Vec3d as_velocity(BlendSpace::Point point) { return {point[0], 0, point[1]}; }
+
+Vec3d mean_point(const Branch& branch, const PointWeights& weights) {
+  Vec3d sum;
+  for (const auto& [point, weight] : weights) sum += as_velocity(branch.points[point]) * weight;
+  return sum;
+}
+
+struct TreeWalk {
+  const Node* node;
+  const GraphState* state;
+  /// As in Pace. The velocity is at a `speed_by` of 1.
+  double drive = 0;
+  double stairs = 0;
+  Vec3d real;
+
+  /// The parameters of a branch that chooses by velocity, as the world has them.
+  [[nodiscard]] Vec3d follow_world(const Branch& branch, Vec3d at) const {
+    if (drive > 0) {
+      Vec3d own = branch.axes[1] == kNoParameter ? Vec3d{length(real), 0, 0} : real;
+      if (!branch.is_metric)
+        own = mean_point(branch, branch.by_velocity->weights_at({own.x, own.z}));
+      at = lerp(at, own, drive);
+    }
+    // The short steps of stairs are nearer to those of a slower gait.
+    if (stairs > 0 && branch.is_metric && length(at) > branch.slowest)
+      at *= 1 + stairs * (std::sqrt(branch.slowest / length(at)) - 1);
+    return at;
+  }
+
+  [[nodiscard]] PointWeights weights_in(const Branch& branch, Vec3d at) const {
+    if (!node->has_gait || !branch.by_velocity) return branch.space.weights_at({at.x, at.z});
+    if (drive > 0 || stairs > 0) at = follow_world(branch, at);
+    const PointWeights weights = branch.space.weights_at({at.x, at.z});
+    if (!branch.is_metric || branch.only_way == Vec3d{}) return weights;
+    // The nearest clip to a direction that none has would be the idle.
+    const Vec3d nearest = mean_point(branch, weights);
+    at = nearest + branch.only_way * std::max(length(at) - length(nearest), 0.0);
+    return branch.space.weights_at({at.x, at.z});
+  }
+
+  /// Returns the velocity that the parameters ask of the branch.
+  Vec3d add_leaves(const Branch& branch, double weight, BlendWeights& out) const {
+    const Vec3d at{value_of(*state, branch.axes[0], 0), 0, value_of(*state, branch.axes[1], 0)};
+    Vec3d velocity;
+    for (const auto& [point, part] : weights_in(branch, at)) {
+      const int child = branch.children[point];
+      if (child < 0) {
+        velocity += add_leaves(node->branches[-1 - child], weight * part, out) * part;
+      } else {
+        out.items[out.count++] = {static_cast<std::size_t>(child), weight * part};
+        velocity += node->leaves[child].velocity * part;
+      }
+    }
+    if (!branch.is_metric) return velocity;
+    if (branch.axes[1] != kNoParameter)
+      return length(at) > branch.fastest ? at * (branch.fastest / length(at)) : at;
+    const double speed = length(velocity);
+    return speed > 0 ? velocity * (std::clamp(at.x, 0.0, branch.fastest) / speed) : velocity;
+  }
+};
+
+/// Turns weights of velocities into weights of poses, with the cadence that goes with them.
+void weigh_strides(const Node& node, BlendWeights& out) {
+  const std::span<BlendWeights::Entry> entries = std::span(out.items).first(out.count);
+  double moving = 0;
+  double sum = 0;
+  for (const auto& [point, weight] : entries) {
+    const Leaf& leaf = node.leaves[point];
+    if (!leaf.is_synced) continue;
+    moving += weight;
+    sum += node.is_metric ? weight * leaf.cadence : weight / leaf.cadence;
+  }
+  if (moving == 0) {
+    for (const auto& [point, weight] : entries) out.natural += node.leaves[point].velocity * weight;
+    out.wanted = out.natural;
+    return;
+  }
+  const bool all_step = moving > 1 - 1e-9;
+  const double cadence = node.is_metric ? sum / moving : moving / sum;
+  out.rate = all_step ? 1 : kLeastRate + (1 - kLeastRate) * moving;
+  out.stepping = all_step ? 1 : moving / out.rate;
+  out.cadence = cadence * out.rate;
+  for (auto& [point, weight] : entries) {
+    const Leaf& leaf = node.leaves[point];
+    if (!leaf.is_synced) {
+      if (!all_step) weight *= (1 - out.stepping) / (1 - moving);
+      out.natural += leaf.velocity * weight;
+    } else if (node.is_metric) {
+      out.natural += leaf.velocity * weight;
+      weight *= leaf.cadence / out.cadence;
     } else {
-      out.items[out.count++] = {static_cast<std::size_t>(child), weight * part};
+      out.natural += leaf.velocity * (weight * cadence / leaf.cadence);
+      weight /= out.rate;
     }
   }
+  if (!node.is_metric) out.wanted = out.natural;
+}
+
+BlendWeights weights_of(const TreeWalk& walk) {
+  const Node& node = *walk.node;
+  BlendWeights out;
+  if (!node.branches.empty()) {
+    const Vec3d asked = walk.add_leaves(node.branches.back(), 1, out);
+    if (!node.has_gait) return out;
+    out.wanted = asked;
+    weigh_strides(node, out);
+  } else if (!node.leaves.empty()) {
+    out.items[out.count++] = {0, 1};
+    if (!node.has_gait) return out;
+    out.stepping = 1;
+    out.cadence = node.leaves[0].cadence;
+    out.wanted = out.natural = node.leaves[0].velocity;
+  }
+  if (walk.drive > 0) out.wanted = lerp(out.wanted, walk.real, walk.drive);
+  return out;
 }
 
 }  // namespace
 
 BlendWeights blend_weights(const Node& node, const GraphState& state) noexcept {
-  BlendWeights weights;
-  if (!node.branches.empty()) {
-    add_leaves(node, node.branches.back(), state, 1, weights);
-  } else if (!node.leaves.empty()) {
-    weights.items[weights.count++] = {0, 1};
+  constexpr double kPaused = 1e-3;
+  const Pace& pace = state.inner.pace;
+  TreeWalk walk{&node, &state, 0, pace.stairs};
+  if (pace.drive > 0 && node.has_gait) {
+    const double speed = value_of(state, node.speed, 1);
+    walk.drive = smoothstep(pace.drive);
+    walk.real = cast<double>(pace.smooth_velocity) / (std::abs(speed) > kPaused ? speed : kPaused);
   }
-  return weights;
+  return weights_of(walk);
+}
+
+BlendWeights asked_weights(const Node& node, const GraphState& state) noexcept {
+  return weights_of({&node, &state});
 }
 
 }  // namespace tarsus::detail

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -15,6 +16,47 @@ namespace tarsus::detail {
 
 inline constexpr int kNoParameter = -1;
 
+/// The most clips that play at once, over all the spaces of a tree.
+inline constexpr std::size_t kMaxBlended = 12;
+
+/// What a clip does with its feet.
+enum class Footwork : std::uint8_t {
+  /// Anything but the other two. It is played as authored.
+  kAction,
+  /// A loop in which every foot stays down.
+  kStand,
+  /// A loop that travels steadily, and in which every leg steps.
+  kGait
+};
+
+/// The distances at which a foot lands and lifts. Either may lie outside the lap, or be infinite.
+struct Stance {
+  double landing = 0;
+  double lift_off = 0;
+
+  [[nodiscard]] double middle() const noexcept { return (landing + lift_off) / 2; }
+};
+
+/// What one leg does in a leaf.
+struct Footfalls {
+  int ankle = 0;
+  /// In order.
+  std::vector<Stance> stances;
+
+  // The rest is known only of a stand or a gait.
+  /// The ball of the foot in model space, at even distances through a lap.
+  std::vector<Vec3> track;
+  /// The same without its detail.
+  std::vector<Vec3> outline;
+  /// Its mean phase and place at mid-stance. The first is within half a stride of that of the gait
+  /// before it in its node.
+  double phase = 0;
+  Vec3d centre;
+  /// How low the two joints get in a stance.
+  double ankle_floor = 0;
+  double ball_floor = 0;
+};
+
 /// A clip as one state plays it. Its *distance* is how many of the clip's seconds it has played.
 struct Leaf {
   ClipRange range;
@@ -25,6 +67,12 @@ struct Leaf {
   bool is_synced = false;
   /// Sync markers: the distance at each half of a phase, through one lap and back to the first.
   std::vector<double> sync_markers;
+  /// The means over a lap, at its speed: over the ground, of the yaw rate, and of phases a second.
+  Vec3d velocity;
+  double yaw_rate = 0;
+  double cadence = 0;
+  Footwork footwork = Footwork::kAction;
+  std::vector<Footfalls> legs;
   /// Those inside the range, in order.
   std::vector<Event> events;
   /// What turns the last pose of a loop into the first.
@@ -43,6 +91,16 @@ struct Branch {
   std::array<int, 2> axes{kNoParameter, kNoParameter};
   /// What lies at each point: a leaf, or -1 less a branch.
   std::vector<int> children;
+  std::vector<BlendSpace::Point> points;
+  /// Whether its parameters are a speed or a velocity, in metres a second.
+  bool is_metric = false;
+  /// The same children at their own speeds or velocities, if it chooses among them by that.
+  std::optional<BlendSpace> by_velocity;
+  /// The speeds of its slowest point that moves, and of its fastest.
+  double slowest = 0;
+  double fastest = 0;
+  /// In two dimensions, the direction of its clips if none goes against that; else zero.
+  Vec3d only_way;
 };
 
 struct Node {
@@ -52,6 +110,13 @@ struct Node {
   int speed = kNoParameter;
   Wrap wrap = Wrap::kLoop;
   bool root_motion = true;
+  /// Whether it has gaits whose strides are warped to the velocity.
+  bool has_gait = false;
+  /// Whether any branch is.
+  bool is_metric = false;
+  /// Whether all its clips move the root at a constant velocity.
+  bool is_steady = false;
+  bool has_events = false;
 };
 
 [[nodiscard]] inline float value_of(const GraphState& state, int parameter,
@@ -59,7 +124,22 @@ struct Node {
   return parameter == kNoParameter ? otherwise : state.inner.parameters[parameter][0];
 }
 
-/// The leaves that play, each with its weight.
+/// The leaves that play, each with its weight in the pose.
+struct BlendWeights : Weights<kMaxBlended> {
+  // The rest is set only for a node with gaits. Rates are at a `speed_by` of 1.
+  /// The weight of the synced leaves, or of a single one.
+  double stepping = 0;
+  /// What multiplies their rate, and the strides a second that this gives.
+  double rate = 1;
+  double cadence = 0;
+  /// The velocity that their strides then have, and the one that they are to be warped to.
+  Vec3d natural;
+  Vec3d wanted;
+};
+
 [[nodiscard]] BlendWeights blend_weights(const Node& node, const GraphState& state) noexcept;
+
+/// The same by the parameters alone, whatever the real velocity and the ground are.
+[[nodiscard]] BlendWeights asked_weights(const Node& node, const GraphState& state) noexcept;
 
 }  // namespace tarsus::detail

@@ -28,6 +28,8 @@ constexpr double kLeaping = 1.5;
 constexpr double kCapsuleRadius = 0.4;
 /// Ground that drops further under a root that the game steers is a ledge.
 constexpr double kLedge = 0.6;
+/// A root whose upward speed drops by more in a second is falling.
+constexpr double kFalling = 4;
 /// Seconds: longer than a step of a game's physics.
 constexpr double kAloft = 0.1;
 
@@ -80,6 +82,16 @@ bool settle_height(const GraphData& graph, const RootMove& move, const Ground& u
   state.aloft = is_held ? kAloft : (state.is_airborne != 0 ? state.aloft - move.seconds : 0);
   if (move.is_teleported) state.aloft = 0;
   root.position.y = state.aloft > 0 ? std::max(root.position.y, under.height) : under.height;
+  return state.aloft > 0;
+}
+
+/// With no ground to ask, a root is in the air while it falls freely. A lift does not speed up so.
+bool falls_freely(const GraphData& graph, double rising_before, double seconds, RootState& state) {
+  const bool falls =
+      state.velocity.y != 0 && state.velocity.y - rising_before < -kFalling * graph.size * seconds;
+  const bool has_landed = state.velocity.y == 0 && rising_before < 0 && seconds > kAloft / 8;
+  state.aloft =
+      falls ? kAloft / 2 : (has_landed ? 0 : std::clamp(state.aloft - seconds, 0.0, kAloft));
   return state.aloft > 0;
 }
 
@@ -138,11 +150,14 @@ void end_move(const GraphData& graph, const RootMove& move, GroundQuery ground, 
   const bool is_free =
       under ? settle_height(graph, move, *under, state, root)
             : ground && (state.is_driven != 0 || move.is_lifted || state.is_airborne != 0);
+  const double rising_before = state.velocity.y;
   if (!move.is_teleported && move.seconds > 0)
     state.velocity = (root.position - state.last.position - move.carried) / move.seconds;
   const bool is_airborne =
-      is_free &&
-      (!under || is_off_the_ground(graph, clearance_of(graph, ground, *under, state, root), state));
+      !ground ? falls_freely(graph, rising_before, move.seconds, state)
+              : is_free &&
+                    (!under || is_off_the_ground(
+                                   graph, clearance_of(graph, ground, *under, state, root), state));
   state.is_airborne = is_airborne ? 1 : 0;
   state.is_driven = 0;
   state.last = root;

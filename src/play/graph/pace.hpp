@@ -1,0 +1,38 @@
+#pragma once
+
+#include "play/graph/graph_data.hpp"
+
+// Fits a blend of gaits to a velocity that it does not have by itself, and to stairs.
+
+namespace tarsus::detail {
+
+/// The clock applies the rate, and foot IK the rest.
+struct StrideWarp {
+  /// What multiplies the cadence. Negative plays the gait backwards.
+  double rate = 1;
+  /// What multiplies the length of a stride.
+  double stride = 1;
+  /// Radians about +y by which the strides are turned.
+  double angle = 0;
+};
+
+[[nodiscard]] inline bool follows_the_world(const Pace& pace) noexcept {
+  return pace.is_driven != 0 || pace.drive > 0 || pace.step_length > 0 || pace.stairs > 0;
+}
+
+/// Lets the smoothed part of the state's pace follow the rest.
+void smooth_pace(const GraphData& graph, double seconds, GraphState& state) noexcept;
+
+/// Whether the blend is to go so far against its own direction that it plays backwards.
+[[nodiscard]] inline bool is_reversed(const BlendWeights& weights, const Pace& pace) noexcept {
+  // The squared cosines of 100 and 110 degrees. The gap keeps it from flipping to and fro.
+  const double limit = pace.is_reversed != 0 ? 0.03 : 0.117;
+  const double along = dot(weights.natural, weights.wanted);
+  return along < 0 && along * along > limit * dot(weights.natural, weights.natural) *
+                                          dot(weights.wanted, weights.wanted);
+}
+
+[[nodiscard]] StrideWarp warp_of(const GraphData& graph, const BlendWeights& weights,
+                                 const Pace& pace) noexcept;
+
+}  // namespace tarsus::detail
