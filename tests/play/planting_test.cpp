@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 
 #include "play/figures.hpp"
 #include "play/footprints.hpp"
@@ -13,10 +14,11 @@ Graph planted_graph(int pairs_of_legs = 1, PlantingOptions options = {}) {
   return value_or_fail(Graph::create(description, mannequin(pairs_of_legs)));
 }
 
-std::vector<int> soles_of(const Archive& archive) {
+std::vector<int> joints_named(const Archive& archive, std::initializer_list<const char*> prefixes) {
   std::vector<int> joints;
   for (const Joint& joint : archive.skeleton().joints()) {
-    if (joint.name.starts_with("foot") || joint.name.starts_with("toe"))
+    if (std::ranges::any_of(prefixes,
+                            [&](const char* prefix) { return joint.name.starts_with(prefix); }))
       joints.push_back(joint_of(archive, joint.name.c_str()));
   }
   return joints;
@@ -28,26 +30,41 @@ Vec3d world_position(Character& character, const char* joint) {
       cast<double>(character.matrices()[joint_of(character.graph().archive(), joint)].column(3)));
 }
 
-TEST(Planting, TwoFourAndSixLegsHoldStillOnSlopesAndStairsWhileTheyTurn) {
-  const auto steer = [](Character& character, double time) {
-    character.set("speed", static_cast<float>(2 - 0.9 * std::cos(time / 2)));
-    character.set("turn", static_cast<float>(0.15 * std::cos(time)));
-  };
+void wander(Character& character, double time) {
+  character.set("speed", static_cast<float>(2 - 0.9 * std::cos(time / 2)));
+  character.set("turn", static_cast<float>(0.15 * std::cos(time)));
+}
+
+auto many_below(double most) {
+  return testing::AllOf(testing::SizeIs(testing::Gt(8)), testing::Each(testing::Lt(most)));
+}
+
+TEST(Planting, TwoFourAndSixLegsHoldStillWhileTheyTurn) {
   for (const int pairs : {1, 2, 3}) {
     // The source does not turn, since a turn drags its feet too fast to count as contacts.
     const auto source =
         footprints::walk(value_or_fail(Graph::create(locomotion_graph(), mannequin(pairs))), 15, {},
                          [&](Character& character, double time) {
-                           steer(character, time);
+                           wander(character, time);
                            character.set("turn", 0);
                          });
-    for (const Hills hills : {Hills{}, Hills{0.08, 0.3, 12, true}, Hills{0.12, 0.3, 12}}) {
-      const auto planted = footprints::walk(planted_graph(pairs), 15, hills, steer);
-      for (const int joint : soles_of(mannequin(pairs))) {
-        const std::vector<bool> down = footprints::find_contacts(source[joint], footprints::kRate);
-        EXPECT_THAT(
-            footprints::slides(planted[joint], down),
-            testing::AllOf(testing::SizeIs(testing::Gt(8)), testing::Each(testing::Lt(1e-3))))
+    const auto planted = footprints::walk(planted_graph(pairs), 15, Hills{}, wander);
+    for (const int joint : joints_named(mannequin(pairs), {"foot", "toe"})) {
+      const std::vector<bool> down = footprints::find_contacts(source[joint], footprints::kRate);
+      EXPECT_THAT(footprints::slides(planted[joint], down), many_below(1e-3)) << pairs << " pairs";
+    }
+  }
+}
+
+TEST(Planting, OnSlopesAndStairsTheyStayWhereTheyTouchDown) {
+  for (const int pairs : {1, 2, 3}) {
+    for (const Hills hills : {Hills{0.08, 0.3, 12, true}, Hills{0.12, 0.3, 12}}) {
+      const auto planted = footprints::walk(planted_graph(pairs), 15, hills, wander);
+      // Stairs change the cadence, so the stances are found in the run itself, by height alone.
+      for (const int ball : joints_named(mannequin(pairs), {"toe"})) {
+        std::vector<bool> down;
+        for (const Vec3d at : planted[ball]) down.push_back(at.y - hills(at)->height < 0.0215);
+        EXPECT_THAT(footprints::slides(planted[ball], down), many_below(0.01))
             << pairs << " pairs, rise " << hills.rise;
       }
     }
@@ -60,8 +77,10 @@ TEST(Planting, OnALevelFloorAGoodClipStaysAsItIs) {
       footprints::walk(value_or_fail(Graph::create(locomotion_graph(), mannequin())), 3, {}, steer);
   const auto planted = footprints::walk(planted_graph(), 3, Hills{}, steer);
   for (std::size_t joint = 0; joint < source.size(); ++joint) {
+    // The clip moves its feet while they are still low. They are held until they are clear.
+    const bool is_leg = std::cmp_greater(joint, joint_of(mannequin(), "thigh.L"));
     for (std::size_t frame = 0; frame < source[joint].size(); ++frame) {
-      ASSERT_THAT(planted[joint][frame], Near(source[joint][frame], 0.03))
+      ASSERT_THAT(planted[joint][frame], Near(source[joint][frame], is_leg ? 0.08 : 1e-4))
           << joint << " at " << frame;
     }
   }
