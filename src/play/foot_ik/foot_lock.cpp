@@ -51,9 +51,9 @@ constexpr double kLongestLead = 0.1;
 constexpr double kSinkOnset = 0.007;
 /// A gait's foot that is about this near the floor is put on it.
 constexpr double kHovering = 0.014;
-/// Kept from a riser, and over an edge.
+/// Kept from a riser.
 constexpr double kRiserGap = 0.045;
-constexpr double kEdgeGap = 0.03;
+
 /// Each second. A slower body is at rest; ground that changes faster under a foot is another step.
 constexpr double kRestingSpeed = 0.04;
 constexpr double kFastestGround = 4;
@@ -353,11 +353,11 @@ double raise_over_edges(const Foot& foot, const LegGoal& goal) {
   for (const Vec3d& to_point : foot.leg->to_sole) {
     const Vec3d point = goal.ball + rotate(goal.rotation, to_point);
     const double at = along(state.profile, point);
-    early = std::max(
-        early, height_to_clear(state.profile, from, to, at, gentle) + kEdgeGap * size - point.y);
+    early = std::max(early, height_to_clear(state.profile, from, to, at, gentle) +
+                                1.5 * clearance_of(size) - point.y);
     late = std::max(late, height_to_clear(state.profile, from, to, at, steep) - point.y);
   }
-  return std::max(arch(state.progress, kEdgeRamp) * soft_positive(early, kEdgeGap * size), late);
+  return std::max(arch(state.progress, kEdgeRamp) * soft_positive(early, clearance_of(size)), late);
 }
 
 }  // namespace
@@ -372,7 +372,7 @@ void begin_foot(const Foot& foot) {
     const Vec3d support = level_part(leg.to_sole[(i + 1) % leg.to_sole.size()]);
     Surface ground = frame.terrain.probe(at_height(leg.ball + support, frame.floor));
     ground.height -= dot(ground.slope, support);
-    if (i > 0 && ground.height < highest.height + kEdgeGap * foot.shape->size) continue;
+    if (i > 0 && ground.height < highest.height + clearance_of(foot.shape->size)) continue;
     highest = ground;
     state.support = support;
   }
