@@ -60,6 +60,8 @@ endfunction()
 
 set(graph "${CMAKE_CURRENT_SOURCE_DIR}/characters/mannequin.toml")
 add_character_example(character WalksUpStairs "turned by 1.00, standing at 0.4 m" "${graph}")
+add_character_example(hero PlaysAHero "3 hits, sword safe. jumped 1.1 m. ended at 1.00 1.00 9.00"
+  "${CMAKE_CURRENT_SOURCE_DIR}/characters/hero.toml")
 add_character_example(playback PlaysOneClip "8 footsteps, 2.20 m.*ankle at 0.20 m")
 add_character_example(rollback RollsBack "in sync, 2.20 m")
 add_character_example(ik SolvesIk "near: 0.000.*far: 0.460.*look: 0.000.*reach: 0.000")

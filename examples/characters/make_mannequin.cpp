@@ -11,6 +11,12 @@
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
   tarsus::Scene scene = make_mannequin();
+  // A ponytail, which no clip moves.
+  for (int parent = 4; const char* name : {"ponytail1", "ponytail2", "ponytail3"}) {
+    scene.joints.push_back({name, parent, {{0, -0.08, parent == 4 ? -0.1 : -0.03}}});
+    parent = static_cast<int>(scene.joints.size()) - 1;
+  }
+  for (tarsus::SourceClip& clip : scene.clips) clip.joints.resize(scene.joints.size());
   if (!find_locomotion(scene)) return 1;
   return tarsus::write_file(argv[1], or_exit(compress(scene)).archive) ? 0 : 1;
 }

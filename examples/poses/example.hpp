@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <type_traits>
 
 #include "tarsus/anim/archive.hpp"
 #include "tarsus/anim/model_space.hpp"
@@ -12,9 +13,11 @@
 
 template <class T>
 T or_exit(tarsus::Result<T> result) {
-  if (result) return *std::move(result);
-  std::fprintf(stderr, "%s\n", result.error().message().c_str());
-  std::_Exit(1);
+  if (!result) {
+    std::fprintf(stderr, "%s\n", result.error().message().c_str());
+    std::_Exit(1);
+  }
+  if constexpr (!std::is_void_v<T>) return *std::move(result);
 }
 
 inline const char* figure_path(int argc, char** argv) {

@@ -134,6 +134,7 @@ TEST(Allocation, CharactersCrowdsAndIkMakeNone) {
                                        {.to = "move", .when = "time > 0.1"}};
   description.look = {{"neck", "head"}};
   description.feet.emplace();
+  description.springs = {.chains = {{.roots = {"forearm.R"}}}};
   const Graph graph = Graph::create(description, mannequin()).value();
   Character character(graph);
   Crowd crowd = Crowd::create(graph, std::vector<CrowdLevel>{{0, 2, {"hand.L"}}}).value();

@@ -65,8 +65,8 @@ export function goldenRuns() {
   );
   const script = {
     hash: readFileSync(golden("characters/main.cpp"), "utf8").match(/kRunHash = 0x(\w+)/)[1],
-    graph: toml(golden("characters/mannequin.toml")),
-    inputs: toml(golden("characters/stroll.toml")),
+    graph: toml(golden("characters/hero.toml")),
+    inputs: toml(golden("characters/adventure.toml")),
   };
   const strolls = readFileSync(golden("robots/main.cpp"), "utf8").matchAll(
     /strolls_golden\("(\w+)", "(\w+)", 0x(\w+)/g,

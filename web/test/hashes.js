@@ -42,15 +42,74 @@ export async function gaitHash({ Robot, Walker }, { robot, gait }) {
   return String(hash);
 }
 
+const point = ([x, y, z]) => ({ x, y, z });
+
+function command(
+  figure,
+  { set = {}, teleport, look, wind, stop, enter, play, warp, unpin, pin, inertialize },
+) {
+  for (const [name, value] of Object.entries(set)) figure.set(name, value);
+  if (teleport) figure.teleport(...teleport.position, 0);
+  if (look !== undefined) figure.lookAt(look ? point(look) : null);
+  if (wind) figure.setWind(point(wind));
+  if (stop) figure.stop(stop);
+  if (enter) figure.enter(enter.state, { seconds: enter.seconds, offset: enter.offset });
+  if (play) figure.play(play.clip ?? play, { slot: play.slot, speed: play.speed });
+  if (warp) figure.warpTo({ ...point(warp.position), heading: 0 }, warp.at);
+  if (unpin) figure.unpin(unpin);
+  if (pin) figure.pin(pin.joint, point(pin.position));
+  if (inertialize) figure.inertialize(inertialize);
+}
+
+/** A script's ground, which moves along x, and its gameplay, which moves the root and jumps. */
+class Gameplay {
+  constructor({ rise, run, steps, velocity: [drift] }) {
+    this.drift = drift;
+    this.ground = (x, y, z, normal, motion) => {
+      if (motion) motion.velocity.x = drift;
+      const laps = z / (4 * run * steps);
+      const along = (laps - Math.floor(laps)) * 4 * steps;
+      return Math.floor(Math.max(0, Math.min(along, 3 * steps - along, steps))) * rise;
+    };
+  }
+
+  give(figure, { velocity, jump }) {
+    this.velocity = velocity ?? this.velocity;
+    if (jump === undefined) return;
+    this.rising = jump;
+    figure.set("grounded", false);
+  }
+
+  move(figure, update) {
+    if (!this.velocity) return;
+    const seconds = 1 / 60;
+    let { x, y, z } = figure;
+    if (this.rising === undefined) {
+      x = this.drift * ((update + 1) / 60) + (x - this.drift * (update / 60));
+    } else {
+      x += this.drift * seconds;
+      y += this.rising * seconds - (9.81 * seconds * seconds) / 2;
+      this.rising -= 9.81 * seconds;
+    }
+    x += this.velocity[0] * seconds;
+    z += this.velocity[2] * seconds;
+    const floor = this.ground(x, y, z);
+    if (y <= floor || this.rising === undefined) {
+      y = floor;
+      if (this.rising <= 0) {
+        this.rising = undefined;
+        figure.set("grounded", true);
+      }
+    }
+    figure.moveTo(x, y, z, figure.heading + figure.rootMotion.heading);
+  }
+}
+
 /** What `tarsus play` prints as its hash. */
 export function scriptHash({ Character }, graph, { repeat, ground, input }, seconds) {
-  const { rise, run, steps } = ground;
   const character = new Character(graph);
-  character.ground = (x, y, z) => {
-    const laps = z / (4 * run * steps);
-    const along = (laps - Math.floor(laps)) * 4 * steps;
-    return Math.floor(Math.max(0, Math.min(along, 3 * steps - along, steps))) * rise;
-  };
+  const gameplay = new Gameplay(ground);
+  character.ground = gameplay.ground;
 
   const hash = new BigUint64Array(1);
   const stir = (word) => {
@@ -60,12 +119,12 @@ export function scriptHash({ Character }, graph, { repeat, ground, input }, seco
   };
   const words = new Uint32Array(character.matrices.buffer);
   for (let update = 0; update < 60 * seconds; update++) {
-    for (const { time, set = {}, look } of input) {
-      if (Math.round(60 * time) !== update % (60 * repeat)) continue;
-      for (const [name, value] of Object.entries(set)) character.figure.set(name, value);
-      if (look !== undefined)
-        character.lookAt(look ? { x: look[0], y: look[1], z: look[2] } : null);
+    for (const given of input) {
+      if (Math.round(60 * given.time) !== update % (60 * repeat)) continue;
+      gameplay.give(character.figure, given);
+      command(character.figure, given);
     }
+    gameplay.move(character.figure, update);
     character.update(1 / 60);
     for (const word of words) stir(BigInt(word));
     const { x, y, z, heading } = character.figure;

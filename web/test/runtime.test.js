@@ -19,7 +19,10 @@ test("sampling and ten scripted minutes give the native golden hashes", async ()
   for (const { name, hash, frameTimes } of sampling) {
     assert.equal(samplingHash(runtime, await Archive.open(golden(name)), frameTimes), hash, name);
   }
-  assert.equal(scriptHash(runtime, graph, script.inputs, 600), script.hash);
+  assert.equal(
+    scriptHash(runtime, new Graph(archive, script.graph), script.inputs, 600),
+    script.hash,
+  );
 });
 
 test("an archive tells its joints, clips, events and contacts", () => {

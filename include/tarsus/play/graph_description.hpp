@@ -7,6 +7,7 @@
 
 #include "tarsus/play/foot_planting.hpp"
 #include "tarsus/play/playback.hpp"
+#include "tarsus/play/springs.hpp"
 
 // A graph as a person writes it, in code or in TOML, with everything by name. docs/graphs.md says
 // what each field does. An error starts with the `place` of the part at fault, if it has one.
@@ -134,6 +135,7 @@ struct GraphDescription {
   std::optional<PlantingOptions> feet;
   std::string place;
   std::string feet_place;
+  std::optional<SpringOptions> springs;
 };
 
 }  // namespace tarsus

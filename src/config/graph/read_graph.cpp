@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "config/graph/fields.hpp"
+#include "config/graph/read_springs.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/text/toml.hpp"
 
@@ -198,6 +199,8 @@ GraphDescription read_description(const Table& file) {
     graph.feet = read_planting(*feet);
     graph.feet_place = feet->place();
   }
+  if (const std::optional<Table> springs = file.table("springs"))
+    graph.springs = detail::read_springs(*springs);
   return graph;
 }
 

@@ -124,6 +124,13 @@ void build_stages(GraphBuilder& builder, const GraphDescription& description) {
     keep(builder, make_look_at(skeleton, *description.look), description.look->place, "look",
          graph.look);
   }
+  if (!description.springs) return;
+  // Its faults have their places already.
+  const Result<SpringBones> springs =
+      make_spring_rig(*description.springs, graph.archive).and_then([&](const SpringRig& rig) {
+        return SpringBones::create(skeleton, rig);
+      });
+  springs ? void(graph.springs = *springs) : builder.faults.add("", springs.error().message());
 }
 
 /// FNV-1a of all that gives a state's numbers their meaning. Saved states hold it.

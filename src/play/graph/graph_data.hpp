@@ -122,6 +122,7 @@ struct GraphData {
   std::vector<std::string> track_names;
   std::optional<FootPlanter> planter;
   std::optional<LookAt> look;
+  std::optional<SpringBones> springs;
   /// For each joint, the hinge of the bend above its bone in the clips; zero if there is no bend.
   std::vector<Vec3> hinges;
   /// Half of the body's extent, which is about a person's leg.

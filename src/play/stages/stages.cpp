@@ -13,6 +13,7 @@
 #include "play/stages/inertialization.hpp"
 #include "play/stages/look.hpp"
 #include "play/stages/run.hpp"
+#include "tarsus/anim/model_space.hpp"
 
 // The list of a character's stages, and the block that holds their states. Each part of the block
 // begins with a hash of its stage's name and its size, so it finds its place in other stages too.
@@ -24,6 +25,14 @@ namespace {
 constexpr std::array<std::string_view, 5> kOwnStages{"inertialization", "feet", "look", "hands",
                                                      "springs"};
 constexpr std::uint32_t kCommonTag = hash_of_name("");
+
+void run_springs(const StageFrame& frame, Pose& pose) {
+  const std::span<Mat4> model = frame.posing->model;
+  to_model_space(pose.skeleton(), pose, model);
+  const SpringFrame swing{frame.seconds, to_transform(frame.source->root),
+                          common_of(*frame.posing->character).wind, frame.footing.is_teleported};
+  GraphAccess::data(*frame.graph).springs->update(frame.state, swing, pose, model);
+}
 
 std::vector<Stage> own_stages(const GraphData& graph) {
   std::vector<Stage> stages;
@@ -38,6 +47,7 @@ std::vector<Stage> own_stages(const GraphData& graph) {
   if (graph.planter) give(1, run_feet, feet_bytes(graph));
   if (graph.look) give(2, run_look, sizeof(LookState));
   give(3, run_hands, sizeof(HandsState));
+  if (graph.springs) give(4, run_springs, graph.springs->state_bytes());
   return stages;
 }
 

@@ -1,5 +1,6 @@
 // Ten scripted minutes of `tarsus play`, which must give one hash on every instruction set and
-// compiler, again when saved and restored half-way, and for a crowd on any number of threads.
+// compiler, again when saved and restored half-way and when rolled back, and for a crowd on any
+// number of threads.
 //   characters_golden THIS_FOLDER SCRATCH_FILE
 
 #include <atomic>
@@ -8,6 +9,8 @@
 #include <thread>
 
 #include "tarsus/anim/simd.hpp"
+#include "tarsus/config/graph.hpp"
+#include "tarsus/core/file.hpp"
 #include "tarsus/jobs/play.hpp"
 
 namespace {
@@ -39,15 +42,42 @@ bool gives(const char* what, const tarsus::PlayJob& job, std::uint64_t expected)
   return hash == expected;
 }
 
+/// As a networked game does: each second it runs ahead on a wrong guess, and is rolled back.
+bool rolls_back(const tarsus::PlayJob& job) {
+  const auto graph =
+      tarsus::Archive::open(job.archive).and_then([&](const tarsus::Archive& archive) {
+        return open_graph(job.graph, archive);
+      });
+  const auto inputs = tarsus::read_file(*job.inputs);
+  if (!graph || !inputs) return false;
+  const auto script = read_script(*inputs, *job.inputs, *graph);
+  if (!script) return false;
+  tarsus::Character hero(*graph);
+  tarsus::ScriptProgress progress;
+  while (progress.updates < 36000) {
+    if (!step_script(*script, hero, progress)) return false;
+    if (progress.updates % 61 != 0) continue;
+    const tarsus::CharacterState saved = hero.state();
+    tarsus::ScriptProgress ahead = progress;
+    hero.set("speed", 3);
+    bool ran = hero.play("sidestep").has_value();
+    for (int i = 0; i < 8; ++i) ran = step_script(*script, hero, ahead) && ran;
+    if (!ran) return false;
+    hero.state() = saved;
+  }
+  std::printf("rolled back: %016" PRIx64 "\n", progress.hash);
+  return progress.hash == kRunHash;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const std::string folder = argv[1];
-  const tarsus::PlayJob whole{folder + "/mannequin.tarsus", folder + "/mannequin.toml",
-                              folder + "/stroll.toml", 600};
+  const tarsus::PlayJob whole{folder + "/mannequin.tarsus", folder + "/hero.toml",
+                              folder + "/adventure.toml", 600};
   tarsus::PlayJob first_half = whole;
-  first_half.seconds = 304.1;  // In the middle of three fades.
+  first_half.seconds = 290.1;  // In the air, with fades under way.
   first_half.save = argv[2];
   tarsus::PlayJob second_half = whole;
   second_half.restore = argv[2];
@@ -60,6 +90,7 @@ int main(int argc, char** argv) {
   // One instruction set saves, and each goes on from that.
   static_cast<void>(std::remove(argv[2]));
   bool all_agree = run(first_half, {&tarsus::disk()}).has_value();
+  all_agree = rolls_back(whole) && all_agree;
   all_agree = gives("crowd on threads", threaded, kCrowdHash) && all_agree;
   for (const std::string_view target : tarsus::simd_targets()) {
     all_agree = tarsus::select_simd(target) && gives("whole", whole, kRunHash) && all_agree;

@@ -54,6 +54,29 @@ export interface LayerDescription extends MachineDescription {
   space?: "local" | "model";
 }
 
+export interface SpringChainDescription {
+  root?: OneOrMore<string>;
+  joints?: OneOrMore<string>;
+  stiffness?: number;
+  drag?: number;
+  gravity?: number;
+  gravity_direction?: readonly number[];
+  radius?: number;
+  limit_degrees?: number;
+  center?: string;
+  colliders?: OneOrMore<string>;
+}
+
+export interface ColliderDescription {
+  joint?: string;
+  name?: string;
+  offset?: readonly number[];
+  radius?: number;
+  tail?: readonly number[];
+  normal?: readonly number[];
+  inside?: boolean;
+}
+
 export interface GraphDescription extends MachineDescription {
   parameters?: Record<
     string,
@@ -70,6 +93,11 @@ export interface GraphDescription extends MachineDescription {
     forward?: readonly number[];
     limit_degrees?: number;
     smoothing?: number;
+  };
+  springs?: {
+    chain?: OneOrMore<SpringChainDescription>;
+    collider?: OneOrMore<ColliderDescription>;
+    from_archive?: boolean;
   };
   feet?: {
     legs?: readonly { ankle: string; toe?: string; knee?: string; hip?: string }[];
