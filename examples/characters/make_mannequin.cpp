@@ -16,7 +16,11 @@ int main(int argc, char** argv) {
     scene.joints.push_back({name, parent, {{0, -0.08, parent == 4 ? -0.1 : -0.03}}});
     parent = static_cast<int>(scene.joints.size()) - 1;
   }
-  for (tarsus::SourceClip& clip : scene.clips) clip.joints.resize(scene.joints.size());
+  for (tarsus::SourceClip& clip : scene.clips) {
+    clip.joints.resize(scene.joints.size());
+    while (!clip.additive_base.empty() && clip.additive_base.size() < scene.joints.size())
+      clip.additive_base.push_back(scene.joints[clip.additive_base.size()].rest);
+  }
   if (!find_locomotion(scene)) return 1;
   return tarsus::write_file(argv[1], or_exit(compress(scene)).archive) ? 0 : 1;
 }
