@@ -149,6 +149,8 @@ struct PlantedBody {
   Eased<double> stance_angle;
   /// From 0 to 1: how far it is in a gait on the ground.
   Eased<double> gait;
+  /// 1 in the air, and fading after it lands.
+  Eased<double> air;
   /// On stairs, those of one stride.
   double treads = 0;
 };

@@ -138,9 +138,12 @@ void find_sole(const FootPrint& print, std::span<const Mesh> meshes, detail::Pla
     if (vertex.y < ankle.y) extents.push_back(dot(vertex - ball, ahead));
   }
   if (!extents.empty()) {
+    // A mesh only lengthens the sole of a foot, but is all that is known of a paw's.
+    leg.to_heel = std::clamp(-std::ranges::min(extents),
+                             leg.has_sole ? std::min(leg.to_heel, leg.size) : 0, leg.size);
+    leg.to_tip = std::clamp(std::ranges::max(extents),
+                            leg.has_sole ? std::min(leg.to_tip, leg.size) : 0, leg.size);
     leg.has_sole = true;
-    leg.to_heel = std::clamp(-std::ranges::min(extents), 0.0, leg.size);
-    leg.to_tip = std::clamp(std::ranges::max(extents), 0.0, leg.size);
   }
 
   // A sole that is only guessed may sink a little before the foot is raised for it.

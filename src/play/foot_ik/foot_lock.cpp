@@ -30,7 +30,7 @@ constexpr double kLiftTime = 0.16;
 
 // Fractions of a swing.
 constexpr double kShortestLift = 0.2;
-constexpr double kLongestLift = 0.4;
+constexpr double kLongestLift = 0.32;
 /// In which a foot is lifted over the edges of steps, and in which a step of its own lets it go.
 constexpr double kEdgeRamp = 0.2;
 constexpr double kOwnStepRamp = 0.33;
@@ -50,13 +50,15 @@ constexpr double kLongestLead = 0.1;
 /// A sole that sinks is raised gradually over this.
 constexpr double kSinkOnset = 0.007;
 /// A gait's foot that is about this near the floor is put on it.
-constexpr double kHovering = 0.014;
+constexpr double kNearFloor = 0.014;
 /// Kept from a riser.
 constexpr double kRiserGap = 0.045;
 
 /// Each second. A slower body is at rest; ground that changes faster under a foot is another step.
 constexpr double kRestingSpeed = 0.04;
 constexpr double kFastestGround = 4;
+/// Each second, beside half the speed of the body.
+constexpr double kFastestCatchUp = 1.5;
 
 /// Radians from its animation at which a foot takes a step: at rest, and while the body moves.
 constexpr double kRestingTwist = 0.2;
@@ -207,8 +209,8 @@ void choose_foothold(const Foot& foot, Vec3d landing) {
   const double size = foot.shape->size;
   const double wanted = along(profile, landing);
   // It keeps to the tread that it has chosen, the more so the nearer it is.
-  const double kept = length(state.shift) < size / 2
-                          ? dot(state.shift, profile.direction) * smoothstep(3 * state.progress)
+  const double kept = length(state.shift) < std::max(size / 5, 0.75 * state.tread)
+                          ? dot(state.shift, profile.direction) * smoothstep(2 * state.progress)
                           : 0;
   const TreadFit fit =
       fit_to_tread(profile, span_of(foot, profile.direction), wanted, wanted + kept);
@@ -278,8 +280,13 @@ void swing(const Foot& foot, double progress_before) {
     const double patience = kReturnHorizon + foot.frame->grip * horizon;
     const Landing landing = landing_of(foot, ramp);
     choose_foothold(foot, landing.place + landing.lead);
-    hold(foot, lock, landing.lead + state.shift, landing.twist,
-         std::max(std::min(horizon - state.ramp * swing_time, patience), kShortestHorizon));
+    const double time =
+        std::max(std::min(horizon - state.ramp * swing_time, patience), kShortestHorizon);
+    Vec3d way = landing.lead + state.shift - state.offset.value;
+    // What a short swing cannot make up is left to the next, unless the foot must hit a tread.
+    if (state.profile.edge_count == 0)
+      way = limited(way, (kFastestCatchUp * size + length(foot.frame->velocity) / 2) * time);
+    hold(foot, lock, state.offset.value + way, landing.twist, time);
   } else {
     const double grip = foot.frame->grip;
     hold(foot, lock, lerp(state.shift, state.offset.value, grip), state.twist.value * grip,
@@ -431,19 +438,22 @@ LegGoal place_foot(const Foot& foot) {
 
   // A blend of rotations has a standing foot a little above the floor, or well below it.
   const double above = std::max(lift_of(foot), 0.0);
-  const double hover = kHovering * size;
+  const double hover = kNearFloor * size;
   const double lift = above * above * above / (above * above + hover * hover);
   goal.ball.y += frame.gait * (lift - lift_of(foot));
+  // Kept over whatever the swing crosses, such as the crest of a slope.
+  double margin = 0;
   if (state.to_landing > 0) {
     goal.freedom = arch(state.progress, state.ramp);
     const double clearance = clearance_of(size);
     const double lacking = soft_positive(2 * clearance - lift, 2 * clearance);
     goal.ball.y += frame.grip * arch(state.progress, state.lift_ramp) * lacking;
+    margin = frame.gait * frame.grip * arch(state.progress, state.lift_ramp) * clearance / 2;
     goal.ball.y -= spared_lift(foot);
     goal.ball.y += raise_over_edges(foot, goal);
   }
 
-  // What a pose has below its own floor is meant, unless it is a gait's.
+  // What a pose has below its own floor is meant, unless it is a gait's or a fall's.
   double buried = 0;
   double sunk = 0;
   for (const Vec3d& to_point : leg.to_sole) {
@@ -452,10 +462,12 @@ LegGoal place_foot(const Foot& foot) {
     const double depth =
         (ground ? ground->height : state.floor.value - (frame.is_airborne ? size : 0)) - point.y;
     sunk = std::max(sunk, depth);
-    buried = std::max(buried, depth - std::max(-leg.ball.y - to_point.y, 0.0) - 1e-3 * size);
+    buried =
+        std::max(buried, depth + margin - std::max(-leg.ball.y - to_point.y, 0.0) - 1e-3 * size);
   }
   state.floor.value += buried;
-  goal.ball.y += buried + frame.gait * soft_positive(sunk - buried, kSinkOnset * size);
+  goal.ball.y +=
+      buried + std::max(frame.gait, frame.air) * soft_positive(sunk - buried, kSinkOnset * size);
   return goal;
 }
 

@@ -25,6 +25,7 @@ struct FootFrame {
   /// As in Stepping, PlantedBody and PlantedRig.
   double grip = 1;
   double gait = 0;
+  double air = 0;
   double align = 1;
 };
 

@@ -19,6 +19,7 @@ namespace {
 // Seconds.
 constexpr double kTurnHorizon = 0.28;
 constexpr double kGaitHorizon = 0.15;
+constexpr double kLandingHorizon = 0.25;
 constexpr double kYawHalfLife = 0.08;
 
 // Fractions of a leg.
@@ -58,7 +59,7 @@ bool is_sound(const PlantedBody& body, std::span<const PlantedFoot> feet, double
   };
   return body.has_begun == 1 && is_bounded(body) && is_near(body.height) &&
          is_small(body.drop, 2 * size) && is_small(body.grade, 4) && is_small(body.lean, 4) &&
-         is_small(body.gait, 2) && is_small(body.stride_angle, 4) &&
+         is_small(body.gait, 2) && is_small(body.air, 2) && is_small(body.stride_angle, 4) &&
          is_small(body.stance_angle, 4) && std::ranges::all_of(feet, is_sound_foot);
 }
 
@@ -279,6 +280,9 @@ double plant_feet(const PlantedRig& rig, const Planting& planting, Stepping step
   if (is_new) body.gait = {gait};
   ease(body.gait, gait, kGaitHorizon, frame.seconds);
   frame.gait = std::clamp(body.gait.value, 0.0, 1.0);
+  ease(body.air, 0.0, kLandingHorizon, frame.seconds);
+  if (planting.is_airborne && planting.ground) body.air = {1};
+  frame.air = std::clamp(body.air.value, 0.0, 1.0);
   const Warp warp = follow_warp(rig, stepping, frame.seconds, is_new, body);
   const double hip_angle = warp.stance_angle * (count > 2 ? 1 : kHipShare);
 

@@ -66,8 +66,8 @@ struct Ramp {
 };
 
 [[nodiscard]] inline Ramp ramp_for(double swing, double speed, double size) noexcept {
-  constexpr double kMostOfSwing = 0.24;
-  constexpr double kFarthest = 0.12;
+  constexpr double kMostOfSwing = 0.21;
+  constexpr double kFarthest = 0.1;
   constexpr double kShortest = 0.085;
   const double outside = kFarthest * size / (speed + 1e-9);
   const double seconds = std::min(kMostOfSwing * swing, std::max(outside, kShortest));

@@ -137,8 +137,14 @@ double first_match(const Leaf& leaf, double phase) {
   constexpr double kMostSkipped = 0.35;
   const Stride stride = stride_near(leaf, 0);
   if (!(stride.length > 0)) return 0;
-  const double strides = stride.start / stride.length + phase;
-  const double distance = (strides - std::floor(strides)) * stride.length;
+  // While it still stands on all its feet, nothing matches a step.
+  double first_step = leaf.range.length;
+  for (const Footfalls& leg : leaf.legs) {
+    const bool stands = !leg.stances.empty() && std::isinf(leg.stances[0].landing);
+    first_step = std::min(first_step, stands ? leg.stances[0].lift_off : 0);
+  }
+  const double strides = (stride.start - first_step) / stride.length + phase;
+  const double distance = first_step + (strides - std::floor(strides)) * stride.length;
   return distance < kMostSkipped * leaf.range.length ? distance : 0;
 }
 
