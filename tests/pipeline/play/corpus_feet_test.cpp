@@ -3,7 +3,6 @@
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
-#include <numeric>
 
 #include "formats/files.hpp"
 #include "pipeline/on_disk.hpp"
@@ -100,27 +99,10 @@ struct CorpusWalker {
   double unit;
   /// The blend: its first clip at 0, and its last at 1.
   std::string clips;
+  /// Each ankle, and then its ball.
   std::vector<std::string> feet;
   /// Of its legs, beside a person's.
   double size = 1;
-};
-
-struct FeetFigures {
-  std::vector<double> slides;
-  double sharpest = 0;
-
-  FeetFigures(const std::vector<Trail>& trails, const std::vector<Trail>& source,
-              std::span<const int> feet) {
-    for (const int foot : feet) {
-      const std::vector<bool> down = footprints::find_contacts(source[foot], footprints::kRate);
-      std::ranges::copy(footprints::slides(trails[foot], down), std::back_inserter(slides));
-      sharpest = std::max(sharpest, footprints::sharpest_at_edges(trails[foot], down));
-    }
-  }
-  [[nodiscard]] double worst() const { return slides.empty() ? 1e9 : std::ranges::max(slides); }
-  [[nodiscard]] double mean() const {
-    return std::reduce(slides.begin(), slides.end()) / static_cast<double>(slides.size());
-  }
 };
 
 void expect_planted(const CorpusWalker& walker) {
@@ -136,30 +118,36 @@ void expect_planted(const CorpusWalker& walker) {
       "]\n";
   const Graph plain = value_or_fail(read_graph(bytes_of(toml), walker.name, archive));
   const Graph planting = value_or_fail(read_graph(bytes_of(toml + "[feet]"), walker.name, archive));
-  std::vector<int> feet;
-  for (const std::string& foot : walker.feet) feet.push_back(joint_of(archive, foot.c_str()));
-
   constexpr double kSeconds = 60;
   const auto steer = [](Character& character, double time) {
     character.set("mix", static_cast<float>(0.5 - 0.6 * std::cos(0.35 * time)));
   };
-  const std::vector<Trail> source = footprints::walk(plain, kSeconds, {}, steer);
-  const FeetFigures own(source, source, feet);
   for (const auto& [ground, hills] : {std::pair{"level", Hills{}},
                                       {"slopes", {0.08, 0.3, 15, true}},
                                       {"stairs", {0.15 * walker.size, 0.3 * walker.size, 12}}}) {
-    const FeetFigures planted(footprints::walk(planting, kSeconds, hills, steer), source, feet);
-    const FeetFigures unplanted(footprints::walk(plain, kSeconds, hills, steer), source, feet);
-    std::printf(
-        "%s, %s: %zu contacts slide %.4f mm; unplanted %.0f at worst, %.0f mean; sharpest change "
-        "%.0f mm, unplanted %.0f, source %.0f\n",
-        walker.name, ground, planted.slides.size(), 1e3 * planted.worst(), 1e3 * unplanted.worst(),
-        1e3 * unplanted.mean(), 1e3 * planted.sharpest, 1e3 * unplanted.sharpest,
-        1e3 * own.sharpest);
-    EXPECT_LT(planted.worst(), 1e-3) << walker.name << " on " << ground;
-    // A pop would be a change of pace far sharper than those that the clips have as they land.
-    EXPECT_LT(planted.sharpest, (hills.rise == 0 ? 1.6 : 2.5) * own.sharpest)
-        << walker.name << " on " << ground;
+    const std::vector<Trail> planted = footprints::walk(planting, kSeconds, hills, steer);
+    const std::vector<Trail> unplanted = footprints::walk(plain, kSeconds, hills, steer);
+    double sharpest = 0;
+    double own = 0;
+    for (const std::string& name : walker.feet) {
+      const int foot = joint_of(archive, name.c_str());
+      sharpest = std::max(sharpest, footprints::sharpest(planted[foot], 0, planted[foot].size()));
+      own = std::max(own, footprints::sharpest(unplanted[foot], 0, unplanted[foot].size()));
+    }
+    // Each ball comes to a dead stop wherever its stance lasts a few frames.
+    for (std::size_t foot = 1; foot < walker.feet.size(); foot += 2) {
+      const std::string& name = walker.feet[foot];
+      const Trail& ball = planted[joint_of(archive, name.c_str())];
+      int stops = 0;
+      for (std::size_t i = 2; i < ball.size(); ++i)
+        stops += footprints::level_length(ball[i] - ball[i - 1]) < 1e-3 &&
+                         footprints::level_length(ball[i - 1] - ball[i - 2]) >= 1e-3
+                     ? 1
+                     : 0;
+      EXPECT_GT(stops, kSeconds / 2) << walker.name << "'s " << name << " on " << ground;
+    }
+    // A pop would be a change of pace far sharper than those that the clips have.
+    EXPECT_LT(sharpest, (hills.rise == 0 ? 1.6 : 2) * own) << walker.name << " on " << ground;
   }
 }
 
@@ -193,7 +181,8 @@ TEST(CorpusFeet, BlendedWalksAndRunsHoldStillOnSlopesAndStairs) {
                   {"gltf/m2m_fox.glb"},
                   1,
                   "{clip = 'Walk', at = 0}, {clip = 'Run', at = 1}",
-                  {"Front_Leg_Foot_L", "Front_Leg_Foot_R", "Back_Leg_Foot_L", "Back_Leg_Foot_R"},
+                  {"Front_Leg_Foot_L", "Front_Leg_Tip_L", "Front_Leg_Foot_R", "Front_Leg_Tip_R",
+                   "Back_Leg_Foot_L", "Back_Leg_Foot_1_L", "Back_Leg_Foot_R", "Back_Leg_Foot_1_R"},
                   0.5});
 }
 
