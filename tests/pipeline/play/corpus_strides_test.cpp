@@ -1,0 +1,315 @@
+// Speed, skate, hips, stairs and jolts of real characters, judged from joint positions. Prints its
+// figures.
+
+#include <cmath>
+#include <cstdio>
+#include <filesystem>
+#include <map>
+
+#include "formats/files.hpp"
+#include "pipeline/on_disk.hpp"
+#include "play/figures.hpp"
+#include "play/footprints.hpp"
+#include "tarsus/config/graph.hpp"
+#include "tarsus/jobs/open.hpp"
+#include "tarsus/play/script.hpp"
+
+namespace tarsus::test {
+namespace {
+
+using footprints::record;
+
+struct StridingRig {
+  std::string name;
+  std::vector<std::string> files;
+  double unit;
+  /// The clips of its blend, from the idle to the fastest, and any others that the cases need.
+  std::vector<std::string> blend;
+  std::string others;
+  std::vector<std::vector<std::string>> feet;
+  std::string hips;
+  double leg;
+};
+
+const std::vector<StridingRig>& striding_rigs() {
+  static const std::vector<StridingRig> rigs{
+      {"Knight",
+       {"gltf/Knight.glb"},
+       1,
+       {"'Idle'", "'Walking_A'", "'Running_B'"},
+       "'Running_A' 'Walking_Backwards' 'Running_Strafe_Left' 'Running_Strafe_Right' "
+       "'2H_Ranged_Aiming' 'Sit_Chair_Down' 'Lie_Down' 'Death_A'",
+       {{"foot.l", "toes.l"}, {"foot.r", "toes.r"}},
+       "hips",
+       0.376},
+      {"Mannequin",
+       {"gltf/AnimationLibrary_Godot_Standard.gltf"},
+       1,
+       {"'Idle_Loop'", "'Walk_Loop'", "'Jog_Fwd_Loop'", "'Sprint_Loop'"},
+       "'Jump_Loop' 'Jump_Land' 'Roll_RM' 'Sword_Attack_RM'",
+       {{"DEF-foot.L", "DEF-toe.L"}, {"DEF-foot.R", "DEF-toe.R"}},
+       "DEF-hips",
+       0.83},
+      {"ACCAD",
+       {"bvh/accad_B03_Walk1.bvh", "bvh/accad_C03_Run.bvh", "bvh/accad_A01_Stand.bvh",
+        "bvh/accad_B15_WalkTurnAround180.bvh"},
+       0.01,
+       {"'accad_A01_Stand'", "{clip = 'accad_B03_Walk1', from = 2.2, to = 4.7}",
+        "{clip = 'accad_C03_Run', from = 0.2, to = 0.9667}"},
+       "'accad_B15_WalkTurnAround180'",
+       {{"LeftFoot", "LeftToeBase"}, {"RightFoot", "RightToeBase"}},
+       "Hips",
+       0.85},
+      {"Fox",
+       {"gltf/m2m_fox.glb"},
+       1,
+       {"'Idle'", "'Walk'", "'Run'"},
+       "'Jump'",
+       {{"Front_Leg_Foot_L", "Front_Leg_Tip_L"},
+        {"Front_Leg_Foot_R", "Front_Leg_Tip_R"},
+        {"Back_Leg_Foot_L", "Back_Leg_Foot_1_L"},
+        {"Back_Leg_Foot_R", "Back_Leg_Foot_1_R"}},
+       "Hips",
+       0.85}};
+  return rigs;
+}
+
+/// One of those, compressed.
+class Strider {
+ public:
+  explicit Strider(const std::string& name)
+      : rig(*std::ranges::find(striding_rigs(), name, &StridingRig::name)) {
+    for (const std::string& clip : rig.blend) clips_ += clip + ", ";
+    for (const std::vector<std::string>& foot : rig.feet)
+      feet.push_back({joint(foot[0]), joint(foot[1])});
+  }
+
+  [[nodiscard]] const Archive& archive() const {
+    static std::map<std::string, Archive> made;
+    if (made.contains(rig.name)) return made.at(rig.name);
+    std::vector<std::string> files;
+    for (const std::string& file : rig.files) files.push_back(TARSUS_SHARED_DIR "/corpus/" + file);
+    Scene scene = value_or_fail(gather(files, {.read = {rig.unit}})).scene;
+    std::erase_if(scene.clips, [&](const SourceClip& clip) {
+      return (clips_ + rig.others).find("'" + clip.name + "'") == std::string::npos;
+    });
+    EXPECT_TRUE(find_locomotion(scene));
+    return made
+        .emplace(rig.name, value_or_fail(Archive::from_bytes(
+                               value_or_fail(compress(scene, {.effort = Effort::kFast})).archive)))
+        .first->second;
+  }
+
+  [[nodiscard]] int joint(const std::string& name) const {
+    return joint_of(archive(), name.c_str());
+  }
+  [[nodiscard]] Graph graph(const std::string& toml) const {
+    return value_or_fail(read_graph(bytes_of(toml), rig.name, archive()));
+  }
+  [[nodiscard]] Graph blend(const char* more = "") const {
+    return graph(
+        "parameters.speed.smoothing = 0.15\n[[state]]\nname = 'move'\nblend = 'speed'\nclips = [" +
+        clips_ + "]\n" + more);
+  }
+  [[nodiscard]] Character of_case(const std::string& name) const {
+    return Character(value_or_fail(
+        open_graph(TARSUS_SHARED_DIR "/cases/characters/" + name + ".toml", archive())));
+  }
+  [[nodiscard]] double top_speed() const {
+    Character character(graph("state = {name = 'one', clips = [" + rig.blend.back() + "]}"));
+    return record(character, 20).way() / 20;
+  }
+
+  StridingRig rig;
+  footprints::Feet feet;
+
+ private:
+  std::string clips_;
+};
+
+class CorpusStrides : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(TARSUS_SHARED_DIR "/cases/characters"))
+      GTEST_SKIP() << "there is no corpus at " TARSUS_SHARED_DIR;
+  }
+};
+
+struct LevelFigures {
+  double speed_error = 0;
+  double skate = 0;
+  double drop = 0;
+  double jolt = 0;
+
+  void add(const Strider& who, const footprints::Run& run, const footprints::Run& blend) {
+    const int hips = who.joint(who.rig.hips);
+    skate = std::max(skate, run.skate(who.feet));
+    drop = std::max(drop, (blend.lowest(hips) - run.lowest(hips)) / who.rig.leg);
+    jolt = std::max(jolt, run.jolt() / blend.jolt());
+  }
+};
+
+TEST_F(CorpusStrides, EverySpeedIsReachedWithoutSkateLungeOrJolt) {
+  for (const StridingRig& rig : striding_rigs()) {
+    const Strider who(rig.name);
+    const Graph with_feet = who.blend("[feet]");
+    const Graph without = who.blend();
+    const double top = who.top_speed();
+    LevelFigures worst;
+    for (double speed : {0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 99.0}) {
+      speed = std::min(speed, top);
+      Character planted(with_feet);
+      Character plain(without);
+      const footprints::Steer steer = footprints::start_and_stop(speed);
+      worst.add(who, record(planted, 6, steer, Hills{}), record(plain, 6, steer, Hills{}));
+      for (Character* character : {&planted, &plain}) {
+        character->set("speed", static_cast<float>(speed));
+        record(*character, 3, {}, Hills{});
+      }
+      const footprints::Run run = record(planted, 10, {}, Hills{});
+      worst.add(who, run, record(plain, 10, {}, Hills{}));
+      worst.speed_error =
+          std::max(worst.speed_error, std::abs(run.way() / (10 - 1.0 / 60) / speed - 1));
+      if (speed == top) break;
+    }
+    std::printf(
+        "%s to %.2f m/s: speed off by %.1f %%, skate %.1f %%, hips lower by %.1f %%, jolt %.2f "
+        "times\n",
+        rig.name.c_str(), top, 100 * worst.speed_error, 100 * worst.skate, 100 * worst.drop,
+        worst.jolt);
+    EXPECT_LT(worst.speed_error, 0.02) << rig.name;
+    EXPECT_LT(worst.skate, 0.1) << rig.name;
+    EXPECT_LT(worst.drop, 0.03) << rig.name;
+    EXPECT_LT(worst.jolt, 1.25) << rig.name;
+  }
+}
+
+TEST_F(CorpusStrides, StairsAreWalkedAndRunWithNoFootInside) {
+  const Hills stairs{0.17, 0.28, 12};
+  for (const StridingRig& rig : striding_rigs()) {
+    const Strider who(rig.name);
+    double depth = 0;
+    double jolt = 0;
+    for (const float speed : {0.66F, 1.05F, 2.0F, 3.0F}) {
+      if (speed > who.top_speed()) break;
+      Character planted(who.blend("[feet]"));
+      Character plain(who.blend());
+      const footprints::Soles soles(planted, who.feet, rig.feet.size() > 2 ? 0.1 : 1);
+      for (Character* character : {&planted, &plain}) {
+        character->root().position.z = -2;
+        character->set("speed", speed);
+        record(*character, 0.5, {}, stairs);
+      }
+      const auto run = record(
+          planted, 13 / speed,
+          [&](Character&, double) { depth = std::max(depth, soles.depth(planted, stairs)); },
+          stairs);
+      jolt = std::max(jolt, run.jolt() / record(plain, 13 / speed, {}, stairs).jolt());
+      if (rig.name != "Mannequin" && rig.name != "ACCAD") continue;
+      const std::vector<int> treads = run.treads(who.feet, stairs.run);
+      ASSERT_GT(treads.size(), 15);
+      for (std::size_t i = 1; i < treads.size(); ++i) {
+        if (treads[i - 1] % 24 < 2 || treads[i - 1] % 24 > 9) continue;
+        EXPECT_THAT(treads[i] - treads[i - 1], testing::AnyOf(1, 2)) << rig.name << " at " << speed;
+      }
+    }
+    std::printf("%s on stairs: %.1f mm inside, jolt %.2f times\n", rig.name.c_str(), 1e3 * depth,
+                jolt);
+    EXPECT_LT(depth, 0.005) << rig.name;
+    EXPECT_LT(jolt, 1.25) << rig.name;
+  }
+}
+
+TEST_F(CorpusStrides, AJumpLiftsTheHipsAndBothFeetComeDown) {
+  const Strider who("Mannequin");
+  const Hills level;
+  for (const GroundQuery ground : {GroundQuery(), GroundQuery(level)}) {
+    Character character = who.of_case("jump");
+    const auto run = record(character, 4, footprints::jump, ground);
+    EXPECT_NEAR(std::ranges::max(run.joints[who.joint("DEF-hips")], {}, &Vec3d::y).y, 1.86, 0.05);
+    for (const std::vector<int>& foot : who.feet) {
+      EXPECT_NEAR(run.joints[foot[1]].back().y, 0.015, 0.005);
+      if (!ground) continue;
+      EXPECT_GT(run.lowest(foot[1]), -0.005) << "the toes hang below the root in the air";
+    }
+  }
+}
+
+TEST_F(CorpusStrides, TheKnightRidesOnRisingGround) {
+  const Strider who("Knight");
+  Character knight(
+      value_or_fail(open_graph(TARSUS_CHARACTER_EXAMPLES "/knight.toml", who.archive())));
+  double height = 0;
+  const auto run = record(
+      knight, 3, [&](Character&, double time) { height = time / 2; },
+      [&](Vec3d) { return Ground{height}; });
+  EXPECT_NEAR(run.joints[who.joint("hips")].back().y, 1.5 + 0.38, 0.02);
+}
+
+TEST_F(CorpusStrides, TheMannequinStandsOnAPlatformAndDoesNotLungeWhenTheGameMovesIt) {
+  const Strider who("Mannequin");
+  Character carried = who.of_case("move");
+  const auto ride = record(carried, 3, {}, [](Vec3d) { return Ground{.velocity = {0, 0, 2}}; });
+  EXPECT_NEAR(ride.way(), 6, 0.05);
+  EXPECT_NEAR(ride.lowest(who.joint("DEF-hips")), 0.87, 0.005);
+
+  Character moved = who.of_case("move");
+  moved.set("speed", 2);
+  const auto run = record(
+      moved, 6,
+      [](Character& character, double time) { ASSERT_TRUE(character.move_to({{0, 0, 2 * time}})); },
+      Hills{});
+  EXPECT_NEAR(run.lowest(who.joint("DEF-hips")), 0.87, 0.04);
+  EXPECT_LT(run.skate(who.feet), 0.1);
+}
+
+TEST_F(CorpusStrides, TheKnightStrafesStraightSidewaysThoughItsClipsGoDiagonally) {
+  const Strider who("Knight");
+  Character knight = who.of_case("strafe");
+  knight.set("x", 0.6F);
+  record(knight, 2);
+  const auto run = record(knight, 6 + 1.0 / 60);
+  EXPECT_THAT((run.root.back() - run.root.front()) / 6.0, Near(Vec3d{0.6, 0, 0}, 0.012));
+  EXPECT_LT(run.skate(who.feet), 0.1);
+}
+
+TEST_F(CorpusStrides, ASyncedTurnStartsOnTheSameFootAndPlaysToItsEnd) {
+  const Strider who("ACCAD");
+  for (const double moment : {1.0, 1.3, 1.6, 1.9, 5.0}) {
+    Character character = who.of_case("turn");
+    record(character, moment);
+    Character walker = who.of_case("turn");
+    walker.state() = character.state();
+    character.set("go", 1);
+    // Out of step, the two would be most of a stride apart.
+    const auto turning = record(character, 0.4);
+    const auto walking = record(walker, 0.4);
+    const auto spread = [&](const footprints::Run& run) {
+      return run.joints[who.feet[0][0]].back() - run.joints[who.feet[1][0]].back();
+    };
+    EXPECT_THAT(spread(turning), Near(spread(walking), 0.3)) << moment;
+    // The clip lasts 10.6 s. It stands for 0.6, and a stride takes 1.4.
+    record(character, 10.6 - 0.6 - 1.4 - 0.4);
+    EXPECT_EQ(character.graph().state_name(character.state().graph), "turn") << moment;
+  }
+}
+
+TEST_F(CorpusStrides, ClipsThatAreNotGaitsAreLeftAsTheyAre) {
+  for (const auto& [rig, clip] :
+       std::vector<std::pair<std::string, std::string>>{{"Mannequin", "Roll_RM"},
+                                                        {"Mannequin", "Sword_Attack_RM"},
+                                                        {"Knight", "Sit_Chair_Down"},
+                                                        {"Knight", "Lie_Down"},
+                                                        {"Knight", "Death_A"},
+                                                        {"Fox", "Jump"}}) {
+    const Strider who(rig);
+    const std::string toml = "state = {wrap = 'clamp', clip = '" + clip + "'}\n";
+    Character planted(who.graph(toml + "[feet]"));
+    Character plain(who.graph(toml));
+    EXPECT_LT(record(planted, 3, {}, Hills{}).farthest_from(record(plain, 3, {}, Hills{})), 1e-3)
+        << clip;
+  }
+}
+
+}  // namespace
+}  // namespace tarsus::test
