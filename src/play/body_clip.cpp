@@ -69,6 +69,15 @@ bool is_trunk(const Pairing& pairing, int joint) {
   });
 }
 
+/// Whether the bone that ends at this joint lies between a hip and an ankle.
+bool is_in_a_leg(const Pairing& pairing, int joint) {
+  const Skeleton& source = pairing.source.skeleton();
+  return !is_trunk(pairing, parent_of(source, joint)) &&
+         std::ranges::any_of(pairing.legs, [&](const auto& leg) {
+           return joint == leg[0] || is_above(source, joint, leg[0]);
+         });
+}
+
 /// By the bones from hip to ankle or, without legs, by all.
 double size_ratio(const Pairing& pairing) {
   const Skeleton& source = pairing.source.skeleton();
@@ -77,12 +86,7 @@ double size_ratio(const Pairing& pairing) {
   for (int joint = 0; joint < std::ssize(pairing.joint_of); ++joint) {
     const int parent = parent_of(source, joint);
     if (parent < 0 || pairing.joint_of[joint] < 0 || pairing.joint_of[parent] < 0) continue;
-    const auto ends_below = [&](const auto& leg) {
-      return joint == leg[0] || is_above(source, joint, leg[0]);
-    };
-    if (!pairing.legs.empty() &&
-        (is_trunk(pairing, parent) || std::ranges::none_of(pairing.legs, ends_below)))
-      continue;
+    if (!pairing.legs.empty() && !is_in_a_leg(pairing, joint)) continue;
     theirs += length(position_of(pairing.source, joint) - position_of(pairing.source, parent));
     own += length(position_of(pairing.body, pairing.joint_of[joint]) -
                   position_of(pairing.body, pairing.joint_of[parent]));
@@ -133,6 +137,18 @@ BodyFit::Link link_of(const Pairing& pairing, int source, double size) {
   return link;
 }
 
+/// Radians by which the axes of a joint's parent differ between the rigs, once its bone points the
+/// same way in both: so a T-pose and an A-pose of one rig agree.
+double misfit_above(const Pairing& pairing, const BodyFit::Link& link) {
+  const auto rest_of = [](const Pose& pose, int joint) {
+    const Mat4d parent = matrix_in(pose, parent_of(pose.skeleton(), joint));
+    return std::pair{orientation_of(parent), position_of(pose, joint) - parent.column(3)};
+  };
+  const auto [their_axes, their_bone] = rest_of(pairing.source, link.source);
+  const auto [own_axes, own_bone] = rest_of(pairing.body, link.joint);
+  return 2 * acos(std::abs(dot(shortest_arc(their_bone, own_bone) * their_axes, own_axes)));
+}
+
 Result<void> check_pairing(const Pairing& pairing, std::span<const BodyFit::Link> links) {
   const auto refuse = [](const std::string& cause) {
     return failure(ErrorCode::kBadInput,
@@ -148,17 +164,20 @@ Result<void> check_pairing(const Pairing& pairing, std::span<const BodyFit::Link
     if (pairing.joint_of[leg[0]] < 0)
       return refuse("the body has no joint named '" + source.joints()[leg[0]].name + "'");
   }
-  // Bodies put their hips and shoulders where they like, so a few bones may point elsewhere.
-  constexpr float kCosineOf30Degrees = 0.866F;
+  // Bodies put their hips and thumbs where they like, so a few bones may be off by a little.
   std::size_t bones = 0;
   std::size_t astray = 0;
   for (const BodyFit::Link& link : links) {
-    const Vec3 theirs = pairing.source.get(link.source).translation;
-    const Vec3 own = pairing.body.get(link.joint).translation;
-    if (link.is_rehung || is_trunk(pairing, link.source) || theirs == Vec3{} || own == Vec3{})
+    if (link.is_rehung || is_trunk(pairing, link.source) ||
+        pairing.source.get(link.source).translation == Vec3{} ||
+        pairing.body.get(link.joint).translation == Vec3{})
       continue;
+    const double misfit = misfit_above(pairing, link);
+    if (misfit > kPi / 3 && is_in_a_leg(pairing, link.source))
+      return refuse("'" + source.joints()[parent_of(source, link.source)].name +
+                    "' has other axes than the body's");
     ++bones;
-    if (dot(normalized(theirs), normalized(own)) < kCosineOf30Degrees) ++astray;
+    astray += misfit > kPi / 6 ? 1 : 0;
   }
   if (4 * astray <= bones) return {};
   return refuse(std::to_string(astray) + " of its " + std::to_string(bones) +

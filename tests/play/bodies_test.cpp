@@ -73,6 +73,18 @@ TEST(Bodies, ANameThatTwoArchivesHaveNeedsANumber) {
   EXPECT_THAT(level("move").error().message(), testing::HasSubstr("as in '1:move'"));
 }
 
+TEST(Bodies, ARigWhoseBonesAreRolledAboutTheirLengthsIsRefused) {
+  Scene scene = make_mannequin();
+  scene.clips.clear();
+  scene.meshes.clear();
+  // The shin's offset is along that axis, and so is the same in both rigs.
+  const Quatd roll = Quatd::from_axis_angle({0, 1, 0}, kPi);
+  scene.joints[joint_of(mannequin(), "thigh.L")].rest.rotation = roll;
+  scene.joints[joint_of(mannequin(), "shin.L")].rest.rotation = roll;
+  EXPECT_THAT(Graph::create(walker(), baked(scene), {&mannequin(), 1}).error().message(),
+              testing::HasSubstr("'thigh.L' has other axes"));
+}
+
 TEST(Bodies, ARigOfOtherNamesOrAxesIsRefused) {
   const auto fault = [](const Archive& body) {
     return Graph::create(walker(), body, {&mannequin(), 1}).error().message();

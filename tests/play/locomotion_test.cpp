@@ -39,6 +39,19 @@ void expect_the_walks_contacts(const Archive& archive) {
   EXPECT_EQ(contact_at(archive.clips()[0], 12, 0), -0.5);
 }
 
+TEST(Locomotion, FeetThatAreIkControlsOnTheRootAreFound) {
+  Scene scene{.joints = {{"armature"},
+                         {"body", 0, {{0, 1, 0}}},
+                         {"IKBackLeg.L", 0, {{0.2, 0.05, 0}}},
+                         {"IKBackLeg.R", 0, {{-0.2, 0.05, 0}}},
+                         {"PoleTargetLeg.L", 0, {{0.2, 0.05, 1}}}}};
+  scene.clips.push_back(
+      {.name = "idle", .duration = 1, .joints = std::vector<JointCurves>(scene.joints.size())});
+  ASSERT_TRUE(find_locomotion(scene));
+  EXPECT_THAT(scene.clips[0].contacts, testing::ElementsAre(testing::Field(&Contact::joint, 2),
+                                                            testing::Field(&Contact::joint, 3)));
+}
+
 TEST(Locomotion, ACaptureThatStartsAnywhereWalksAheadFromTheOrigin) {
   for (const Placement start :
        {Placement{}, Placement{{4, 0, -7}, 2.5}, Placement{{0.05, 0, 0}, 0.6}}) {

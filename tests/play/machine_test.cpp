@@ -205,6 +205,13 @@ TEST(Machine, LoadingNamesShadowedAndImpossibleTransitionsAndWhatTheyCutOff) {
       << "it is live from 'high'";
 }
 
+TEST(Machine, LoadingNamesALoopWhoseEndsAreFarApart) {
+  GraphDescription description{.layers = {{.states = {{"ramp", {{"ramp"}}}}}}};
+  EXPECT_THAT(character_on(levels(), description).graph().warnings().size(), 1U);
+  description.layers[0].states[0].clips[0].close = true;
+  EXPECT_THAT(character_on(levels(), description).graph().warnings().size(), 0U);
+}
+
 TEST(Machine, TheTraceHasTheValuesThatFiredEachTransitionAndRollsBack) {
   Character character = character_on(
       levels(),

@@ -116,6 +116,27 @@ TEST(MotionWarping, AMarkMayMoveOrHaveATimeAndAClipNeedNotTravel) {
   EXPECT_NEAR(sidles.root().position.x, 0.3, 1e-6);
 }
 
+TEST(Slots, FadesTakeNothingFromTheTravelThatWasAuthored) {
+  Character character = idler();
+  ASSERT_TRUE(character.play("lunge", {.fade_in = 0.4, .fade_out = 0.6}));
+  play_for(character, 1.1);
+  EXPECT_THAT(character.root().position, Near(Vec3d{0, 0, 2}, 1e-5));
+}
+
+TEST(MotionWarping, AMarkThatComesLateIsReachedWithoutAJump) {
+  Character character = idler();
+  ASSERT_TRUE(character.play("lunge"));
+  play_for(character, 0.59);
+  ASSERT_TRUE(character.warp_to(Mark{{{1, 0, 2}}}));
+  for (int frame = 0; frame < 42; ++frame) {
+    const double before = character.root().position.x;
+    character.update(0.01);
+    // Three of the clip's own steps, which are 5 cm.
+    ASSERT_LT(character.root().position.x - before, 0.151) << frame;
+  }
+  EXPECT_THAT(character.root().position, Near(Vec3d{1, 0, 2}, 1e-5));
+}
+
 TEST(MotionWarping, AMarkDoesNotOutliveItsClip) {
   Character character = idler();
   ASSERT_TRUE(character.warp_to(Mark{{{9, 0, 0}}}));

@@ -82,6 +82,26 @@ TEST(Inertialization, ARagdollsPoseShowsFirstAndThenTheClip) {
   EXPECT_THAT(position_in(character.pose(), 4), Near(position_in(upright.pose(), 4), 0.02));
 }
 
+TEST(Inertialization, AGivenPoseEndsTheGraphsOwnFades) {
+  static const Archive archive = ramps({{"standing", 1, 1, 1}, {"lying", 1, 0, 0}});
+  const GraphLayer layer{.states = {{"up", {{"standing"}}}, {"down", {{"lying"}}}},
+                         .transitions = {{.to = "down", .when = "fall"}}};
+  for (int way = 0; way < 3; ++way) {
+    Character character = character_on(archive, {.parameters = {{"fall"}}, .layers = {layer}});
+    Pose fallen(archive.skeleton());
+    fallen.set(0, {{0, 0.1F, 0}});
+    character.fade_from(fallen);
+    ASSERT_TRUE(way == 0
+                    ? character.set("fall", 1)
+                    : (way == 1 ? character.enter("down") : character.play("lying")).has_value());
+    for (int frame = 0; frame < 50; ++frame) {
+      character.update(0.01);
+      ASSERT_NEAR(level_of(character), 0.05, 0.0501)
+          << "between the two poses, and never through the floor";
+    }
+  }
+}
+
 TEST(HandIk, AHandStaysOnAPointOfTheWorldWhileTheBodyMovesAndThenLetsGo) {
   Character character = character_on(mannequin(), locomotion_graph());
   character.root() = {{10, 0, 5}, kPi / 2};

@@ -147,7 +147,7 @@ class Graph {
   /// Takes the transitions that hold, then lets time pass: moves the clocks and the root, and fires
   /// the events of each layer's current state and of the slots. Computes no pose, so a server or a
   /// rollback can run it alone. Returns the root's step. `seconds` that is negative or not finite
-  /// counts as 0.
+  /// counts as 0. `on_event` is told once all that is done, and may give commands.
   Placement update(GraphState& state, double seconds, EventSink on_event = {}) const;
   /// Fires the closing event of each open window, as before an instance is destroyed.
   void close_windows(GraphState& state, EventSink on_event) const;

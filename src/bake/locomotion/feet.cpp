@@ -74,6 +74,19 @@ void remove_hands(const Scene& scene, std::span<const Mat4d> rest, std::vector<i
   }
 }
 
+/// Where each leg ends at its knee's bone, and its foot is an IK control that hangs from the root.
+std::vector<int> foot_controls(const Scene& scene, std::span<const Mat4d> rest) {
+  double top = 0;
+  for (const Mat4d& joint : rest) top = std::max(top, joint.column(3).y);
+  return topmost(scene, [&](std::size_t joint) {
+    const std::string& name = scene.joints[joint].name;
+    return scene.joints[joint].parent >= 0 &&
+           std::abs(rest[joint].column(3).y) < top * kFootHeight / 2 &&
+           name_has_any(name, {"leg", "foot", "paw", "hoof"}) &&
+           !name_has_any(name, {"pole", "target", "root"});
+  });
+}
+
 int farthest_child(const Scene& scene, std::span<const Mat4d> rest, int joint) {
   int farthest = -1;
   double most = 0;
@@ -97,6 +110,7 @@ std::vector<int> find_feet(const Scene& scene, std::span<const Mat4d> rest) {
       topmost(scene, [&](std::size_t joint) { return is_ankle_name(scene.joints[joint].name); });
   const auto is_named = [&](int joint) { return is_ankle_name(scene.joints[joint].name); };
   if (named.size() >= 2 && std::ranges::none_of(ankles, is_named)) ankles = named;
+  if (ankles.size() < 2) ankles = foot_controls(scene, rest);
   if (ankles.size() < 2 || ankles.size() > kMostLegs) return {};
   remove_hands(scene, rest, ankles);
 

@@ -96,6 +96,8 @@ std::vector<GraphClip> read_blend_clips(const Table& list) {
 }
 
 Wrap read_wrap(const Table& table) {
+  if (table.has("loop") && table.boolean("loop").has_value())
+    table.fail("loop", "there is no key 'loop'; a state loops unless it has wrap = \"clamp\"");
   const std::string wrap = table.text("wrap").value_or("loop");
   if (wrap == "clamp") return Wrap::kClamp;
   if (wrap == "ping-pong") return Wrap::kPingPong;

@@ -117,7 +117,9 @@ void build_stages(GraphBuilder& builder, const GraphDescription& description) {
   // Any clip of the archives may show how a knee or an elbow bends.
   graph.hinges = find_hinges(skeleton, builder.whole_clips);
   if (description.feet) {
-    keep(builder, FootPlanter::of_body_clips(skeleton, builder.whole_clips, *description.feet),
+    keep(builder,
+         FootPlanter::of_body_clips(skeleton, builder.whole_clips, *description.feet,
+                                    graph.archive.meshes()),
          description.feet_place, "feet", graph.planter);
   }
   if (description.look) {

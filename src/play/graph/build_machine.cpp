@@ -156,14 +156,16 @@ class MachineBuilder {
     layer_->transitions.push_back(compiled(description, place));
     layer_->transitions.back().to = static_cast<std::uint8_t>(to.first);
 
-    if (description.from.empty()) {
+    const bool is_any = description.from.empty() ||
+                        (description.from == std::vector<std::string>{"*"} && !find("*"));
+    if (is_any) {
       const Machine* scope =
           written.scope.empty() ? nullptr : &layer_->machines[written.scope.back()];
       add_exits(
           scope != nullptr ? Target{scope->first, scope->end} : Target{0, layer_->states.size()},
           to);
     }
-    for (const std::string& name : description.from) {
+    for (const std::string& name : is_any ? std::vector<std::string>() : description.from) {
       const Target from = resolve(name, written, place);
       // A machine's state is not entered again and again from the machine.
       add_exits(from, from.machine && from.machine != to.machine ? to : Target{});

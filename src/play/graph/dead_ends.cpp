@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "play/graph/builder.hpp"
+#include "tarsus/anim/model_space.hpp"
 
 // Finds transitions that are never taken, and then states that are never reached. A transition is
 // live if some values make it hold and all before it fail, which a search through the conditions
 // decides by narrowing an interval for each subject. What takes too long to decide counts as live.
+// Loops whose ends do not meet are named too.
 
 namespace tarsus::detail {
 namespace {
@@ -122,6 +124,44 @@ std::string why_never(const Layer& layer, const Transition& transition, const Ve
              : "\"" + transition.when + "\" cannot hold in a state that it leaves";
 }
 
+/// The farthest that a joint jumps from the end of a loop to its start.
+double seam_of(const GraphData& graph, const Leaf& leaf) {
+  const Skeleton& skeleton = graph.archive.skeleton();
+  std::array<std::vector<Mat4>, 2> ends;
+  Pose pose(skeleton);
+  for (std::size_t end = 0; end < 2; ++end) {
+    const double time = leaf.range.begin + (end == 0 ? 0 : leaf.range.length);
+    leaf.range.clip.sample(time, pose);
+    remove_root_path(leaf.range.clip, time, graph.roots, pose);
+    ends[end].resize(skeleton.joint_count());
+    to_model_space(skeleton, pose, ends[end]);
+  }
+  double farthest = 0;
+  for (std::size_t joint = 0; joint < skeleton.joint_count(); ++joint)
+    farthest =
+        std::max<double>(farthest, length(ends[0][joint].column(3) - ends[1][joint].column(3)));
+  return farthest;
+}
+
+/// A clip that was made to play once, in a state that loops and is not left as it ends.
+void add_seams(const GraphData& graph, const Layer& layer, const State& state,
+               std::vector<std::string>& warnings) {
+  const auto is_timed = [&](State::Exit exit) {
+    return std::ranges::any_of(layer.transitions[exit.transition].condition,
+                               [](const Comparison& test) { return test.subject < 0; });
+  };
+  if (layer.additive || state.node.wrap != Wrap::kLoop ||
+      std::ranges::any_of(state.exits, is_timed))
+    return;
+  for (const Leaf& leaf : state.node.leaves) {
+    const double seam = leaf.loop_correction ? 0 : seam_of(graph, leaf);
+    if (!(seam > graph.size / 3)) continue;
+    warnings.push_back(state.place + ": '" + std::string(leaf.range.clip.source().name()) +
+                       "' jumps by " + decimals(seam, 2) +
+                       " m at each lap; give it wrap = \"clamp\" to play it once, or close = true");
+  }
+}
+
 void add_dead_ends(const Layer& layer, Search& search, std::vector<std::string>& warnings) {
   std::vector<Verdict> verdicts(layer.transitions.size());
   std::vector<std::vector<std::size_t>> leads_to;
@@ -156,7 +196,10 @@ void add_dead_ends(const Layer& layer, Search& search, std::vector<std::string>&
 std::vector<std::string> find_dead_ends(const GraphData& graph) {
   Search search;
   std::vector<std::string> warnings;
-  for (const Layer& layer : graph.layers) add_dead_ends(layer, search, warnings);
+  for (const Layer& layer : graph.layers) {
+    add_dead_ends(layer, search, warnings);
+    for (const State& state : layer.states) add_seams(graph, layer, state, warnings);
+  }
   return warnings;
 }
 

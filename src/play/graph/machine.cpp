@@ -184,6 +184,17 @@ std::uint32_t take_transitions(const GraphData& graph, TransitionSink on_transit
   return triggers;
 }
 
+void end_all_fades(const GraphData& graph, GraphState& state) noexcept {
+  for (std::size_t layer = 0; layer < graph.layers.size(); ++layer) {
+    const std::span<ActiveState> actives = active_states(state, layer);
+    end_fade(actives, actives.size() - 1, state);
+  }
+  for (ActiveShot& shot : active_shots(state)) {
+    shot.fade_in = 0;
+    if (shot.is_cancelled != 0) shot.left = shot.fade_out = 0;
+  }
+}
+
 Placement advance_layer(const GraphData& graph, std::size_t index, double seconds,
                         EventSink on_event, GraphState& state) {
   const Layer& layer = graph.layers[index];

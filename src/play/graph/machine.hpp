@@ -43,6 +43,8 @@ void for_each_subject(const Condition& condition, Visit visit) {
 std::uint32_t take_transitions(const GraphData& graph, TransitionSink on_transition,
                                GraphState& state);
 
+void end_all_fades(const GraphData& graph, GraphState& state) noexcept;
+
 /// Lets time pass in one layer, and returns the step of its root.
 Placement advance_layer(const GraphData& graph, std::size_t index, double seconds,
                         EventSink on_event, GraphState& state);
@@ -52,6 +54,8 @@ struct UpdateTaps {
   TransitionSink on_transition;
   /// Becomes the state after the update's transitions and before its time.
   GraphState* entered = nullptr;
+  /// Whether what comes in is to show whole at once, since the pose fades from elsewhere.
+  bool ends_fades = false;
 };
 
 /// Graph::update.

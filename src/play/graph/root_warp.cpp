@@ -17,6 +17,8 @@ using Phase = RootWarp::Phase;
 
 /// A clip that has less of a way to go than this, in metres, has arrived.
 constexpr double kArrived = 1e-3;
+/// The most that is added to a step, in its own lengths. The rest is spread over the time left.
+constexpr double kMostStretch = 3;
 
 WarpedClip clip_on_the_root(const GraphData& graph, const GraphState& state) {
   for (std::size_t i = state.inner.shot_count; i-- > 0;) {
@@ -84,21 +86,25 @@ void warp_root(const GraphData& graph, const WarpedClip& before, GraphState& sta
   const double now = distance_at(leaf, clip_on_the_root(graph, state).clock);
   const double to = std::clamp(now, std::min(from, arrival), arrival);
 
-  double done = to - from;
-  double left = arrival - to;
-  if (warp.phase == Phase::kByDistance) {
-    done = way_between(graph, leaf, from, to);
-    left = way_between(graph, leaf, to, arrival);
-  }
-  const bool arrives = left < (warp.phase == Phase::kByDistance ? kArrived : 1e-9);
-  const double fraction = arrives ? 1 : std::max(done, 0.0) / (std::max(done, 0.0) + left);
-
   // Where the root would have to be for the rest of the clip to end on the mark.
   const Placement rest = travel_between(graph, leaf, now, arrival);
   Placement& root = state.root;
-  root.heading += wrap_near(warp.mark.heading - rest.heading - root.heading, 0) * fraction;
-  root.position =
-      lerp(root.position, warp.mark.position - turned(rest.position, root.heading), fraction);
+  const double turn = wrap_near(warp.mark.heading - rest.heading - root.heading, 0);
+  const auto goal = [&] { return warp.mark.position - turned(rest.position, root.heading); };
+
+  const bool arrives = arrival - to < 1e-9;
+  double fraction = arrives ? 1 : (to - from) / (arrival - from);
+  if (warp.phase == Phase::kByDistance && !arrives) {
+    const double done = way_between(graph, leaf, from, to);
+    const double left = way_between(graph, leaf, to, arrival);
+    const double error = length(goal() - root.position) + std::abs(turn) * graph.size / 4;
+    // A clip that has little way left would otherwise make up a large error in one jump.
+    const double most = error > 0 ? std::max(fraction, kMostStretch * done / error) : 1;
+    fraction = std::min(left < kArrived ? 1 : done / (done + left), most);
+    if (left < kArrived) warp.phase = Phase::kByTime;
+  }
+  root.heading += turn * fraction;
+  root.position = lerp(root.position, goal(), fraction);
   if (arrives) warp = {};
 }
 

@@ -21,6 +21,15 @@ std::optional<std::int32_t> find_slot(const GraphData& graph, std::string_view n
 
 double eased(double seconds, double fade) { return fade > 0 ? smoothstep(seconds / fade) : 1; }
 
+/// A blended step that goes no less far the clip's way than its own does, so that its fades take
+/// nothing from the travel that was authored.
+Placement at_least(Placement step, const Placement& own) {
+  const Vec3d way = normalized(own.position);
+  step.position += way * std::max(dot(own.position - step.position, way), 0.0);
+  if ((own.heading - step.heading) * own.heading > 0) step.heading = own.heading;
+  return step;
+}
+
 void erase_shot(std::size_t index, GraphState& state) {
   const std::span<ActiveShot> shots = active_shots(state);
   std::shift_left(shots.begin() + static_cast<std::ptrdiff_t>(index), shots.end(), 1);
@@ -71,6 +80,7 @@ std::string_view name_of_slot(const GraphData& graph, std::int32_t slot) noexcep
 }
 
 double weight_of(const ActiveShot& shot, double later) noexcept {
+  if (shot.is_cancelled != 0 && shot.left <= 0) return 0;
   return eased(shot.age + later, shot.fade_in) * eased(shot.left - later, shot.fade_out);
 }
 
@@ -88,8 +98,10 @@ Placement advance_shots(const GraphData& graph, double seconds, Placement step, 
     const Placement own =
         advance_clock(graph, state, node, blend_weights(node, state), seconds * shot.speed,
                       shot.clock, shot.leader, shot.is_cancelled != 0 ? EventSink() : on_event);
-    if (takes_over(graph, shot))
+    if (takes_over(graph, shot)) {
       step = lerp(step, own, weight_of(shot, std::min<double>(seconds, shot.left) / 2));
+      if (shot.is_cancelled == 0) step = at_least(step, own);
+    }
     shot.age = static_cast<float>(shot.age + seconds);
     shot.left = static_cast<float>(shot.left - seconds);
     // Rounding must not end it before the clip's last event.

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "play/easing.hpp"
+#include "play/event_queue.hpp"
 #include "play/graph/pace.hpp"
 #include "play/graph/root_warp.hpp"
 #include "play/graph/slots.hpp"
@@ -58,7 +59,9 @@ Placement update_graph(const GraphData& graph, double seconds, EventSink on_even
   if (follows_the_world(state.inner.pace)) smooth_pace(graph, seconds, state);
   smooth_parameters(graph, seconds, state);
   age_triggers(graph, take_transitions(graph, taps.on_transition, state), seconds, state);
+  if (taps.ends_fades) end_all_fades(graph, state);
   if (taps.entered != nullptr) {
+    taps.entered->inner.shots = state.inner.shots;
     taps.entered->inner.actives = state.inner.actives;
     taps.entered->inner.active_count = state.inner.active_count;
   }
@@ -90,7 +93,10 @@ Placement update_graph(const GraphData& graph, double seconds, EventSink on_even
 }  // namespace detail
 
 Placement Graph::update(GraphState& state, double seconds, EventSink on_event) const {
-  return detail::update_graph(*data_, seconds, on_event, {}, state);
+  const detail::EventQueue events(on_event, state);
+  const Placement step = detail::update_graph(*data_, seconds, events.sink(), {}, state);
+  events.flush();
+  return step;
 }
 
 }  // namespace tarsus

@@ -129,6 +129,10 @@ bool is_triggered(std::span<std::byte> part) noexcept {
   return !part.empty() && plain_at<Header>(part).asked > 0;
 }
 
+bool has_given_pose(std::span<std::byte> part) noexcept {
+  return is_triggered(part) && plain_at<Header>(part).given_weight.value == 1;
+}
+
 void forget_poses(std::span<std::byte> part) noexcept { std::ranges::fill(part, std::byte{}); }
 
 void run_inertialization(const StageFrame& frame, Pose& pose) {

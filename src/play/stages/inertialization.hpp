@@ -11,6 +11,9 @@ namespace tarsus::detail {
 /// Whether it will want the scratch's entered state when it next runs.
 [[nodiscard]] bool is_triggered(std::span<std::byte> part) noexcept;
 
+/// Whether that is to fade from a pose that it was given.
+[[nodiscard]] bool has_given_pose(std::span<std::byte> part) noexcept;
+
 /// For a character whose last poses it has not seen.
 void forget_poses(std::span<std::byte> part) noexcept;
 

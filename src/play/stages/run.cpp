@@ -14,13 +14,13 @@ void advance(const Stages& stages, double seconds, GroundQuery ground, EventSink
   seconds = seconds > 0 ? usable_seconds(seconds) : 0;
   if (state.graph.inner.is_cut != 0) stages.inertialize(state);
   const auto trace = [&](const TakenTransition& taken) { common.trace.add(taken); };
-  const bool inertializes = is_triggered(
-      bytes_of(state).subspan(StagesAccess::offset(stages, 0), stages.list()[0].state_bytes));
+  const std::span<std::byte> inertia =
+      bytes_of(state).subspan(StagesAccess::offset(stages, 0), stages.list()[0].state_bytes);
+  const UpdateTaps taps{trace, is_triggered(inertia) ? &StagesAccess::entered(scratch) : nullptr,
+                        has_given_pose(inertia)};
 
   const RootMove move = begin_move(graph, seconds, ground, common.root, state.graph);
-  common.root.motion =
-      update_graph(graph, seconds, on_event,
-                   {trace, inertializes ? &StagesAccess::entered(scratch) : nullptr}, state.graph);
+  common.root.motion = update_graph(graph, seconds, on_event, taps, state.graph);
   end_move(graph, move, ground, common.root, state.graph);
 
   common.trace.now += seconds;
