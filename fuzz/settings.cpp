@@ -24,7 +24,7 @@ const Archive& mannequin() {
 
 const Graph& mannequin_graph() {
   static const Graph kGraph =
-      open_graph(TARSUS_GOLDEN_DIR "/characters/mannequin.toml", mannequin()).value();
+      open_graph(TARSUS_GOLDEN_DIR "/characters/hero.toml", mannequin()).value();
   return kGraph;
 }
 
@@ -91,7 +91,8 @@ std::vector<std::string> settings_seeds() {
           "e" + std::string(kExif),
           "m" + write_joint_map(map),
           "g" + golden_file("characters/mannequin.toml"),
-          "s" + golden_file("characters/stroll.toml"),
+          "g" + golden_file("characters/hero.toml"),
+          "s" + golden_file("characters/adventure.toml"),
           std::string("u") + kUrdf,
           std::string("r") + kRecipe};
 }
