@@ -59,6 +59,76 @@ TEST(Strides, SpeedIsTheSpeedHoweverTheBlendIsWritten) {
   }
 }
 
+TEST(Strides, ABackwardClipLiesAtANegativeSpeedWhoeverMovesTheRoot) {
+  const GraphClip back{.name = "walk", .speed = -1.2};
+  const GraphClip placed{.name = "walk", .at = {-1.3F}, .speed = -1.2};
+  for (const std::vector<GraphClip>& clips : std::vector<std::vector<GraphClip>>{
+           {back, {"idle"}, {"walk"}, {"run"}},
+           {placed, {"idle", {0}}, {"walk", {1.1F}}, {"run", {3.2F}}}}) {
+    for (const float speed : {-1.25F, -0.4F, 0.4F, 1.3F, 2.0F}) {
+      Character character = strider(smooth_graph(clips));
+      character.set("speed", speed);
+      EXPECT_NEAR(velocity_reached(character).z, speed, 0.01);
+
+      Character moved = strider(smooth_graph(clips), false);
+      moved.set("speed", speed);
+      record(moved, 4, [&](Character& who, double time) {
+        ASSERT_TRUE(who.move_to({{0, 0, speed * time}}));
+      });
+      EXPECT_NEAR(moved.root_motion().position.z * 60, speed, 0.01);
+      // A gait of the wrong side would have to play backwards.
+      EXPECT_EQ(moved.state().graph.inner.pace.is_reversed, 0) << speed;
+    }
+  }
+}
+
+TEST(Strides, ABlendOfOnlyBackwardClipsKeepsPositiveSpeeds) {
+  Character character = strider(smooth_graph({{"idle"}, {.name = "walk", .speed = -1}}));
+  character.set("speed", 0.8F);
+  EXPECT_NEAR(velocity_reached(character).z, -0.8, 0.01);
+}
+
+TEST(Strides, ASidewaysClipInABlendBySpeedAsksForTwoParameters) {
+  const Result<Graph> graph =
+      Graph::create(smooth_graph({{"idle"}, {"sidestep"}, {"walk"}}), mannequin());
+  ASSERT_FALSE(graph);
+  EXPECT_THAT(graph.error().message(),
+              testing::ContainsRegex("'sidestep' goes sideways.*two parameters"));
+}
+
+TEST(Strides, ClipsThatCollideForWantOfFeetSayToNameThem) {
+  const Result<Graph> footless =
+      Graph::create(smooth_graph({{"a"}, {"b"}}), ramps({{"a", 1, 0, 1}, {"b", 1, 1, 2}}));
+  ASSERT_FALSE(footless);
+  EXPECT_THAT(footless.error().message(), testing::HasSubstr("name the feet with `feet`"));
+  const Result<Graph> twice = Graph::create(smooth_graph({{"idle"}, {"idle"}}), mannequin());
+  ASSERT_FALSE(twice);
+  EXPECT_THAT(twice.error().message(), testing::HasSubstr("does; give each its own 'at'"));
+}
+
+TEST(Strides, AStartEasesInHoweverFastTheSpeedRises) {
+  for (const float smoothing : {0.0F, 0.15F}) {
+    for (const bool has_feet : {false, true}) {
+      GraphDescription description = smooth_graph();
+      description.parameters[0].smoothing = smoothing;
+      Character character = strider(description, has_feet);
+      record(character, 1);
+      const std::size_t knee = mannequin_feet()[0][0] - 1;
+      const auto knees = [&] {
+        return std::array{character.matrices()[knee].column(3),
+                          character.matrices()[knee + 4].column(3)};
+      };
+      const auto before = knees();
+      character.set("speed", 3);
+      character.update(1.0 / 60);
+      // With no smoothing the root leaves a planted foot 5 cm behind at once.
+      const double most = smoothing > 0 ? 0.01 : has_feet ? 0.06 : 0.025;
+      for (const int side : {0, 1})
+        EXPECT_LT(length(knees()[side] - before[side]), most) << smoothing << " " << has_feet;
+    }
+  }
+}
+
 TEST(Strides, AMixFromZeroToOneEndsAtTheClipsOwnSpeedAndSpeedByMultipliesIt) {
   GraphDescription description = smooth_graph({{"idle", {0}}, {"walk", {1}}});
   description.parameters.push_back({"haste", 1.5F});

@@ -21,7 +21,8 @@ struct Pace {
   std::uint8_t is_driven = 0;
   /// Whether the gait plays backwards, to go against its own direction.
   std::uint8_t is_reversed = 0;
-  std::uint16_t unused = 0;
+  /// What is left of easing the steps into the pose, in 65,536ths of a start from standing.
+  std::uint16_t start_left = 0;
   /// The length of a step that fits the stairs underfoot, or 0.
   float step_length = 0;
 

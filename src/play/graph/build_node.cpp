@@ -9,6 +9,7 @@
 #include "play/graph/footfalls.hpp"
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/fit_mirror.hpp"
+#include "tarsus/anim/model_space.hpp"
 
 // Compiles what one state plays: its clips, and the blend tree over them.
 
@@ -156,11 +157,60 @@ struct Child {
   double speed = 0;
   /// The most of its clips that play at once.
   std::size_t most_playing = 1;
+  /// In a 1D blend: whether it goes against the direction of a positive speed, or across it.
+  bool goes_back = false;
+  bool goes_sideways = false;
 };
+
+/// Where the toes point at rest, or +z.
+Vec3d facing_of(const GraphBuilder& builder) {
+  const Pose rest(builder.graph.archive.skeleton());
+  Vec3 sum;
+  for (const std::vector<int>& leg : builder.legs) {
+    sum += joint_to_model_space(rest, leg.back()).column(3) -
+           joint_to_model_space(rest, leg.front()).column(3);
+  }
+  const Vec3d level{sum.x, 0, sum.z};
+  return length(level) > builder.graph.size / 50 ? normalized(level) : Vec3d{0, 0, 1};
+}
+
+/// Finds which way each child of a 1D blend goes, and returns the direction of a positive speed.
+/// The signs of any `at` decide that. Otherwise, of clips that go both ways, those that go forwards
+/// are positive, or else those that go along +x.
+Vec3d orient_children(std::span<const GraphClip* const> clips, Vec3d facing,
+                      std::span<Child> children) {
+  // The cosine of 45 degrees.
+  constexpr double kInLine = 0.7071;
+  const double fastest = std::ranges::max(children, {}, &Child::speed).speed;
+  // An idle may drift any way, and a nested blend may go all ways.
+  const auto way_of = [&](const Child& child) {
+    return length(child.velocity) > std::max(fastest / 20, child.speed / 2)
+               ? normalized(child.velocity)
+               : Vec3d{};
+  };
+  const auto rank = [&](const Child& child) {
+    const Vec3d way = way_of(child);
+    if (way == Vec3d{}) return -3.0;
+    const double forwards = dot(way, facing);
+    return std::abs(forwards) > kInLine ? 3 + forwards : way.x;
+  };
+  Vec3d ahead = way_of(std::ranges::max(children, {}, rank));
+  double vote = 0;
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    if (clips[i]->at.size() == 1) vote += clips[i]->at[0] * dot(way_of(children[i]), ahead);
+  }
+  if (vote < 0) ahead = -ahead;
+  for (Child& child : children) {
+    const Vec3d way = way_of(child);
+    child.goes_back = dot(way, ahead) < -kInLine;
+    child.goes_sideways = way != Vec3d{} && std::abs(dot(way, ahead)) <= kInLine;
+  }
+  return ahead;
+}
 
 BlendSpace::Point own_point(const Child& child, std::size_t axes) {
   return axes > 1 ? BlendSpace::Point{child.velocity.x, child.velocity.z}
-                  : BlendSpace::Point{child.speed, 0};
+                  : BlendSpace::Point{child.goes_back ? -child.speed : child.speed, 0};
 }
 
 double distance_between(BlendSpace::Point a, BlendSpace::Point b = {}) {
@@ -201,6 +251,10 @@ void relate_to_velocity(std::span<const Child> children, std::size_t axes, Branc
 
   for (const BlendSpace::Point point : own)
     branch.fastest = std::max(branch.fastest, distance_between(point));
+  for (const BlendSpace::Point point : own) {
+    if (point[0] < -branch.fastest / 50) branch.least = std::min(branch.least, point[0]);
+    if (point[0] > branch.fastest / 50) branch.most = std::max(branch.most, point[0]);
+  }
   branch.slowest = branch.fastest;
   Vec3d way;
   for (const BlendSpace::Point point : own) {
@@ -217,6 +271,19 @@ void relate_to_velocity(std::span<const Child> children, std::size_t axes, Branc
   if (branch.is_metric || mixes_velocities(own, branch.fastest)) branch.by_velocity.emplace(own);
 }
 
+/// As in Node.
+double slowest_gait_of(const Node& node) {
+  if (node.branches.size() != 1) return 0;
+  const Branch& branch = node.branches[0];
+  if (!branch.is_metric || branch.axes[1] != kNoParameter) return 0;
+  for (std::size_t i = 0; i < branch.points.size(); ++i) {
+    const double speed = branch.points[i][0];
+    if (speed < 0 || node.leaves[branch.children[i]].is_synced != (speed >= branch.slowest))
+      return 0;
+  }
+  return branch.slowest;
+}
+
 /// A clip in a higher layer keeps its own time, but a blend there follows the legs' velocity.
 void sum_up(bool is_first_layer, Node& node) {
   const auto is_in_place = [](const Leaf& leaf) {
@@ -228,6 +295,11 @@ void sum_up(bool is_first_layer, Node& node) {
   node.is_metric = std::ranges::any_of(node.branches, &Branch::is_metric);
   node.has_gait =
       std::ranges::any_of(node.leaves, is_gait) && (is_first_layer || !node.branches.empty());
+  node.has_starts =
+      is_first_layer && node.has_gait && !std::ranges::all_of(node.leaves, &Leaf::is_synced) &&
+      std::ranges::any_of(node.branches,
+                          [](const Branch& branch) { return branch.by_velocity.has_value(); });
+  if (node.has_starts) node.slowest_gait = slowest_gait_of(node);
   node.is_steady = std::ranges::all_of(node.leaves, is_in_place);
   node.has_events =
       std::ranges::any_of(node.leaves, [](const Leaf& leaf) { return !leaf.events.empty(); });
@@ -270,6 +342,13 @@ struct TreeBuilder {
     return Child{static_cast<int>(node.leaves.size()) - 1, velocity, length(velocity)};
   }
 
+  /// Whether it is a clip that seems to stay in place only because no foot was seen to push it.
+  [[nodiscard]] bool lacks_feet(const Child& child) const {
+    const auto has_contacts = [](const Footfalls& leg) { return !leg.stances.empty(); };
+    return !is_additive && child.index >= 0 && child.speed < 1e-4 &&
+           std::ranges::none_of(node.leaves[child.index].legs, has_contacts);
+  }
+
   std::optional<Child> add_branch(std::span<const GraphClip> clips,
                                   std::span<const std::string> blend, const std::string& place) {
     if (const char* fault = fault_in_shape(clips, blend)) {
@@ -285,10 +364,21 @@ struct TreeBuilder {
     std::vector<Child> children;
     std::vector<std::string> names;
     std::vector<std::size_t> playing;
+    std::vector<Child> built;
+    std::vector<const GraphClip*> sources;
     for (const GraphClip& clip : clips) {
-      const std::string& clip_place = clip.place.empty() ? place : clip.place;
-      const std::optional<Child> child = add_child(clip, clip_place);
+      const std::optional<Child> child = add_child(clip, clip.place.empty() ? place : clip.place);
       if (!child) continue;
+      built.push_back(*child);
+      sources.push_back(&clip);
+    }
+    if (blend.size() == 1 && built.size() > 1)
+      branch.ahead = orient_children(sources, facing_of(*builder), built);
+
+    for (std::size_t i = 0; i < built.size(); ++i) {
+      const GraphClip& clip = *sources[i];
+      const Child* const child = &built[i];
+      const std::string& clip_place = clip.place.empty() ? place : clip.place;
       const Result<BlendSpace::Point> point =
           point_of(*child, clip.at, std::max<std::size_t>(blend.size(), 1));
       if (!point) {
@@ -296,12 +386,25 @@ struct TreeBuilder {
         continue;
       }
       const std::string name = child->index < 0 ? "a nested blend" : "'" + clip.name + "'";
+      if (child->goes_sideways && clip.at.empty()) {
+        builder->faults.add(
+            clip_place, name +
+                            " goes sideways to the blend's other clips, which one speed cannot "
+                            "tell apart; blend by two parameters, for the velocity along x and z");
+        continue;
+      }
       const auto same = std::ranges::find_if(points, [&](BlendSpace::Point other) {
         return std::abs(other[0] - (*point)[0]) + std::abs(other[1] - (*point)[1]) < 1e-4;
       });
       if (same != points.end()) {
-        builder->faults.add(clip_place, name + " lies where " + names[same - points.begin()] +
-                                            " does; give each its own 'at'");
+        const auto other = same - points.begin();
+        const bool no_feet = clip.at.empty() && lacks_feet(*child) && lacks_feet(children[other]);
+        builder->faults.add(
+            clip_place,
+            name + " lies where " + names[other] + " does" +
+                (no_feet ? ": neither travels, and no feet were found in them; name the feet with "
+                           "`feet` when compressing, or give each its own 'at'"
+                         : "; give each its own 'at'"));
         continue;
       }
       points.push_back(*point);

@@ -208,7 +208,8 @@ Placement advance_gait(const GraphData& graph, const GraphState& state, const No
   if (!node.root_motion) return {};
   if (pace.drive > 0 || pace.stairs > 0)
     return steady_step(node, asked_weights(node, state), seconds);
-  if (node.is_steady || (rests && weights.stepping > 0)) return steady_step(node, weights, seconds);
+  if (node.is_steady || weights.is_starting || (rests && weights.stepping > 0))
+    return steady_step(node, weights, seconds);
   const Placement step = blended_step(graph, node, weights, from, clock);
   return {turned(step.position, warp.angle) * warp.stride, step.heading};
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "play/graph/pace.hpp"
+
 // The weights of a blend tree, such that a blend of gaits has the velocity that is asked for.
 //
 // Synced clips share one cadence, so barycentric weights would blend their strides and not their
@@ -24,6 +26,22 @@ Vec3d mean_point(const Branch& branch, const PointWeights& weights) {
   return sum;
 }
 
+/// Negative for a velocity that suits the backward clips of a 1D blend better than the others.
+double signed_speed(const Branch& branch, Vec3d velocity) {
+  // The cosine of 110 degrees, so that a root which goes straight sideways keeps to one side.
+  constexpr double kBackwards = -0.34;
+  const double speed = length(velocity);
+  const bool goes_back =
+      branch.least < 0 && (branch.most == 0 || dot(velocity, branch.ahead) < kBackwards * speed);
+  return goes_back ? -speed : speed;
+}
+
+/// Whether forward and backward clips play together, with no idle between them.
+bool straddles_zero(const Branch& branch, const PointWeights& weights) {
+  return weights.count == 2 &&
+         branch.points[weights.items[0].point][0] * branch.points[weights.items[1].point][0] < 0;
+}
+
 struct TreeWalk {
   const Node* node;
   const GraphState* state;
@@ -35,7 +53,7 @@ struct TreeWalk {
   /// The parameters of a branch that chooses by velocity, as the world has them.
   [[nodiscard]] Vec3d follow_world(const Branch& branch, Vec3d at) const {
     if (drive > 0) {
-      Vec3d own = branch.axes[1] == kNoParameter ? Vec3d{length(real), 0, 0} : real;
+      Vec3d own = branch.axes[1] == kNoParameter ? Vec3d{signed_speed(branch, real), 0, 0} : real;
       if (!branch.is_metric)
         own = mean_point(branch, branch.by_velocity->weights_at({own.x, own.z}));
       at = lerp(at, own, drive);
@@ -61,7 +79,8 @@ struct TreeWalk {
   Vec3d add_leaves(const Branch& branch, double weight, BlendWeights& out) const {
     const Vec3d at{value_of(*state, branch.axes[0], 0), 0, value_of(*state, branch.axes[1], 0)};
     Vec3d velocity;
-    for (const auto& [point, part] : weights_in(branch, at)) {
+    const PointWeights weights = weights_in(branch, at);
+    for (const auto& [point, part] : weights) {
       const int child = branch.children[point];
       if (child < 0) {
         velocity += add_leaves(node->branches[-1 - child], weight * part, out) * part;
@@ -73,8 +92,13 @@ struct TreeWalk {
     if (!branch.is_metric) return velocity;
     if (branch.axes[1] != kNoParameter)
       return length(at) > branch.fastest ? at * (branch.fastest / length(at)) : at;
+    const double asked = std::clamp(at.x, branch.least, branch.most);
+    // The game may move the root against the parameter, and so choose the clips of the other side.
+    if (branch.least < 0 &&
+        (straddles_zero(branch, weights) || dot(velocity, branch.ahead) * asked < 0))
+      return branch.ahead * asked;
     const double speed = length(velocity);
-    return speed > 0 ? velocity * (std::clamp(at.x, 0.0, branch.fastest) / speed) : velocity;
+    return speed > 0 ? velocity * (std::abs(asked) / speed) : velocity;
   }
 };
 
@@ -134,9 +158,7 @@ BlendWeights weights_of(const TreeWalk& walk) {
   return out;
 }
 
-}  // namespace
-
-BlendWeights blend_weights(const Node& node, const GraphState& state) noexcept {
+TreeWalk walk_in_world(const Node& node, const GraphState& state) {
   constexpr double kPaused = 1e-3;
   const Pace& pace = state.inner.pace;
   TreeWalk walk{&node, &state, 0, pace.stairs};
@@ -145,7 +167,51 @@ BlendWeights blend_weights(const Node& node, const GraphState& state) noexcept {
     walk.drive = smoothstep(pace.drive);
     walk.real = cast<double>(pace.smooth_velocity) / (std::abs(speed) > kPaused ? speed : kPaused);
   }
-  return weights_of(walk);
+  return walk;
+}
+
+/// Gives the weight that the steps have above `most` back to the idle.
+void hold_back_steps(const Node& node, const GraphState& state, double most, BlendWeights& out) {
+  const auto idle_weight = [&](const BlendWeights& weights) {
+    double sum = 0;
+    for (const auto& [point, weight] : weights) sum += node.leaves[point].is_synced ? 0 : weight;
+    return sum;
+  };
+  if (idle_weight(out) == 0) {
+    // The blend has left its idle behind. It is what plays for a root that is held still.
+    BlendWeights still;
+    TreeWalk{&node, &state, 1}.add_leaves(node.branches.back(), 1, still);
+    for (const BlendWeights::Entry& entry : still) {
+      if (!node.leaves[entry.point].is_synced && out.count < kMaxBlended)
+        out.items[out.count++] = entry;
+    }
+  }
+  const double idle = idle_weight(out);
+  if (idle == 0) return;
+  for (auto& [point, weight] : std::span(out.items).first(out.count))
+    weight *= node.leaves[point].is_synced ? most / out.stepping : (1 - most) / idle;
+  out.is_starting = true;
+}
+
+}  // namespace
+
+BlendWeights blend_weights(const Node& node, const GraphState& state) noexcept {
+  BlendWeights out = weights_of(walk_in_world(node, state));
+  if (state.inner.pace.start_left != 0 && node.has_starts) {
+    const double most = most_stepping(state.inner.pace);
+    if (out.stepping > most) hold_back_steps(node, state, most, out);
+  }
+  return out;
+}
+
+double full_stepping(const Node& node, const GraphState& state) noexcept {
+  // The usual case in closed form, which spares a crowd a second blend.
+  if (node.slowest_gait > 0 && state.inner.pace.drive == 0) {
+    const double speed = value_of(state, node.branches[0].axes[0], 0);
+    if (speed >= node.slowest_gait) return 1;
+    return speed > 0 ? speed / (kLeastRate * node.slowest_gait + (1 - kLeastRate) * speed) : 0;
+  }
+  return weights_of(walk_in_world(node, state)).stepping;
 }
 
 BlendWeights asked_weights(const Node& node, const GraphState& state) noexcept {

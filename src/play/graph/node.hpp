@@ -101,6 +101,10 @@ struct Branch {
   double fastest = 0;
   /// In two dimensions, the direction of its clips if none goes against that; else zero.
   Vec3d only_way;
+  /// In one, the direction of a positive speed, and the range of the speeds, which includes 0.
+  Vec3d ahead;
+  double least = 0;
+  double most = 0;
 };
 
 struct Node {
@@ -117,6 +121,10 @@ struct Node {
   /// Whether all its clips move the root at a constant velocity.
   bool is_steady = false;
   bool has_events = false;
+  /// Whether it goes from an idle to gaits on the legs, so that its starts are eased.
+  bool has_starts = false;
+  /// If that is all it does, by one speed from 0 up: the speed of its slowest gait. Else 0.
+  double slowest_gait = 0;
 };
 
 [[nodiscard]] inline float value_of(const GraphState& state, int parameter,
@@ -135,11 +143,16 @@ struct BlendWeights : Weights<kMaxBlended> {
   /// The velocity that their strides then have, and the one that they are to be warped to.
   Vec3d natural;
   Vec3d wanted;
+  /// Whether a start shows less of the steps than `stepping`, which the rest still goes by.
+  bool is_starting = false;
 };
 
 [[nodiscard]] BlendWeights blend_weights(const Node& node, const GraphState& state) noexcept;
 
-/// The same by the parameters alone, whatever the real velocity and the ground are.
+/// The weight that its steps have once a start is over.
+[[nodiscard]] double full_stepping(const Node& node, const GraphState& state) noexcept;
+
+/// The weights by the parameters alone, whatever the real velocity and the ground are.
 [[nodiscard]] BlendWeights asked_weights(const Node& node, const GraphState& state) noexcept;
 
 }  // namespace tarsus::detail

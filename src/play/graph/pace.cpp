@@ -20,6 +20,7 @@ constexpr double kTakeOverTime = 0.1;
 constexpr double kHandBackTime = 0.3;
 constexpr double kStairsTime = 0.25;
 constexpr double kStepHalfLife = 0.06;
+constexpr double kStartTime = 0.2;
 
 /// A longer stride is a lunge.
 constexpr double kLongestStride = 1.2;
@@ -39,9 +40,27 @@ float ramped(float weight, double change) {
   return static_cast<float>(std::clamp(weight + change, 0.0, 1.0));
 }
 
-}  // namespace
+/// Keeps the limit on the steps' weight one update ahead of that weight, so that it holds back only
+/// a sudden rise.
+void ease_start(const GraphData& graph, double seconds, GraphState& state) {
+  double stepping = -1;
+  for (const ActiveState& active : active_states(state, 0)) {
+    const Node& node = graph.layers[0].states[active.state].node;
+    if (node.has_starts) stepping = std::max(stepping, full_stepping(node, state));
+  }
+  Pace& pace = state.inner.pace;
+  const bool has_idle = stepping >= 0 && stepping < 1;
+  if (!has_idle && pace.start_left == 0) return;
+  double left = pace.start_left / kWholeStart;
+  // The inverse of most_stepping().
+  if (has_idle)
+    left = std::max(left,
+                    stepping < 0.5 ? 1 - std::sqrt(stepping / 2) : std::sqrt((1 - stepping) / 2));
+  pace.start_left = static_cast<std::uint16_t>(
+      std::clamp((left - seconds / kStartTime) * kWholeStart, 0.0, kWholeStart - 1));
+}
 
-void smooth_pace(const GraphData& graph, double seconds, GraphState& state) noexcept {
+void follow_velocity_and_stairs(const GraphData& graph, double seconds, GraphState& state) {
   Pace& pace = state.inner.pace;
   if (pace.is_driven != 0 && pace.drive == 0) {
     pace.half_smooth_velocity = pace.smooth_velocity = asked_velocity(graph, state);
@@ -60,6 +79,15 @@ void smooth_pace(const GraphData& graph, double seconds, GraphState& state) noex
     pace.smooth_step += static_cast<float>((pace.step_length - pace.smooth_step) * part);
   }
   pace.stairs = ramped(pace.stairs, seconds / (pace.step_length > 0 ? kStairsTime : -kStairsTime));
+}
+
+}  // namespace
+
+void smooth_pace(const GraphData& graph, double seconds, GraphState& state) noexcept {
+  if (seconds > 0) ease_start(graph, seconds, state);
+  const Pace& pace = state.inner.pace;
+  if (pace.is_driven != 0 || pace.drive > 0 || pace.step_length > 0 || pace.stairs > 0)
+    follow_velocity_and_stairs(graph, seconds, state);
 }
 
 StrideWarp warp_of(const GraphData& graph, const BlendWeights& weights, const Pace& pace) noexcept {

@@ -16,8 +16,15 @@ struct StrideWarp {
   double angle = 0;
 };
 
-[[nodiscard]] inline bool follows_the_world(const Pace& pace) noexcept {
-  return pace.is_driven != 0 || pace.drive > 0 || pace.step_length > 0 || pace.stairs > 0;
+/// Whether smooth_pace() is needed. It always is, since any update may begin a start.
+[[nodiscard]] constexpr bool follows_the_world(const Pace& /*pace*/) noexcept { return true; }
+
+inline constexpr double kWholeStart = 65536;
+
+/// The most weight that steps may have in the pose. Above 0, and eased by two parabolas.
+[[nodiscard]] inline double most_stepping(const Pace& pace) noexcept {
+  const double left = pace.start_left / kWholeStart;
+  return left > 0.5 ? 2 * (1 - left) * (1 - left) : 1 - 2 * left * left;
 }
 
 /// Lets the smoothed part of the state's pace follow the rest.
