@@ -115,7 +115,7 @@ struct PlantedFoot {
   /// The fraction of it in which the foot is let go or brought to rest, and lifted or put down.
   double ramp = 0;
   double lift_ramp = 0;
-  /// 1 for a step that is not in the animation.
+  /// 1 for a step that is not in the animation, and 2 for one down from the edge of a tread.
   double is_own_step = 0;
   /// Where the ball left the ground.
   Vec3d start;

@@ -44,6 +44,8 @@ constexpr double kHighestHeld = 0.16;
 constexpr double kRestingStrain = 0.05;
 constexpr double kStandingStrain = 0.22;
 constexpr double kGaitStrain = 0.55;
+/// How far above its foothold a foot at rest takes one.
+constexpr double kHighestPerch = 0.07;
 constexpr double kLongestOffset = 0.7;
 /// How far ahead of its animation a foot lands, for what it would slide in the stance.
 constexpr double kLongestLead = 0.1;
@@ -57,6 +59,8 @@ constexpr double kRiserGap = 0.045;
 /// Each second. A slower body is at rest; ground that changes faster under a foot is another step.
 constexpr double kRestingSpeed = 0.04;
 constexpr double kFastestGround = 4;
+/// Each second. The steps of a slower body say little of the way that it goes.
+constexpr double kShufflingSpeed = 0.4;
 /// Each second, beside half the speed of the body.
 constexpr double kFastestCatchUp = 1.5;
 
@@ -64,6 +68,9 @@ constexpr double kFastestCatchUp = 1.5;
 constexpr double kRestingTwist = 0.2;
 constexpr double kStandingTwist = 0.35;
 constexpr double kMostTwist = 1.1;
+
+/// As PlantedFoot::is_own_step has it.
+constexpr double kStepDown = 2;
 
 Vec3d at_height(Vec3d point, double height) { return {point.x, height, point.z}; }
 
@@ -80,6 +87,11 @@ double lift_of(const Foot& foot) {
 
 Vec3d ball_of(const Foot& foot) {
   return at_height(foot.leg->ball + foot.state->offset.value, foot.state->floor.value);
+}
+
+/// Above 1, only its toe's tip or its heel holds the foot up, on the next tread.
+double perch_of(const Foot& foot) {
+  return (foot.state->floor.value - foot.state->foothold.y) / (kHighestPerch * foot.shape->size);
 }
 
 /// 0 at both ends of a swing and 1 in its middle.
@@ -106,7 +118,8 @@ void lift_off(const Foot& foot, double seconds, double progress, double ramp) {
   state.lift_ramp = lift_ramp_for(seconds);
   state.start = at_height(state.animated + state.offset.value, state.foothold.y);
   state.shift = {};
-  state.profile = {};
+  // With no length, it is scanned again.
+  state.profile.length = 0;
 }
 
 /// Starts, times and ends swings. A swing's progress never jumps, whatever the gait's clock does.
@@ -197,9 +210,16 @@ void look_ahead(const Foot& foot, Vec3d landing) {
   if (ahead + size / 2 < state.profile.length && ahead > -size / 3 && length(aside) < size / 3)
     return;
   const Vec3d step = level_part(landing - state.start);
-  const Vec3d way = length(step) > size / 4 ? step : cross(foot.leg->side, Vec3d{0, 1, 0});
-  state.profile =
-      scan_ground(foot.frame->terrain, state.start, normalized(way), length(step) + 1.5 * size);
+  Vec3d way = normalized(length(step) > size / 4 ? step : cross(foot.leg->side, Vec3d{0, 1, 0}));
+  // Near rest a step may go any way, and a line that slants across the edges misjudges the room
+  // for the sole. So it keeps to the line along which it last met them.
+  const bool shuffles =
+      state.is_own_step != 0 || length(foot.frame->velocity) < kShufflingSpeed * size;
+  if (shuffles && state.profile.edge_count > 0)
+    way = state.profile.direction * (dot(step, state.profile.direction) < 0 ? -1.0 : 1.0);
+  // Through the landing: a line beside that may meet an edge elsewhere.
+  const Vec3d origin = state.start + step - way * dot(step, way);
+  state.profile = scan_ground(foot.frame->terrain, origin, way, length(step) + 1.5 * size);
 }
 
 void choose_foothold(const Foot& foot, Vec3d landing) {
@@ -397,13 +417,16 @@ double strain_of(const Foot& foot) noexcept {
   if (phase != SwingPhase::kStanding) return strain / kGaitStrain;
   const double speed = length(level_part(foot.leg->ball - state.animated)) / frame.seconds;
   const bool rests = speed < kRestingSpeed * foot.shape->size;
-  return std::max(strain / (rests ? kRestingStrain : kStandingStrain),
-                  std::abs(state.twist.value) / (rests ? kRestingTwist : kStandingTwist));
+  // It tries once to get down, since there may be no room for it.
+  const bool may_climb_down = rests && state.is_own_step != kStepDown;
+  return std::max({strain / (rests ? kRestingStrain : kStandingStrain),
+                   std::abs(state.twist.value) / (rests ? kRestingTwist : kStandingTwist),
+                   may_climb_down ? perch_of(foot) : 0});
 }
 
 void begin_own_step(const Foot& foot) noexcept {
   lift_off(foot, kOwnStepTime, 0, kOwnStepRamp);
-  foot.state->is_own_step = 1;
+  foot.state->is_own_step = perch_of(foot) > 1 ? kStepDown : 1;
 }
 
 void move_foot(const Foot& foot) {

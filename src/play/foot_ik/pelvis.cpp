@@ -46,13 +46,15 @@ Vec3d slope_under(std::span<const Foot> feet) {
 }
 
 /// How far the body must come down for the leg to reach its foothold, in use or soon to be.
-double drop_for(const Foot& foot, const LegGoal& goal, const Transformd& body, double slack) {
+/// `sinking` is the metres a second at which it comes down anyway, along the grade.
+double drop_for(const Foot& foot, const LegGoal& goal, const Transformd& body, double sinking,
+                double slack) {
   const PlantedFoot& state = *foot.state;
   const double nearness = state.to_landing > 0 ? smoothstep(2 - 2 * state.to_landing / kDropLead) *
                                                      smoothstep(2 * state.progress)
                                                : 0;
-  const double floor =
-      state.floor.value + std::min(state.foothold.y - state.floor.value, 0.0) * nearness;
+  const double foothold = state.foothold.y + sinking * state.to_landing;
+  const double floor = state.floor.value + std::min(foothold - state.floor.value, 0.0) * nearness;
   const Vec3d hip = transform_point(body, foot.leg->hip);
   Vec3d span = hip - goal.ball - rotate(goal.rotation, foot.leg->to_ankle);
   span.y = hip.y - floor - foot.leg->ball.y - foot.leg->to_ankle.y;
@@ -119,9 +121,10 @@ Transformd adjust_pelvis(std::span<const Foot> feet, std::span<const LegGoal> go
   // It leans at the height of its hips, which so stay above their feet.
   const Vec3d pivot = origin + Vec3d{0, feet[0].leg->hip.y, 0};
   motion.translation = pivot - rotate(motion.rotation, pivot) + Vec3d{0, body.height.value, 0};
+  const double sinking = std::max(-dot(body.grade.value, frame.velocity), 0.0);
   double drop = 0;
   for (std::size_t i = 0; i < feet.size(); ++i)
-    drop = std::max(drop, drop_for(feet[i], goals[i], motion, slack));
+    drop = std::max(drop, drop_for(feet[i], goals[i], motion, sinking, slack));
   follow(body.drop, std::min(drop, 0.8 * feet[0].shape->size), kDropHorizon);
   motion.translation.y -= body.drop.value;
   double sag = 0;

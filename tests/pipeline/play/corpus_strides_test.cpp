@@ -220,6 +220,44 @@ TEST_F(CorpusStrides, StairsAreWalkedAndRunWithNoFootInside) {
   }
 }
 
+TEST_F(CorpusStrides, AStopOnStairsLeavesBothBallsOnTreads) {
+  const Strider who("Knight");
+  const Graph graph = who.blend("[feet]");
+  for (const double rise : {0.17, -0.17}) {
+    const Hills stairs{rise, 0.28, 30};
+    for (int frames = 120; frames < 160; ++frames) {
+      Character knight(graph);
+      knight.root().position.z = -0.72;
+      knight.set("speed", 1.2F);
+      record(knight, frames / 60.0, {}, stairs);
+      knight.set("speed", 0);
+      const auto run = record(knight, 4, {}, stairs);
+      for (const std::vector<int>& foot : who.feet) {
+        const Vec3d ball = run.joints[foot[1]].back();
+        EXPECT_LT(ball.y - stairs(ball)->height, 0.06) << rise << " after " << frames;
+      }
+    }
+  }
+}
+
+TEST_F(CorpusStrides, TheHipsDoNotBounceInARunDownStairs) {
+  const Strider who("ACCAD");
+  const Hills stairs{-0.17, 0.28, 30};
+  for (const float speed : {3.5F, 4.4F}) {
+    Character character(who.blend("[feet]"));
+    character.root().position.z = -2;
+    character.set("speed", speed);
+    const auto run = record(character, 11 / speed, {}, stairs);
+    const footprints::Trail& hips = run.joints[who.joint("Hips")];
+    double fastest_rise = -speed;
+    for (std::size_t i = 1; i < hips.size(); ++i) {
+      if (hips[i].z > 2 && hips[i].z < 7)
+        fastest_rise = std::max(fastest_rise, (hips[i].y - hips[i - 1].y) * 60);
+    }
+    EXPECT_LT(fastest_rise, 0) << speed;
+  }
+}
+
 TEST_F(CorpusStrides, AJumpLiftsTheHipsAndBothFeetComeDown) {
   const Strider who("Mannequin");
   const Hills level;
