@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "play/easing.hpp"
 #include "play/graph/slots.hpp"
@@ -40,24 +41,51 @@ float ramped(float weight, double change) {
   return static_cast<float>(std::clamp(weight + change, 0.0, 1.0));
 }
 
+/// The seconds until the node's smoothed parameters pass through its idle on their way to a gait
+/// on the other side, or 0 if they will not.
+double seconds_to_reversal(const GraphData& graph, const Node& node, const GraphState& state) {
+  const Branch& branch = node.branches.back();
+  if (!branch.is_metric || node.slowest_gait > 0 || state.inner.pace.drive > 0) return 0;
+  const auto point = [&](std::size_t which) {
+    const auto& parameters = state.inner.parameters;
+    return Vec3d{parameters[branch.axes[0]][which], 0,
+                 branch.axes[1] != kNoParameter ? parameters[branch.axes[1]][which] : 0};
+  };
+  const Vec3d now = point(0);
+  const Vec3d goal = point(1);
+  if (!(dot(now, goal) < 0) || length(goal) < branch.slowest / 2) return 0;
+  const double fraction = dot(now, now - goal) / dot(now - goal, now - goal);
+  if (length(lerp(now, goal, fraction)) > branch.slowest / 2) return 0;
+  const int axis = branch.axes[std::abs(now.z) > std::abs(now.x) ? 1 : 0];
+  // About -log2(1 - fraction) half-lives.
+  return graph.parameters[axis].smoothing * fraction / (1 - fraction / 2) / std::numbers::ln2;
+}
+
 /// Keeps the limit on the steps' weight one update ahead of that weight, so that it holds back only
-/// a sudden rise.
+/// a sudden rise. Before a reversal it lowers the limit, to reach the idle as the parameters do:
+/// they would cross the slowest gaits in a frame or two.
 void ease_start(const GraphData& graph, double seconds, GraphState& state) {
   double stepping = -1;
+  double reversal = 0;
   for (const ActiveState& active : active_states(state, 0)) {
     const Node& node = graph.layers[0].states[active.state].node;
-    if (node.has_starts) stepping = std::max(stepping, full_stepping(node, state));
+    if (!node.has_starts) continue;
+    stepping = std::max(stepping, full_stepping(node, state));
+    reversal = seconds_to_reversal(graph, node, state);
   }
   Pace& pace = state.inner.pace;
   const bool has_idle = stepping >= 0 && stepping < 1;
-  if (!has_idle && pace.start_left == 0) return;
+  const bool reverses = reversal > 0 && reversal < kStartTime;
+  if (!has_idle && !reverses && pace.start_left == 0) return;
   double left = pace.start_left / kWholeStart;
   // The inverse of most_stepping().
   if (has_idle)
     left = std::max(left,
                     stepping < 0.5 ? 1 - std::sqrt(stepping / 2) : std::sqrt((1 - stepping) / 2));
-  pace.start_left = static_cast<std::uint16_t>(
-      std::clamp((left - seconds / kStartTime) * kWholeStart, 0.0, kWholeStart - 1));
+  left += reverses && seconds < kStartTime ? (1 - left) * std::min(seconds / reversal, 1.0)
+                                           : -seconds / kStartTime;
+  pace.start_left =
+      static_cast<std::uint16_t>(std::clamp(left * kWholeStart, 0.0, kWholeStart - 1));
 }
 
 void follow_velocity_and_stairs(const GraphData& graph, double seconds, GraphState& state) {

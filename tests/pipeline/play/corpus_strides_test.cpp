@@ -311,6 +311,26 @@ TEST_F(CorpusStrides, TheKnightStrafesStraightSidewaysThoughItsClipsGoDiagonally
   EXPECT_LT(run.skate(who.feet), 0.1);
 }
 
+TEST_F(CorpusStrides, AStrafeThatReversesEasesThroughTheIdle) {
+  const Strider who("Knight");
+  const Graph graph = who.graph(
+      "parameters = {x.smoothing = 0.1, z.smoothing = 0.1}\n[[state]]\nname = 'strafe'\nblend = "
+      "['x', 'z']\n"
+      "clips = ['Idle', 'Walking_A', 'Running_A', 'Walking_Backwards', 'Running_Strafe_Left', "
+      "'Running_Strafe_Right']\n[feet]");
+  for (const char* axis : {"x", "z"}) {
+    for (const float speed : {1.0F, 2.0F}) {
+      Character knight(graph);
+      const auto to_and_fro = [&](Character& character, double time) {
+        character.set(axis, std::fmod(time, 2.3) < 1.15 ? speed : -speed);
+      };
+      const auto run = record(knight, 7, to_and_fro, Hills{});
+      EXPECT_LT(run.jolt(), 0.04 + 0.04 * speed) << axis << " at " << speed;
+      EXPECT_LT(run.skate(who.feet), 0.1) << axis << " at " << speed;
+    }
+  }
+}
+
 TEST_F(CorpusStrides, ASyncedTurnStartsOnTheSameFootAndPlaysToItsEnd) {
   const Strider who("ACCAD");
   for (const double moment : {1.0, 1.3, 1.6, 1.9, 5.0}) {
