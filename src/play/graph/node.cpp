@@ -67,11 +67,11 @@ struct TreeWalk {
   [[nodiscard]] PointWeights weights_in(const Branch& branch, Vec3d at) const {
     if (!node->has_gait || !branch.by_velocity) return branch.space.weights_at({at.x, at.z});
     if (drive > 0 || stairs > 0) at = follow_world(branch, at);
-    const PointWeights weights = branch.space.weights_at({at.x, at.z});
-    if (!branch.is_metric || branch.only_way == Vec3d{}) return weights;
-    // The nearest clip to a direction that none has would be the idle.
-    const Vec3d nearest = mean_point(branch, weights);
-    at = nearest + branch.only_way * std::max(length(at) - length(nearest), 0.0);
+    if (branch.is_metric && branch.only_way != Vec3d{}) {
+      // The nearest clip to a direction that none has would be the idle.
+      const Vec3d nearest = mean_point(branch, branch.space.weights_at({at.x, at.z}));
+      at = nearest + branch.only_way * std::max(length(at) - length(nearest), 0.0);
+    }
     return branch.space.weights_at({at.x, at.z});
   }
 
