@@ -16,9 +16,6 @@ struct StrideWarp {
   double angle = 0;
 };
 
-/// Whether smooth_pace() is needed. It always is, since any update may begin a start.
-[[nodiscard]] constexpr bool follows_the_world(const Pace& /*pace*/) noexcept { return true; }
-
 inline constexpr double kWholeStart = 65536;
 
 /// The most weight that steps may have in the pose. Above 0, and eased by two parabolas.

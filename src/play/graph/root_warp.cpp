@@ -18,7 +18,7 @@ using Phase = RootWarp::Phase;
 /// A clip that has less of a way to go than this, in metres, has arrived.
 constexpr double kArrived = 1e-3;
 /// The most that is added to a step, in its own lengths. The rest is spread over the time left.
-constexpr double kMostStretch = 3;
+constexpr double kMostAddedToAStep = 3;
 
 WarpedClip clip_on_the_root(const GraphData& graph, const GraphState& state) {
   for (std::size_t i = state.inner.shot_count; i-- > 0;) {
@@ -99,7 +99,7 @@ void warp_root(const GraphData& graph, const WarpedClip& before, GraphState& sta
     const double left = way_between(graph, leaf, to, arrival);
     const double error = length(goal() - root.position) + std::abs(turn) * graph.size / 4;
     // A clip that has little way left would otherwise make up a large error in one jump.
-    const double most = error > 0 ? std::max(fraction, kMostStretch * done / error) : 1;
+    const double most = error > 0 ? std::max(fraction, kMostAddedToAStep * done / error) : 1;
     fraction = std::min(left < kArrived ? 1 : done / (done + left), most);
     if (left < kArrived) warp.phase = Phase::kByTime;
   }

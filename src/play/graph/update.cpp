@@ -56,7 +56,7 @@ Placement update_graph(const GraphData& graph, double seconds, EventSink on_even
   seconds = seconds > 0 ? usable_seconds(seconds) : 0;
   state.inner.is_cut = 0;
   if (taps.entered != nullptr) *taps.entered = state;
-  if (follows_the_world(state.inner.pace)) smooth_pace(graph, seconds, state);
+  smooth_pace(graph, seconds, state);
   smooth_parameters(graph, seconds, state);
   age_triggers(graph, take_transitions(graph, taps.on_transition, state), seconds, state);
   if (taps.ends_fades) end_all_fades(graph, state);
