@@ -15,8 +15,8 @@
 
 namespace {
 
-constexpr std::uint64_t kRunHash = 0xe5eed0ae9bc27fba;
-constexpr std::uint64_t kCrowdHash = 0x3d71ec28bc50c2a7;
+constexpr std::uint64_t kRunHash = 0x80496a790b7b88a4;
+constexpr std::uint64_t kCrowdHash = 0xae620dab5d1d3bca;
 
 void on_three_threads(std::size_t count, const std::function<void(std::size_t)>& body) {
   std::atomic<std::size_t> next = 0;
