@@ -129,7 +129,8 @@ TEST(Allocation, LayersMirrorsRagdollsAndMeshesMakeNone) {
 
 TEST(Allocation, CharactersCrowdsAndIkMakeNone) {
   GraphDescription description = locomotion_graph();
-  description.layers[0].states.push_back({"hop", {{.name = "hop", .mirror = true}}});
+  description.layers[0].states.push_back(
+      {"hop", {{.name = "hop", .mirror = true, .events = {{0, "up_on"}, {0.1, "up_off"}}}}});
   description.layers[0].transitions = {{.to = "hop", .when = "time > 0.5", .inertial = true},
                                        {.to = "move", .when = "time > 0.1"}};
   description.look = {{"neck", "head"}};
@@ -149,7 +150,7 @@ TEST(Allocation, CharactersCrowdsAndIkMakeNone) {
   int failures = 0;
   const auto play = [&] {
     for (int frame = 0; frame < 100; ++frame) {
-      if (frame % 30 == 0) {
+      if (frame % 30 == 29) {
         for (const Result<void>& done :
              {character.enter("move"), character.play("wave", {.slot = "arm.R"}),
               character.play("hop"), character.stop("arm.R"), character.warp_to(Mark{}),
