@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "play/graph/slots.hpp"
+#include "play/number_text.hpp"
 #include "play/stages/run.hpp"
 #include "tarsus/core/messages.hpp"
 
@@ -55,17 +56,16 @@ TracedTransition explained(const GraphData& graph, const Trace::Entry& entry) {
   return traced;
 }
 
-std::string number(double value) { return decimals(value, 3); }
-
 std::string listed(std::span<const NamedValue> values) {
   std::string text;
   for (const auto& [name, value] : values)
-    text += (text.empty() ? "" : ", ") + name + " = " + number(value);
+    text += (text.empty() ? "" : ", ") + name + " = " + number_text(value);
   return text;
 }
 
 std::string clip_text(const PlayingClip& clip) {
-  return "'" + clip.name + "' at " + number(clip.time) + " s, weight " + number(clip.weight) + "\n";
+  return "'" + clip.name + "' at " + number_text(clip.time) + " s, weight " +
+         number_text(clip.weight) + "\n";
 }
 
 }  // namespace
@@ -110,7 +110,7 @@ std::uint64_t transition_count(const CharacterState& state) noexcept {
 }
 
 std::string to_string(const TracedTransition& transition) {
-  std::string text = detail::number(transition.time) + " s, layer " +
+  std::string text = detail::number_text(transition.time) + " s, layer " +
                      std::to_string(transition.layer) + ": '" + transition.from + "' -> '" +
                      transition.to + "', ";
   if (transition.by_code) return text + "entered by code";
@@ -119,17 +119,17 @@ std::string to_string(const TracedTransition& transition) {
 }
 
 std::string to_string(const Explanation& explanation) {
-  using detail::number;
+  using detail::number_text;
   std::string text;
   if (!explanation.parameters.empty())
     text += "Parameters: " + detail::listed(explanation.parameters) + "\n";
   for (std::size_t i = 0; i < explanation.layers.size(); ++i) {
     const auto& [name, weight, states] = explanation.layers[i];
     text += "Layer " + std::to_string(i) + (name.empty() ? "" : ", '" + name + "',") +
-            " has weight " + number(weight) + "\n";
+            " has weight " + number_text(weight) + "\n";
     for (const PlayingState& state : states) {
-      text += "  '" + state.name + "' for " + number(state.time) + " s, progress " +
-              number(state.progress) + ", weight " + number(state.weight) + "\n";
+      text += "  '" + state.name + "' for " + number_text(state.time) + " s, progress " +
+              number_text(state.progress) + ", weight " + number_text(state.weight) + "\n";
       for (const PlayingClip& clip : state.clips) text += "    " + detail::clip_text(clip);
     }
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "play/graph/builder.hpp"
+#include "play/number_text.hpp"
 #include "tarsus/anim/model_space.hpp"
 
 // Finds transitions that are never taken, and then states that are never reached. A transition is
@@ -157,7 +158,7 @@ void add_seams(const GraphData& graph, const Layer& layer, const State& state,
     const double seam = leaf.loop_correction ? 0 : seam_of(graph, leaf);
     if (!(seam > graph.size / 3)) continue;
     warnings.push_back(state.place + ": '" + std::string(leaf.range.clip.source().name()) +
-                       "' jumps by " + decimals(seam, 2) +
+                       "' jumps by " + number_text(seam) +
                        " m at each lap; give it wrap = \"clamp\" to play it once, or close = true");
   }
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "play/event_queue.hpp"
+#include "play/number_text.hpp"
 #include "tarsus/core/messages.hpp"
 
 namespace tarsus {
@@ -57,7 +58,7 @@ Result<void> check_one_shot(const OneShot& how, double duration) {
     return refuse("a fade lasts from 0 to 3600 seconds");
   if (!(how.speed >= 0.001 && how.speed <= 1000)) return refuse("the speed is from 0.001 to 1000");
   if (!(how.from >= 0 && how.from <= duration))
-    return refuse("it must start inside the clip, which lasts " + decimals(duration, 3) + " s");
+    return refuse("it must start inside the clip, which lasts " + number_text(duration) + " s");
   return {};
 }
 
