@@ -29,9 +29,17 @@ std::vector<std::byte> file;
 
 }  // namespace
 
+// The linter reads this file as its own machine would compile it.
+#ifdef __wasm__
+#define EXPORTED_AS(name) [[clang::export_name(name)]]
+#else
+#define EXPORTED_AS(name)
+#endif
+
 /// The same rig as chains() in compare.mjs.
-[[clang::export_name("chains")]] void chains(int count, int bones, double length, int spheres,
-                                             double stiffness, double drag, double gravity) {
+EXPORTED_AS("chains")
+void chains(int count, int bones, double length, int spheres, double stiffness, double drag,
+            double gravity) {
   std::vector<Joint> joints{{"root"}};
   SpringRig rig{.collider_groups = {{}}};
   for (int chain = 0; chain < count; ++chain) {
@@ -50,20 +58,19 @@ std::vector<std::byte> file;
   swinger.emplace(*Skeleton::create(joints), rig);
 }
 
-[[clang::export_name("room")]] std::byte* room(std::size_t size) {
+EXPORTED_AS("room") std::byte* room(std::size_t size) {
   file.resize(size);
   return file.data();
 }
 
 /// Takes the springs of the archive that was written to room().
-[[clang::export_name("open")]] void open_archive() {
+EXPORTED_AS("open") void open_archive() {
   const Archive archive = *Archive::view(file);
   swinger.emplace(archive.skeleton(), archive.springs());
 }
 
 /// Poses the rig anew, as a frame of a game does, swings it, and returns its matrices.
-[[clang::export_name("update")]] const Mat4* update(double seconds, double x, double y, double z,
-                                                    double yaw) {
+EXPORTED_AS("update") const Mat4* update(double seconds, double x, double y, double z, double yaw) {
   auto& [bones, pose, model, state] = *swinger;
   pose.reset();
   to_model_space(pose.skeleton(), pose, model);

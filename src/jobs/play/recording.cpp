@@ -57,7 +57,8 @@ Result<Scene> RunRecording::to_scene() const {
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = tracks_[i * names.size() + track];
     clip->tracks.push_back({names[track], curve_of(times, values)});
   }
-  scene.clips.assign(1, std::move(*clip));
+  scene.clips.clear();
+  scene.clips.push_back(std::move(*clip));
   return scene;
 }
 

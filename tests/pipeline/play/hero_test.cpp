@@ -22,8 +22,8 @@ class Hero : public testing::Test {
  protected:
   PlayJob job_of(const std::string& graph, const std::string& inputs, double seconds) const {
     return {.archive = kFrozen + "mannequin.tarsus",
-            .graph = folder_.write("g.toml", graph),
-            .inputs = folder_.write("i.toml", inputs),
+            .graph = folder.write("g.toml", graph),
+            .inputs = folder.write("i.toml", inputs),
             .seconds = seconds};
   }
 
@@ -37,7 +37,7 @@ class Hero : public testing::Test {
     transition = [{ to = "air", when = "not grounded" }, { from = "air", to = "move", when = "grounded" }]
     [feet])";
 
-  ScratchFolder folder_;
+  ScratchFolder folder;
 };
 
 TEST_F(Hero, AJumpIsAParabolaThatKeepsItsWayAndSaysWhenItLands) {
@@ -70,7 +70,7 @@ TEST_F(Hero, TheWrittenRunHasAKeyForEachUpdateWithTheRootInIt) {
     input = [{ time = 0, teleport = { position = [3, 0, 0], heading_degrees = 90 }, set.speed = 1.1 },
              { time = 1, pin = { joint = "hand.R", position = [5.3, 1.4, 0.3] }, play = { clip = "wave", slot = "head" } }])",
                        2);
-  job.output = folder_.path("run.glb");
+  job.output = folder.path("run.glb");
   const PlayReport report = value_or_fail(run(job, desktop()));
   const Scene scene = value_or_fail(gather(std::vector{*job.output}, {})).scene;
   ASSERT_EQ(scene.clips.size(), 1U);
@@ -84,7 +84,7 @@ TEST_F(Hero, TheWrittenRunHasAKeyForEachUpdateWithTheRootInIt) {
   EXPECT_THAT(model[joint_of(mannequin(), "hand.R")].column(3), Near(Vec3d{5.3, 1.4, 0.3}, 1e-4));
   EXPECT_EQ(report.trace.slots.at(0).clip.name, "wave");
 
-  job.output = folder_.path("run.txt");
+  job.output = folder.path("run.txt");
   EXPECT_THAT(run(job, desktop()).error().message(), HasSubstr(".glb"));
 }
 
@@ -108,7 +108,7 @@ TEST_F(Hero, ARunThatIsSavedInsideAWindowAndAJumpGoesOnAsTheWholeOne) {
                        "input = { time = 0.8, jump = 3 }", 2);
   const PlayReport whole = value_or_fail(run(job, desktop()));
   job.seconds = 1;
-  job.save = folder_.path("half.run");
+  job.save = folder.path("half.run");
   ASSERT_TRUE(run(job, desktop()));
   job.seconds = 2;
   job.restore = std::exchange(job.save, {});
