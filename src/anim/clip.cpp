@@ -61,6 +61,11 @@ bool Clip::is_additive() const noexcept { return data_->is_additive; }
 
 Box Clip::bounds() const noexcept { return data_->bounds; }
 
+bool Clip::is_keyed(std::size_t joint, Property property) const noexcept {
+  return data_->keyed == nullptr ||
+         (data_->keyed[joint] >> static_cast<unsigned>(property) & 1U) != 0;
+}
+
 std::size_t Clip::frame_count() const noexcept { return data_->frames.back().end_frame + 1; }
 
 double Clip::frame_time(std::size_t frame) const noexcept {

@@ -85,6 +85,9 @@ struct alignas(64) ClipData {
   std::size_t size_bytes = 0;
   Box bounds;
 
+  /// For each joint in source order, a bit for each Property. Null if all are keyed.
+  const std::uint8_t* keyed = nullptr;
+
   bool has_marks = false;
   std::vector<Event> events;
   std::vector<Contact> contacts;

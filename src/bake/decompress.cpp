@@ -162,6 +162,15 @@ SourceClip decompress(const Skeleton& skeleton, const Clip& clip) {
   return source;
 }
 
+void drop_unkeyed(const Clip& clip, SourceClip& source) {
+  for (std::size_t joint = 0; joint < source.joints.size(); ++joint) {
+    JointCurves& curves = source.joints[joint];
+    if (!clip.is_keyed(joint, Property::kTranslation)) curves.translation.reset();
+    if (!clip.is_keyed(joint, Property::kRotation)) curves.rotation.reset();
+    if (!clip.is_keyed(joint, Property::kScale)) curves.scale.reset();
+  }
+}
+
 template <class T>
 std::vector<T> copy_of(std::span<const T> values) {
   return {values.begin(), values.end()};
@@ -211,7 +220,8 @@ Scene decompress(const Archive& archive) {
     scene.avatar = {.springs = springs, .colliders = colliders, .collider_groups = groups};
   }
   for (const Clip& clip : archive.clips())
-    scene.clips.push_back(decompress(archive.skeleton(), clip));
+    drop_unkeyed(clip, scene.clips.emplace_back(decompress(archive.skeleton(), clip)));
+  scene.graph = archive.graph();
   return scene;
 }
 

@@ -42,7 +42,8 @@ TARSUS_MEMBERS(Spring, name, joints, groups, center, tail, direction)
 TARSUS_MEMBERS(Avatar, version, humanoid, expressions, springs, colliders, groups)
 TARSUS_MEMBERS(GltfFile, json, buffers)
 TARSUS_MEMBERS(Original, file, axes, scale)
-TARSUS_MEMBERS(Scene, joints, skins, clips, meshes, sockets, appearance, avatar, original, up)
+TARSUS_MEMBERS(Scene, joints, skins, clips, meshes, sockets, appearance, avatar, original, up,
+               graph)
 TARSUS_MEMBERS(Source, scene, unit, notes)
 
 template <class T>

@@ -7,6 +7,8 @@
 #include <thread>
 
 #include "compress/efforts.hpp"
+#include "tarsus/anim/format.hpp"
+#include "tarsus/bake/scene.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -61,6 +63,46 @@ TEST_P(Compress, ReportsWhatAnOutsiderMeasures) {
     EXPECT_GE(judge.errors_at(report.worst_time, i, report.worst_joint).played,
               report.max_error * 0.75);
   }
+}
+
+TEST(Archives, KeepWhatWasKeyedAndTheirGraphThroughAScene) {
+  Scene scene = figure(3, 10);
+  scene.graph = R"({"states":{}})";
+  std::vector<JointCurves>& curves = scene.clips[0].joints;
+  const auto at_rest = [&](double /*time*/) { return scene.joints[1].rest.scale; };
+  curves[1] = {.scale = vectors(evenly(2), at_rest)};
+  curves[2] = {.rotation = curves[2].rotation};
+  for (int round = 0; round < 2; ++round) {
+    const Archive archive = Archive::from_bytes(compress(scene).value().archive).value();
+    std::vector<bool> keyed;
+    for (const std::size_t joint : {1, 2}) {
+      for (const Property part : {Property::kTranslation, Property::kRotation, Property::kScale})
+        keyed.push_back(archive.clips()[0].is_keyed(joint, part));
+    }
+    EXPECT_THAT(keyed, testing::ElementsAre(false, false, true, false, true, false));
+    EXPECT_EQ(archive.graph(), R"({"states":{}})");
+    scene = decompress(archive);
+  }
+}
+
+TEST(Archives, KeyWhatAnAdditiveBaseHasMoved) {
+  Scene scene = figure(2, 10);
+  scene.clips[0].joints[1] = {};
+  scene.clips[0].additive_base = {scene.joints[0].rest, scene.joints[1].rest};
+  scene.clips[0].additive_base[1].translation.x += 1;
+  const Archive archive = Archive::from_bytes(compress(scene).value().archive).value();
+  EXPECT_TRUE(archive.clips()[0].is_keyed(1, Property::kTranslation));
+  EXPECT_FALSE(archive.clips()[0].is_keyed(1, Property::kRotation));
+}
+
+TEST(Archives, OpenOnAGivenSkeletonOnlyIfTheyHaveNone) {
+  const std::vector<std::byte> whole = compress(figure(3, 10)).value().archive;
+  const Skeleton skeleton = Archive::view(whole).value().skeleton();
+  const std::vector<detail::Section> sections = detail::split_sections(whole).value();
+  const std::vector<std::byte> bare = detail::join_sections(std::span(sections).subspan(1));
+  EXPECT_EQ(Archive::from_bytes(bare, skeleton).value().clips()[0].frame_count(), 10);
+  EXPECT_FALSE(Archive::from_bytes(bare));
+  EXPECT_THAT(Archive::from_bytes(whole, skeleton).error().message(), HasSubstr("has a skeleton"));
 }
 
 TEST_P(Compress, CountsEveryByteThatAClipAdds) {

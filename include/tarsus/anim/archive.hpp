@@ -32,6 +32,10 @@ class Archive {
                                             Allocator* allocator = nullptr);
   /// Takes the bytes over.
   [[nodiscard]] static Result<Archive> from_bytes(std::vector<std::byte> bytes);
+  /// The same for an archive that has no skeleton of its own, as in a packed GLB. Requires the
+  /// skeleton that it was made for. Fails if the archive has one.
+  [[nodiscard]] static Result<Archive> from_bytes(std::vector<std::byte> bytes,
+                                                  const Skeleton& skeleton);
   /// Uses the clips and meshes where they lie, at any alignment. The bytes must outlive the archive
   /// and its copies, unchanged.
   [[nodiscard]] static Result<Archive> view(Bytes bytes, Allocator* allocator = nullptr);
@@ -49,6 +53,9 @@ class Archive {
   [[nodiscard]] std::span<const Clip> clips() const noexcept;
   /// Null if no clip has exactly this name.
   [[nodiscard]] const Clip* find_clip(std::string_view name) const noexcept;
+  /// The description of the animation graph that was stored with the clips, as JSON with the keys
+  /// of a graph's TOML. Empty if there is none. It is checked when a graph is built from it.
+  [[nodiscard]] std::string_view graph() const noexcept;
 
  private:
   explicit Archive(std::shared_ptr<const detail::ArchiveData> data) noexcept;

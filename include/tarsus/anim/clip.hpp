@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@ struct ClipData;
 struct Access;
 
 }  // namespace detail
+
+/// A part of a joint's transform.
+enum class Property : std::uint8_t { kTranslation, kRotation, kScale };
 
 /// A compressed clip in an Archive. Cheap to copy, and valid while any copy of the archive lives.
 /// Immutable: any number of characters and threads can play it at once.
@@ -31,6 +35,10 @@ class Clip {
   /// Holds the source's meshes, or without any the joints' shells, in model space while the clip
   /// plays by itself; for an additive clip, on top of its base. Empty if that is not known.
   [[nodiscard]] Box bounds() const noexcept;
+
+  /// Whether the source had a curve there, even one that equals the rest pose. Where it had none,
+  /// the clip gives the rest pose. Requires a joint of the skeleton.
+  [[nodiscard]] bool is_keyed(std::size_t joint, Property property) const noexcept;
 
   /// Its source's frames, and one for each step between them. There is at least one.
   [[nodiscard]] std::size_t frame_count() const noexcept;

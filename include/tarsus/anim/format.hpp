@@ -27,9 +27,11 @@ inline constexpr std::string_view kSkeletonTag = "SKEL";
 inline constexpr std::string_view kSkinTag = "SKIN";
 inline constexpr std::string_view kClipTag = "CLIP";
 inline constexpr std::string_view kMeshTag = "mesh";
-/// Follows the section of the clip that it belongs to.
-inline constexpr std::string_view kMarksTag = "mark";
 inline constexpr std::string_view kSpringsTag = "sprg";
+inline constexpr std::string_view kGraphTag = "grph";
+// These follow the section of the clip that they belong to.
+inline constexpr std::string_view kMarksTag = "mark";
+inline constexpr std::string_view kKeyedTag = "keyd";
 
 enum class ColliderShape : std::uint8_t { kSphere, kCapsule, kPlane };
 enum class LimitShape : std::uint8_t { kNone, kCone, kHinged };

@@ -120,6 +120,8 @@ struct Scene {
   Original original;
   /// The axis that a reader told from the data to be up in its file, and has turned to y.
   Axis told_up = Axis::kY;
+  /// The description of an animation graph for these clips, as JSON; or empty.
+  std::string graph;
 };
 
 /// Checks all that the comments above promise, and that every number is finite, no rotation is

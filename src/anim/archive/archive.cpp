@@ -29,6 +29,7 @@ struct detail::ArchiveData {
   SpringRig springs;
   Buffer<ClipData> clip_data;
   Buffer<Clip> clips;
+  std::string_view graph;
   /// The file is in one of these, unless its bytes are the caller's.
   std::vector<std::byte> bytes;
   Buffer<std::uint32_t> allocated_words;
@@ -46,9 +47,17 @@ Result<void> add_section(const Section& section, ArchiveData& data) {
       data.clip_data.push_back(std::move(clip));
     });
   }
-  if (section.tag == detail::kMarksTag) {
-    if (!data.clip_data.empty()) return detail::read_marks(section, data.clip_data.back());
+  if (section.tag == detail::kMarksTag || section.tag == detail::kKeyedTag) {
+    const auto read = section.tag == detail::kMarksTag ? detail::read_marks : detail::read_keyed;
+    if (!data.clip_data.empty()) return read(section, data.clip_data.back());
     return failure(ErrorCode::kBadInput, section.place() + ": no clip comes before it");
+  }
+  if (section.tag == detail::kGraphTag) {
+    if (!data.graph.empty()) {
+      return failure(ErrorCode::kBadInput, section.place() + ": the archive has a graph already");
+    }
+    data.graph = {reinterpret_cast<const char*>(section.payload.data()), section.payload.size()};
+    return {};
   }
   if (section.tag == detail::kSkinTag) {
     return detail::read_skin(section, data.skeleton).map([&](Skin skin) {
@@ -76,18 +85,11 @@ Result<void> add_section(const Section& section, ArchiveData& data) {
                  section.place() + ": this kind of section needs a newer Tarsus");
 }
 
-Result<std::shared_ptr<ArchiveData>> read_archive(Bytes bytes, Allocator* allocator) {
-  const auto sections = detail::split_sections(bytes);
-  if (!sections) return failure(sections.error());
-  if (sections->empty() || sections->front().tag != detail::kSkeletonTag) {
-    return failure(ErrorCode::kBadInput, "byte 32: the first section is not the skeleton");
-  }
-  const Result<Skeleton> skeleton = detail::read_skeleton(sections->front(), allocator);
-  if (!skeleton) return failure(skeleton.error());
-
+Result<std::shared_ptr<ArchiveData>> read_sections(std::span<const Section> sections,
+                                                   const Skeleton& skeleton, Allocator* allocator) {
   auto data = std::allocate_shared<ArchiveData>(detail::AllocatorFor<ArchiveData>(allocator),
-                                                *skeleton, allocator);
-  for (const Section& section : std::span(*sections).subspan(1)) {
+                                                skeleton, allocator);
+  for (const Section& section : sections) {
     if (auto added = add_section(section, *data); !added) return failure(added.error());
   }
   for (const detail::ClipData& clip : data->clip_data) data->clips.push_back(Access::clip(clip));
@@ -96,6 +98,17 @@ Result<std::shared_ptr<ArchiveData>> read_archive(Bytes bytes, Allocator* alloca
         mesh.skin < 0 ? &mesh.own_skin : &data->skins[mesh.skin];
   }
   return data;
+}
+
+Result<std::shared_ptr<ArchiveData>> read_archive(Bytes bytes, Allocator* allocator) {
+  const auto sections = detail::split_sections(bytes);
+  if (!sections) return failure(sections.error());
+  if (sections->empty() || sections->front().tag != detail::kSkeletonTag) {
+    return failure(ErrorCode::kBadInput, "byte 32: the first section is not the skeleton");
+  }
+  const Result<Skeleton> skeleton = detail::read_skeleton(sections->front(), allocator);
+  if (!skeleton) return failure(skeleton.error());
+  return read_sections(std::span(*sections).subspan(1), *skeleton, allocator);
 }
 
 }  // namespace
@@ -126,6 +139,15 @@ Result<Archive> Archive::from_bytes(std::vector<std::byte> bytes) {
   return Archive(std::move(*data));
 }
 
+Result<Archive> Archive::from_bytes(std::vector<std::byte> bytes, const Skeleton& skeleton) {
+  const auto sections = detail::split_sections(bytes);
+  if (!sections) return failure(sections.error());
+  auto data = read_sections(*sections, skeleton, nullptr);
+  if (!data) return failure(data.error());
+  (*data)->bytes = std::move(bytes);
+  return Archive(std::move(*data));
+}
+
 Result<Archive> Archive::view(Bytes bytes, Allocator* allocator) {
   auto data = read_archive(bytes, allocator);
   if (!data) return failure(data.error());
@@ -148,5 +170,7 @@ const Clip* Archive::find_clip(std::string_view name) const noexcept {
   const auto found = std::ranges::find(data_->clips, name, &Clip::name);
   return found != data_->clips.end() ? &*found : nullptr;
 }
+
+std::string_view Archive::graph() const noexcept { return data_->graph; }
 
 }  // namespace tarsus

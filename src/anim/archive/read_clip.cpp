@@ -336,4 +336,12 @@ Result<void> read_marks(const Section& section, ClipData& clip) {
   return in.finish();
 }
 
+Result<void> read_keyed(const Section& section, ClipData& clip) {
+  Reader in(section);
+  in.require(clip.keyed == nullptr, "the clip has such a section already");
+  clip.keyed = in.array<std::uint8_t>(clip.skeleton->joints.size(), "the joints").bytes;
+  clip.size_bytes += section.size_in_file();
+  return in.finish();
+}
+
 }  // namespace tarsus::detail

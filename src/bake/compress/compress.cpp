@@ -145,15 +145,21 @@ Result<Compressed> assemble(const Scene& scene, const Rig& rig, std::span<const 
         {detail::kSpringsTag, payloads.emplace_back(detail::write_springs(springs))});
   }
 
+  if (!scene.graph.empty()) {
+    sections.push_back({detail::kGraphTag, std::as_bytes(std::span(scene.graph))});
+  }
+
   Compressed compressed;
-  std::vector<std::vector<std::byte>> marks(clips.size());
+  const auto add_to_clip = [&](std::string_view tag, std::vector<std::byte> payload) {
+    if (payload.empty()) return;
+    sections.push_back({tag, payloads.emplace_back(std::move(payload))});
+    compressed.clips.back().bytes += sections.back().size_in_file();
+  };
   for (std::size_t i = 0; i < clips.size(); ++i) {
     sections.push_back({detail::kClipTag, clips[i].payload});
     compressed.clips.push_back(clips[i].report);
-    marks[i] = detail::write_marks(scene.clips[i], clips[i].duration);
-    if (marks[i].empty()) continue;
-    sections.push_back({detail::kMarksTag, marks[i]});
-    compressed.clips.back().bytes += sections.back().size_in_file();
+    add_to_clip(detail::kMarksTag, detail::write_marks(scene.clips[i], clips[i].duration));
+    add_to_clip(detail::kKeyedTag, detail::write_keyed(scene, scene.clips[i]));
   }
   compressed.archive = detail::join_sections(sections);
   if (const auto opened = Archive::view(compressed.archive); !opened) {

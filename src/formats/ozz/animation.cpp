@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "objects.hpp"
+#include "tarsus/anim/clip.hpp"
 #include "tarsus/anim/skeleton.hpp"
 
 namespace tarsus::ozz {
 namespace {
 
-enum class Property : std::uint8_t { kTranslation, kRotation, kScale };
 constexpr std::array kProperties = {Property::kTranslation, Property::kRotation, Property::kScale};
 constexpr double kRootOfHalf = 0.70710678118654752;
 
