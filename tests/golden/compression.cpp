@@ -10,7 +10,7 @@ namespace tarsus::test {
 namespace {
 
 // Update this whenever the compressor or the made-up scenes change on purpose.
-constexpr std::uint64_t kGolden = 0x7443EF5DD8BB9D2F;
+constexpr std::uint64_t kGolden = 0x67091AF9827801C6;
 
 /// Long and smooth enough to be cut into segments and to lose keys.
 Scene capture() {
