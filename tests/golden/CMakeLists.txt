@@ -20,11 +20,11 @@ tarsus_add_program(core_golden SOURCES math/main.cpp USES core)
 target_include_directories(core_golden PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 add_test(NAME Core.MathGivesTheGoldenBits COMMAND core_golden)
 
-tarsus_add_program(robots_golden SOURCES robots/main.cpp USES legs)
+tarsus_add_program(robots_golden SOURCES allocations.cpp robots/main.cpp USES legs)
 target_include_directories(robots_golden PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 add_test(NAME Golden.RobotsMoveWithTheSameBitsAndDoNotAllocate COMMAND robots_golden)
 
-tarsus_add_program(springs_golden SOURCES springs/main.cpp USES play)
+tarsus_add_program(springs_golden SOURCES allocations.cpp springs/main.cpp USES play)
 target_include_directories(springs_golden PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 add_test(NAME Golden.SpringsSwingWithTheSameBitsAndDoNotAllocate
   COMMAND springs_golden "${CMAKE_CURRENT_SOURCE_DIR}/springs/hairy.tarsus")

@@ -6,28 +6,11 @@
 #include <bit>
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
-#include <new>
 
+#include "golden/allocations.hpp"
 #include "golden/hash.hpp"
 #include "legs/robots.hpp"
 #include "tarsus/legs/posing.hpp"
-
-namespace {
-std::size_t allocations = 0;
-}
-
-void* operator new(std::size_t size) {
-  ++allocations;
-  void* block = std::malloc(size + 1);
-  if (block == nullptr) std::abort();
-  return block;
-}
-void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  return operator new(size);
-}
-void operator delete(void* block) noexcept { std::free(block); }
-void operator delete(void* block, std::size_t /*size*/) noexcept { std::free(block); }
 
 namespace tarsus::test {
 namespace {
@@ -145,6 +128,6 @@ int main() {
                            test::poses_golden("quadruped", 0x1F5B3DF3429D2702),
                            test::chains_golden(0x2C9CCAFA712D277C),
                            // Setting up does allocate, so the counter is known to work.
-                           allocations > 0};
+                           tarsus::test::allocations > 0};
   return std::ranges::count(results, false) == 0 ? 0 : 1;
 }

@@ -3,30 +3,13 @@
 
 #include <array>
 #include <bit>
-#include <cstdlib>
-#include <new>
 #include <vector>
 
+#include "golden/allocations.hpp"
 #include "golden/hash.hpp"
 #include "tarsus/anim/model_space.hpp"
 #include "tarsus/anim/sample.hpp"
 #include "tarsus/play/springs.hpp"
-
-namespace {
-std::size_t allocations = 0;
-}
-
-void* operator new(std::size_t size) {
-  ++allocations;
-  void* block = std::malloc(size + 1);
-  if (block == nullptr) std::abort();
-  return block;
-}
-void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  return operator new(size);
-}
-void operator delete(void* block) noexcept { std::free(block); }
-void operator delete(void* block, std::size_t /*size*/) noexcept { std::free(block); }
 
 namespace tarsus::test {
 namespace {
