@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "tarsus/core/names.hpp"
+#include "tarsus/scene/evaluate.hpp"
 
 // Finds a rig's feet from their height in the rest pose and from their names.
 
@@ -100,7 +101,55 @@ int farthest_child(const Scene& scene, std::span<const Mat4d> rest, int joint) {
   return farthest;
 }
 
+/// Whether the names differ only in one word for a side.
+bool are_twins(std::string_view left, std::string_view right) {
+  const auto at = static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+  left.remove_prefix(at);
+  right.remove_prefix(at);
+  return std::ranges::any_of(kSideWords, [&](const auto& words) {
+    return left.starts_with(words[0]) && right.starts_with(words[1]) &&
+           left.substr(words[0].size()) == right.substr(words[1].size());
+  });
+}
+
+/// Gives `raised` and all below it the heights of their counterparts below `standing`.
+void put_down(const Scene& scene, int raised, int standing, std::span<Mat4d> rest) {
+  std::vector<int> counterpart(scene.joints.size(), -1);
+  counterpart[raised] = standing;
+  for (const std::size_t joint : parents_first(scene)) {
+    const int parent = scene.joints[joint].parent;
+    if (parent < 0 || counterpart[parent] < 0) continue;
+    const int child = farthest_child(scene, rest, counterpart[parent]);
+    counterpart[joint] = child >= 0 ? child : counterpart[parent];
+  }
+  for (std::size_t joint = 0; joint < rest.size(); ++joint) {
+    if (counterpart[joint] >= 0) rest[joint].m[13] = rest[counterpart[joint]].m[13];
+  }
+}
+
 }  // namespace
+
+std::vector<Mat4d> standing_rest(const Scene& scene) {
+  // Of the length of the shin. Rigs are seldom quite symmetric.
+  constexpr double kLeastRaise = 0.05;
+  constexpr std::size_t kMostAnkles = 64;
+  std::vector<Mat4d> rest = rest_matrices(scene);
+  const std::vector<int> ankles = topmost(scene, [&](std::size_t joint) {
+    return scene.joints[joint].parent >= 0 && is_ankle_name(scene.joints[joint].name);
+  });
+  if (ankles.size() > kMostAnkles) return rest;
+  const auto place = [&](int joint) { return rest[joint].column(3); };
+  for (const int left : ankles) {
+    for (const int right : ankles) {
+      if (!are_twins(scene.joints[left].name, scene.joints[right].name)) continue;
+      const double rise = place(left).y - place(right).y;
+      const double shin = length(place(left) - place(scene.joints[left].parent));
+      if (std::abs(rise) > kLeastRaise * shin)
+        put_down(scene, rise > 0 ? left : right, rise > 0 ? right : left, rest);
+    }
+  }
+  return rest;
+}
 
 std::vector<int> find_feet(const Scene& scene, std::span<const Mat4d> rest) {
   constexpr std::size_t kMostLegs = 16;

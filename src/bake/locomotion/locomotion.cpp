@@ -76,7 +76,7 @@ void measure(const Scene& scene, LocomotionRig& rig) {
 }
 
 Result<LocomotionRig> find_locomotion_rig(const Scene& scene, const LocomotionOptions& options) {
-  LocomotionRig rig{.rest = rest_matrices(scene)};
+  LocomotionRig rig{.rest = detail::standing_rest(scene)};
   for (const std::string& name : options.feet) {
     const Result<int> foot = joint_named(scene, name);
     if (!foot) return failure(foot.error());

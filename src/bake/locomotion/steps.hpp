@@ -11,6 +11,10 @@
 
 namespace tarsus::detail {
 
+/// The rest pose's matrices. A foot that is in the air there, as in a file that was saved in
+/// mid-stride, is given the heights of its twin on the other side.
+[[nodiscard]] std::vector<Mat4d> standing_rest(const Scene& scene);
+
 /// Each leg's ankle, then the ball of its foot if it has one. Empty for a rig without legs.
 [[nodiscard]] std::vector<int> find_feet(const Scene& scene, std::span<const Mat4d> rest);
 

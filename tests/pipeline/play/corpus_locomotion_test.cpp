@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <limits>
+#include <map>
 
 #include "formats/files.hpp"
 #include "pipeline/on_disk.hpp"
@@ -117,6 +118,18 @@ TEST_F(CorpusLocomotion, OnlyClipsThatGoSomewhereHaveAPath) {
       {"fbx/pab_locomotions.fbx", {"jog", "run", "walk"}}};
   const auto has_path = [](const SourceClip& clip) { return !clip.root_motion.path.empty(); };
   for (const auto& [file, names] : expected) EXPECT_EQ(clips_that(marked(file), has_path), names);
+}
+
+TEST_F(CorpusLocomotion, ARestPoseInMidStrideStillGivesBothAnklesAndEvenSteps) {
+  const Scene scene = marked("fbx/pab_locomotions.fbx");
+  std::map<std::string, double> down;
+  for (const Contact& contact : clip_in(scene, "walk").contacts)
+    down[scene.joints[contact.joint].name] += contact.end - contact.begin;
+  ASSERT_THAT(down,
+              testing::ElementsAre(testing::Key("LeftFoot"), testing::Key("LeftFootThumb1"),
+                                   testing::Key("RightFoot"), testing::Key("RightFootThumb1")));
+  // The stride takes 4/3 s, and in a walk each joint of a foot is down for about half of it.
+  for (const auto& [joint, seconds] : down) EXPECT_NEAR(seconds, 2.0 / 3, 0.2) << joint;
 }
 
 TEST_F(CorpusLocomotion, ARootThatTurnsIntoAnAimHasNoPathEvenWithoutTheClipThatFollows) {
