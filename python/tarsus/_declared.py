@@ -501,6 +501,8 @@ class Explanation(Record):
         Those that are open, by the events that opened them.
     transitions
         The last ones, oldest first.
+    dropped_mark
+        Why the last mark of motion warping bent no clip, or empty.
     """
 
     parameters: tuple[NamedValue, ...]
@@ -508,6 +510,7 @@ class Explanation(Record):
     slots: tuple[PlayingSlot, ...]
     windows: tuple[str, ...]
     transitions: tuple[TracedTransition, ...]
+    dropped_mark: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -91,6 +91,7 @@ Explanation explain(const Graph& graph, const GraphState& state) {
   for (std::size_t i = 0; i < data.windows.size(); ++i) {
     if ((state.inner.windows >> i & 1) != 0) why.windows.push_back(data.windows[i].opens.name);
   }
+  why.dropped_mark = dropped_mark(state);
   return why;
 }
 
@@ -103,6 +104,14 @@ Explanation explain(const Stages& stages, const CharacterState& state) {
     if (detail::is_of(data, entry.taken)) why.transitions.push_back(detail::explained(data, entry));
   }
   return why;
+}
+
+std::string_view dropped_mark(const GraphState& state) noexcept {
+  using Phase = detail::RootWarp::Phase;
+  if (state.inner.warp.phase == Phase::kTooLate) return "its clip was past the time of arrival";
+  if (state.inner.warp.phase != Phase::kNoClip) return {};
+  return "no clip was playing once on the whole body, in a slot or in a clamped state of the first "
+         "layer";
 }
 
 std::uint64_t transition_count(const CharacterState& state) noexcept {
@@ -138,6 +147,8 @@ std::string to_string(const Explanation& explanation) {
             detail::clip_text(clip);
   if (!explanation.windows.empty())
     text += "Open windows: " + detail::listing(explanation.windows) + "\n";
+  if (!explanation.dropped_mark.empty())
+    text += "The last mark was dropped: " + explanation.dropped_mark + "\n";
   for (const TracedTransition& transition : explanation.transitions)
     text += to_string(transition) + "\n";
   return text;

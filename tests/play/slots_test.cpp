@@ -146,5 +146,26 @@ TEST(MotionWarping, AMarkDoesNotOutliveItsClip) {
   EXPECT_THAT(character.root().position, Near(Vec3d{0, 0, 2}, 1e-5));
 }
 
+TEST(MotionWarping, AMarkThatBendsNothingSaysWhy) {
+  Character character = idler();
+  ASSERT_TRUE(character.warp_to(Mark{{{9, 0, 0}}}));
+  play_for(character, 0.1);
+  EXPECT_THAT(to_string(character.explain()), testing::HasSubstr("was dropped: no clip"));
+
+  ASSERT_TRUE(character.play("high"));
+  play_for(character, 0.5);
+  ASSERT_TRUE(character.warp_to(Mark{{{9, 0, 0}}, 0.4}));
+  play_for(character, 0.1);
+  EXPECT_THAT(character.explain().dropped_mark, testing::HasSubstr("past the time"));
+  Character restored = idler();
+  ASSERT_TRUE(restored.restore(character.save()));
+  EXPECT_EQ(restored.explain().dropped_mark, character.explain().dropped_mark);
+
+  ASSERT_TRUE(character.warp_to(Mark{{{1, 0, 0}}}));
+  play_for(character, 1);
+  EXPECT_EQ(character.explain().dropped_mark, "");
+  EXPECT_NEAR(character.root().position.x, 1, 1e-9);
+}
+
 }  // namespace
 }  // namespace tarsus::test

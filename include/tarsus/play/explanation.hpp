@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tarsus/play/stages.hpp"
@@ -70,11 +71,16 @@ struct Explanation {
   std::vector<std::string> windows;
   /// The last eight, oldest first.
   std::vector<TracedTransition> transitions;
+  /// As dropped_mark() gives it.
+  std::string dropped_mark;
 };
 
 /// A bare GraphState keeps no transitions.
 [[nodiscard]] Explanation explain(const Graph& graph, const GraphState& state);
 [[nodiscard]] Explanation explain(const Stages& stages, const CharacterState& state);
+
+/// Why the last mark that was given to warp_to() bent no clip. Empty if it did, or still may.
+[[nodiscard]] std::string_view dropped_mark(const GraphState& state) noexcept;
 
 /// How many transitions it has taken since it began or was reloaded, to tell when there are more.
 [[nodiscard]] std::uint64_t transition_count(const CharacterState& state) noexcept;

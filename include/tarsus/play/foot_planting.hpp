@@ -153,6 +153,8 @@ struct PlantedBody {
   Eased<double> air;
   /// On stairs, those of one stride.
   double treads = 0;
+  /// 1 from when a warp drags the body off its feet until they have caught up.
+  double is_dragged = 0;
 };
 
 struct PlantedLeg {

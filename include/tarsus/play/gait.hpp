@@ -20,7 +20,9 @@ struct Pace {
   Vec3 velocity;
   std::uint8_t is_driven = 0;
   /// Whether the gait plays backwards, to go against its own direction.
-  std::uint8_t is_reversed = 0;
+  std::uint8_t is_reversed : 1 = 0;
+  /// In 127ths: how far a blend that goes sideways has changed from forward gaits to backward ones.
+  std::uint8_t backness : 7 = 0;
   /// What is left of easing the steps into the pose, in 65,536ths of a start from standing.
   std::uint16_t start_left = 0;
   /// The length of a step that fits the stairs underfoot, or 0.

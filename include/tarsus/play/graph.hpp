@@ -141,7 +141,8 @@ class Graph {
                                          std::string_view slot = {}) const noexcept;
   /// Motion warping: bends root motion to arrive at the mark. It holds for the clip that plays once
   /// on the whole body in the next update, in a slot or a clamped state, and ends with that clip.
-  /// Call it again as the mark moves, or with no mark to cancel it.
+  /// Call it again as the mark moves, or with no mark to cancel it. If there is no such clip, or
+  /// the mark's time has passed, explain() says so.
   static Result<void> warp_to(GraphState& state, const std::optional<Mark>& mark);
 
   /// Takes the transitions that hold, then lets time pass: moves the clocks and the root, and fires

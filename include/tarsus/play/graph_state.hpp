@@ -64,7 +64,12 @@ struct ActiveShot {
 
 /// Motion warping under way.
 struct RootWarp {
-  enum class Phase : std::uint32_t { kOff, kWaiting, kByDistance, kByTime };
+  /// The last two say why a mark was dropped.
+  enum class Phase : std::uint32_t { kOff, kWaiting, kByDistance, kByTime, kNoClip, kTooLate };
+
+  [[nodiscard]] bool is_on() const noexcept {
+    return phase != Phase::kOff && phase < Phase::kNoClip;
+  }
 
   Placement mark;
   /// The clip's time of arrival; negative for its end.

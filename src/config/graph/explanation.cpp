@@ -87,6 +87,8 @@ Fields fields_of(Explanation& explanation) {
                 "Those that are open, by the events that opened them"),
           field("transitions", types::records<TracedTransition>(), explanation.transitions,
                 "The last ones, oldest first"),
+          field("dropped_mark", types::text(), explanation.dropped_mark,
+                "Why the last mark of motion warping bent no clip, or empty"),
       }};
 }
 

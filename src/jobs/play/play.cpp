@@ -9,6 +9,7 @@
 
 #include "jobs/play/recording.hpp"
 #include "jobs/play/saved_run.hpp"
+#include "play/number_text.hpp"
 #include "tarsus/config/graph.hpp"
 #include "tarsus/fields/types.hpp"
 #include "tarsus/jobs/save.hpp"
@@ -95,6 +96,7 @@ struct ScriptedRun {
   Followers followers;
   std::optional<detail::RunRecording> recording;
   std::deque<TracedTransition> transitions;
+  std::size_t dropped_marks = 0;
 
   void keep_transitions(std::uint64_t count) {
     constexpr std::size_t kMostKept = 10'000;
@@ -104,17 +106,33 @@ struct ScriptedRun {
     while (transitions.size() > kMostKept) transitions.pop_front();
   }
 
-  Result<void> play_until(std::uint64_t last, const ParallelFor& parallel_for, PlayReport& report) {
+  /// Notes a mark that the last update has dropped. A script that repeats drops them without end.
+  void note_dropped_mark(const detail::RootWarp& before, double time, const JobContext& context) {
+    constexpr std::size_t kMostNoted = 10;
+    const GraphState& state = character.state().graph;
+    const std::string_view why = dropped_mark(state);
+    const bool is_new =
+        state.inner.warp.phase != before.phase || state.inner.warp.mark != before.mark;
+    if (why.empty() || !is_new || ++dropped_marks > kMostNoted) return;
+    context.note("the mark of 'warp' at " + detail::number_text(time) +
+                 " s was dropped: " + std::string(why));
+  }
+
+  Result<void> play_until(std::uint64_t last, const ParallelFor& parallel_for,
+                          const JobContext& context, PlayReport& report) {
     const auto record = [&](const Event& event) {
       report.events.push_back(
           {static_cast<double>(report.progress.updates) / script.rate, event.name});
     };
     while (report.progress.updates < last) {
       const std::uint64_t known = transition_count(character.state());
+      const detail::RootWarp warp = character.state().graph.inner.warp;
+      const double time = static_cast<double>(report.progress.updates) / script.rate;
       if (Result<void> stepped = step_script(script, character, report.progress, record); !stepped)
         return stepped;
       if (const std::uint64_t count = transition_count(character.state()); count > known)
         keep_transitions(count - known);
+      note_dropped_mark(warp, time, context);
       if (recording) recording->add(character);
       followers.update(character.state().graph, 1 / script.rate, parallel_for);
     }
@@ -258,7 +276,7 @@ Result<PlayReport> run(const PlayJob& job, const JobContext& context) {
   }
   if (done)
     done = played.play_until(
-        last, job.crowd > 0 ? context.parallel_for(job.threads) : ParallelFor(), report);
+        last, job.crowd > 0 ? context.parallel_for(job.threads) : ParallelFor(), noting, report);
   if (done && job.output) {
     done = played.recording->to_scene()
                .and_then([&](Scene scene) {

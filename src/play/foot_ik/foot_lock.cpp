@@ -19,6 +19,7 @@ using SwingPhase = FootForecast::Phase;
 
 // Seconds.
 constexpr double kOwnStepTime = 0.42;
+constexpr double kQuickestStep = 0.2;
 /// A swing that its gait has left ends within this: if it has stopped, and if it has the foot down.
 constexpr double kLastStepTime = 0.3;
 constexpr double kLateLandingTime = 0.08;
@@ -44,6 +45,8 @@ constexpr double kHighestHeld = 0.16;
 constexpr double kRestingStrain = 0.05;
 constexpr double kStandingStrain = 0.22;
 constexpr double kGaitStrain = 0.55;
+/// How far ahead of a dragged body a foot lands, and how far behind that it must lift.
+constexpr double kDraggedReach = 0.3;
 /// How far above its foothold a foot at rest takes one.
 constexpr double kHighestPerch = 0.07;
 constexpr double kLongestOffset = 0.7;
@@ -101,9 +104,26 @@ double arch(double progress, double ramp) {
 
 /// Where a point of model space will be in the world.
 Vec3d foreseen(const FootFrame& frame, Vec3d point, double seconds) {
+  if (frame.is_dragged) seconds = std::min(seconds, frame.drag);
   const double yaw = std::clamp(frame.yaw_rate * seconds, -1.5, 1.5);
   return level_part(frame.root.position + turned(frame.velocity * seconds, yaw / 2) +
                     turned(point, frame.root.heading + yaw));
+}
+
+/// A dragged body takes quicker steps the faster it goes.
+double own_step_time(const Foot& foot) {
+  if (!foot.frame->is_dragged) return kOwnStepTime;
+  const double pace = length(foot.frame->velocity) / (2 * kDraggedReach * foot.shape->size) +
+                      std::abs(foot.frame->yaw_rate) / (2 * kStandingTwist);
+  return std::clamp(1 / (pace + 1e-9), kQuickestStep, 0.75 * kOwnStepTime);
+}
+
+/// How far the foot is from its pose, without what a dragged body is about to make up.
+double lag_of(const Foot& foot) {
+  const Vec3d lag = foot.state->offset.value - foot.state->shift;
+  if (foot.frame->drag == 0) return length(lag);
+  const Vec3d way = normalized(foot.frame->velocity);
+  return length(lag - way * std::max(dot(lag, way), 0.0));
 }
 
 double lift_ramp_for(double swing) {
@@ -169,12 +189,12 @@ Landing landing_of(const Foot& foot, double ramp) {
   const double unknown = smoothstep(2 * (1 - foot.state->progress) - 2 * foot.state->ramp);
   if (forecast.phase != SwingPhase::kSwing) {
     const Vec3d place = foreseen(frame, now, left);
-    return {
-        place,
-        limited(foreseen(frame, now, left + kOwnStepTime / 2) - place, 2 * kLongestLead * size) *
-            frame.grip,
-        std::clamp(frame.yaw_rate * kOwnStepTime / 2, -kStandingTwist, kStandingTwist) *
-            frame.grip};
+    const double half = frame.is_dragged
+                            ? std::clamp(frame.drag - left, 0.0, own_step_time(foot) / 2)
+                            : kOwnStepTime / 2;
+    const double longest = (frame.is_dragged ? kDraggedReach : 2 * kLongestLead) * size;
+    return {place, limited(foreseen(frame, now, left + half) - place, longest) * frame.grip,
+            std::clamp(frame.yaw_rate * half, -kStandingTwist, kStandingTwist) * frame.grip};
   }
   if (!forecast.has_track) {
     // A foot lands about a third of a leg ahead of its hip.
@@ -304,7 +324,7 @@ void swing(const Foot& foot, double progress_before) {
         std::max(std::min(horizon - state.ramp * swing_time, patience), kShortestHorizon);
     Vec3d way = landing.lead + state.shift - state.offset.value;
     // What a short swing cannot make up is left to the next, unless the foot must hit a tread.
-    if (state.profile.edge_count == 0)
+    if (state.profile.edge_count == 0 && !foot.frame->is_dragged)
       way = limited(way, (kFastestCatchUp * size + length(foot.frame->velocity) / 2) * time);
     hold(foot, lock, state.offset.value + way, landing.twist, time);
   } else {
@@ -413,10 +433,10 @@ double strain_of(const Foot& foot) noexcept {
   const FootFrame& frame = *foot.frame;
   const SwingPhase phase = foot.forecast->phase;
   if (state.to_landing > 0 || phase == SwingPhase::kFree || frame.grip < 0.5) return 0;
-  const double strain = length(state.offset.value - state.shift) / foot.shape->size;
+  const double strain = lag_of(foot) / foot.shape->size;
   if (phase != SwingPhase::kStanding) return strain / kGaitStrain;
   const double speed = length(level_part(foot.leg->ball - state.animated)) / frame.seconds;
-  const bool rests = speed < kRestingSpeed * foot.shape->size;
+  const bool rests = speed < kRestingSpeed * foot.shape->size || frame.is_dragged;
   // It tries once to get down, since there may be no room for it.
   const bool may_climb_down = rests && state.is_own_step != kStepDown;
   return std::max({strain / (rests ? kRestingStrain : kStandingStrain),
@@ -424,8 +444,12 @@ double strain_of(const Foot& foot) noexcept {
                    may_climb_down ? perch_of(foot) : 0});
 }
 
+bool must_leap(const Foot& foot) noexcept {
+  return foot.frame->drag > 0 && lag_of(foot) > kDraggedReach * foot.shape->size;
+}
+
 void begin_own_step(const Foot& foot) noexcept {
-  lift_off(foot, kOwnStepTime, 0, kOwnStepRamp);
+  lift_off(foot, own_step_time(foot), 0, kOwnStepRamp);
   foot.state->is_own_step = perch_of(foot) > 1 ? kStepDown : 1;
 }
 

@@ -27,6 +27,9 @@ struct FootFrame {
   double gait = 0;
   double air = 0;
   double align = 1;
+  /// Whether a warp drags the body, or has left the feet behind; and as in Stepping.
+  bool is_dragged = false;
+  double drag = 0;
 };
 
 /// One foot in one frame.
@@ -43,6 +46,8 @@ void begin_foot(const Foot& foot);
 
 /// Above 1, a foot that is down wants to take a step of its own.
 [[nodiscard]] double strain_of(const Foot& foot) noexcept;
+/// Whether it is left so far behind a dragged body that it cannot wait for another to land.
+[[nodiscard]] bool must_leap(const Foot& foot) noexcept;
 void begin_own_step(const Foot& foot) noexcept;
 
 /// Lets the frame's time pass.

@@ -150,14 +150,51 @@ void warp_leg(const Warp& warp, double hip_angle, const Placement& root, Animate
   leg.turn_foot(Quatd::from_axis_angle({0, 1, 0}, root.heading + warp.stance_angle));
 }
 
+/// How far a swinging foot must move to keep as clear of its hip as the pose has it. A leg that is
+/// tucked up would otherwise be folded shut, where the least movement spins its knee.
+Vec3d unfolding(const Foot& foot, const LegGoal& goal) {
+  const AnimatedLeg& leg = *foot.leg;
+  // Over steps the body rises instead.
+  if (foot.state->profile.edge_count > 0) return {};
+  const Vec3d span = goal.ball + rotate(goal.rotation, leg.to_ankle) - goal.hip;
+  const double lacking = std::min(leg.span, leg.size() / 2) - length(span);
+  return normalized(span) * (soft_positive(lacking, leg.size() / 50) * goal.freedom);
+}
+
 /// The foot that is most strained takes a step, if the others can bear the body.
 void relieve(std::span<const Foot> feet) {
   const auto swings = [](const Foot& foot) { return foot.state->to_landing > 0; };
   const Foot& worst = *std::ranges::max_element(feet, {}, strain_of);
   const bool is_standing = worst.forecast->phase == FootForecast::Phase::kStanding;
   const auto most = std::max<std::ptrdiff_t>(std::ssize(feet) / 2, 1);
-  if (strain_of(worst) > 1 && (!is_standing || std::ranges::count_if(feet, swings) < most))
+  if (strain_of(worst) > 1 &&
+      (!is_standing || std::ranges::count_if(feet, swings) < most || must_leap(worst)))
     begin_own_step(worst);
+}
+
+/// An action's feet go as authored, unless a warp drags its body. They are then held like those of
+/// a stand, and take steps of their own until they have caught up.
+void follow_drag(const Planting& planting, std::span<const PlantedFoot> feet, Stepping& stepping,
+                 FootFrame& frame, PlantedBody& body) {
+  // In legs, or radians; and each second.
+  constexpr double kUnseen = 0.01;
+  const double size = frame.terrain.size;
+  const auto lags = [&](const PlantedFoot& foot) {
+    return foot.to_landing > 0 ||
+           length(foot.offset.value - foot.shift) / size + std::abs(foot.twist.value) > kUnseen;
+  };
+  if (stepping.drag == 0 && (stepping.grip > 0.99 || std::ranges::none_of(feet, lags)))
+    body.is_dragged = 0;
+  if (stepping.drag > 0 && length(frame.velocity) / size + std::abs(frame.yaw_rate) > kUnseen / 10)
+    body.is_dragged = 1;
+  if (body.is_dragged == 0) return;
+  frame.is_dragged = true;
+  frame.drag = stepping.drag;
+  frame.grip = smoothstep(2 * planting.weight - 1);
+  for (FootForecast& foot : stepping.feet) {
+    if (stepping.is_action && foot.phase == FootForecast::Phase::kStance)
+      foot.phase = FootForecast::Phase::kStanding;
+  }
 }
 
 /// A biped takes the fewest treads at a time that its legs can keep up with. Any other keeps to
@@ -283,6 +320,7 @@ double plant_feet(const PlantedRig& rig, const Planting& planting, Stepping step
   ease(body.air, 0.0, kLandingHorizon, frame.seconds);
   if (planting.is_airborne && planting.ground) body.air = {1};
   frame.air = std::clamp(body.air.value, 0.0, 1.0);
+  follow_drag(planting, states, stepping, frame, body);
   const Warp warp = follow_warp(rig, stepping, frame.seconds, is_new, body);
   const double hip_angle = warp.stance_angle * (count > 2 ? 1 : kHipShare);
 
@@ -315,6 +353,7 @@ double plant_feet(const PlantedRig& rig, const Planting& planting, Stepping step
   turn_spine(rig.spine, -hip_angle * planting.weight, pose);
   for (std::size_t i = 0; i < count; ++i) {
     goals[i].hip = transform_point(motion, legs[i].hip);
+    goals[i].ball += unfolding(feet[i], goals[i]);
     SolvedLeg leg = reach_for(legs[i], goals[i], rig.stretch, frame.gait,
                               is_new ? -1 : frame.seconds, states[i].leg);
     leg.ankle.y += depth_if_short(feet[i], goals[i], leg);

@@ -41,6 +41,15 @@ std::array<double, 3> barycentric(Point a, Point b, Point c, Point p) {
   return {area(p, b, c) / whole, area(p, c, a) / whole, area(p, a, b) / whole};
 }
 
+/// Strides that are more than 100 degrees apart partly cancel in a blend, and its feet then skate.
+bool are_opposed(Point a, Point b, double slowest) {
+  const double first = squared_distance(a, {});
+  const double second = squared_distance(b, {});
+  const double product = a[0] * b[0] + a[1] * b[1];
+  return 2 * std::min(first, second) > slowest * slowest && product < 0 &&
+         product * product > 0.03 * first * second;
+}
+
 PointWeights without_zero_weights(std::initializer_list<PointWeights::Entry> all) {
   PointWeights weights;
   double total = 0;
@@ -55,7 +64,8 @@ PointWeights without_zero_weights(std::initializer_list<PointWeights::Entry> all
 
 }  // namespace
 
-BlendSpace::BlendSpace(std::span<const Point> points) : points_(points.begin(), points.end()) {
+BlendSpace::BlendSpace(std::span<const Point> points, double slowest)
+    : points_(points.begin(), points.end()) {
   if (std::ranges::all_of(points, [](Point point) { return point[1] == 0; })) {
     for (const Point point : points) row_.emplace_back(point[0], row_.size());
     std::ranges::sort(row_);
@@ -67,19 +77,20 @@ BlendSpace::BlendSpace(std::span<const Point> points) : points_(points.begin(), 
     if (high[axis] > low[axis]) scale_[axis] = 1 / (high[axis] - low[axis]);
     for (Point& point : points_) point[axis] *= scale_[axis];
   }
-  join_edges();
+  join_edges(points, slowest);
   find_triangles();
 }
 
 // The shortest edges that cross no other and pass through no point.
-void BlendSpace::join_edges() {
-  std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;
+void BlendSpace::join_edges(std::span<const Point> unscaled, double slowest) {
+  std::vector<std::tuple<bool, double, std::size_t, std::size_t>> pairs;
   for (std::size_t b = 0; b < points_.size(); ++b) {
     for (std::size_t a = 0; a < b; ++a)
-      pairs.emplace_back(squared_distance(points_[a], points_[b]), a, b);
+      pairs.emplace_back(slowest > 0 && are_opposed(unscaled[a], unscaled[b], slowest),
+                         squared_distance(points_[a], points_[b]), a, b);
   }
   std::ranges::sort(pairs);
-  for (const auto& [squared, first, second] : pairs) {
+  for (const auto& [is_opposed, squared, first, second] : pairs) {
     const Point a = points_[first];
     const Point b = points_[second];
     const auto lies_on_it = [&](Point p) {

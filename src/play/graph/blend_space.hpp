@@ -37,14 +37,15 @@ class BlendSpace {
   using Point = std::array<double, 2>;
 
   BlendSpace() = default;
-  /// Requires at most kMaxBlendPoints, all different.
-  explicit BlendSpace(std::span<const Point> points);
+  /// Requires at most kMaxBlendPoints, all different. If they are velocities, `slowest` is the
+  /// speed of the slowest that moves, and two that go against each other are joined only at need.
+  explicit BlendSpace(std::span<const Point> points, double slowest = 0);
 
   /// Outside the triangles, the weights of the nearest place on an edge.
   [[nodiscard]] PointWeights weights_at(Point at) const noexcept;
 
  private:
-  void join_edges();
+  void join_edges(std::span<const Point> unscaled, double slowest);
   void find_triangles();
   [[nodiscard]] PointWeights weights_in_row(double at) const noexcept;
 

@@ -140,8 +140,11 @@ std::uint32_t fingerprint_of(const GraphData& graph) {
   std::string shape;
   for (const GraphParameter& parameter : graph.parameters) shape += parameter.name + ",";
   for (const Layer& layer : graph.layers) {
-    for (std::size_t i = 0; i < layer.states.size(); ++i)
-      shape += layer.state_names[i] + ":" + std::to_string(layer.states[i].node.leaves.size());
+    for (std::size_t i = 0; i < layer.states.size(); ++i) {
+      shape += layer.state_names[i] + ":" +
+               std::to_string(
+                   std::ranges::count(layer.states[i].node.leaves, false, &Leaf::fills_a_gap));
+    }
     for (const Transition& transition : layer.transitions)
       shape += ">" + std::to_string(transition.to);
     shape += ";";
@@ -183,6 +186,7 @@ Result<Graph> Graph::create(const GraphDescription& description, Archive archive
   // The clips of an archive that does not fit would each be missed.
   if (builder.faults.any()) return failure(builder.faults.result().error());
   builder.legs = detail::legs_in_contact(graph.archive.skeleton(), builder.whole_clips);
+  builder.has_foot_ik = description.feet.has_value();
 
   detail::build_parameters(builder, description.parameters);
   graph.yaw_rate = builder.parameter(description.turn, description.place);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "play/graph/builder.hpp"
+#include "play/graph/fill_gaps.hpp"
 #include "play/graph/footfalls.hpp"
 #include "tarsus/anim/blend.hpp"
 #include "tarsus/anim/fit_mirror.hpp"
@@ -289,12 +290,10 @@ void sum_up(bool is_first_layer, Node& node) {
   const auto is_in_place = [](const Leaf& leaf) {
     return leaf.range.clip.root_motion().path.empty();
   };
-  const auto is_gait = [&](const Leaf& leaf) {
-    return leaf.footwork == Footwork::kGait && (node.root_motion || is_in_place(leaf));
-  };
+  const auto is_its_gait = [&](const Leaf& leaf) { return is_gait(node, leaf); };
   node.is_metric = std::ranges::any_of(node.branches, &Branch::is_metric);
   node.has_gait =
-      std::ranges::any_of(node.leaves, is_gait) && (is_first_layer || !node.branches.empty());
+      std::ranges::any_of(node.leaves, is_its_gait) && (is_first_layer || !node.branches.empty());
   node.has_starts =
       is_first_layer && node.has_gait && !std::ranges::all_of(node.leaves, &Leaf::is_synced) &&
       std::ranges::any_of(node.branches,
@@ -430,7 +429,6 @@ struct TreeBuilder {
 
 Node build_node(GraphBuilder& builder, const GraphNode& description, const std::string& place,
                 bool is_additive) {
-  constexpr std::size_t kMostLeaves = 250;
   TreeBuilder tree{&builder,
                    &description,
                    is_additive,
@@ -438,9 +436,11 @@ Node build_node(GraphBuilder& builder, const GraphNode& description, const std::
                     .wrap = description.wrap,
                     .root_motion = description.root_motion}};
   const std::optional<Child> top = tree.add_branch(description.clips, description.blend, place);
-  if (top && (top->most_playing > kMaxBlended || tree.node.leaves.size() > kMostLeaves))
+  if (top && (top->most_playing > kMaxBlended || tree.node.leaves.size() > kMaxLeaves))
     builder.faults.add(place, "a blend tree has at most 250 clips, and plays at most 12 at once");
   if (tree.node.leaves.size() < 2) tree.node.branches.clear();
+  if (top && !tree.node.branches.empty())
+    fill_gaps(builder, facing_of(builder), top->most_playing, tree.node);
   choose_synced(tree.node.leaves);
   find_leg_phases(tree.node.leaves);
   sum_up(builder.graph.layers.empty(), tree.node);

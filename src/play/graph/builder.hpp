@@ -19,6 +19,7 @@ struct GraphBuilder {
   std::vector<BodyClip> whole_clips;
   /// The joints of each leg that has contacts.
   std::vector<std::vector<int>> legs;
+  bool has_foot_ik = false;
 
   /// The index, or after recording the fault, -1.
   int or_fault(const Result<int>& index, const std::string& place) {

@@ -100,9 +100,11 @@ void advance_phase(const Node& node, const BlendWeights& weights, double seconds
 }
 
 Placement step_of(const GraphData& graph, const Leaf& leaf, StateClock from, StateClock to) {
-  const Placement step = leaf.range.travel(leaf.position(distance_at(leaf, from)),
-                                           leaf.position(distance_at(leaf, to)));
-  return leaf.mirrored ? reflected_step(graph, step) : step;
+  Placement step = leaf.range.travel(leaf.position(distance_at(leaf, from)),
+                                     leaf.position(distance_at(leaf, to)));
+  if (leaf.mirrored) step = reflected_step(graph, step);
+  if (leaf.turn != 0) step.position = turned(step.position, leaf.turn);
+  return step;
 }
 
 /// The leg's stances that begin and end inside a clip that plays once.

@@ -155,7 +155,7 @@ void add_seams(const GraphData& graph, const Layer& layer, const State& state,
       std::ranges::any_of(state.exits, is_timed))
     return;
   for (const Leaf& leaf : state.node.leaves) {
-    const double seam = leaf.loop_correction ? 0 : seam_of(graph, leaf);
+    const double seam = leaf.loop_correction || leaf.fills_a_gap ? 0 : seam_of(graph, leaf);
     if (!(seam > graph.size / 3)) continue;
     warnings.push_back(state.place + ": '" + std::string(leaf.range.clip.source().name()) +
                        "' jumps by " + number_text(seam) +

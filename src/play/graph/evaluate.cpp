@@ -27,6 +27,11 @@ void mirror_in_place(const GraphData& graph, Pose& pose) {
   }
 }
 
+void turn_in_place(const GraphData& graph, double angle, Pose& pose) {
+  const Transform turn{.rotation = cast<float>(Quatd::from_axis_angle({0, 1, 0}, angle))};
+  for (const int root : graph.roots) pose.set(root, turn * pose.get(root));
+}
+
 /// Computes the pose of one layer or slot.
 struct Poser {
   const GraphData* graph;
@@ -56,10 +61,14 @@ struct Poser {
     if (node.leaves.empty()) nothing != nullptr ? void(out = *nothing) : out.reset();
     Pose& spare = GraphAccess::poses(*scratch)[2];
     double total = 0;
-    for (const auto& [point, weight] : blend_weights(node, *state)) {
+    const BlendWeights weights = blend_weights(node, *state);
+    const double turn = mean_turn(node, weights);
+    for (const auto& [point, weight] : weights) {
+      const Leaf& leaf = node.leaves[point];
       const bool is_first = total == 0;
       total += weight;
-      pose_leaf(node, node.leaves[point], clock, is_first ? out : spare);
+      pose_leaf(node, leaf, clock, is_first ? out : spare);
+      if (leaf.turn != turn) turn_in_place(*graph, leaf.turn - turn, is_first ? out : spare);
       if (!is_first) blend(out, spare, static_cast<float>(weight / total), out);
     }
   }

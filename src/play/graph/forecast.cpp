@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "play/graph/pace.hpp"
+#include "play/graph/root_warp.hpp"
 #include "play/graph/slots.hpp"
 
 // Footstep prediction, after Johansen (2009): the clock says when each foot will land, and the
@@ -55,6 +56,9 @@ Stance stance_near(const Leaf& leaf, const Footfalls& leg, double phase) {
   return {phase_at_distance(leaf, nearest.landing), phase_at_distance(leaf, nearest.lift_off)};
 }
 
+/// From a blend's own space to that of its pose, which leaves out its mean turn.
+Vec3d as_posed(Vec3d v, double turn) { return turn != 0 ? turned(v, -turn) : v; }
+
 /// One leg in a blend that has gaits.
 struct BlendedLeg {
   const Node* node;
@@ -62,6 +66,7 @@ struct BlendedLeg {
   const PlantedLeg* leg;
   /// The phase of its mid-stance.
   double middle = 0;
+  double turn = 0;
 
   template <class Visit>
   void for_each_leaf(Visit visit) const {
@@ -73,7 +78,7 @@ struct BlendedLeg {
   }
 
   BlendedLeg(const Node& of, const BlendWeights& by, const PlantedLeg& which)
-      : node(&of), weights(&by), leg(&which) {
+      : node(&of), weights(&by), leg(&which), turn(mean_turn(of, by)) {
     double total = 0;
     for_each_leaf([&](const Leaf& leaf, const Footfalls& own, double weight) {
       if (leaf.footwork != Footwork::kGait) return;
@@ -110,7 +115,7 @@ struct BlendedLeg {
               track_at(leaf, own.outline, phase)) *
              weight;
     });
-    return sum;
+    return as_posed(sum, turn);
   }
 
   [[nodiscard]] Vec3d ball(double phase) const {
@@ -121,7 +126,7 @@ struct BlendedLeg {
              weight;
       total += weight;
     });
-    return sum / total + retiming(phase);
+    return as_posed(sum / total, turn) + retiming(phase);
   }
 };
 
@@ -200,13 +205,13 @@ struct Forecaster {
   /// The weight of the nodes whose strides are warped.
   double warped = 0;
 
-  void add_leaf(const Leaf& leaf, double weight, double grip) {
+  void add_leaf(const Leaf& leaf, double weight, double grip, double turn) {
     out.grip += weight * grip;
     if (leaf.footwork == Footwork::kGait) out.gait += weight * grip;
     for (std::size_t i = 0; i < legs.size(); ++i) {
       const Footfalls* const own = footfalls_of(leaf, legs[i]);
       if (own == nullptr) continue;
-      out.feet[i].centre += own->centre * weight;
+      out.feet[i].centre += as_posed(own->centre, turn) * weight;
       out.feet[i].ankle_floor += (own->ankle_floor - legs[i].ankle_height) * weight;
       out.feet[i].ball_floor += (own->ball_floor - legs[i].ball_height) * weight;
     }
@@ -215,6 +220,7 @@ struct Forecaster {
   void add(const Playing& playing) {
     const Node& node = *playing.node;
     const BlendWeights weights = blend_weights(node, *state);
+    const double turn = mean_turn(node, weights);
     // A gait that leaves the root alone is on a treadmill, until the game moves that.
     const double gait_grip = node.root_motion ? 1 : state->inner.pace.drive;
     for (const auto& [point, part] : weights) {
@@ -222,7 +228,7 @@ struct Forecaster {
       const double weight = part * playing.weight;
       if (leaf.footwork == Footwork::kStand ||
           (leaf.footwork == Footwork::kGait && node.has_gait)) {
-        add_leaf(leaf, weight, leaf.footwork == Footwork::kGait ? gait_grip : 1);
+        add_leaf(leaf, weight, leaf.footwork == Footwork::kGait ? gait_grip : 1, turn);
       } else if (weight > action.weight) {
         action = {playing, &leaf, weight};
       }
@@ -231,8 +237,8 @@ struct Forecaster {
     const StrideWarp warp = warp_of(*graph, weights, state->inner.pace);
     const double weight = playing.weight * weights.stepping;
     out.stride += (warp.stride - 1) * playing.weight;
-    out.angle += warp.angle * weight;
-    const Vec3d direction = normalized(weights.natural);
+    out.angle += (warp.angle + turn) * weight;
+    const Vec3d direction = as_posed(normalized(weights.natural), turn);
     out.direction += direction * (dot(direction, out.direction) < 0 ? -weight : weight);
     warped += weight;
     for (std::size_t i = 0; i < legs.size() && weights.count > 1; ++i) {
@@ -261,6 +267,7 @@ struct Forecaster {
 
   void follow_action() {
     const Leaf& leaf = *action.leaf;
+    out.is_action = true;
     for (std::size_t i = 0; i < legs.size(); ++i) {
       const Footfalls* const own = footfalls_of(leaf, legs[i]);
       out.feet[i].phase = FootPhase::kFree;
@@ -278,6 +285,7 @@ Stepping forecast_steps(const GraphData& graph, const GraphState& state,
   Forecaster forecaster{&graph, &state, legs};
   Stepping& out = forecaster.out;
   out.velocity = velocity;
+  out.drag = drag_left(graph, state);
   out.stairs = smoothstep(state.inner.pace.stairs);
   for (std::size_t i = 0; i < legs.size(); ++i)
     out.feet[i] = {.phase = FootPhase::kStanding,

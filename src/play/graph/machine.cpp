@@ -213,8 +213,10 @@ Placement advance_layer(const GraphData& graph, std::size_t index, double second
     const Fade fade = fade_of(active, active.age + seconds / 2);
     active.age = static_cast<float>(active.age + seconds);
 
-    if (index == 0 && i + 1 == actives.size())
+    if (index == 0 && i + 1 == actives.size()) {
       state.inner.pace.is_reversed = is_reversed(weights, state.inner.pace) ? 1 : 0;
+      if (node.facing != Vec3d{}) cross_seams(node, weights, seconds, state.inner.pace);
+    }
 
     StateClock lagging = lagging_clock(active);
     const Placement own =

@@ -18,8 +18,6 @@ namespace {
 /// The fraction of its cadence that a gait keeps as its speed nears 0.
 constexpr double kLeastRate = 0.4;
 
-Vec3d as_velocity(BlendSpace::Point point) { return {point[0], 0, point[1]}; }
-
 Vec3d mean_point(const Branch& branch, const PointWeights& weights) {
   Vec3d sum;
   for (const auto& [point, weight] : weights) sum += as_velocity(branch.points[point]) * weight;
@@ -42,6 +40,20 @@ bool straddles_zero(const Branch& branch, const PointWeights& weights) {
          branch.points[weights.items[0].point][0] * branch.points[weights.items[1].point][0] < 0;
 }
 
+/// Turns a velocity out of the branch's seam, to its front or its back. Orientation warping makes
+/// up the difference.
+Vec3d off_seam(const Node& node, const Branch& branch, bool to_back, Vec3d at) {
+  const double left = cross(node.facing, at).y;
+  const auto& [front, back, side_speed] = branch.seams[left > 0 ? 0 : 1];
+  if (front == back || left == 0) return at;
+  const double angle = atan2(std::abs(left), dot(node.facing, at));
+  const double edge = to_back ? std::max(angle, back) : std::min(angle, front);
+  // The change of sides lags, which must not show when the character goes straight ahead or back.
+  double part = smoothstep(1.5 * std::abs(left) / length(at));
+  if (side_speed > 0) part *= smoothstep(length(at) / side_speed - 1);
+  return turned(at, std::copysign(part, left) * (edge - angle));
+}
+
 struct TreeWalk {
   const Node* node;
   const GraphState* state;
@@ -49,6 +61,8 @@ struct TreeWalk {
   double drive = 0;
   double stairs = 0;
   Vec3d real;
+  /// On which side of any seams it stays.
+  bool is_back = false;
 
   /// The parameters of a branch that chooses by velocity, as the world has them.
   [[nodiscard]] Vec3d follow_world(const Branch& branch, Vec3d at) const {
@@ -64,9 +78,20 @@ struct TreeWalk {
     return at;
   }
 
+  /// About where the parameters were as a reversal began. They leave that at full speed, and the
+  /// blend would jerk through its slower gaits while the steps fade out anyway.
+  [[nodiscard]] Vec3d before_reversal(const Branch& branch, Vec3d at) const {
+    constexpr double kMostUndone = 0.7;
+    if (!node->has_starts || !branch.is_metric || !(dot(at, goal_of(branch, *state)) < 0))
+      return at;
+    return at / (1 - std::min(state->inner.pace.start_left / kWholeStart, kMostUndone));
+  }
+
   [[nodiscard]] PointWeights weights_in(const Branch& branch, Vec3d at) const {
     if (!node->has_gait || !branch.by_velocity) return branch.space.weights_at({at.x, at.z});
+    if (state->inner.pace.start_left != 0 && drive == 0) at = before_reversal(branch, at);
     if (drive > 0 || stairs > 0) at = follow_world(branch, at);
+    if (node->facing != Vec3d{}) at = off_seam(*node, branch, is_back, at);
     if (branch.is_metric && branch.only_way != Vec3d{}) {
       // The nearest clip to a direction that none has would be the idle.
       const Vec3d nearest = mean_point(branch, branch.space.weights_at({at.x, at.z}));
@@ -101,6 +126,25 @@ struct TreeWalk {
     return speed > 0 ? velocity * (std::abs(asked) / speed) : velocity;
   }
 };
+
+/// Adds the leaves of both sides of the node's seams while it crosses them.
+Vec3d add_leaves_at_seams(TreeWalk walk, BlendWeights& out) {
+  const double back = smoothstep(walk.state->inner.pace.backness / kWholeBackness);
+  Vec3d asked;
+  for (const double weight : {1 - back, back}) {
+    if (weight > 0) asked += walk.add_leaves(walk.node->branches.back(), weight, out) * weight;
+    walk.is_back = true;
+  }
+  // A leaf that plays on both sides is sampled once.
+  std::size_t count = 0;
+  for (const BlendWeights::Entry& entry : out) {
+    const auto kept = std::span(out.items).first(count);
+    const auto same = std::ranges::find(kept, entry.point, &BlendWeights::Entry::point);
+    same != kept.end() ? void(same->weight += entry.weight) : void(out.items[count++] = entry);
+  }
+  out.count = count;
+  return asked;
+}
 
 /// Turns weights of velocities into weights of poses, with the cadence that goes with them.
 void weigh_strides(const Node& node, BlendWeights& out) {
@@ -143,7 +187,8 @@ BlendWeights weights_of(const TreeWalk& walk) {
   const Node& node = *walk.node;
   BlendWeights out;
   if (!node.branches.empty()) {
-    const Vec3d asked = walk.add_leaves(node.branches.back(), 1, out);
+    const Vec3d asked = node.facing != Vec3d{} ? add_leaves_at_seams(walk, out)
+                                               : walk.add_leaves(node.branches.back(), 1, out);
     if (!node.has_gait) return out;
     out.wanted = asked;
     weigh_strides(node, out);

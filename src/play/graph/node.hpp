@@ -18,6 +18,8 @@ inline constexpr int kNoParameter = -1;
 
 /// The most clips that play at once, over all the spaces of a tree.
 inline constexpr std::size_t kMaxBlended = 12;
+/// Their indices are bytes.
+inline constexpr std::size_t kMaxLeaves = 250;
 
 /// What a clip does with its feet.
 enum class Footwork : std::uint8_t {
@@ -63,6 +65,10 @@ struct Leaf {
   double speed = 1;
   bool reversed = false;
   bool mirrored = false;
+  /// Whether it is a copy that no description names, and the radians about +y by which that is
+  /// turned. Its velocity and its feet are given as turned.
+  bool fills_a_gap = false;
+  double turn = 0;
   /// Whether it follows the state's phase instead of its seconds.
   bool is_synced = false;
   /// Sync markers: the distance at each half of a phase, through one lap and back to the first.
@@ -85,6 +91,16 @@ struct Leaf {
   }
 };
 
+/// The directions on one side in which a 2D blend would mix forward gaits with backward ones. Their
+/// strides cancel and their legs pass through each other, so it crosses there and never stays.
+struct Seam {
+  /// Radians from straight ahead. Equal if there is none.
+  double front = 0;
+  double back = 0;
+  /// A clip that goes straight sideways serves up to this speed.
+  double side_speed = 0;
+};
+
 /// One blend space of a tree.
 struct Branch {
   BlendSpace space;
@@ -105,6 +121,8 @@ struct Branch {
   Vec3d ahead;
   double least = 0;
   double most = 0;
+  /// To the left and to the right.
+  std::array<Seam, 2> seams{};
 };
 
 struct Node {
@@ -121,15 +139,37 @@ struct Node {
   /// Whether all its clips move the root at a constant velocity.
   bool is_steady = false;
   bool has_events = false;
+  /// Whether any leaf is turned.
+  bool has_turns = false;
+  /// The way that the character faces, if any branch has a seam; else zero.
+  Vec3d facing;
   /// Whether it goes from an idle to gaits on the legs, so that its starts are eased.
   bool has_starts = false;
   /// If that is all it does, by one speed from 0 up: the speed of its slowest gait. Else 0.
   double slowest_gait = 0;
 };
 
+[[nodiscard]] inline Vec3d as_velocity(BlendSpace::Point point) noexcept {
+  return {point[0], 0, point[1]};
+}
+
+/// A gait that carries its root along in the pose cannot be warped.
+[[nodiscard]] inline bool is_gait(const Node& node, const Leaf& leaf) noexcept {
+  return leaf.footwork == Footwork::kGait &&
+         (node.root_motion || leaf.range.clip.root_motion().path.empty());
+}
+
 [[nodiscard]] inline float value_of(const GraphState& state, int parameter,
                                     float otherwise) noexcept {
   return parameter == kNoParameter ? otherwise : state.inner.parameters[parameter][0];
+}
+
+/// The velocity that the smoothed parameters of a branch are heading for.
+[[nodiscard]] inline Vec3d goal_of(const Branch& branch, const GraphState& state) noexcept {
+  const auto goal = [&](int axis) {
+    return axis == kNoParameter ? 0 : state.inner.parameters[axis][1];
+  };
+  return {goal(branch.axes[0]), 0, goal(branch.axes[1])};
 }
 
 /// The leaves that play, each with its weight in the pose.
@@ -148,6 +188,16 @@ struct BlendWeights : Weights<kMaxBlended> {
 };
 
 [[nodiscard]] BlendWeights blend_weights(const Node& node, const GraphState& state) noexcept;
+
+/// The mean turn of the leaves. The pose leaves it out and foot IK adds it, after all the layers,
+/// so that the chest keeps facing ahead under any of them.
+[[nodiscard]] inline double mean_turn(const Node& node, const BlendWeights& weights) noexcept {
+  double sum = 0;
+  if (node.has_turns) {
+    for (const auto& [point, weight] : weights) sum += node.leaves[point].turn * weight;
+  }
+  return sum;
+}
 
 /// The weight that its steps have once a start is over.
 [[nodiscard]] double full_stepping(const Node& node, const GraphState& state) noexcept;

@@ -22,6 +22,7 @@ constexpr double kHandBackTime = 0.3;
 constexpr double kStairsTime = 0.25;
 constexpr double kStepHalfLife = 0.06;
 constexpr double kStartTime = 0.2;
+constexpr double kSeamTime = 0.3;
 
 /// A longer stride is a lunge.
 constexpr double kLongestStride = 1.2;
@@ -46,13 +47,8 @@ float ramped(float weight, double change) {
 double seconds_to_reversal(const GraphData& graph, const Node& node, const GraphState& state) {
   const Branch& branch = node.branches.back();
   if (!branch.is_metric || node.slowest_gait > 0 || state.inner.pace.drive > 0) return 0;
-  const auto point = [&](std::size_t which) {
-    const auto& parameters = state.inner.parameters;
-    return Vec3d{parameters[branch.axes[0]][which], 0,
-                 branch.axes[1] != kNoParameter ? parameters[branch.axes[1]][which] : 0};
-  };
-  const Vec3d now = point(0);
-  const Vec3d goal = point(1);
+  const Vec3d now{value_of(state, branch.axes[0], 0), 0, value_of(state, branch.axes[1], 0)};
+  const Vec3d goal = goal_of(branch, state);
   if (!(dot(now, goal) < 0) || length(goal) < branch.slowest / 2) return 0;
   const double fraction = dot(now, now - goal) / dot(now - goal, now - goal);
   if (length(lerp(now, goal, fraction)) > branch.slowest / 2) return 0;
@@ -116,6 +112,19 @@ void smooth_pace(const GraphData& graph, double seconds, GraphState& state) noex
   const Pace& pace = state.inner.pace;
   if (pace.is_driven != 0 || pace.drive > 0 || pace.step_length > 0 || pace.stairs > 0)
     follow_velocity_and_stairs(graph, seconds, state);
+}
+
+void cross_seams(const Node& node, const BlendWeights& weights, double seconds,
+                 Pace& pace) noexcept {
+  // The cosines of 110 and 100 degrees. The gap keeps it from flipping to and fro.
+  const double limit = pace.backness < kWholeBackness / 2 ? -0.34 : -0.17;
+  const bool goes_back = dot(weights.wanted, node.facing) < limit * length(weights.wanted);
+  // With no steps to show, there is nothing to ease.
+  const double change =
+      weights.stepping > 0 ? std::ceil(kWholeBackness * seconds / kSeamTime) : kWholeBackness;
+  const double next =
+      std::clamp(pace.backness + (goes_back ? change : -change), 0.0, kWholeBackness);
+  pace.backness = static_cast<std::uint8_t>(next) & 127U;
 }
 
 StrideWarp warp_of(const GraphData& graph, const BlendWeights& weights, const Pace& pace) noexcept {

@@ -27,6 +27,12 @@ inline constexpr double kWholeStart = 65536;
 /// Lets the smoothed part of the state's pace follow the rest.
 void smooth_pace(const GraphData& graph, double seconds, GraphState& state) noexcept;
 
+inline constexpr double kWholeBackness = 127;
+
+/// Leads the pace to the side of its seams on which the blend is to be.
+void cross_seams(const Node& node, const BlendWeights& weights, double seconds,
+                 Pace& pace) noexcept;
+
 /// Whether the blend is to go so far against its own direction that it plays backwards.
 [[nodiscard]] inline bool is_reversed(const BlendWeights& weights, const Pace& pace) noexcept {
   // The squared cosines of 100 and 110 degrees. The gap keeps it from flipping to and fro.

@@ -25,12 +25,12 @@ WarpedClip clip_on_the_root(const GraphData& graph, const GraphState& state) {
     const ActiveShot& shot = state.inner.shots[i];
     if (!takes_over(graph, shot) || shot.is_cancelled != 0) continue;
     return {graph.shots[shot.clip].node.leaves.data(), shot.clock,
-            -1 - static_cast<std::int32_t>(shot.clip)};
+            -1 - static_cast<std::int32_t>(shot.clip), shot.speed};
   }
   const ActiveState& current = active_states(state, 0).back();
   const Node& node = graph.layers[0].states[current.state].node;
   if (node.wrap != Wrap::kClamp || node.leaves.size() != 1) return {};
-  return {node.leaves.data(), current.clock, current.state};
+  return {node.leaves.data(), current.clock, current.state, value_of(state, node.speed, 1)};
 }
 
 /// As a distance of the leaf.
@@ -60,12 +60,16 @@ double way_between(const GraphData& graph, const Leaf& leaf, double from, double
 
 WarpedClip find_warped_clip(const GraphData& graph, GraphState& state) noexcept {
   RootWarp& warp = state.inner.warp;
-  if (warp.phase == Phase::kOff) return {};
+  if (!warp.is_on()) return {};
   const WarpedClip clip = clip_on_the_root(graph, state);
   // A mark that is kept for later would bend some other clip by surprise.
   if (clip.leaf == nullptr || (warp.phase != Phase::kWaiting && clip.owner != warp.owner) ||
       distance_at(*clip.leaf, clip.clock) >= arrival_of(*clip.leaf, warp)) {
-    warp = {};
+    if (warp.phase == Phase::kWaiting) {
+      warp.phase = clip.leaf == nullptr ? Phase::kNoClip : Phase::kTooLate;
+    } else {
+      warp = {};
+    }
     return {};
   }
   if (warp.phase != Phase::kWaiting) return clip;
@@ -76,6 +80,15 @@ WarpedClip find_warped_clip(const GraphData& graph, GraphState& state) noexcept 
                        way_between(graph, *clip.leaf, now, arrival) > kArrived;
   warp.phase = travels ? Phase::kByDistance : Phase::kByTime;
   return clip;
+}
+
+double drag_left(const GraphData& graph, const GraphState& state) noexcept {
+  if (state.inner.warp.phase != Phase::kByTime) return 0;
+  const WarpedClip clip = clip_on_the_root(graph, state);
+  if (clip.leaf == nullptr || !(clip.speed > 0)) return 0;
+  const double left =
+      arrival_of(*clip.leaf, state.inner.warp) - distance_at(*clip.leaf, clip.clock);
+  return std::max(left, 0.0) / (clip.leaf->speed * clip.speed);
 }
 
 void warp_root(const GraphData& graph, const WarpedClip& before, GraphState& state) noexcept {

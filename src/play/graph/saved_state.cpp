@@ -110,8 +110,8 @@ bool is_playable(const GraphData& graph, const GraphState& state) {
                              [&](const ActiveShot& shot) { return is_playable(graph, shot); }) &&
          std::ranges::all_of(state.inner.parameters, are_finite) &&
          std::ranges::all_of(state.inner.machine_ages, are_finite) && is_sane(state.root) &&
-         is_sane(warp.mark) && are_sane({warp.arrival}) && warp.phase <= RootWarp::Phase::kByTime &&
-         is_sane(state.inner.pace);
+         is_sane(warp.mark) && are_sane({warp.arrival}) &&
+         warp.phase <= RootWarp::Phase::kTooLate && is_sane(state.inner.pace);
 }
 
 /// The layer of `from` that goes on as this one of `to`: by its name, or else by its place.
@@ -201,7 +201,7 @@ GraphState Graph::adopt(const Graph& from, const GraphState& state, EventSink on
   next.root = state.root;
   next.inner.pace = state.inner.pace;
   next.inner.is_cut = 1;
-  if (state.inner.warp.phase != detail::RootWarp::Phase::kOff) {
+  if (state.inner.warp.is_on()) {
     next.inner.warp = state.inner.warp;
     next.inner.warp.phase = detail::RootWarp::Phase::kWaiting;
   }

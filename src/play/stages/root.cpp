@@ -111,7 +111,7 @@ RootMove begin_move(const GraphData& graph, double seconds, GroundQuery ground, 
                 .is_teleported = std::exchange(state.has_begun, 1) == 0 || has_jumped,
                 .is_steered = moved * kLevel != Vec3d{},
                 .is_lifted = risen != 0,
-                .is_warped = source.inner.warp.phase != RootWarp::Phase::kOff};
+                .is_warped = source.inner.warp.is_on()};
   state.given_height = given.y;
 
   if (move.is_teleported) {

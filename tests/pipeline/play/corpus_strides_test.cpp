@@ -38,7 +38,7 @@ const std::vector<StridingRig>& striding_rigs() {
        1,
        {"'Idle'", "'Walking_A'", "'Running_B'"},
        "'Running_A' 'Walking_Backwards' 'Running_Strafe_Left' 'Running_Strafe_Right' "
-       "'2H_Ranged_Aiming' 'Sit_Chair_Down' 'Lie_Down' 'Death_A'",
+       "'2H_Ranged_Aiming' 'Sit_Chair_Down' 'Lie_Down' 'Death_A' '1H_Melee_Attack_Chop'",
        {{"foot.l", "toes.l"}, {"foot.r", "toes.r"}},
        "hips",
        0.376},
@@ -46,7 +46,7 @@ const std::vector<StridingRig>& striding_rigs() {
        {"gltf/AnimationLibrary_Godot_Standard.gltf"},
        1,
        {"'Idle_Loop'", "'Walk_Loop'", "'Jog_Fwd_Loop'", "'Sprint_Loop'"},
-       "'Jump_Loop' 'Jump_Land' 'Roll_RM' 'Sword_Attack_RM'",
+       "'Jump_Loop' 'Jump_Land' 'Roll_RM' 'Sword_Attack_RM' 'Punch_Cross'",
        {{"DEF-foot.L", "DEF-toe.L"}, {"DEF-foot.R", "DEF-toe.R"}},
        "DEF-hips",
        0.83},
@@ -64,7 +64,7 @@ const std::vector<StridingRig>& striding_rigs() {
        {"gltf/m2m_fox.glb"},
        1,
        {"'Idle'", "'Walk'", "'Run'"},
-       "'Jump'",
+       "'Jump' 'Bark'",
        {{"Front_Leg_Foot_L", "Front_Leg_Tip_L"},
         {"Front_Leg_Foot_R", "Front_Leg_Tip_R"},
         {"Back_Leg_Foot_L", "Back_Leg_Foot_1_L"},
@@ -311,22 +311,136 @@ TEST_F(CorpusStrides, TheKnightStrafesStraightSidewaysThoughItsClipsGoDiagonally
   EXPECT_LT(run.skate(who.feet), 0.1);
 }
 
+constexpr const char* kStrafes = "'Running_Strafe_Left', 'Running_Strafe_Right'";
+
+/// The Knight's only backward clip is a walk, at a sixth of the speed of its run.
+Graph knights_plane(const Strider& who, const std::string& sideways) {
+  return who.graph(
+      "parameters = {x.smoothing = 0.1, z.smoothing = 0.1}\n[[state]]\nname = 'strafe'\nblend = "
+      "['x', 'z']\nclips = ['Idle', 'Walking_A', 'Running_A', 'Walking_Backwards', " +
+      sideways + "]\n[feet]");
+}
+
+void head_for(Character& character, double speed, double degrees) {
+  character.set("x", static_cast<float>(speed * std::sin(degrees * kPi / 180)));
+  character.set("z", static_cast<float>(speed * std::cos(degrees * kPi / 180)));
+}
+
+double run_jolt(const Strider& who) {
+  Character runner(who.graph("state.clip = 'Running_A'"));
+  return record(runner, 4).jolt();
+}
+
+TEST_F(CorpusStrides, EveryDirectionHasAGaitForEverySpeed) {
+  const Strider who("Knight");
+  const double own_jolt = run_jolt(who);
+  for (const char* sideways : {kStrafes, ""}) {
+    const Graph graph = knights_plane(who, sideways);
+    LevelFigures worst;
+    double cadence = 0;
+    for (const double speed : {0.3, 0.7, 1.2, 2.0, 3.5}) {
+      for (int degrees = 0; degrees < 360; degrees += 15) {
+        Character knight(graph);
+        const auto strides = [&] { return knight.explain().layers[0].states[0].progress; };
+        head_for(knight, speed, degrees);
+        record(knight, 2);
+        const double before = strides();
+        const auto run = record(knight, 3 + 1.0 / 60);
+        const Vec3d asked = turned({0, 0, speed}, degrees * kPi / 180);
+        worst.speed_error = std::max(
+            worst.speed_error, length((run.root.back() - run.root.front()) / 3.0 - asked) / speed);
+        worst.skate = std::max(worst.skate, run.skate(who.feet));
+        worst.jolt = std::max(worst.jolt, run.jolt() / own_jolt);
+        cadence = std::max(cadence, std::abs(strides() - before) / 3);
+      }
+    }
+    std::printf(
+        "Knight in 2D %s strafes: skate %.1f %%, %.2f strides a second, jolt %.2f of its run's\n",
+        *sideways != 0 ? "with" : "without", 100 * worst.skate, cadence, worst.jolt);
+    EXPECT_LT(worst.speed_error, 0.02);
+    EXPECT_LT(worst.skate, 0.1);
+    EXPECT_LT(worst.jolt, 1.25);
+    // Its runs take 1.25 strides a second.
+    EXPECT_LT(cadence, 1.25 * 1.25);
+  }
+}
+
+TEST_F(CorpusStrides, TheFeetOfARunToTheSidePassEachOther) {
+  const Strider who("Knight");
+  const Graph graph = knights_plane(who, kStrafes);
+  for (int degrees = -130; degrees <= 130; degrees += 10) {
+    Character knight(graph);
+    head_for(knight, 3, degrees);
+    record(knight, 2);
+    const auto run = record(knight, 2);
+    double nearest = 1;
+    for (std::size_t i = 0; i < run.root.size(); ++i)
+      nearest =
+          std::min(nearest, length(run.joints[who.feet[0][0]][i] - run.joints[who.feet[1][0]][i]));
+    EXPECT_GT(nearest, 0.15) << "a boot is about that wide; at " << degrees;
+  }
+}
+
+TEST_F(CorpusStrides, ASignedSpeedRunsBackwardsThoughOnlyAWalkDoes) {
+  const Strider who("Knight");
+  Character knight(
+      who.graph("parameters.speed = -3.5\n[[state]]\nname = 'move'\nblend = 'speed'\n"
+                "clips = ['Walking_Backwards', 'Idle', 'Walking_A', 'Running_A']\n[feet]"));
+  record(knight, 1);
+  const auto run = record(knight, 3 + 1.0 / 60);
+  EXPECT_NEAR((run.root.back().z - run.root.front().z) / 3, -3.5, 0.07);
+  EXPECT_LT(run.jolt(), 1.25 * run_jolt(who));
+}
+
+TEST_F(CorpusStrides, ALegThatItsClipTucksUpIsNotFoldedShut) {
+  const Strider who("Knight");
+  Character knight(who.graph("state.clip = 'Running_Strafe_Right'\n[feet]"));
+  Character plain(who.graph("state.clip = 'Running_Strafe_Right'"));
+  EXPECT_LT(record(knight, 4).jolt(), 1.25 * record(plain, 4).jolt());
+}
+
+TEST_F(CorpusStrides, AClipMadeOnTheSpotStepsToItsMark) {
+  for (const auto& [rig, clip] : std::vector<std::pair<std::string, std::string>>{
+           {"Knight", "1H_Melee_Attack_Chop"}, {"Mannequin", "Punch_Cross"}, {"Fox", "Bark"}}) {
+    const Strider who(rig);
+    for (const Placement& mark :
+         {Placement{{0, 0, 0.3}}, Placement{{0.5, 0, 0}}, Placement{{0, 0, -1}},
+          Placement{{0, 0, 2}}, Placement{{0.5, 0, 0.5}, 1.5}}) {
+      const auto warped = [&, name = clip](const char* feet) {
+        Character character(who.blend(feet));
+        record(character, 0.5);
+        EXPECT_TRUE(character.play(name));
+        EXPECT_TRUE(character.warp_to(Mark{mark}));
+        return record(character, 4, {}, Hills{});
+      };
+      const footprints::Run run = warped("[feet]");
+      EXPECT_THAT(run.root.back(), Near(mark.position, 2e-3)) << clip;
+      EXPECT_LT(run.skate(who.feet), 0.1) << clip << " to " << mark.position.z;
+      EXPECT_LT(run.jolt(), 1.25 * warped("").jolt()) << clip << " to " << mark.position.z;
+    }
+  }
+}
+
 TEST_F(CorpusStrides, AStrafeThatReversesEasesThroughTheIdle) {
   const Strider who("Knight");
-  const Graph graph = who.graph(
-      "parameters = {x.smoothing = 0.1, z.smoothing = 0.1}\n[[state]]\nname = 'strafe'\nblend = "
-      "['x', 'z']\n"
-      "clips = ['Idle', 'Walking_A', 'Running_A', 'Walking_Backwards', 'Running_Strafe_Left', "
-      "'Running_Strafe_Right']\n[feet]");
+  const Graph graph = knights_plane(who, kStrafes);
+  // A foot that is half a metre from the idle's gets there in the 6 frames that the speed takes to
+  // reach 0, which adds 4 * 0.5 / 6^2 to what the run has anyway.
+  const double most = run_jolt(who) + 4 * 0.5 / 36;
   for (const char* axis : {"x", "z"}) {
-    for (const float speed : {1.0F, 2.0F}) {
-      Character knight(graph);
-      const auto to_and_fro = [&](Character& character, double time) {
-        character.set(axis, std::fmod(time, 2.3) < 1.15 ? speed : -speed);
-      };
-      const auto run = record(knight, 7, to_and_fro, Hills{});
-      EXPECT_LT(run.jolt(), 0.04 + 0.04 * speed) << axis << " at " << speed;
-      EXPECT_LT(run.skate(who.feet), 0.1) << axis << " at " << speed;
+    for (const float speed : {1.0F, 2.0F, 3.5F}) {
+      double jolt = 0;
+      for (const double period : {2.3, 2.05, 2.15, 2.45, 2.7}) {
+        Character knight(graph);
+        const auto to_and_fro = [&](Character& character, double time) {
+          character.set(axis, std::fmod(time, period) < period / 2 ? speed : -speed);
+        };
+        const auto run = record(knight, 7, to_and_fro, Hills{});
+        jolt = std::max(jolt, run.jolt());
+        EXPECT_LT(run.skate(who.feet), 0.1) << axis << " at " << speed << " each " << period;
+      }
+      std::printf("Knight reversing along %s at %.1f m/s: %.1f cm\n", axis, speed, 100 * jolt);
+      EXPECT_LT(jolt, std::min(0.04 + 0.04 * speed, most)) << axis << " at " << speed;
     }
   }
 }

@@ -51,6 +51,14 @@ TEST_F(Hero, AJumpIsAParabolaThatKeepsItsWayAndSaysWhenItLands) {
   EXPECT_NEAR(landed.trace.transitions[1].time, 1 + 2 * 4.5 / 9.81, 1.0 / 60);
 }
 
+TEST_F(Hero, AMarkWithNoClipToBendIsNotedWithItsTime) {
+  const std::string mark = "warp.position = [1, 0, 0] }";
+  EXPECT_THAT(played("input = [{ time = 0.5, " + mark + "]", 2).notes,
+              testing::ElementsAre(HasSubstr("at 0.5 s was dropped: no clip")));
+  EXPECT_THAT(played("input = [{ time = 0.5, play = 'wave', " + mark + "]", 5).notes,
+              testing::IsEmpty());
+}
+
 TEST_F(Hero, GameplayMovesTheRootOverGroundThatCarriesIt) {
   const std::string ground = "ground.velocity = [1, 0.5, 0]\n";
   EXPECT_THAT(played(ground, 2).root.position, Near(Vec3d{2, 1, 0}, 0.02));
