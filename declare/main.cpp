@@ -73,7 +73,7 @@ std::map<std::string, std::string> all_files() {
   std::map<std::string, std::string> files{{"docs/options.md", markdown(jobs)},
                                            {"python/tarsus/_declared.py", python(in_python)},
                                            {"web/src/native.ts", typescript("")}};
-  for (const std::string entry : {"ar", "compressor", "fbx", "robots", "runtime"})
+  for (const std::string entry : {"ar", "clips", "compressor", "fbx", "robots", "runtime"})
     files["web/src/" + entry + "/native.ts"] = typescript(entry);
   return files;
 }

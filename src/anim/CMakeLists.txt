@@ -19,3 +19,10 @@ set_source_files_properties(kernels.cpp codec1/sample.cpp PROPERTIES
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=((HWY_AVX2-1)|${unused})")
 set_source_files_properties(codec2/sample.cpp PROPERTIES
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|${unused});TARSUS_WIDE_KERNELS")
+
+# Linked before anim, whose own definitions are then never asked for. Natively it is only checked.
+if(TARSUS_BUILD_WEB OR TARSUS_BUILD_TESTS)
+  add_library(tarsus_clips_only OBJECT clips_only.cpp)
+  _tarsus_configure(tarsus_clips_only OFF)
+  target_link_libraries(tarsus_clips_only PUBLIC tarsus::anim)
+endif()

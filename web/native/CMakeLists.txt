@@ -1,4 +1,7 @@
-set(runtime_sources runtime/crowds.cpp runtime/figures.cpp runtime/graphs.cpp runtime/poses.cpp)
+set(clips_sources clips/packed.cpp clips/sampler.cpp)
+set(clips_uses anim)
+set(runtime_sources
+  ${clips_sources} runtime/crowds.cpp runtime/figures.cpp runtime/graphs.cpp runtime/poses.cpp)
 set(runtime_uses graph_config)
 set(robots_sources robots/models.cpp robots/shown_pose.cpp robots/solvers.cpp robots/walkers.cpp)
 set(robots_uses robot_config)
@@ -12,7 +15,8 @@ set(ar_uses fields vision)
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
   # Here each export only says what it is, for the program that writes their TypeScript types.
   add_library(web_exports OBJECT
-    bridge.cpp ${runtime_sources} ${robots_sources} ${compressor_sources} ${fbx_sources} ${ar_sources})
+    bridge.cpp handles.cpp
+    ${runtime_sources} ${robots_sources} ${compressor_sources} ${fbx_sources} ${ar_sources})
   _tarsus_configure(web_exports OFF)
   target_include_directories(web_exports PUBLIC .)
   target_link_libraries(web_exports PUBLIC tarsus::pipeline)
@@ -22,8 +26,13 @@ endif()
 
 # An entry of the npm package is a WebAssembly module with no main, and only its own exports.
 add_custom_target(web_entries)
-foreach(entry runtime robots compressor fbx ar)
-  tarsus_add_program(${entry} SOURCES bare.cpp bridge.cpp ${${entry}_sources} USES ${${entry}_uses})
+foreach(entry clips runtime robots compressor fbx ar)
+  tarsus_add_program(${entry} SOURCES bare.cpp handles.cpp ${${entry}_sources} USES ${${entry}_uses})
+  if(entry STREQUAL clips)
+    target_link_libraries(clips PRIVATE tarsus_clips_only)
+  else()
+    target_sources(${entry} PRIVATE bridge.cpp)
+  endif()
   target_include_directories(${entry} PRIVATE .)
   target_link_options(${entry} PRIVATE -mexec-model=reactor
     -Wl,--strip-all,--compress-relocations,-mllvm,-enable-merge-functions)

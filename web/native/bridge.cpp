@@ -159,6 +159,4 @@ TARSUS_EXPORT(char*, message_bytes, (std::string * message)) { return message->d
 
 TARSUS_EXPORT(Reply<Failure>*, failure_take, ()) { return reply(last_failure()); }
 
-TARSUS_EXPORT(void, release, (Handle * handle)) { delete handle; }
-
 }  // namespace tarsus::web

@@ -1,44 +1,18 @@
-import { invalid, TarsusError } from "./error.js";
-import { decode, encode, type Handle, type Layout, type Reply, type Sent } from "./message.js";
+import { TarsusError } from "./error.js";
+import { type Bare, Instance, instantiate } from "./instance.js";
+import { decode, encode, type Layout, type Reply, type Sent } from "./message.js";
 import type { Exports as Shared } from "./native.js";
-import { bytesOf } from "./source.js";
 
-/** What every entry exports. */
-export interface Bridge extends Shared {
-  memory: WebAssembly.Memory;
-  _initialize(): void;
-}
+/** What every entry that passes messages exports. */
+export type Bridge = Shared & Bare;
 
-/** One instance of a WebAssembly entry. */
-export class Module<Exports extends Bridge> {
-  private doubles = new Float64Array();
-  /** Frees what was dropped without `dispose()`. */
-  readonly collector = new FinalizationRegistry<Handle<string>>((handle) =>
-    this.call.release(handle),
-  );
-
-  private constructor(readonly call: Exports) {}
-
+/** An instance that passes messages. */
+export class Module<Exports extends Bridge> extends Instance<Exports> {
   static async load<Exports extends Bridge>(
     url: URL,
     host: WebAssembly.ModuleImports,
   ): Promise<Module<Exports>> {
-    const { instance } = await WebAssembly.instantiate((await bytesOf(url)) as BufferSource, {
-      host,
-    });
-    const module = new Module(instance.exports as unknown as Exports);
-    module.call._initialize();
-    return module;
-  }
-
-  /** All of memory. Growth detaches a view, which then has no length. */
-  get f64(): Float64Array {
-    if (this.doubles.length === 0) this.doubles = new Float64Array(this.call.memory.buffer);
-    return this.doubles;
-  }
-
-  bytes(address: number, size: number): Uint8Array {
-    return new Uint8Array(this.call.memory.buffer, address >>> 0, size);
+    return new Module(await instantiate<Exports>(url, host));
   }
 
   /** Copies a value into the module, for one call. `name` starts the path in an error. */
@@ -57,38 +31,11 @@ export class Module<Exports extends Bridge> {
     return decode(this.call.memory.buffer, this.checked(reply) >>> 0) as T;
   }
 
-  /** What a call returned or, if that is 0, its error, with `place` before the message. */
-  checked<T extends number>(result: T, place = ""): T {
+  /** What a call returned or, if that is 0, its error. */
+  checked<T extends number>(result: T): T {
     if (result !== 0) return result;
     const { code, message } = this.take(this.call.failure_take());
-    throw new TarsusError(code, place + message);
-  }
-}
-
-/** An object in the module's memory. */
-export abstract class Resource<Name extends string> {
-  private address: Handle<Name> | undefined;
-
-  /** @internal */
-  constructor(
-    private readonly owner: Module<Bridge>,
-    address: Handle<Name>,
-  ) {
-    this.address = address;
-    owner.collector.register(this, address, this);
-  }
-
-  /** @internal */
-  get handle(): Handle<Name> {
-    if (this.address === undefined) throw invalid("this object has been disposed of");
-    return this.address;
-  }
-
-  /** Frees its memory now instead of some time after its last use. What was made from it lives on. */
-  dispose(): void {
-    this.owner.collector.unregister(this);
-    if (this.address !== undefined) this.owner.call.release(this.address);
-    this.address = undefined;
+    throw new TarsusError(code, message);
   }
 }
 
@@ -153,14 +100,4 @@ export class Live<T> {
     }
     return this.record;
   }
-}
-
-/** Loads on the first call, and again on the next if that failed. */
-export function once<T>(load: () => Promise<T>): () => Promise<T> {
-  let loading: Promise<T> | undefined;
-  return () =>
-    (loading ??= load().catch((error: unknown) => {
-      loading = undefined;
-      throw error;
-    }));
 }

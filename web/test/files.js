@@ -3,8 +3,10 @@
 import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { fileURLToPath, URL } from "node:url";
 import { parse } from "smol-toml";
+import { tarsusPlugin } from "tarsus-motion/three";
 import { MeshBasicMaterial } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
@@ -30,21 +32,35 @@ export function compressed(name) {
   return path;
 }
 
-/** A corpus file as GLTFLoader reads it, but for its materials, which need a browser. */
-export function loadModel(name) {
+/** The path of a corpus file's packed GLB. */
+export function packed(name, ...words) {
+  mkdirSync(inProject("build/web"), { recursive: true });
+  const path = inProject(`build/web/${basename(name)}.packed.glb`);
+  tarsus("pack", resolve(corpus(""), name), "--effort", "fast", ...words, "-o", path);
+  return path;
+}
+
+/** A corpus file or a path as GLTFLoader reads it, but for its pictures, which need a browser. */
+export function loadModel(name, ...plugins) {
+  const path = resolve(corpus(""), name);
   const withoutBrowser = ({ json }) => ({
     name: "without_browser",
     loadMaterial: async () => new MeshBasicMaterial(),
+    loadTexture: async () => null,
     loadBufferView(index) {
       const { buffer, byteOffset = 0, byteLength } = json.bufferViews[index];
-      const encoded = json.buffers[buffer].uri?.split(",")[1];
-      if (!encoded) return null;
-      const bytes = Buffer.from(encoded, "base64").subarray(byteOffset, byteOffset + byteLength);
+      const { uri } = json.buffers[buffer];
+      if (!uri) return null;
+      const whole = uri.startsWith("data:")
+        ? Buffer.from(uri.split(",")[1], "base64")
+        : readFileSync(resolve(path, "..", uri));
+      const bytes = whole.subarray(byteOffset, byteOffset + byteLength);
       return Promise.resolve(new Uint8Array(bytes).buffer);
     },
   });
-  const bytes = new Uint8Array(readFileSync(corpus(name))).buffer;
-  return new GLTFLoader().register(withoutBrowser).parseAsync(bytes, "");
+  const loader = new GLTFLoader();
+  for (const plugin of [withoutBrowser, tarsusPlugin, ...plugins]) loader.register(plugin);
+  return loader.parseAsync(new Uint8Array(readFileSync(path)).buffer, "");
 }
 
 /** The hashes that the native tests hold, with what it takes to compute them again. */

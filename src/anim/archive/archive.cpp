@@ -144,6 +144,10 @@ Result<Archive> Archive::from_bytes(std::vector<std::byte> bytes, const Skeleton
   if (!sections) return failure(sections.error());
   auto data = read_sections(*sections, skeleton, nullptr);
   if (!data) return failure(data.error());
+  for (const detail::ClipData& clip : (*data)->clip_data) {
+    if (clip.codec == detail::Codec::kFirst)
+      return failure(ErrorCode::kBadInput, "an archive without a skeleton has no clip of codec 1");
+  }
   (*data)->bytes = std::move(bytes);
   return Archive(std::move(*data));
 }

@@ -85,6 +85,7 @@ Fields fields_of(ClipInfo& clip) {
 struct ArchiveInfo {
   std::vector<JointInfo> joints;
   std::vector<ClipInfo> clips;
+  std::string graph;
 };
 
 Fields fields_of(ArchiveInfo& archive) {
@@ -94,6 +95,7 @@ Fields fields_of(ArchiveInfo& archive) {
               field("joints", types::records<JointInfo>(), archive.joints,
                     "In the order of their source"),
               field("clips", types::records<ClipInfo>(), archive.clips, "Likewise"),
+              field("graph", types::text(), archive.graph, "Its description as JSON, or empty"),
           }};
 }
 
@@ -118,7 +120,7 @@ TARSUS_EXPORT(Held<Archive>*, archive_open, (Sent<std::vector<std::byte>> * byte
 }
 
 TARSUS_EXPORT(Reply<ArchiveInfo>*, archive_info, (const Held<Archive>* archive)) {
-  ArchiveInfo info;
+  ArchiveInfo info{.graph = std::string(archive->value.graph())};
   for (const Joint& joint : archive->value.skeleton().joints())
     info.joints.push_back({joint.name, joint.parent});
   for (const Clip& clip : archive->value.clips())

@@ -1,6 +1,7 @@
 import { invalid } from "../error.js";
 import type { Handle } from "../message.js";
-import { type Bridge, Module, once, Resource } from "../module.js";
+import { once, Resource } from "../instance.js";
+import { type Bridge, Module } from "../module.js";
 import type { Exports, LearntPicture, Lens, Sighting } from "./native.js";
 
 export type { LearntPicture, Lens, Sighting };

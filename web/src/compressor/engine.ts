@@ -1,5 +1,6 @@
 import { loadParser, parse } from "../fbx/parser.js";
-import { type Bridge, Module, once } from "../module.js";
+import { once } from "../instance.js";
+import { type Bridge, Module } from "../module.js";
 import type { Exports, FileSet, Imports } from "./native.js";
 
 export type Engine = Module<Exports & Bridge>;

@@ -1,6 +1,6 @@
 import { expectA, indexOfName, invalid } from "../error.js";
 import type { Handle } from "../message.js";
-import { Resource } from "../module.js";
+import { Resource } from "../instance.js";
 import { bytesOf, isAddress, type Source } from "../source.js";
 import { type Engine, engineFor, loadEngine, type Progress, reporting } from "./engine.js";
 import type { Files } from "./jobs.js";

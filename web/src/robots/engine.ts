@@ -1,4 +1,5 @@
-import { type Bridge, Module, once } from "../module.js";
+import { once } from "../instance.js";
+import { type Bridge, Module } from "../module.js";
 import type { Exports, Imports } from "./native.js";
 
 export type Engine = Module<Exports & Bridge>;

@@ -1,4 +1,5 @@
-import { Live, Resource } from "../module.js";
+import { Resource } from "../instance.js";
+import { Live } from "../module.js";
 import type { Rotation, Vector } from "./description.js";
 import type { PoseGoal, PoseSolution, Posture, RobotPose } from "./native.js";
 import type { Robot } from "./robot.js";

@@ -1,6 +1,6 @@
 import { invalid } from "../error.js";
 import type { Handle } from "../message.js";
-import { Resource } from "../module.js";
+import { Resource } from "../instance.js";
 import type { RobotDesign, Vector } from "./description.js";
 import { type Engine, loadEngine } from "./engine.js";
 import type { Gait, Leg, Link, RobotDescription, RobotJoint } from "./native.js";

@@ -1,6 +1,7 @@
 import { expectA, indexOfName, invalid, TarsusError } from "../error.js";
 import type { Handle } from "../message.js";
-import { Live, Resource } from "../module.js";
+import { Resource } from "../instance.js";
+import { Live } from "../module.js";
 import { during, type Terrain } from "./engine.js";
 import type { Gait, RobotPose, WalkerSettings, WalkState } from "./native.js";
 import { Robot } from "./robot.js";

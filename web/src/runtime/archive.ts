@@ -1,22 +1,46 @@
-import { indexOfName, invalid } from "../error.js";
+import { indexOfName, invalid, TarsusError } from "../error.js";
 import type { Handle } from "../message.js";
-import { Resource } from "../module.js";
+import { Resource } from "../instance.js";
 import { bytesOf, isAddress, type Source } from "../source.js";
+import type { GraphDescription } from "./description.js";
 import { type Engine, loadEngine } from "./engine.js";
+import { isGlb, openGltf, type PackedGltf, parseGlb } from "./glb.js";
 import type { Clip, Joint } from "./native.js";
+
+function parseGraph(text: string): GraphDescription {
+  try {
+    return JSON.parse(text) as GraphDescription;
+  } catch (error) {
+    throw new TarsusError("bad-input", `its graph is not JSON: ${(error as Error).message}`);
+  }
+}
 
 /** A .tarsus file: a skeleton and its clips. */
 export class Archive extends Resource<"Archive"> {
   /** In the order of their source, which is that of every array of matrices. */
   readonly joints: readonly Joint[];
   readonly clips: readonly Clip[];
+  /** The graph that `tarsus pack --graph` stored in it. */
+  readonly graph: GraphDescription | undefined;
   private readonly clipNames: readonly string[];
 
-  /** The first call also loads the WebAssembly. Every byte of the file is checked. */
-  static async open(source: Source): Promise<Archive> {
+  /**
+   * Opens an archive, a packed GLB, or what GLTFLoader made of one. The first call also loads the
+   * WebAssembly. Every byte of the archive is checked.
+   */
+  static async open(source: Source | PackedGltf): Promise<Archive> {
+    if (typeof source === "object" && "parser" in source) {
+      const engine = await loadEngine();
+      return new Archive(engine, await openGltf(engine, source));
+    }
     const [engine, bytes] = await Promise.all([loadEngine(), bytesOf(source)]);
-    const place = isAddress(source) ? `${String(source)}: ` : "";
-    return new Archive(engine, engine.checked(engine.call.archive_open(engine.send(bytes)), place));
+    try {
+      if (isGlb(bytes)) return await Archive.open(parseGlb(bytes));
+      return new Archive(engine, engine.checked(engine.call.archive_open(engine.send(bytes))));
+    } catch (error) {
+      if (!(error instanceof TarsusError) || !isAddress(source)) throw error;
+      throw new TarsusError(error.code, `${String(source)}: ${error.message}`);
+    }
   }
 
   /** @internal */
@@ -28,6 +52,7 @@ export class Archive extends Resource<"Archive"> {
     const info = engine.take(engine.call.archive_info(handle));
     this.joints = info.joints;
     this.clips = info.clips;
+    this.graph = info.graph ? parseGraph(info.graph) : undefined;
     this.clipNames = this.clips.map(({ name }) => name);
   }
 

@@ -1,5 +1,6 @@
 import { expectA, invalid } from "../error.js";
-import { Readout, Resource } from "../module.js";
+import { Resource } from "../instance.js";
+import { Readout } from "../module.js";
 import { during, type Engine, type GroundQuery, type Point, type StageCall } from "./engine.js";
 import { Figure } from "./figure.js";
 import { Graph } from "./graph.js";

@@ -1,6 +1,7 @@
 import { invalid, TarsusError } from "../error.js";
 import type { Handle } from "../message.js";
-import { Readout, Resource } from "../module.js";
+import { Resource } from "../instance.js";
+import { Readout } from "../module.js";
 import { during, type GroundQuery, type Point } from "./engine.js";
 import { Figure } from "./figure.js";
 import type { Graph } from "./graph.js";

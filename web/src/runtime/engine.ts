@@ -1,8 +1,11 @@
+import type { Exports as ClipExports } from "../clips/native.js";
 import { decodeText } from "../message.js";
-import { type Bridge, Module, once } from "../module.js";
+import { once } from "../instance.js";
+import { type Bridge, Module } from "../module.js";
 import type { Exports, Imports } from "./native.js";
 
-export type Engine = Module<Exports & Bridge>;
+type All = Exports & ClipExports & Bridge;
+export type Engine = Module<All>;
 
 export interface Point {
   x: number;
@@ -91,7 +94,7 @@ const host: Imports = {
 };
 
 export const loadEngine = once(async () => {
-  engine = await Module.load<Exports & Bridge>(new URL("../runtime.wasm", import.meta.url), {
+  engine = await Module.load<All>(new URL("../runtime.wasm", import.meta.url), {
     ...host,
   });
   return engine;

@@ -1,6 +1,6 @@
 import { expectA, indexOfName, invalid } from "../error.js";
 import type { Handle } from "../message.js";
-import { Resource } from "../module.js";
+import { Resource } from "../instance.js";
 import { Archive } from "./archive.js";
 import type { GraphDescription } from "./description.js";
 import { eventNames } from "./engine.js";
@@ -12,14 +12,16 @@ export interface GraphOptions {
 
 function create(
   archive: Archive,
-  description: GraphDescription,
+  given: GraphDescription | undefined,
   { clips = [] }: GraphOptions,
 ): Handle<"Graph"> {
+  const description = given ?? expectA(archive, Archive, "a graph needs an Archive").graph;
+  if (!description) throw invalid("the archive holds no graph: give one, or pack it with --graph");
   if (typeof description !== "object" || Array.isArray(description))
     throw invalid("a graph is an object; parse TOML or JSON text first");
   const handles = [archive, clips]
     .flat()
-    .map((given) => expectA(given, Archive, "a graph needs an Archive").handle);
+    .map((one) => expectA(one, Archive, "a graph needs an Archive").handle);
   const { engine } = archive;
   eventNames.clear();
   const archives = engine.call.archives_create();
@@ -47,10 +49,13 @@ export class Graph extends Resource<"Graph"> {
   /** @internal */
   readonly characterBytes: number;
 
-  /** Throws with a line for each fault, which starts with its path, such as `graph.state[1].clip`. */
+  /**
+   * With no description, it is the archive's own. Throws with a line for each fault, which starts
+   * with its path, such as `graph.state[1].clip`.
+   */
   constructor(
     readonly archive: Archive,
-    description: GraphDescription,
+    description?: GraphDescription,
     options: GraphOptions = {},
   ) {
     super(archive.engine, create(archive, description, options));

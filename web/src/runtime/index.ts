@@ -6,6 +6,7 @@ export { Crowd, type CrowdOptions, type SkinEntry } from "./crowd.js";
 export type * from "./description.js";
 export type { GroundMotion, GroundQuery, Point } from "./engine.js";
 export type { Entrance, Figure, OneShot, Placement } from "./figure.js";
+export type { PackedGltf } from "./glb.js";
 export { Graph, type GraphOptions } from "./graph.js";
 export type { Clip, CrowdLevel, Explanation, Joint, TracedTransition } from "./native.js";
 export { Pose } from "./pose.js";

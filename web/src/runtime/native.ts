@@ -57,6 +57,8 @@ export interface ArchiveInfo {
   readonly joints: readonly Joint[];
   /** Likewise. */
   readonly clips: readonly Clip[];
+  /** Its description as JSON, or empty. */
+  readonly graph: string;
 }
 
 /** The place of a stage of the user's. */

@@ -1,6 +1,7 @@
 import { invalid } from "../error.js";
 import type { Handle } from "../message.js";
-import { Readout, Resource } from "../module.js";
+import { Resource } from "../instance.js";
+import { Readout } from "../module.js";
 import type { Archive } from "./archive.js";
 import type { Clip } from "./native.js";
 

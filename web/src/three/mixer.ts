@@ -1,181 +1,184 @@
-import { EventDispatcher, type Mesh, type Object3D } from "three";
-import { type Archive, type Clip, Pose } from "../runtime/index.js";
-import { Action } from "./action.js";
-import { bindJoints, namesOf, unboundIn } from "./binding.js";
+import {
+  type AnimationAction,
+  type AnimationBlendMode,
+  AnimationClip,
+  AnimationMixer,
+  type AnimationMixerEventMap,
+  type AnimationObjectGroup,
+  type Object3D,
+  Vector3,
+} from "three";
+import type { Archive } from "../runtime/index.js";
+import { ArchiveClips } from "./archive-clips.js";
+import { flattenBones } from "./bones.js";
+import { Feed } from "./feed.js";
+import type { ActionInternals, MixerInternals } from "./internals.js";
+import { Progress, type Step } from "./progress.js";
+import { travelling } from "./root-motion.js";
+import { packedClipOf } from "./tracks.js";
+import { Transforms } from "./transforms.js";
 
-export interface MixerEvents {
-  finished: { action: Action; direction: number };
-  loop: { action: Action; loopDelta: number };
+export interface MixerEvents extends AnimationMixerEventMap {
+  /** An action with some weight has passed an event of its clip. */
+  event: { action: AnimationAction; name: string };
 }
 
-/** A morph weight of one mesh. */
-interface Influence {
-  values: number[];
-  index: number;
-  rest: number;
-  sum: number;
-  weight: number;
-}
+type Root = Object3D | AnimationObjectGroup;
+/** A clip, or the name of one. */
+type Named = AnimationClip | string | { name: string };
 
-interface Playing {
-  action: Action;
-  /** For each of the clip's tracks, what it drives. */
-  influences: Influence[][];
-  weight: number;
-}
+const nameOf = (clip: Named) => (typeof clip === "string" ? clip : clip.name);
+const offset = new Vector3();
+const base = () => AnimationMixer.prototype as unknown as MixerInternals;
 
-/** By the name of the track that drives them: a node's own, or those of its primitives. */
-function findInfluences(root: Object3D): Map<string, Influence[]> {
-  const found = new Map<string, Influence[]>();
-  root.traverse((object) => {
-    const { morphTargetDictionary = {}, morphTargetInfluences: values = [] } = object as Mesh;
-    const { parent, userData } = object;
-    const nodes = userData.name === undefined && parent ? [object, parent] : [object];
-    for (const [target, index] of Object.entries(morphTargetDictionary)) {
-      const influence = { values, index, rest: values[index], sum: 0, weight: 0 };
-      for (const node of nodes.flatMap(namesOf)) {
-        const track = `${node}.${target === String(index) ? `morph_${index}` : target}`;
-        found.set(track, [...(found.get(track) ?? []), influence]);
-      }
-    }
-  });
-  return found;
-}
-
-/** Drives the bones of an existing model with an archive's clips, as an AnimationMixer would. */
-export class Mixer extends EventDispatcher<MixerEvents> {
-  time = 0;
-  timeScale = 1;
+/**
+ * An AnimationMixer that plays packed clips straight from their compressed bytes, and blends all
+ * transforms in one pass. Its actions are three's own, and any other clip plays as given.
+ */
+export class Mixer extends AnimationMixer<MixerEvents> {
+  /** The root motion of the last update, in the root's own frame and units. */
+  readonly rootMotion: Step = { x: 0, y: 0, z: 0, heading: 0 };
+  /** Whether it moves its root by that. If not, your physics may. */
+  movesRoot = true;
   /** The archive's joints for which `root` has no object, and which therefore move nothing. */
   readonly unbound: readonly string[];
-  private readonly objects: (Object3D | undefined)[];
-  private readonly influences: Map<string, Influence[]>;
-  private readonly driven: Influence[] = [];
-  private readonly playing: Playing[] = [];
-  private readonly pose: Pose;
-  private readonly spare: Pose;
-  private atRest = true;
+  private readonly own = new WeakMap<Root, ArchiveClips>();
+  private readonly transforms = new Transforms();
+  private readonly feeds = new WeakMap<AnimationClip, Feed>();
+  private readonly progresses = new WeakMap<AnimationAction, Progress>();
+  /** Of the actions that play. Replaced on a change, which a listener may make. */
+  private playing: readonly Feed[] = [];
+  private followed: readonly Progress[] = [];
 
+  /** With an archive, its clips can be asked for by name. Throws if the model does not fit it. */
   constructor(
-    private readonly root: Object3D,
-    readonly archive: Archive,
+    root: Root,
+    readonly archive?: Archive,
   ) {
-    super();
-    this.objects = bindJoints(root, archive);
-    this.unbound = unboundIn(this.objects, archive);
-    this.influences = findInfluences(root);
-    this.pose = new Pose(archive);
-    this.spare = new Pose(archive);
+    super(root);
+    this.unbound = this.clipsOn(root)?.unbound ?? [];
+    // The first binding, so that a track for a part of a transform is written after the whole.
+    base()._addInactiveBinding.call(this, this.transforms, "", "");
+    base()._lendBinding.call(this, this.transforms);
   }
 
-  /** The model that it was made for. */
-  getRoot(): Object3D {
-    return this.root;
+  /** A name that its archive lacks is an error. With no archive, an unknown name gives null. */
+  override clipAction(clip: Named, root?: Root, blendMode?: AnimationBlendMode): AnimationAction {
+    const on = (root ?? this.getRoot()) as Object3D;
+    const found = this.resolve(clip, on) ?? this.clipsOn(on)?.get(nameOf(clip));
+    if (!found) return null as unknown as AnimationAction;
+    const existing = super.existingAction(found, on);
+    if (existing && existing.blendMode === (blendMode ?? found.blendMode)) return existing;
+
+    // three.js gets a view of the clip with only the tracks that the feed leaves to it.
+    const feed = new Feed(this.transforms, found.tracks, on);
+    const view = Object.create(found, { tracks: { value: feed.others } }) as AnimationClip;
+    this.feeds.set(view, feed);
+    const action = super.clipAction(view, on, blendMode) as ActionInternals;
+    action.getClip = () => found;
+    feed.attach(action);
+
+    const { packed = packedClipOf(found), travel } = travelling.get(found) ?? {};
+    if (packed && (travel || packed.events.length > 0))
+      this.progresses.set(action, new Progress(action, packed.events, travel));
+    return action;
   }
 
-  /** The one action of a clip. It may be named, or be a three.js clip of the same name. */
-  clipAction(clip: string | { name: string }): Action {
-    const name = typeof clip === "string" ? clip : clip.name;
-    // Each library has its own name for a clip that the file leaves without one.
-    const isOwn = this.archive.clips.some((other) => other.name === name);
-    const own = this.archive.clip(isOwn ? name : name.replace(/^animation_(?=\d+$)/, "clip_"));
-    return (this.playing.find(({ action }) => action.getClip() === own) ?? this.begin(own)).action;
+  override existingAction(clip: Named, root?: Root): AnimationAction | null {
+    const on = (root ?? this.getRoot()) as Object3D;
+    const found = this.resolve(clip, on);
+    return found ? super.existingAction(found, on) : null;
   }
 
-  /** Stops and resets each action. */
-  stopAllAction(): this {
-    for (const { action } of this.playing) action.stop();
+  override update(seconds: number): this {
+    const { playing, followed, rootMotion: sum } = this;
+    for (let i = 0; i < playing.length; i++) playing[i].refresh();
+    super.update(seconds);
+    sum.x = sum.y = sum.z = sum.heading = 0;
+    if (followed.length > 0) this.report(followed);
     return this;
   }
 
-  /** Sets its clock and its actions' to 0, then updates by `seconds`. */
-  setTime(seconds: number): this {
-    this.time = 0;
-    for (const { action } of this.playing) action.time = 0;
-    return this.update(seconds);
-  }
-
-  /** Advances the actions, and poses the model. */
-  update(seconds: number): this {
-    const { playing } = this;
-    this.time += seconds * this.timeScale;
-    let any = false;
-    for (let i = 0; i < playing.length; i++) {
-      playing[i].weight = playing[i].action.advance(seconds * this.timeScale);
-      any ||= playing[i].weight > 0;
-    }
-    // With nothing to play, the bones are the user's to pose.
-    if (any || !this.atRest) {
-      this.writeBones(this.mix().toLocals());
-      this.writeInfluences();
-    }
-    this.atRest = !any;
-    return this;
-  }
-
-  /** Frees its poses now. The archive is the caller's. */
+  /** Stops and forgets every action. An archive is the caller's. */
   dispose(): void {
-    this.pose.dispose();
-    this.spare.dispose();
+    for (const action of [...(this as unknown as MixerInternals)._actions])
+      this.uncacheClip(action.getClip());
   }
 
-  private begin(clip: Clip): Playing {
-    const influences = clip.tracks.map((track) => this.influences.get(track) ?? []);
-    this.driven.push(...influences.flat().filter((influence) => !this.driven.includes(influence)));
-    const entry = { action: new Action(this, clip), influences, weight: 0 };
-    this.playing.push(entry);
-    return entry;
+  /** @internal */
+  _bindAction(action: ActionInternals): void {
+    // With no prototype: on another root, other tracks may have been left to three.js.
+    base()._bindAction.call(this, action, null);
+    this.feeds.get(action._clip)?.know();
+    flattenBones(action.getRoot());
   }
 
-  /** Weights that add up to more than 1 are normalised; the rest pose makes up for less. */
-  private mix(): Pose {
-    const { pose, spare, playing } = this;
-    let total = 0;
-    for (let i = 0; i < playing.length; i++) {
-      const { action, weight } = playing[i];
-      if (!(weight > 0) || action.getClip().additive) continue;
-      if (total === 0) pose.sample(action.getClip(), action.sampleTime);
-      else pose.blend(spare.sample(action.getClip(), action.sampleTime), weight / (total + weight));
-      total += weight;
-    }
-    if (total === 0) pose.reset();
-    else if (total < 1) pose.blend(spare.reset(), 1 - total);
-
-    for (let i = 0; i < playing.length; i++) {
-      const { action, weight } = playing[i];
-      if (weight > 0 && action.getClip().additive)
-        pose.add(spare.sample(action.getClip(), action.sampleTime), weight);
-    }
-    return pose;
+  /** @internal */
+  _removeInactiveBindingsForAction(action: ActionInternals): void {
+    base()._removeInactiveBindingsForAction.call(this, action);
+    this.feeds.get(action._clip)?.tell("forget");
   }
 
-  private writeBones(locals: Float32Array): void {
-    for (let joint = 0; joint < this.objects.length; joint++) {
-      const object = this.objects[joint];
-      if (!object) continue;
-      object.position.fromArray(locals, 10 * joint);
-      object.quaternion.fromArray(locals, 10 * joint + 3);
-      object.scale.fromArray(locals, 10 * joint + 7);
-      if (!object.matrixAutoUpdate) object.updateMatrix();
-    }
+  /** @internal */
+  _activateAction(action: ActionInternals): void {
+    const feed = !base()._isActiveAction.call(this, action) && this.feeds.get(action._clip);
+    base()._activateAction.call(this, action);
+    if (!feed) return;
+    feed.tell("start");
+    this.playing = [...this.playing, feed];
+    const progress = this.progresses.get(action);
+    if (progress) this.followed = [...this.followed, progress];
   }
 
-  private writeInfluences(): void {
-    if (this.driven.length === 0) return;
-    for (const influence of this.driven) influence.sum = influence.weight = 0;
-    for (const { action, influences, weight } of this.playing) {
-      const clip = action.getClip();
-      if (!(weight > 0) || clip.additive || influences.length === 0) continue;
-      const values = this.spare.sampleTracks(clip, action.sampleTime);
-      for (let track = 0; track < influences.length; track++) {
-        for (const influence of influences[track]) {
-          influence.sum += weight * values[track];
-          influence.weight += weight;
-        }
+  /** @internal */
+  _deactivateAction(action: ActionInternals): void {
+    const feed = base()._isActiveAction.call(this, action) && this.feeds.get(action._clip);
+    base()._deactivateAction.call(this, action);
+    if (!feed) return;
+    feed.tell("stop");
+    this.playing = this.playing.filter((other) => other !== feed);
+    this.followed = this.followed.filter((progress) => progress.action !== action);
+  }
+
+  private clipsOn(root: Root): ArchiveClips | undefined {
+    if (this.archive && !this.own.has(root))
+      this.own.set(root, new ArchiveClips(root as Object3D, this.archive));
+    return this.own.get(root);
+  }
+
+  private resolve(clip: Named, root: Object3D): AnimationClip | undefined {
+    const given = typeof clip === "string" ? undefined : (clip as AnimationClip);
+    if (given?.uuid && given.tracks.length > 0) return given;
+    const name = nameOf(clip);
+    const own = this.clipsOn(root)?.find(name);
+    if (own || given) return own ?? (given?.uuid ? given : undefined);
+    const known = (this as unknown as MixerInternals)._actions.map((action) => action.getClip());
+    return AnimationClip.findByName(root as never, name) ?? known.find(({ uuid }) => uuid === name);
+  }
+
+  /** Moves the root, and then tells the events, whose listeners may do anything. */
+  private report(followed: readonly Progress[]): void {
+    const sum = this.rootMotion;
+    for (const { action, step, travel, weight: own } of followed) {
+      if (travel && action.getRoot() === this.getRoot()) {
+        // Its share of the topmost joint, which an action for the arms alone leaves whole.
+        const weight = own / Math.max(this.feeds.get(action._clip)?.weightOnFirst ?? 1, 1);
+        sum.x += weight * step.x;
+        sum.y += weight * step.y;
+        sum.z += weight * step.z;
+        sum.heading += weight * step.heading;
       }
+      step.x = step.y = step.z = step.heading = 0;
     }
-    for (const { values, index, rest, sum, weight } of this.driven) {
-      values[index] = weight > 1 ? sum / weight : sum + (1 - weight) * rest;
+    const root = this.getRoot() as Object3D;
+    if (this.movesRoot && (sum.x || sum.y || sum.z || sum.heading)) {
+      root.position.add(offset.copy(sum).multiply(root.scale).applyQuaternion(root.quaternion));
+      root.rotateY(sum.heading);
+    }
+    for (const { action, passed, weight } of followed) {
+      if (passed.length === 0) continue;
+      const names = passed.splice(0);
+      if (weight > 0) for (const name of names) this.dispatchEvent({ type: "event", action, name });
     }
   }
 }

@@ -1,0 +1,229 @@
+import { EventDispatcher, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
+import { invalid } from "../error.js";
+import {
+  type Entrance,
+  type Figure,
+  type Graph,
+  type OneShot,
+  type Point,
+  Character as Runtime,
+} from "../runtime/index.js";
+import { bindJoints, morphedIn, unboundIn } from "./binding.js";
+import { flattenBones } from "./bones.js";
+import { RaycastGround } from "./ground.js";
+import { PROPERTIES } from "./tracks.js";
+
+export interface CharacterOptions {
+  /** The meshes that it stands on, or what holds them. They may move. */
+  ground?: Object3D | readonly Object3D[] | undefined;
+}
+
+export interface CharacterEvents {
+  /** Of a clip or of the graph, once the update is done. */
+  event: { name: string };
+}
+
+interface Morph {
+  influences: number[];
+  target: number;
+  track: number;
+  written: number;
+}
+
+/** Where each property starts among a joint's ten numbers, and where the last ends. */
+const STARTS = [0, 3, 7, 10];
+const UP = new Vector3(0, 1, 0);
+
+const point = new Vector3();
+const turn = new Quaternion();
+const spare = new Quaternion();
+
+function headingOf({ y, w }: Quaternion): number {
+  return 2 * Math.atan2(y, w);
+}
+
+/**
+ * Plays a graph on a three.js model, and moves the model by its clips. Rotate the model to steer it.
+ * In an update before which you have changed its position, it is just there, and its strides fit
+ * that movement. Points are in world space.
+ */
+export class Character extends EventDispatcher<CharacterEvents> {
+  /** The character without the model. Its space is that of the model's parent, at the model's scale. */
+  readonly runtime: Runtime;
+  /** The archive's joints for which the model has no object. */
+  readonly unbound: readonly string[];
+  ground: CharacterOptions["ground"];
+
+  private readonly objects: readonly (Object3D | undefined)[];
+  private readonly rays: RaycastGround;
+  private readonly written: Float32Array;
+  private readonly heard: string[] = [];
+  private readonly worldFromSpace = new Matrix4();
+  private readonly spaceFromWorld = new Matrix4();
+  /** As the last update left the model. */
+  private readonly position = new Vector3();
+  private heading = 0;
+  private isPlaced = false;
+  private morphs: Morph[] = [];
+  private morphsOf: Graph | undefined;
+
+  /** Throws if the model does not fit the graph's archive. */
+  constructor(
+    readonly model: Object3D,
+    graph: Graph,
+    { ground }: CharacterOptions = {},
+  ) {
+    super();
+    this.runtime = new Runtime(graph);
+    this.objects = bindJoints(model, graph.archive);
+    if (this.objects.includes(model))
+      throw invalid(`'${model.name}' is a joint: give the object above it, such as gltf.scene`);
+    this.unbound = unboundIn(this.objects, graph.archive);
+    this.ground = ground;
+    flattenBones(model);
+    this.written = new Float32Array(10 * this.objects.length).fill(NaN);
+    const heights = this.objects.map((_, joint) => this.runtime.matrices[16 * joint + 13]);
+    this.rays = new RaycastGround(model, 0.6 * Math.max(...heights.map(Math.abs)));
+    this.runtime.onEvent = (name) => this.heard.push(name);
+  }
+
+  /** What takes the commands that are not here, in the space of `runtime`. */
+  get figure(): Figure {
+    return this.runtime.figure;
+  }
+
+  /** These four are its figure's. */
+  set(parameter: string, value: number | boolean): this {
+    this.figure.set(parameter, value);
+    return this;
+  }
+  enter(state: string, how?: Entrance): this {
+    this.figure.enter(state, how);
+    return this;
+  }
+  play(clip: string, how?: OneShot): this {
+    this.figure.play(clip, how);
+    return this;
+  }
+  stop(slot?: string, seconds?: number): this {
+    this.figure.stop(slot, seconds);
+    return this;
+  }
+
+  /** A point to follow with the head, or null to look ahead again. */
+  lookAt(target: Point | null): this {
+    this.figure.lookAt(target && this.toSpace(target));
+    return this;
+  }
+
+  /** Holds a hand at a point, or with null lets it go. Call it again as the point moves. */
+  pin(joint: string, target: Point | null, seconds = 0.2): this {
+    if (target) this.figure.pin(joint, this.toSpace(target), { seconds });
+    else this.figure.unpin(joint, seconds);
+    return this;
+  }
+
+  /** Bends the clip that plays once to end on a mark. `heading` is as the model's `rotation.y`. */
+  warpTo(mark: Point, heading = this.figure.heading): this {
+    const { x, y, z } = this.toSpace(mark);
+    this.figure.warpTo({ x, y, z, heading });
+    return this;
+  }
+
+  /** Takes the model's place in the next update as a new start, and not as a movement. */
+  teleport(): this {
+    this.isPlaced = false;
+    return this;
+  }
+
+  update(seconds: number): this {
+    const { ground, rays, runtime } = this;
+    this.follow();
+    if (ground) rays.prepare([ground].flat(), this.findSpace(), seconds);
+    runtime.update(seconds, ground ? rays.query : runtime.ground);
+    this.place();
+    this.pose(runtime.pose.toLocals());
+    this.morph();
+    for (const name of this.heard.splice(0)) this.dispatchEvent({ type: "event", name });
+    return this;
+  }
+
+  /** Frees its memory now. The model and the graph are the caller's. */
+  dispose(): void {
+    this.runtime.dispose();
+  }
+
+  private findSpace(): Matrix4 {
+    const { parent, scale } = this.model;
+    this.worldFromSpace.makeScale(scale.y, scale.y, scale.y);
+    parent?.updateWorldMatrix(true, false);
+    return parent ? this.worldFromSpace.premultiply(parent.matrixWorld) : this.worldFromSpace;
+  }
+
+  private toSpace(target: Point): Point {
+    return point.copy(target).applyMatrix4(this.spaceFromWorld.copy(this.findSpace()).invert());
+  }
+
+  /** Tells the figure what the user has done to the model. */
+  private follow(): void {
+    const { figure, model } = this;
+    const { x, y, z } = point.copy(model.position).divideScalar(model.scale.y);
+    const gained = headingOf(model.quaternion) - this.heading;
+    const heading = figure.heading + Math.atan2(Math.sin(gained), Math.cos(gained));
+    if (!this.isPlaced) figure.teleport(x, y, z, headingOf(model.quaternion));
+    else if (!model.position.equals(this.position)) figure.moveTo(x, y, z, heading);
+    else if (gained !== 0) figure.place(figure.x, figure.y, figure.z, heading);
+    this.isPlaced = true;
+  }
+
+  private place(): void {
+    const { figure, model } = this;
+    const { position, quaternion, rotation } = model;
+    position.copy(this.position.copy(figure).multiplyScalar(model.scale.y));
+    const gained = figure.heading - headingOf(quaternion);
+    if (rotation.x === 0 && rotation.z === 0) {
+      // Not by the quaternion, whose angles flip past a quarter turn and break `rotation.y += …`.
+      rotation.y += Math.atan2(Math.sin(gained), Math.cos(gained));
+    } else {
+      quaternion.copy(spare.multiplyQuaternions(turn.setFromAxisAngle(UP, gained), quaternion));
+    }
+    this.heading = headingOf(quaternion);
+  }
+
+  /** What does not change stays the user's, as under a mixer. */
+  private pose(locals: Float32Array): void {
+    const { objects, written } = this;
+    for (let joint = 0; joint < objects.length; joint++) {
+      const object = objects[joint];
+      if (!object) continue;
+      for (let property = 0; property < PROPERTIES.length; property++) {
+        const [first, end] = [10 * joint + STARTS[property], 10 * joint + STARTS[property + 1]];
+        let at = first;
+        while (at < end && locals[at] === written[at]) at++;
+        if (at < end) object[PROPERTIES[property]].fromArray(locals, first);
+      }
+      if (!object.matrixAutoUpdate) object.updateMatrix();
+    }
+    written.set(locals);
+  }
+
+  private morph(): void {
+    const { graph } = this.runtime;
+    if (this.morphsOf !== graph) {
+      this.morphsOf = graph;
+      this.morphs = morphedIn(this.model).flatMap(({ mesh, tracks }) =>
+        tracks.flatMap((names, target) => {
+          const track = graph.tracks.findIndex((name) => names.includes(name));
+          const influences = mesh.morphTargetInfluences ?? [];
+          return track < 0 ? [] : { influences, target, track, written: 0 };
+        }),
+      );
+    }
+    if (this.morphs.length === 0) return;
+    const { tracks } = this.runtime;
+    for (const morph of this.morphs) {
+      if (tracks[morph.track] !== morph.written)
+        morph.influences[morph.target] = morph.written = tracks[morph.track];
+    }
+  }
+}

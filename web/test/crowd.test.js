@@ -1,0 +1,75 @@
+// The crowd against three.js's own, on the same models.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Archive, Graph } from "tarsus-motion";
+import { Crowd, nameNodes } from "tarsus-motion/three";
+import { AnimationMixer, Box3, Group, PerspectiveCamera, Raycaster, Vector3 } from "three";
+import { clone } from "three/addons/utils/SkeletonUtils.js";
+import { compressed, loadModel, withCorpus } from "./files.js";
+
+const loaded = new Map();
+
+async function load(name) {
+  if (!loaded.has(name)) {
+    const gltf = await loadModel(name);
+    nameNodes(gltf);
+    // three.js binds an unnamed node by its uuid, which a clone does not keep.
+    gltf.scene.traverse((object) => (object.name ||= object.uuid));
+    loaded.set(name, { ...gltf, archive: await Archive.open(compressed(name)) });
+  }
+  return loaded.get(name);
+}
+
+async function knights() {
+  const { scene, animations, archive } = await load("Knight.glb");
+  const graph = new Graph(archive, { state: { clip: "Cheer", root_motion: false } });
+  const crowd = new Crowd(scene, graph, { capacity: 4 });
+  const model = clone(scene);
+  const mixer = new AnimationMixer(model);
+  mixer.clipAction(animations.find(({ name }) => name === "Cheer")).play();
+  mixer.update(0.5);
+  const placed = new Group().add(model).translateX(5).rotateY(1);
+  placed.updateMatrixWorld(true);
+  return { crowd, placed };
+}
+
+test(
+  "a ray meets a figure of a crowd where it meets three.js's skinned model",
+  withCorpus,
+  async () => {
+    const { crowd, placed } = await knights();
+    crowd.addFigure();
+    const figure = crowd.addFigure().place(5, 0, 0, 1);
+    crowd.update(0.5);
+    assert.equal(crowd.children.length, 15);
+    let hits = 0;
+    for (let i = 0; i < 60; i++) {
+      const raycaster = new Raycaster(
+        new Vector3(4 + (i % 6) * 0.4, 0.1 + Math.floor(i / 6) * 0.25, 9),
+        new Vector3(0, 0, -1),
+      );
+      const [ours] = raycaster.intersectObject(crowd);
+      const [theirs] = raycaster.intersectObject(placed);
+      assert.equal(!ours, !theirs);
+      if (!ours) continue;
+      assert.equal(ours.figure, figure);
+      assert.ok(Math.abs(ours.distance - theirs.distance) < 2e-3);
+      hits++;
+    }
+    assert.ok(hits > 15);
+  },
+);
+
+test("a figure is drawn while any of its animated skin is in view", withCorpus, async () => {
+  const { crowd, placed } = await knights();
+  crowd.addFigure().place(5, 0, 0, 1).skip(0.5);
+  const top = new Box3().setFromObject(placed, true).max.y;
+  const drawnFrom = (height) => {
+    const camera = new PerspectiveCamera(0.1, 500);
+    camera.position.set(5, height, 9);
+    crowd.update(0, camera);
+    return crowd.drawn;
+  };
+  assert.deepEqual([drawnFrom(top - 0.02), drawnFrom(top + 0.6)], [1, 0]);
+});
