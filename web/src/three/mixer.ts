@@ -124,6 +124,7 @@ export class Mixer extends AnimationMixer<MixerEvents> {
     const feed = !base()._isActiveAction.call(this, action) && this.feeds.get(action._clip);
     base()._activateAction.call(this, action);
     if (!feed) return;
+    feed.refresh();
     feed.tell("start");
     this.playing = [...this.playing, feed];
     const progress = this.progresses.get(action);

@@ -37,16 +37,19 @@ const ADDED = 4;
 
 /** Mixers take turns at one `state`, which so stays in the cache. Its sums of weights are all 0. */
 let spare: Float64Array | undefined;
+/** The cosine of half the angle within which the approximate slerp is off by under 6 µrad. */
+const NEAR = 0.8;
+
 const product = new Float64Array(4);
 
 // three.js declares these for plain arrays only.
 type Flat<Rest extends unknown[]> = (
   ...all: [Numbers, number, Numbers, number, Numbers, number, ...Rest]
 ) => void;
-const exactSlerp: Flat<[number]> = (...all) =>
-  (Quaternion.slerpFlat as unknown as Flat<[number]>)(...all);
-const multiply: Flat<[]> = (...all) =>
-  (Quaternion.multiplyQuaternionsFlat as unknown as Flat<[]>)(...all);
+const { slerpFlat: exactSlerp, multiplyQuaternionsFlat: multiply } = Quaternion as unknown as {
+  slerpFlat: Flat<[number]>;
+  multiplyQuaternionsFlat: Flat<[]>;
+};
 
 /** Moves the quaternion at `to` by `t` of the way. The weights are those of docs/format.md. */
 function slerp(
@@ -68,6 +71,10 @@ function slerp(
   if (ax === bx && ay === by && az === bz && aw === bw) return;
   const cosine = ax * bx + ay * by + az * bz + aw * bw;
   const near = Math.abs(cosine);
+  if (near < NEAR) {
+    for (let k = 0; k < 4; k++) product[k] = from[at + k * step];
+    return exactSlerp(state, to, state, to, product, 0, t);
+  }
   const u = 1 - t;
   const f = t * u * (u + 2.5);
   const g = t * u * (t + 2.5);
@@ -132,6 +139,7 @@ export class Transforms {
   start(index: number): void {
     const slot = this.slotAt(index);
     if (slot.playing++ > 0) return;
+    this.state?.fill(0, SIZE * index, SIZE * (index + 1));
     const original = slot.value.toArray() as number[];
     this.rare.set(original, SIZE * index);
     this.written.fill(0, 4 * index, 4 * index + 4).set(original, 4 * index);
@@ -141,7 +149,6 @@ export class Transforms {
   stop(index: number): void {
     const slot = this.slotAt(index);
     if (--slot.playing > 0) return;
-    this.state?.fill(0, SIZE * index, SIZE * (index + 1));
     slot.value.fromArray(this.rare, SIZE * index);
     slot.object.matrixWorldNeedsUpdate = true;
     this.playing = undefined;
@@ -211,9 +218,7 @@ export class Transforms {
   apply(): void {
     const { slots, written } = this;
     const state = this.borrow();
-    const playing = (this.playing ??= Uint32Array.from(
-      slots.flatMap((slot, i) => (slot?.playing ? i : [])),
-    ));
+    const playing = (this.playing ??= this.list(state));
     for (let i = 0; i < playing.length; i++) {
       const at = SIZE * playing[i];
       if (state[at + WEIGHT] < 1 || state[at + ADDED_WEIGHT] > 0) this.complete(state, playing[i]);
@@ -238,6 +243,16 @@ export class Transforms {
     }
     spare = state;
     this.state = undefined;
+  }
+
+  private list(state: Float64Array): Uint32Array {
+    const playing: number[] = [];
+    this.slots.forEach((slot, index) => {
+      if (slot?.playing) playing.push(index);
+      // An action that its own listener has stopped is still blended once.
+      else state.fill(0, SIZE * index, SIZE * (index + 1));
+    });
+    return Uint32Array.from(playing);
   }
 
   private borrow(): Float64Array {

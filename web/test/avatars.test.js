@@ -1,0 +1,216 @@
+// Character on a three.js model, clips on a VRM of three-vrm's, and the hooks for React.
+
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { VRMLoaderPlugin } from "@pixiv/three-vrm";
+import { act, advance, createRoot } from "@react-three/fiber";
+import { createElement, StrictMode, useEffect } from "react";
+import { Archive, Graph, Pose } from "tarsus-motion";
+import { Scene } from "tarsus-motion/compressor";
+import { useAnimations } from "tarsus-motion/react";
+import { Character, Mixer } from "tarsus-motion/three";
+import { retargetToVrm } from "tarsus-motion/vrm";
+import { AnimationClip, AnimationMixer, BoxGeometry, Group, Mesh, Vector3 } from "three";
+import { clone } from "three/addons/utils/SkeletonUtils.js";
+import { corpus, inProject, loadModel, packed, withCorpus } from "./files.js";
+
+let knightPath;
+const knightFile = () =>
+  (knightPath ??= packed("Knight.glb", "--graph", inProject("examples/characters/knight.toml")));
+const worldOf = (object) => object.getWorldPosition(new Vector3());
+
+/** A box whose top is at its origin. */
+const slab = (width = 40) => new Mesh(new BoxGeometry(width, 1, width).translate(0, -0.5, 0));
+
+async function knight(ground, scale = 1) {
+  const gltf = await loadModel(knightFile());
+  const model = gltf.scene;
+  const scene = new Group().add(model, ground);
+  model.scale.setScalar(scale);
+  const hero = new Character(model, new Graph(await Archive.open(gltf)), { ground: scene });
+  const run = (seconds, each) => {
+    for (let i = 0; i < 60 * seconds; i++) hero.update((each?.(), 1 / 60));
+  };
+  return { hero, model, run, at: (name) => worldOf(model.getObjectByName(name)) };
+}
+
+test("a packed GLB opens as an archive, loaded or from its bytes", withCorpus, async () => {
+  const sources = [await loadModel(knightFile()), knightFile(), readFileSync(knightFile())];
+  const poses = [];
+  for (const source of sources) {
+    const archive = await Archive.open(source);
+    assert.equal(archive.graph.turn, "turn");
+    poses.push(new Pose(archive).sample("Cheer", 0.5).toModelSpace());
+  }
+  for (const pose of poses) assert.deepEqual(pose, poses[0]);
+  await assert.rejects(Archive.open(corpus("Fox.glb")), /Fox.glb: .*run 'tarsus pack'/);
+  await assert.rejects(Archive.open(sources[2].subarray(0, 99)), /truncated/);
+});
+
+test("both feet of a character stand on a slope of meshes, at any scale", withCorpus, async () => {
+  for (const scale of [1, 0.01, 3]) {
+    const level = await knight(slab(), scale);
+    const tilted = await knight(slab().rotateZ(0.25), scale);
+    for (const { run } of [level, tilted]) run(1);
+    for (const foot of ["toesl", "toesr"]) {
+      const { x, y } = tilted.at(foot);
+      const height = (y - x * Math.tan(0.25)) * Math.cos(0.25);
+      assert.ok(Math.abs(height - level.at(foot).y) < 0.01 * scale, `${foot}: ${height}`);
+    }
+  }
+});
+
+test("a character goes where its model faces, at its speed", withCorpus, async () => {
+  const { hero, model, run } = await knight(slab(), 2);
+  hero.set("speed", 0.7);
+  run(2, () => (model.rotation.y += Math.PI / 120));
+  assert.ok(Math.abs(model.rotation.y - Math.PI) < 1e-6);
+  const before = model.position.clone();
+  run(3);
+  const way = model.position.clone().sub(before);
+  assert.ok(way.distanceTo(new Vector3(0, 0, -3 * 0.7 * 2)) < 0.1, String(way.toArray()));
+});
+
+test("a model that the user moves is just there, and its feet do not slide", withCorpus, async () => {
+  const { model, run, at } = await knight(slab());
+  let [slid, last, frame] = [0, undefined, 0];
+  run(4, () => {
+    const now = [at("toesl"), at("toesr")];
+    if (frame > 60) slid += Math.min(...now.map((foot, i) => foot.distanceTo(last[i])));
+    last = now;
+    model.position.z = (0.6 * ++frame) / 60;
+  });
+  assert.ok(Math.abs(model.position.z - 2.4) < 1e-9);
+  assert.ok(slid < 0.18, `they slid ${slid} m in 1.8`);
+});
+
+test("a mesh that moves and turns carries a character", withCorpus, async () => {
+  const platform = slab(6);
+  const { model, run } = await knight(platform);
+  model.position.set(1, 0, 0);
+  run(0.5);
+  run(2, () => {
+    platform.position.add(new Vector3(0.01, 0.005, 0));
+    platform.rotation.y += 0.01;
+  });
+  const aboard = platform.worldToLocal(model.position.clone());
+  assert.ok(aboard.distanceTo(new Vector3(1, 0, 0)) < 0.03, String(aboard.toArray()));
+  assert.ok(Math.abs(model.rotation.y - 1.2) < 0.02);
+});
+
+test("a character plays in a slot, and pins a hand in world space", withCorpus, async () => {
+  const { hero, model, run, at } = await knight(slab(), 2);
+  model.parent.position.set(5, 1, 0);
+  const target = new Vector3(5.6, 2.8, 0.6);
+  hero.pin("hand.l", target).play("Cheer");
+  run(1);
+  assert.equal(hero.figure.playing(), "Cheer");
+  assert.ok(at("handl").distanceTo(target) < 0.01, String(at("handl").toArray()));
+});
+
+async function avatar(name) {
+  const gltf = await loadModel(`../vrm/${name}`, (parser) => new VRMLoaderPlugin(parser));
+  return gltf.userData.vrm;
+}
+
+for (const name of ["Godette.vrm", "debug_robot.vrm"]) {
+  test(`the limbs of ${name} point as those of a BVH do`, withCorpus, async () => {
+    const [vrm, path] = [await avatar(name), corpus("../bvh/accad_D3_ConversationGestures.bvh")];
+    const source = await Scene.open(path);
+    const [clip] = await retargetToVrm(path, vrm);
+    assert.ok(Math.abs(clip.duration - source.clips[0].duration) < 1e-4);
+    // As VRMUtils.rotateVRM0 does.
+    if (vrm.meta.metaVersion === "0") vrm.scene.rotation.y = Math.PI;
+    const mixer = new Mixer(vrm.scene);
+    mixer.clipAction(clip).play();
+    for (const time of [1, 3, 5]) {
+      mixer.setTime(time);
+      vrm.update(0);
+      const matrices = source.matrices(source.clips[0].name, time);
+      const theirs = (joint) =>
+        new Vector3().fromArray(matrices, 16 * source.joints.findIndex((one) => one.name === joint) + 12);
+      const ours = (bone) => worldOf(vrm.humanoid.getRawBoneNode(bone));
+      for (const [from, to, ownFrom, ownTo] of [
+        ["LeftArm", "LeftForeArm", "leftUpperArm", "leftLowerArm"],
+        ["RightForeArm", "RightHand", "rightLowerArm", "rightHand"],
+      ]) {
+        const angle = theirs(to).sub(theirs(from)).angleTo(ours(ownTo).sub(ours(ownFrom)));
+        assert.ok(angle < 0.02, `${ownFrom} is ${angle} rad off at ${time} s`);
+      }
+    }
+  });
+}
+
+test("a VRMA's turns, expressions and gaze reach an avatar", withCorpus, async () => {
+  const bytes = readFileSync(corpus("../vrm/hips_spine_twisting.vrma"));
+  const size = bytes.readUInt32LE(12);
+  const json = JSON.parse(bytes.subarray(20, 20 + size));
+  const inline = (data) => `data:application/octet-stream;base64,${data.toString("base64")}`;
+  json.buffers[0].uri = inline(bytes.subarray(28 + size));
+  const accessorOf = (type, count, numbers) => {
+    const data = Buffer.from(Float32Array.from(numbers).buffer);
+    const buffer = json.buffers.push({ byteLength: data.length, uri: inline(data) }) - 1;
+    const bufferView = json.bufferViews.push({ buffer, byteLength: data.length }) - 1;
+    return json.accessors.push({ bufferView, componentType: 5126, type, count }) - 1;
+  };
+  const animate = (path, type, numbers) => {
+    const node = json.nodes.push({ name: path }) - 1;
+    const [input, output] = [accessorOf("SCALAR", 2, [0, 1]), accessorOf(type, 2, numbers)];
+    const sampler = json.animations[0].samplers.push({ input, output }) - 1;
+    json.animations[0].channels.push({ sampler, target: { node, path } });
+    return { node };
+  };
+  Object.assign(json.extensions.VRMC_vrm_animation, {
+    expressions: { preset: { blink: animate("translation", "VEC3", [0, 0, 0, 1, 0, 0]) } },
+    lookAt: animate("rotation", "VEC4", [0, 0, 0, 1, 0, Math.sin(0.1), 0, Math.cos(0.1)]),
+  });
+
+  const vrm = await avatar("Godette.vrm");
+  const [clip] = await retargetToVrm(Buffer.from(JSON.stringify(json)), vrm);
+  const mixer = new AnimationMixer(vrm.scene);
+  mixer.clipAction(clip).play();
+  mixer.update(0.5);
+  assert.ok(Math.abs(vrm.expressionManager.getValue("blink") - 0.5) < 1e-6);
+  assert.ok(Math.abs(vrm.lookAt.yaw - (0.1 * 180) / Math.PI) < 1e-3);
+
+  const original = await loadModel("../vrm/hips_spine_twisting.vrma");
+  const theirs = new AnimationMixer(original.scene);
+  theirs.clipAction(original.animations[0]).play();
+  theirs.update(0.5);
+  const { humanBones } = json.extensions.VRMC_vrm_animation.humanoid;
+  const across = (left, right) => worldOf(left).sub(worldOf(right));
+  const arms = ["leftUpperArm", "rightUpperArm"];
+  const nodes = await original.parser.getDependencies("node");
+  vrm.scene.rotation.y = Math.PI;
+  const angle = across(...arms.map((arm) => nodes[humanBones[arm].node])).angleTo(
+    across(...arms.map((arm) => vrm.humanoid.getNormalizedBoneNode(arm))),
+  );
+  assert.ok(angle < 0.05, `the shoulders are ${angle} rad off`);
+});
+
+test("useAnimations plays in react-three-fiber, and stops on unmounting", withCorpus, async () => {
+  globalThis.IS_REACT_ACT_ENVIRONMENT = true;
+  const { scene, animations } = await loadModel(knightFile());
+  const [twin, rest] = [clone(scene), worldOf(scene.getObjectByName("handr"))];
+  function Hero() {
+    const { ref, actions } = useAnimations([...animations]);
+    useEffect(() => void actions.Cheer.play(), [actions]);
+    return createElement("primitive", { object: scene, ref });
+  }
+  const root = createRoot({});
+  const gl = { render() {}, setSize() {}, setPixelRatio() {} };
+  await root.configure({ gl, frameloop: "never", size: { width: 1, height: 1, top: 0, left: 0 } });
+  await act(async () => void root.render(createElement(StrictMode, null, createElement(Hero))));
+  advance(0.5);
+
+  const mixer = new AnimationMixer(twin);
+  mixer.clipAction(AnimationClip.findByName(animations, "Cheer")).play();
+  mixer.update(0.5);
+  const handOf = (model) => worldOf(model.getObjectByName("handr"));
+  assert.ok(handOf(scene).distanceTo(handOf(twin)) < 1e-4);
+  assert.ok(handOf(scene).distanceTo(rest) > 0.1);
+  await act(async () => root.unmount());
+  assert.ok(handOf(scene).distanceTo(rest) < 1e-6);
+});
