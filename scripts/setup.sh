@@ -44,6 +44,7 @@ packages_for() {
     deb) echo dpkg-dev file:file ;;
     web) echo llvm-19 rapidjson-dev npm:npm nlohmann-json3-dev libfast-float-dev ;;
     browser) echo chromium:chromium ;;
+    other_browsers) echo firefox-esr webkit2gtk-driver xvfb xauth ;;
     format) echo git:git clang-format-19:clang-format-19 ;;
     lint) echo clang-tidy-22:clang-tidy-22 shellcheck:shellcheck ;;
     python3) echo python3:python3 ;;

@@ -3,7 +3,7 @@
 
 import console from "node:console";
 import process from "node:process";
-import { serve } from "../test/ar/server.js";
+import { serve } from "../test/server.js";
 import { launchBrowser } from "../test/browser.js";
 import { MOVING, STILL } from "./ar_footage.js";
 

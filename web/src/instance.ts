@@ -1,7 +1,7 @@
+import { binaryOf, type Locate } from "./binary.js";
 import { invalid } from "./error.js";
 import type { Handle } from "./message.js";
 import type { Exports as Shared } from "./native.js";
-import { bytesOf } from "./source.js";
 
 /** What every entry exports. */
 export interface Bare extends Pick<Shared, "release"> {
@@ -10,10 +10,11 @@ export interface Bare extends Pick<Shared, "release"> {
 }
 
 export async function instantiate<Exports extends Bare>(
-  url: URL,
+  name: string,
+  locate: Locate,
   host: WebAssembly.ModuleImports,
 ): Promise<Exports> {
-  const bytes = (await bytesOf(url)) as BufferSource;
+  const bytes = (await binaryOf(name, locate)) as BufferSource;
   const call = (await WebAssembly.instantiate(bytes, { host })).instance
     .exports as unknown as Exports;
   call._initialize();

@@ -1,3 +1,4 @@
+import type { Locate } from "./binary.js";
 import { TarsusError } from "./error.js";
 import { type Bare, Instance, instantiate } from "./instance.js";
 import { decode, encode, type Layout, type Reply, type Sent } from "./message.js";
@@ -9,10 +10,11 @@ export type Bridge = Shared & Bare;
 /** An instance that passes messages. */
 export class Module<Exports extends Bridge> extends Instance<Exports> {
   static async load<Exports extends Bridge>(
-    url: URL,
+    name: string,
+    locate: Locate,
     host: WebAssembly.ModuleImports,
   ): Promise<Module<Exports>> {
-    return new Module(await instantiate<Exports>(url, host));
+    return new Module(await instantiate<Exports>(name, locate, host));
   }
 
   /** Copies a value into the module, for one call. `name` starts the path in an error. */

@@ -8,7 +8,7 @@ import process from "node:process";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import jpeg from "jpeg-js";
-import { serve } from "./ar/server.js";
+import { serve } from "./server.js";
 import { launchBrowser } from "./browser.js";
 import { inProject } from "./files.js";
 import { picture } from "./pixels.js";

@@ -1,36 +1,24 @@
-// The tarball, installed in a Vite project outside the checkout, in Chromium.
+// The tarball, installed in a Vite project outside the checkout, in three browsers.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { json } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { build, createServer, preview } from "vite";
 import { launchBrowser, visit } from "./browser.js";
 import { golden, goldenRuns, inProject, tarsus } from "./files.js";
 import { picture } from "./pixels.js";
+import { makeProject } from "./project.js";
 
-const root = mkdtempSync(join(tmpdir(), "tarsus-vite-"));
-const run = (cwd, program, ...words) =>
-  execFileSync(program, words, { cwd, encoding: "utf8" }).trim();
 const runs = goldenRuns();
-
-cpSync(inProject("web/test/page"), root, { recursive: true });
-cpSync(inProject("web/test/hashes.js"), join(root, "hashes.js"));
-for (const name of ["characters/mannequin.tarsus", ...runs.sampling.map(({ name }) => name)]) {
-  cpSync(golden(name), join(root, "public", basename(name)));
-}
-writeFileSync(join(root, "package.json"), "{}");
-const quietly = ["--ignore-scripts", "--silent", "--offline", "--no-audit"];
-run(root, "npm", "install", ...quietly, run(root, "npm", "pack", ...quietly, inProject(".")));
-symlinkSync(inProject("node_modules/three"), join(root, "node_modules/three"));
-
+const expected = [...runs.sampling, runs.script, ...runs.gaits].map(({ hash }) => hash);
+const root = makeProject(runs.sampling.map(({ name }) => name));
 const browser = await launchBrowser();
-after(async () => {
-  await browser.close();
-  rmSync(root, { recursive: true });
-});
+after(() => browser.close());
 
 const options = { root, configFile: false, logLevel: "error", server: { host: "127.0.0.1" } };
 
@@ -43,27 +31,59 @@ async function open(context, server, path = "") {
 
 test("under Vite's server, Chromium gives the native golden hashes", async (context) => {
   const page = await open(context, await (await createServer(options)).listen());
-  const expected = [...runs.sampling, runs.script, ...runs.gaits].map(({ hash }) => hash);
   assert.deepEqual(await page.evaluate((given) => globalThis.hashes(given), runs), expected);
 });
 
-test("in a built page, a crowd draws what three.js's own skinning does", async (context) => {
-  await build(options);
-  const page = await open(context, await preview(options));
-  const { apart, moved, calls } = await page.evaluate("drawBoth()");
-  assert.ok(moved > 1000, `the pose changed only ${moved} values`);
-  assert.ok(apart < moved / 100, `${apart} values differ`);
-  assert.ok(calls[0] <= calls[1] + 12, `400 figures took ${calls[0]} calls, and one ${calls[1]}`);
-});
+/** Each gives the command that opens a page, with a home of its own. */
+const BROWSERS = {
+  Firefox(home) {
+    // So that it asks no other host for anything.
+    writeFileSync(join(home, "user.js"), 'user_pref("network.dns.disabled", true);');
+    return ["firefox-esr", "--headless", "--no-remote", "--profile", home];
+  },
+  WebKit() {
+    const found = execFileSync("find", ["/usr/lib", "-maxdepth", "3", "-name", "MiniBrowser"]);
+    return ["xvfb-run", "--auto-servernum", String(found).split("\n")[0]];
+  },
+};
+
+for (const [name, commandIn] of Object.entries(BROWSERS)) {
+  test(`${name} gives the native golden hashes`, { timeout: 300_000 }, async (context) => {
+    writeFileSync(join(root, "public/runs.json"), JSON.stringify(runs));
+    await build(options);
+    let listener;
+    const report = new Promise((resolve) => {
+      listener = async (request, response) => response.end(resolve(await json(request)));
+    });
+    const configurePreviewServer = ({ middlewares }) => void middlewares.use("/report", listener);
+    const server = await preview({
+      ...options,
+      plugins: [{ name: "report", configurePreviewServer }],
+    });
+    context.after(() => server.close());
+
+    const home = join(root, name);
+    mkdirSync(home);
+    const [program, ...words] = commandIn(home);
+    const child = spawn(program, [...words, `${server.resolvedUrls.local[0]}?report`], {
+      detached: true,
+      stdio: "ignore",
+      env: { ...process.env, HOME: home },
+    });
+    const exit = once(child, "exit");
+    context.after(() => child.exitCode ?? (process.kill(-child.pid, "SIGKILL"), exit));
+    assert.deepEqual(await Promise.race([report, exit]), expected);
+  });
+}
 
 test("the README's examples run as they are written, and the figure moves", async (context) => {
   const hero = join(root, "public/hero");
   tarsus("convert", golden("characters/mannequin.tarsus"), "-o", `${hero}.glb`);
-  tarsus("compress", `${hero}.glb`, "--no-meshes", "-o", `${hero}.tarsus`);
+  tarsus("pack", `${hero}.glb`, "-o", join(root, "public/small.glb"));
   const blocks = [
     ...readFileSync(inProject("web/README.md"), "utf8").matchAll(/```js\n(.*?)```/gs),
   ];
-  assert.equal(blocks.length, 5);
+  assert.equal(blocks.length, 6);
   writeFileSync(
     join(root, "readme.js"),
     `${blocks.map(([, code]) => code).join("")}window.done = true;`,

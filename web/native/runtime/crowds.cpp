@@ -17,12 +17,32 @@ struct Extent {
   Vec3 half;
 };
 
+/// Points p with dot(normal, p) + offset >= 0 are inside. The normal has unit length.
+struct Plane {
+  Vec3d normal;
+  double offset = 0;
+};
+
+/// A character that is to be drawn, as two texels.
+struct Sighting {
+  Vec3 position;
+  float character;
+  float cosine;
+  float sine;
+  float is_in_view;
+  float unused = 0;
+};
+
 struct CrowdRoom {
   Crowd crowd;
   std::vector<Extent> extents;
   std::vector<CharacterState> figures;
   std::vector<Mat3x4> palettes;
+  GraphScratch scratch;
+  std::vector<float> tracks;
   std::array<Vec3, 2> bounds;
+  std::array<Plane, 6> frustum;
+  std::vector<Sighting> sightings;
 };
 
 struct Level : CrowdLevel {};
@@ -68,6 +88,7 @@ struct CrowdPlan {
   std::vector<Level> levels;
   std::vector<Entry> skin;
   bool stages = false;
+  std::size_t spare_matrices = 0;
 };
 
 Fields fields_of(CrowdPlan& plan) {
@@ -77,6 +98,7 @@ Fields fields_of(CrowdPlan& plan) {
               field("levels", types::records<Level>(), plan.levels, "In order of distance"),
               field("skin", types::records<Entry>(), plan.skin, "The palette"),
               field("stages", types::boolean(), plan.stages, "Whether they run the graph's stages"),
+              field("spare_matrices", types::size(), plan.spare_matrices, "After the last palette"),
           }};
 }
 
@@ -94,10 +116,65 @@ Result<CrowdRoom> make_room(const Graph& graph, std::size_t capacity, const Crow
       Crowd::create(plan.stages ? Stages(graph) : Stages::none(graph),
                     skin.joints.empty() ? std::nullopt : std::optional(skin), levels);
   return std::move(crowd).map([&](Crowd made) {
-    std::vector<Mat3x4> palettes(capacity * made.palette_size());
-    return CrowdRoom{std::move(made), extents, std::vector<CharacterState>(capacity),
-                     std::move(palettes)};
+    // With room to fill the last row of a texture.
+    std::vector<Mat3x4> palettes(capacity * made.palette_size() + plan.spare_matrices);
+    return CrowdRoom{std::move(made),
+                     extents,
+                     std::vector<CharacterState>(capacity),
+                     std::move(palettes),
+                     GraphScratch(graph),
+                     std::vector<float>(graph.track_names().size())};
   });
+}
+
+/// A skinned vertex is a mean of points that lie in its joints' boxes, so it is in a box around
+/// all.
+std::array<Vec3, 2> bounds_of(const CrowdRoom& room, std::size_t character) {
+  constexpr float kFar = std::numeric_limits<float>::infinity();
+  Vec3 low{kFar, kFar, kFar};
+  Vec3 high = -low;
+  const Mat3x4* matrix = &room.palettes[character * room.crowd.palette_size()];
+  for (const auto& [middle, half] : room.extents) {
+    for (std::size_t axis = 0; axis < 3 && half.x >= 0; ++axis) {
+      const Vec3 row{(*matrix)(axis, 0), (*matrix)(axis, 1), (*matrix)(axis, 2)};
+      const float centre = dot(row, middle) + (*matrix)(axis, 3);
+      const float reach = dot(Vec3{std::abs(row.x), std::abs(row.y), std::abs(row.z)}, half);
+      low[axis] = std::min(low[axis], centre - reach);
+      high[axis] = std::max(high[axis], centre + reach);
+    }
+    ++matrix;
+  }
+  return {low, high};
+}
+
+/// How far a character's skin is beyond the farthest plane of the frustum; 0 if it may be in view.
+double outside_of_frustum(const CrowdRoom& room, std::size_t character, double cosine,
+                          double sine) {
+  const auto beyond = [&](Vec3 middle, Vec3 half) {
+    double farthest = 0;
+    for (const auto& [normal, offset] : room.frustum) {
+      const Vec3d own{normal.x * cosine - normal.z * sine, normal.y,
+                      normal.x * sine + normal.z * cosine};
+      const double reach =
+          dot(Vec3d{std::abs(own.x), std::abs(own.y), std::abs(own.z)}, cast<double>(half));
+      const double height = dot(normal, room.figures[character].graph.root.position) + offset +
+                            dot(own, cast<double>(middle));
+      farthest = std::max(farthest, -height - reach);
+    }
+    return farthest;
+  };
+  if (room.extents.empty()) return 0;
+  // Most that are in view show the middle of their first part, which saves finding their bounds.
+  const Mat3x4& first = room.palettes[character * room.crowd.palette_size()];
+  Vec3 point;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    point[axis] =
+        dot(Vec3{first(axis, 0), first(axis, 1), first(axis, 2)}, room.extents[0].middle) +
+        first(axis, 3);
+  }
+  if (beyond(point, {}) == 0) return 0;
+  const auto [low, high] = bounds_of(room, character);
+  return beyond((low + high) * 0.5F, (high - low) * 0.5F);
 }
 
 }  // namespace
@@ -146,24 +223,46 @@ TARSUS_EXPORT(void, crowd_update,
                     std::span(room.palettes).first(count * room.crowd.palette_size()));
 }
 
-/// A skinned vertex is a mean of points that lie in its joints' boxes, so it is in a box around
-/// all.
 TARSUS_EXPORT(const Vec3*, crowd_bounds, (Held<CrowdRoom> * crowd, std::size_t character)) {
+  return (crowd->value.bounds = bounds_of(crowd->value, character)).data();
+}
+
+/// One of the six of the frustum, in the crowd's space.
+TARSUS_EXPORT(void, crowd_set_plane,
+              (Held<CrowdRoom> * crowd, std::size_t plane, double x, double y, double z,
+               double offset)) {
+  crowd->value.frustum[plane] = {{x, y, z}, offset};
+}
+
+/// Lists the characters that are within `margin` of the frustum, and returns how many.
+TARSUS_EXPORT(std::size_t, crowd_cull,
+              (Held<CrowdRoom> * crowd, std::size_t count, bool has_frustum, double margin)) {
   CrowdRoom& room = crowd->value;
-  constexpr float kFar = std::numeric_limits<float>::infinity();
-  auto& [low, high] = room.bounds = {Vec3{kFar, kFar, kFar}, Vec3{-kFar, -kFar, -kFar}};
-  const Mat3x4* matrix = &room.palettes[character * room.crowd.palette_size()];
-  for (const auto& [middle, half] : room.extents) {
-    for (std::size_t axis = 0; axis < 3 && half.x >= 0; ++axis) {
-      const Vec3 row{(*matrix)(axis, 0), (*matrix)(axis, 1), (*matrix)(axis, 2)};
-      const float centre = dot(row, middle) + (*matrix)(axis, 3);
-      const float reach = dot(Vec3{std::abs(row.x), std::abs(row.y), std::abs(row.z)}, half);
-      low[axis] = std::min(low[axis], centre - reach);
-      high[axis] = std::max(high[axis], centre + reach);
-    }
-    ++matrix;
+  room.sightings.clear();
+  for (std::size_t character = 0; character < count; ++character) {
+    const Placement& root = room.figures[character].graph.root;
+    const auto [sine, cosine] = sin_cos(root.heading);
+    const double outside = has_frustum ? outside_of_frustum(room, character, cosine, sine) : 0;
+    if (outside > std::max(margin, 0.0)) continue;
+    room.sightings.push_back({cast<float>(root.position), static_cast<float>(character),
+                              static_cast<float>(cosine), static_cast<float>(sine),
+                              outside > 0 ? 0.0F : 1.0F});
   }
-  return room.bounds.data();
+  return room.sightings.size();
+}
+
+TARSUS_EXPORT(const Sighting*, crowd_sightings, (const Held<CrowdRoom>* crowd)) {
+  return crowd->value.sightings.data();
+}
+
+TARSUS_EXPORT(void, crowd_tracks, (Held<CrowdRoom> * crowd, std::size_t character)) {
+  CrowdRoom& room = crowd->value;
+  const Graph& graph = room.crowd.stages().graph();
+  graph.evaluate_tracks(room.figures[character].graph, room.scratch, room.tracks);
+}
+
+TARSUS_EXPORT(const float*, crowd_track_values, (const Held<CrowdRoom>* crowd)) {
+  return crowd->value.tracks.data();
 }
 
 }  // namespace tarsus::web

@@ -33,7 +33,9 @@ export interface Tracking {
   sightings: (Sighting | undefined)[];
 }
 
-const load = once(() => Module.load<Exports & Bridge>(new URL("../ar.wasm", import.meta.url), {}));
+const load = once(() =>
+  Module.load<Exports & Bridge>("ar", () => new URL("../ar.wasm", import.meta.url), {}),
+);
 
 /** Detects and tracks image targets on the calling thread. A `Session` runs one in a worker. */
 export class PictureTracker extends Resource<"PictureTracker"> {

@@ -5,9 +5,13 @@ import type { Exports } from "./native.js";
 /** The small entry for clips, or the runtime, which has its exports too. */
 export type ClipEngine = Instance<Exports & Bare>;
 
+const locate = () =>
+  import.meta.env?.PROD || import.meta.webpack
+    ? new URL("../clips.wasm", import.meta.url)
+    : import("../clips.hex.js");
+
 export const loadClipEngine = once(
-  async (): Promise<ClipEngine> =>
-    new Instance(await instantiate(new URL("../clips.wasm", import.meta.url), {})),
+  async (): Promise<ClipEngine> => new Instance(await instantiate("clips", locate, {})),
 );
 
 export function textAt({ call }: ClipEngine, text: Address<"std::string_view">): string {

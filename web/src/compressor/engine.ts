@@ -35,9 +35,14 @@ export function reporting<T>(onProgress: Progress["onProgress"], call: () => T):
   return result;
 }
 
+const locate = () =>
+  import.meta.env?.PROD || import.meta.webpack
+    ? new URL("../compressor.wasm", import.meta.url)
+    : import("../compressor.hex.js");
+
 export const loadEngine = once(
   async () =>
-    (engine = await Module.load<Exports & Bridge>(new URL("../compressor.wasm", import.meta.url), {
+    (engine = await Module.load<Exports & Bridge>("compressor", locate, {
       ...host,
     })),
 );

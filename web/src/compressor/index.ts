@@ -1,3 +1,4 @@
+export { setWasmUrl } from "../binary.js";
 export { type ErrorCode, TarsusError } from "../error.js";
 export type { Source } from "../source.js";
 export { compress, convert, type Files, type Finished, retarget } from "./jobs.js";

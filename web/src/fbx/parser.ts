@@ -5,12 +5,17 @@ import type { Exports, FbxFile, ParsedFbx } from "./native.js";
 
 type Parser = Module<Exports & Bridge>;
 
+const locate = () =>
+  import.meta.env?.PROD || import.meta.webpack
+    ? new URL("../fbx.wasm", import.meta.url)
+    : import("../fbx.hex.js");
+
 let loading: Promise<Parser> | undefined;
 let parser: Parser | undefined;
 
 export async function loadParser(): Promise<void> {
   try {
-    parser = await (loading ??= Module.load(new URL("../fbx.wasm", import.meta.url), {}));
+    parser = await (loading ??= Module.load("fbx", locate, {}));
   } catch (error) {
     loading = undefined;
     throw error;

@@ -19,8 +19,13 @@ function height_at(x: number, y: number): number {
   }
 }
 
+const locate = () =>
+  import.meta.env?.PROD || import.meta.webpack
+    ? new URL("../robots.wasm", import.meta.url)
+    : import("../robots.hex.js");
+
 export const loadEngine = once(() =>
-  Module.load<Exports & Bridge>(new URL("../robots.wasm", import.meta.url), {
+  Module.load<Exports & Bridge>("robots", locate, {
     height_at,
   } satisfies Imports),
 );

@@ -1,3 +1,4 @@
+export { setWasmUrl } from "../binary.js";
 export { type ErrorCode, TarsusError } from "../error.js";
 export type * from "./description.js";
 export type { Terrain } from "./engine.js";

@@ -54,7 +54,8 @@ function create(
   if (capacity * (stateBytes + 48 * (skin.length || joints.length)) > MOST_BYTES) {
     throw new TarsusError("limit", `a crowd of ${capacity} would need more than 1 GiB`);
   }
-  const plan = { levels, stages, skin: skin.map(paletteEntry) };
+  const spareMatrices = Math.ceil(TEXTURE_WIDTH / 3);
+  const plan = { levels, stages, skin: skin.map(paletteEntry), spareMatrices };
   return engine.checked(
     engine.call.crowd_create(graph.handle, capacity, engine.send<CrowdPlan>(plan)),
   );
@@ -65,15 +66,15 @@ export class Crowd extends Resource<"CrowdRoom"> {
   readonly capacity: number;
   /** The matrices of one character. */
   readonly paletteSize: number;
-  /** For each of `figures`, its matrices in model space, as three rows of four. */
-  readonly palettes: Float32Array;
   /** With one, they keep to the ground and are carried by it. */
   ground: GroundQuery | undefined;
   /** Told each event, once the update is done. */
   onEvent: ((figure: Figure, name: string) => void) | undefined;
   private readonly members: Figure[] = [];
   private readonly slots = new Map<Figure, { index: number }>();
-  private readonly readout: Readout;
+  /** Only once `palettes` has been asked for: a crowd that is drawn needs no copy. */
+  private readout: Readout | undefined;
+  private readonly values: Readout;
   private readonly box: Readout;
   private readonly heard: Figure[] = [];
 
@@ -85,15 +86,24 @@ export class Crowd extends Resource<"CrowdRoom"> {
     super(engine, create(graph, options));
     this.capacity = options.capacity;
     this.paletteSize = engine.call.crowd_palette_size(this.handle);
-    const size = 12 * this.paletteSize * this.capacity;
-    this.readout = new Readout(
+    this.values = new Readout(
       engine,
-      engine.call.crowd_palettes(this.handle),
-      size,
-      4 * TEXTURE_WIDTH,
+      engine.call.crowd_track_values(this.handle),
+      graph.tracks.length,
     );
-    this.palettes = this.readout.values;
     this.box = new Readout(engine, engine.call.crowd_bounds(this.handle, 0), 6);
+  }
+
+  /** For each of `figures`, its matrices in model space, as three rows of four. Updates refill it. */
+  get palettes(): Float32Array {
+    if (!this.readout) {
+      const { engine } = this.graph.archive;
+      const size = 12 * this.paletteSize * this.capacity;
+      const address = engine.call.crowd_palettes(this.handle);
+      this.readout = new Readout(engine, address, size, 4 * TEXTURE_WIDTH);
+      this.readout.refresh(12 * this.paletteSize * this.members.length);
+    }
+    return this.readout.values;
   }
 
   /** In the order of their palettes. Removing one moves the last into its place. */
@@ -135,7 +145,7 @@ export class Crowd extends Resource<"CrowdRoom"> {
       .bytes(engine.call.crowd_palettes(this.handle), size * (last + 1))
       .copyWithin(size * slot.index, size * last);
     const floats = 12 * this.paletteSize;
-    this.palettes.copyWithin(floats * slot.index, floats * last, floats * (last + 1));
+    this.readout?.values.copyWithin(floats * slot.index, floats * last, floats * (last + 1));
 
     const moved = this.members[last];
     this.members[slot.index] = moved;
@@ -162,7 +172,7 @@ export class Crowd extends Resource<"CrowdRoom"> {
     );
     during.ground = outerGround;
     const errors = during.errors.length > 0 ? during.errors.splice(0) : undefined;
-    this.readout.refresh(12 * this.paletteSize * members.length);
+    this.readout?.refresh(12 * this.paletteSize * members.length);
     const end = during.count;
     // A listener may remove characters, which changes the others' indices.
     for (let i = first; i < end; i++) heard[i] = members[during.figures[i]];
@@ -172,6 +182,13 @@ export class Crowd extends Resource<"CrowdRoom"> {
     } finally {
       during.count = first;
     }
+  }
+
+  /** A character's value for each of the graph's `tracks`. Each call refills the same array. */
+  tracks(index: number): Float32Array {
+    if (!(index in this.members)) throw invalid(`the crowd has no figure ${index}`);
+    this.graph.archive.engine.call.crowd_tracks(this.handle, index);
+    return this.values.refresh();
   }
 
   /** The bounding box (min xyz, max xyz) of a character's skin in model space. */

@@ -93,8 +93,13 @@ const host: Imports = {
   },
 };
 
+const locate = () =>
+  import.meta.env?.PROD || import.meta.webpack
+    ? new URL("../runtime.wasm", import.meta.url)
+    : import("../runtime.hex.js");
+
 export const loadEngine = once(async () => {
-  engine = await Module.load<All>(new URL("../runtime.wasm", import.meta.url), {
+  engine = await Module.load<All>("runtime", locate, {
     ...host,
   });
   return engine;

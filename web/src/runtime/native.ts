@@ -103,6 +103,8 @@ export interface CrowdPlan {
   skin?: readonly PaletteEntry[] | undefined;
   /** Whether they run the graph's stages. Default: false. */
   stages?: boolean | undefined;
+  /** After the last palette. Default: 0. */
+  spareMatrices?: number | undefined;
 }
 
 /** A layer of a graph. */
@@ -280,12 +282,17 @@ export interface Exports {
   character_update(held: Handle<"CharacterRoom">, seconds: number, hasGround: boolean, hasListener: boolean): void;
   crowd_bounds(crowd: Handle<"CrowdRoom">, character: number): Address<"Vec3">;
   crowd_create(graph: Handle<"Graph">, capacity: number, plan: Sent<CrowdPlan>): Handle<"CrowdRoom">;
+  crowd_cull(crowd: Handle<"CrowdRoom">, count: number, hasFrustum: boolean, margin: number): number;
   crowd_palette_size(crowd: Handle<"CrowdRoom">): number;
   crowd_palettes(crowd: Handle<"CrowdRoom">): Address<"Mat3x4">;
+  crowd_set_plane(crowd: Handle<"CrowdRoom">, plane: number, x: number, y: number, z: number, offset: number): void;
+  crowd_sightings(crowd: Handle<"CrowdRoom">): Address<"Sighting">;
   crowd_stages(crowd: Handle<"CrowdRoom">): Address<"Stages">;
   crowd_start(crowd: Handle<"CrowdRoom">, character: number): void;
   crowd_state(crowd: Handle<"CrowdRoom">, character: number): Address<"CharacterState">;
   crowd_swap(crowd: Handle<"CrowdRoom">, one: number, other: number): void;
+  crowd_track_values(crowd: Handle<"CrowdRoom">): Address<"float">;
+  crowd_tracks(crowd: Handle<"CrowdRoom">, character: number): void;
   crowd_update(crowd: Handle<"CrowdRoom">, count: number, seconds: number, x: number, y: number, z: number, hasGround: boolean, hasListener: boolean): void;
   graph_create(archives: Handle<"Archives">, description: Sent<object | string>): Handle<"Graph">;
   graph_info(held: Handle<"Graph">): Reply<GraphInfo>;

@@ -1,7 +1,10 @@
 export type { AnimationAction as Action } from "three";
+export { setWasmUrl } from "../binary.js";
+export { type ErrorCode, TarsusError } from "../error.js";
 export { type LoadedGltf, nameNodes } from "./binding.js";
 export { Character, type CharacterOptions } from "./character.js";
-export { Crowd, type CrowdHit } from "./crowd.js";
+export type { CrowdHit, CrowdOptions } from "./crowd/crowd.js";
+export { Crowd } from "./crowd/webgl.js";
 export { tarsusPlugin } from "./loader.js";
 export { Mixer, type MixerEvents } from "./mixer.js";
 export type { Step } from "./progress.js";

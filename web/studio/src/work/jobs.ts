@@ -56,7 +56,7 @@ export const jobsReporting = (onProgress: (fraction: number) => void) => ({
       const isArchive = String.fromCharCode(...bytes.subarray(0, 8)) === ARCHIVE_MAGIC;
       return isArchive ? { ...rig, stored: bytes.slice() } : rig;
     } catch (error) {
-      if (!(error instanceof TarsusError && /draco|meshopt/i.test(error.message))) throw error;
+      if (!(error instanceof TarsusError && /draco/i.test(error.message))) throw error;
       throw new Error(`${name}: a browser cannot unpack this file. ${throughTheProgram(name)}`);
     }
   },

@@ -93,7 +93,7 @@ export const mount: Mount = async ({ stage: view, panel, state }) => {
       recent.map((frame) => frame[key]).sort((a, b) => a - b)[recent.length >> 1];
     const [ours, theirs] = [median("ours"), median("theirs")];
     const longest = Math.max(ours, theirs, 1e-3);
-    const counts = [crowd.figures.length, crowd.drawn].map((count) => count.toLocaleString("en"));
+    const counts = [crowd.figures.length, crowd.inView].map((count) => count.toLocaleString("en"));
     figures.show(...counts, ((1000 * (recent.length - 1)) / (at - recent[0].at)).toFixed(0));
     bars.replaceChildren(
       bar("Tarsus", ours / longest, `${ours.toFixed(1)} ms`),

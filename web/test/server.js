@@ -10,7 +10,7 @@ const TYPES = { ".js": "text/javascript", ".html": "text/html", ".wasm": "applic
 
 /** Serves web/ and, under their names, other `folders`. */
 export async function serve(folders = {}) {
-  const root = fileURLToPath(new URL("../..", import.meta.url));
+  const root = fileURLToPath(new URL("..", import.meta.url));
   folders = { node_modules: join(root, "../node_modules"), ...folders };
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
