@@ -4,7 +4,15 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Archive, Graph } from "tarsus-motion";
 import { Crowd, nameNodes } from "tarsus-motion/three";
-import { AnimationMixer, Box3, Group, PerspectiveCamera, Raycaster, Vector3 } from "three";
+import {
+  AnimationMixer,
+  Box3,
+  Group,
+  PerspectiveCamera,
+  Raycaster,
+  Triangle,
+  Vector3,
+} from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import { compressed, loadModel, withCorpus } from "./files.js";
 
@@ -72,4 +80,43 @@ test("a figure is drawn while any of its animated skin is in view", withCorpus, 
     return crowd.drawn;
   };
   assert.deepEqual([drawnFrom(top - 0.02), drawnFrom(top + 0.6)], [1, 0]);
+});
+
+test("figures within the margin are drawn, and are not in view", withCorpus, async () => {
+  const { crowd } = await knights();
+  for (const x of [0, 9, 30]) crowd.addFigure().place(x, 0, -10);
+  crowd.addFigure().place(0, 0, 10);
+  crowd.cullMargin = 5;
+  crowd.update(0, new PerspectiveCamera(50));
+  assert.deepEqual([crowd.inView, crowd.drawn], [1, 2]);
+  crowd.update(0);
+  assert.deepEqual([crowd.inView, crowd.drawn], [4, 4]);
+});
+
+test("a figure's morph targets follow its clips, or what it is given", withCorpus, async () => {
+  const { scene, animations, archive } = await load("../../cases/files/morph.gltf");
+  const graph = new Graph(archive, { state: { clip: archive.clips[0].name, root_motion: false } });
+  const [crowd, model] = [new Crowd(scene, graph, { capacity: 1 }), clone(scene)];
+  const mesh = model.getObjectByProperty("isMesh", true);
+  const [figure, mixer] = [crowd.addFigure(), new AnimationMixer(model)];
+  const assertSameSurface = () => {
+    model.updateMatrixWorld();
+    const corners = [0, 1, 2].map((i) =>
+      mesh.localToWorld(mesh.getVertexPosition(i, new Vector3())),
+    );
+    const triangle = new Triangle(...corners);
+    const normal = triangle.getNormal(new Vector3());
+    for (const corner of corners) {
+      const aim = triangle.getMidpoint(new Vector3()).lerp(corner, 0.95);
+      const [hit] = new Raycaster(aim.add(normal), normal.clone().negate()).intersectObject(crowd);
+      assert.ok(Math.abs(hit.distance - 1) < 2e-3);
+    }
+  };
+  mixer.clipAction(animations[0]).play();
+  for (const side of [mixer, crowd]) side.update(0.6 * animations[0].duration);
+  assert.ok(mesh.morphTargetInfluences[0] > 0.1);
+  assertSameSurface();
+  crowd.morph(figure, Object.keys(mesh.morphTargetDictionary)[0], 1);
+  mesh.morphTargetInfluences[0] = 1;
+  assertSameSurface();
 });

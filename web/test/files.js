@@ -27,7 +27,7 @@ export function tarsus(...words) {
 /** The path of a corpus file's archive. */
 export function compressed(name) {
   mkdirSync(inProject("build/web"), { recursive: true });
-  const path = inProject(`build/web/${name}.tarsus`);
+  const path = inProject(`build/web/${basename(name)}.tarsus`);
   tarsus("compress", corpus(name), "--effort", "fast", "--no-meshes", "-o", path);
   return path;
 }

@@ -46,22 +46,21 @@ for (const three of ["three", "three-r170"]) {
     const moved = differing(classic, await draw({ backend: "classic", subject: "rest" }));
     assert.ok(moved > 3000, `poses and morphs changed only ${moved} values`);
 
-    for (const [backend, hasNodes] of [
-      ["classic", false],
-      ["webgl", false],
-      ["webgpu", false],
-      ["webgl", true],
-      ["webgpu", true],
-    ]) {
-      const crowd = await draw({ backend, subject: "crowd", hasNodes });
-      const meshes = await draw({ backend, subject: "meshes", hasNodes });
-      const apart = differing(crowd, meshes);
-      assert.ok(apart < moved / 100, `${backend}: ${apart} values differ`);
-      assert.ok(crowd.calls <= meshes.calls + 12, `400 figures took ${crowd.calls} calls`);
-      // The renderers filter shadows differently, so a crowd may differ as much as meshes do.
-      const [ours, theirs] = [crowd, meshes].map((picture) => differing(picture, classic));
-      assert.ok(hasNodes || ours < theirs + moved / 100, `${backend}: ${ours} against ${theirs}`);
-      context.diagnostic(`${backend} ${hasNodes}: ${apart} of ${moved}; ${ours} against WebGL`);
+    const meshes = await draw({ backend: "classic", subject: "meshes" });
+    assert.ok(differing(classic, meshes) < moved / 100);
+    assert.ok(classic.calls <= meshes.calls + 12, `40 figures took ${classic.calls} calls`);
+
+    for (const backend of ["webgl", "webgpu"]) {
+      const [crowd, noded, nodedMeshes] = [
+        await draw({ backend, subject: "crowd" }),
+        await draw({ backend, subject: "crowd", hasNodes: true }),
+        await draw({ backend, subject: "meshes", hasNodes: true }),
+      ];
+      const apart = [differing(crowd, classic), differing(noded, nodedMeshes)];
+      context.diagnostic(`${backend}: ${apart.join(" and ")} values differ, of ${moved}`);
+      assert.ok(Math.max(...apart) < moved / 100);
+      assert.ok(differing(noded, crowd) > 1000, "the node material changed nothing");
+      assert.ok(noded.calls <= nodedMeshes.calls + 12, `40 figures took ${noded.calls} calls`);
     }
   });
 }

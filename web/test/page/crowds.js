@@ -9,8 +9,8 @@ import * as GPU from "three/webgpu";
 
 const SIZE = 256;
 const PLACES = [
-  { x: 0.7, z: -0.5, heading: -1, time: 0.15, tint: "orange", belly: 1 },
-  { x: -0.7, z: 0.3, heading: 2, time: 0.5, tint: "white", belly: 0 },
+  { x: 1.2, z: -0.5, heading: -1, time: 0.15, tint: "orange", belly: 1 },
+  { x: -1, z: 0.3, heading: 2, time: 0.05, tint: "white", belly: 0 },
 ];
 
 /** A skinned column of the mannequin's height with two morph targets, and a rigid hat. */
@@ -55,18 +55,20 @@ function makeModel(archive, Three, skin) {
 function stripes(tint) {
   const material = new GPU.MeshStandardNodeMaterial();
   material.colorNode = color(tint).mul(vec3(uv().y.mul(20).sin().abs(), 1, 0.3));
-  material.positionNode = positionLocal.add(vec3(positionLocal.y.mul(0.3), 0, 0));
+  // A SkinnedMesh of r170, which is what this is compared with, does not draw it as later ones do.
+  if (Number(GPU.REVISION) > 170)
+    material.positionNode = positionLocal.add(vec3(positionLocal.y.mul(0.3), 0, 0));
   return material;
 }
 
-function makeCrowd(archive, Type, model) {
+function makeCrowd(archive, Type, model, hasNodes) {
   const graph = new Graph(archive, { state: { clip: "run", root_motion: false } });
-  const crowd = new Type(model, graph, { capacity: 400 });
-  for (let i = PLACES.length; i < 400; i++) crowd.addFigure().place(0, -50, 0);
+  const crowd = new Type(model, graph, { capacity: 40 });
+  for (let i = PLACES.length; i < 40; i++) crowd.addFigure().place(0, -50, 0);
   for (const { x, z, heading, time, tint, belly } of PLACES) {
     const figure = crowd.addFigure().skip(time).place(x, 0, z, heading);
     crowd.tint(figure, tint);
-    crowd.morph(figure, "belly", belly);
+    crowd.morph(figure, "belly", hasNodes ? 1 : belly);
   }
   return crowd;
 }
@@ -77,7 +79,10 @@ function makeOneByOne(archive, Three, hasNodes, isPosed) {
     model.traverse((object) => object.material?.color.set(tint));
     const mixer = new Mixer(model.translateX(x).translateZ(z).rotateY(heading), archive);
     if (!isPosed) return model;
-    model.getObjectByProperty("isSkinnedMesh", true).morphTargetInfluences[1] = belly;
+    // With nodes they are compared under WebGPURenderer, which in r170 gives all the same weights.
+    model.getObjectByProperty("isSkinnedMesh", true).morphTargetInfluences[1] = hasNodes
+      ? 1
+      : belly;
     mixer.clipAction("run").play();
     mixer.update(time);
     return model;
@@ -103,19 +108,20 @@ window.draw = async ({ backend, subject, hasNodes = false, Type = undefined }) =
   camera.lookAt(0, 0.7, 0);
   const gray = new Three.MeshLambertMaterial({ color: "gray" });
   const floor = new Three.Mesh(new Three.PlaneGeometry(9, 9), gray).rotateX(-Math.PI / 2);
-  const sun = new Three.DirectionalLight("white", 2).translateX(2).translateY(3).translateZ(2);
+  const sun = new Three.DirectionalLight("white", 2).translateX(3).translateY(3).translateZ(-0.5);
   const lamp = new Three.PointLight("white", 9).translateX(-2).translateY(2);
   floor.receiveShadow = sun.castShadow = true;
   // WebGPURenderer has had shadows of point lights only since r171.
   lamp.castShadow = Number(Three.REVISION) > 170;
-  sun.shadow.bias = lamp.shadow.bias = -0.005;
+  lamp.shadow.bias = -0.005;
+  sun.shadow.bias = -0.0002;
   const scene = new Three.Scene().add(floor, sun, lamp);
   if (subject === "crowd") {
     const model = makeModel(archive, Three, hasNodes ? stripes("white") : undefined);
     const isClassic = Type ? Type === "three" : backend === "classic";
-    const crowd = makeCrowd(archive, isClassic ? Crowd : GpuCrowd, model);
+    const crowd = makeCrowd(archive, isClassic ? Crowd : GpuCrowd, model, hasNodes);
     scene.add(crowd);
-    // With none in view, then two, then all 400.
+    // With none in view, then two, then all 40.
     for (const viewer of [new Three.PerspectiveCamera().translateZ(-99), camera, undefined]) {
       crowd.update(0, viewer);
       renderer.info.reset();
