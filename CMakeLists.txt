@@ -18,8 +18,6 @@ cmake_dependent_option(TARSUS_WITH_ASSIMP "Read COLLADA, which needs Assimp and 
   TARSUS_BUILD_TOOLS OFF)
 cmake_dependent_option(TARSUS_WITH_DRACO "Read glTF that is compressed with Draco" ON
   TARSUS_BUILD_TOOLS OFF)
-cmake_dependent_option(TARSUS_WITH_MESHOPT "Read glTF that is compressed with meshoptimizer" ON
-  TARSUS_BUILD_TOOLS OFF)
 option(TARSUS_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

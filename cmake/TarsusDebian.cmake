@@ -12,6 +12,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libexpected-dev, libhwy-dev")
 # For linking tarsus::formats and tarsus::pipeline.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libassimp-dev, libdraco-dev, libmeshoptimizer-dev, libpugixml-dev, \
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libassimp-dev, libdraco-dev, libpugixml-dev, \
 libstb-dev, libtinyxml2-dev, liburdfdom-dev")
 include(CPack)

@@ -55,6 +55,7 @@ std::map<std::string, std::string> all_files() {
   const std::vector<Job> jobs{
       {"compress", default_fields<CompressJob>(), default_fields<CompressReport>()},
       {"convert", default_fields<ConvertJob>(), default_fields<ConvertReport>()},
+      {"pack", default_fields<PackJob>(), default_fields<PackReport>()},
       {"retarget", default_fields<RetargetJob>(), default_fields<RetargetReport>()},
       {"robot walk", default_fields<WalkJob>(), default_fields<WalkReport>()},
       {"play", default_fields<PlayJob>(), default_fields<PlayReport>()}};

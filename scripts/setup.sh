@@ -26,7 +26,7 @@ packages_for() {
     tools)
       echo nlohmann-json3-dev libfast-float-dev libcli11-dev libfmt-dev libtbb-dev \
         libtomlplusplus-dev rapidjson-dev liburdfdom-dev libtinyxml2-dev libassimp-dev libdraco-dev \
-        libmeshoptimizer-dev libstb-dev libcpp-httplib-dev pkgconf:pkg-config libpugixml-dev
+        libstb-dev libcpp-httplib-dev pkgconf:pkg-config libpugixml-dev
       ;;
     robots) echo nlohmann-json3-dev libcli11-dev libfmt-dev libtomlplusplus-dev rapidjson-dev ;;
     kdl) echo liborocos-kdl-dev libeigen3-dev ;;
@@ -39,8 +39,8 @@ packages_for() {
       echo clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 rapidjson-dev \
         libclang-rt-19-dev-wasm32 nodejs:node
       ;;
-    threads) echo clang-19 libclang-rt-19-dev libtomlplusplus-dev rapidjson-dev ;;
-    mingw) echo g++-mingw-w64-x86-64-posix libtomlplusplus-dev rapidjson-dev wine wine64 ;;
+    threads) echo clang-19 libclang-rt-19-dev libtomlplusplus-dev rapidjson-dev nlohmann-json3-dev ;;
+    mingw) echo g++-mingw-w64-x86-64-posix libtomlplusplus-dev rapidjson-dev nlohmann-json3-dev wine wine64 ;;
     deb) echo dpkg-dev file:file ;;
     web) echo llvm-19 rapidjson-dev npm:npm nlohmann-json3-dev libfast-float-dev ;;
     browser) echo chromium:chromium ;;

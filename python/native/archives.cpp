@@ -49,6 +49,11 @@ void bind_archives(nb::module_& module) {
     const Format* const format = format_by_ending(path, desktop().formats);
     return format != nullptr && format->is_source;
   });
+  module.def("read_as_archive", [](const std::string& path) {
+    const std::vector<std::byte> bytes =
+        checked(without_gil([&] { return read_as_archive(path, context_with()); }));
+    return nb::bytes(bytes.data(), bytes.size());
+  });
   module.def("archive_in", archive_in);
   module.def("compress", compressed);
 }

@@ -12,6 +12,7 @@ from ._declared import (
     ConvertReport,
     Explanation,
     JointPair,
+    PackReport,
     PlayReport,
     RetargetReport,
     WalkReport,
@@ -19,7 +20,7 @@ from ._declared import (
 )
 from ._errors import OptionError, TarsusError
 from ._graph import Graph
-from ._jobs import compress, convert, play, retarget, walk
+from ._jobs import compress, convert, pack, play, retarget, walk
 from ._motion import Archive, Scene
 from ._rig import Clip, Contact, Event
 from ._robot import Leg, Robot, Solutions
@@ -41,6 +42,7 @@ __all__ = [
     "JointPair",
     "Leg",
     "OptionError",
+    "PackReport",
     "PlayReport",
     "RetargetReport",
     "Robot",
@@ -55,6 +57,7 @@ __all__ = [
     "__version__",
     "compress",
     "convert",
+    "pack",
     "play",
     "retarget",
     "walk",

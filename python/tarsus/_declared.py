@@ -215,6 +215,44 @@ class ConvertReport(Record):
 
 
 @dataclass(frozen=True, eq=False)
+class PackReport(Record):
+    """What went into a packed GLB.
+
+    output
+        Its name.
+    bytes
+        Its size, before a server compresses it.
+    clip_bytes
+        Those of the clips and the graph.
+    joints
+        How many the rig has.
+    error_bound
+        What no vertex passes at any time of any clip. In metres.
+    mesh_error
+        The most of that which rounding the meshes takes, from their decoded data. In metres.
+    has_graph
+        Whether it holds a graph.
+    clips
+        In the source's order.
+    skipped
+        The error of each input that was passed over.
+    notes
+        What the user should know.
+    """
+
+    output: str
+    bytes: int
+    clip_bytes: int
+    joints: int
+    error_bound: float
+    mesh_error: float
+    has_graph: bool
+    clips: tuple[ClipReport, ...]
+    skipped: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class JointPair(Record):
     """A joint of the source, and the one of the rig that follows it.
 
@@ -874,6 +912,112 @@ class ConvertJob(TypedDict, total=False):
     threads: int | None
 
 
+class PackJob(TypedDict, total=False):
+    """A model and its clips, to be packed into one small GLB for a web page.
+
+    output
+        The .glb or .vrm file to write.
+    error
+        How far any vertex may be off at any time, with the model's units as metres. In metres.
+        Default: 1 mm; for a model under 0.5 m or over 10 m, up to 1/2,000 of its size.
+    graph
+        A graph to store with the clips, in TOML or JSON. Default: the one that the model has.
+    effort
+        How long to search for a smaller file; the bound holds with either. Default: default.
+    locomotion
+        Find foot contacts and root motion, which change no pose. Default: true.
+    unused_attributes
+        Keep the texture coordinates and tangents that no material of the file uses. Default: true.
+    inputs
+        Files and folders: glTF, VRM, BVH, FBX, COLLADA, ozz or .tarsus.
+    rig
+        The file that gives the rest pose, skins and meshes; it gives clips only if it is an input
+        too. Default: the first input with a skinned mesh, else a skin, else a joint.
+    trim_start
+        Remove the still time before each clip's first key. Default: false.
+    keep_going
+        Write the output without the inputs that are bad, and name those. Default: false.
+    unit
+        A source's unit: metres for each, or cm, in, m. In metres. Default: its own; for BVH, a
+        guess.
+    skeleton
+        The skeleton of ozz animations. Default: the one beside them that fits.
+    allow_outside_files
+        Let a file name buffers and textures outside its own folder. Default: false.
+    start
+        Trim: the time at which to start. In seconds. Default: the clip's start.
+    to, or end
+        Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's
+        end.
+    mirror
+        Swap left and right. Default: false.
+    loop
+        Make each clip end as it begins, but for its travel. Default: false.
+    in_place
+        Strip the root motion; the hips keep their sway. Default: false.
+    resample, or rate
+        Replace the keys by so many a second. In hertz.
+    clip
+        Clips with changes of their own, which come first; several may be cut from one source.
+    clips
+        The only clips to keep. Default: all.
+    other_clips
+        Keep the clips that are not chosen by name. Default: true.
+    rename
+        New names for joints and clips, which the other options use.
+    scale
+        Multiply every length. Default: 1.
+    up
+        The axis that is up in the input. Default: y; for BVH, told from its data.
+    out_up
+        The axis that is up in the output. Default: y.
+    flip
+        Reverse an axis of the output, which changes its handedness.
+    feet
+        The joints that touch the ground. Default: the ankles and the balls of the feet.
+    root
+        The joint whose travel is the root motion. Default: the hips, or above.
+    root_climbs
+        Root motion includes height. Default: false.
+    threads
+        The most threads to use; the result is the same with any. Default: one for each core, and in
+        WebAssembly one.
+    """
+
+    output: Required[str | os.PathLike[str]]
+    error: float | str | None
+    graph: str | os.PathLike[str] | None
+    effort: Literal["fast", "default"] | None
+    locomotion: bool | None
+    unused_attributes: bool | None
+    rig: str | os.PathLike[str] | None
+    trim_start: bool | None
+    keep_going: bool | None
+    unit: float | str | None
+    skeleton: str | os.PathLike[str] | None
+    allow_outside_files: bool | None
+    start: float | str | None
+    to: float | str | None
+    end: float | str | None
+    mirror: bool | None
+    loop: bool | None
+    in_place: bool | None
+    resample: float | str | None
+    rate: float | str | None
+    clip: Sequence[ClipEdit] | None
+    clips: Sequence[str] | None
+    other_clips: bool | None
+    rename: Mapping[str, str] | None
+    scale: float | None
+    up: Literal["x", "y", "z"] | None
+    out_up: Literal["x", "y", "z"] | None
+    flip: Literal["x", "y", "z"] | None
+    feet: Sequence[str] | None
+    root: str | None
+    root_climbs: bool | None
+    threads: int | None
+
+
 class RetargetJob(TypedDict, total=False):
     """Clips to move onto another rig.
 
@@ -1066,9 +1210,9 @@ class PlayJob(TypedDict, total=False):
     """A character's graph, to be run under scripted inputs.
 
     archive
-        A .tarsus file.
+        A .tarsus file, or a packed GLB.
     graph
-        The graph, in TOML.
+        The graph, in TOML. Default: the one that was packed with the clips.
     clips
         More archives, which lend it their clips. Default: none.
     inputs
@@ -1088,7 +1232,7 @@ class PlayJob(TypedDict, total=False):
         WebAssembly one.
     """
 
-    graph: Required[str | os.PathLike[str]]
+    graph: str | os.PathLike[str] | None
     clips: Sequence[str | os.PathLike[str]] | str | os.PathLike[str] | None
     inputs: str | os.PathLike[str] | None
     seconds: Required[float | str]

@@ -10,6 +10,8 @@ from ._declared import (
     CompressReport,
     ConvertJob,
     ConvertReport,
+    PackJob,
+    PackReport,
     PlayJob,
     PlayReport,
     RetargetJob,
@@ -41,6 +43,14 @@ def compress(
 def convert(inputs: Path | Iterable[Path], **options: Unpack[ConvertJob]) -> ConvertReport:
     """As `tarsus convert`."""
     return ConvertReport._of(_run(_core.run_convert, {"inputs": inputs, **options}))
+
+
+@takes(PackJob)
+def pack(
+    inputs: Path | Iterable[Path], *, on_progress: Progress = None, **options: Unpack[PackJob]
+) -> PackReport:
+    """As `tarsus pack`."""
+    return PackReport._of(_run(_core.run_pack, {"inputs": inputs, **options}, on_progress))
 
 
 @takes(RetargetJob)

@@ -199,8 +199,10 @@ class Archive(Rig):
 
     @staticmethod
     def open(path: Path) -> "Archive":
-        """Reads a .tarsus file as it is, to be sampled through the runtime."""
+        """Reads a .tarsus file or a packed GLB as it is, to be sampled through the runtime."""
         content = read_bytes(path)
+        if content.startswith(b"glTF"):
+            content = _core.read_as_archive(os.fspath(path))
         try:
             return Archive(content)
         except TarsusError as error:

@@ -51,13 +51,8 @@ Result<std::vector<Archive>> open_archives(std::span<const std::string> files,
                                            const JobContext& context) {
   std::vector<Archive> archives;
   for (const std::string& file : files) {
-    Result<Asset> asset = open_asset(file, {}, context);
-    if (!asset) return failure(asset.error());
-    auto* const archive = std::get_if<Archive>(&asset->content);
-    if (archive == nullptr) {
-      return failure(ErrorCode::kBadInput,
-                     file + ": bench plays archives. Make one with 'tarsus compress'.");
-    }
+    Result<Archive> archive = open_as_archive(file, context);
+    if (!archive) return failure(archive.error());
     if (archive->clips().empty()) {
       return failure(ErrorCode::kBadInput, file + ": the archive has no clip to play");
     }

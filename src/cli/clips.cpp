@@ -1,4 +1,4 @@
-// The commands that write clips: compress, convert, retarget, and build for any recipe.
+// The commands that write clips: compress, convert, pack, retarget, and build for any recipe.
 
 #include <fmt/core.h>
 
@@ -26,6 +26,10 @@ constexpr const char* kConvertExamples = R"(Examples:
   tarsus convert fox.glb --clip Walk --order zyx --out-unit cm -o walk.bvh
   tarsus convert fox.glb -o 'fox_{clip}.bvh'
   tarsus convert take.bvh --from 1.5 --to 2.6 --loop --in-place --resample 30 -o cycle.glb)";
+
+constexpr const char* kPackExamples = R"(Examples:
+  tarsus pack hero.glb -o small.glb
+  tarsus pack hero.fbx takes/ --graph hero.toml --error 0.5mm -o hero.glb)";
 
 constexpr const char* kBuildExamples = R"(Examples:
   tarsus build hero.toml
@@ -119,6 +123,20 @@ Result<void> run_one(const ConvertJob& job, const Console& console) {
   });
 }
 
+void print_packed(const PackReport& report) {
+  fmt::print("{}: {}, {}, {}{}, verified within {}, of which the meshes take up to {}\n",
+             printable(report.output), counted(report.bytes, "byte"),
+             counted(report.joints, "joint"), counted(report.clips.size(), "clip"),
+             report.has_graph ? ", a graph" : "", format_length(report.error_bound),
+             format_length(report.mesh_error));
+}
+
+Result<void> run_one(const PackJob& job, const Console& console) {
+  return run_and_print(job, console, print_packed).and_then([](const PackReport& report) {
+    return check_complete(report.skipped);
+  });
+}
+
 /// All of it is TOML, so that it can be saved and given back.
 void print_retarget_text(const RetargetReport& report) {
   std::istringstream map(write_joint_map(report.map));
@@ -192,6 +210,11 @@ Command compress_command() {
 Command convert_command() {
   return command<ConvertJob>("convert", "Edit clips, and write them as glTF or BVH",
                              kConvertExamples, run_one);
+}
+
+Command pack_command() {
+  return command<PackJob>("pack", "Pack a model and its clips into one small GLB for the web",
+                          kPackExamples, run_one);
 }
 
 Command retarget_command() {

@@ -15,6 +15,7 @@ namespace tarsus::cli {
 [[nodiscard]] Command compress_command();
 [[nodiscard]] Command pose_command();
 [[nodiscard]] Command convert_command();
+[[nodiscard]] Command pack_command();
 [[nodiscard]] Command build_command();
 [[nodiscard]] Command retarget_command();
 [[nodiscard]] Command bench_command();

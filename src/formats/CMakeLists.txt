@@ -33,22 +33,22 @@ tarsus_add_module(bvh_format
   USES scene text
   LIBRARIES headers_fast_float)
 
+include(TarsusMeshopt)
 tarsus_add_module(gltf_format
   SOURCES
     base64.cpp linked_file.cpp packing.cpp textures.cpp
     gltf/accessor.cpp gltf/appearance.cpp gltf/clips.cpp gltf/document.cpp gltf/glb.cpp
-    gltf/meshopt.cpp gltf/model.cpp gltf/primitive.cpp gltf/read.cpp gltf/rig.cpp gltf/schema.cpp
-    gltf/sizes.cpp gltf/vrm.cpp
+    gltf/meshopt.cpp gltf/meshoptimizer.cpp gltf/model.cpp gltf/motion.cpp gltf/primitive.cpp
+    gltf/read.cpp gltf/rig.cpp gltf/schema.cpp gltf/sizes.cpp gltf/vrm.cpp
+    gltf/pack/columns.cpp gltf/pack/compressed_size.cpp gltf/pack/measure.cpp gltf/pack/meshes.cpp
+    gltf/pack/pack.cpp gltf/pack/quantize.cpp gltf/pack/sensitivity.cpp gltf/pack/streams.cpp
     gltf/write/animations.cpp gltf/write/buffer.cpp gltf/write/compact.cpp gltf/write/interleave.cpp
     gltf/write/materials.cpp gltf/write/nodes.cpp gltf/write/primitives.cpp gltf/write/reorient.cpp
     gltf/write/rewrite.cpp gltf/write/skins.cpp gltf/write/unit_keys.cpp gltf/write/write.cpp
-  USES scene json)
-
-if(TARSUS_WITH_MESHOPT)
-  find_package(meshoptimizer CONFIG REQUIRED)
-  set_property(SOURCE gltf/meshopt.cpp PROPERTY COMPILE_DEFINITIONS TARSUS_WITH_MESHOPT)
-  target_link_libraries(tarsus_gltf_format PRIVATE meshoptimizer::meshoptimizer)
-endif()
+  USES scene json
+  LIBRARIES headers_meshoptimizer)
+set_source_files_properties(gltf/meshoptimizer.cpp PROPERTIES
+  COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/w,-w> SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARSUS_WITH_DRACO)
   find_package(draco CONFIG REQUIRED)

@@ -21,7 +21,7 @@ TARSUS_MEMBERS(JointCurves, translation, rotation, scale)
 TARSUS_MEMBERS(SourceTrack, name, curve)
 TARSUS_MEMBERS(Event, time, name)
 TARSUS_MEMBERS(RootMotion, path, velocity)
-TARSUS_MEMBERS(ClipPassThrough, animation, extras, channels)
+TARSUS_MEMBERS(ClipPassThrough, animation, extras, channels, name)
 TARSUS_MEMBERS(SourceClip, name, duration, interval, joints, tracks, events, contacts, root, base,
                kept)
 TARSUS_MEMBERS(SourceJoint, name, parent, rest, reach, tip)
@@ -44,7 +44,7 @@ TARSUS_MEMBERS(GltfFile, json, buffers)
 TARSUS_MEMBERS(Original, file, axes, scale)
 TARSUS_MEMBERS(Scene, joints, skins, clips, meshes, sockets, appearance, avatar, original, up,
                graph)
-TARSUS_MEMBERS(Source, scene, unit, notes)
+TARSUS_MEMBERS(Source, scene, unit, notes, archive)
 
 template <class T>
 constexpr bool kIsPlain = std::is_trivially_copyable_v<T>;

@@ -10,9 +10,14 @@ tarsus_add_module(clip_jobs
     clips/compress.cpp clips/convert.cpp clips/edits.cpp clips/gather.cpp clips/inspect.cpp
     clips/joint_map.cpp clips/open.cpp clips/pose.cpp clips/retarget.cpp clips/save.cpp
   USES job_context bake play text)
-tarsus_add_module(play_job
-  SOURCES play/play.cpp play/recording.cpp play/saved_run.cpp
-  USES clip_jobs graph_config)
+if(TARGET tarsus_json)
+  tarsus_add_module(play_job
+    SOURCES play/play.cpp play/recording.cpp play/saved_run.cpp
+    USES clip_jobs graph_config json)
+endif()
+if(TARGET tarsus_gltf_format)
+  tarsus_add_module(pack_job SOURCES pack.cpp USES gltf_format play_job)
+endif()
 
 if(TARGET tarsus_robot_formats)
   tarsus_add_module(robot_jobs
@@ -24,5 +29,5 @@ endif()
 
 if(TARSUS_BUILD_TOOLS)
   tarsus_add_module(track_job SOURCES track.cpp USES job_context image_format vision)
-  tarsus_add_group(jobs bench_job clip_jobs play_job robot_jobs track_job)
+  tarsus_add_group(jobs bench_job clip_jobs pack_job play_job robot_jobs track_job)
 endif()

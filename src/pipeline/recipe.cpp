@@ -25,11 +25,11 @@ Result<Recipe> read_recipe(Bytes toml, const std::string& path) {
   const Result<Value> table = parse_toml(toml, path);
   if (!table) return failure(table.error());
   constexpr std::array kReaders{read_job<CompressJob>, read_job<ConvertJob>, read_job<RetargetJob>,
-                                read_job<WalkJob>, read_job<PlayJob>};
+                                read_job<WalkJob>,     read_job<PlayJob>,    read_job<PackJob>};
   std::size_t job = output_format((*table)["output"].text, desktop().formats) ? 1 : 0;
   const Field name =
-      field("job", types::choice_index({"compress", "convert", "retarget", "walk", "play"}), job,
-            "The job to run");
+      field("job", types::choice_index({"compress", "convert", "retarget", "walk", "play", "pack"}),
+            job, "The job to run");
   const Value alone = Value::table({{"job", (*table)["job"]}});
   if (const auto named = read_fields(alone, {.list = {name}}, Spelling::kSnake, path); !named)
     return failure(named.error());

@@ -10,7 +10,8 @@ else()
 endif()
 
 # A game that only reads graphs does without nlohmann-json.
-if(TARSUS_BUILD_TOOLS OR TARSUS_ROBOT_PROGRAM OR TARSUS_BUILD_WEB)
+if(TARSUS_BUILD_TOOLS OR TARSUS_ROBOT_PROGRAM OR TARSUS_BUILD_WEB
+    OR (TARSUS_BUILD_TESTS AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32))
   tarsus_header_library(nlohmann nlohmann)
   tarsus_add_module(json SOURCES json.cpp USES text LIBRARIES headers_nlohmann)
 endif()

@@ -8,9 +8,8 @@ if(TARSUS_WITH_ASSIMP)
 endif()
 
 # The libraries' own encoders make the input.
-if(TARSUS_WITH_DRACO AND TARSUS_WITH_MESHOPT)
+if(TARSUS_WITH_DRACO)
   find_package(draco CONFIG REQUIRED)
-  find_package(meshoptimizer CONFIG REQUIRED)
   target_sources(formats_test PRIVATE gltf_packed_test.cpp)
-  target_link_libraries(formats_test PRIVATE draco::draco meshoptimizer::meshoptimizer)
+  target_link_libraries(formats_test PRIVATE draco::draco headers_meshoptimizer)
 endif()

@@ -1,6 +1,6 @@
 #include <draco/compression/encode.h>
 #include <draco/mesh/triangle_soup_mesh_builder.h>
-#include <meshoptimizer.h>
+#include <meshoptimizer/meshoptimizer.h>
 
 #include "bake/scenes.hpp"
 #include "files.hpp"
@@ -54,17 +54,15 @@ TEST(PackedGltf, MeshoptKeysAreDecodedAndFilteredWithoutTheirFallback) {
               HasSubstr("bufferViews[0]: meshopt has no mode"));
 }
 
-TEST(PackedGltf, KhronosMeshoptIsReadOrTheErrorSaysHowToUnpackIt) {
+TEST(PackedGltf, KhronosMeshoptIsRead) {
   const std::string file = replaced(meshopt_file(), "EXT_meshopt", "KHR_meshopt");
   const Result<Source> source = read_gltf(bytes_of(file), "a.glb");
   ASSERT_EQ(message_of(source), "(no error)");
   EXPECT_THAT(matrix_of(source->scene, "hip", 1),
               NearMatrix(to_matrix(Transformd{.rotation = turn_about_z(90)}), 1e-4));
-  // The filter for colours came with meshoptimizer 0.25.
-  EXPECT_THAT(
-      message_of(
-          read_gltf(bytes_of(replaced(file, R"("QUATERNION")", R"("COLOR"     )")), "a.glb")),
-      HasSubstr(MESHOPTIMIZER_VERSION < 250 ? "Unpack the file with: npx gltfpack" : "(no error)"));
+  EXPECT_THAT(message_of(read_gltf(bytes_of(replaced(file, R"("QUATERNION")", R"("COLOR"     )")),
+                                   "a.glb")),
+              HasSubstr("(no error)"));
 }
 
 TEST(PackedGltf, DracoGivesBackTheTriangleAndDamageIsAnError) {

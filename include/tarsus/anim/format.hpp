@@ -61,6 +61,10 @@ struct Section {
 /// The inverse of split_sections. Requires payloads of less than 4 GiB.
 [[nodiscard]] std::vector<std::byte> join_sections(std::span<const Section> sections);
 
+// The same for an archive inside another file, whose checksums are 0 and are not checked.
+[[nodiscard]] Result<std::vector<Section>> split_bare_sections(Bytes file);
+[[nodiscard]] std::vector<std::byte> join_bare_sections(std::span<const Section> sections);
+
 // Which attributes a mesh or a morph target has, besides positions.
 inline constexpr std::uint32_t kHasNormals = 1;
 inline constexpr std::uint32_t kHasTangents = 2;

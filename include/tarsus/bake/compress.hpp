@@ -47,6 +47,9 @@ struct CompressOptions {
   std::map<std::string, double> joint_errors;
   /// Metres; see `error`.
   double default_error = 1e-4;
+  /// Whether to aim at few bytes after Brotli or gzip: constants have no more digits than the error
+  /// needs, and clips have no bounds.
+  bool is_for_download = false;
 };
 
 /// What compression did to one clip.

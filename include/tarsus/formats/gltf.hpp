@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "tarsus/core/bytes.hpp"
+#include "tarsus/core/function_ref.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/formats/source.hpp"
 
@@ -31,5 +33,30 @@ enum class GltfContainer : std::uint8_t { kGlb, kJson, kVrm, kVrma };
 /// past 2 GiB, and where an avatar would stop being one. Requires a scene that passes validate().
 [[nodiscard]] Result<Written> write_gltf(const Scene& scene, GltfContainer container,
                                          const Files& files = disk());
+
+struct GltfPacking {
+  /// Metres that a vertex may be off, of which the meshes take a share.
+  double error = 1e-3;
+  /// A GLB or a VRM.
+  GltfContainer container = GltfContainer::kGlb;
+  /// Whether texture coordinates and tangents stay that no material uses.
+  bool keeps_unused_attributes = true;
+};
+
+/// The most metres that packing the meshes has moved a vertex, at rest or in any clip.
+struct MeshErrors {
+  /// For each joint, of the vertices that it moves.
+  std::vector<double> of_joints;
+  /// Of those that no joint moves.
+  double of_the_rest = 0;
+};
+
+/// Given the model as the packed file has it, returns its clips as an archive without a skeleton.
+/// It is called once, also for a model without clips.
+using ClipPacker = FunctionRef<Result<std::vector<std::byte>>(Scene& model, const MeshErrors&)>;
+
+/// As write_gltf(), with the meshes quantized and compressed, and the clips in TARSUS_motion.
+[[nodiscard]] Result<Written> write_packed_gltf(const Scene& scene, const GltfPacking& options,
+                                                ClipPacker pack_clips, const Files& files = disk());
 
 }  // namespace tarsus

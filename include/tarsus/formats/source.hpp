@@ -29,6 +29,9 @@ struct Source {
   double unit = 1;
   /// What the user should know about how the file was read. Each starts with the file's name.
   std::vector<std::string> notes;
+  /// Of a packed GLB that was read in its own unit: the archive that the clips came from, which
+  /// opens on the scene's skeleton.
+  std::vector<std::byte> archive;
 };
 
 /// What a writer makes of a scene.

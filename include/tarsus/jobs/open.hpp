@@ -33,6 +33,8 @@ struct Asset {
   double unit = 1;
   /// What the user should know about how the file was read. Each starts with the file's name.
   std::vector<std::string> notes;
+  /// As Source::archive.
+  std::vector<std::byte> packed;
 };
 
 [[nodiscard]] Fields fields_of(ReadOptions& options);
@@ -42,6 +44,12 @@ struct Asset {
 /// archive is always in metres, whatever `options.unit` says. Errors name the file.
 [[nodiscard]] Result<Asset> open_asset(const std::string& path, const ReadOptions& options,
                                        const JobContext& context);
+
+/// An archive's bytes, unchecked; or those of one that has a packed GLB's rig, meshes and clips.
+[[nodiscard]] Result<std::vector<std::byte>> read_as_archive(const std::string& path,
+                                                             const JobContext& context);
+/// The same, opened.
+[[nodiscard]] Result<Archive> open_as_archive(const std::string& path, const JobContext& context);
 
 /// Decompresses it if it is an archive.
 [[nodiscard]] Result<Source> source_of(Asset asset);

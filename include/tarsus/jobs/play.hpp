@@ -13,6 +13,7 @@ namespace tarsus {
 
 struct PlayJob {
   std::string archive;
+  /// Empty for the one that the archive holds.
   std::string graph;
   std::optional<std::string> inputs;
   /// The time at which the run ends, from its very start.
@@ -56,5 +57,9 @@ struct PlayReport {
 
 /// Plays a graph under a script.
 [[nodiscard]] Result<PlayReport> run(const PlayJob& job, const JobContext& context);
+
+/// Builds a graph from its description as Archive::graph() gives it.
+[[nodiscard]] Result<Graph> graph_from_json(std::string_view json, const Archive& archive,
+                                            std::span<const Archive> more = {});
 
 }  // namespace tarsus

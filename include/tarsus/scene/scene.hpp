@@ -64,6 +64,8 @@ struct ClipPassThrough {
   /// trimmed with the rest. Each is named by its index, and has a curve for each number of a key,
   /// or one of rotations.
   std::vector<SourceTrack> channels;
+  /// Its name, where the clip's had to be another: an empty one, or one that was taken.
+  std::optional<std::string> name;
 };
 
 /// A clip before compression.

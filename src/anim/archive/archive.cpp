@@ -140,7 +140,7 @@ Result<Archive> Archive::from_bytes(std::vector<std::byte> bytes) {
 }
 
 Result<Archive> Archive::from_bytes(std::vector<std::byte> bytes, const Skeleton& skeleton) {
-  const auto sections = detail::split_sections(bytes);
+  const auto sections = detail::split_bare_sections(bytes);
   if (!sections) return failure(sections.error());
   auto data = read_sections(*sections, skeleton, nullptr);
   if (!data) return failure(data.error());

@@ -36,20 +36,20 @@ Header header_at(Bytes file, std::size_t offset) {
   return header;
 }
 
-std::uint64_t checksum_of(const FileHeader& header) {
-  return XXH3_64bits(&header, offsetof(FileHeader, checksum));
-}
+/// Null where there are none. As a pointer, it is linked only into programs that check any.
+using Hash = std::uint64_t (*)(Bytes bytes);
 
-std::uint64_t checksum_of_section(Bytes section) {
-  const Bytes covered = section.subspan(offsetof(SectionHeader, tag));
-  return XXH3_64bits(covered.data(), covered.size());
-}
+std::uint64_t xxh3(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+Bytes covered_by_header(Bytes file) { return file.first(offsetof(FileHeader, checksum)); }
+
+Bytes covered_in_section(Bytes section) { return section.subspan(offsetof(SectionHeader, tag)); }
 
 tl::unexpected<Error> bad(const std::string& message) {
   return failure(ErrorCode::kBadInput, message);
 }
 
-Result<void> check_header(Bytes file) {
+Result<void> check_header(Bytes file, Hash hash) {
   const std::size_t size = file.size();
   if (!has_magic(file)) {
     return bad("byte 0: not a Tarsus archive, since it does not start with \\x89TARSUS");
@@ -59,7 +59,7 @@ Result<void> check_header(Bytes file) {
                ": the file ends inside its header; it is truncated");
   }
   const auto header = header_at<FileHeader>(file, 0);
-  if (header.checksum != checksum_of(header)) {
+  if (hash != nullptr && header.checksum != hash(covered_by_header(file))) {
     return bad("bytes 0 to 31: the header does not match its checksum; the file is corrupted");
   }
   if (header.version != kFormatVersion) {
@@ -80,7 +80,7 @@ Result<void> check_header(Bytes file) {
   return {};
 }
 
-Result<Section> section_at(Bytes file, std::size_t offset) {
+Result<Section> section_at(Bytes file, std::size_t offset, Hash hash) {
   if (file.size() - offset < sizeof(SectionHeader)) {
     return bad("byte " + std::to_string(offset) + ": the closing section is missing");
   }
@@ -93,14 +93,15 @@ Result<Section> section_at(Bytes file, std::size_t offset) {
                " bytes, but only " + std::to_string(room) + " are left; the file is corrupted");
   }
   section.payload = file.subspan(section.offset, header.size);
-  if (header.checksum != checksum_of_section(file.subspan(offset, section.size_in_file()))) {
+  if (hash != nullptr &&
+      header.checksum != hash(covered_in_section(file.subspan(offset, section.size_in_file())))) {
     return bad(section.place() + ": its " + std::to_string(section.size_in_file()) +
                " bytes do not match their checksum; the file is corrupted");
   }
   return section;
 }
 
-void append_section(const Section& section, std::vector<std::byte>& file) {
+void append_section(const Section& section, Hash hash, std::vector<std::byte>& file) {
   const std::size_t offset = file.size();
   file.resize(offset + section.size_in_file());
   const std::span<std::byte> out = std::span(file).subspan(offset);
@@ -108,8 +109,34 @@ void append_section(const Section& section, std::vector<std::byte>& file) {
   std::ranges::copy(section.tag, header.tag.begin());
   std::memcpy(out.data(), &header, sizeof(header));
   std::ranges::copy(section.payload, out.begin() + sizeof(header));
-  header.checksum = checksum_of_section(out);
+  if (hash != nullptr) header.checksum = hash(covered_in_section(out));
   std::memcpy(out.data(), &header, sizeof(header));
+}
+
+Result<std::vector<Section>> split_file(Bytes file, Hash hash) {
+  if (auto checked = check_header(file, hash); !checked) return failure(checked.error());
+  std::vector<Section> sections;
+  for (std::size_t offset = sizeof(FileHeader);;) {
+    const Result<Section> section = section_at(file, offset, hash);
+    if (!section) return failure(section.error());
+    offset += section->size_in_file();
+    if (section->tag == kEndTag) {
+      if (section->payload.size() == kEndPayload.size() && offset == file.size()) return sections;
+      return bad(section->place() + ": the closing section must hold 32 bytes and end the file");
+    }
+    sections.push_back(*section);
+  }
+}
+
+std::vector<std::byte> join_file(std::span<const Section> sections, Hash hash) {
+  std::vector<std::byte> file(sizeof(FileHeader));
+  for (const Section& section : sections) append_section(section, hash, file);
+  append_section({kEndTag, kEndPayload}, hash, file);
+  FileHeader header{kMagic, kFormatVersion, file.size(), 0};
+  if (hash != nullptr)
+    header.checksum = hash(covered_by_header(std::as_bytes(std::span(&header, 1))));
+  std::memcpy(file.data(), &header, sizeof(header));
+  return file;
 }
 
 }  // namespace
@@ -129,29 +156,16 @@ bool has_magic(Bytes file) noexcept {
          std::memcmp(file.data(), kMagic.data(), kMagic.size()) == 0;
 }
 
-Result<std::vector<Section>> split_sections(Bytes file) {
-  if (auto checked = check_header(file); !checked) return failure(checked.error());
-  std::vector<Section> sections;
-  for (std::size_t offset = sizeof(FileHeader);;) {
-    const Result<Section> section = section_at(file, offset);
-    if (!section) return failure(section.error());
-    offset += section->size_in_file();
-    if (section->tag == kEndTag) {
-      if (section->payload.size() == kEndPayload.size() && offset == file.size()) return sections;
-      return bad(section->place() + ": the closing section must hold 32 bytes and end the file");
-    }
-    sections.push_back(*section);
-  }
-}
+Result<std::vector<Section>> split_sections(Bytes file) { return split_file(file, xxh3); }
+
+Result<std::vector<Section>> split_bare_sections(Bytes file) { return split_file(file, nullptr); }
 
 std::vector<std::byte> join_sections(std::span<const Section> sections) {
-  std::vector<std::byte> file(sizeof(FileHeader));
-  for (const Section& section : sections) append_section(section, file);
-  append_section({kEndTag, kEndPayload}, file);
-  FileHeader header{kMagic, kFormatVersion, file.size(), 0};
-  header.checksum = checksum_of(header);
-  std::memcpy(file.data(), &header, sizeof(header));
-  return file;
+  return join_file(sections, xxh3);
+}
+
+std::vector<std::byte> join_bare_sections(std::span<const Section> sections) {
+  return join_file(sections, nullptr);
 }
 
 }  // namespace tarsus::detail

@@ -120,7 +120,8 @@ class ClipEncoder {
   /// Empty if the bound is not met. If rounding is to blame, the request becomes cautious.
   [[nodiscard]] Result<std::optional<EncodedClip>> attempt(Request& request,
                                                            double still_fraction) const {
-    const Job job{motion_, &survey_, planner_.allocate(request), settings_for(options_->effort)};
+    const Job job{motion_, &survey_, planner_.allocate(request), settings_for(options_->effort),
+                  options_->is_for_download};
     const Result<Timeline> timeline = make_timeline(job, options_->rate);
     if (!timeline) return failure(timeline.error());
     const Layout layout = choose_layout(job, *timeline, still_fraction);
@@ -148,8 +149,10 @@ class ClipEncoder {
     report->frames = verifier.clip().frame_count();
     report->raw_bytes = report->frames * (40 * job.rig->size() + 4 * job.clip->tracks.size());
     report->rows = timeline->rows.size();
-    append_bounds(measure_bounds(*job.rig, timeline->rows, report->error_bound, verifier),
-                  *job.clip, rows->payload);
+    if (!options_->is_for_download) {
+      append_bounds(measure_bounds(*job.rig, timeline->rows, report->error_bound, verifier),
+                    *job.clip, rows->payload);
+    }
     report->bytes = Section{kClipTag, rows->payload}.size_in_file();
     return EncodedClip{std::move(rows->payload), *report, timeline->runs.back().end_time};
   }

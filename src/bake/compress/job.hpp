@@ -34,6 +34,10 @@ struct Job : Motion {
   const Survey* survey;
   Budget budget;
   SearchSettings search;
+  bool is_for_download = false;
+
+  /// The fraction of a joint's room by which its constants may be rounded, to have fewer digits.
+  [[nodiscard]] double coarseness() const { return is_for_download ? 0.05 : 0; }
 
   /// How much of the room of the joints from `slot` down one unit of a component may take.
   [[nodiscard]] double lever(std::size_t slot, std::size_t component) const {

@@ -30,8 +30,10 @@ std::vector<JointRanges> measure_ranges(const Job& job, std::span<const RowTime>
   for (std::size_t slot = 0; slot < job.rig->size(); ++slot) {
     const RotationStatistics& rotations = job.survey->joints[slot].rotations;
     const Quatd base = normalized(job.base_of(slot).rotation);
-    joints.push_back({rotations.best_frame(base, 0.5 / job.lever(slot, kRotation)),
-                      RotationFrame::around(rotations.mean(), base)});
+    const double resolution = 0.5 / job.lever(slot, kRotation);
+    joints.push_back(
+        {rotations.best_frame(base, resolution, job.coarseness()),
+         RotationFrame::around(rotations.mean(), base, job.coarseness() * resolution)});
     defaults.push_back(normalized(job.default_of(slot).rotation));
   }
   std::vector<MrpProjector> projectors(joints.size());
@@ -66,6 +68,13 @@ int unit_for(double extent, double inherited, int largest) {
 double rounded_to_float(double value) {
   constexpr double kLargest = std::numeric_limits<float>::max();
   return static_cast<float>(std::clamp(value, -kLargest, kLargest));
+}
+
+/// Rounded to the largest power of two that is at most `slack`, if there is one.
+double coarsened(double value, double slack) {
+  if (!std::isnormal(slack)) return value;
+  const int exponent = std::ilogb(slack);
+  return std::ldexp(std::round(std::ldexp(value, -exponent)), exponent);
 }
 
 /// Lays out one joint, keeping the channels whose absence could take more than `threshold` of some
@@ -139,7 +148,8 @@ class JointPlanner {
   /// The joint gets `offset` plus `gain` times what is stored.
   void plan_scalar(std::size_t component, double rest, double offset, double gain) {
     const Interval& range = ranges_->components[component];
-    const double stored = rounded_to_float((range.middle() - offset) / gain);
+    const double slack = job_->coarseness() / (job_->lever(slot_, component) * std::abs(gain));
+    const double stored = rounded_to_float(coarsened((range.middle() - offset) / gain, slack));
     const double middle = offset + gain * stored;
     double& base = joint_.base[component];
     base = rest;

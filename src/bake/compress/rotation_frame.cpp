@@ -36,18 +36,20 @@ std::uint32_t pack_axes(Quatd axes) {
 }
 
 /// An origin's length is free, so of many lengths one rounds far better than 16 bits promise.
-std::array<std::int16_t, 4> pack_origin(Quatd q) {
+std::array<std::int16_t, 4> pack_origin(Quatd q, double slack) {
   const double largest = std::max({std::abs(q.x), std::abs(q.y), std::abs(q.z), std::abs(q.w)});
   Quatd best;
   double best_miss = std::numeric_limits<double>::infinity();
-  for (int top = 32767; top > 32767 - 32; --top) {
-    const Quatd exact = q * (top / largest);
-    const Quatd rounded{std::round(exact.x), std::round(exact.y), std::round(exact.z),
-                        std::round(exact.w)};
-    const Quatd miss = rounded - q * dot(rounded, q);
-    if (dot(miss, miss) < best_miss) {
-      best_miss = dot(miss, miss);
-      best = rounded;
+  for (int bits = slack > 0 ? 6 : 15; bits <= 15 && best_miss > slack * slack; ++bits) {
+    for (int top = (1 << bits) - 1; top >= (1 << bits) - 32; --top) {
+      const Quatd exact = q * (top / largest);
+      const Quatd rounded{std::round(exact.x), std::round(exact.y), std::round(exact.z),
+                          std::round(exact.w)};
+      const Quatd miss = rounded - q * dot(rounded, q);
+      if (dot(miss, miss) < best_miss) {
+        best_miss = dot(miss, miss);
+        best = rounded;
+      }
     }
   }
   return {static_cast<std::int16_t>(best.x), static_cast<std::int16_t>(best.y),
@@ -144,9 +146,9 @@ Mat3d across(Quatd centre, const Moments& moments, double factor) {
 
 }  // namespace
 
-RotationFrame RotationFrame::around(Quatd centre, Quatd base, std::uint32_t axes) {
+RotationFrame RotationFrame::around(Quatd centre, Quatd base, double slack, std::uint32_t axes) {
   const Quatd right = unpack_axes(axes);
-  RotationFrame frame{pack_origin(conjugate(base) * centre * conjugate(right)), axes, {}};
+  RotationFrame frame{pack_origin(conjugate(base) * centre * conjugate(right), slack), axes, {}};
   const auto [x, y, z, w] = frame.origin;
   const Quatd left = base * normalized(cast<double>(QuatT<std::int16_t>{x, y, z, w}));
   for (std::size_t i = 0; i < 4; ++i) frame.basis[i] = left * kUnits[i] * right;
@@ -173,7 +175,8 @@ Quatd RotationStatistics::mean() const {
   return length(sum_) > 1e-3 ? normalized(sum_) : previous_;
 }
 
-RotationFrame RotationStatistics::best_frame(Quatd base, double resolution) const {
+RotationFrame RotationStatistics::best_frame(Quatd base, double resolution,
+                                             double coarseness) const {
   const Quatd centre = mean();
   const auto count = static_cast<double>(count_);
   const Mat3d positions = across(centre, positions_, 1 / count);
@@ -186,7 +189,14 @@ RotationFrame RotationStatistics::best_frame(Quatd base, double resolution) cons
   const std::uint32_t axes = best_rounding(nearest_to_identity(eigenvectors(spread)), spread, fine);
   const double gain = box_volume(spread, 0, fine) / box_volume(spread, axes, fine);
   const double bits_saved = count * log(gain) * (0.5 / log(2.0));
-  return RotationFrame::around(centre, base, bits_saved > 32 ? axes : 0);
+  const std::uint32_t kept = bits_saved > 32 ? axes : 0;
+  // Channels take up an origin's error, so it only matters along an axis that could go without one.
+  const Mat3d columns = to_matrix(conjugate(unpack_axes(kept)));
+  double narrowest = 1;
+  for (std::size_t i = 0; i < 3; ++i)
+    narrowest = std::min(narrowest, dot(columns.column(i), positions * columns.column(i)));
+  const double room = std::max(resolution, 3 * std::sqrt(std::max(narrowest, 0.0)));
+  return RotationFrame::around(centre, base, coarseness * room, kept);
 }
 
 }  // namespace tarsus::detail

@@ -17,8 +17,10 @@ struct RotationFrame {
   std::array<Quatd, 4> basis{};
 
   /// The nearest frame that can be stored with these axes and has `centre` as its identity.
-  /// The origin is relative to `base`, which the basis includes.
-  [[nodiscard]] static RotationFrame around(Quatd centre, Quatd base, std::uint32_t axes = 0);
+  /// The origin is relative to `base`, which the basis includes. It has as few bits as keep it
+  /// within `slack`, in units of a quaternion's components.
+  [[nodiscard]] static RotationFrame around(Quatd centre, Quatd base, double slack,
+                                            std::uint32_t axes = 0);
 
   [[nodiscard]] Quatd to_local(Quatd q) const {
     return {dot(q, basis[0]), dot(q, basis[1]), dot(q, basis[2]), dot(q, basis[3])};
@@ -59,7 +61,8 @@ class RotationStatistics {
   [[nodiscard]] Quatd mean() const;
 
   /// Motion below `resolution`, in units of a quaternion's components, is not worth lining up.
-  [[nodiscard]] RotationFrame best_frame(Quatd base, double resolution) const;
+  /// The origin may be off by `coarseness` times that, or times the narrowest spread of the motion.
+  [[nodiscard]] RotationFrame best_frame(Quatd base, double resolution, double coarseness) const;
 
  private:
   using Moments = std::array<std::array<double, 4>, 4>;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "bake/compress/chords.hpp"
@@ -167,6 +168,20 @@ std::vector<FrameRun> public_frames(std::span<const double> source, std::span<co
   return runs;
 }
 
+/// The clip's ends, and each time between them at which a curve has a key.
+std::vector<double> times_of_keys(const SourceClip& clip) {
+  std::set<KeyTimes> lists;
+  for_each_curve(clip, [&](const Curve& curve) { lists.insert(curve.times); });
+  std::vector<double> all{clip.duration};
+  for (const KeyTimes& list : lists) all.insert(all.end(), list->begin(), list->end());
+  std::ranges::sort(all);
+  std::vector<double> times{0};
+  for (const double time : all) {
+    if (time > times.back() + kKeyTolerance) times.push_back(time);
+  }
+  return times;
+}
+
 /// In rows. A run takes the bytes of a third of a person's.
 std::size_t cost_of(const Timeline& timeline) {
   return timeline.rows.size() + timeline.runs.size() / 3;
@@ -214,6 +229,11 @@ Result<Timeline> make_timeline(const Job& job, std::optional<double> rate) {
   if (!is_settled && !search.holds() && rate) {
     const Result<Frames> own = frames_of(*job.clip);
     is_settled = own && search.attempt(own->times);
+  }
+  // Rows between sparse keys cost few bytes, but in a download those count.
+  if (is_settled && job.is_for_download) {
+    const std::vector<double> keys = times_of_keys(*job.clip);
+    if (keys.size() > 1 && 3 * keys.size() <= 2 * frames->times.size()) search.attempt(keys);
   }
   // From the ends alone, only the keys that matter get a row.
   if (!is_settled) search.attempt(std::array{0.0, job.clip->duration});

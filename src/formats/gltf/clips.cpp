@@ -104,6 +104,7 @@ class ClipReader {
       : document_(&document), rig_(&rig), animation_(&at(document["animations"], index)) {
     const std::string& name = (*animation_)["name"].text;
     clip_.name = name.empty() ? "clip_" + std::to_string(index) : name;
+    if (name.empty()) clip_.pass_through.name = name;
     clip_.joints.resize(rig.joints.size());
     clip_.pass_through.animation = index;
   }

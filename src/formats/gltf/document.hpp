@@ -20,6 +20,8 @@ inline constexpr std::array<std::string_view, 2> kMeshopt{"EXT_meshopt_compressi
 inline constexpr std::string_view kDraco = "KHR_draco_mesh_compression";
 inline constexpr std::string_view kInstancing = "EXT_mesh_gpu_instancing";
 inline constexpr std::string_view kLights = "KHR_lights_punctual";
+inline constexpr std::string_view kMotion = "TARSUS_motion";
+inline constexpr int kMotionVersion = 1;
 inline constexpr std::string_view kPointer = "KHR_animation_pointer";
 inline constexpr std::string_view kVrmAnimation = "VRMC_vrm_animation";
 
@@ -58,7 +60,7 @@ struct Document {
 /// A primitive keeps its Draco extension, as a sign that its new accessors are all of floats.
 [[nodiscard]] Result<void> unpack(Document& document);
 
-// Its two steps. Where Tarsus is built without the library, each fails if the data are needed.
+// Its two steps. Where Tarsus is built without Draco, the second fails if the data are needed.
 [[nodiscard]] Result<void> unpack_meshopt(Document& document);
 [[nodiscard]] Result<void> unpack_draco(Document& document);
 

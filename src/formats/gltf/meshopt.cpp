@@ -2,11 +2,9 @@
 #include <cstdint>
 #include <utility>
 
-#include "accessor.hpp"
+#include <meshoptimizer/meshoptimizer.h>
 
-#ifdef TARSUS_WITH_MESHOPT
-#include <meshoptimizer.h>
-#endif
+#include "accessor.hpp"
 
 namespace tarsus::gltf {
 namespace {
@@ -18,8 +16,6 @@ struct Stream {
   std::string mode;
   std::string filter;
 };
-
-#ifdef TARSUS_WITH_MESHOPT
 
 /// The library asserts all this.
 bool is_well_formed(const Stream& stream) {
@@ -34,18 +30,6 @@ bool is_well_formed(const Stream& stream) {
          (mode == "INDICES" || (mode == "TRIANGLES" && count % 3 == 0));
 }
 
-/// KHR_meshopt_compression adds version 1 of the vertex codec, and a filter for colours.
-Result<void> check_library(const Stream& stream) {
-  const bool has_version_1 = !stream.bytes.empty() && stream.bytes[0] == std::byte{0xA1};
-  const int needed = stream.filter == "COLOR" ? 250 : has_version_1 ? 230 : 0;
-  if (MESHOPTIMIZER_VERSION >= needed) return {};
-  return failure(ErrorCode::kUnsupported,
-                 "its KHR_meshopt_compression needs meshoptimizer 0." +
-                     std::to_string(needed / 10) +
-                     " or later, and this Tarsus was built with an older one. Unpack the file "
-                     "with: npx gltfpack -i IN.glb -o OUT.glb -kn -km -ke -noq -af 0");
-}
-
 Result<std::vector<std::byte>> decode_stream(const Stream& stream, std::uint64_t& room) {
   const auto& [bytes, count, stride, mode, filter] = stream;
   if (count == 0 || !is_well_formed(stream)) {
@@ -53,7 +37,6 @@ Result<std::vector<std::byte>> decode_stream(const Stream& stream, std::uint64_t
                                              filter + "' for " + std::to_string(count) +
                                              " elements of " + std::to_string(stride) + " bytes");
   }
-  if (const auto able = check_library(stream); !able) return failure(able.error());
   const std::uint64_t size = std::uint64_t{count} * stride;
   if (size > std::min<std::uint64_t>(room, 0x7FFFFFFF)) {
     return failure(ErrorCode::kLimit, "it declares " + std::to_string(size) +
@@ -72,21 +55,9 @@ Result<std::vector<std::byte>> decode_stream(const Stream& stream, std::uint64_t
   if (filter == "OCTAHEDRAL") meshopt_decodeFilterOct(data.data(), count, stride);
   if (filter == "QUATERNION") meshopt_decodeFilterQuat(data.data(), count, stride);
   if (filter == "EXPONENTIAL") meshopt_decodeFilterExp(data.data(), count, stride);
-#if MESHOPTIMIZER_VERSION >= 250
   if (filter == "COLOR") meshopt_decodeFilterColor(data.data(), count, stride);
-#endif
   return data;
 }
-
-#else
-
-Result<std::vector<std::byte>> decode_stream(const Stream& /*stream*/, std::uint64_t& /*room*/) {
-  return failure(ErrorCode::kUnsupported,
-                 "its data are compressed with meshopt, and this Tarsus was built without "
-                 "TARSUS_WITH_MESHOPT. Convert the file with the tarsus program first.");
-}
-
-#endif
 
 Result<Stream> find_stream(const Document& document, const Value& extension) {
   const Bytes buffer = document.buffers[count_of(extension["buffer"])];
@@ -118,11 +89,8 @@ Result<void> unpack_meshopt(Document& document) {
     auto data = find_stream(document, meshopt_of(view)).and_then([&](const Stream& stream) {
       return decode_stream(stream, room);
     });
-    const bool has_fallback =
-        !data && data.error().code() == ErrorCode::kUnsupported && view_bytes(document, i);
-    if (!data && !has_fallback) return failure(data.error().at(place("bufferViews", i)));
+    if (!data) return failure(data.error().at(place("bufferViews", i)));
     for (const std::string_view name : kMeshopt) erase_extension(view, name);
-    if (has_fallback) continue;
     erase(view, "byteOffset");
     set(view, "byteLength", data->size());
     set(view, "buffer", document.add_buffer(std::move(*data)));

@@ -146,6 +146,25 @@ SourceMorphTarget read_morph_target(AttributeReader& in, const Value& attributes
   return target;
 }
 
+std::vector<std::uint32_t> triangles_of(std::vector<std::uint32_t> corners, int mode) {
+  if (mode == kTriangles) {
+    corners.resize(corners.size() / 3 * 3);
+    return corners;
+  }
+  std::vector<std::uint32_t> triangles;
+  for (std::size_t i = 0; i + 2 < corners.size(); ++i) {
+    if (mode == kTriangleStrip) {
+      triangles.insert(triangles.end(),
+                       {corners[i], corners[i + 1 + i % 2], corners[i + 2 - i % 2]});
+    } else if (mode == kTriangleFan) {
+      triangles.insert(triangles.end(), {corners[i + 1], corners[i + 2], corners[0]});
+    }
+  }
+  return triangles;
+}
+
+}  // namespace
+
 Result<std::vector<std::uint32_t>> read_corners(const Document& document, int accessor,
                                                 std::size_t vertex_count) {
   std::vector<std::uint32_t> corners;
@@ -166,25 +185,6 @@ Result<std::vector<std::uint32_t>> read_corners(const Document& document, int ac
   }
   return corners;
 }
-
-std::vector<std::uint32_t> triangles_of(std::vector<std::uint32_t> corners, int mode) {
-  if (mode == kTriangles) {
-    corners.resize(corners.size() / 3 * 3);
-    return corners;
-  }
-  std::vector<std::uint32_t> triangles;
-  for (std::size_t i = 0; i + 2 < corners.size(); ++i) {
-    if (mode == kTriangleStrip) {
-      triangles.insert(triangles.end(),
-                       {corners[i], corners[i + 1 + i % 2], corners[i + 2 - i % 2]});
-    } else if (mode == kTriangleFan) {
-      triangles.insert(triangles.end(), {corners[i + 1], corners[i + 2], corners[0]});
-    }
-  }
-  return triangles;
-}
-
-}  // namespace
 
 Result<SourceMesh> read_primitive(const Document& document, const Value& primitive,
                                   std::optional<std::size_t> skin_size) {

@@ -48,6 +48,10 @@ Result<Source> read(const gltf::Document& document, const detail::Surroundings& 
 
   Scene& scene = source.scene = std::move(*model);
   scene.clips = std::move(*clips);
+  if (!document["extensions"][gltf::kMotion].is_null()) {
+    if (const auto added = gltf::read_motion(document, *rig, source); !added)
+      return failure(added.error().at(std::string(gltf::kMotion)));
+  }
   scene.appearance =
       std::make_shared<const Appearance>(gltf::read_appearance(document, surroundings));
   scene.original.file = document.file;

@@ -8,6 +8,7 @@
 #include "document.hpp"
 #include "formats/linked_file.hpp"
 #include "rig.hpp"
+#include "tarsus/formats/source.hpp"
 #include "tarsus/scene/scene.hpp"
 
 // The steps of reading a glTF document into a scene.
@@ -33,6 +34,11 @@ inline constexpr std::string_view kDualWeights = "_DUAL_QUATERNION";
 [[nodiscard]] Result<SourceMesh> read_primitive(const Document& document, const Value& primitive,
                                                 std::optional<std::size_t> skin_size);
 
+/// A primitive's indices; without an accessor, each vertex in turn.
+[[nodiscard]] Result<std::vector<std::uint32_t>> read_corners(const Document& document,
+                                                              int accessor,
+                                                              std::size_t vertex_count);
+
 /// The materials and all that they refer to. Copies embedded images, and opens no other.
 [[nodiscard]] Appearance read_appearance(const Document& document,
                                          const detail::Surroundings& surroundings);
@@ -46,5 +52,9 @@ void collect_extensions(const Value& value, std::set<std::string>& names);
 /// One clip for each animation. Morph weights become tracks named "node.target".
 [[nodiscard]] Result<std::vector<SourceClip>> read_clips(const Document& document, const Rig& rig,
                                                          std::vector<std::string>& notes);
+
+/// Gives the scene a packed file's clips, springs and graph, and the source the archive itself.
+/// Requires a document with TARSUS_motion, and a scene that has its animations as clips.
+[[nodiscard]] Result<void> read_motion(const Document& document, const Rig& rig, Source& source);
 
 }  // namespace tarsus::gltf

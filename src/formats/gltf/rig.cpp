@@ -104,6 +104,8 @@ std::vector<bool> find_joints(const Document& document, const Rig& rig) {
       add_with_ancestors(index_of(node));
   }
   if (rig.avatar) detail::for_each_joint(*rig.avatar, add_with_ancestors);
+  for (const Value& node : document["extensions"][kMotion]["joints"].children)
+    add_with_ancestors(index_of(node));
   const auto add_targets = [&](bool of_weights) {
     for (const Value& animation : document["animations"].children) {
       for (const Value& channel : animation["channels"].children) {

@@ -59,8 +59,8 @@ struct Target {
 [[nodiscard]] Mat4d matrix_of(const Value& node);
 [[nodiscard]] Transformd transform_of(const Value& node);
 
-/// The joints are those of the skins and of the avatar, the nodes whose transform is animated, and
-/// all their ancestors.
+/// The joints are those of the skins, the avatar and TARSUS_motion, the nodes whose transform is
+/// animated, and all their ancestors.
 [[nodiscard]] Result<Rig> read_rig(const Document& document, std::vector<std::string>& notes);
 
 /// What the VRM extensions say, with the indices of nodes for joints. Marks the nodes of a VRMA's

@@ -125,6 +125,12 @@ constexpr std::array kSampler = {index("input", "accessors").required(),
 constexpr std::array kAnimation = {string("name"), object("channels", kChannel).array().required(),
                                    object("samplers", kSampler).array().required()};
 
+constexpr std::array kPackedClip = {string("name"), index("animation", "animations")};
+constexpr std::array kPackedMotion = {
+    count("version").required(), index("bufferView", "bufferViews").required(),
+    index("joints", "nodes").array().required(), object("clips", kPackedClip).array()};
+constexpr std::array kFileExtensions = {object(kMotion, kPackedMotion)};
+
 constexpr std::array kFile = {object("asset", kAsset).required(),
                               object("buffers", kBuffer).array(),
                               object("bufferViews", kBufferView).array(),
@@ -134,7 +140,8 @@ constexpr std::array kFile = {object("asset", kAsset).required(),
                               object("nodes", kNode).array(),
                               object("scenes", kScene).array(),
                               object("skins", kSkin).array(),
-                              object("animations", kAnimation).array()};
+                              object("animations", kAnimation).array(),
+                              object("extensions", kFileExtensions)};
 
 // Each check fails with the rest of a sentence, to which its callers prefix their part of the path.
 tl::unexpected<Error> fault(std::string rest) {
@@ -232,7 +239,7 @@ Result<void> check_version(const Value& asset) {
 Result<void> check_required_extensions(const Value& file) {
   // Those that are read, and the families that change only how a model looks.
   static constexpr auto kKnown = std::to_array<std::string_view>(
-      {kMeshopt[0], kMeshopt[1], kDraco, kInstancing, kPointer, "KHR_mesh_quantization",
+      {kMeshopt[0], kMeshopt[1], kDraco, kInstancing, kMotion, kPointer, "KHR_mesh_quantization",
        "KHR_node_visibility", "MSFT_lod", "VRM", "KHR_materials_", "KHR_texture_", "EXT_texture_",
        "MSFT_texture_", "KHR_lights_", "EXT_lights_", "KHR_technique"});
   for (const Value& extension : file["extensionsRequired"].children) {
@@ -243,7 +250,8 @@ Result<void> check_required_extensions(const Value& file) {
                    "extensionsRequired: the file needs '" + name +
                        "', which Tarsus does not read. Export it without that extension.");
   }
-  return {};
+  if (file["extensions"][kMotion]["version"].number <= kMotionVersion) return {};
+  return failure(ErrorCode::kUnsupported, "TARSUS_motion: its version needs a newer Tarsus");
 }
 
 }  // namespace

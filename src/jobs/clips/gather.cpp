@@ -71,7 +71,7 @@ Result<Input> open_input(const std::string& path, const ReadOptions& options, bo
   Result<Asset> asset = open_asset(path, options, context);
   if (!asset) return failure(asset.error());
   const Format* const format = asset->format;
-  if (gives_clips && format == &kArchiveFormat)
+  if (gives_clips && (format == &kArchiveFormat || !asset->packed.empty()))
     asset->notes.push_back(path +
                            ": already compressed, so its clips keep the error that they have");
   return source_of(std::move(*asset)).map([&](Source source) {
@@ -338,6 +338,7 @@ Result<Gathered> gather(std::span<const std::string> files, const GatherOptions&
                     rig.scene.appearance,
                     rig.scene.avatar,
                     rig.scene.original};
+  if (rig.gives_clips) gathered.scene.graph = rig.scene.graph;
   gathered.rig = rig.path;
   gathered.rig_format = rig.format;
   gathered.rig_unit = rig.unit;

@@ -3,21 +3,20 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdint>
+#include <type_traits>
 #include <utility>
 
+#include "tarsus/anim/format.hpp"
+#include "tarsus/bake/compress.hpp"
 #include "tarsus/bake/scene.hpp"
 #include "tarsus/core/names.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/fields/types.hpp"
+#include "tarsus/scene/decompress.hpp"
 #include "tarsus/text/decode.hpp"
 
 namespace tarsus {
 namespace {
-
-/// A still clip takes a few bytes in an archive however long it is, and 80 for each of these as
-/// keys.
-constexpr std::uint64_t kMostJointFrames = std::uint64_t{1} << 26U;
 
 /// With a known ending, the format's own reader can say what is wrong with the content.
 const Format* format_of(Bytes bytes, const std::string& name, FormatTable formats) {
@@ -54,6 +53,7 @@ void rename_repeats(std::vector<Named>& items, const std::string& kind, Asset& a
     asset.notes.push_back(asset.path + ": another " + kind + " is named '" + names[i] +
                           "' too; it is now '" + unique[i] + "'");
     items[i].name = unique[i];
+    if constexpr (std::is_same_v<Named, SourceClip>) items[i].pass_through.name = names[i];
   }
 }
 
@@ -69,17 +69,23 @@ Result<Asset> open_archive(std::vector<std::byte> bytes, const std::string& path
 }
 
 Result<Scene> unpacked(const Archive& archive) {
-  std::uint64_t size = 0;
-  for (const Clip& clip : archive.clips())
-    size += std::uint64_t{std::max(clip.frame_count(), detail::row_count_of(clip))} *
-            (archive.skeleton().joint_count() + clip.track_count());
-  if (size > kMostJointFrames) {
-    return failure(ErrorCode::kLimit, "its joints times its frames are " + std::to_string(size) +
-                                          "; the limit for unpacking is " +
-                                          std::to_string(kMostJointFrames));
-  }
+  const auto fits = detail::check_decompressed_size(archive, archive.skeleton().joint_count());
+  if (!fits) return failure(fits.error());
   Scene scene = decompress(archive);
   return validate(scene).map([&] { return std::move(scene); });
+}
+
+/// A whole archive: the scene's skeleton, skins and meshes, then what a packed file holds.
+Result<std::vector<std::byte>> with_rig(Scene scene, Bytes packed) {
+  const Result<Compressed> rig = compress({.joints = std::move(scene.joints),
+                                           .skins = std::move(scene.skins),
+                                           .meshes = std::move(scene.meshes)});
+  if (!rig) return failure(rig.error());
+  std::vector<detail::Section> sections = *detail::split_sections(rig->archive);
+  return detail::split_bare_sections(packed).map([&](const std::vector<detail::Section>& rest) {
+    sections.insert(sections.end(), rest.begin(), rest.end());
+    return detail::join_sections(sections);
+  });
 }
 
 }  // namespace
@@ -179,14 +185,39 @@ Result<Asset> open_asset(const std::string& path, const ReadOptions& options,
 
   Result<Source> source = format->read(*bytes, path, options, *context.files);
   if (!source) return failure(source.error());
-  Asset asset{
-      .path = path, .format = format, .unit = source->unit, .notes = std::move(source->notes)};
+  Asset asset{.path = path,
+              .format = format,
+              .unit = source->unit,
+              .notes = std::move(source->notes),
+              .packed = std::move(source->archive)};
   rename_repeats(source->scene.clips, "clip", asset);
   for (SourceClip& clip : source->scene.clips) {
     rename_repeats(clip.tracks, "track of '" + clip.name + "'", asset);
   }
   asset.content = std::move(source->scene);
   return asset;
+}
+
+Result<std::vector<std::byte>> read_as_archive(const std::string& path, const JobContext& context) {
+  Result<std::vector<std::byte>> bytes = context.files->read(path);
+  const Format* const format = bytes ? format_of(*bytes, path, context.formats) : nullptr;
+  if (format == nullptr || format == &kArchiveFormat) return bytes;
+  Result<Asset> asset = open_asset(path, {}, context);
+  if (!asset) return failure(asset.error());
+  if (asset->packed.empty()) {
+    return failure(ErrorCode::kBadInput,
+                   path + ": not a Tarsus archive, nor a packed GLB. Compress or pack it first.");
+  }
+  return with_rig(std::get<Scene>(std::move(asset->content)), asset->packed)
+      .map_error([&](const Error& error) { return error.at(path); });
+}
+
+Result<Archive> open_as_archive(const std::string& path, const JobContext& context) {
+  return read_as_archive(path, context).and_then([&](std::vector<std::byte> bytes) {
+    return Archive::from_bytes(std::move(bytes)).map_error([&](const Error& error) {
+      return error.at(path);
+    });
+  });
 }
 
 Result<Source> source_of(Asset asset) {

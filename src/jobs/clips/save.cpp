@@ -47,6 +47,8 @@ Result<SavedFile> save_one(const Scene& scene, const std::string& name, const Fo
 
   const std::string place = name + ": ";
   for (const std::string& note : written->notes) context.note(place + note);
+  if (!scene.graph.empty())
+    context.note(place + "the graph is left out; only an archive or a packed GLB holds one");
   SavedFile file{name, written->bytes.size()};
   for (const SourceClip& clip : scene.clips) file.clips.push_back(clip.name);
   if (format.is_bare && file.clips.size() > 1) {

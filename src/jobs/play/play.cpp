@@ -12,8 +12,10 @@
 #include "play/number_text.hpp"
 #include "tarsus/config/graph.hpp"
 #include "tarsus/fields/types.hpp"
+#include "tarsus/jobs/open.hpp"
 #include "tarsus/jobs/save.hpp"
 #include "tarsus/play/crowd.hpp"
+#include "tarsus/text/json.hpp"
 
 namespace tarsus {
 namespace {
@@ -72,20 +74,25 @@ Result<Followers> make_followers(const Graph& graph, std::size_t count) {
   return Followers(std::move(*crowd), graph, count);
 }
 
-Result<Graph> graph_of(const PlayJob& job, const Files& files) {
+Result<Graph> graph_of(const PlayJob& job, const JobContext& context) {
   std::vector<Archive> archives;
   for (std::size_t i = 0; i <= job.clips.size(); ++i) {
-    const std::string& path = i == 0 ? job.archive : job.clips[i - 1];
-    const Result<Archive> archive = files.read(path).and_then([&](std::vector<std::byte> bytes) {
-      return Archive::from_bytes(std::move(bytes)).map_error([&](const Error& error) {
-        return error.at(path);
-      });
-    });
+    const Result<Archive> archive =
+        open_as_archive(i == 0 ? job.archive : job.clips[i - 1], context);
     if (!archive) return failure(archive.error());
     archives.push_back(*archive);
   }
-  return files.read(job.graph).and_then([&](Bytes toml) {
-    return read_graph(toml, job.graph, archives[0], std::span(archives).subspan(1));
+  const std::span<const Archive> more = std::span(archives).subspan(1);
+  if (!job.graph.empty()) {
+    return context.files->read(job.graph).and_then(
+        [&](Bytes toml) { return read_graph(toml, job.graph, archives[0], more); });
+  }
+  if (archives[0].graph().empty()) {
+    return failure(ErrorCode::kInvalidArgument,
+                   "`graph` is required, since " + job.archive + " holds none");
+  }
+  return graph_from_json(archives[0].graph(), archives[0], more).map_error([&](const Error& error) {
+    return error.at(job.archive);
   });
 }
 
@@ -164,7 +171,7 @@ struct ScriptedRun {
 };
 
 Result<ScriptedRun> open_run(const PlayJob& job, const JobContext& context) {
-  const Result<Graph> graph = graph_of(job, *context.files);
+  const Result<Graph> graph = graph_of(job, context);
   if (!graph) return failure(graph.error());
   for (const std::string& warning : graph->warnings()) context.note(warning);
   Result<Script> script = open_script(*context.files, job.inputs, *graph);
@@ -199,27 +206,29 @@ Type<std::uint64_t> hash_type() {
 
 Fields fields_of(PlayJob& job) {
   using namespace types;
-  return {
-      "PlayJob",
-      "A character's graph, to be run under scripted inputs",
-      {
-          field("archive", file(), job.archive, "A .tarsus file").as_argument("FILE").required(),
-          field("graph", file(), job.graph, "The graph, in TOML").required(),
-          field("clips", list(file()), job.clips, "More archives, which lend it their clips")
-              .by_default("none"),
-          field("inputs", file(), job.inputs,
-                "Parameters and commands over time, and the ground, in TOML")
-              .by_default("none, and level"),
-          field("seconds", seconds(), job.seconds, "When the run ends, from its very start")
-              .required(),
-          field("output", file(), job.output,
-                "The run as one clip, with a key for each update: a .glb, .gltf or .bvh file"),
-          field("save", file(), job.save, "Where to leave the run at its end"),
-          field("restore", file(), job.restore, "A saved run to go on from"),
-          field("crowd", count(), job.crowd, "Also play and time a crowd of so many characters")
-              .by_default("none"),
-          threads_field(job.threads),
-      }};
+  return {"PlayJob",
+          "A character's graph, to be run under scripted inputs",
+          {
+              field("archive", file(), job.archive, "A .tarsus file, or a packed GLB")
+                  .as_argument("FILE")
+                  .required(),
+              field("graph", file(), job.graph, "The graph, in TOML")
+                  .by_default("the one that was packed with the clips"),
+              field("clips", list(file()), job.clips, "More archives, which lend it their clips")
+                  .by_default("none"),
+              field("inputs", file(), job.inputs,
+                    "Parameters and commands over time, and the ground, in TOML")
+                  .by_default("none, and level"),
+              field("seconds", seconds(), job.seconds, "When the run ends, from its very start")
+                  .required(),
+              field("output", file(), job.output,
+                    "The run as one clip, with a key for each update: a .glb, .gltf or .bvh file"),
+              field("save", file(), job.save, "Where to leave the run at its end"),
+              field("restore", file(), job.restore, "A saved run to go on from"),
+              field("crowd", count(), job.crowd, "Also play and time a crowd of so many characters")
+                  .by_default("none"),
+              threads_field(job.threads),
+          }};
 }
 
 Fields fields_of(CrowdReport& crowd) {
@@ -253,6 +262,14 @@ Fields fields_of(PlayReport& report) {
                 "What plays at the end, and the last 10,000 transitions of this part of the run"),
           notes_field(report.notes),
       }};
+}
+
+Result<Graph> graph_from_json(std::string_view json, const Archive& archive,
+                              std::span<const Archive> more) {
+  Result<Value> description = parse_json(json);
+  if (!description || description->kind != Value::Kind::kTable)
+    return failure(ErrorCode::kBadInput, "its graph is not a JSON object");
+  return read_graph(Document(std::move(*description), "graph"), archive, more);
 }
 
 Result<PlayReport> run(const PlayJob& job, const JobContext& context) {

@@ -12,6 +12,7 @@
 #include "tarsus/formats/packing.hpp"
 #include "tarsus/jobs/compress.hpp"
 #include "tarsus/jobs/convert.hpp"
+#include "tarsus/jobs/pack.hpp"
 #include "tarsus/jobs/retarget.hpp"
 
 namespace tarsus::web {
@@ -111,6 +112,10 @@ TARSUS_EXPORT(Reply<CompressReport>*, run_compress,
 
 TARSUS_EXPORT(Reply<ConvertReport>*, run_convert,
               (Held<MemoryFiles> * files, Sent<ConvertJob>* job)) {
+  return run_sent(job, files->value);
+}
+
+TARSUS_EXPORT(Reply<PackReport>*, run_pack, (Held<MemoryFiles> * files, Sent<PackJob>* job)) {
   return run_sent(job, files->value);
 }
 

@@ -1,7 +1,7 @@
 export { setWasmUrl } from "../binary.js";
 export { type ErrorCode, TarsusError } from "../error.js";
 export type { Source } from "../source.js";
-export { compress, convert, type Files, type Finished, retarget } from "./jobs.js";
+export { compress, convert, type Files, type Finished, pack, retarget } from "./jobs.js";
 export type {
   ClipEdit,
   ClipReport,
@@ -14,6 +14,8 @@ export type {
   EditOptions,
   FramedClip,
   JointPair,
+  PackJob,
+  PackReport,
   ReadOptions,
   RetargetJob,
   RetargetOptions,

@@ -47,6 +47,14 @@ export function convert(
   return run(files, undefined, (engine, held) => engine.call.run_convert(held, engine.send(job)));
 }
 
+/** As `tarsus pack`. The file that `graph` names holds JSON, since TOML is not read here. */
+export function pack(
+  files: Files,
+  { onProgress, ...job }: native.PackJob & Progress,
+): Promise<Finished<native.PackReport>> {
+  return run(files, onProgress, (engine, held) => engine.call.run_pack(held, engine.send(job)));
+}
+
 /** As `tarsus retarget`. A `map` is given as pairs, since TOML is not read here. */
 export function retarget(
   files: Files,

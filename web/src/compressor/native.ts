@@ -402,6 +402,115 @@ export interface ConvertJob {
   threads?: number | undefined;
 }
 
+/** What went into a packed GLB. */
+export interface PackReport {
+  /** Its name. */
+  readonly output: string;
+  /** Its size, before a server compresses it. */
+  readonly bytes: number;
+  /** Those of the clips and the graph. */
+  readonly clipBytes: number;
+  /** How many the rig has. */
+  readonly joints: number;
+  /** What no vertex passes at any time of any clip. In metres. */
+  readonly errorBound: number;
+  /** The most of that which rounding the meshes takes, from their decoded data. In metres. */
+  readonly meshError: number;
+  /** Whether it holds a graph. */
+  readonly hasGraph: boolean;
+  /** In the source's order. */
+  readonly clips: readonly ClipReport[];
+  /** The error of each input that was passed over. */
+  readonly skipped: readonly string[];
+  /** What the user should know. */
+  readonly notes: readonly string[];
+}
+
+/** A model and its clips, to be packed into one small GLB for a web page. */
+export interface PackJob {
+  /** The .glb or .vrm file to write. */
+  output: string;
+  /**
+   * How far any vertex may be off at any time, with the model's units as metres. In metres.
+   * Default: 1 mm; for a model under 0.5 m or over 10 m, up to 1/2,000 of its size.
+   */
+  error?: number | string | undefined;
+  /** A graph to store with the clips, in TOML or JSON. Default: the one that the model has. */
+  graph?: string | undefined;
+  /** How long to search for a smaller file; the bound holds with either. Default: default. */
+  effort?: "fast" | "default" | undefined;
+  /** Find foot contacts and root motion, which change no pose. Default: true. */
+  locomotion?: boolean | undefined;
+  /** Keep the texture coordinates and tangents that no material of the file uses. Default: true. */
+  unusedAttributes?: boolean | undefined;
+  /** Files and folders: glTF, VRM, BVH, FBX, COLLADA, ozz or .tarsus. */
+  inputs: readonly string[];
+  /**
+   * The file that gives the rest pose, skins and meshes; it gives clips only if it is an input too.
+   * Default: the first input with a skinned mesh, else a skin, else a joint.
+   */
+  rig?: string | undefined;
+  /** Remove the still time before each clip's first key. Default: false. */
+  trimStart?: boolean | undefined;
+  /** Write the output without the inputs that are bad, and name those. Default: false. */
+  keepGoing?: boolean | undefined;
+  /**
+   * A source's unit: metres for each, or cm, in, m. In metres. Default: its own; for BVH, a guess.
+   */
+  unit?: number | string | undefined;
+  /** The skeleton of ozz animations. Default: the one beside them that fits. */
+  skeleton?: string | undefined;
+  /** Let a file name buffers and textures outside its own folder. Default: false. */
+  allowOutsideFiles?: boolean | undefined;
+  /** Trim: the time at which to start. In seconds. Default: the clip's start. */
+  from?: number | string | undefined;
+  /** The same as 'from'. */
+  start?: number | string | undefined;
+  /**
+   * Trim: the time at which to end, if the clip lasts so long. In seconds. Default: the clip's end.
+   */
+  to?: number | string | undefined;
+  /** The same as 'to'. */
+  end?: number | string | undefined;
+  /** Swap left and right. Default: false. */
+  mirror?: boolean | undefined;
+  /** Make each clip end as it begins, but for its travel. Default: false. */
+  loop?: boolean | undefined;
+  /** Strip the root motion; the hips keep their sway. Default: false. */
+  inPlace?: boolean | undefined;
+  /** Replace the keys by so many a second. In hertz. */
+  resample?: number | string | undefined;
+  /** The same as 'resample'. */
+  rate?: number | string | undefined;
+  /** Clips with changes of their own, which come first; several may be cut from one source. */
+  clip?: readonly ClipEdit[] | undefined;
+  /** The only clips to keep. Default: all. */
+  clips?: readonly string[] | undefined;
+  /** Keep the clips that are not chosen by name. Default: true. */
+  otherClips?: boolean | undefined;
+  /** New names for joints and clips, which the other options use. */
+  rename?: Readonly<Record<string, string>> | undefined;
+  /** Multiply every length. Default: 1. */
+  scale?: number | undefined;
+  /** The axis that is up in the input. Default: y; for BVH, told from its data. */
+  up?: "x" | "y" | "z" | undefined;
+  /** The axis that is up in the output. Default: y. */
+  outUp?: "x" | "y" | "z" | undefined;
+  /** Reverse an axis of the output, which changes its handedness. */
+  flip?: "x" | "y" | "z" | undefined;
+  /** The joints that touch the ground. Default: the ankles and the balls of the feet. */
+  feet?: readonly string[] | undefined;
+  /** The joint whose travel is the root motion. Default: the hips, or above. */
+  root?: string | undefined;
+  /** Root motion includes height. Default: false. */
+  rootClimbs?: boolean | undefined;
+  /**
+   * The most threads to use; the result is the same with any. Default: one for each core, and in
+   * WebAssembly one.
+   */
+  threads?: number | undefined;
+}
+
 /** A joint of the source, and the one of the rig that follows it. */
 export interface JointPair {
   /**
@@ -848,6 +957,7 @@ export interface Exports {
   files_read(files: Handle<"MemoryFiles">, names: Sent<Names>): Reply<FileSet>;
   run_compress(files: Handle<"MemoryFiles">, job: Sent<CompressJob>): Reply<CompressReport>;
   run_convert(files: Handle<"MemoryFiles">, job: Sent<ConvertJob>): Reply<ConvertReport>;
+  run_pack(files: Handle<"MemoryFiles">, job: Sent<PackJob>): Reply<PackReport>;
   run_retarget(files: Handle<"MemoryFiles">, job: Sent<RetargetJob>): Reply<RetargetReport>;
   scene_compress(scene: Handle<"OpenScene">, options: Sent<CompressOptions>): Reply<Compressed>;
   scene_edit(scene: Handle<"OpenScene">, options: Sent<EditOptions>): Handle<"OpenScene">;

@@ -235,6 +235,8 @@ export interface Explanation {
   readonly windows: readonly string[];
   /** The last ones, oldest first. */
   readonly transitions: readonly TracedTransition[];
+  /** Why the last mark of motion warping bent no clip, or empty. */
+  readonly droppedMark: string;
 }
 
 /** How a clip plays once, over whatever runs. */

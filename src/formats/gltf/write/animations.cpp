@@ -255,9 +255,8 @@ void write_animations(const Scene& scene, const DrivenNodes& driven, Document& d
     if (!animation.is_null()) document.append("animations", Object(animation));
   }
   if (idle_tracks.empty()) return;
-  notes.push_back(
-      "the rig has no morph target of their name, so glTF has no place for these tracks: " +
-      detail::listing(std::vector(idle_tracks.begin(), idle_tracks.end())));
+  notes.push_back(std::string(kIdleTracks) +
+                  detail::listing(std::vector(idle_tracks.begin(), idle_tracks.end())));
 }
 
 }  // namespace tarsus::gltf::out

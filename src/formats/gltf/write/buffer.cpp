@@ -7,9 +7,6 @@
 namespace tarsus::gltf::out {
 namespace {
 
-constexpr int kArrayBuffer = 34962;
-constexpr int kElementArrayBuffer = 34963;
-
 Object accessor(int view, int component_type, std::size_t count, std::size_t width) {
   const std::string type = width == 16 ? "MAT4" : "VEC" + std::to_string(width);
   Object object;

@@ -9,6 +9,10 @@
 
 namespace tarsus::gltf::out {
 
+// The values of a view's `target`.
+inline constexpr int kArrayBuffer = 34962;
+inline constexpr int kElementArrayBuffer = 34963;
+
 /// What numbers are for. That decides their view's target, and whether they need bounds.
 enum class Use : std::uint8_t { kOther, kTimes, kAttribute, kPositions };
 

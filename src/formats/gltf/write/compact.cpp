@@ -47,6 +47,7 @@ void for_each_view_use(Value& json, Visit visit) {
     visit_member(&accessor, "bufferView", visit);
     for (Value& part : items(accessor, "sparse")) visit_member(&part, "bufferView", visit);
   }
+  visit_member(extension_of(json, kMotion), "bufferView", visit);
   for (Value& image : items(json, "images")) visit_member(&image, "bufferView", visit);
   for (Value& mesh : items(json, "meshes")) {
     for (Value& primitive : items(mesh, "primitives"))

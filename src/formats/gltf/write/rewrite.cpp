@@ -207,6 +207,7 @@ Result<std::optional<Document>> rewrite_original(const Scene& scene, const Files
   mend_weights(document);
 
   const DrivenNodes driven = update_nodes(scene, rig, document);
+  erase_extension(document.json, kMotion);
   write_animations(scene, driven, document, notes);
   if (scene.appearance) {
     Buffer buffer(document);

@@ -67,6 +67,10 @@ void write_influences(const SourceMesh& mesh, Buffer& buffer, Object& attributes
 /// its pace.
 [[nodiscard]] Curve with_unit_keys(const Curve& rotation);
 
+/// How the note on tracks that drive nothing begins.
+inline constexpr std::string_view kIdleTracks =
+    "the rig has no morph target of their name, so glTF has no place for these tracks: ";
+
 /// Adds an animation for each clip. What glTF has no word for, a clip's own frames and its events,
 /// goes into `extras.tarsus`.
 void write_animations(const Scene& scene, const DrivenNodes& driven, Document& document,
