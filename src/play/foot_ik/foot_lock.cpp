@@ -316,8 +316,9 @@ void swing(const Foot& foot, double progress_before) {
 
   const double horizon = state.to_landing + foot.frame->seconds;
   if (state.progress < 1 - state.ramp || state.profile.length == 0) {
-    // An action gets its feet back at once.
-    const double patience = kReturnHorizon + foot.frame->grip * horizon;
+    // An action gets its feet back at once; one that is dragged, those that it lifts high.
+    const double patience =
+        kReturnHorizon + (foot.frame->is_dragged ? grip_on(foot) : foot.frame->grip) * horizon;
     const Landing landing = landing_of(foot, ramp);
     choose_foothold(foot, landing.place + landing.lead);
     const double time =

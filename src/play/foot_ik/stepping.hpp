@@ -54,7 +54,7 @@ struct Stepping {
   /// The root's, without the sway within a stride, and the length of a step at that.
   Vec3d velocity;
   double step_length = 0;
-  /// The seconds for which motion warping will go on moving a root that its clip does not move.
+  /// The seconds for which motion warping will go on dragging the body from its clip's way.
   double drag = 0;
   /// Whether the feet follow an action.
   bool is_action = false;

@@ -83,12 +83,22 @@ WarpedClip find_warped_clip(const GraphData& graph, GraphState& state) noexcept 
 }
 
 double drag_left(const GraphData& graph, const GraphState& state) noexcept {
-  if (state.inner.warp.phase != Phase::kByTime) return 0;
+  // As a fraction of the way that is left. A smaller error does not show in the feet.
+  constexpr double kUnseenStretch = 0.05;
+  const RootWarp& warp = state.inner.warp;
+  if (warp.phase != Phase::kByTime && warp.phase != Phase::kByDistance) return 0;
   const WarpedClip clip = clip_on_the_root(graph, state);
   if (clip.leaf == nullptr || !(clip.speed > 0)) return 0;
-  const double left =
-      arrival_of(*clip.leaf, state.inner.warp) - distance_at(*clip.leaf, clip.clock);
-  return std::max(left, 0.0) / (clip.leaf->speed * clip.speed);
+  const double arrival = arrival_of(*clip.leaf, warp);
+  const double now = std::min(distance_at(*clip.leaf, clip.clock), arrival);
+  if (warp.phase == Phase::kByDistance) {
+    const Placement miss =
+        step_between(state.root * travel_between(graph, *clip.leaf, now, arrival), warp.mark);
+    const double error = length(miss.position * Vec3d{1, 0, 1}) +
+                         std::abs(wrap_near(miss.heading, 0)) * graph.size / 4;
+    if (error < kUnseenStretch * way_between(graph, *clip.leaf, now, arrival)) return 0;
+  }
+  return (arrival - now) / (clip.leaf->speed * clip.speed);
 }
 
 void warp_root(const GraphData& graph, const WarpedClip& before, GraphState& state) noexcept {

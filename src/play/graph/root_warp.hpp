@@ -16,7 +16,7 @@ struct WarpedClip {
 /// Begins or ends the warp as clips come and go. Its leaf is null if there is nothing to bend.
 [[nodiscard]] WarpedClip find_warped_clip(const GraphData& graph, GraphState& state) noexcept;
 
-/// The seconds left of a warp that goes by time, and so drags the body; else 0.
+/// The seconds left of a warp that moves the body otherwise than its clip does; else 0.
 [[nodiscard]] double drag_left(const GraphData& graph, const GraphState& state) noexcept;
 
 /// Moves the root, which has taken its step, by the part of its error that this update makes up.

@@ -421,6 +421,19 @@ TEST_F(CorpusStrides, AClipMadeOnTheSpotStepsToItsMark) {
   }
 }
 
+TEST_F(CorpusStrides, ALungeThatIsWarpedKeepsItsFeetAndOneThatIsOnItsMarkIsLeftAlone) {
+  const Strider who("Mannequin");
+  const auto lunge = [&](const std::optional<Mark>& mark) {
+    Character character(who.graph("state = {wrap = 'clamp', clip = 'Sword_Attack_RM'}\n[feet]"));
+    EXPECT_TRUE(character.warp_to(mark));
+    return record(character, 3, {}, Hills{});
+  };
+  const footprints::Run own = lunge({});
+  EXPECT_LT(lunge(Mark{{own.root.back()}}).farthest_from(own), 2e-3);
+  for (const double times : {0.5, 2.0})
+    EXPECT_LT(lunge(Mark{{own.root.back() * times}}).skate(who.feet), 0.1) << times;
+}
+
 TEST_F(CorpusStrides, AStrafeThatReversesEasesThroughTheIdle) {
   const Strider who("Knight");
   const Graph graph = knights_plane(who, kStrafes);
