@@ -28,6 +28,7 @@ class BodyClip {
 
   /// For its name, its events and its tracks.
   [[nodiscard]] const Clip& source() const noexcept { return clip_; }
+  [[nodiscard]] bool is_own() const noexcept { return !fit_; }
   [[nodiscard]] double duration() const noexcept { return clip_.duration(); }
   [[nodiscard]] std::span<const Contact> contacts() const noexcept { return contacts_; }
   [[nodiscard]] const RootMotion& root_motion() const noexcept { return *root_motion_; }

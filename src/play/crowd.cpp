@@ -42,6 +42,28 @@ void for_each_skin(const Archive& archive, Visit visit) {
   }
 }
 
+/// The clips of the graph's states, shortest first, as far as they fit a processor's cache.
+std::vector<std::optional<DecodedClip>> decode_clips(const detail::GraphData& graph) {
+  constexpr std::size_t kMostBytes = 1 << 20;
+  std::vector<std::pair<double, std::size_t>> played;
+  for (const detail::Layer& layer : graph.layers) {
+    for (const detail::State& state : layer.states) {
+      for (const detail::Leaf& leaf : state.node.leaves) {
+        if (leaf.range.clip.is_own()) played.emplace_back(leaf.range.clip.duration(), leaf.clip);
+      }
+    }
+  }
+  std::ranges::sort(played);
+  std::vector<std::optional<DecodedClip>> decoded(graph.clips.size());
+  std::size_t room = kMostBytes;
+  for (const auto& [duration, clip] : played) {
+    if (decoded[clip]) continue;
+    decoded[clip] = DecodedClip::create(graph.clips[clip].clip.source(), room);
+    if (decoded[clip]) room -= decoded[clip]->size_bytes();
+  }
+  return decoded;
+}
+
 void prefetch_line([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
   __builtin_prefetch(address, 1);
@@ -126,6 +148,7 @@ Result<Crowd> Crowd::create(Stages stages, std::optional<Skin> skin,
 Crowd::Crowd(Stages stages, Skin skin)
     : stages_(std::move(stages)),
       skin_(std::move(skin)),
+      decoded_(decode_clips(detail::GraphAccess::data(stages_.graph()))),
       levels_(1),
       workers_(kCrowdTasks,
                {StageScratch(stages_.graph()), PaletteBatch(stages_.graph().skeleton(), skin_),
@@ -152,11 +175,18 @@ const Crowd::Level* Crowd::level_to_pose(std::size_t index, Vec3d from_viewer) c
 
 bool Crowd::play(std::size_t index, GraphState& character, const CrowdFrame& frame,
                  EventSink on_event, Worker& worker) const {
-  stages_.graph().update(character, frame.seconds, on_event);
+  const detail::GraphData& graph = detail::GraphAccess::data(stages_.graph());
+  const detail::EventQueue events(on_event, character);
+  detail::KeptWeights kept;
+  detail::update_graph(graph, frame.seconds, events.sink(), {.kept = &kept}, character);
+  // A listener may change the state.
+  if (!events.is_empty()) kept.node = nullptr;
+  events.flush();
   const Level* const level = level_to_pose(index, character.root.position - frame.viewer);
   if (level == nullptr) return false;
-  stages_.graph().evaluate(character, detail::StagesAccess::graph(worker.scratch),
-                           worker.batch.pose(), level->detail ? &*level->detail : nullptr);
+  detail::evaluate_graph(graph, character, detail::StagesAccess::graph(worker.scratch),
+                         level->detail ? &*level->detail : nullptr, {decoded_, &kept},
+                         worker.batch.pose());
   return true;
 }
 
@@ -166,10 +196,13 @@ bool Crowd::play(std::size_t index, CharacterState& character, const CrowdFrame&
   detail::advance(stages_, frame.seconds, frame.ground, events.sink(), worker.scratch, character);
   const Level* const level = level_to_pose(index, character.graph.root.position - frame.viewer);
   if (level != nullptr) {
-    detail::run_stages(
-        stages_,
-        {&worker.scratch, worker.model, level->detail ? &*level->detail : nullptr, level->skips},
-        frame.ground, character, worker.batch.pose());
+    detail::run_stages(stages_,
+                       {&worker.scratch,
+                        worker.model,
+                        level->detail ? &*level->detail : nullptr,
+                        level->skips,
+                        {decoded_}},
+                       frame.ground, character, worker.batch.pose());
   }
   events.flush();
   return level != nullptr;

@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "anim/fixtures.hpp"
+#include "tarsus/anim/decoded_clip.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -18,6 +19,28 @@ TEST(Sample, ClampsTimeAndTakesNanForZero) {
     }
     for (const double late : {clip.duration() + 1e-3, 1e10, 1e300, kInfinity}) {
       EXPECT_EQ(bits_at(archive, clip, late), bits_at(archive, clip, clip.duration())) << late;
+    }
+  }
+}
+
+TEST(Sample, ADecodedClipGivesTheSameBitsAndKeepsToItsRoom) {
+  Random random;
+  for (const int joints : {1, 9, 17, 65, 129}) {
+    const Archive archive = archive_of(medley(joints, 70));
+    Pose pose(archive.skeleton());
+    for (const Clip& clip : archive.clips()) {
+      const DecodedClip decoded = DecodedClip::create(clip, 1 << 24).value();
+      EXPECT_TRUE(DecodedClip::create(clip, decoded.size_bytes()));
+      EXPECT_FALSE(DecodedClip::create(clip, decoded.size_bytes() - 1));
+      std::vector<double> times{-1, kInfinity};
+      for (std::size_t frame = 0; frame < clip.frame_count(); ++frame)
+        times.insert(times.end(),
+                     {clip.frame_time(frame), clip.frame_time(frame) + random.between(0, 0.03)});
+      for (const double time : times) {
+        decoded.sample(time, pose);
+        ASSERT_EQ(bits_of(pose), bits_of(pose_at(archive, clip, time)))
+            << clip.name() << " on " << joints << " joints at " << time;
+      }
     }
   }
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tarsus/anim/decoded_clip.hpp"
 #include "tarsus/anim/palette_batch.hpp"
 #include "tarsus/anim/skin.hpp"
 #include "tarsus/core/parallel.hpp"
@@ -40,6 +41,7 @@ struct CrowdFrame {
 
 /// A crowd: one animation graph for any number of characters, with levels of detail. Holds only
 /// working memory: the characters are the caller's states, to add, remove, place and steer at will.
+/// It keeps up to 1 MB of the states' shortest clips decompressed.
 /// GraphStates play the graph alone. CharacterStates, from stages().start(), run its stages too.
 class Crowd {
  public:
@@ -97,6 +99,8 @@ class Crowd {
 
   Stages stages_;
   Skin skin_;
+  /// For each of the graph's clips.
+  std::vector<std::optional<DecodedClip>> decoded_;
   std::vector<Level> levels_;
   std::vector<Worker> workers_;
   std::uint64_t updates_ = 0;

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "anim/codec2/decoded_rows.hpp"
 #include "anim/codec2/decoder.hpp"
 #include "anim/kernels.hpp"
 #include "anim/kernels/tables.hpp"
@@ -84,6 +85,14 @@ HWY_INLINE PagePart part_of(const Page& page, Range blocks) {
   return part;
 }
 
+HWY_INLINE PagePart whole_of(const Page& page) {
+  return {.blocks = {0, page.block_count},
+          .moving = {0, page.moving_count},
+          .still = {0, page.still_count},
+          .channels = {0, page.channel_count},
+          .scalars = all_scalars(page)};
+}
+
 /// What does not depend on the time comes first, to fill the wait for the chunk.
 HWY_INLINE void write_unmoving(const Page& page, const PagePart& part, const PoseBlock* defaults,
                                PackedRotations& still, PoseBlock* out) {
@@ -94,16 +103,18 @@ HWY_INLINE void write_unmoving(const Page& page, const PagePart& part, const Pos
   write_constants(page, part.scalars, reinterpret_cast<float*>(out));
 }
 
+HWY_INLINE GroupCursor cursor_at(const Page& page, const PagePart& part, const RowValues& rows) {
+  const std::size_t origins = page.moving_count + page.still_count;
+  return {groups_of_page(page).bytes + part.moving.first / kLanes * sizeof(GroupMasks),
+          reinterpret_cast<const std::uint8_t*>(rows.values.data()),
+          page.words + 8 * origins + 4 * part.first_axes};
+}
+
 HWY_INLINE void write_rotations(const Page& page, const PagePart& part, const RowValues& rows,
                                 float weight, const PackedRotations& still,
                                 const PoseBlock* defaults, PoseBlock* out) {
-  const std::size_t origins = page.moving_count + page.still_count;
-  const GroupCursor first{
-      groups_of_page(page).bytes + part.moving.first / kLanes * sizeof(GroupMasks),
-      reinterpret_cast<const std::uint8_t*>(rows.values.data()),
-      page.words + 8 * origins + 4 * part.first_axes};
   PackedRotations moving;
-  decode_moving(page, part.moving, first, weight, moving);
+  decode_moving(page, part.moving, cursor_at(page, part, rows), weight, moving);
 
   const float* next_moving = moving.values.data() + part.skipped;
   const float* next_still = still.values.data();
@@ -125,11 +136,7 @@ HWY_INLINE void add_scalars(const Page& page, const Scalars& scalars, const floa
 
 HWY_INLINE void sample_page(const ClipData& clip, const Page& page, const Chunk& chunk,
                             const Location& location, PoseBlock* out) {
-  const PagePart whole{.blocks = {0, page.block_count},
-                       .moving = {0, page.moving_count},
-                       .still = {0, page.still_count},
-                       .channels = {0, page.channel_count},
-                       .scalars = all_scalars(page)};
+  const PagePart whole = whole_of(page);
   const PoseBlock* defaults = clip.defaults_of(page.index);
   PackedRotations still;
   write_unmoving(page, whole, defaults, still, out);
@@ -248,6 +255,8 @@ HWY_FLATTEN void sample_crowd(std::span<const SampleRequest> requests) noexcept 
   }
 }
 
+#include "anim/codec2/decoded.inc"
+
 }  // namespace
 }  // namespace tarsus::detail::codec2::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -259,6 +268,8 @@ TARSUS_KERNEL(kSamplePose, sample_pose);
 TARSUS_KERNEL(kSampleBlocks, sample_blocks);
 TARSUS_KERNEL(kSampleTracks, sample_tracks);
 TARSUS_KERNEL(kSampleCrowd, sample_crowd);
+TARSUS_KERNEL(kDecodeRows, decode_rows);
+TARSUS_KERNEL(kSampleDecoded, sample_decoded);
 
 }  // namespace tarsus::detail::codec2
 

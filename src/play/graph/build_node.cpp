@@ -121,6 +121,7 @@ Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, con
   }
 
   Leaf leaf{.range = *range,
+            .clip = static_cast<std::size_t>(*index),
             .speed = std::abs(description.speed),
             .reversed = description.speed < 0,
             .mirrored = description.mirror,

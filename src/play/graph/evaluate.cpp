@@ -1,3 +1,5 @@
+#include "play/graph/evaluate.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -38,14 +40,18 @@ struct Poser {
   const GraphState* state;
   const JointMask* detail;
   GraphScratch* scratch;
+  const Shortcuts* shortcuts;
   bool is_additive;
   /// What lies below it; null for the rest pose.
   const Pose* below;
 
-  void pose_leaf(const Node& node, const Leaf& leaf, StateClock clock, Pose& out) const {
-    const double time = time_of(leaf, clock);
+  void pose_leaf(const Node& node, const Leaf& leaf, double time, Pose& out) const {
     if (detail != nullptr) is_additive ? void(out = graph->no_change) : out.reset();
-    leaf.range.clip.sample(time, detail, GraphAccess::foreign(*scratch), out);
+    if (detail == nullptr && !shortcuts->decoded.empty() && shortcuts->decoded[leaf.clip]) {
+      shortcuts->decoded[leaf.clip]->sample(time, out);
+    } else {
+      leaf.range.clip.sample(time, detail, GraphAccess::foreign(*scratch), out);
+    }
     if (node.root_motion && !is_additive)
       remove_root_path(leaf.range.clip, time, graph->roots, out);
     if (leaf.loop_correction) {
@@ -57,17 +63,28 @@ struct Poser {
   }
 
   void pose_node(const Node& node, StateClock clock, Pose& out) const {
+    const KeptWeights* const kept = shortcuts->kept;
+    if (kept != nullptr && kept->node == &node) return pose_blend(node, kept->weights, clock, out);
+    pose_blend(node, blend_weights(node, *state), clock, out);
+  }
+
+  void pose_blend(const Node& node, const BlendWeights& weights, StateClock clock,
+                  Pose& out) const {
     const Pose* const nothing = is_additive ? &graph->no_change : below;
     if (node.leaves.empty()) nothing != nullptr ? void(out = *nothing) : out.reset();
     Pose& spare = GraphAccess::poses(*scratch)[2];
     double total = 0;
-    const BlendWeights weights = blend_weights(node, *state);
     const double turn = mean_turn(node, weights);
+    // Each is a long chain of divisions and roundings, which overlap when they come together.
+    std::array<double, kMaxBlended> times;
+    for (std::size_t i = 0; i < weights.count; ++i)
+      times[i] = time_of(node.leaves[weights.items[i].point], clock);
+    const double* time = times.data();
     for (const auto& [point, weight] : weights) {
       const Leaf& leaf = node.leaves[point];
       const bool is_first = total == 0;
       total += weight;
-      pose_leaf(node, leaf, clock, is_first ? out : spare);
+      pose_leaf(node, leaf, *time++, is_first ? out : spare);
       if (leaf.turn != turn) turn_in_place(*graph, leaf.turn - turn, is_first ? out : spare);
       if (!is_first) blend(out, spare, static_cast<float>(weight / total), out);
     }
@@ -134,18 +151,16 @@ void lay_shot_over(const ActiveShot& shot, const Poser& poser, Pose& out) {
 }
 
 }  // namespace
-}  // namespace detail
 
-void Graph::evaluate(const GraphState& state, GraphScratch& scratch, Pose& out,
-                     const JointMask* detail) const noexcept {
-  const detail::GraphData& graph = *data_;
-  Pose& pose = detail::GraphAccess::poses(scratch)[0];
+void evaluate_graph(const GraphData& graph, const GraphState& state, GraphScratch& scratch,
+                    const JointMask* detail, const Shortcuts& shortcuts, Pose& out) noexcept {
+  Pose& pose = GraphAccess::poses(scratch)[0];
   for (std::size_t i = 0; i < graph.layers.size(); ++i) {
-    const detail::Layer& layer = graph.layers[i];
-    const std::span<const detail::ActiveState> actives = detail::active_states(state, i);
-    const float weight = detail::weight_of(layer, state);
-    const detail::Poser poser{&graph,   &state,         detail,
-                              &scratch, layer.additive, i > 0 ? &out : nullptr};
+    const Layer& layer = graph.layers[i];
+    const std::span<const ActiveState> actives = active_states(state, i);
+    const float weight = weight_of(layer, state);
+    const Poser poser{
+        &graph, &state, detail, &scratch, &shortcuts, layer.additive, i > 0 ? &out : nullptr};
     if (i == 0 && weight == 1 && !layer.mask && !layer.additive) {
       poser.pose_layer(layer, actives, out);
       continue;
@@ -154,14 +169,20 @@ void Graph::evaluate(const GraphState& state, GraphScratch& scratch, Pose& out,
     if (weight == 0 || (actives.size() == 1 && layer.states[actives[0].state].node.leaves.empty()))
       continue;
     poser.pose_layer(layer, actives, pose);
-    if (layer.mask) detail::keep_facing(layer.mask->tops, out, pose);
-    detail::lay_over(pose, weight, layer.mask ? &layer.mask->weights : nullptr, layer.additive,
-                     out);
+    if (layer.mask) keep_facing(layer.mask->tops, out, pose);
+    lay_over(pose, weight, layer.mask ? &layer.mask->weights : nullptr, layer.additive, out);
   }
-  for (const detail::ActiveShot& shot : detail::active_shots(state)) {
-    detail::lay_shot_over(
-        shot, {&graph, &state, detail, &scratch, detail::is_additive(graph, shot), &out}, out);
+  for (const ActiveShot& shot : active_shots(state)) {
+    lay_shot_over(
+        shot, {&graph, &state, detail, &scratch, &shortcuts, is_additive(graph, shot), &out}, out);
   }
+}
+
+}  // namespace detail
+
+void Graph::evaluate(const GraphState& state, GraphScratch& scratch, Pose& out,
+                     const JointMask* detail) const noexcept {
+  detail::evaluate_graph(*data_, state, scratch, detail, {}, out);
 }
 
 void Graph::evaluate_tracks(const GraphState& state, GraphScratch& scratch,

@@ -196,7 +196,7 @@ void end_all_fades(const GraphData& graph, GraphState& state) noexcept {
 }
 
 Placement advance_layer(const GraphData& graph, std::size_t index, double seconds,
-                        EventSink on_event, GraphState& state) {
+                        EventSink on_event, KeptWeights* kept, GraphState& state) {
   const Layer& layer = graph.layers[index];
   const std::span<ActiveState> actives = active_states(state, index);
   for (std::size_t depth = layer.states[actives.back().state].machines.size(); depth-- > 0;)
@@ -215,7 +215,14 @@ Placement advance_layer(const GraphData& graph, std::size_t index, double second
 
     if (index == 0 && i + 1 == actives.size()) {
       state.inner.pace.is_reversed = is_reversed(weights, state.inner.pace) ? 1 : 0;
-      if (node.facing != Vec3d{}) cross_seams(node, weights, seconds, state.inner.pace);
+      // Crossing a seam changes the weights.
+      if (node.facing != Vec3d{}) {
+        cross_seams(node, weights, seconds, state.inner.pace);
+      } else if (kept != nullptr) {
+        kept->node = &node;
+        kept->weights.count = weights.count;
+        std::ranges::copy(weights, kept->weights.items.begin());
+      }
     }
 
     StateClock lagging = lagging_clock(active);

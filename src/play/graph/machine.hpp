@@ -47,7 +47,7 @@ void end_all_fades(const GraphData& graph, GraphState& state) noexcept;
 
 /// Lets time pass in one layer, and returns the step of its root.
 Placement advance_layer(const GraphData& graph, std::size_t index, double seconds,
-                        EventSink on_event, GraphState& state);
+                        EventSink on_event, KeptWeights* kept, GraphState& state);
 
 /// What a character wants to know of an update.
 struct UpdateTaps {
@@ -56,6 +56,7 @@ struct UpdateTaps {
   GraphState* entered = nullptr;
   /// Whether what comes in is to show whole at once, since the pose fades from elsewhere.
   bool ends_fades = false;
+  KeptWeights* kept = nullptr;
 };
 
 /// Graph::update.

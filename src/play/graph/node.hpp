@@ -62,6 +62,8 @@ struct Footfalls {
 /// A clip as one state plays it. Its *distance* is how many of the clip's seconds it has played.
 struct Leaf {
   ClipRange range;
+  /// Its place in GraphData::clips.
+  std::size_t clip = 0;
   double speed = 1;
   bool reversed = false;
   bool mirrored = false;
@@ -185,6 +187,12 @@ struct BlendWeights : Weights<kMaxBlended> {
   Vec3d wanted;
   /// Whether a start shows less of the steps than `stepping`, which the rest still goes by.
   bool is_starting = false;
+};
+
+/// Those of the first layer's current state, from its update for its pose: only the leaves'.
+struct KeptWeights {
+  const Node* node = nullptr;
+  BlendWeights weights;
 };
 
 [[nodiscard]] BlendWeights blend_weights(const Node& node, const GraphState& state) noexcept;

@@ -36,14 +36,14 @@ void age_triggers(const GraphData& graph, std::uint32_t used, double seconds, Gr
   }
 }
 
-Placement advance_all(const GraphData& graph, double seconds, EventSink on_event,
+Placement advance_all(const GraphData& graph, double seconds, EventSink on_event, KeptWeights* kept,
                       GraphState& state) {
   const bool is_hidden = hides_layers(graph, state);
   Placement step;
   for (std::size_t i = 0; i < graph.layers.size(); ++i) {
     const bool is_heard = !is_hidden && is_shown(graph.layers[i], state);
     const Placement own =
-        advance_layer(graph, i, seconds, is_heard ? on_event : EventSink(), state);
+        advance_layer(graph, i, seconds, is_heard ? on_event : EventSink(), kept, state);
     if (i == 0) step = own;
   }
   return state.inner.shot_count > 0 ? advance_shots(graph, seconds, step, on_event, state) : step;
@@ -72,8 +72,8 @@ Placement update_graph(const GraphData& graph, double seconds, EventSink on_even
   };
   if (has_windows) settle_windows(graph, on_event, state);
   const WarpedClip warped = find_warped_clip(graph, state);
-  Placement step =
-      advance_all(graph, seconds, has_windows ? EventSink(through_windows) : on_event, state);
+  Placement step = advance_all(graph, seconds, has_windows ? EventSink(through_windows) : on_event,
+                               taps.kept, state);
 
   // Half of the yaw comes before the step and half after, which follows a circle closely.
   if (const double yaw = value_of(state, graph.yaw_rate, 0) * seconds; yaw != 0) {

@@ -32,7 +32,8 @@ void run_stages(const Stages& stages, Posing posing, GroundQuery ground, Charact
                 Pose& pose) {
   CommonState& common = common_of(state);
   posing.character = &state;
-  stages.graph().evaluate(state.graph, StagesAccess::graph(*posing.scratch), pose, posing.detail);
+  evaluate_graph(GraphAccess::data(stages.graph()), state.graph,
+                 StagesAccess::graph(*posing.scratch), posing.detail, posing.shortcuts, pose);
 
   const double seconds = std::exchange(common.unposed_seconds, 0);
   const Footing footing = take_footing(common.root);

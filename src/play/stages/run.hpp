@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <new>
 
+#include "play/graph/evaluate.hpp"
 #include "play/graph/machine.hpp"
 #include "play/stages/root.hpp"
 #include "tarsus/play/stages.hpp"
@@ -58,6 +59,7 @@ struct Posing {
   const JointMask* detail = nullptr;
   /// The stages to leave out.
   std::uint64_t skips = 0;
+  Shortcuts shortcuts;
   CharacterState* character = nullptr;
 };
 
