@@ -91,13 +91,11 @@ double drag_left(const GraphData& graph, const GraphState& state) noexcept {
   if (clip.leaf == nullptr || !(clip.speed > 0)) return 0;
   const double arrival = arrival_of(*clip.leaf, warp);
   const double now = std::min(distance_at(*clip.leaf, clip.clock), arrival);
-  if (warp.phase == Phase::kByDistance) {
-    const Placement miss =
-        step_between(state.root * travel_between(graph, *clip.leaf, now, arrival), warp.mark);
-    const double error = length(miss.position * Vec3d{1, 0, 1}) +
-                         std::abs(wrap_near(miss.heading, 0)) * graph.size / 4;
-    if (error < kUnseenStretch * way_between(graph, *clip.leaf, now, arrival)) return 0;
-  }
+  const Placement miss =
+      step_between(state.root * travel_between(graph, *clip.leaf, now, arrival), warp.mark);
+  const double error = length(miss.position * Vec3d{1, 0, 1}) +
+                       std::abs(wrap_near(miss.heading, 0)) * graph.size / 4;
+  if (error < kArrived + kUnseenStretch * way_between(graph, *clip.leaf, now, arrival)) return 0;
   return (arrival - now) / (clip.leaf->speed * clip.speed);
 }
 
