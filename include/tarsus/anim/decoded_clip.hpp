@@ -14,7 +14,7 @@ struct DecodedRows;
 }
 
 /// A clip whose frames are decompressed ahead, for one that many characters play. Gives the bits of
-/// sample() in about half its time. Immutable; copies are cheap. The archive must outlive it.
+/// sample() with less work. Immutable; copies are cheap. The archive must outlive it.
 class DecodedClip {
  public:
   /// Nothing if it would take more than `most_bytes`, or for a clip of codec 1.
