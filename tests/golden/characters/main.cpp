@@ -15,7 +15,7 @@
 
 namespace {
 
-constexpr std::uint64_t kRunHash = 0x44f3bada1c836598;
+constexpr std::uint64_t kRunHash = 0x0ee22fecfefd446a;
 constexpr std::uint64_t kCrowdHash = 0xae620dab5d1d3bca;
 
 void on_three_threads(std::size_t count, const std::function<void(std::size_t)>& body) {
