@@ -10,6 +10,7 @@ import {
   MeshDepthMaterial,
   MeshDistanceMaterial,
   type Object3D,
+  RGBADepthPacking,
 } from "three";
 import { TEXTURE_WIDTH } from "../../runtime/crowd.js";
 import type { Graph } from "../../runtime/index.js";
@@ -124,7 +125,7 @@ export class Crowd extends DrawnCrowd {
         {
           instanceMatrix: this.placements,
           instanceColor: this.tints,
-          customDepthMaterial: copy(new MeshDepthMaterial()),
+          customDepthMaterial: copy(new MeshDepthMaterial({ depthPacking: RGBADepthPacking })),
           customDistanceMaterial: copy(new MeshDistanceMaterial()),
         },
       );
