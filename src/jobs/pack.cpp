@@ -130,13 +130,16 @@ class ClipPacking {
       settings.compress.error.reset();
       settings.compress.joint_errors.clear();
       settings.compress.default_error = usable - report_->mesh_error;
-      result = compress_scene(model, settings, *context_);
+      // An error that was asked for is met or refused, so no loosened clip is worth a note.
+      JobContext context = *context_;
+      if (job_->error) context.note = JobContext().note;
+      result = compress_scene(model, settings, context);
       const double bound = result ? result->report.error_bound + report_->mesh_error : 0;
       if (job_->error && bound > *job_->error) {
         return failure(ErrorCode::kNoSolution, "single precision cannot hold its poses within " +
                                                    format_length(*job_->error) +
-                                                   "; an `error` of " + format_length(2 * bound) +
-                                                   " works");
+                                                   "; give an `error` of about " +
+                                                   format_length(1.5 * bound));
       }
       report_->error_bound = std::max(report_->error_bound, bound);
     }
@@ -164,8 +167,9 @@ class ClipPacking {
       graph = std::move(*described);
     } else if (!graph.empty()) {
       if (const Result<Graph> built = graph_from_json(graph, archive); !built) {
+        const std::string& faults = built.error().message();
         context_->note("the model's graph no longer fits its clips, and is left out: " +
-                       built.error().message());
+                       faults.substr(0, faults.find('\n')));
         graph.clear();
       }
     }

@@ -41,13 +41,14 @@ def cases(mannequin_path):
     return {
         "compress": (mannequin_path, "a.tarsus", {**edits, "clip_errors": {"jog": "1mm"}}),
         "convert": (mannequin_path, "{clip}.bvh", {**edits, "order": "xyz", "out_unit": "mm"}),
+        "pack": (mannequin_path, "a.glb", {"graph": folder / "mannequin.toml", "error": "2mm"}),
         "retarget": (mannequin_path, "a.tarsus", {"to": mannequin_path, "meshes": False}),
         "walk": ("hexapod", "a.tarsus", {"seconds": 2, "step_height": "2cm", "seated": True}),
         "play": (mannequin_path, None, {"graph": folder / "mannequin.toml", "seconds": 3}),
     }
 
 
-@pytest.mark.parametrize("job", ["compress", "convert", "retarget", "walk", "play"])
+@pytest.mark.parametrize("job", ["compress", "convert", "pack", "retarget", "walk", "play"])
 def test_keywords_and_flags_give_one_report_and_the_same_files(job, cases, tmp_path):
     source, output, options = cases[job]
     if output:
@@ -69,7 +70,7 @@ def test_keywords_and_flags_give_one_report_and_the_same_files(job, cases, tmp_p
     assert written() == by_program
 
 
-@pytest.mark.parametrize("job", ["compress", "convert", "retarget", "walk", "play"])
+@pytest.mark.parametrize("job", ["compress", "convert", "pack", "retarget", "walk", "play"])
 def test_every_flag_is_a_keyword_with_the_same_help(job):
     command = ["robot", "walk"] if job == "walk" else [job]
     text = subprocess.check_output([PROGRAM, *command, "--help"], text=True).split("Examples")[0]
@@ -78,6 +79,13 @@ def test_every_flag_is_a_keyword_with_the_same_help(job):
     assert len(names) > 5
     assert names <= set(getattr(_declared, job.title() + "Job").__annotations__)
     assert all(name in getattr(tarsus, job).__doc__ for name in names)
+
+
+def test_a_packed_file_opens_as_an_archive(mannequin_path, tmp_path):
+    report = tarsus.pack(mannequin_path, output=tmp_path / "a.glb")
+    packed, source = (tarsus.Archive.open(path) for path in (report.output, mannequin_path))
+    assert packed.joints == source.joints
+    assert bytes(packed).startswith(b"\x89TARSUS")
 
 
 def test_an_error_names_the_keyword_and_no_flag(mannequin, tmp_path):

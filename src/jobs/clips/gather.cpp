@@ -73,7 +73,8 @@ Result<Input> open_input(const std::string& path, const ReadOptions& options, bo
   const Format* const format = asset->format;
   if (gives_clips && (format == &kArchiveFormat || !asset->packed.empty()))
     asset->notes.push_back(path +
-                           ": already compressed, so its clips keep the error that they have");
+                           ": already compressed, so its clips keep the error that they have, and "
+                           "any new one adds to it");
   return source_of(std::move(*asset)).map([&](Source source) {
     return Input{path,       format, source.unit, std::move(source.scene), std::move(source.notes),
                  gives_clips};

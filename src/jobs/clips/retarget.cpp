@@ -176,6 +176,8 @@ Result<RetargetedScene> retarget_scene(Scene source, Scene rig, const Retargetin
   if (!moved) return failure(moved.error());
   std::ranges::for_each(moved->notes, context.note);
   rig.clips = std::move(moved->clips);
+  // It was for the clips that have just gone.
+  rig.graph.clear();
   return RetargetedScene{std::move(rig), std::move(moved->map)};
 }
 

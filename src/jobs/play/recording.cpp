@@ -42,6 +42,7 @@ void RunRecording::add(Character& character) {
 
 Result<Scene> RunRecording::to_scene() const {
   Scene scene = decompress(graph_.archive());
+  scene.graph.clear();
   Result<SourceClip> clip = clip_of_frames(scene, "run", rate_, locals_);
   if (!clip) return failure(clip.error());
   std::vector<double> times(locals_.size() / scene.joints.size());

@@ -17,7 +17,7 @@ namespace tarsus::gltf::pack {
 namespace {
 
 /// The least and the most of the error that positions get, and that weights do.
-constexpr double kLeastShare = 0.11;
+constexpr double kLeastShare = 0.08;
 constexpr double kMostShare = 0.25;
 /// A lattice of this step moves a point by at most 1.
 constexpr double kStepOfUnitError = 1.1547;
@@ -27,9 +27,9 @@ constexpr double kFewestSteps = 512;
 constexpr double kFirstUvStep = 0x1p-12;
 constexpr double kOtherUvStep = 0x1p-14;
 constexpr double kMorphedDirectionStep = 0x1p-7;
-/// The fraction of the error by which rounding one number of a bind matrix may move a vertex. The
-/// number also keeps so many bits of its column's length.
-constexpr double kBindShare = 0.01;
+/// The fraction of the meshes' share by which rounding one number of a bind matrix may move a
+/// vertex. The number also keeps so many bits of its column's length.
+constexpr double kBindShare = 0.04;
 constexpr double kBindPrecision = 0x1p-15;
 constexpr std::size_t kInfluences = 4;
 
@@ -267,6 +267,7 @@ void round_binds(const Scene& model, const Rig& rig, const Sensitivity& sensitiv
     for (std::size_t i = 0; mesh.skin >= 0 && i < mesh.positions.size(); ++i)
       extent = std::max(extent, length(cast<double>(mesh.positions[i])));
   }
+  const double metres = kBindShare * mesh_share(model) * error;
   out::Buffer buffer(document);
   for (std::size_t index = 0; index < rig.skins.size(); ++index) {
     const int own = rig.skins[index];
@@ -276,7 +277,7 @@ void round_binds(const Scene& model, const Rig& rig, const Sensitivity& sensitiv
     std::vector<float> numbers;
     for (std::size_t entry = 0; entry < skin.joints.size(); ++entry) {
       const Mat4d& bind = skin.inverse_binds[entry];
-      const double allowed = 2 * kBindShare * error / sensitivity.joint_stretch(skin.joints[entry]);
+      const double allowed = 2 * metres / sensitivity.joint_stretch(skin.joints[entry]);
       for (std::size_t i = 0; i < bind.m.size(); ++i) {
         const double size = length(bind.column(i < 12 ? i / 4 : 0));
         const double lever = i < 12 ? 1 : extent;
