@@ -44,7 +44,7 @@ Result<std::vector<std::byte>> decode_stream(const Stream& stream, std::uint64_t
   }
   room -= size;
 
-  std::vector<std::byte> data(size);
+  std::vector<std::byte> data(count * stride);
   int (*codec)(void*, std::size_t, std::size_t, const unsigned char*, std::size_t) =
       meshopt_decodeVertexBuffer;
   if (mode == "TRIANGLES") codec = meshopt_decodeIndexBuffer;

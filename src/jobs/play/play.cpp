@@ -108,8 +108,8 @@ struct ScriptedRun {
   void keep_transitions(std::uint64_t count) {
     constexpr std::size_t kMostKept = 10'000;
     const std::vector<TracedTransition> last = character.explain().transitions;
-    transitions.insert(transitions.end(),
-                       last.end() - std::min<std::ptrdiff_t>(count, std::ssize(last)), last.end());
+    const auto fresh = static_cast<std::ptrdiff_t>(std::min<std::uint64_t>(count, last.size()));
+    transitions.insert(transitions.end(), last.end() - fresh, last.end());
     while (transitions.size() > kMostKept) transitions.pop_front();
   }
 
