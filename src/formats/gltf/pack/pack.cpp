@@ -184,7 +184,7 @@ bool has_quantized_directions(const Document& document) {
 Result<std::string> glb_of(Document document, const out::Unclaimed& unclaimed) {
   out::remove_unused(unclaimed, document);
   const Result<std::string> data = out::join_buffers(document);
-  if (!data) return data;
+  if (!data) return failure(data.error());
   for (const char* array : {"accessors", "bufferViews"}) set(document.json, array, document[array]);
   const std::vector<Value>& old = document["buffers"].children;
   std::vector<Value> buffers;
