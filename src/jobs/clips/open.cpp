@@ -205,8 +205,9 @@ Result<std::vector<std::byte>> read_as_archive(const std::string& path, const Jo
   Result<Asset> asset = open_asset(path, {}, context);
   if (!asset) return failure(asset.error());
   if (asset->packed.empty()) {
-    return failure(ErrorCode::kBadInput,
-                   path + ": not a Tarsus archive, nor a packed GLB. Compress or pack it first.");
+    return failure(
+        ErrorCode::kBadInput,
+        path + ": not a Tarsus archive, nor a packed GLB. Make one with 'tarsus compress'.");
   }
   return with_rig(std::get<Scene>(std::move(asset->content)), asset->packed)
       .map_error([&](const Error& error) { return error.at(path); });
