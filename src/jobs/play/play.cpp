@@ -9,8 +9,8 @@
 
 #include "jobs/play/recording.hpp"
 #include "jobs/play/saved_run.hpp"
-#include "play/number_text.hpp"
 #include "tarsus/config/graph.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/fields/types.hpp"
 #include "tarsus/jobs/open.hpp"
 #include "tarsus/jobs/save.hpp"
@@ -121,7 +121,7 @@ struct ScriptedRun {
     const bool is_new =
         state.inner.warp.phase != before.phase || state.inner.warp.mark != before.mark;
     if (why.empty() || !is_new || ++dropped_marks > kMostNoted) return;
-    context.note("the mark of 'warp' at " + detail::number_text(time) +
+    context.note("the mark of 'warp' at " + detail::to_text(time) +
                  " s was dropped: " + std::string(why));
   }
 
