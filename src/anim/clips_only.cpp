@@ -31,6 +31,8 @@ Result<SpringRig> read_spring_rig(const Section& /*section*/, std::size_t /*join
   return SpringRig();
 }
 
+void order_model_steps(SkeletonData& /*data*/) {}
+
 // Never called: an archive without a skeleton is refused if it has codec 1.
 namespace codec1 {
 

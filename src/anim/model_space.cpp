@@ -4,6 +4,8 @@
 #include <cassert>
 #include <cmath>
 #include <string>
+#include <tuple>
+#include <vector>
 
 #include "anim/pose_layout.hpp"
 #include "tarsus/anim/attachment.hpp"
@@ -118,6 +120,22 @@ Mat4 to_model_space(const Attachment& item, std::span<const Mat4> model) noexcep
 
 Mat4 to_model_space(const Attachment& item, const Pose& pose) noexcept {
   return joint_to_model_space(pose, item.joint) * item.joint_from_item;
+}
+
+void detail::order_model_steps(SkeletonData& data) {
+  std::vector<int> depth(data.joints.size());
+  data.model_steps.reserve(depth.size());
+  for (const std::uint16_t joint : data.joint_of_slot) {
+    const int parent = data.joints[joint].parent;
+    depth[joint] = parent < 0 ? 0 : depth[parent] + 1;
+    data.model_steps.push_back(
+        {joint, static_cast<std::int16_t>(parent),
+         static_cast<std::uint16_t>(row_in_page(data.slot_of_joint[joint]))});
+  }
+  std::ranges::sort(data.model_steps, {}, [&](const ModelStep& step) {
+    const std::size_t slot = data.slot_of_joint[step.joint];
+    return std::tuple(slot / kPageJoints, depth[step.joint], slot);
+  });
 }
 
 }  // namespace tarsus

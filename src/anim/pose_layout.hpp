@@ -78,6 +78,9 @@ struct SkeletonData {
   Buffer<ModelStep> model_steps;
 };
 
+/// Fills `model_steps` from the joints and their slots.
+void order_model_steps(SkeletonData& data);
+
 /// The one friend of the public classes: how the library reaches what its users cannot.
 struct Access {
   static const SkeletonData& data(const Skeleton& skeleton) noexcept { return *skeleton.data_; }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -100,22 +99,6 @@ void lay_out_rest_pose(SkeletonData& data) {
   std::ranges::for_each(data.rest, flush_tiny_values);
 }
 
-void order_model_steps(SkeletonData& data) {
-  std::vector<int> depth(data.joints.size());
-  data.model_steps.reserve(depth.size());
-  for (const std::uint16_t joint : data.joint_of_slot) {
-    const int parent = data.joints[joint].parent;
-    depth[joint] = parent < 0 ? 0 : depth[parent] + 1;
-    data.model_steps.push_back(
-        {joint, static_cast<std::int16_t>(parent),
-         static_cast<std::uint16_t>(detail::row_in_page(data.slot_of_joint[joint]))});
-  }
-  std::ranges::sort(data.model_steps, {}, [&](const detail::ModelStep& step) {
-    const std::size_t slot = data.slot_of_joint[step.joint];
-    return std::tuple(slot / kPageJoints, depth[step.joint], slot);
-  });
-}
-
 }  // namespace
 
 Result<Skeleton> Skeleton::create(std::span<const Joint> joints, Allocator* allocator) {
@@ -132,7 +115,7 @@ Result<Skeleton> Skeleton::create(std::span<const Joint> joints, Allocator* allo
   }
   find_subtrees(*data);
   lay_out_rest_pose(*data);
-  order_model_steps(*data);
+  detail::order_model_steps(*data);
   return Skeleton(std::move(data));
 }
 

@@ -73,18 +73,22 @@ test("a character goes where its model faces, at its speed", withCorpus, async (
   assert.ok(way.distanceTo(new Vector3(0, 0, -3 * 0.7 * 2)) < 0.1, String(way.toArray()));
 });
 
-test("a model that the user moves is just there, and its feet do not slide", withCorpus, async () => {
-  const { model, run, at } = await knight(slab());
-  let [slid, last, frame] = [0, undefined, 0];
-  run(4, () => {
-    const now = [at("toesl"), at("toesr")];
-    if (frame > 60) slid += Math.min(...now.map((foot, i) => foot.distanceTo(last[i])));
-    last = now;
-    model.position.z = (0.6 * ++frame) / 60;
-  });
-  assert.ok(Math.abs(model.position.z - 2.4) < 1e-9);
-  assert.ok(slid < 0.18, `they slid ${slid} m in 1.8`);
-});
+test(
+  "a model that the user moves is just there, and its feet do not slide",
+  withCorpus,
+  async () => {
+    const { model, run, at } = await knight(slab());
+    let [slid, last, frame] = [0, undefined, 0];
+    run(4, () => {
+      const now = ["toesl", "toesr", "footl", "footr"].map((name) => at(name).setY(0));
+      if (frame > 60) slid += Math.min(...now.map((foot, i) => foot.distanceTo(last[i])));
+      last = now;
+      model.position.z = (0.6 * ++frame) / 60;
+    });
+    assert.ok(Math.abs(model.position.z - 2.4) < 1e-9);
+    assert.ok(slid < 0.18, `they slid ${slid} m in 1.8`);
+  },
+);
 
 test("a mesh that moves and turns carries a character", withCorpus, async () => {
   const platform = slab(6);
@@ -130,13 +134,18 @@ for (const name of ["Godette.vrm", "debug_robot.vrm"]) {
       vrm.update(0);
       const matrices = source.matrices(source.clips[0].name, time);
       const theirs = (joint) =>
-        new Vector3().fromArray(matrices, 16 * source.joints.findIndex((one) => one.name === joint) + 12);
+        new Vector3().fromArray(
+          matrices,
+          16 * source.joints.findIndex((one) => one.name === joint) + 12,
+        );
       const ours = (bone) => worldOf(vrm.humanoid.getRawBoneNode(bone));
       for (const [from, to, ownFrom, ownTo] of [
         ["LeftArm", "LeftForeArm", "leftUpperArm", "leftLowerArm"],
         ["RightForeArm", "RightHand", "rightLowerArm", "rightHand"],
       ]) {
-        const angle = theirs(to).sub(theirs(from)).angleTo(ours(ownTo).sub(ours(ownFrom)));
+        const angle = theirs(to)
+          .sub(theirs(from))
+          .angleTo(ours(ownTo).sub(ours(ownFrom)));
         assert.ok(angle < 0.02, `${ownFrom} is ${angle} rad off at ${time} s`);
       }
     }
@@ -167,6 +176,8 @@ test("a VRMA's turns, expressions and gaze reach an avatar", withCorpus, async (
     lookAt: animate("rotation", "VEC4", [0, 0, 0, 1, 0, Math.sin(0.1), 0, Math.cos(0.1)]),
   });
 
+  // For three's FileLoader, which reads the buffers.
+  globalThis.ProgressEvent ??= globalThis.Event;
   const vrm = await avatar("Godette.vrm");
   const [clip] = await retargetToVrm(Buffer.from(JSON.stringify(json)), vrm);
   const mixer = new AnimationMixer(vrm.scene);

@@ -22,7 +22,9 @@ import { Script } from "./scripts.js";
 const paths = new Map();
 /** At a tenth of the millimetre that the comparisons allow. */
 function loadPacked(name) {
-  if (!paths.has(name)) paths.set(name, packed(name, "--error", "0.1mm"));
+  // The Fox is in centimetres.
+  if (!paths.has(name))
+    paths.set(name, packed(name, "--error", name === "Fox.glb" ? "1cm" : "0.1mm"));
   return loadModel(paths.get(name));
 }
 
