@@ -20,6 +20,11 @@ set_source_files_properties(kernels.cpp codec1/sample.cpp PROPERTIES
 set_source_files_properties(codec2/sample.cpp PROPERTIES
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|${unused});TARSUS_WIDE_KERNELS")
 
+# The npm package is built for size, but these run for each joint in every frame.
+if(TARSUS_BUILD_WEB AND CMAKE_CROSSCOMPILING)
+  set_source_files_properties(kernels.cpp codec2/sample.cpp PROPERTIES COMPILE_OPTIONS -O2)
+endif()
+
 # Linked before anim, whose own definitions are then never asked for. Natively it is only checked.
 if(TARSUS_BUILD_WEB OR TARSUS_BUILD_TESTS)
   add_library(tarsus_clips_only OBJECT clips_only.cpp)

@@ -30,6 +30,11 @@ detail::PalettePlan plan_for(const detail::SkeletonData& skeleton, const Skin& s
     plan.stack_size = std::max<std::size_t>(plan.stack_size, step.own + 1);
     plan.steps.push_back(step);
   }
+  std::uint32_t before = plan.unmoving_entries;
+  for (std::size_t slot = 0; slot < plan.steps.size(); ++slot) {
+    plan.steps[slot].is_needed = plan.steps[skeleton.subtree_end[slot] - 1].entries_end > before;
+    before = plan.steps[slot].entries_end;
+  }
   return plan;
 }
 

@@ -16,6 +16,8 @@ struct PalettePlan {
     std::uint32_t own = 0;
     /// The entries of this joint end here, and begin where the last step's end.
     std::uint32_t entries_end = 0;
+    /// Whether it or a joint below it has an entry. A rig's IK controls have none.
+    bool is_needed = true;
   };
   struct Entry {
     Mat4 inverse_bind;

@@ -22,8 +22,11 @@ tarsus_add_module(play
 set(unused "(HWY_SSE4-1)|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
 set_source_files_properties(springs/step.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS "HWY_BROKEN_EMU128=0;HWY_DISABLED_TARGETS=(${unused})")
-# The npm package is built for size, but these run for each joint in every frame.
+# The npm package is built for size, but these run for each joint, or each of a crowd, in every frame.
 if(TARSUS_BUILD_WEB AND CMAKE_CROSSCOMPILING)
-  set_source_files_properties(springs/constrain.cpp springs/step.cpp springs/update.cpp
+  set_source_files_properties(
+    body_clip.cpp clip_range.cpp crowd.cpp graph/blend_space.cpp graph/clock.cpp graph/evaluate.cpp
+    graph/node.cpp graph/pace.cpp graph/update.cpp stages/root.cpp stages/run.cpp
+    springs/constrain.cpp springs/step.cpp springs/update.cpp
     PROPERTIES COMPILE_OPTIONS -O2)
 endif()

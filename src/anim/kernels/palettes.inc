@@ -108,9 +108,13 @@ HWY_INLINE void to_palettes_of_a_vector(const PalettePlan& plan, const PoseBlock
 
   std::array<PoseBlock, 4> joints;
   const std::span<const PalettePlan::Step> steps = plan.steps;
-  for (std::size_t slot = 0; slot < steps.size(); ++slot) {
-    if (slot % 4 == 0) gather_joints(poses, slot, joints);
+  for (std::size_t slot = 0, gathered = 0; slot < steps.size(); ++slot) {
     const PalettePlan::Step step = steps[slot];
+    if (!step.is_needed) continue;
+    if (slot >= gathered) {
+      gather_joints(poses, slot / 4 * 4, joints);
+      gathered = slot / 4 * 4 + 4;
+    }
     hang_from(stack[step.parent], joints[slot % 4].values.data(), stack[step.own]);
     for (; next < step.entries_end; ++next)
       write_entry(stack[step.own], entries[next], palettes.data(), ahead);
