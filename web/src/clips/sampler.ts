@@ -63,6 +63,19 @@ export class Sampler extends Resource<"Sampler"> {
     return this.engine.f32;
   }
 
+  /** Gives the number at a place that a clip has at all of these times, or NaN if it changes. */
+  constantsOf(clip: number, times: readonly number[]): (place: number) => number {
+    const { pose } = this;
+    const end = pose + 10 * LANES * Math.ceil(this.parents.length / LANES);
+    const constants = this.sample(clip, 0).slice(pose, end);
+    for (const time of times) {
+      const numbers = this.sample(clip, time);
+      for (let i = pose; i < end; i++)
+        if (numbers[i] !== constants[i - pose]) constants[i - pose] = NaN;
+    }
+    return (place) => constants[place - pose];
+  }
+
   /** The values of `tracksOf`, valid for as long. */
   sampleTracks(clip: number, time: number): Float32Array {
     const first = this.engine.call.sampler_tracks(this.handle, clip, time) >>> 2;

@@ -17,7 +17,7 @@ interface Link {
   above: number[];
 }
 
-/** The bones, parents first, and what else hangs on them. */
+/** The bones and what hangs on them, parents first; and those that have a way of their own. */
 interface Plan {
   links: Link[];
   others: { object: Object3D; parent: Object3D }[];
@@ -35,7 +35,7 @@ function isPlain(bone: Object3D): boolean {
 }
 
 const isStandard = (object: Object3D) =>
-  (object as Bone).isBone && object.updateMatrixWorld === Object3D.prototype.updateMatrixWorld;
+  object.updateMatrixWorld === Object3D.prototype.updateMatrixWorld;
 
 function planOf(bone: Object3D, parent: Object3D, plan: Plan): Plan {
   const { matrix, matrixWorld, position, quaternion, scale, children } = bone;
@@ -124,6 +124,6 @@ function flatten(top: Object3D): void {
 export function flattenBones(root: Object3D): void {
   if (!root.isObject3D || visited.has(root)) return;
   visited.add(root);
-  if (isStandard(root)) flatten(root);
+  if ((root as Bone).isBone && isStandard(root)) flatten(root);
   else for (const child of root.children) flattenBones(child);
 }

@@ -2,7 +2,7 @@ import { type KeyframeTrack, type Object3D, PropertyBinding } from "three";
 import { LANES } from "../clips/sampler.js";
 import type { ActionInternals, Binding, TrackInternals } from "./internals.js";
 import { type Origin, originOf, type PackedClip, PROPERTIES, ROTATION, widthOf } from "./tracks.js";
-import type { Channels, Target, Transforms } from "./transforms.js";
+import type { Channels, Source, Target, Transforms } from "./transforms.js";
 
 interface Entry {
   target: Target;
@@ -12,7 +12,9 @@ interface Entry {
 }
 
 /** The entries that play from one clip of an archive. */
-interface Group extends Channels {
+interface Group {
+  moving: Channels;
+  still: Channels;
   clip: PackedClip;
   decodedCount: number;
 }
@@ -42,12 +44,12 @@ function targetOf(track: KeyframeTrack, root: Object3D, known: Transforms): Targ
   return fits && object?.isObject3D ? { key, object, property } : undefined;
 }
 
-/** Those of the entries that play from a clip of an archive or, with none, of the plain ones. */
-function channelsOf(entries: readonly Entry[], clip?: PackedClip): Channels {
+function channelsOf(entries: readonly Entry[], isTaken: (entry: Entry) => boolean): Channels {
   const [vectors, rotations]: number[][] = [[], []];
-  entries.forEach(({ origin, slot, target }, i) => {
+  entries.forEach((entry, i) => {
+    const { origin, slot, target } = entry;
     const list = target.property === ROTATION ? rotations : vectors;
-    if (origin?.clip === clip) list.push(slot, origin ? (origin.place as number) : 4 * i);
+    if (isTaken(entry)) list.push(slot, origin ? (origin.place as number) : 4 * i);
   });
   return { vectors: Int32Array.from(vectors), rotations: Int32Array.from(rotations) };
 }
@@ -56,7 +58,7 @@ function channelsOf(entries: readonly Entry[], clip?: PackedClip): Channels {
  * Feeds the transforms of one action's clip to its mixer. To three.js it is one more track: an
  * interpolant that is told the time, and a binding that is told the weight.
  */
-export class Feed implements Binding {
+export class Feed implements Binding, Source {
   useCount = Infinity;
   referenceCount = Infinity;
   /** The tracks that are left to three.js. */
@@ -65,10 +67,12 @@ export class Feed implements Binding {
   private readonly tracks: KeyframeTrack[] = [];
   private action: ActionInternals | undefined;
   private groups: Group[] = [];
-  private plain: Channels = { vectors: new Int32Array(), rotations: new Int32Array() };
+  private plain = channelsOf([], Boolean);
   /** Four numbers for each entry, of which the plain ones are used. */
   private results: Float64Array | undefined;
   private time = 0;
+  /** With which it has passed over its still slots in this update. */
+  private weight = 0;
 
   constructor(
     private readonly transforms: Transforms,
@@ -91,7 +95,7 @@ export class Feed implements Binding {
 
   know(): void {
     for (const entry of this.entries) entry.slot = this.transforms.know(entry.target);
-    this.group();
+    this.divide();
   }
 
   /** Of all actions together, in the last update, on what its first track moves. */
@@ -104,12 +108,31 @@ export class Feed implements Binding {
     for (const { slot } of this.entries) this.transforms[what](slot);
   }
 
-  /** Notices keys that were touched, and so perhaps edited, since the last update. */
+  /** Before an update. Notices keys that were touched, and so perhaps edited, since the last. */
   refresh(): void {
     const { groups } = this;
+    this.weight = 0;
     for (let i = 0; i < groups.length; i++) {
-      if (groups[i].decodedCount !== groups[i].clip.decodedCount) return this.group();
+      if (groups[i].decodedCount !== groups[i].clip.decodedCount) {
+        this.transforms.unsettle();
+        return this.divide();
+      }
     }
+  }
+
+  movingSlots(): number[] {
+    const isStill = ({ origin, slot }: Entry) =>
+      origin &&
+      !origin.decoded &&
+      [0, 1, 2, origin.width - 1].every((part) =>
+        this.transforms.isOriginal(
+          slot,
+          part,
+          origin.clip.constantAt(+origin.place + LANES * part),
+        ),
+      );
+    // The first is always blended, for its sum of weights.
+    return this.entries.filter((entry, i) => i === 0 || !isStill(entry)).map(({ slot }) => slot);
   }
 
   evaluate(time: number): void {
@@ -119,19 +142,49 @@ export class Feed implements Binding {
   accumulate(_: number, weight: number): void {
     const { groups, transforms, results } = this;
     for (let i = 0; i < groups.length; i++) {
-      const { sampler, index } = groups[i].clip;
-      transforms.blend(groups[i], sampler.sample(index, this.time), LANES, weight);
+      const { moving, still, clip } = groups[i];
+      const pose = clip.sampler.sample(clip.index, this.time);
+      transforms.blend(moving, pose, LANES, weight);
+      if (transforms.isWhole) transforms.blend(still, pose, LANES, weight);
+      else this.weight = weight;
     }
     if (results) transforms.blend(this.plain, results, 1, weight);
   }
 
+  catchUp(): void {
+    for (const { still, clip } of this.weight > 0 ? this.groups : [])
+      this.transforms.blend(still, clip.sampler.sample(clip.index, 0), LANES, this.weight);
+  }
+
   accumulateAdditive(weight: number): void {
     const { groups, transforms, results } = this;
-    for (let i = 0; i < groups.length; i++) {
-      const { sampler, index } = groups[i].clip;
-      transforms.add(groups[i], sampler.sample(index, this.time), LANES, weight);
+    transforms.unsettle();
+    for (const { moving, still, clip } of groups) {
+      const pose = clip.sampler.sample(clip.index, this.time);
+      transforms.add(moving, pose, LANES, weight);
+      transforms.add(still, pose, LANES, weight);
     }
     if (results) transforms.add(this.plain, results, 1, weight);
+  }
+
+  /** Sorts its entries by where their values come from, and by whether their slots move. */
+  divide(moving?: ReadonlySet<number>): void {
+    const { entries } = this;
+    entries.forEach((entry, i) => {
+      if (!entry.origin?.decoded) return;
+      this.interpolate(entry.origin.decoded, i);
+      entry.origin = undefined;
+    });
+    const clips = new Set(entries.flatMap(({ origin }) => origin?.clip ?? []));
+    this.plain = channelsOf(entries, ({ origin }) => !origin);
+    this.groups = [...clips].map((clip) => {
+      const those = (moves: boolean) =>
+        channelsOf(
+          entries,
+          ({ origin, slot }) => origin?.clip === clip && !!moving?.has(slot) === moves,
+        );
+      return { moving: those(true), still: those(false), clip, decodedCount: clip.decodedCount };
+    });
   }
 
   /** Has three.js evaluate an entry's track, just before it comes to the feed. */
@@ -143,20 +196,5 @@ export class Feed implements Binding {
     interpolant.settings = action._interpolantSettings;
     action._interpolants.splice(-1, 0, interpolant);
     action._propertyBindings.splice(-1, 0, new Bystander());
-  }
-
-  private group(): void {
-    const { entries } = this;
-    entries.forEach((entry, i) => {
-      if (!entry.origin?.decoded) return;
-      this.interpolate(entry.origin.decoded, i);
-      entry.origin = undefined;
-    });
-    const clips = new Set(entries.flatMap(({ origin }) => origin?.clip ?? []));
-    this.plain = channelsOf(entries);
-    this.groups = [...clips].map((clip) => {
-      const { vectors, rotations } = channelsOf(entries, clip);
-      return { vectors, rotations, clip, decodedCount: clip.decodedCount };
-    });
   }
 }

@@ -124,9 +124,10 @@ export class Mixer extends AnimationMixer<MixerEvents> {
     const feed = !base()._isActiveAction.call(this, action) && this.feeds.get(action._clip);
     base()._activateAction.call(this, action);
     if (!feed) return;
+    this.transforms.unsettle();
     feed.refresh();
     feed.tell("start");
-    this.playing = [...this.playing, feed];
+    this.transforms.sources = this.playing = [...this.playing, feed];
     const progress = this.progresses.get(action);
     if (progress) this.followed = [...this.followed, progress];
   }
@@ -136,8 +137,9 @@ export class Mixer extends AnimationMixer<MixerEvents> {
     const feed = base()._isActiveAction.call(this, action) && this.feeds.get(action._clip);
     base()._deactivateAction.call(this, action);
     if (!feed) return;
+    this.transforms.unsettle();
     feed.tell("stop");
-    this.playing = this.playing.filter((other) => other !== feed);
+    this.transforms.sources = this.playing = this.playing.filter((other) => other !== feed);
     this.followed = this.followed.filter((progress) => progress.action !== action);
   }
 

@@ -35,6 +35,7 @@ export class PackedClip {
   /** How many of its tracks have been decoded. */
   decodedCount = 0;
   private schedule: Keys | undefined;
+  private constants: ((place: number) => number) | undefined;
 
   constructor(
     readonly sampler: Sampler,
@@ -46,6 +47,11 @@ export class PackedClip {
 
   get keys(): Keys {
     return (this.schedule ??= this.sampler.keysOf(this.index));
+  }
+
+  /** The number that it always has at a place of the pose, or NaN. */
+  constantAt(place: number): number {
+    return (this.constants ??= this.sampler.constantsOf(this.index, this.keys.samples))(place);
   }
 }
 

@@ -1,8 +1,12 @@
 // Blends the positions, quaternions and scales of all of a mixer's objects in flat arrays. The rules
 // are those of three's PropertyMixer, of which there would otherwise be one for each: a weighted mean
 // in the order of the actions, the original value for any weight short of 1, then what is additive.
+//
+// Most tracks only hold a joint's rest value. While the same actions play on, slots that have nothing
+// else are still, and are passed over. Any change is followed by updates that do all slots.
 
 import { type Object3D, Quaternion, type Vector3 } from "three";
+import { Turner } from "./euler.js";
 import { PROPERTIES, ROTATION, widthOf } from "./tracks.js";
 
 /** A property of an object, by the name of the tracks that drive it. */
@@ -14,6 +18,7 @@ export interface Target {
 
 interface Slot extends Target {
   readonly value: Vector3 | Quaternion;
+  readonly turner: Turner | undefined;
   /** The actions that the mixer knows with it, and how many of them play. */
   known: number;
   playing: number;
@@ -23,6 +28,15 @@ interface Slot extends Target {
 export interface Channels {
   readonly vectors: Int32Array;
   readonly rotations: Int32Array;
+}
+
+/** An action's tracks, as far as passing over still slots goes. */
+export interface Source {
+  /** Its slots in which it may have anything but the original value. */
+  movingSlots(): number[];
+  divide(moving: ReadonlySet<number>): void;
+  /** Blends what it has passed over in this update. */
+  catchUp(): void;
 }
 
 type Numbers = Float32Array | Float64Array;
@@ -106,8 +120,31 @@ export class Transforms {
   /** Four numbers for each slot. */
   private written = new Float64Array();
   private rare = new Float64Array();
-  /** The slots that play, or nothing while that list is out of date. */
-  private playing: Uint32Array | undefined;
+  /** The slots to write, or nothing while that list is out of date. */
+  private active: Uint32Array | undefined;
+  /** How many more updates do all slots. */
+  private wholeUpdates = 0;
+  /** Of the actions that play. */
+  sources: readonly Source[] = [];
+
+  get isWhole(): boolean {
+    return this.wholeUpdates > 0;
+  }
+
+  /** Has this update, or the next, do all slots, and the one after it too. */
+  unsettle(): void {
+    if (!this.isWhole) {
+      if (this.state) for (const source of this.sources) source.catchUp();
+      this.active = undefined;
+    }
+    this.wholeUpdates = 2;
+  }
+
+  /** Whether a number, as a single float, is the one that a slot had before any action played. */
+  isOriginal(index: number, part: number, number: number): boolean {
+    const original = this.rare[SIZE * index + part];
+    return Math.abs(number - original) <= 1e-6 * Math.max(Math.abs(original), 1e-3);
+  }
 
   /** The target of a slot that is known. */
   find(key: string): Target | undefined {
@@ -120,7 +157,8 @@ export class Transforms {
     if (index === undefined) {
       index = this.free.pop() ?? this.slots.length;
       const value = object[PROPERTIES[property]];
-      this.slots[index] = { key, object, property, value, known: 0, playing: 0 };
+      const turner = property === ROTATION ? Turner.of(object) : undefined;
+      this.slots[index] = { key, object, property, value, turner, known: 0, playing: 0 };
       this.byKey.set(key, index);
       if (SIZE * index >= this.rare.length) this.grow();
     }
@@ -143,7 +181,7 @@ export class Transforms {
     const original = slot.value.toArray() as number[];
     this.rare.set(original, SIZE * index);
     this.written.fill(0, 4 * index, 4 * index + 4).set(original, 4 * index);
-    this.playing = undefined;
+    this.active = undefined;
   }
 
   stop(index: number): void {
@@ -151,7 +189,7 @@ export class Transforms {
     if (--slot.playing > 0) return;
     slot.value.fromArray(this.rare, SIZE * index);
     slot.object.matrixWorldNeedsUpdate = true;
-    this.playing = undefined;
+    this.active = undefined;
   }
 
   /** The sum of the weights that were blended in the update that has just ended. */
@@ -216,19 +254,19 @@ export class Transforms {
 
   /** Writes each value that differs from the last update's. The others stay the user's. */
   apply(): void {
-    const { slots, written } = this;
+    const { written } = this;
     const state = this.borrow();
-    const playing = (this.playing ??= this.list(state));
-    for (let i = 0; i < playing.length; i++) {
-      const at = SIZE * playing[i];
-      if (state[at + WEIGHT] < 1 || state[at + ADDED_WEIGHT] > 0) this.complete(state, playing[i]);
+    const active = (this.active ??= this.list(state));
+    for (let i = 0; i < active.length; i++) {
+      const at = SIZE * active[i];
+      if (state[at + WEIGHT] < 1 || state[at + ADDED_WEIGHT] > 0) this.complete(state, active[i]);
       state[at + LAST_WEIGHT] = state[at + WEIGHT];
       state[at + WEIGHT] = 0;
       const x = state[at];
       const y = state[at + 1];
       const z = state[at + 2];
       const w = state[at + 3];
-      const last = 4 * playing[i];
+      const last = 4 * active[i];
       if (x === written[last] && y === written[last + 1] && z === written[last + 2]) {
         if (w === written[last + 3]) continue;
       }
@@ -236,13 +274,17 @@ export class Transforms {
       written[last + 1] = y;
       written[last + 2] = z;
       written[last + 3] = w;
-      const { object, property, value } = this.slotAt(playing[i]);
-      if (property === ROTATION) (value as Quaternion).set(x, y, z, w);
+      const { object, value, turner } = this.slotAt(active[i]);
+      if (turner) turner.set(x, y, z, w);
       else (value as Vector3).set(x, y, z);
       object.matrixWorldNeedsUpdate = true;
     }
     spare = state;
     this.state = undefined;
+    if (!this.isWhole || --this.wholeUpdates > 0) return;
+    const moving = new Set(this.sources.flatMap((source) => source.movingSlots()));
+    for (const source of this.sources) source.divide(moving);
+    this.active = Uint32Array.from(moving);
   }
 
   private list(state: Float64Array): Uint32Array {
