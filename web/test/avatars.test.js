@@ -158,6 +158,12 @@ test("a VRMA's turns, expressions and gaze reach an avatar", withCorpus, async (
   const json = JSON.parse(bytes.subarray(20, 20 + size));
   const inline = (data) => `data:application/octet-stream;base64,${data.toString("base64")}`;
   json.buffers[0].uri = inline(bytes.subarray(28 + size));
+  // Its rest pose is twisted on purpose, and its first keys are the T-pose that the format asks for.
+  const original = await loadModel("../vrm/hips_spine_twisting.vrma");
+  for (const { name, values } of original.animations[0].tracks)
+    json.nodes.find((node) => name === `${node.name}.quaternion`).rotation = [
+      ...values.slice(0, 4),
+    ];
   const accessorOf = (type, count, numbers) => {
     const data = Buffer.from(Float32Array.from(numbers).buffer);
     const buffer = json.buffers.push({ byteLength: data.length, uri: inline(data) }) - 1;
@@ -186,10 +192,9 @@ test("a VRMA's turns, expressions and gaze reach an avatar", withCorpus, async (
   assert.ok(Math.abs(vrm.expressionManager.getValue("blink") - 0.5) < 1e-6);
   assert.ok(Math.abs(vrm.lookAt.yaw - (0.1 * 180) / Math.PI) < 1e-3);
 
-  const original = await loadModel("../vrm/hips_spine_twisting.vrma");
   const theirs = new AnimationMixer(original.scene);
   theirs.clipAction(original.animations[0]).play();
-  theirs.update(0.5);
+  for (const side of [mixer, theirs]) side.setTime(15);
   const { humanBones } = json.extensions.VRMC_vrm_animation.humanoid;
   const across = (left, right) => worldOf(left).sub(worldOf(right));
   const arms = ["leftUpperArm", "rightUpperArm"];

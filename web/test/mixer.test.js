@@ -13,6 +13,7 @@ import {
   LoopOnce,
   LoopPingPong,
   Object3D,
+  Quaternion,
   Vector3,
 } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
@@ -50,6 +51,13 @@ function assertSamePose(ours, theirs, where) {
         assert.fail(`${where}: ${object.name} is ${a.distanceTo(b)} m off`);
     }
     assert.equal(object.visible, other.visible);
+    // three.js sets either from the other.
+    const { rotation, quaternion } = object;
+    assert.ok(
+      rotation.equals(rotation.clone().setFromQuaternion(quaternion)) ||
+        quaternion.equals(new Quaternion().setFromEuler(rotation)),
+      `${where}: the Euler angles of ${object.name}`,
+    );
     object.morphTargetInfluences?.forEach((weight, k) =>
       assert.ok(Math.abs(weight - other.morphTargetInfluences[k]) < 2e-3, where),
     );
@@ -189,6 +197,44 @@ test(
     assert.ok(walk.tracks[5].times.length > 1);
     assert.deepEqual(decoded(), [walk.tracks[5]]);
     assert.ok(AnimationClip.parse(AnimationClip.toJSON(walk)).validate());
+  },
+);
+
+test(
+  "bones that are moved, added or frozen get the matrices of three's own",
+  withCorpus,
+  async () => {
+    const sides = await Promise.all(
+      [Mixer, AnimationMixer].map(async (Type) => {
+        const gltf = await loadPacked("Knight.glb");
+        const mixer = new Type(gltf.scene);
+        mixer.clipAction(named(gltf, "Cheer")).play();
+        return { mixer, root: gltf.scene, bone: (name) => gltf.scene.getObjectByName(name) };
+      }),
+    );
+    const turns = [0, 0];
+    const steps = [
+      () => {},
+      ({ bone }) => bone("handr").add(new Object3D().translateX(1)),
+      ({ bone }) => bone("handr").attach(bone("handslotl")),
+      ({ bone }) => (bone("chest").matrixAutoUpdate = false),
+      ({ bone }) => (bone("chest").matrixAutoUpdate = true),
+      ({ bone }) => (bone("head").matrixWorld = bone("head").matrixWorld.clone()),
+      ({ bone }) => (bone("root").matrixWorldAutoUpdate = false),
+      ({ bone, root }) => (
+        root.add(bone("root")).translateZ(2),
+        (bone("root").matrixWorldAutoUpdate = true)
+      ),
+      ({ bone }) => (bone("head").rotation.y += 2),
+      ({ bone }) => (bone("upperarml").rotation.order = "ZYX"),
+      ({ bone }, side) => bone("lowerarml").quaternion._onChange(() => turns[side]++),
+    ];
+    steps.forEach((step, i) => {
+      sides.forEach((side, k) => (side.mixer.update(0.05), step(side, k)));
+      assertSamePose(sides[0].root, sides[1].root, `step ${i}`);
+    });
+    for (const { mixer } of sides) mixer.update(0.05);
+    assert.deepEqual(turns, [1, 1]);
   },
 );
 

@@ -199,6 +199,7 @@ export async function retargetToVrm(
     scenes.push(await openRig(avatar, bones));
     const moved = scenes[0].retarget(scenes[1], options);
     scenes.push(moved);
+    for (const note of moved.notes) console.warn(`Tarsus: ${note}`);
     const faces = isVrma(bytes) ? await faceTracks(bytes, avatar) : undefined;
     return moved.clips.map(({ name }) => {
       const tracks = [...bodyTracks(moved, name, avatar, bones), ...(faces?.get(name) ?? [])];
