@@ -1,7 +1,10 @@
+import type { Object3D } from "three";
+import { Sampler } from "../clips/sampler.js";
 import { indexOfName, invalid, TarsusError } from "../error.js";
 import type { Handle } from "../message.js";
 import { Resource } from "../instance.js";
 import { bytesOf, isAddress, type Source } from "../source.js";
+import { bind, type Binding } from "./binding.js";
 import type { GraphDescription } from "./description.js";
 import { type Engine, loadEngine } from "./engine.js";
 import { isGlb, openGltf, type PackedGltf, parseGlb } from "./glb.js";
@@ -23,6 +26,7 @@ export class Archive extends Resource<"Archive"> {
   /** The graph that `tarsus pack --graph` stored in it. */
   readonly graph: GraphDescription | undefined;
   private readonly clipNames: readonly string[];
+  private sampler: Sampler | undefined;
 
   /**
    * Opens an archive, a packed GLB, or what GLTFLoader made of one. The first call also loads the
@@ -54,6 +58,13 @@ export class Archive extends Resource<"Archive"> {
     this.clips = info.clips;
     this.graph = info.graph ? parseGraph(info.graph) : undefined;
     this.clipNames = this.clips.map(({ name }) => name);
+  }
+
+  /** @internal */
+  bind(model: Object3D): Binding {
+    const parents = this.joints.map(({ parent }) => parent);
+    this.sampler ??= new Sampler(this.engine, this.handle, parents);
+    return bind(model, this.joints, this.sampler);
   }
 
   /** The clip of this name. Throws if there is none, or if the clip is another archive's. */

@@ -1,8 +1,7 @@
 import { AnimationClip, type Object3D, PropertyBinding } from "three";
 import type { Sampler } from "../clips/sampler.js";
-import { indexOfName } from "../error.js";
+import { indexOfName, invalid } from "../error.js";
 import type { Archive } from "../runtime/index.js";
-import { bindJoints, morphedIn, samplerOf, unboundIn } from "./binding.js";
 import { fill, PackedClip, type Targets } from "./tracks.js";
 
 /** The clips of an archive that was opened by itself, as AnimationClips for one model. */
@@ -13,17 +12,18 @@ export class ArchiveClips {
   private readonly clips: AnimationClip[] = [];
 
   constructor(root: Object3D, archive: Archive) {
-    const objects = bindJoints(root, archive);
+    if (!archive.bind) throw invalid("this is not an Archive; if it is a promise, await it first");
+    const { objects, unbound, morphed, sampler } = archive.bind(root);
     const prefixOf = (object: Object3D) => {
       const { name, uuid } = object;
       const isPlain = name !== "" && name === PropertyBinding.sanitizeNodeName(name);
       return isPlain && PropertyBinding.findNode(root, name) === object ? name : uuid;
     };
-    this.unbound = unboundIn(objects, archive);
-    this.sampler = samplerOf(archive);
+    this.unbound = unbound;
+    this.sampler = sampler;
     this.targets = {
       joints: objects.map((object) => object && prefixOf(object)),
-      morphs: morphedIn(root).map(({ mesh, tracks }) => ({ name: prefixOf(mesh), tracks })),
+      morphs: morphed.map(({ mesh, tracks }) => ({ name: prefixOf(mesh), tracks })),
     };
   }
 

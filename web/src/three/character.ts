@@ -1,5 +1,6 @@
 import { EventDispatcher, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
 import { invalid } from "../error.js";
+import type { Binding } from "../runtime/binding.js";
 import {
   type Entrance,
   type Figure,
@@ -8,7 +9,6 @@ import {
   type Point,
   Character as Runtime,
 } from "../runtime/index.js";
-import { bindJoints, morphedIn, unboundIn } from "./binding.js";
 import { flattenBones } from "./bones.js";
 import { RaycastGround } from "./ground.js";
 import { PROPERTIES } from "./tracks.js";
@@ -55,6 +55,7 @@ export class Character extends EventDispatcher<CharacterEvents> {
   ground: CharacterOptions["ground"];
 
   private readonly objects: readonly (Object3D | undefined)[];
+  private readonly morphed: Binding["morphed"];
   private readonly rays: RaycastGround;
   private readonly written: Float32Array;
   private readonly heard: string[] = [];
@@ -75,10 +76,12 @@ export class Character extends EventDispatcher<CharacterEvents> {
   ) {
     super();
     this.runtime = new Runtime(graph);
-    this.objects = bindJoints(model, graph.archive);
+    const { objects, unbound, morphed } = graph.archive.bind(model);
+    this.objects = objects;
+    this.morphed = morphed;
     if (this.objects.includes(model))
       throw invalid(`'${model.name}' is a joint: give the object above it, such as gltf.scene`);
-    this.unbound = unboundIn(this.objects, graph.archive);
+    this.unbound = unbound;
     this.ground = ground;
     flattenBones(model);
     this.written = new Float32Array(10 * this.objects.length).fill(NaN);
@@ -211,7 +214,7 @@ export class Character extends EventDispatcher<CharacterEvents> {
     const { graph } = this.runtime;
     if (this.morphsOf !== graph) {
       this.morphsOf = graph;
-      this.morphs = morphedIn(this.model).flatMap(({ mesh, tracks }) =>
+      this.morphs = this.morphed.flatMap(({ mesh, tracks }) =>
         tracks.flatMap((names, target) => {
           const track = graph.tracks.findIndex((name) => names.includes(name));
           const influences = mesh.morphTargetInfluences ?? [];

@@ -17,7 +17,6 @@ import {
 } from "three";
 import { indexOfName, invalid } from "../../error.js";
 import { type CrowdLevel, type Figure, type Graph, Crowd as Figures } from "../../runtime/index.js";
-import { bindJoints, unboundIn } from "../binding.js";
 import { type Part, Parts } from "./parts.js";
 import { firstHit } from "./picking.js";
 import { floatsFor, floatTexture } from "./textures.js";
@@ -98,9 +97,9 @@ export abstract class DrawnCrowd extends Group {
   constructor(model: Object3D, graph: Graph, options: CrowdOptions) {
     super();
     const { archive, tracks } = graph;
-    const objects = bindJoints(model, archive);
-    this.unbound = unboundIn(objects, archive);
-    this.parts = new Parts(model, objects, tracks);
+    const binding = archive.bind(model);
+    this.unbound = binding.unbound;
+    this.parts = new Parts(model, binding, tracks);
     this.runtime = new Figures(graph, { ...options, skin: this.parts.skin });
 
     const { capacity, paletteSize, handle } = this.runtime;

@@ -8,8 +8,8 @@ import {
   Uint16BufferAttribute,
   Vector3,
 } from "three";
+import type { Binding } from "../../runtime/binding.js";
 import type { SkinEntry } from "../../runtime/index.js";
-import { morphedIn } from "../binding.js";
 import { Morphs, type Weight } from "./morphs.js";
 
 /** A mesh of the model. */
@@ -42,11 +42,11 @@ export class Parts {
 
   constructor(
     private readonly model: Object3D,
-    objects: readonly (Object3D | undefined)[],
+    binding: Binding,
     graphTracks: readonly string[],
   ) {
-    objects.forEach((object, joint) => object && this.joints.set(object, joint));
-    const morphed = new Map(morphedIn(model).map(({ mesh, tracks }) => [mesh, tracks]));
+    binding.objects.forEach((object, joint) => object && this.joints.set(object, joint));
+    const morphed = new Map(binding.morphed.map(({ mesh, tracks }) => [mesh, tracks]));
     model.traverseVisible((object) => {
       const mesh = object as Mesh;
       if (!mesh.isMesh) return;

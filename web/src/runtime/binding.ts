@@ -1,43 +1,42 @@
-import { type Bone, type Mesh, type Object3D, PropertyBinding, Vector3 } from "three";
-import { LANES, Sampler } from "../clips/sampler.js";
+// Finds an archive's joints and morph targets in a three.js model. It is here, and uses nothing of
+// three.js but its types, so that only a page with an Archive downloads it.
+
+import type { Bone, Mesh, Object3D } from "three";
+import { LANES, type Sampler } from "../clips/sampler.js";
 import { invalid } from "../error.js";
-import type { Archive } from "../runtime/index.js";
+import type { Joint } from "./native.js";
 
-/** What `nameNodes` needs of the result of GLTFLoader. */
-export interface LoadedGltf {
-  parser: { associations: Map<object, { nodes?: number }> };
+type Objects = readonly (Object3D | undefined)[];
+
+export interface Binding {
+  /** For each joint, its object. */
+  objects: Objects;
+  /** The names of the joints that have none. */
+  unbound: string[];
+  /** The meshes with morph targets, and for each target the names that its float track may have. */
+  morphed: { mesh: Mesh; tracks: string[][] }[];
+  sampler: Sampler;
 }
 
-/** Gives nodes that have no name the one that Tarsus knows them by. Call it before cloning. */
-export function nameNodes({ parser }: LoadedGltf): void {
-  for (const [object, place] of parser.associations) {
-    const { userData, isObject3D } = object as Object3D;
-    if (isObject3D && place?.nodes !== undefined) userData.name ||= `node_${place.nodes}`;
-  }
-}
+/** What GLTFLoader makes of a name. */
+const sanitized = (name: string) => name.replace(/\s/g, "_").replace(/[[\].:/]/g, "");
 
 /** GLTFLoader changes names to suit its tracks, and keeps the file's own in `userData`. */
-export function namesOf({ name, userData }: Object3D): string[] {
+function namesOf({ name, userData }: Object3D): string[] {
   return typeof userData.name === "string" && userData.name !== name
     ? [userData.name, name]
     : [name];
-}
-
-const samplers = new WeakMap<Archive, Sampler>();
-
-export function samplerOf(archive: Archive): Sampler {
-  const parents = archive.joints.map(({ parent }) => parent);
-  const sampler = samplers.get(archive) ?? new Sampler(archive.engine, archive.handle, parents);
-  samplers.set(archive, sampler);
-  return sampler;
 }
 
 /**
  * Either may have joints that the other lacks, and proportions may differ a little. A joint's offset
  * from its parent is compared, since few poses change that.
  */
-function checkFit(root: Object3D, objects: readonly (Object3D | undefined)[], archive: Archive) {
-  const { joints } = archive;
+function checkFit(
+  root: Object3D,
+  joints: readonly Joint[],
+  { objects, unbound, sampler }: Binding,
+): void {
   const refuse = (why: string) =>
     invalid(
       `the model does not fit the archive: ${why}. Compress its own clips, or retarget these`,
@@ -46,19 +45,17 @@ function checkFit(root: Object3D, objects: readonly (Object3D | undefined)[], ar
   const bones = root.getObjectsByProperty("isBone", true).length;
   const foundBones = found.filter((object) => (object as Bone).isBone).length;
   if (2 * found.length < joints.length && 2 * foundBones <= bones) {
-    const lacking = unboundIn(objects, archive);
-    const hint = /^node_\d+$/.test(lacking[0]) ? " (call nameNodes for unnamed ones)" : "";
+    const hint = /^node_\d+$/.test(unbound[0]) ? " (call nameNodes for unnamed ones)" : "";
     throw refuse(
-      `it lacks ${lacking.length} of ${joints.length} joints, as '${lacking[0]}'${hint}`,
+      `it lacks ${unbound.length} of ${joints.length} joints, as '${unbound[0]}'${hint}`,
     );
   }
 
-  const sampler = samplerOf(archive);
   const rest = sampler.rest();
   const faults = joints.flatMap(({ name, parent }, joint) => {
     const [object, at] = [objects[joint], sampler.placeOf(joint, 0)];
-    const offset = new Vector3(rest[at], rest[at + LANES], rest[at + 2 * LANES]);
-    if (!object || !objects[parent] || offset.length() < 1e-6) return [];
+    const offset = object?.position.clone().set(rest[at], rest[at + LANES], rest[at + 2 * LANES]);
+    if (!object || !offset || !objects[parent] || offset.length() < 1e-6) return [];
     const ratio = object.position.length() / offset.length();
     if (object.parent !== objects[parent]) return `'${name}' has another parent`;
     if (ratio > 1.5 || ratio < 1 / 1.5)
@@ -70,10 +67,7 @@ function checkFit(root: Object3D, objects: readonly (Object3D | undefined)[], ar
     throw refuse(`${misfits.length} of ${faults.length} bones differ; ${misfits[0]}`);
 }
 
-/** For each of the archive's joints, its object at or below `root`. Throws if they do not fit. */
-export function bindJoints(root: Object3D, archive: Archive): (Object3D | undefined)[] {
-  const { joints } = archive;
-  if (!joints) throw invalid("this is not an Archive; if it is a promise, await it first");
+function findJoints(root: Object3D, joints: readonly Joint[]): Objects {
   const byName = new Map<string, Object3D[]>();
   root.traverse((object) => {
     for (const name of namesOf(object)) {
@@ -87,7 +81,7 @@ export function bindJoints(root: Object3D, archive: Archive): (Object3D | undefi
   const bind = (joint: number): void => {
     const { name, parent } = joints[joint];
     // A mesh may share the name of a bone: the one under the right parent comes first.
-    const named = byName.get(name) ?? byName.get(PropertyBinding.sanitizeNodeName(name)) ?? [];
+    const named = byName.get(name) ?? byName.get(sanitized(name)) ?? [];
     const free = named.filter((object) => !taken.has(object));
     const object = free.find((one) => one.parent === bound.get(parent)) ?? free.at(0);
     bound.set(joint, object);
@@ -99,13 +93,10 @@ export function bindJoints(root: Object3D, archive: Archive): (Object3D | undefi
       unbound.push(above);
     unbound.reverse().forEach(bind);
   });
-  const objects = joints.map((_, joint) => bound.get(joint));
-  checkFit(root, objects, archive);
-  return objects;
+  return joints.map((_, joint) => bound.get(joint));
 }
 
-/** The meshes with morph targets, and for each target the names that its float track may have. */
-export function morphedIn(root: Object3D): { mesh: Mesh; tracks: string[][] }[] {
+function findMorphed(root: Object3D): Binding["morphed"] {
   const meshes = root.getObjectsByProperty("isObject3D", true) as Mesh[];
   return meshes.flatMap((mesh) => {
     const { morphTargetInfluences, morphTargetDictionary = {}, parent, userData } = mesh;
@@ -123,10 +114,12 @@ export function morphedIn(root: Object3D): { mesh: Mesh; tracks: string[][] }[] 
   });
 }
 
-/** The names of the joints that have no object. */
-export function unboundIn(
-  objects: readonly (Object3D | undefined)[],
-  { joints }: Archive,
-): string[] {
-  return joints.filter((_, joint) => !objects[joint]).map(({ name }) => name);
+/** Throws if the model does not fit. */
+export function bind(root: Object3D, joints: readonly Joint[], sampler: Sampler): Binding {
+  if (!root?.isObject3D) throw invalid("a model is an Object3D, such as gltf.scene");
+  const objects = findJoints(root, joints);
+  const unbound = joints.filter((_, joint) => !objects[joint]).map(({ name }) => name);
+  const binding = { objects, unbound, morphed: findMorphed(root), sampler };
+  checkFit(root, joints, binding);
+  return binding;
 }
