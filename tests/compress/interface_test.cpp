@@ -85,6 +85,21 @@ TEST(Archives, KeepWhatWasKeyedAndTheirGraphThroughAScene) {
   }
 }
 
+TEST(Archives, KnowWhatEachOfSeveralClipsKeys) {
+  Scene scene = figure(2, 10);
+  const SourceClip whole = scene.clips[0];
+  const std::vector<bool> turns{true, false, false, true, true};
+  scene.clips.clear();
+  for (const bool is_keyed : turns) {
+    SourceClip& clip = scene.clips.emplace_back(whole);
+    clip.name += std::to_string(scene.clips.size());
+    if (!is_keyed) clip.joints[1].rotation.reset();
+  }
+  const Archive archive = Archive::from_bytes(compress(scene).value().archive).value();
+  for (std::size_t i = 0; i < turns.size(); ++i)
+    EXPECT_EQ(archive.clips()[i].is_keyed(1, Property::kRotation), turns[i]) << i;
+}
+
 TEST(Archives, KeyWhatAnAdditiveBaseHasMoved) {
   Scene scene = figure(2, 10);
   scene.clips[0].joints[1] = {};

@@ -24,7 +24,6 @@ export async function instantiate<Exports extends Bare>(
 /** One instance of a WebAssembly entry. */
 export class Instance<Exports extends Bare> {
   private floats = new Float32Array();
-  private doubles = new Float64Array();
   /** Frees what was dropped without `dispose()`. */
   readonly collector = new FinalizationRegistry<Handle<string>>((handle) =>
     this.call.release(handle),
@@ -36,11 +35,6 @@ export class Instance<Exports extends Bare> {
   get f32(): Float32Array {
     if (this.floats.length === 0) this.floats = new Float32Array(this.call.memory.buffer);
     return this.floats;
-  }
-
-  get f64(): Float64Array {
-    if (this.doubles.length === 0) this.doubles = new Float64Array(this.call.memory.buffer);
-    return this.doubles;
   }
 
   bytes(address: number, size: number): Uint8Array {

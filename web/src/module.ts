@@ -9,12 +9,19 @@ export type Bridge = Shared & Bare;
 
 /** An instance that passes messages. */
 export class Module<Exports extends Bridge> extends Instance<Exports> {
+  private doubles = new Float64Array();
+
   static async load<Exports extends Bridge>(
     name: string,
     locate: Locate,
     host: WebAssembly.ModuleImports,
   ): Promise<Module<Exports>> {
     return new Module(await instantiate<Exports>(name, locate, host));
+  }
+
+  get f64(): Float64Array {
+    if (this.doubles.length === 0) this.doubles = new Float64Array(this.call.memory.buffer);
+    return this.doubles;
   }
 
   /** Copies a value into the module, for one call. `name` starts the path in an error. */

@@ -10,7 +10,7 @@ import { createElement, StrictMode, useEffect } from "react";
 import { Archive, Graph, Pose } from "tarsus-motion";
 import { Scene } from "tarsus-motion/compressor";
 import { useAnimations } from "tarsus-motion/react";
-import { Character, Mixer } from "tarsus-motion/three";
+import { Character, Mixer, withRootMotion } from "tarsus-motion/three";
 import { retargetToVrm } from "tarsus-motion/vrm";
 import { AnimationClip, AnimationMixer, BoxGeometry, Group, Mesh, Vector3 } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
@@ -108,11 +108,73 @@ test("a character plays in a slot, and pins a hand in world space", withCorpus, 
   const { hero, model, run, at } = await knight(slab(), 2);
   model.parent.position.set(5, 1, 0);
   const target = new Vector3(5.6, 2.8, 0.6);
-  hero.pin("hand.l", target).play("Cheer");
+  hero.pin("handl", target).play("Cheer");
   run(1);
   assert.equal(hero.figure.playing(), "Cheer");
   assert.ok(at("handl").distanceTo(target) < 0.01, String(at("handl").toArray()));
 });
+
+test("a character stays where it is as its scale changes, also to 0", withCorpus, async () => {
+  const { model, run } = await knight(slab());
+  model.position.z = 10;
+  for (const scale of [0, 1, 2, 0, 0.5]) {
+    model.scale.setScalar(scale);
+    run(0.2);
+    assert.ok(model.position.distanceTo(new Vector3(0, 0, 10)) < 0.01, `at ${scale}`);
+  }
+});
+
+test(
+  "a model that is turned, scaled and lowered in a group goes as it faces",
+  withCorpus,
+  async () => {
+    const gltf = await loadModel(knightFile());
+    const wrap = () => {
+      const inner = clone(gltf.scene)
+        .translateY(-0.9)
+        .rotateY(Math.PI / 2);
+      inner.scale.setScalar(2);
+      return new Group().add(inner).translateY(0.9);
+    };
+    const [steered, mixed, plain] = [wrap(), wrap(), clone(gltf.scene)];
+    const hero = new Character(steered, new Graph(await Archive.open(gltf)), { ground: slab() });
+    const walk = withRootMotion(AnimationClip.findByName(gltf.animations, "Walking_A"));
+    const mixers = [new Mixer(mixed), new Mixer(plain)];
+    for (const mixer of mixers) mixer.clipAction(walk.clone()).play();
+    hero.set("speed", 0.5);
+    for (let i = 0; i < 240; i++) for (const one of [hero, ...mixers]) one.update(1 / 60);
+    assert.ok(
+      steered.position.distanceTo(new Vector3(3.85, 0.9, 0)) < 0.1,
+      `${[...steered.position]}`,
+    );
+    assert.ok(plain.position.z > 2);
+    assert.ok(
+      mixed.position.distanceTo(new Vector3(2 * plain.position.z, 0.9, -2 * plain.position.x)) <
+        1e-6,
+    );
+  },
+);
+
+test("root motion leaves a model to be steered by its rotation.y", withCorpus, async () => {
+  const { scene, animations } = await loadModel(knightFile());
+  const mixer = new Mixer(scene);
+  mixer.clipAction(withRootMotion(AnimationClip.findByName(animations, "Walking_A"))).play();
+  for (let i = 0; i < 100; i++) mixer.update(((scene.rotation.y += 0.04), 1 / 60));
+  assert.ok(Math.abs(scene.rotation.y - 4) < 1e-9);
+});
+
+test(
+  "a character that walks off a ledge falls as a stone does, and walks on",
+  withCorpus,
+  async () => {
+    const { hero, model, run } = await knight(new Group().add(slab(2), slab().translateY(-3)));
+    hero.set("speed", 1);
+    let aloft = 0;
+    run(4, () => (aloft += model.position.y < -0.001 && model.position.y > -2.999 ? 1 / 60 : 0));
+    assert.ok(Math.abs(aloft - Math.sqrt((2 * 3) / 9.81)) < 0.05, `${aloft} s`);
+    assert.ok(model.position.distanceTo(new Vector3(0, -3, 3.85)) < 0.3, `${[...model.position]}`);
+  },
+);
 
 async function avatar(name) {
   const gltf = await loadModel(`../vrm/${name}`, (parser) => new VRMLoaderPlugin(parser));
@@ -151,6 +213,37 @@ for (const name of ["Godette.vrm", "debug_robot.vrm"]) {
     }
   });
 }
+
+test(
+  "an avatar faces and stands as at rest, whatever the source and its own bones do",
+  withCorpus,
+  async () => {
+    const source = await Scene.open(corpus("../locomotion/A01_Stand.bvh"));
+    const hipsOf = async (turn, sink) => {
+      const joints = source.joints.map((joint) => ({ ...joint, rest: [...joint.rest] }));
+      const armature = {
+        name: "Armature",
+        parent: -1,
+        rest: [0, 0, 0, 0, turn, 0, 1 - turn, 1, 1, 1],
+      };
+      const rig = [armature, ...joints.map((joint) => ({ ...joint, parent: joint.parent + 1 }))];
+      const locals = rig.flatMap(({ rest }) => rest);
+      const still = await Scene.fromFrames(rig, [
+        { name: "still", rate: 30, locals: [...locals, ...locals] },
+      ]);
+      const vrm = await avatar("debug_robot.vrm");
+      vrm.humanoid.normalizedRestPose.hips.position[1] -= sink;
+      const [{ tracks }] = await retargetToVrm(still.toGlb(), vrm);
+      const [place, rotation] = tracks.filter(({ name }) =>
+        name.includes(vrm.humanoid.getNormalizedBoneNode("hips").name),
+      );
+      return [place.values[1] + sink, Math.abs(rotation.values[3])];
+    };
+    const [plain, odd] = [await hipsOf(0, 0), await hipsOf(1, 0.15)];
+    assert.ok(plain[1] > 0.95 && odd[1] > 0.95, `${plain} and ${odd}`);
+    assert.ok(Math.abs(plain[0] - odd[0]) < 0.01, `${plain} and ${odd}`);
+  },
+);
 
 test("a VRMA's turns, expressions and gaze reach an avatar", withCorpus, async () => {
   const bytes = readFileSync(corpus("../vrm/hips_spine_twisting.vrma"));
@@ -203,7 +296,7 @@ test("a VRMA's turns, expressions and gaze reach an avatar", withCorpus, async (
   const angle = across(...arms.map((arm) => nodes[humanBones[arm].node])).angleTo(
     across(...arms.map((arm) => vrm.humanoid.getNormalizedBoneNode(arm))),
   );
-  assert.ok(angle < 0.05, `the shoulders are ${angle} rad off`);
+  assert.ok(angle < 1e-3, `the shoulders are ${angle} rad off`);
 });
 
 test("useAnimations plays in react-three-fiber, and stops on unmounting", withCorpus, async () => {

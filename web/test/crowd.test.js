@@ -14,7 +14,7 @@ import {
   Vector3,
 } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
-import { compressed, loadModel, withCorpus } from "./files.js";
+import { compressed, loadModel, packed, withCorpus } from "./files.js";
 
 const loaded = new Map();
 
@@ -120,3 +120,19 @@ test("a figure's morph targets follow its clips, or what it is given", withCorpu
   mesh.morphTargetInfluences[0] = 1;
   assertSameSurface();
 });
+
+test(
+  "a crowd of a packed model with unnamed nodes has that model's scale",
+  withCorpus,
+  async () => {
+    const gltf = await loadModel(packed("box_animated.gltf"));
+    gltf.scene.scale.setScalar(0.4);
+    const archive = await Archive.open(gltf);
+    const crowd = new Crowd(
+      gltf.scene,
+      new Graph(archive, { state: { clip: archive.clips[0].name } }),
+      { capacity: 1 },
+    );
+    assert.deepEqual([crowd.unbound, crowd.scale.y], [[], 0.4]);
+  },
+);

@@ -238,6 +238,30 @@ test(
   },
 );
 
+test(
+  "decoded keys have their source's times to the bit, and normals are floats",
+  withCorpus,
+  async () => {
+    const name = "AnimationLibrary_Godot_Standard.gltf";
+    const [source, gltf] = await Promise.all([loadModel, loadPacked].map((load) => load(name)));
+    const longest = ({ tracks }) =>
+      tracks.reduce((a, b) => (b.times.length > a.times.length ? b : a));
+    source.animations.forEach((clip, i) => {
+      const ours = new Set(gltf.animations[i].tracks[0].times);
+      const onFrames = [...longest(clip).times].filter(
+        (time) => time === Math.fround(Math.round(120 * time) / 120),
+      );
+      assert.deepEqual(
+        onFrames.filter((time) => !ours.has(time)),
+        [],
+        clip.name,
+      );
+    });
+    const { geometry } = gltf.scene.getObjectByProperty("isMesh", true);
+    assert.ok(geometry.attributes.normal.array instanceof Float32Array);
+  },
+);
+
 test("an AnimationObjectGroup plays a packed clip on all its members", withCorpus, async () => {
   const gltf = await loadPacked("Knight.glb");
   const roots = [0, 1, 2].map(() => clone(gltf.scene));

@@ -92,7 +92,11 @@ Result<std::shared_ptr<ArchiveData>> read_sections(std::span<const Section> sect
   for (const Section& section : sections) {
     if (auto added = add_section(section, *data); !added) return failure(added.error());
   }
-  for (const detail::ClipData& clip : data->clip_data) data->clips.push_back(Access::clip(clip));
+  const std::uint8_t* keyed = nullptr;
+  for (detail::ClipData& clip : data->clip_data) {
+    keyed = clip.keyed = clip.keyed != nullptr ? clip.keyed : keyed;
+    data->clips.push_back(Access::clip(clip));
+  }
   for (const detail::MeshData& mesh : data->mesh_data) {
     data->meshes.emplace_back(mesh.mesh).skin =
         mesh.skin < 0 ? &mesh.own_skin : &data->skins[mesh.skin];

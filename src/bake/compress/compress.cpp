@@ -155,11 +155,13 @@ Result<Compressed> assemble(const Scene& scene, const Rig& rig, std::span<const 
     sections.push_back({tag, payloads.emplace_back(std::move(payload))});
     compressed.clips.back().bytes += sections.back().size_in_file();
   };
+  std::vector<std::byte> keyed(scene.joints.size(), std::byte{7});
   for (std::size_t i = 0; i < clips.size(); ++i) {
     sections.push_back({detail::kClipTag, clips[i].payload});
     compressed.clips.push_back(clips[i].report);
     add_to_clip(detail::kMarksTag, detail::write_marks(scene.clips[i], clips[i].duration));
-    add_to_clip(detail::kKeyedTag, detail::write_keyed(scene, scene.clips[i]));
+    std::vector<std::byte> own = detail::write_keyed(scene, scene.clips[i]);
+    if (std::exchange(keyed, own) != own) add_to_clip(detail::kKeyedTag, std::move(own));
   }
   compressed.archive = detail::join_sections(sections);
   if (const auto opened = Archive::view(compressed.archive); !opened) {

@@ -209,7 +209,6 @@ void append_bounds(const Box& bounds, const SourceClip& clip, std::vector<std::b
 
 std::vector<std::byte> write_keyed(const Scene& scene, const SourceClip& clip) {
   Writer out;
-  bool all_are_keyed = true;
   for (std::size_t joint = 0; joint < clip.joints.size(); ++joint) {
     const JointCurves& curves = clip.joints[joint];
     const Transformd& rest = scene.joints[joint].rest;
@@ -218,10 +217,9 @@ std::vector<std::byte> write_keyed(const Scene& scene, const SourceClip& clip) {
     const unsigned bits = (curves.translation || base.translation != rest.translation ? 1U : 0U) |
                           (curves.rotation || base.rotation != rest.rotation ? 2U : 0U) |
                           (curves.scale || base.scale != rest.scale ? 4U : 0U);
-    all_are_keyed = all_are_keyed && bits == 7;
     out.value<std::uint8_t>(bits);
   }
-  return all_are_keyed ? std::vector<std::byte>() : out.take();
+  return out.take();
 }
 
 std::vector<std::byte> write_marks(const SourceClip& clip, double duration) {

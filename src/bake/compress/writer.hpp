@@ -89,7 +89,7 @@ void append_bounds(const Box& bounds, const SourceClip& clip, std::vector<std::b
 /// has no marks.
 [[nodiscard]] std::vector<std::byte> write_marks(const SourceClip& clip, double duration);
 
-/// The payload of the section that says which properties have curves. Empty if all do.
+/// The payload of the section that says which properties have curves.
 [[nodiscard]] std::vector<std::byte> write_keyed(const Scene& scene, const SourceClip& clip);
 
 }  // namespace tarsus::detail

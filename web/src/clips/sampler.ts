@@ -8,6 +8,9 @@ export const LANES = 8;
 /** Seconds by which a step comes before its source's key. */
 const STEP_LEAD = 1e-5;
 
+/** A multiple of 24, 25, 30, 60, 90 and 120. */
+const FRAME_RATES = 1800;
+
 /** Of translation, rotation and scale: the first of its numbers among a joint's ten. */
 const FIRST_NUMBERS = [4, 0, 7];
 
@@ -24,6 +27,17 @@ export interface Keys {
 
 const counted = <T>(length: number, make: (index: number) => T): T[] =>
   Array.from({ length }, (_, index) => make(index));
+
+/**
+ * An archive's times are fractions of a duration that was rounded. Each goes back to the nearest
+ * single float to its frame, as its source had it, since `subclip` chooses keys by that last bit.
+ */
+function onFrames(times: number[]): Float32Array {
+  const frameOf = (time: number) => Math.round(time * FRAME_RATES) / FRAME_RATES;
+  return Float32Array.from(times, (time) =>
+    Math.abs(frameOf(time) - time) < 2e-7 * time ? frameOf(time) : time,
+  );
+}
 
 /** Samples an archive's clips into one pose in the module's memory, which it keeps alive. */
 export class Sampler extends Resource<"Sampler"> {
@@ -125,6 +139,6 @@ export class Sampler extends Resource<"Sampler"> {
       if (next - time > 2 * STEP_LEAD) add(time + STEP_LEAD);
     });
     if (times[times.length - 1] < duration) add(duration);
-    return { times: Float32Array.from(times), samples };
+    return { times: onFrames(times), samples };
   }
 }

@@ -16,6 +16,8 @@ export interface Binding {
   /** The meshes with morph targets, and for each target the names that its float track may have. */
   morphed: { mesh: Mesh; tracks: string[][] }[];
   sampler: Sampler;
+  /** The object whose space is the archive's model space: the model, or one that it wraps. */
+  space: Object3D;
 }
 
 /** What GLTFLoader makes of a name. */
@@ -119,7 +121,9 @@ export function bind(root: Object3D, joints: readonly Joint[], sampler: Sampler)
   if (!root?.isObject3D) throw invalid("a model is an Object3D, such as gltf.scene");
   const objects = findJoints(root, joints);
   const unbound = joints.filter((_, joint) => !objects[joint]).map(({ name }) => name);
-  const binding = { objects, unbound, morphed: findMorphed(root), sampler };
+  const top = objects.find((object, joint) => object && joints[joint].parent < 0);
+  const space = top && top !== root ? (top.parent ?? root) : root;
+  const binding = { objects, unbound, morphed: findMorphed(root), sampler, space };
   checkFit(root, joints, binding);
   return binding;
 }

@@ -45,7 +45,10 @@ export async function openGltf(engine: Engine, { parser }: PackedGltf): Promise<
   const json = parser.json as Json;
   const extension = extensionOf(json);
   if (!extension)
-    throw new TarsusError("bad-input", "this glTF has no packed clips; run 'tarsus pack' on it");
+    throw new TarsusError(
+      "bad-input",
+      "this glTF has no packed clips; if it has animations, run 'tarsus pack' on it",
+    );
   const bytes = (await parser.getDependency("bufferView", extension.bufferView)) as ArrayBuffer;
   return openPacked(engine, json, extension, new Uint8Array(bytes));
 }

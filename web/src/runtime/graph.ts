@@ -45,6 +45,8 @@ export class Graph extends Resource<"Graph"> {
   /** A line for each state that is unreachable, and each transition that is never taken. */
   readonly warnings: readonly string[];
   /** @internal */
+  readonly hasLook: boolean;
+  /** @internal */
   readonly figureBytes: number;
   /** @internal */
   readonly characterBytes: number;
@@ -64,6 +66,7 @@ export class Graph extends Resource<"Graph"> {
     this.states = info.layers.map(({ states }) => states);
     this.tracks = info.tracks;
     this.warnings = info.warnings;
+    this.hasLook = !!(description ?? archive.graph)?.look;
     this.figureBytes = info.figureBytes;
     this.characterBytes = info.characterBytes;
   }

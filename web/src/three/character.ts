@@ -1,4 +1,4 @@
-import { EventDispatcher, Matrix4, type Object3D, Quaternion, Vector3 } from "three";
+import { EventDispatcher, Matrix4, type Object3D, Vector3 } from "three";
 import { invalid } from "../error.js";
 import type { Binding } from "../runtime/binding.js";
 import {
@@ -11,6 +11,7 @@ import {
 } from "../runtime/index.js";
 import { flattenBones } from "./bones.js";
 import { RaycastGround } from "./ground.js";
+import { headingOf, nestingOf, turn } from "./heading.js";
 import { PROPERTIES } from "./tracks.js";
 
 export interface CharacterOptions {
@@ -32,15 +33,12 @@ interface Morph {
 
 /** Where each property starts among a joint's ten numbers, and where the last ends. */
 const STARTS = [0, 3, 7, 10];
-const UP = new Vector3(0, 1, 0);
+const GRAVITY = 9.81;
+/** Of the rays' lift. For a person, about two stairs. */
+const HIGHEST_STEP = 0.4;
 
 const point = new Vector3();
-const turn = new Quaternion();
-const spare = new Quaternion();
-
-function headingOf({ y, w }: Quaternion): number {
-  return 2 * Math.atan2(y, w);
-}
+const wrapped = (angle: number) => Math.atan2(Math.sin(angle), Math.cos(angle));
 
 /**
  * Plays a graph on a three.js model, and moves the model by its clips. Rotate the model to steer it.
@@ -64,7 +62,13 @@ export class Character extends EventDispatcher<CharacterEvents> {
   /** As the last update left the model. */
   private readonly position = new Vector3();
   private heading = 0;
+  /** The parent's units for each of the archive's. */
+  private scale = 1;
   private isPlaced = false;
+  private isFalling = false;
+  /** In the figure's space, over the last update. */
+  private readonly velocity = new Vector3();
+  private readonly space: Object3D;
   private morphs: Morph[] = [];
   private morphsOf: Graph | undefined;
 
@@ -76,7 +80,8 @@ export class Character extends EventDispatcher<CharacterEvents> {
   ) {
     super();
     this.runtime = new Runtime(graph);
-    const { objects, unbound, morphed } = graph.archive.bind(model);
+    const { objects, unbound, morphed, space } = graph.archive.bind(model);
+    this.space = space;
     this.objects = objects;
     this.morphed = morphed;
     if (this.objects.includes(model))
@@ -104,32 +109,34 @@ export class Character extends EventDispatcher<CharacterEvents> {
     this.figure.enter(state, how);
     return this;
   }
-  play(clip: string, how?: OneShot): this {
-    this.figure.play(clip, how);
+  play(clip: string, { slot, ...how }: OneShot = {}): this {
+    this.figure.play(clip, { ...how, slot: slot && this.jointName(slot) });
     return this;
   }
   stop(slot?: string, seconds?: number): this {
-    this.figure.stop(slot, seconds);
+    this.figure.stop(slot && this.jointName(slot), seconds);
     return this;
   }
 
   /** A point to follow with the head, or null to look ahead again. */
   lookAt(target: Point | null): this {
+    if (target && !this.runtime.graph.hasLook)
+      throw invalid('lookAt needs a graph with look, such as look: { joints: ["neck", "head"] }');
     this.figure.lookAt(target && this.toSpace(target));
     return this;
   }
 
   /** Holds a hand at a point, or with null lets it go. Call it again as the point moves. */
   pin(joint: string, target: Point | null, seconds = 0.2): this {
-    if (target) this.figure.pin(joint, this.toSpace(target), { seconds });
-    else this.figure.unpin(joint, seconds);
+    if (target) this.figure.pin(this.jointName(joint), this.toSpace(target), { seconds });
+    else this.figure.unpin(this.jointName(joint), seconds);
     return this;
   }
 
   /** Bends the clip that plays once to end on a mark. `heading` is as the model's `rotation.y`. */
-  warpTo(mark: Point, heading = this.figure.heading): this {
+  warpTo(mark: Point, heading = headingOf(this.model.quaternion)): this {
     const { x, y, z } = this.toSpace(mark);
-    this.figure.warpTo({ x, y, z, heading });
+    this.figure.warpTo({ x, y, z, heading: heading + nestingOf(this.space, this.model).heading });
     return this;
   }
 
@@ -140,10 +147,22 @@ export class Character extends EventDispatcher<CharacterEvents> {
   }
 
   update(seconds: number): this {
-    const { ground, rays, runtime } = this;
-    this.follow();
-    if (ground) rays.prepare([ground].flat(), this.findSpace(), seconds);
+    const { ground, rays, runtime, figure, velocity } = this;
+    const isMoved = this.follow();
+    const before = isMoved ? undefined : new Vector3().copy(figure);
+    if (ground) {
+      rays.prepare([ground].flat(), this.findSpace(), seconds);
+      this.isFalling = !isMoved && this.fall(seconds);
+      // Or it would be at the foot of a cliff as soon as it passed the edge.
+      rays.lowest = isMoved || this.isFalling ? -Infinity : figure.y - rays.lift;
+    }
     runtime.update(seconds, ground ? rays.query : runtime.ground);
+    if (seconds > 0 && !this.isFalling)
+      velocity
+        .copy(figure)
+        .sub(before ?? figure)
+        .divideScalar(seconds)
+        .setY(0);
     this.place();
     this.pose(runtime.pose.toLocals());
     this.morph();
@@ -156,9 +175,24 @@ export class Character extends EventDispatcher<CharacterEvents> {
     this.runtime.dispose();
   }
 
+  /** The file's name of a joint, also from the one that GLTFLoader gave its object. */
+  private jointName(name: string): string {
+    const { joints } = this.runtime.graph.archive;
+    const isOwn = joints.some((joint) => joint.name === name);
+    return (
+      (!isOwn && joints[this.objects.findIndex((object) => object?.name === name)]?.name) || name
+    );
+  }
+
+  /** One that has shrunk to nothing, as in a tween, keeps the last that it had. */
+  private findScale(): number {
+    const scale = Math.abs(this.model.scale.y * nestingOf(this.space, this.model).scale);
+    return scale > 1e-5 ? scale : this.scale;
+  }
+
   private findSpace(): Matrix4 {
-    const { parent, scale } = this.model;
-    this.worldFromSpace.makeScale(scale.y, scale.y, scale.y);
+    const [{ parent }, scale] = [this.model, this.findScale()];
+    this.worldFromSpace.makeScale(scale, scale, scale);
     parent?.updateWorldMatrix(true, false);
     return parent ? this.worldFromSpace.premultiply(parent.matrixWorld) : this.worldFromSpace;
   }
@@ -167,30 +201,47 @@ export class Character extends EventDispatcher<CharacterEvents> {
     return point.copy(target).applyMatrix4(this.spaceFromWorld.copy(this.findSpace()).invert());
   }
 
-  /** Tells the figure what the user has done to the model. */
-  private follow(): void {
+  /** Tells the figure what the user has done to the model. Returns whether that was to move it. */
+  private follow(): boolean {
     const { figure, model } = this;
-    const { x, y, z } = point.copy(model.position).divideScalar(model.scale.y);
-    const gained = headingOf(model.quaternion) - this.heading;
-    const heading = figure.heading + Math.atan2(Math.sin(gained), Math.cos(gained));
-    if (!this.isPlaced) figure.teleport(x, y, z, headingOf(model.quaternion));
-    else if (!model.position.equals(this.position)) figure.moveTo(x, y, z, heading);
-    else if (gained !== 0) figure.place(figure.x, figure.y, figure.z, heading);
-    this.isPlaced = true;
+    const inner = nestingOf(this.space, model);
+    const scale = this.findScale();
+    inner.position.multiply(model.scale).applyQuaternion(model.quaternion).add(model.position);
+    const { x, y, z } = inner.position.divideScalar(scale);
+    const gained = wrapped(headingOf(model.quaternion) + inner.heading - this.heading);
+    const isNew = !this.isPlaced || scale !== this.scale;
+    const isMoved = !isNew && !model.position.equals(this.position);
+    if (isNew) {
+      figure.teleport(x, y, z, this.heading + gained);
+      this.rays.forget();
+    } else if (isMoved) {
+      figure.moveTo(x, y, z, figure.heading + gained);
+    } else if (Math.abs(gained) > 1e-12) {
+      figure.place(figure.x, figure.y, figure.z, figure.heading + gained);
+    }
+    [this.isPlaced, this.scale] = [true, scale];
+    return isMoved;
+  }
+
+  /** Moves it, if the ground is far below or it has not yet landed, and returns whether it did. */
+  private fall(seconds: number): boolean {
+    const { figure, rays, velocity } = this;
+    const next = new Vector3().copy(figure).addScaledVector(velocity, seconds);
+    const floor = rays.heightAt({ x: next.x, y: figure.y, z: next.z });
+    if (!(figure.y - floor > (this.isFalling ? 1e-6 : HIGHEST_STEP) * rays.lift)) return false;
+    velocity.y -= (GRAVITY * seconds) / this.worldFromSpace.getMaxScaleOnAxis();
+    next.y = figure.y + velocity.y * seconds;
+    figure.moveTo(next.x, next.y < floor ? floor : next.y, next.z);
+    return true;
   }
 
   private place(): void {
     const { figure, model } = this;
-    const { position, quaternion, rotation } = model;
-    position.copy(this.position.copy(figure).multiplyScalar(model.scale.y));
-    const gained = figure.heading - headingOf(quaternion);
-    if (rotation.x === 0 && rotation.z === 0) {
-      // Not by the quaternion, whose angles flip past a quarter turn and break `rotation.y += …`.
-      rotation.y += Math.atan2(Math.sin(gained), Math.cos(gained));
-    } else {
-      quaternion.copy(spare.multiplyQuaternions(turn.setFromAxisAngle(UP, gained), quaternion));
-    }
-    this.heading = headingOf(quaternion);
+    const inner = nestingOf(this.space, model);
+    turn(model, wrapped(figure.heading - inner.heading - headingOf(model.quaternion)));
+    inner.position.multiply(model.scale).applyQuaternion(model.quaternion);
+    model.position.copy(this.position.copy(figure).multiplyScalar(this.scale).sub(inner.position));
+    this.heading = figure.heading;
   }
 
   /** What does not change stays the user's, as under a mixer. */

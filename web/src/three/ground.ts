@@ -35,13 +35,15 @@ export class RaycastGround {
   private readonly seen = new WeakMap<Object3D, Map<number | undefined, Whereabouts>>();
   private readonly worldFromSpace = new Matrix4();
   private readonly spaceFromWorld = new Matrix4();
+  /** Queries find no ground below this. */
+  lowest = -Infinity;
   private update = 0;
   private seconds = 0;
 
   constructor(
     private readonly model: Object3D,
     /** How far above a point its ray starts. What is higher is a ceiling. */
-    private readonly lift: number,
+    readonly lift: number,
   ) {
     this.raycaster.layers.enableAll();
   }
@@ -59,22 +61,38 @@ export class RaycastGround {
     }
   }
 
+  /** What has moved since the last update carries nothing. */
+  forget(): void {
+    this.update++;
+  }
+
+  /** NaN where there is no ground. */
+  heightAt({ x, y, z }: Point): number {
+    return this.cast(x, y, z) ? point.y : NaN;
+  }
+
   readonly query: GroundQuery = (x, y, z, normal, motion) => {
-    const { raycaster, hits } = this;
-    raycaster.ray.origin.set(x, y + this.lift, z).applyMatrix4(this.worldFromSpace);
-    raycaster.ray.direction.set(0, -1, 0).transformDirection(this.worldFromSpace);
-    hits.length = 0;
-    const hit = raycaster.intersectObjects(this.meshes, false, hits).at(0);
-    if (!hit) return NaN;
+    const hit = this.cast(x, y, z);
+    if (!hit || point.y < this.lowest) return NaN;
     const { now, back } = this.whereaboutsOf(hit);
     if (hit.face) {
       other.copy(hit.face.normal).applyNormalMatrix(normalMatrix.getNormalMatrix(now));
       copy(other.y < 0 ? other.negate() : other, normal);
     }
-    point.copy(hit.point).applyMatrix4(this.spaceFromWorld);
     if (this.seconds > 0) this.measure(back, motion);
     return point.y;
   };
+
+  /** Leaves where it hit in `point`. */
+  private cast(x: number, y: number, z: number): Intersection | undefined {
+    const { raycaster, hits } = this;
+    raycaster.ray.origin.set(x, y + this.lift, z).applyMatrix4(this.worldFromSpace);
+    raycaster.ray.direction.set(0, -1, 0).transformDirection(this.worldFromSpace);
+    hits.length = 0;
+    const hit = raycaster.intersectObjects(this.meshes, false, hits).at(0);
+    if (hit) point.copy(hit.point).applyMatrix4(this.spaceFromWorld);
+    return hit;
+  }
 
   /** Characters are no ground, for each other or themselves. */
   private collect(object: Object3D): void {

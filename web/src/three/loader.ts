@@ -1,5 +1,11 @@
-import type { Mesh, Object3D } from "three";
-import type { GLTF, GLTFLoaderPlugin, GLTFParser } from "three/addons/loaders/GLTFLoader.js";
+import {
+  type AnimationClip,
+  type BufferGeometry,
+  Float32BufferAttribute,
+  type Mesh,
+  type Object3D,
+} from "three";
+import type { GLTFParser } from "three/addons/loaders/GLTFLoader.js";
 import { loadClipEngine } from "../clips/engine.js";
 import {
   type Document,
@@ -45,7 +51,7 @@ async function targetsOf(parser: GLTFParser, extension: Extension): Promise<Targ
   const joints = extension.joints.map(async (node) => {
     const object = await nodeAt(node);
     // For Character and Crowd, which find joints by name.
-    if (!object.name) object.userData.name ||= `node_${node}`;
+    object.userData.name ||= `node_${node}`;
     return trackPrefixOf(object);
   });
   const morphs = (extension.morphs ?? []).map(async ({ node, tracks }) => {
@@ -68,12 +74,31 @@ async function lendMeshoptDecoder({ json, options }: GLTFParser): Promise<void> 
   options.meshoptDecoder = MeshoptDecoder;
 }
 
+/** `computeVertexNormals` and `mergeGeometries` take them for floats of their own, as the source had. */
+function widen(geometry: BufferGeometry): void {
+  for (const name of ["normal", "tangent", "skinWeight"]) {
+    const small = geometry.getAttribute(name);
+    if (!small?.normalized) continue;
+    const { count, itemSize } = small;
+    const floats = Float32Array.from({ length: count * itemSize }, (_, i) =>
+      small.getComponent(Math.floor(i / itemSize), i % itemSize),
+    );
+    geometry.setAttribute(name, new Float32BufferAttribute(floats, itemSize));
+  }
+}
+
+/** Only what it needs, since drei's loader is not three's own. */
+export interface Plugin {
+  name: string;
+  beforeRoot(): Promise<void>;
+  afterRoot(gltf: { animations: AnimationClip[]; scenes: Object3D[] }): Promise<void>;
+}
+
 /**
  * For `loader.register(tarsusPlugin)`, after which a GLTFLoader reads what `tarsus pack` writes.
  * Its `animations` are AnimationClips as ever.
  */
-export function tarsusPlugin(given: object): GLTFLoaderPlugin {
-  // Of any type, since drei's loader is not three's own.
+export function tarsusPlugin(given: object): Plugin {
   const parser = given as GLTFParser;
   let extension: Extension | undefined;
   let sampler: Sampler | undefined;
@@ -87,8 +112,10 @@ export function tarsusPlugin(given: object): GLTFLoaderPlugin {
       ]);
       if (extension && sampler) listAnimations(parser.json as Json, extension, sampler);
     },
-    async afterRoot({ animations }: GLTF) {
+    async afterRoot({ animations, scenes }) {
       if (!extension || !sampler) return;
+      for (const scene of scenes)
+        scene.traverse((object) => (object as Mesh).isMesh && widen((object as Mesh).geometry));
       const targets = await targetsOf(parser, extension);
       for (let index = 0; index < sampler.names.length; index++)
         fill(animations[index], new PackedClip(sampler, index, targets));

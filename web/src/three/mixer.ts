@@ -12,9 +12,9 @@ import type { Archive } from "../runtime/index.js";
 import { ArchiveClips } from "./archive-clips.js";
 import { flattenBones } from "./bones.js";
 import { Feed } from "./feed.js";
+import { turn } from "./heading.js";
 import type { ActionInternals, MixerInternals } from "./internals.js";
 import { Progress, type Step } from "./progress.js";
-import { travelling } from "./root-motion.js";
 import { packedClipOf } from "./tracks.js";
 import { Transforms } from "./transforms.js";
 
@@ -25,9 +25,9 @@ export interface MixerEvents extends AnimationMixerEventMap {
 
 type Root = Object3D | AnimationObjectGroup;
 /** A clip, or the name of one. */
-type Named = AnimationClip | string | { name: string };
+type Named = AnimationClip | string | { name: string } | null;
 
-const nameOf = (clip: Named) => (typeof clip === "string" ? clip : clip.name);
+const nameOf = (clip: Named) => (typeof clip === "string" ? clip : (clip?.name ?? ""));
 const offset = new Vector3();
 const base = () => AnimationMixer.prototype as unknown as MixerInternals;
 
@@ -78,7 +78,9 @@ export class Mixer extends AnimationMixer<MixerEvents> {
     action.getClip = () => found;
     feed.attach(action);
 
-    const { packed = packedClipOf(found), travel } = travelling.get(found) ?? {};
+    const packed = packedClipOf(found);
+    // One that was cut down to the joints below stays where it is.
+    const travel = packed?.path?.track === found.tracks[0]?.name ? packed?.path?.travel : undefined;
     if (packed && (travel || packed.events.length > 0))
       this.progresses.set(action, new Progress(action, packed.events, travel));
     return action;
@@ -176,7 +178,7 @@ export class Mixer extends AnimationMixer<MixerEvents> {
     const root = this.getRoot() as Object3D;
     if (this.movesRoot && (sum.x || sum.y || sum.z || sum.heading)) {
       root.position.add(offset.copy(sum).multiply(root.scale).applyQuaternion(root.quaternion));
-      root.rotateY(sum.heading);
+      turn(root, sum.heading);
     }
     for (const { action, passed, weight } of followed) {
       if (passed.length === 0) continue;

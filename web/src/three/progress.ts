@@ -1,6 +1,6 @@
 // What an action passes on its way through its clip: the clip's events, and its root motion.
 
-import { LoopOnce, LoopPingPong } from "three";
+import { LoopOnce, LoopPingPong, type Object3D } from "three";
 import type { ClipEvent } from "../clips/sampler.js";
 import type { ActionInternals } from "./internals.js";
 
@@ -13,7 +13,7 @@ export interface Step {
 }
 
 /** Lengthens `step` by the way that a clip takes between two of its times. */
-export type Travel = (from: number, to: number, step: Step) => void;
+export type Travel = (from: number, to: number, step: Step, root: Object3D) => void;
 
 /** A leap of more laps than this is a seek, and passes nothing. */
 const MOST_LAPS = 1000;
@@ -72,6 +72,6 @@ export class Progress {
       const { time, name } = events[to < from ? events.length - 1 - i : i];
       if (time === from ? isEntering : (time - from) * (to - time) >= 0) this.passed.push(name);
     }
-    this.travel?.(from, to, this.step);
+    this.travel?.(from, to, this.step, this.action.getRoot());
   }
 }

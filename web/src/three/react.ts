@@ -30,14 +30,20 @@ class RefMixer extends Mixer {
   }
 }
 
-const extend = (loader: GLTFLoader) => void loader.register(tarsusPlugin);
+type Extend = (loader: GLTFLoader) => void;
 
-/** Loads a GLB, packed or not, and suspends until it is there. */
-export function useModel(url: string): GLTF {
-  return useLoader(GLTFLoader, url, extend);
+const extended = (more?: Extend) => (loader: GLTFLoader) => {
+  loader.register(tarsusPlugin);
+  more?.(loader);
+};
+
+/** Loads a GLB, packed or not, and suspends until it is there. `extend` may set decoders or plug-ins. */
+export function useModel(url: string, extend?: Extend): GLTF {
+  return useLoader(GLTFLoader, url, extended(extend));
 }
 
-useModel.preload = (url: string): void => useLoader.preload(GLTFLoader, url, extend);
+useModel.preload = (url: string, extend?: Extend): void =>
+  useLoader.preload(GLTFLoader, url, extended(extend));
 
 /** drei's `useAnimations`, on a Mixer. */
 export function useAnimations<Root extends Object3D>(

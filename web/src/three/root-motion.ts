@@ -1,6 +1,8 @@
 import {
   type AnimationClip,
   Matrix4,
+  type Object3D,
+  PropertyBinding,
   Quaternion,
   QuaternionKeyframeTrack,
   Vector3,
@@ -8,11 +10,10 @@ import {
 } from "three";
 import { LANES, type Sampler } from "../clips/sampler.js";
 import { invalid } from "../error.js";
+import { nestingOf } from "./heading.js";
 import type { Step, Travel } from "./progress.js";
-import { type PackedClip, packedClipOf } from "./tracks.js";
+import { originOf, PackedClip, packedClipOf, packedClips } from "./tracks.js";
 
-/** Of the clips that `withRootMotion` made: their source, and how they travel. */
-export const travelling = new WeakMap<AnimationClip, { packed: PackedClip; travel?: Travel }>();
 const made = new WeakMap<AnimationClip, AnimationClip>();
 
 function pathAt({ sampler, index }: PackedClip, time: number, part: number): number {
@@ -25,16 +26,28 @@ function addTurned(step: Step, x: number, z: number, heading: number): void {
   step.z += z * Math.cos(heading) - x * Math.sin(heading);
 }
 
-function travelOf(clip: PackedClip): Travel {
-  const { sampler, index } = clip;
+/** `joint` is a topmost one, by which the archive's space is found in a mixer's root. */
+function travelOf(clip: PackedClip, joint: number): Travel {
+  const { sampler, index, targets } = clip;
   const [x, y, z] = [0, 1, 2].map((axis) =>
     sampler.engine.call.clip_implied_velocity(sampler.handle, index, axis),
   );
-  return (from, to, step) => {
+  const spaces = new WeakMap<Object3D, Object3D>();
+  const spaceIn = (root: Object3D) => {
+    let space = (PropertyBinding.findNode(root, targets.joints[joint] ?? "") ?? root) as Object3D;
+    for (let at = joint; at >= 0 && space !== root; at = sampler.parents[at])
+      space = space.parent ?? root;
+    return space;
+  };
+  return (from, to, step, root) => {
+    const space = spaces.get(root) ?? spaceIn(root);
+    spaces.set(root, space);
+    const { heading, scale } = nestingOf(space, root);
     const gain = (part: number) => pathAt(clip, to, part) - pathAt(clip, from, part);
-    addTurned(step, gain(0), gain(2), step.heading - pathAt(clip, from, 3));
-    addTurned(step, x * (to - from), z * (to - from), step.heading);
-    step.y += gain(1) + y * (to - from);
+    const [facing, way] = [step.heading + heading, scale * (to - from)];
+    addTurned(step, scale * gain(0), scale * gain(2), facing - pathAt(clip, from, 3));
+    addTurned(step, x * way, z * way, facing);
+    step.y += scale * gain(1) + y * way;
     step.heading += gain(3);
   };
 }
@@ -81,9 +94,9 @@ function inPlace(clip: PackedClip, joint: number, prefix: string) {
  * A clip that was made on the spot travels as its feet imply. Each clip has one such twin.
  */
 export function withRootMotion(clip: AnimationClip): AnimationClip {
-  const known = travelling.has(clip) ? clip : made.get(clip);
-  if (known) return known;
   const packed = packedClipOf(clip);
+  const known = packed?.path ? clip : made.get(clip);
+  if (known) return known;
   if (!packed) throw invalid(`'${clip.name}' has no root motion, since it is not a packed clip`);
   const { sampler, index, targets, keys } = packed;
   const twin = clip.clone();
@@ -94,18 +107,22 @@ export function withRootMotion(clip: AnimationClip): AnimationClip {
   };
   const hasPath = keys.samples.some((time) => [0, 1, 2, 3].some((i) => pathAt(packed, time, i)));
   const names = new Set(twin.tracks.map(({ name }) => name));
-  let travels = false;
+  let top = -1;
   targets.joints.forEach((prefix, joint) => {
     if (prefix === undefined || !isKeyed(joint) || isBelowKeyed(joint)) return;
-    const own = [`${prefix}.position`, `${prefix}.quaternion`];
+    const pair = [`${prefix}.position`, `${prefix}.quaternion`];
     // A clip that was cut down to other joints stays so.
-    if (!own.some((name) => names.has(name))) return;
-    const topmost = twin.tracks.filter(({ name }) => own.includes(name));
+    if (!pair.some((name) => names.has(name))) return;
+    const topmost = twin.tracks.filter(({ name }) => pair.includes(name));
     const others = twin.tracks.filter((track) => !topmost.includes(track));
     twin.tracks = [...(hasPath ? inPlace(packed, joint, prefix) : topmost), ...others];
-    travels = true;
+    top = joint;
   });
-  travelling.set(twin, travels ? { packed, travel: travelOf(packed) } : { packed });
+  // Its tracks know of it, so that a copy travels too.
+  const own = new PackedClip(sampler, index, targets);
+  if (top >= 0) own.path = { travel: travelOf(packed, top), track: twin.tracks[0].name };
+  for (const origin of twin.tracks.map(originOf)) if (origin?.clip === packed) origin.clip = own;
+  packedClips.set(twin, own);
   made.set(clip, twin);
   return twin;
 }

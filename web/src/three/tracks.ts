@@ -10,6 +10,7 @@ import {
   VectorKeyframeTrack,
 } from "three";
 import { type ClipEvent, type Keys, LANES, type Sampler } from "../clips/sampler.js";
+import type { Travel } from "./progress.js";
 
 /** In the order of a sampler's. */
 export const PROPERTIES = ["position", "quaternion", "scale"] as const;
@@ -32,6 +33,8 @@ export interface Targets {
 /** One clip of an archive, on a model. */
 export class PackedClip {
   readonly events: readonly ClipEvent[];
+  /** If it plays on the spot: how it travels, and the first track of its topmost joint. */
+  path: { travel: Travel; track: string } | undefined;
   /** How many of its tracks have been decoded. */
   decodedCount = 0;
   private schedule: Keys | undefined;
@@ -57,7 +60,7 @@ export class PackedClip {
 
 /** Where the keys of a track that may not have been decoded come from. */
 export interface Origin {
-  readonly clip: PackedClip;
+  clip: PackedClip;
   /** Of a joint's property: its place in the sampler's pose. Of morph weights: their tracks. */
   readonly place: number | readonly number[];
   readonly width: number;
@@ -73,7 +76,7 @@ type TrackType = new (
   values: ArrayLike<number>,
 ) => KeyframeTrack;
 
-const packedClips = new WeakMap<AnimationClip, PackedClip>();
+export const packedClips = new WeakMap<AnimationClip, PackedClip>();
 const lazyPrototypes = new Map<TrackType, KeyframeTrack>();
 
 function valuesOf({ clip, place, width }: Origin): Float32Array {

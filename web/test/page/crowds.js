@@ -47,6 +47,8 @@ function makeModel(archive, Three, skin) {
   body.morphTargetInfluences[0] = 0.5;
   const hat = new Three.Mesh(new Three.ConeGeometry(0.3, 0.4), new Three.MeshPhongMaterial());
   bones[7].add(hat.translateY(-0.2).rotateX(1));
+  // Mirrored and squashed, as props often are.
+  hat.scale.set(-1, 1, 0.4);
   body.castShadow = hat.castShadow = body.receiveShadow = true;
   body.frustumCulled = false;
   return model.add(body);
@@ -114,7 +116,8 @@ window.draw = async ({ backend, subject, hasNodes = false, Type = undefined }) =
   // WebGPURenderer has had shadows of point lights only since r171.
   lamp.castShadow = Number(Three.REVISION) > 170;
   lamp.shadow.bias = -0.005;
-  sun.shadow.bias = -0.0002;
+  // The WebGL back end of r170 adds it to a depth of twice the range.
+  sun.shadow.bias = backend === "webgl" && Three.REVISION === "170" ? -0.0004 : -0.0002;
   const scene = new Three.Scene().add(floor, sun, lamp);
   if (subject === "crowd") {
     const model = makeModel(archive, Three, hasNodes ? stripes("white") : undefined);

@@ -17,6 +17,7 @@ import {
 } from "three";
 import { indexOfName, invalid } from "../../error.js";
 import { type CrowdLevel, type Figure, type Graph, Crowd as Figures } from "../../runtime/index.js";
+import { nestingOf } from "../heading.js";
 import { type Part, Parts } from "./parts.js";
 import { firstHit } from "./picking.js";
 import { floatsFor, floatTexture } from "./textures.js";
@@ -65,13 +66,15 @@ const ray = new Ray();
 
 /** Gives a geometry what it takes to draw a part, but for its morph targets, which the shaders have. */
 export function shareGeometry<T extends BufferGeometry>(geometry: T, part: Part): T {
-  const { index, groups, drawRange } = part.mesh.geometry;
-  return Object.assign(geometry, { index, groups, drawRange, attributes: part.attributes });
+  const { index, attributes } = part;
+  const { groups, drawRange } = part.mesh.geometry;
+  return Object.assign(geometry, { index, groups, drawRange, attributes });
 }
 
 /**
  * Draws copies of a model, each on its own state of a graph, with one instanced call for each mesh.
- * The model's visible meshes, materials and shadow flags are copied as they are at construction.
+ * The model's visible meshes, materials and shadow flags are copied as they are at construction, and
+ * its scale becomes the crowd's.
  */
 export abstract class DrawnCrowd extends Group {
   /** The characters, without the drawing: listen to its `onEvent`. */
@@ -99,6 +102,7 @@ export abstract class DrawnCrowd extends Group {
     const { archive, tracks } = graph;
     const binding = archive.bind(model);
     this.unbound = binding.unbound;
+    this.scale.copy(model.scale).multiplyScalar(nestingOf(binding.space, model).scale);
     this.parts = new Parts(model, binding, tracks);
     this.runtime = new Figures(graph, { ...options, skin: this.parts.skin });
 

@@ -1,5 +1,6 @@
 import {
   Box3,
+  BufferAttribute,
   type BufferGeometry,
   Matrix4,
   type Mesh,
@@ -17,6 +18,7 @@ export interface Part {
   mesh: Mesh;
   /** Its own, but that `skinIndex` counts the matrices of a character's palette. */
   attributes: BufferGeometry["attributes"];
+  index: BufferAttribute | null;
   /** If it is not skinned, its matrix in that palette. */
   rigid: number | undefined;
   morphs: Morphs | undefined;
@@ -32,6 +34,15 @@ const high = new Vector3();
 const clamped = new Vector3();
 const ZERO = new Vector3();
 
+/** three.js flips the faces of a mirrored mesh, but cannot see that a shader mirrors it. */
+function reversed({ index, attributes }: BufferGeometry): BufferAttribute {
+  const corners = Uint32Array.from({ length: (index ?? attributes.position).count }, (_, i) => {
+    const other = i + 2 - 2 * (i % 3);
+    return index ? index.getX(other) : other;
+  });
+  return new BufferAttribute(corners, 1);
+}
+
 /** Turns the visible meshes of a model into one palette, of only the matrices that move a vertex. */
 export class Parts {
   readonly all: Part[] = [];
@@ -42,7 +53,7 @@ export class Parts {
 
   constructor(
     private readonly model: Object3D,
-    binding: Binding,
+    private readonly binding: Binding,
     graphTracks: readonly string[],
   ) {
     binding.objects.forEach((object, joint) => object && this.joints.set(object, joint));
@@ -81,7 +92,9 @@ export class Parts {
     const isSkinned = (mesh as SkinnedMesh).isSkinnedMesh;
     if (isSkinned) attributes.skinIndex = this.indicesOf(mesh as SkinnedMesh);
     const rigid = isSkinned ? undefined : this.entryOf(mesh, new Matrix4());
-    const part = { mesh, attributes, rigid, morphs };
+    const isMirrored = this.toSpace(mesh, new Matrix4(), () => false).determinant() < 0;
+    const index = isMirrored ? reversed(mesh.geometry) : mesh.geometry.index;
+    const part = { mesh, attributes, index, rigid, morphs };
     this.all.push(part);
 
     for (let vertex = 0; vertex < attributes.position.count; vertex++) {
@@ -112,14 +125,25 @@ export class Parts {
     return new Uint16BufferAttribute(indices, 4);
   }
 
-  /** An object that is no joint rides on the nearest above it that is. */
-  private entryOf(start: Object3D, matrix: Matrix4): number {
+  /** Multiplies by the matrices from `start` up to where `isEnd` says, or else into the archive's space. */
+  private toSpace(start: Object3D, matrix: Matrix4, isEnd: (object: Object3D) => boolean): Matrix4 {
     let object: Object3D | null = start;
-    for (; object && object !== this.model && !this.joints.has(object); object = object.parent) {
+    for (; object && object !== this.model; object = object.parent) {
+      if (isEnd(object)) return matrix;
       if (object.matrixAutoUpdate) object.updateMatrix();
       matrix.premultiply(object.matrix);
     }
-    const entry = { joint: this.joints.get(object) ?? -1, inverseBind: matrix.toArray() };
+    const { space } = this.binding;
+    if (start === space) return matrix;
+    return matrix.premultiply(this.toSpace(space, new Matrix4(), () => false).invert());
+  }
+
+  /** An object that is no joint rides on the nearest above it that is. */
+  private entryOf(start: Object3D, matrix: Matrix4): number {
+    let joint: number | undefined;
+    const isJoint = (object: Object3D) => (joint = this.joints.get(object)) !== undefined;
+    const inverseBind = this.toSpace(start, matrix, isJoint).toArray();
+    const entry = { joint: joint ?? -1, inverseBind };
     const key = JSON.stringify(entry);
     const place = this.places.get(key) ?? this.skin.push({ ...entry, box: new Box3() }) - 1;
     this.places.set(key, place);

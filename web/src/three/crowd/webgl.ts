@@ -57,9 +57,15 @@ mat3x4 tarsusMatrix(int i) {
   return tarsusRows(i, skinIndex.x) * skinWeight.x + tarsusRows(i, skinIndex.y) * skinWeight.y +
          tarsusRows(i, skinIndex.z) * skinWeight.z + tarsusRows(i, skinIndex.w) * skinWeight.w;
 }
+
+mat3 tarsusForNormals(mat3 linear) { return linear; }
 `;
 
-const RIGID = "mat3x4 tarsusMatrix(int i) { return tarsusRows(i, float(tarsusRigid)); }";
+const RIGID = /* glsl */ `
+mat3x4 tarsusMatrix(int i) { return tarsusRows(i, float(tarsusRigid)); }
+
+mat3 tarsusForNormals(mat3 linear) { return transpose(inverse(linear)); }
+`;
 
 const start = () => /* glsl */ `$&
 mat3x4 tarsusSkin = tarsusMatrix(int(tarsusInstance(${TEXELS.place}).w));
@@ -67,7 +73,7 @@ mat2x3 tarsusOffsets = tarsusMorph();
 `;
 
 const NORMALS = /* glsl */ `
-objectNormal = vec4(objectNormal + tarsusOffsets[1], 0.0) * tarsusSkin;
+objectNormal = (objectNormal + tarsusOffsets[1]) * tarsusForNormals(mat3(tarsusSkin));
 #ifdef USE_TANGENT
 objectTangent = vec4(objectTangent, 0.0) * tarsusSkin;
 #endif

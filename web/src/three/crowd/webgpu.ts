@@ -84,6 +84,13 @@ function rowsOf({ rigid }: Part, data: CrowdData, character: Int): Vec4[] {
   });
 }
 
+/** By the inverse transpose, as three.js turns the normals of a mesh that is not skinned. */
+function normalBy(rows: Vec4[]): Vec3 {
+  const [a, b, c] = rows.map(({ xyz }) => xyz);
+  const cofactors = [b.cross(c), c.cross(a), a.cross(b)].map((row) => row.dot(normalLocal));
+  return vec3(cofactors[0], cofactors[1], cofactors[2]).div(a.dot(b.cross(c)));
+}
+
 /** `own` is the user's position node, which sees the skinned vertex as it would on a SkinnedMesh. */
 function positionOf(part: Part, data: CrowdData, own: Vec3 | null | undefined): Vec3 {
   const { normal, tangent } = part.attributes;
@@ -109,7 +116,9 @@ function positionOf(part: Part, data: CrowdData, own: Vec3 | null | undefined): 
     for (const vector of [positionLocal, ...directions]) vector.assign(vector);
     if (part.morphs) morph(part.morphs, data, Boolean(normal));
     positionLocal.assign(skinned(positionLocal, 1));
-    for (const direction of directions) direction.assign(skinned(direction, 0));
+    if (normal)
+      normalLocal.assign(part.rigid === undefined ? skinned(normalLocal, 0) : normalBy(rows));
+    if (tangent) tangentLocal.assign(skinned(tangentLocal, 0));
     const position = vec3(own ?? positionLocal).toVar();
     for (const direction of directions) direction.assign(turned(direction));
     return turned(position).add(place.xyz);
