@@ -116,8 +116,7 @@ window.draw = async ({ backend, subject, hasNodes = false, Type = undefined }) =
   // WebGPURenderer has had shadows of point lights only since r171.
   lamp.castShadow = Number(Three.REVISION) > 170;
   lamp.shadow.bias = -0.005;
-  // The WebGL back end of r170 adds it to a depth of twice the range.
-  sun.shadow.bias = backend === "webgl" && Three.REVISION === "170" ? -0.0004 : -0.0002;
+  sun.shadow.bias = -0.0002;
   const scene = new Three.Scene().add(floor, sun, lamp);
   if (subject === "crowd") {
     const model = makeModel(archive, Three, hasNodes ? stripes("white") : undefined);
