@@ -253,6 +253,23 @@ TEST(Graph, TheHeadComesToLookAtItsTargetAndLetsGo) {
   EXPECT_THAT(gaze_after({}), Near(Vec3{0, 0, 1}, 1e-3));
 }
 
+TEST(Graph, ATargetStraightAheadTurnsNoHeadWhicheverWayTheRigFaces) {
+  for (const double heading : {kPi, kPi / 2, -2.2}) {
+    const Transformd turn = to_transform(Placement{{}, heading});
+    Scene scene{.joints = make_mannequin().joints};
+    scene.joints[0].rest.rotation = turn.rotation * scene.joints[0].rest.rotation;
+    scene.clips.push_back({.name = "stand", .duration = 1});
+    scene.clips[0].joints.resize(scene.joints.size());
+    GraphDescription description = graph_of_one({"stand", {{"stand"}}});
+    description.look = {{"neck", "head"}};
+    Character character = character_of(description, baked(scene));
+    const Vec3d ahead = rotate(turn.rotation, {0, 0, 1});
+    character.look_at(ahead * 1000.0);
+    for (int frame = 0; frame < 120; ++frame) character.update(1.0 / 60);
+    EXPECT_THAT(character.matrices()[4].column(2), Near(cast<float>(ahead), 5e-3)) << heading;
+  }
+}
+
 TEST(Graph, EveryFaultIsNamedAtOnce) {
   GraphDescription description = locomotion_graph();
   description.parameters.push_back({"time"});

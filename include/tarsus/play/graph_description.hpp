@@ -114,8 +114,9 @@ struct GraphLayer {
 struct GraphLook {
   /// Those that share the rotation, from the spine up to the head.
   std::vector<std::string> joints;
-  /// The way that the character looks in its rest pose, in model space.
-  Vec3 forward{0, 0, 1};
+  /// The way that the character looks in its rest pose, in model space. Zero is the way that the
+  /// rig faces.
+  Vec3 forward{};
   /// The most radians that the joints rotate together.
   float limit = static_cast<float>(80 * kPi / 180);
   /// Seconds in which the gaze covers half the way to a new target.

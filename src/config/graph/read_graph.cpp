@@ -168,8 +168,10 @@ GraphLayer read_graph_layer(const Table& table) {
 
 GraphLook read_graph_look(const Table& table) {
   GraphLook look{.joints = table.texts("joints"), .place = table.place()};
-  if (const std::optional<Vec3d> forward = detail::point_in(table, "forward"))
+  if (const std::optional<Vec3d> forward = detail::point_in(table, "forward")) {
     look.forward = cast<float>(normalized(*forward));
+    if (look.forward == Vec3{}) table.fail("forward", "'forward' must not be zero or upright");
+  }
   if (const std::optional<double> degrees = table.number("limit_degrees"))
     look.limit = nearest_float(*degrees * kPi / 180);
   read_into(table, "smoothing", look.smoothing);

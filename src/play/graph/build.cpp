@@ -123,8 +123,8 @@ void build_stages(GraphBuilder& builder, const GraphDescription& description) {
          description.feet_place, "feet", graph.planter);
   }
   if (description.look) {
-    keep(builder, make_look_at(skeleton, *description.look), description.look->place, "look",
-         graph.look);
+    keep(builder, make_look_at(skeleton, *description.look, builder.legs, graph.size),
+         description.look->place, "look", graph.look);
   }
   if (!description.springs) return;
   // Its faults have their places already.

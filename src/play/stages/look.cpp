@@ -3,31 +3,68 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include "play/easing.hpp"
 #include "play/graph/graph_data.hpp"
 #include "play/names.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/ik/joint_frames.hpp"
 
 // Look-at: aim IK down the spine, towards a yaw and a pitch that follow the target through a
 // spring.
 
 namespace tarsus::detail {
+namespace {
 
-Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& description) {
-  const Vec3d forward = cast<double>(description.forward);
-  const Vec3d ahead = normalized(forward * Vec3d{1, 0, 1});
+/// The nearest of the level axes if that is within 25 degrees, since rigs are built along one and
+/// their feet only roughly so.
+Vec3d snapped_to_axis(Vec3d way) {
+  for (const Vec3d axis : {Vec3d{0, 0, 1}, Vec3d{0, 0, -1}, Vec3d{1, 0, 0}, Vec3d{-1, 0, 0}}) {
+    if (dot(axis, way) > 0.9) return axis;
+  }
+  return way;
+}
+
+/// The way that a rig faces at rest: that of its toes from its ankles, or of its head from its
+/// spine if that is far, or else +z. On more than two legs the head comes first.
+Vec3d rest_facing(const Skeleton& skeleton, int head, std::span<const std::vector<int>> legs,
+                  double size) {
+  const Pose rest(skeleton);
+  const auto level = [&](int joint) { return matrix_in(rest, joint).column(3) * Vec3d{1, 0, 1}; };
+  Vec3d of_legs;
+  for (const std::vector<int>& leg : legs) of_legs += level(leg.back()) - level(leg.front());
+  Vec3d of_named_toes;
+  Vec3d of_head;
+  double spine_joints = 0;
+  for (int joint = 0; std::cmp_less(joint, rest.joint_count()); ++joint) {
+    const int parent = parent_of(skeleton, joint);
+    // A root may lie at the origin, far from its body.
+    if (parent < 0) continue;
+    if (is_ankle_name(skeleton.joints()[parent].name))
+      of_named_toes += level(joint) - level(parent);
+    if (joint == head || !is_above(skeleton, joint, head)) continue;
+    of_head += level(head) - level(joint);
+    ++spine_joints;
+  }
+  if (length(of_head) <= spine_joints * size / 5) of_head = {};
+  for (const Vec3d way : {legs.size() > 2 ? of_head : Vec3d{}, of_legs, of_named_toes, of_head}) {
+    if (length(way) > size / 50) return snapped_to_axis(normalized(way));
+  }
+  return {0, 0, 1};
+}
+
+}  // namespace
+
+Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& description,
+                            std::span<const std::vector<int>> legs, double size) {
   if (description.joints.empty())
     return failure(ErrorCode::kBadInput, "'joints' must name at least the head");
-  if (!(length(ahead) > 0.5))
-    return failure(ErrorCode::kBadInput, "'forward' must not be zero or upright");
   if (!(description.limit >= 0 && description.smoothing >= 0)) {
     return failure(ErrorCode::kBadInput, "the limit and the smoothing must not be negative");
   }
   // A spring covers half its way in about 0.6 of its horizon.
-  LookAt look{.ahead = ahead,
-              .limit = description.limit,
-              .horizon = std::max(description.smoothing / 0.6, 1e-6)};
+  LookAt look{.limit = description.limit, .horizon = std::max(description.smoothing / 0.6, 1e-6)};
   for (const std::string& name : description.joints) {
     const Result<int> joint = joint_by_name(skeleton, name);
     if (!joint) return failure(joint.error());
@@ -38,6 +75,12 @@ Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& descripti
     }
     look.joints.push_back({*joint, static_cast<float>(look.joints.size() + 1)});
   }
+  const Vec3d forward = description.forward == Vec3{}
+                            ? rest_facing(skeleton, look.joints.back().joint, legs, size)
+                            : cast<double>(description.forward);
+  look.ahead = normalized(forward * Vec3d{1, 0, 1});
+  if (!(length(look.ahead) > 0.5))
+    return failure(ErrorCode::kBadInput, "'forward' must not be zero or upright");
   const std::optional<Mat4d> to_head =
       affine_inverse(matrix_in(Pose(skeleton), look.joints.back().joint));
   if (!to_head) return failure(ErrorCode::kBadInput, "the head's scale is zero in the rest pose");

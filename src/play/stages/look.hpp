@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "tarsus/ik/aim.hpp"
@@ -17,7 +18,9 @@ struct LookAt {
   double horizon = 0;
 };
 
-[[nodiscard]] Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& description);
+/// `legs` has the joints of each leg that has contacts, and `size` is half the rig's longest side.
+[[nodiscard]] Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& description,
+                                          std::span<const std::vector<int>> legs, double size);
 
 struct LookState {
   /// In the world.
