@@ -165,7 +165,7 @@ TEST(Gltf, WhatAnimationDoesNotNeedCannotStopIt) {
 
 TEST(Gltf, AChannelThatTargetsNoNodeIsReported) {
   EXPECT_THAT(read_arm(R"("node":1,"path":"weights")", R"("path":"pointer")").value().notes,
-              ElementsAre(HasSubstr("arm.glb: animations[0]: left out 1 of 3 channels")));
+              ElementsAre(HasSubstr("arm.glb: animations[0]: 1 of 3 channels move no node")));
 }
 
 TEST(Gltf, AnErrorGivesTheFileThePlaceAndTheCause) {

@@ -116,11 +116,11 @@ class ClipReader {
       if (const auto added = add(channels[i], i); !added)
         return failure(added.error().at(where + place(".channels", i)));
     }
-    if (left_out_ > 0) {
-      notes.push_back(where + ": left out " + std::to_string(left_out_) + " of " +
+    if (passed_ > 0) {
+      notes.push_back(where + ": " + std::to_string(passed_) + " of " +
                       std::to_string(channels.size()) +
-                      " channels, which move no node of the default scene; only a glTF output on "
-                      "this file's own rig keeps them");
+                      " channels move no node of the default scene; a glTF or packed output on "
+                      "this file's own rig keeps them, and no other does");
     }
     if (repeats_) notes.push_back(where + ": some keys have the same time, and are read as a step");
     if (starts_early_)
@@ -162,7 +162,7 @@ class ClipReader {
   void pass_through(const Value& channel, std::size_t index, const std::string& path,
                     const std::string& expression) {
     const bool is_expression = path == "translation" && !expression.empty();
-    left_out_ += is_expression ? 0 : 1;
+    passed_ += is_expression ? 0 : 1;
     const Result<Curve> curve =
         read_sampler(channel, path == "rotation" ? std::optional(4) : std::nullopt);
     if (!curve || !has_whole_keys(*curve) || !std::ranges::is_sorted(*curve->times)) return;
@@ -251,7 +251,7 @@ class ClipReader {
   std::map<int, KeyTimes> times_;
   std::map<KeyTimes, KeyTimes> mended_;
   std::set<std::tuple<int, std::string, int>> targets_;
-  std::size_t left_out_ = 0;
+  std::size_t passed_ = 0;
   bool repeats_ = false;
   bool starts_early_ = false;
 };

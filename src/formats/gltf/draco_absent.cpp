@@ -9,8 +9,9 @@ Result<void> unpack_draco(Document& document) {
       for (const Value& accessor : primitive["attributes"].children) {
         if (!at(document["accessors"], index_of(accessor))["bufferView"].is_null()) continue;
         return failure(ErrorCode::kUnsupported,
-                       "the file needs KHR_draco_mesh_compression, and this Tarsus was built "
-                       "without TARSUS_WITH_DRACO");
+                       "the file needs KHR_draco_mesh_compression, which the npm package and other "
+                       "builds without TARSUS_WITH_DRACO cannot decode. Use the tarsus program "
+                       "with Draco, or first save the file without Draco compression");
       }
     }
   }

@@ -177,7 +177,7 @@ Result<std::vector<SourceClip>> bind_file(const Gathered& gathered, Scene scene,
                    file.path + ": cannot bind to the rig of " + gathered.rig + ": " +
                        binding.error().message() +
                        ". To move its clips onto that rig, run: " + "tarsus retarget " +
-                       shell_word(file.path) + " `to` " + shell_word(gathered.rig) + " `output` " +
+                       shell_word(file.path) + " --to " + shell_word(gathered.rig) + " -o " +
                        shell_word(stem_of(file.path) + "-retargeted.glb"));
   }
   if (!binding->missing.empty()) {
