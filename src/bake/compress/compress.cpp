@@ -173,11 +173,13 @@ Result<Compressed> assemble(const Scene& scene, const Rig& rig, std::span<const 
 }  // namespace
 
 Result<Compressed> compress(const Scene& scene, const CompressOptions& options) {
-  const Result<Rig> rig = check_options(options)
-                              .and_then([&] { return validate(scene); })
-                              .and_then([&] { return check_names(scene); })
-                              .and_then([&] { return detail::check_named_errors(scene, options); })
-                              .and_then([&] { return detail::make_rig(scene, options.shell); });
+  const double error = options.error.value_or(options.default_error);
+  const Result<Rig> rig =
+      check_options(options)
+          .and_then([&] { return validate(scene); })
+          .and_then([&] { return check_names(scene); })
+          .and_then([&] { return detail::check_named_errors(scene, options); })
+          .and_then([&] { return detail::make_rig(scene, options.shell, error); });
   if (!rig) return failure(rig.error());
 
   const auto clips = encode_clips(scene, *rig, options);

@@ -10,6 +10,9 @@ namespace tarsus::detail {
 namespace {
 
 constexpr double kDefaultShell = 0.03;
+/// The shell of a camera or a light, in errors. That holds its direction within 0.003 degrees, a
+/// tenth of a pixel of 1,080 in a view of 30 degrees.
+constexpr double kCameraShell = 20000;
 /// A joint that some clip scales up by more than this counts as hidden in the rest pose.
 constexpr double kHiddenGrowth = 100;
 
@@ -165,9 +168,21 @@ void add_meshes(const Scene& scene, std::span<const Vec3d> sizes, bool bounds_ve
   }
 }
 
+/// What a camera sees and a light shines on is far from its joint.
+void add_cameras_and_lights(const Scene& scene, std::span<const Mat4d> rest, double error,
+                            Rig& rig) {
+  const SlotOrder order = slot_order(rig.skeleton);
+  for (const Socket& socket : scene.sockets) {
+    if (socket.joint < 0 || (socket.camera < 0 && socket.light < 0)) continue;
+    const double offset = length(rest[socket.joint].linear() * socket.joint_from_socket.column(3));
+    double& shell = rig.joints[order.slot_of_joint[socket.joint]].shell;
+    shell = std::max(shell, offset + kCameraShell * error);
+  }
+}
+
 }  // namespace
 
-Result<Rig> make_rig(const Scene& scene, std::optional<double> shell) {
+Result<Rig> make_rig(const Scene& scene, std::optional<double> shell, double error) {
   const Result<Skeleton> skeleton = make_skeleton(scene);
   if (!skeleton) return failure(skeleton.error());
   const SlotOrder order = slot_order(*skeleton);
@@ -190,11 +205,17 @@ Result<Rig> make_rig(const Scene& scene, std::optional<double> shell) {
          .parent_size = parent < 0 ? 1 : size_or_one(longest_axis(Affine::from(rest[parent])))});
   }
   add_meshes(scene, sizes, !shell, rig);
-  for (RigJoint& joint : rig.joints) {
-    for (std::size_t i = 0; i < 3; ++i) joint.radii[i] = joint.shell / sizes[joint.index][i];
-    const Vec3 radii = cast<float>(joint.radii);
+  const auto radii_of = [&](const RigJoint& joint) {
+    const Vec3d size = sizes[joint.index];
+    return Vec3d{joint.shell / size.x, joint.shell / size.y, joint.shell / size.z};
+  };
+  for (const RigJoint& joint : rig.joints) {
+    const Vec3 radii = cast<float>(radii_of(joint));
     if (scene.meshes.empty()) rig.hulls[joint.index] = {-radii, radii};
   }
+  // After the hulls, since neither takes up room.
+  if (!shell) add_cameras_and_lights(scene, rest, error, rig);
+  for (RigJoint& joint : rig.joints) joint.radii = radii_of(joint);
   return rig;
 }
 

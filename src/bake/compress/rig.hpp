@@ -87,7 +87,8 @@ struct Rig {
 
 /// Without a `shell`, each joint's ball holds every vertex that the joint moves, however it is
 /// morphed. Linear skinning puts a vertex at a weighted mean of the places that its joints would
-/// each give it, so it is then off by no more than their balls are. Valid while the scene is.
-[[nodiscard]] Result<Rig> make_rig(const Scene& scene, std::optional<double> shell);
+/// each give it, so it is then off by no more than their balls are. That of a camera or a light is
+/// in proportion to `error`. Valid while the scene is.
+[[nodiscard]] Result<Rig> make_rig(const Scene& scene, std::optional<double> shell, double error);
 
 }  // namespace tarsus::detail
