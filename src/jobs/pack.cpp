@@ -1,6 +1,7 @@
 #include "tarsus/jobs/pack.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <utility>
 
@@ -12,6 +13,7 @@
 #include "tarsus/fields/types.hpp"
 #include "tarsus/formats/gltf.hpp"
 #include "tarsus/jobs/play.hpp"
+#include "tarsus/scene/curves.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/text/decode.hpp"
 #include "tarsus/text/json.hpp"
@@ -23,6 +25,8 @@ namespace {
 constexpr double kPersonsError = 1e-3;
 /// The ball around a joint that holds no vertex is 3 cm for a person, and grows as the error does.
 constexpr double kShellsInError = 30;
+/// That around an empty node, on which a page may hang a sword, is 1 m.
+constexpr double kEmptyShellsInError = 1000;
 /// The fraction of the error that is kept for writing the source's own numbers as floats.
 constexpr double kReserve = 1e-3;
 
@@ -54,6 +58,63 @@ double model_size(const Scene& scene) {
   }
   return 1;
 }
+
+/// Whether the curve differs from key to key by more than an exporter's noise.
+bool varies(const std::optional<Curve>& curve) {
+  const std::size_t width = curve ? detail::width_of(*curve) : 0;
+  for (std::size_t key = 1; curve && key < curve->times->size(); ++key) {
+    if (!std::ranges::equal(detail::key_value(*curve, 0, width),
+                            detail::key_value(*curve, key, width),
+                            [](double a, double b) { return std::abs(a - b) < 1e-4; }))
+      return true;
+  }
+  return false;
+}
+
+/// Gives a reach to the empty nodes: leaves that have no mesh and are in no skin. One that has no
+/// motion of its own is held by the joint above it.
+void add_reach_of_empties(double reach, Scene& model) {
+  const std::vector<Mat4d> rest = rest_matrices(model);
+  for (const Socket& socket : model.sockets) {
+    if (socket.joint < 0) continue;
+    const double offset = length(rest[socket.joint].linear() * socket.joint_from_socket.column(3));
+    double& own = model.joints[socket.joint].reach;
+    own = std::max(own, offset + reach);
+  }
+  // Without a mesh, the leaves are a skeleton's fingers and toes.
+  std::vector<bool> is_empty(model.joints.size(), !model.meshes.empty());
+  const auto rule_out = [&](int joint) {
+    if (joint >= 0) is_empty[joint] = false;
+  };
+  for (const SourceJoint& joint : model.joints) rule_out(joint.parent);
+  for (const SourceSkin& skin : model.skins) std::ranges::for_each(skin.joints, rule_out);
+  for (const SourceMesh& mesh : model.meshes) rule_out(mesh.joint);
+  for (std::size_t joint = 0; joint < is_empty.size(); ++joint) {
+    const auto moves = [&](const SourceClip& clip) {
+      const auto& [translation, rotation, scale] = clip.joints[joint];
+      return varies(translation) || varies(rotation) || varies(scale);
+    };
+    if (is_empty[joint] && std::ranges::any_of(model.clips, moves))
+      model.joints[joint].reach = std::max(model.joints[joint].reach, reach);
+  }
+}
+
+/// Adds up the sizes of the files that are read.
+class CountedFiles final : public ForwardedFiles {
+ public:
+  using ForwardedFiles::ForwardedFiles;
+
+  [[nodiscard]] Result<std::vector<std::byte>> read(const std::string& name) const override {
+    Result<std::vector<std::byte>> bytes = ForwardedFiles::read(name);
+    if (bytes) total_ += bytes->size();
+    return bytes;
+  }
+
+  [[nodiscard]] std::size_t total() const { return total_; }
+
+ private:
+  mutable std::atomic<std::size_t> total_ = 0;
+};
 
 /// JavaScript has one kind of number, and the stored text is the same from every face.
 void drop_zero_fractions(Value& value) {
@@ -102,6 +163,7 @@ class ClipPacking {
     }
     for (SourceJoint& joint : model.joints)
       joint.reach = std::max(joint.reach, kShellsInError * usual_error_);
+    add_reach_of_empties(kEmptyShellsInError * usual_error_, model);
     std::string graph = std::exchange(model.graph, {});
     return compressed(model, errors).and_then([&](const std::vector<std::byte>& whole) {
       return without_skeleton(whole, std::move(graph));
@@ -273,7 +335,8 @@ double default_pack_error(const Scene& scene) {
 
 Result<PackReport> run(const PackJob& job, const JobContext& context) {
   PackReport report{.output = job.output};
-  JobFiles own_files(*context.files);
+  CountedFiles sources(*context.files);
+  JobFiles own_files(sources);
   const JobContext noting = context.on(own_files).keeping(report.notes);
   const Result<GltfContainer> container = packed_container(job.output);
   if (!container) return failure(container.error());
@@ -296,6 +359,11 @@ Result<PackReport> run(const PackJob& job, const JobContext& context) {
   if (!written) return failure(written.error().at(job.inputs.front()));
   for (const std::string& note : written->notes) noting.note(job.output + ": " + note);
   report.bytes = written->bytes.size();
+  if (report.bytes > sources.total()) {
+    noting.note(job.output +
+                ": it is larger than its source until Brotli or gzip has compressed it, so it "
+                "must be served with one of them");
+  }
   return own_files.write(job.output, std::as_bytes(std::span(written->bytes))).map([&] {
     return std::move(report);
   });

@@ -121,8 +121,17 @@ void store(const Geometry& geometry, std::span<const Column> columns,
            std::span<const Triangles> lists, Streams& streams) {
   Value attributes = Value::table();
   std::vector<Value> targets((*geometry.primitives.front())["targets"].children.size(), attributes);
+  std::vector<const Column*> offsets;
   for (const Column& column : columns) {
+    if (column.target >= 0 && column.name == "POSITION") offsets.push_back(&column);
+  }
+  const std::vector<int> interleaved = streams.add_interleaved(offsets);
+  for (std::size_t next = 0; const Column& column : columns) {
     Value& owner = column.target < 0 ? attributes : targets[column.target];
+    if (next < interleaved.size() && &column == offsets[next]) {
+      owner.add(column.name, interleaved[next++]);
+      continue;
+    }
     // Exporters often write one set of texture coordinates several times.
     const auto twin = std::ranges::find_if(columns, [&](const Column& other) {
       return &other == &column ||

@@ -11,6 +11,7 @@
 #include "formats/gltf/read_steps.hpp"
 #include "formats/gltf/write/steps.hpp"
 #include "tarsus/core/names.hpp"
+#include "tarsus/scene/curves.hpp"
 #include "tarsus/text/json.hpp"
 
 // A scene is first written as an ordinary GLB, which keeps all that its source had. That document
@@ -41,12 +42,27 @@ Result<Document> opened(std::string_view glb, const Files& files) {
   return unpack(*document).map([&] { return std::move(*document); });
 }
 
-/// Exporters write floats with the 17 digits of doubles, which is most of a packed file's JSON.
+/// The inverse of the decimal place below which a vector has only noise: a hundred-millionth of its
+/// largest number at most, which is less than a float tells apart there.
+double noise_power(std::span<const Value> vector) {
+  double largest = 0;
+  for (const Value& number : vector) largest = std::max(largest, std::abs(number.number));
+  double power = 1;
+  while (power < 1e22 && power * largest < 1e8) power *= 10;
+  return power;
+}
+
+/// Exporters write floats with the 17 digits of doubles, and zeros as 1.6097531e-9, which is most
+/// of a packed file's JSON.
 void shorten_transforms(double error, Document& document) {
   for (Value& node : items(document.json, "nodes")) {
     for (const std::string_view key : {"translation", "rotation", "scale"}) {
+      const double power = noise_power(items(node, key));
       for (Value& number : items(node, key)) {
-        const Value shorter = shortest_float(number.number);
+        // Below a tenth of the largest, a float has digits to lose.
+        const bool is_small = key != "scale" && std::abs(number.number) * power < 1e7;
+        const Value shorter =
+            shortest_float(is_small ? std::round(number.number * power) / power : number.number);
         if (key != "translation" ||
             std::abs(shorter.number - number.number) <= kIdleFraction * error)
           number = shorter;
@@ -130,19 +146,41 @@ Value passed_channels(const Value& animation, const SourceClip& clip) {
   return rest.json("extras", {}).close();
 }
 
+/// Ends the clip with the last key of any node. Viewers without KHR_animation_pointer ignore the
+/// other channels, which keep their own length in the ordinary animation.
+void end_with_nodes(const Value& animation, SourceClip& clip) {
+  const auto has_no_node = [&](const SourceTrack& channel) {
+    return at(animation["channels"], std::stoi(channel.name))["target"]["node"].is_null();
+  };
+  if (std::erase_if(clip.pass_through.channels, has_no_node) == 0) return;
+  double end = 0;
+  detail::for_each_curve(clip,
+                         [&](const Curve& curve) { end = std::max(end, curve.times->back()); });
+  for (const Event& event : clip.events) end = std::max(end, event.time);
+  for (Contact& contact : clip.contacts) contact.end = std::min(contact.end, end);
+  std::erase_if(clip.contacts, [&](const Contact& contact) { return contact.begin > end; });
+  std::vector<RootKey>& path = clip.root_motion.path;
+  const RootKey last{end, placement_at(path, end)};
+  if (std::erase_if(path, [&](const RootKey& key) { return key.time >= end; }) > 0)
+    path.push_back(last);
+  clip.duration = end;
+}
+
 /// Takes the animations out of the document, and returns the extension's `clips`.
-Value take_animations(const Scene& model, Document& document) {
+Value take_animations(Scene& model, Document& document) {
   std::vector<Value> details;
   std::vector<Value> kept;
-  for (int i = 0; const SourceClip& clip : model.clips) {
+  for (int i = 0; SourceClip & clip : model.clips) {
     Value detail = Value::table();
     // A name that an edit has changed since is the user's own.
     const std::optional<std::string>& name = clip.pass_through.name;
     if (name && clip.name.starts_with(name->empty() ? "clip_" : *name)) detail.add("name", *name);
     if (const Result<Value> extras = parse_json_file(clip.pass_through.extras))
       detail.add("extras", *extras);
-    if (const Value rest = passed_channels(at(document["animations"], i++), clip); !rest.is_null())
+    const Value& animation = at(document["animations"], i++);
+    if (const Value rest = passed_channels(animation, clip); !rest.is_null())
       detail.add("animation", add(kept, Object(rest)));
+    end_with_nodes(animation, clip);
     details.push_back(std::move(detail));
   }
   set(document.json, "animations", Value::array(kept));

@@ -19,6 +19,8 @@ namespace {
 /// The least and the most of the error that positions get, and that weights do.
 constexpr double kLeastShare = 0.08;
 constexpr double kMostShare = 0.25;
+/// The most that morph offsets get in a mesh without a skin, where weights and binds take none.
+constexpr double kMostMorphShare = 0.6;
 /// A lattice of this step moves a point by at most 1.
 constexpr double kStepOfUnitError = 1.1547;
 /// However small a rigid mesh is beside the error, it keeps so many steps across.
@@ -33,21 +35,45 @@ constexpr double kBindShare = 0.04;
 constexpr double kBindPrecision = 0x1p-15;
 constexpr std::size_t kInfluences = 4;
 
-/// Halving an error costs a bit for each number, so each side's share follows its count of them.
-double mesh_share(const Scene& model) {
+/// How many numbers a model stores. Halving an error costs a bit for each, so each kind's share of
+/// the error follows its count.
+struct NumberCounts {
   double of_meshes = 1;
   double of_clips = 0;
-  for (const SourceMesh& mesh : model.meshes)
-    of_meshes += 3 * static_cast<double>(mesh.positions.size());
+  /// The offsets of targets that a clip drives, in meshes without a skin.
+  double of_morphs = 0;
+};
+
+NumberCounts count_numbers(const Scene& model) {
+  NumberCounts counts;
+  std::set<std::string_view> driven;
   for (const SourceClip& clip : model.clips) {
+    for (const SourceTrack& track : clip.tracks) driven.insert(track.name);
     detail::for_each_curve(clip, [&](const Curve& curve) {
       if (!std::ranges::equal(
               std::span(curve.values).subspan(detail::width_of(curve)),
               std::span(curve.values).first(curve.values.size() - detail::width_of(curve))))
-        of_clips += static_cast<double>(curve.values.size());
+        counts.of_clips += static_cast<double>(curve.values.size());
     });
   }
+  for (const SourceMesh& mesh : model.meshes) {
+    counts.of_meshes += 3 * static_cast<double>(mesh.positions.size());
+    for (const SourceMorphTarget& target : mesh.targets) {
+      if (mesh.skin < 0 && driven.contains(target.name))
+        counts.of_morphs += 3 * static_cast<double>(target.positions.size());
+    }
+  }
+  return counts;
+}
+
+double mesh_share(const Scene& model) {
+  const auto [of_meshes, of_clips, of_morphs] = count_numbers(model);
   return std::clamp(of_meshes / (of_meshes + of_clips), kLeastShare, kMostShare);
+}
+
+double morph_share(const Scene& model) {
+  const auto [of_meshes, of_clips, of_morphs] = count_numbers(model);
+  return std::min(of_morphs / (of_meshes + of_clips + of_morphs), kMostMorphShare);
 }
 
 /// The most that a texture's transform, anywhere in the value, enlarges its coordinates.
@@ -95,6 +121,7 @@ class Quantizer {
         options_(&options),
         document_(&document),
         allowed_(mesh_share(model) * options.error),
+        morph_ratio_(std::max(0.5, morph_share(model) / mesh_share(model))),
         uv_stretch_(uv_stretch(document["materials"])) {
     add_needs(document["materials"], needs_);
     // VRM 0.x names its textures outside the materials.
@@ -174,7 +201,12 @@ class Quantizer {
       const Box& box = boxes_.find(mesh.appearance.geometry)->second;
       const double size = length(cast<double>(box.high) - cast<double>(box.low));
       if (size > 0 && (mesh.skin < 0 || own > size / 16)) own = std::min(own, size / kFewestSteps);
-      step = std::min(step, is_morph ? own / (2 * sensitivity_->morph_load(use)) : own);
+      if (is_morph) {
+        const double wider = mesh.skin < 0 && size > 0 ? morph_ratio_ * own : 0;
+        own = std::max(own / 2, std::min(wider, size / kFewestSteps / 2)) /
+              sensitivity_->morph_load(use);
+      }
+      step = std::min(step, own);
     }
     return step;
   }
@@ -242,6 +274,8 @@ class Quantizer {
   const Document* document_;
   /// Metres that positions may move a vertex by, and weights again.
   double allowed_;
+  /// What morph offsets may, as a multiple of that, in a mesh without a skin.
+  double morph_ratio_;
   double uv_stretch_;
   std::set<std::string> needs_;
   /// For each of the file's meshes.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
+#include <set>
 #include <string_view>
 
 #include "tarsus/scene/curves.hpp"
@@ -29,18 +31,51 @@ double largest_weight(const Curve& curve) {
   return value + overshoot;
 }
 
+/// The most that the sizes of the weights add up to at one time. Between keys that sum is convex
+/// for lines, and constant for steps.
+double largest_sum(std::span<const Curve* const> curves) {
+  std::vector<double> keys;
+  std::set<detail::KeyTimes> seen;
+  for (const Curve* curve : curves) {
+    if (seen.insert(curve->times).second)
+      keys.insert(keys.end(), curve->times->begin(), curve->times->end());
+  }
+  std::ranges::sort(keys);
+  keys.erase(std::ranges::unique(keys).begin(), keys.end());
+  const auto times = std::make_shared<const std::vector<double>>(std::move(keys));
+  std::vector<double> sums(times->size());
+  double most = 0;
+  for (const Curve* curve : curves) {
+    if (curve->interpolation == Interpolation::kCubic) {
+      most += largest_weight(*curve);
+      continue;
+    }
+    const std::vector<double> weights = detail::sampled(*curve, times).values;
+    for (std::size_t key = 0; key < sums.size(); ++key) {
+      const bool held = curve->interpolation == Interpolation::kStep && key > 0;
+      sums[key] += std::max(std::abs(weights[key]), held ? std::abs(weights[key - 1]) : 0);
+    }
+  }
+  return sums.empty() ? most : most + std::ranges::max(sums);
+}
+
 std::vector<double> morph_loads_of(const Scene& scene) {
   std::vector<double> loads(scene.meshes.size(), 1);
   const auto add = [&](std::span<const SourceTrack> tracks) {
-    std::map<std::string_view, double> driven;
-    for (const SourceTrack& track : tracks) driven[track.name] = largest_weight(track.curve);
+    std::map<std::string_view, const Curve*> driven;
+    for (const SourceTrack& track : tracks) driven[track.name] = &track.curve;
     for (std::size_t mesh = 0; mesh < loads.size(); ++mesh) {
       double load = 0;
+      std::vector<const Curve*> curves;
       for (const SourceMorphTarget& target : scene.meshes[mesh].targets) {
         const auto found = driven.find(target.name);
-        load += found == driven.end() ? std::abs(target.rest_weight) : found->second;
+        if (found == driven.end()) {
+          load += std::abs(target.rest_weight);
+        } else {
+          curves.push_back(found->second);
+        }
       }
-      loads[mesh] = std::max(loads[mesh], load);
+      loads[mesh] = std::max(loads[mesh], load + largest_sum(curves));
     }
   };
   add({});

@@ -79,6 +79,10 @@ class Streams {
   int add(const Column& column);
   int add_triangles(std::span<const std::uint32_t> indices, std::size_t vertex_count);
 
+  /// Stores morph offsets vertex by vertex, so that a vertex that a seam has split repeats as one
+  /// run of bytes. Returns their accessors; or adds nothing, if they would not download smaller.
+  std::vector<int> add_interleaved(std::span<const Column* const> columns);
+
   /// Adds the views. One that is encoded holds the encoded bytes until place_encoded_views().
   void finish();
 

@@ -19,6 +19,12 @@ constexpr int kVertexCodec = 0;
 /// them.
 constexpr double kPlainHandicap = 1.04;
 
+/// The most that glTF allows.
+constexpr std::size_t kLargestStride = 252;
+/// Interleaving has to save this fraction, and the bytes of a view's JSON.
+constexpr double kInterleavingGain = 0.05;
+constexpr double kViewBytes = 100;
+
 /// What the columns of one stream have in common.
 auto kind_of(const Column& column) {
   return std::tuple(column.name.substr(0, column.name.rfind('_')), column.target >= 0,
@@ -69,6 +75,27 @@ std::vector<unsigned char> encoded(const Column& column) {
   return bytes;
 }
 
+Object accessor_for(const Column& column) {
+  Object accessor;
+  accessor.text("type", column.width == 1 ? "SCALAR" : "VEC" + std::to_string(column.width))
+      .index("componentType", column.component_type);
+  if (column.is_normalized) accessor.json("normalized", true);
+  if (column.name == "POSITION") add_extremes(column, accessor);
+  return accessor;
+}
+
+/// Requires columns of one stride and count.
+std::vector<unsigned char> interleaved_bytes(std::span<const Column* const> columns) {
+  const std::size_t stride = columns.front()->stride;
+  std::vector<unsigned char> bytes(columns.size() * columns.front()->bytes.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const std::vector<unsigned char> own = unfiltered(*columns[i]);
+    for (std::size_t at = 0; at < own.size(); at += stride)
+      std::copy_n(&own[at], stride, &bytes[at * columns.size() + i * stride]);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 int Streams::append(const Column& column, Object accessor) {
@@ -86,13 +113,41 @@ int Streams::append(const Column& column, Object accessor) {
   return stream->accessors.emplace_back(document_->append("accessors", accessor));
 }
 
-int Streams::add(const Column& column) {
-  Object accessor;
-  accessor.text("type", column.width == 1 ? "SCALAR" : "VEC" + std::to_string(column.width))
-      .index("componentType", column.component_type);
-  if (column.is_normalized) accessor.json("normalized", true);
-  if (column.name == "POSITION") add_extremes(column, accessor);
-  return append(column, accessor);
+int Streams::add(const Column& column) { return append(column, accessor_for(column)); }
+
+std::vector<int> Streams::add_interleaved(std::span<const Column* const> columns) {
+  if (columns.size() < 2) return {};
+  Column apart = *columns.front();
+  for (const Column* column : columns.subspan(1)) {
+    if (kind_of(*column) != kind_of(apart)) return {};
+    apart.bytes.insert(apart.bytes.end(), column->bytes.begin(), column->bytes.end());
+  }
+  const std::size_t most = kLargestStride / apart.stride;
+  std::vector<std::vector<unsigned char>> views;
+  double size = 0;
+  for (std::size_t first = 0; first < columns.size(); first += most) {
+    views.push_back(
+        interleaved_bytes(columns.subspan(first, std::min(most, columns.size() - first))));
+    size += (compressed_size(views.back()) + kViewBytes) / (1 - kInterleavingGain);
+  }
+  if (size > kPlainHandicap * compressed_size(encoded(apart)) ||
+      size > compressed_size(unfiltered(apart)))
+    return {};
+
+  out::Buffer buffer(*document_);
+  std::vector<int> accessors;
+  const std::size_t count = columns.front()->count();
+  for (const std::vector<unsigned char>& bytes : views) {
+    const std::size_t stride = bytes.size() / count;
+    const int view = buffer.add_view(std::as_bytes(std::span(bytes)), out::kArrayBuffer);
+    set(items(document_->json, "bufferViews")[view], "byteStride", stride);
+    for (std::size_t offset = 0; offset < stride; offset += apart.stride) {
+      Object accessor = accessor_for(*columns[accessors.size()]);
+      accessor.json("byteOffset", offset).json("count", count).index("bufferView", view);
+      accessors.push_back(document_->append("accessors", accessor));
+    }
+  }
+  return accessors;
 }
 
 int Streams::add_triangles(std::span<const std::uint32_t> indices, std::size_t vertex_count) {
