@@ -62,8 +62,10 @@ bool Clip::is_additive() const noexcept { return data_->is_additive; }
 Box Clip::bounds() const noexcept { return data_->bounds; }
 
 bool Clip::is_keyed(std::size_t joint, Property property) const noexcept {
-  return data_->keyed == nullptr ||
-         (data_->keyed[joint] >> static_cast<unsigned>(property) & 1U) != 0;
+  const std::uint8_t* run = data_->keyed;
+  if (run == nullptr) return true;
+  for (; joint > *run / 8U; ++run) joint -= *run / 8U + 1;
+  return (*run >> static_cast<unsigned>(property) & 1U) != 0;
 }
 
 std::size_t Clip::frame_count() const noexcept { return data_->frames.back().end_frame + 1; }

@@ -85,7 +85,8 @@ struct alignas(64) ClipData {
   std::size_t size_bytes = 0;
   Box bounds;
 
-  /// For each joint in source order, a bit for each Property. Null if all are keyed.
+  /// Runs of joints in source order: a bit for each Property, and above those a count less 1. Null
+  /// if all are keyed.
   const std::uint8_t* keyed = nullptr;
 
   bool has_marks = false;

@@ -159,11 +159,10 @@ TEST_F(ArchiveFile, AnUnknownVersionIsNamed) {
 
 TEST_F(ArchiveFile, AnUnknownCodecIsNamed) {
   std::vector<Section> sections = sections_of(file);
-  Section& clip = *std::ranges::find(sections, detail::kClipTag, &Section::tag);
-  File payload(clip.payload.begin(), clip.payload.end());
+  File payload(sections.back().payload.begin(), sections.back().payload.end());
   // The codec follows the name and its length.
   payload[2 + std::to_integer<int>(payload[0])] = std::byte{77};
-  clip.payload = payload;
+  sections.back().payload = payload;
   const Error error = error_of(Archive::from_bytes(join_sections(sections)));
   EXPECT_EQ(error.code(), ErrorCode::kUnsupported);
   EXPECT_THAT(error.message(), ContainsRegex("codec.* 77"));

@@ -74,8 +74,7 @@ TEST_F(StoredMesh, LeavingMeshesOutLeavesTheClipsAsTheyAre) {
   const std::vector<std::byte> bare =
       compress(scene, {.effort = Effort::kFast, .meshes = false})->archive;
   const std::vector<detail::Section> left = detail::split_sections(bare).value();
-  // The skeleton, and two clips with what each keys.
-  ASSERT_EQ(left.size(), 5U);
+  ASSERT_EQ(left.size(), 3U);
   EXPECT_TRUE(std::ranges::equal(left[1].payload, sections[8].payload));
 }
 

@@ -29,9 +29,8 @@ inline constexpr std::string_view kClipTag = "CLIP";
 inline constexpr std::string_view kMeshTag = "mesh";
 inline constexpr std::string_view kSpringsTag = "sprg";
 inline constexpr std::string_view kGraphTag = "grph";
-// These follow the section of the clip that they belong to.
+// It follows the section of the clip that it belongs to.
 inline constexpr std::string_view kMarksTag = "mark";
-inline constexpr std::string_view kKeyedTag = "keyd";
 
 enum class ColliderShape : std::uint8_t { kSphere, kCapsule, kPlane };
 enum class LimitShape : std::uint8_t { kNone, kCone, kHinged };
@@ -122,6 +121,7 @@ inline constexpr std::uint8_t kHoldsFlag = 1;
 inline constexpr std::uint8_t kAdditiveFlag = 2;
 inline constexpr std::uint8_t kBoundsFlag = 4;
 inline constexpr std::uint8_t kFramesFlag = 8;
+inline constexpr std::uint8_t kKeyedFlag = 16;
 
 /// Segments never cross a multiple of this many rows, so one word says where a window's start.
 inline constexpr std::size_t kWindowRows = 64;

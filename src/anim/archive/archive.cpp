@@ -47,9 +47,8 @@ Result<void> add_section(const Section& section, ArchiveData& data) {
       data.clip_data.push_back(std::move(clip));
     });
   }
-  if (section.tag == detail::kMarksTag || section.tag == detail::kKeyedTag) {
-    const auto read = section.tag == detail::kMarksTag ? detail::read_marks : detail::read_keyed;
-    if (!data.clip_data.empty()) return read(section, data.clip_data.back());
+  if (section.tag == detail::kMarksTag) {
+    if (!data.clip_data.empty()) return detail::read_marks(section, data.clip_data.back());
     return failure(ErrorCode::kBadInput, section.place() + ": no clip comes before it");
   }
   if (section.tag == detail::kGraphTag) {
@@ -92,11 +91,7 @@ Result<std::shared_ptr<ArchiveData>> read_sections(std::span<const Section> sect
   for (const Section& section : sections) {
     if (auto added = add_section(section, *data); !added) return failure(added.error());
   }
-  const std::uint8_t* keyed = nullptr;
-  for (detail::ClipData& clip : data->clip_data) {
-    keyed = clip.keyed = clip.keyed != nullptr ? clip.keyed : keyed;
-    data->clips.push_back(Access::clip(clip));
-  }
+  for (const detail::ClipData& clip : data->clip_data) data->clips.push_back(Access::clip(clip));
   for (const detail::MeshData& mesh : data->mesh_data) {
     data->meshes.emplace_back(mesh.mesh).skin =
         mesh.skin < 0 ? &mesh.own_skin : &data->skins[mesh.skin];

@@ -290,6 +290,14 @@ void read_root_motion(Reader& in, ClipData& clip) {
   }
 }
 
+const std::uint8_t* read_keyed(Reader& in, std::size_t joint_count) {
+  const std::uint8_t* const runs = in.array<std::uint8_t>(0, "what is keyed").bytes;
+  std::size_t joints = 0;
+  while (joints < joint_count && in.ok()) joints += in.value<std::uint8_t>("what is keyed") / 8 + 1;
+  in.require(joints == joint_count, "more joints are keyed than the skeleton has");
+  return runs;
+}
+
 }  // namespace
 
 Result<ClipData> read_clip(const Section& section, const SkeletonData& skeleton) {
@@ -308,7 +316,7 @@ Result<ClipData> read_clip(const Section& section, const SkeletonData& skeleton)
   }
   clip.codec = codec == 1 ? Codec::kFirst : Codec::kSecond;
   const auto flags = in.value<std::uint8_t>("the clip's flags");
-  in.require(flags <= (kHoldsFlag | kAdditiveFlag | kBoundsFlag | kFramesFlag),
+  in.require(flags <= (kHoldsFlag | kAdditiveFlag | kBoundsFlag | kFramesFlag | kKeyedFlag),
              "the clip has an unknown flag");
   clip.holds = (flags & kHoldsFlag) != 0;
   clip.is_additive = (flags & kAdditiveFlag) != 0;
@@ -321,6 +329,7 @@ Result<ClipData> read_clip(const Section& section, const SkeletonData& skeleton)
   if ((flags & kFramesFlag) != 0) read_frames(in, clip);
   read_table(in, clip);
   if ((flags & kBoundsFlag) != 0) clip.bounds = read_bounds(in);
+  if ((flags & kKeyedFlag) != 0) clip.keyed = read_keyed(in, skeleton.joints.size());
   if (auto read = in.finish(); !read) return failure(read.error());
   return clip;
 }
@@ -332,14 +341,6 @@ Result<void> read_marks(const Section& section, ClipData& clip) {
   read_events(in, clip);
   read_contacts(in, clip);
   read_root_motion(in, clip);
-  clip.size_bytes += section.size_in_file();
-  return in.finish();
-}
-
-Result<void> read_keyed(const Section& section, ClipData& clip) {
-  Reader in(section);
-  in.require(clip.keyed == nullptr, "the clip has such a section already");
-  clip.keyed = in.array<std::uint8_t>(clip.skeleton->joints.size(), "the joints").bytes;
   clip.size_bytes += section.size_in_file();
   return in.finish();
 }

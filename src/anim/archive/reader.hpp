@@ -105,7 +105,4 @@ struct MeshData {
 /// Gives the clip its events, contacts and root motion.
 [[nodiscard]] Result<void> read_marks(const Section& section, ClipData& clip);
 
-/// Tells the clip which properties its source keyed.
-[[nodiscard]] Result<void> read_keyed(const Section& section, ClipData& clip);
-
 }  // namespace tarsus::detail

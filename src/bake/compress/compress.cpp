@@ -150,18 +150,15 @@ Result<Compressed> assemble(const Scene& scene, const Rig& rig, std::span<const 
   }
 
   Compressed compressed;
-  const auto add_to_clip = [&](std::string_view tag, std::vector<std::byte> payload) {
-    if (payload.empty()) return;
-    sections.push_back({tag, payloads.emplace_back(std::move(payload))});
-    compressed.clips.back().bytes += sections.back().size_in_file();
-  };
-  std::vector<std::byte> keyed(scene.joints.size(), std::byte{7});
   for (std::size_t i = 0; i < clips.size(); ++i) {
-    sections.push_back({detail::kClipTag, clips[i].payload});
-    compressed.clips.push_back(clips[i].report);
-    add_to_clip(detail::kMarksTag, detail::write_marks(scene.clips[i], clips[i].duration));
-    std::vector<std::byte> own = detail::write_keyed(scene, scene.clips[i]);
-    if (std::exchange(keyed, own) != own) add_to_clip(detail::kKeyedTag, std::move(own));
+    const SourceClip& source = scene.clips[i];
+    sections.push_back({detail::kClipTag, payloads.emplace_back(detail::with_keyed(
+                                              clips[i].payload, scene, source))});
+    compressed.clips.emplace_back(clips[i].report).bytes = sections.back().size_in_file();
+    std::vector<std::byte> marks = detail::write_marks(source, clips[i].duration);
+    if (marks.empty()) continue;
+    sections.push_back({detail::kMarksTag, payloads.emplace_back(std::move(marks))});
+    compressed.clips.back().bytes += sections.back().size_in_file();
   }
   compressed.archive = detail::join_sections(sections);
   if (const auto opened = Archive::view(compressed.archive); !opened) {

@@ -207,8 +207,9 @@ void append_bounds(const Box& bounds, const SourceClip& clip, std::vector<std::b
   payload.insert(payload.end(), bytes.begin(), bytes.end());
 }
 
-std::vector<std::byte> write_keyed(const Scene& scene, const SourceClip& clip) {
-  Writer out;
+std::vector<std::byte> with_keyed(std::vector<std::byte> payload, const Scene& scene,
+                                  const SourceClip& clip) {
+  std::vector<unsigned> runs;
   for (std::size_t joint = 0; joint < clip.joints.size(); ++joint) {
     const JointCurves& curves = clip.joints[joint];
     const Transformd& rest = scene.joints[joint].rest;
@@ -217,9 +218,17 @@ std::vector<std::byte> write_keyed(const Scene& scene, const SourceClip& clip) {
     const unsigned bits = (curves.translation || base.translation != rest.translation ? 1U : 0U) |
                           (curves.rotation || base.rotation != rest.rotation ? 2U : 0U) |
                           (curves.scale || base.scale != rest.scale ? 4U : 0U);
-    out.value<std::uint8_t>(bits);
+    if (!runs.empty() && runs.back() % 8 == bits && runs.back() + 8 < 256) {
+      runs.back() += 8;
+    } else {
+      runs.push_back(bits);
+    }
   }
-  return out.take();
+  if (std::ranges::all_of(runs, [](unsigned run) { return run % 8 == 7; })) return payload;
+  // The flags follow the name and the codec.
+  payload[2 + clip.name.size() + 2] |= std::byte{kKeyedFlag};
+  for (const unsigned run : runs) payload.push_back(static_cast<std::byte>(run));
+  return payload;
 }
 
 std::vector<std::byte> write_marks(const SourceClip& clip, double duration) {

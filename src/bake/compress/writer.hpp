@@ -89,7 +89,8 @@ void append_bounds(const Box& bounds, const SourceClip& clip, std::vector<std::b
 /// has no marks.
 [[nodiscard]] std::vector<std::byte> write_marks(const SourceClip& clip, double duration);
 
-/// The payload of the section that says which properties have curves.
-[[nodiscard]] std::vector<std::byte> write_keyed(const Scene& scene, const SourceClip& clip);
+/// A clip's payload with the list of the properties that have curves, unless all do.
+[[nodiscard]] std::vector<std::byte> with_keyed(std::vector<std::byte> payload, const Scene& scene,
+                                                const SourceClip& clip);
 
 }  // namespace tarsus::detail
