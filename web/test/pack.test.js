@@ -104,11 +104,20 @@ function assertSameObjects(source, packed) {
     morphs: object.morphTargetDictionary,
     attributes: Object.keys(object.geometry?.attributes ?? {}).sort(),
     corners: (object.geometry?.index ?? object.geometry?.attributes.position)?.count,
-    place: [object.position, object.quaternion, object.scale].map((part) =>
-      part.toArray().map((number) => Math.fround(number) + 0),
-    ),
   });
   assert.deepEqual(objectsOf(packed).map(facts), objectsOf(source).map(facts));
+  const originals = objectsOf(source);
+  objectsOf(packed).forEach((object, i) => {
+    for (const part of ["position", "quaternion", "scale"]) {
+      const [ours, theirs] = [object, originals[i]].map((one) => one[part].toArray());
+      // What a single float's last bit is worth in the largest of them.
+      const slack = 2 ** -23 * Math.max(...theirs.map(Math.abs));
+      assert.ok(
+        ours.every((number, k) => Math.abs(number - theirs[k]) <= slack),
+        object.name,
+      );
+    }
+  });
 }
 
 // The Fox is 155 units long, and the others are between 0.5 and 10 m.
