@@ -42,12 +42,27 @@ Result<Document> opened(std::string_view glb, const Files& files) {
   return unpack(*document).map([&] { return std::move(*document); });
 }
 
-/// Exporters write floats with the 17 digits of doubles, which is most of a packed file's JSON.
+/// The inverse of the decimal place below which a vector has only noise: a hundred-millionth of its
+/// largest number at most, which is less than a float tells apart there.
+double noise_power(std::span<const Value> vector) {
+  double largest = 0;
+  for (const Value& number : vector) largest = std::max(largest, std::abs(number.number));
+  double power = 1;
+  while (power < 1e22 && power * largest < 1e8) power *= 10;
+  return power;
+}
+
+/// Exporters write floats with the 17 digits of doubles, and zeros as 1.6097531e-9, which is most
+/// of a packed file's JSON.
 void shorten_transforms(double error, Document& document) {
   for (Value& node : items(document.json, "nodes")) {
     for (const std::string_view key : {"translation", "rotation", "scale"}) {
+      const double power = noise_power(items(node, key));
       for (Value& number : items(node, key)) {
-        const Value shorter = shortest_float(number.number);
+        // Below a tenth of the largest, a float has digits to lose.
+        const bool is_small = key != "scale" && std::abs(number.number) * power < 1e7;
+        const Value shorter =
+            shortest_float(is_small ? std::round(number.number * power) / power : number.number);
         if (key != "translation" ||
             std::abs(shorter.number - number.number) <= kIdleFraction * error)
           number = shorter;
