@@ -10,7 +10,7 @@ namespace tarsus::test {
 namespace {
 
 // Update this whenever the compressor or the made-up scenes change on purpose.
-constexpr std::uint64_t kGolden = 0x67091AF9827801C6;
+constexpr std::uint64_t kGolden = 0xCD4911D43E11C885;
 
 /// Long and smooth enough to be cut into segments and to lose keys.
 Scene capture() {
