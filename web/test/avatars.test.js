@@ -176,6 +176,20 @@ test(
   },
 );
 
+test("a character that physics holds at a wall does not shake", withCorpus, async () => {
+  const { hero, model, run } = await knight(slab(), 0.3);
+  hero.set("speed", 1);
+  let [frame, strays] = [0, 0];
+  run(2, () => {
+    if (frame > 60 && model.position.z !== 0.2) strays++;
+    model.position.set(0, 0, Math.min(0.005 * frame++, 0.2));
+  });
+  assert.equal(strays, 0);
+  hero.teleport();
+  run(1);
+  assert.ok(model.position.z > 0.4);
+});
+
 async function avatar(name) {
   const gltf = await loadModel(`../vrm/${name}`, (parser) => new VRMLoaderPlugin(parser));
   return gltf.userData.vrm;

@@ -61,6 +61,9 @@ export class Character extends EventDispatcher<CharacterEvents> {
   private readonly spaceFromWorld = new Matrix4();
   /** As the last update left the model. */
   private readonly position = new Vector3();
+  /** Where the user last put it, and whether they have ever put it back there. */
+  private readonly given = new Vector3(NaN);
+  private isHeld = false;
   private heading = 0;
   /** The parent's units for each of the archive's. */
   private scale = 1;
@@ -142,7 +145,8 @@ export class Character extends EventDispatcher<CharacterEvents> {
 
   /** Takes the model's place in the next update as a new start, and not as a movement. */
   teleport(): this {
-    this.isPlaced = false;
+    this.isPlaced = this.isHeld = false;
+    this.given.x = NaN;
     return this;
   }
 
@@ -163,7 +167,7 @@ export class Character extends EventDispatcher<CharacterEvents> {
         .sub(before ?? figure)
         .divideScalar(seconds)
         .setY(0);
-    this.place();
+    this.place(isMoved);
     this.pose(runtime.pose.toLocals());
     this.morph();
     for (const name of this.heard.splice(0)) this.dispatchEvent({ type: "event", name });
@@ -210,7 +214,11 @@ export class Character extends EventDispatcher<CharacterEvents> {
     const { x, y, z } = inner.position.divideScalar(scale);
     const gained = wrapped(headingOf(model.quaternion) + inner.heading - this.heading);
     const isNew = !this.isPlaced || scale !== this.scale;
-    const isMoved = !isNew && !model.position.equals(this.position);
+    const isChanged = !isNew && !model.position.equals(this.position);
+    // Physics that holds it at a wall sets the same position again, which cannot be seen.
+    this.isHeld ||= isChanged && model.position.equals(this.given);
+    if (isChanged) this.given.copy(model.position);
+    const isMoved = !isNew && (isChanged || this.isHeld);
     if (isNew) {
       figure.teleport(x, y, z, this.heading + gained);
       this.rays.forget();
@@ -235,12 +243,13 @@ export class Character extends EventDispatcher<CharacterEvents> {
     return true;
   }
 
-  private place(): void {
+  private place(isMoved: boolean): void {
     const { figure, model } = this;
     const inner = nestingOf(this.space, model);
     turn(model, wrapped(figure.heading - inner.heading - headingOf(model.quaternion)));
     inner.position.multiply(model.scale).applyQuaternion(model.quaternion);
-    model.position.copy(this.position.copy(figure).multiplyScalar(this.scale).sub(inner.position));
+    if (!isMoved) model.position.copy(figure).multiplyScalar(this.scale).sub(inner.position);
+    this.position.copy(model.position);
     this.heading = figure.heading;
   }
 
