@@ -46,8 +46,9 @@ void randomise_chunk(std::vector<std::byte>& payload, const reference::StoredCli
   const std::vector<reference::Piece>& pieces = clip.segments.at(0).pieces.at(0);
   std::size_t old_bits = 0;
   for (const reference::Piece& piece : pieces) old_bits += piece.width;
-  const std::vector<std::byte> bounds(payload.end() - sizeof(Box), payload.end());
-  payload.resize(payload.size() - bounds.size() - 4 * pieces.size() -
+  const std::vector<std::byte> ending(
+      payload.end() - static_cast<std::ptrdiff_t>(sizeof(Box) + clip.keyed_bytes), payload.end());
+  payload.resize(payload.size() - ending.size() - 4 * pieces.size() -
                  clip.row_count * ((old_bits + 7) / 8) - 4);
 
   std::vector<std::byte> chunk(4 * pieces.size());
@@ -62,7 +63,7 @@ void randomise_chunk(std::vector<std::byte>& payload, const reference::StoredCli
   }
   for (int i = 0; i < 4; ++i) payload.push_back(static_cast<std::byte>(chunk.size() >> (8 * i)));
   payload.insert(payload.end(), chunk.begin(), chunk.end());
-  payload.insert(payload.end(), bounds.begin(), bounds.end());
+  payload.insert(payload.end(), ending.begin(), ending.end());
 }
 
 TEST(Format, TheDocumentGivesEveryTargetsBitsForChunksThatTheCompressorWouldNotWrite) {

@@ -9,6 +9,10 @@ from pages import PAGES, ROOT, all_blocks, blocks, commands
 RUNNERS = {
     ("docs/python.md", "python"): "tests/manual/test_python.py",
     ("web/README.md", "js"): "web/test/package.test.js",
+    ("web/README.md", "sh"): "web/test/package.test.js",
+    ("docs/three.md", "js"): "web/test/setups.test.js",
+    ("docs/three.md", "jsx"): "web/test/setups.test.js",
+    ("docs/three.md", "html"): "web/test/setups.test.js",
     ("docs/ar.md", "js"): "web/test/ar_session.test.js",
     ("docs/ar.md", "html"): "web/test/ar_session.test.js",
     ("docs/installing.md", "sh"): "tests/packages",

@@ -1,7 +1,7 @@
 // The tarball, installed in a Vite project outside the checkout, in three browsers.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, execSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -79,10 +79,9 @@ for (const [name, commandIn] of Object.entries(BROWSERS)) {
 test("the README's examples run as they are written, and the figure moves", async (context) => {
   const hero = join(root, "public/hero");
   tarsus("convert", golden("characters/mannequin.tarsus"), "-o", `${hero}.glb`);
-  tarsus("pack", `${hero}.glb`, "-o", join(root, "public/small.glb"));
-  const blocks = [
-    ...readFileSync(inProject("web/README.md"), "utf8").matchAll(/```js\n(.*?)```/gs),
-  ];
+  const readme = readFileSync(inProject("web/README.md"), "utf8");
+  execSync(readme.match(/```sh\n(.*?)```/s)[1], { cwd: join(root, "public"), stdio: "pipe" });
+  const blocks = [...readme.matchAll(/```js\n(.*?)```/gs)];
   assert.equal(blocks.length, 6);
   writeFileSync(
     join(root, "readme.js"),

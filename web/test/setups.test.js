@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { after, test } from "node:test";
@@ -11,13 +11,14 @@ import * as esbuild from "esbuild";
 import * as vite from "vite";
 import webpack from "webpack";
 import { launchBrowser, visit } from "./browser.js";
+import { corpus, inProject, tarsus, withCorpus } from "./files.js";
 import { sample } from "./page/sample.js";
 import { makeProject } from "./project.js";
 import { serve } from "./server.js";
 
 const root = makeProject();
 const at = (path) => join(root, path);
-const folders = ["public", "out", "node_modules"].map((name) => [name, at(name)]);
+const folders = ["public", "out", "lib", "node_modules"].map((name) => [name, at(name)]);
 const [server, browser] = await Promise.all([
   serve({ project: root, ...Object.fromEntries(folders) }),
   launchBrowser(),
@@ -146,4 +147,69 @@ test("on a server, importing any entry does nothing, bundled or not", async () =
     const words = ["--input-type=module", "--eval", program];
     assert.equal(Number(execFileSync(process.execPath, words, { cwd: root })), entries.length);
   }
+});
+
+const blocksOf = (language) =>
+  readFileSync(inProject("docs/three.md"), "utf8")
+    .split(`\`\`\`${language}\n`)
+    .slice(1)
+    .map((rest) => rest.split("```")[0]);
+
+test("the manual's import map works as it is written", async (context) => {
+  cpSync(at("node_modules/tarsus-motion/web/dist/tarsus-mixer.js"), at("lib/tarsus-mixer.js"));
+  symlinkSync(at("node_modules/three"), at("lib/three"));
+  await check(context, "only_mixer.js", blocksOf("html")[0]);
+});
+
+test("the manual's examples run as they are written", withCorpus, async (context) => {
+  const state = { name: "move", blend: "speed", clips: ["idle", "walk", "run"] };
+  writeFileSync(at("graph.json"), JSON.stringify({ parameters: { speed: 0 }, state, feet: {} }));
+  tarsus("pack", at("public/mannequin.tarsus"), "--graph", at("graph.json"), "-o", at("small.glb"));
+  cpSync(at("public/mannequin.tarsus"), at("moves.tarsus"));
+  cpSync(corpus("../vrm/debug_robot.vrm"), at("avatar.vrm"));
+  cpSync(corpus("../fbx/pab_walk.fbx"), at("Samba%20Dancing.fbx"));
+
+  const IMPORT = /^import .*$/gm;
+  const blocks = blocksOf("js");
+  writeFileSync(
+    at("manual.jsx"),
+    `import { VRMLoaderPlugin } from "@pixiv/three-vrm";
+    import { createRoot } from "@react-three/fiber";
+    import { useEffect } from "react";
+    import { Archive, Graph } from "tarsus-motion";
+    import { Character, Mixer, tarsusPlugin, withRootMotion } from "tarsus-motion/three";
+    import * as THREE from "three";
+    import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+    ${blocks.join("").match(IMPORT).join("\n")}
+    ${blocksOf("jsx")[0].replace("/small.glb", "small.glb")}
+    const loader = new GLTFLoader().register(tarsusPlugin).register((p) => new VRMLoaderPlugin(p));
+    window.done = (async () => {
+      const gltf = await loader.loadAsync("small.glb");
+      const { vrm } = (await loader.loadAsync("avatar.vrm")).userData;
+      const [mixer, walk] = [new Mixer(gltf.scene), gltf.animations[1]];
+      const [level, steering, seconds] = [new THREE.Mesh(new THREE.BoxGeometry()), 1, 0.1];
+      ${blocks.map((block) => `{ ${block.replace(IMPORT, "")} }`).join("\n")}
+      const root = createRoot(document.body.appendChild(document.createElement("canvas")));
+      await root.configure();
+      const store = root.render(<Hero />);
+      const foot = () => store.getState().scene.getObjectByName("shinL")?.quaternion.x;
+      const seen = new Set();
+      while (seen.add(foot()).size < 5) await new Promise(requestAnimationFrame);
+      return gltf.scene.position.length();
+    })();`,
+  );
+  const entryPoints = [at("manual.jsx")];
+  await esbuild.build({
+    entryPoints,
+    outdir: at("out"),
+    bundle: true,
+    format: "esm",
+    jsx: "automatic",
+  });
+  writeFileSync(
+    at("page.html"),
+    '<link rel="icon" href="data:,"><script type="module" src="/out/manual.js"></script>',
+  );
+  const tab = await visit(context, browser, `http://127.0.0.1:${server.port}/project/page.html`);
+  assert.ok((await tab.evaluate("done")) > 0.1, "the character did not move");
 });

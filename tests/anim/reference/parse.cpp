@@ -268,7 +268,7 @@ StoredClip read_clip(Cursor& in, std::size_t joints) {
   require(*offset == chunk_bytes - in.rest().size(), "the last offset");
   if ((flags & 4) != 0) clip.bounds = {in.vector(), in.vector()};
   std::size_t listed = (flags & 16) != 0 ? 0 : joints;
-  while (listed < joints) listed += (in.read<std::uint8_t>() >> 3) + 1U;
+  for (; listed < joints; ++clip.keyed_bytes) listed += (in.read<std::uint8_t>() >> 3) + 1U;
   require(listed == joints, "what is keyed");
   return clip;
 }

@@ -62,6 +62,8 @@ struct StoredClip {
   bool holds = false;
   bool is_additive = false;
   Box bounds;
+  /// Of the list of what is keyed, which ends the payload.
+  std::size_t keyed_bytes = 0;
   std::vector<std::string> track_names;
   std::size_t row_count = 0;
   std::vector<Run> runs;

@@ -24,7 +24,7 @@ struct Plane {
 };
 
 /// A character that is to be drawn, as two texels.
-struct Sighting {
+struct Instance {
   Vec3 position;
   float character;
   float cosine;
@@ -42,7 +42,7 @@ struct CrowdRoom {
   std::vector<float> tracks;
   std::array<Vec3, 2> bounds;
   std::array<Plane, 6> frustum;
-  std::vector<Sighting> sightings;
+  std::vector<Instance> instances;
 };
 
 struct Level : CrowdLevel {};
@@ -238,21 +238,21 @@ TARSUS_EXPORT(void, crowd_set_plane,
 TARSUS_EXPORT(std::size_t, crowd_cull,
               (Held<CrowdRoom> * crowd, std::size_t count, bool has_frustum, double margin)) {
   CrowdRoom& room = crowd->value;
-  room.sightings.clear();
+  room.instances.clear();
   for (std::size_t character = 0; character < count; ++character) {
     const Placement& root = room.figures[character].graph.root;
     const auto [sine, cosine] = sin_cos(root.heading);
     const double outside = has_frustum ? outside_of_frustum(room, character, cosine, sine) : 0;
     if (outside > std::max(margin, 0.0)) continue;
-    room.sightings.push_back({cast<float>(root.position), static_cast<float>(character),
+    room.instances.push_back({cast<float>(root.position), static_cast<float>(character),
                               static_cast<float>(cosine), static_cast<float>(sine),
                               outside > 0 ? 0.0F : 1.0F});
   }
-  return room.sightings.size();
+  return room.instances.size();
 }
 
-TARSUS_EXPORT(const Sighting*, crowd_sightings, (const Held<CrowdRoom>* crowd)) {
-  return crowd->value.sightings.data();
+TARSUS_EXPORT(const Instance*, crowd_instances, (const Held<CrowdRoom>* crowd)) {
+  return crowd->value.instances.data();
 }
 
 TARSUS_EXPORT(void, crowd_tracks, (Held<CrowdRoom> * crowd, std::size_t character)) {

@@ -285,10 +285,10 @@ export interface Exports {
   crowd_bounds(crowd: Handle<"CrowdRoom">, character: number): Address<"Vec3">;
   crowd_create(graph: Handle<"Graph">, capacity: number, plan: Sent<CrowdPlan>): Handle<"CrowdRoom">;
   crowd_cull(crowd: Handle<"CrowdRoom">, count: number, hasFrustum: boolean, margin: number): number;
+  crowd_instances(crowd: Handle<"CrowdRoom">): Address<"Instance">;
   crowd_palette_size(crowd: Handle<"CrowdRoom">): number;
   crowd_palettes(crowd: Handle<"CrowdRoom">): Address<"Mat3x4">;
   crowd_set_plane(crowd: Handle<"CrowdRoom">, plane: number, x: number, y: number, z: number, offset: number): void;
-  crowd_sightings(crowd: Handle<"CrowdRoom">): Address<"Sighting">;
   crowd_stages(crowd: Handle<"CrowdRoom">): Address<"Stages">;
   crowd_start(crowd: Handle<"CrowdRoom">, character: number): void;
   crowd_state(crowd: Handle<"CrowdRoom">, character: number): Address<"CharacterState">;

@@ -158,7 +158,7 @@ export abstract class DrawnCrowd extends Group {
     const margin = camera ? this.cullMargin / this.matrixWorld.getMaxScaleOnAxis() : 0;
     this.drawn = engine.call.crowd_cull(handle, figures.length, !!camera, margin);
     this.inView = 0;
-    const sightings = engine.call.crowd_sightings(handle) >>> 2;
+    const sightings = engine.call.crowd_instances(handle) >>> 2;
     const memory = engine.f32;
     const hasWeights = this.parts.weights.length > 0;
     for (let i = 0, at = 0; i < this.drawn; i++, at += 4 * data.instanceSize) {
