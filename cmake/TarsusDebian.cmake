@@ -11,6 +11,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libexpected-dev, libhwy-dev")
+# For a gamepad. It is loaded, not linked, so shlibdeps does not see it.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsdl2-2.0-0 (>= 2.24)")
 # For linking tarsus::formats and tarsus::pipeline.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libassimp-dev, libdraco-dev, libpugixml-dev, \
 libstb-dev, libtinyxml2-dev, liburdfdom-dev")

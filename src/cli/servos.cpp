@@ -36,11 +36,12 @@ Ctrl-C stops at once, and the servos hold.)";
 
 constexpr const char* kRobotDriveExamples = R"(Examples:
   tarsus robot drive mine.toml --port /dev/ttyUSB0
-  tarsus robot drive mine.toml --port /dev/i2c-1 --gamepad /dev/input/js0
+  tarsus robot drive mine.toml --port /dev/i2c-1 --gamepad any
   ./navigate | tarsus robot drive mine.toml --port /dev/ttyUSB0
 
 A terminal gives keys. Anything else gives lines, such as: speed=5cm/s turn=10deg/s
-The robot halts when input stops. Ctrl-C stops it at once, and the servos hold.)";
+or a ROS Twist as JSON. The robot halts when input stops, and sits down if a servo has a fault.
+Ctrl-C stops it at once, and the servos hold.)";
 
 constexpr const char* kDriveKeys =
     "Hold a key to move:  w s  ahead, back    a d  turn    z c  sideways    (or the arrows)\n"
@@ -231,7 +232,41 @@ struct DriveRequest {
   std::string gait;
   std::optional<std::string> gamepad;
   DriveOptions options;
+  /// With their units or without: whether a number needs its unit depends on the robot.
+  std::string speed_text;
+  std::string turn_text;
 };
+
+Type<double> keeping_text(Type<double> type, std::string& text) {
+  type.read = [read = type.read, &text](const Value& value, Reading& reading) {
+    text = value.is_number() ? fmt::format("{}", value.number) : value.text;
+    return read(value, reading);
+  };
+  return type;
+}
+
+Type<double> drive_timeout() {
+  Type<double> type = types::seconds();
+  type.read = [read = type.read](const Value& value, Reading& reading) -> Result<double> {
+    if (!value.is_number() || value.number < 100) return read(value, reading);
+    return failure(
+        ErrorCode::kInvalidArgument,
+        fmt::format("so large a number needs its unit, as in {0}ms or {0}s", value.number));
+  };
+  return type;
+}
+
+Result<void> check_units(const DriveRequest& request, const Robot& robot) {
+  const auto check = [&](const char* option, DriveQuantity quantity, const std::string& text) {
+    if (text.empty()) return Result<void>{};
+    return parse_drive_quantity(robot, quantity, text)
+        .map([](double /*value*/) {})
+        .map_error([&](const Error& error) { return error.at(option); });
+  };
+  return check("`speed`", DriveQuantity::kSpeed, request.speed_text).and_then([&] {
+    return check("`turn`", DriveQuantity::kTurn, request.turn_text);
+  });
+}
 
 Fields fields_of(DriveRequest& request) {
   using namespace types;
@@ -241,19 +276,21 @@ Fields fields_of(DriveRequest& request) {
       .with(fields_of(options.walker).without("start_seated"))
       .with({.list = {
                  field("gamepad", file("DEVICE"), request.gamepad,
-                       "A Linux joystick, such as /dev/input/js0"),
+                       "'any' for the first, or one such as /dev/input/js0"),
                  gait_field(request.gait),
-                 field("speed", speed(), options.speed, "Of a key, or of a stick at its end"),
-                 field("turn", yaw_rate(), options.turn,
+                 field("speed", keeping_text(speed(), request.speed_text), options.speed,
+                       "Of a key, or of a stick at its end"),
+                 field("turn", keeping_text(yaw_rate(), request.turn_text), options.turn,
                        "The yaw rate of a key, or of a stick at its end"),
-                 field("timeout", seconds(), options.timeout, "Without input, before halting")
+                 field("timeout", drive_timeout(), options.timeout, "Without input, before halting")
                      .by_default("0.5; for keys 0.7; for a gamepad 5"),
              }});
 }
 
 std::string drive_status_text(const DriveStatus& status) {
-  const auto& [command, state, gait, timed_out] = status;
-  const char* doing = state.seated    ? "sitting"
+  const auto& [command, state, gait, timed_out, armed] = status;
+  const char* doing = !armed          ? "let go of the sticks"
+                      : state.seated  ? "sitting"
                       : timed_out     ? "halted: no input"
                       : state.at_rest ? "standing"
                                       : "moving";
@@ -267,25 +304,43 @@ std::string drive_status_text(const DriveStatus& status) {
 Result<Driven> drive_from_console(const DriveRequest& request, const Robot& robot,
                                   std::span<const Gait> gaits, ServoRig& rig, ServoClock& clock) {
   const StopSignal stop = catch_stop_signals();
-  const auto input =
-      request.gamepad ? open_input_device(*request.gamepad) : open_standard_input(true);
+  const auto input = request.gamepad
+                         ? open_gamepad(request.gamepad == "any" ? "" : *request.gamepad)
+                         : open_standard_input(true);
   if (!input) return failure(input.error());
   StatusLine status;
   DriveOptions options = request.options;
   options.sit_at_end = request.output.release;
-  options.show = [&](const DriveStatus& now) { status.show(drive_status_text(now)); };
+  bool seated = false;
+  bool reduced = false;
+  options.show = [&](const DriveStatus& now) {
+    seated = now.state.seated;
+    const double share = std::min(now.state.speed_share, now.state.posture_share);
+    if (share < 1 && options.controls == Controls::kLines && !std::exchange(reduced, true)) {
+      status.say(fmt::format(
+          "note: {} reduced to {:.3g}% of what was asked, which is all that the legs can do",
+          share == now.state.speed_share ? "the speed was" : "the height and the tilt were",
+          100 * share));
+    }
+    status.show(drive_status_text(now));
+  };
   if (request.gamepad || standard_input_is_terminal()) {
     options.controls = request.gamepad ? Controls::kGamepad : Controls::kKeys;
     status.say(request.gamepad ? kDriveButtons : kDriveKeys);
   }
   status.show("starting the servos");
-  return drive(robot, gaits, rig, **input, clock, options, stop);
+  Result<Driven> driven = drive(robot, gaits, rig, **input, clock, options, stop);
+  if (rig.alarmed() && seated && request.output.release) {
+    if (const auto limp = rig.release(); !limp) return failure(limp.error());
+  }
+  return driven;
 }
 
 Result<void> run_robot_drive(const DriveRequest& request, const Console& console) {
   Files& files = *console.context.files;
   const Result<OpenedRobot> opened = open_standing(request.source, console.context);
   if (!opened) return failure(opened.error());
+  if (auto plausible = check_units(request, opened->robot); !plausible) return plausible;
   const auto calibration =
       calibration_for(opened->robot, request.source.name, request.output, console.context);
   if (!calibration) return failure(calibration.error());

@@ -16,6 +16,8 @@ constexpr double kGreatestRate = 500;
 /// The rest of the wire's time is left for a frame that is late.
 constexpr double kMostWireLoad = 0.85;
 constexpr double kBitsPerByte = 10;
+/// A servo takes up to half a millisecond to begin its reply.
+constexpr double kReplyDelay = 0.001;
 
 tl::unexpected<Error> miscalibrated(std::string cause) {
   return failure(ErrorCode::kBadInput, std::move(cause));
@@ -35,11 +37,14 @@ double along_points(const std::vector<ServoPoint>& points, double ServoPoint::* 
   return a.*to + (at - a.*from) / (b.*from - a.*from) * (b.*to - a.*to);
 }
 
-double fastest_rate(const Calibration& calibration) noexcept {
+double frame_bits(const Calibration& calibration) noexcept {
   const ServoDevice& device = device_of(calibration.controller.protocol);
-  const auto bytes = static_cast<double>(device.bytes_per_frame +
-                                         device.bytes_per_servo * calibration.servos.size());
-  return std::floor(kMostWireLoad * calibration.controller.baud / (kBitsPerByte * bytes));
+  return kBitsPerByte * static_cast<double>(device.bytes_per_frame +
+                                            device.bytes_per_servo * calibration.servos.size());
+}
+
+double fastest_rate(const Calibration& calibration) noexcept {
+  return std::floor(kMostWireLoad * calibration.controller.baud / frame_bits(calibration));
 }
 
 Result<void> validate_boards(const std::vector<PwmBoard>& boards) {
@@ -127,9 +132,17 @@ double Servo::angle_at(double value) const noexcept {
   return direction * (along_points(points, &ServoPoint::value, &ServoPoint::angle, value) - zero);
 }
 
+double detail::watched_frame_seconds(const Calibration& calibration) noexcept {
+  const auto query =
+      static_cast<double>(device_of(calibration.controller.protocol).bytes_per_query);
+  return (frame_bits(calibration) + kBitsPerByte * query) / calibration.controller.baud +
+         kReplyDelay;
+}
+
 double frame_rate(const Calibration& calibration) noexcept {
+  const double watched = std::floor(1 / detail::watched_frame_seconds(calibration));
   return calibration.controller.rate.value_or(
-      std::clamp(fastest_rate(calibration), kLeastRate, kUsualRate));
+      std::clamp(std::min(fastest_rate(calibration), watched), kLeastRate, kUsualRate));
 }
 
 Result<void> validate(const ServoController& controller) {

@@ -13,15 +13,28 @@ namespace {
 constexpr double kHobbyServoSlope = kPi / 2000;
 constexpr double kTwelveBitSlope = 2 * kPi / 4096;
 
-// In the order of ServoProtocol.
 // clang-format off
+constexpr std::array kBoardBauds{9600, 38'400, 115'200};
+constexpr std::array kDynamixelBauds{
+    57'600, 1'000'000, 115'200, 2'000'000, 3'000'000, 4'000'000, 4'500'000, 9600};
+constexpr std::array kLx16aBauds{115'200};
+constexpr std::array kFeetechBauds{
+    1'000'000, 115'200, 500'000, 250'000, 128'000, 76'800, 57'600, 38'400};
+
+// In the order of ServoProtocol.
 constexpr std::array<ServoDevice, 6> kDevices{{
-    {"ssc32", true, 115'200, 32, {500, 2500}, {500, 2500}, 1500, kHobbyServoSlope, 5, 8},
-    {"maestro", true, 115'200, 24, {64, 4080}, {992, 2000}, 1500, kHobbyServoSlope, 0, 4},
-    {"pca9685", true, 100'000, 16, {64, 4080}, {500, 2500}, 1500, kHobbyServoSlope, 0, 6},
-    {"dynamixel", false, 57'600, 253, {0, 4095}, {0, 4095}, 2048, kTwelveBitSlope, 14, 5},
-    {"lx16a", false, 115'200, 254, {0, 1000}, {0, 1000}, 500, 0.24 * kDegree, 6, 10},
-    {"feetech", false, 1'000'000, 253, {0, 4095}, {0, 4095}, 2048, kTwelveBitSlope, 8, 9},
+    {"ssc32", true, 115'200, 32, {500, 2500}, {500, 2500}, 1500, kHobbyServoSlope, 5, 8,
+     5, kBoardBauds},
+    {"maestro", true, 115'200, 24, {64, 4080}, {992, 2000}, 1500, kHobbyServoSlope, 0, 4,
+     2, kBoardBauds},
+    {"pca9685", true, 100'000, 16, {64, 4080}, {500, 2500}, 1500, kHobbyServoSlope, 0, 6,
+     0, {}},
+    {"dynamixel", false, 57'600, 253, {0, 4095}, {0, 4095}, 2048, kTwelveBitSlope, 14, 5,
+     48, kDynamixelBauds},
+    {"lx16a", false, 115'200, 254, {0, 1000}, {0, 1000}, 500, 0.24 * kDegree, 6, 10,
+     14, kLx16aBauds},
+    {"feetech", false, 1'000'000, 253, {0, 4095}, {0, 4095}, 2048, kTwelveBitSlope, 8, 9,
+     24, kFeetechBauds},
 }};
 // clang-format on
 
@@ -40,12 +53,33 @@ std::unique_ptr<detail::ServoDriver> detail::make_driver(const Calibration& cali
                                                                             clock);
 }
 
+std::optional<Error> detail::at_another_baud(const ServoController& controller, int channel,
+                                             ServoDriver& driver, ServoBus& bus) {
+  if (driver.answers(channel).value_or(true)) return std::nullopt;
+  const ServoDevice& device = device_of(controller.protocol);
+  const auto found = std::ranges::find_if(device.bauds, [&](int baud) {
+    return baud != controller.baud && bus.set_baud(baud) && driver.answers(channel).value_or(false);
+  });
+  bus.set_baud(controller.baud);
+  if (found == device.bauds.end()) return std::nullopt;
+  const std::string wanted = std::to_string(controller.baud);
+  return Error(ErrorCode::kBadInput,
+               (device.pulses ? "the board" : "id " + std::to_string(channel)) + " answers at " +
+                   std::to_string(*found) + " baud, not at " + wanted + ". Set it to " + wanted +
+                   (controller.protocol == ServoProtocol::kSsc32 ? " with its Baud button" : "") +
+                   ", or give `baud` " + std::to_string(*found));
+}
+
 Result<ValueRange> stored_range(const Calibration& calibration, int channel, ServoBus& bus,
                                 ServoClock& clock) {
   const ValueRange range = calibration.controller.range;
   if (device_of(calibration.controller.protocol).pulses || !bus.can_read()) return range;
-  return detail::make_driver(calibration, bus, clock)
-      ->probe(channel)
+  const auto driver = detail::make_driver(calibration, bus, clock);
+  return driver->probe(channel)
+      .map_error([&](const Error& error) {
+        return detail::at_another_baud(calibration.controller, channel, *driver, bus)
+            .value_or(error);
+      })
       .map([&](const detail::ServoReading& reading) {
         return ValueRange{std::max<double>(range.lowest, reading.lowest),
                           std::min<double>(range.highest, reading.highest)};

@@ -7,6 +7,7 @@
 
 #include "servo/devices.hpp"
 #include "servo/gate.hpp"
+#include "servo/watch.hpp"
 #include "tarsus/core/messages.hpp"
 
 namespace tarsus {
@@ -38,6 +39,7 @@ struct ServoRig::State {
   std::vector<std::size_t> servo_of;
   std::vector<detail::ServoTarget> targets;
   std::vector<double> angles;
+  std::optional<detail::ServoWatch> watch;
 
   bool started = false;
   bool arrived = true;
@@ -79,6 +81,11 @@ struct ServoRig::State {
     const Result<detail::ServoReading> reading =
         bus->can_read() ? driver->probe(servo.channel) : detail::ServoReading{};
     if (!reading) return failure(reading.error());
+    const detail::Diagnosis diagnosis = diagnose(reading->health, reading->ratings);
+    if (diagnosis.symptom != detail::Symptom::kNone) {
+      return failure(ErrorCode::kBadInput, diagnosis_text(diagnosis, servo));
+    }
+    watch->set_ratings(servo_of[target], reading->ratings);
     if (gate.lowest() < reading->lowest || gate.highest() > reading->highest) {
       return failure(ErrorCode::kBadInput,
                      "its limits need positions " + std::to_string(gate.lowest()) + " to " +
@@ -86,7 +93,8 @@ struct ServoRig::State {
                          std::to_string(reading->lowest) + " to " +
                          std::to_string(reading->highest));
     }
-    const double angle = reading->tick ? gate.angle_of(*reading->tick) : servo.park;
+    const std::optional<int> tick = reading->health.tick;
+    const double angle = tick ? gate.angle_of(*tick) : servo.park;
     const double outside = std::max(servo.limits.lower - angle, angle - servo.limits.upper);
     if (outside > kMostSag * degree_of(servo)) {
       return failure(ErrorCode::kBadInput,
@@ -95,12 +103,30 @@ struct ServoRig::State {
                          " outside its limits. Switch it off and move it, or calibrate it again");
     }
     aim(target, gate.tick_for(angle));
-    return reading->tick.has_value();
+    return tick.has_value();
+  }
+
+  /// For when nothing could be read: a wrong baud rate, if that is why, or else `error`.
+  [[nodiscard]] tl::unexpected<Error> unheard(const Error& error) const {
+    if (error.code() == ErrorCode::kIo || !bus->can_read()) return failure(error);
+    return failure(at_another_baud(calibration.controller, targets.front().channel, *driver, *bus)
+                       .value_or(error));
+  }
+
+  [[nodiscard]] tl::unexpected<Error> unwell(std::size_t index,
+                                             const detail::Diagnosis& diagnosis) const {
+    if (device_of(calibration.controller.protocol).pulses) {
+      return failure(ErrorCode::kIo,
+                     "the board has stopped answering, so the servos may be limp. Check its power "
+                     "and its cable");
+    }
+    const Servo& servo = calibration.servos[index];
+    return failure(ErrorCode::kIo, servo.joint + ": " + diagnosis_text(diagnosis, servo));
   }
 
   /// Waits for the frame's turn, and returns the time that its moves may take.
   double await_frame() {
-    clock->sleep_until(next_due);
+    clock->sleep_until(std::max(next_due, watch->wire_free()));
     const double now = clock->now();
     if (now - next_due > kLateShare * period) {
       ++counts.late_frames;
@@ -138,6 +164,7 @@ Result<ServoRig> ServoRig::create(Calibration calibration, ServoBus& bus, ServoC
     state->servo_of.push_back(static_cast<std::size_t>(
         std::ranges::find(servos, target.channel, &Servo::channel) - servos.begin()));
   }
+  state->watch.emplace(state->calibration, state->gates, *state->driver);
   return ServoRig(std::move(state));
 }
 
@@ -146,7 +173,10 @@ Result<bool> ServoRig::start(StopRequest stop) {
   if (s.fault) return failure(*s.fault);
   if (s.started) return true;
   if (stop && stop()) return false;
-  if (const auto opened = s.latch(s.driver->open()); !opened) return failure(opened.error());
+  if (const auto opened = s.driver->open(); !opened) {
+    if (opened.error().code() == ErrorCode::kIo) s.fault = opened.error();
+    return s.unheard(opened.error());
+  }
 
   std::vector<bool> known;
   detail::Faults faults;
@@ -157,7 +187,10 @@ Result<bool> ServoRig::start(StopRequest stop) {
     if (!located) faults.add(s.calibration.servos[s.servo_of[i]].joint, located.error().message());
     known.push_back(located.value_or(false));
   }
-  if (faults.any()) return failure(faults.result().error());
+  if (faults.any()) {
+    const bool none = std::ranges::count(known, true) == 0;
+    return none ? s.unheard(faults.result().error()) : failure(faults.result().error());
+  }
 
   for (std::size_t i = 0; i < s.targets.size(); ++i) {
     if (stop && stop()) return false;
@@ -167,6 +200,7 @@ Result<bool> ServoRig::start(StopRequest stop) {
   const bool parking = std::ranges::count(known, false) > 0;
   s.last_sent = s.clock->now();
   s.next_due = s.last_sent + (parking ? kParkingTime : s.period);
+  s.watch->restart(s.angles, s.last_sent);
   s.started = true;
   return true;
 }
@@ -203,6 +237,8 @@ Result<void> ServoRig::send(std::span<const double> angles) {
   if (!s.started) return failure(ErrorCode::kInvalidArgument, "the servos have not been started");
 
   const double seconds = s.await_frame();
+  const bool was_well = !alarmed();
+  if (auto heard = s.latch(s.watch->listen(s.angles, s.last_sent)); !heard) return heard;
   bool outside = false;
   s.arrived = true;
   for (std::size_t i = 0; i < s.targets.size(); ++i) {
@@ -216,16 +252,40 @@ Result<void> ServoRig::send(std::span<const double> angles) {
   }
   ++s.counts.frames;
   if (outside || !s.arrived) ++s.counts.limited_frames;
-  return s.latch(s.driver->move(s.targets, s.period));
+  const auto query = s.bus->can_read() ? s.watch->next_query(s.last_sent) : std::nullopt;
+  if (auto sent = s.latch(s.driver->move(s.targets, s.period, query)); !sent) return sent;
+  const auto& alarm = s.watch->alarm();
+  if (!was_well || !alarm) return {};
+  // A board that comes back would jump to the next frame.
+  if (device_of(s.calibration.controller.protocol).pulses) {
+    return s.latch(s.unwell(alarm->servo, alarm->diagnosis));
+  }
+  return s.unwell(alarm->servo, alarm->diagnosis);
+}
+
+Result<void> ServoRig::confirm() {
+  State& s = *state_;
+  if (s.fault) return failure(*s.fault);
+  if (!s.started || !s.bus->can_read()) return {};
+  s.clock->sleep_until(std::max(s.next_due, s.watch->wire_free()));
+  const auto& [controller, servos] = s.calibration;
+  for (std::size_t i = 0; i < (device_of(controller.protocol).pulses ? 1 : servos.size()); ++i) {
+    const Result<bool> there = s.driver->answers(servos[i].channel);
+    if (!there) return s.latch(failure(there.error()));
+    if (!*there) return s.unwell(i, {detail::Symptom::kSilent});
+  }
+  return {};
 }
 
 Result<void> ServoRig::release() {
   state_->started = false;
+  state_->clock->sleep_until(state_->watch->wire_free());
   return state_->latch(state_->driver->switch_off(state_->targets));
 }
 
 std::span<const double> ServoRig::angles() const noexcept { return state_->angles; }
 bool ServoRig::arrived() const noexcept { return state_->arrived; }
+bool ServoRig::alarmed() const noexcept { return !state_->fault && state_->watch->alarm(); }
 double ServoRig::period() const noexcept { return state_->period; }
 const Calibration& ServoRig::calibration() const noexcept { return state_->calibration; }
 const RigCounts& ServoRig::counts() const noexcept { return state_->counts; }

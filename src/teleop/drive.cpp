@@ -54,6 +54,8 @@ class Helm {
     orders.halt();
   }
 
+  [[nodiscard]] bool is_armed() const { return pilot_->is_armed(); }
+
   detail::DriveOrders orders;
   std::optional<Error> fault;
   bool timed_out = false;
@@ -93,6 +95,10 @@ Result<Walker> seated_walker(const Robot& robot, std::span<const Gait> gaits, co
   return Walker::create(*limited, gaits.front(), std::move(walker));
 }
 
+tl::unexpected<Error> cut_short(const Error& cause, bool sat_down) {
+  return failure(cause.code(), cause.message() + (sat_down ? ". The robot sat down" : ""));
+}
+
 }  // namespace
 
 Result<Driven> drive(const Robot& robot, std::span<const Gait> gaits, ServoRig& rig,
@@ -101,7 +107,8 @@ Result<Driven> drive(const Robot& robot, std::span<const Gait> gaits, ServoRig& 
   if (!robot.stance()) return failure(robot.stance().error());
   Result<Walker> walker = seated_walker(robot, gaits, rig, options);
   if (!walker) return failure(walker.error());
-  const detail::PilotSetup setup{gaits, options.speed, options.turn, robot.stance()->height};
+  const detail::PilotSetup setup{&robot, gaits, options.speed, options.turn,
+                                 robot.stance()->height};
   Helm helm(pilot_for(options.controls, setup), options.timeout, input, clock);
 
   // Listening from the start keeps old input from being taken for new.
@@ -127,12 +134,18 @@ Result<Driven> drive(const Robot& robot, std::span<const Gait> gaits, ServoRig& 
       halting += rig.period();
     }
     const WalkState& state = walker->tick(orders.command, rig.period());
-    if (const auto sent = rig.send(state.angles); !sent) return failure(sent.error());
-    if (options.show) options.show({orders.command, state, gaits[gait].name, helm.timed_out});
-    driven.finished = orders.quit && state.at_rest && rig.arrived();
+    if (const auto sent = rig.send(state.angles); !sent) {
+      if (!rig.alarmed()) return failure(sent.error());
+      helm.give_up(sent.error());
+      orders.command = {.sit = true};
+    }
+    if (options.show)
+      options.show({orders.command, state, gaits[gait].name, helm.timed_out, helm.is_armed()});
+    driven.finished =
+        orders.quit && state.at_rest && state.seated == orders.command.sit && rig.arrived();
     if (halting > kLongestHalt) break;
   }
-  if (helm.fault) return failure(*helm.fault);
+  if (helm.fault) return cut_short(*helm.fault, rig.alarmed() && walker->state().seated);
   driven.distance = walker->state().distance;
   driven.timeouts = helm.timeouts;
   return driven;

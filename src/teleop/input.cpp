@@ -2,13 +2,11 @@
 
 #if (defined(__unix__) || defined(__APPLE__)) && !defined(__wasm__)
 
-#include <fcntl.h>
 #include <poll.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <system_error>
 
 namespace tarsus {
 namespace {
@@ -56,37 +54,12 @@ class StandardInput final : public ControlInput {
   std::optional<termios> original_;
 };
 
-class InputDevice final : public ControlInput {
- public:
-  explicit InputDevice(int descriptor) : descriptor_(descriptor) {}
-  InputDevice(const InputDevice&) = delete;
-  InputDevice& operator=(const InputDevice&) = delete;
-  ~InputDevice() override { close(descriptor_); }
-
-  std::optional<std::size_t> read(std::span<std::byte> bytes) override {
-    return read_if_ready(descriptor_, bytes);
-  }
-
- private:
-  int descriptor_;
-};
-
 }  // namespace
 
 bool standard_input_is_terminal() noexcept { return isatty(STDIN_FILENO) != 0; }
 
 Result<std::unique_ptr<ControlInput>> open_standard_input(bool single_keys) {
   return std::make_unique<StandardInput>(single_keys);
-}
-
-Result<std::unique_ptr<ControlInput>> open_input_device(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-  if (descriptor >= 0) return std::make_unique<InputDevice>(descriptor);
-  if (errno == EACCES)
-    return failure(ErrorCode::kIo,
-                   path + ": permission denied. Join the group input, and log in again");
-  return failure(ErrorCode::kIo,
-                 path + ": cannot open it: " + std::generic_category().message(errno));
 }
 
 }  // namespace tarsus
@@ -99,10 +72,6 @@ bool standard_input_is_terminal() noexcept { return false; }
 
 Result<std::unique_ptr<ControlInput>> open_standard_input(bool /*single_keys*/) {
   return failure(ErrorCode::kUnsupported, "live input needs Linux, macOS or a BSD");
-}
-
-Result<std::unique_ptr<ControlInput>> open_input_device(const std::string& /*path*/) {
-  return open_standard_input(false);
 }
 
 }  // namespace tarsus

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,28 +18,83 @@ tl::unexpected<Error> bad_order(std::string cause) {
   return failure(ErrorCode::kBadInput, std::move(cause));
 }
 
-/// JSON's punctuation counts as space, so a flat object reads the same as `speed=0.1 turn=0`.
-Result<std::vector<std::string_view>> words_of_order(std::string_view line) {
-  constexpr std::string_view kSpace = " \t{}:,=";
-  if (std::ranges::count(line, '{') != std::ranges::count(line, '}')) {
-    return bad_order("an object must begin and end on one line");
+struct Order {
+  /// With those of the objects about it: "linear.x".
+  std::string key;
+  std::string_view value;
+};
+
+/// Takes the word or the quotation that `rest` starts with.
+Result<std::string_view> take_word(std::string_view& rest) {
+  const bool quoted = rest.starts_with('"');
+  if (quoted) rest.remove_prefix(1);
+  const std::size_t end = std::min(rest.find_first_of(quoted ? "\"" : " \t{}:,="), rest.size());
+  if (quoted && end == rest.size()) return bad_order("a quotation is not closed");
+  const std::string_view word = rest.substr(0, end);
+  rest.remove_prefix(end + (quoted ? 1 : 0));
+  return word;
+}
+
+/// Colons, commas and equals signs count as space, so an object of JSON reads the same as
+/// `speed=0.1 turn=0`. An object that has a key gives that key too, with an empty value.
+Result<std::vector<Order>> orders_in(std::string_view rest) {
+  std::vector<Order> orders;
+  std::vector<std::string> prefixes{""};
+  bool wants_value = false;
+  while (!rest.empty() && rest.front() != '#') {
+    const char next = rest.front();
+    if (next == '{') {
+      prefixes.push_back(std::exchange(wants_value, false) ? orders.back().key + "."
+                                                           : prefixes.back());
+    } else if (next == '}') {
+      prefixes.pop_back();
+      wants_value = false;
+      if (prefixes.empty()) break;
+    } else if (std::string_view(" \t:,=").find(next) == std::string_view::npos) {
+      const Result<std::string_view> word = take_word(rest);
+      if (!word) return failure(word.error());
+      if (wants_value) {
+        orders.back().value = *word;
+      } else {
+        orders.push_back({prefixes.back() + std::string(*word)});
+      }
+      wants_value = !wants_value;
+      continue;
+    }
+    rest.remove_prefix(1);
   }
-  std::vector<std::string_view> words;
-  for (std::size_t start = 0; (start = line.find_first_not_of(kSpace, start)) < line.size();) {
-    if (line[start] == '#') break;
-    const bool quoted = line[start] == '"';
-    if (quoted) ++start;
-    const std::size_t end = line.find_first_of(quoted ? "\"" : kSpace, start);
-    if (quoted && end == std::string_view::npos) return bad_order("a quotation is not closed");
-    words.push_back(line.substr(start, end - start));
-    start = std::min(end, line.size()) + 1;
+  if (prefixes.size() != 1) return bad_order("an object must begin and end on one line");
+  return orders;
+}
+
+/// The key within a geometry_msgs/Twist, also in a TwistStamped, if it is one of a Twist's.
+std::optional<std::string_view> twist_key(std::string_view key) {
+  if (key == "twist") return "";
+  if (key.starts_with("twist.")) return key.substr(6);
+  if (key.starts_with("linear") || key.starts_with("angular")) return key;
+  return std::nullopt;
+}
+
+/// A Twist is in SI units by definition. What a walker cannot do, it ignores, as a wheeled base
+/// does.
+Result<void> set_from_twist(std::string_view key, std::string_view value, WalkCommand& command) {
+  constexpr std::array<std::string_view, 6> kParts{"linear.x", "linear.y",  "angular.z",
+                                                   "linear.z", "angular.x", "angular.y"};
+  if (value.empty() && (key.empty() || key == "linear" || key == "angular")) return {};
+  const auto part = static_cast<std::size_t>(std::ranges::find(kParts, key) - kParts.begin());
+  if (part == kParts.size()) {
+    return bad_order(R"(a Twist is like {"linear": {"x": 0.1, "y": 0}, "angular": {"z": 0.2}})");
   }
-  return words;
+  const Result<double> number = parse_number(value);
+  if (!number) return failure(number.error().at(std::string(key)));
+  const std::array speeds{&command.forward, &command.sideways, &command.turn};
+  if (part < speeds.size()) *speeds[part] = *number;
+  return {};
 }
 
 class LinePilot final : public Pilot {
  public:
-  explicit LinePilot(const PilotSetup& setup) : gaits_(setup.gaits) {}
+  explicit LinePilot(const PilotSetup& setup) : robot_(setup.robot), gaits_(setup.gaits) {}
 
   Result<bool> take(unsigned char byte, DriveOrders& orders) override {
     const bool after_return = std::exchange(after_return_, byte == '\r');
@@ -59,30 +116,37 @@ class LinePilot final : public Pilot {
  private:
   /// Takes the whole line or none of it.
   Result<bool> obey(DriveOrders& orders) const {
-    const auto words = words_of_order(line_);
-    if (!words) return failure(words.error());
+    const Result<std::vector<Order>> given = orders_in(line_);
+    if (!given) return failure(given.error());
     DriveOrders changed = orders;
-    for (std::size_t i = 0; i < words->size(); i += 2) {
-      const std::string_view value = i + 1 < words->size() ? (*words)[i + 1] : "";
-      if (const auto done = set((*words)[i], value, changed); !done) return failure(done.error());
+    // What a Twist leaves out is 0.
+    const auto of_twist = [](const Order& order) { return twist_key(order.key).has_value(); };
+    const bool has_twist = std::ranges::any_of(*given, of_twist);
+    if (has_twist) changed.halt();
+    for (const auto& [key, value] : *given) {
+      if (has_twist && (key == "header" || key.starts_with("header."))) continue;
+      const std::optional<std::string_view> part = twist_key(key);
+      const Result<void> done =
+          part ? set_from_twist(*part, value, changed.command) : set(key, value, changed);
+      if (!done) return failure(done.error());
     }
     orders = changed;
-    return !words->empty() || line_.starts_with('{');
+    return !given->empty() || line_.starts_with('{');
   }
 
   Result<void> set(std::string_view key, std::string_view value, DriveOrders& orders) const {
-    const auto number = [&](auto& target, Result<double> (*parse)(std::string_view)) {
-      return parse(value)
+    const auto number = [&](auto& target, DriveQuantity quantity) {
+      return parse_drive_quantity(*robot_, quantity, value)
           .map([&](double parsed) { target = parsed; })
           .map_error([&](const Error& error) { return error.at(std::string(key)); });
     };
     WalkCommand& command = orders.command;
-    if (key == "speed") return number(command.forward, parse_speed);
-    if (key == "sideways") return number(command.sideways, parse_speed);
-    if (key == "turn") return number(command.turn, parse_turn_rate);
-    if (key == "height") return number(command.height, parse_offset);
-    if (key == "roll") return number(command.roll, parse_angle);
-    if (key == "pitch") return number(command.pitch, parse_angle);
+    if (key == "speed") return number(command.forward, DriveQuantity::kSpeed);
+    if (key == "sideways") return number(command.sideways, DriveQuantity::kSpeed);
+    if (key == "turn") return number(command.turn, DriveQuantity::kTurn);
+    if (key == "height") return number(command.height, DriveQuantity::kHeight);
+    if (key == "roll") return number(command.roll, DriveQuantity::kTilt);
+    if (key == "pitch") return number(command.pitch, DriveQuantity::kTilt);
     if (key == "gait") return choose_gait(value, orders);
     if (key == "sit") {
       if (value != "true" && value != "false") return bad_order("sit must be true or false");
@@ -103,6 +167,7 @@ class LinePilot final : public Pilot {
     return bad_order("there is no gait '" + std::string(name) + "'" + suggest(name, known));
   }
 
+  const Robot* robot_;
   std::span<const Gait> gaits_;
   std::string line_;
   std::size_t lines_ = 0;
@@ -116,3 +181,30 @@ std::unique_ptr<Pilot> make_line_pilot(const PilotSetup& setup) {
 }
 
 }  // namespace tarsus::detail
+
+namespace tarsus {
+
+Result<double> parse_drive_quantity(const Robot& robot, DriveQuantity quantity,
+                                    std::string_view text) {
+  struct Kind {
+    Result<double> (*parse)(std::string_view);
+    double largest_bare;
+    const char* bare_unit;
+    const char* likely_unit;
+  };
+  const double leg = std::ranges::max(robot.legs(), {}, &Leg::span).span;
+  // Legs of any length go from a walk to a run at a Froude number of one half.
+  const std::array<Kind, 4> kinds{{{parse_speed, std::sqrt(0.5 * 9.81 * leg), "m/s", "cm/s"},
+                                   {parse_turn_rate, kPi, "rad/s", "deg/s"},
+                                   {parse_offset, 2 * leg, "m", "cm"},
+                                   {parse_angle, kPi / 4, "rad", "deg"}}};
+  const Kind& kind = kinds[static_cast<std::size_t>(quantity)];
+  const Result<double> bare = parse_number(text);
+  if (!bare || std::abs(*bare) <= kind.largest_bare) return kind.parse(text);
+  const std::string number = detail::decimals(*bare, 3);
+  return failure(ErrorCode::kInvalidArgument, "so large a number needs its unit, as in " + number +
+                                                  kind.likely_unit + ": alone it means " + number +
+                                                  " " + kind.bare_unit);
+}
+
+}  // namespace tarsus

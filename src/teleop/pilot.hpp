@@ -19,6 +19,7 @@ struct DriveOrders {
 };
 
 struct PilotSetup {
+  const Robot* robot;
   std::span<const Gait> gaits;
   double speed;
   double turn;
@@ -33,6 +34,7 @@ class Pilot {
   [[nodiscard]] virtual Result<bool> take(unsigned char byte, DriveOrders& orders) = 0;
   /// Seconds that the sender may be silent for.
   [[nodiscard]] virtual double usual_timeout() const noexcept = 0;
+  [[nodiscard]] virtual bool is_armed() const noexcept { return true; }
 };
 
 [[nodiscard]] std::unique_ptr<Pilot> make_key_pilot(const PilotSetup& setup);

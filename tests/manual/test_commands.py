@@ -56,7 +56,7 @@ def maestro():
     def answer():
         with contextlib.suppress(OSError):
             while request := os.read(device, 4096):
-                os.write(device, b"\x70\x17" * request.count(b"\xaa\x0c\x10"))
+                os.write(device, b"\x70\x17" * request.count(b"\x90"))
                 os.write(device, b"\0\0" * request.count(b"\xaa\x0c\x21"))
 
     listener = threading.Thread(target=answer)

@@ -28,8 +28,9 @@ TEST(Calibration, JoinsAndExtendsItsPointsWithStraightLines) {
 
 TEST(Calibration, TheDefaultRateLeavesRoomOnTheWire) {
   EXPECT_EQ(frame_rate(guessed(kSsc32)), 50);
-  // A sync write to 18 servos is 104 bytes, of which 57600 baud carries 55.4 a second.
-  EXPECT_EQ(frame_rate(guessed(kDynamixel)), 47);
+  // A sync write to 18 servos is 104 bytes, a read 14 and its reply 34: 26.4 ms at 57600 baud, and
+  // 1 ms for the servo to turn the wire round.
+  EXPECT_EQ(frame_rate(guessed(kDynamixel)), 36);
 }
 
 TEST(CalibrationFile, EveryPresetOnEveryControllerReadsBackAsItWasWritten) {

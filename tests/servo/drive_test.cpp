@@ -1,5 +1,7 @@
 #include "tarsus/teleop/drive.hpp"
 
+#include <bit>
+
 #include "servo/bench.hpp"
 
 namespace tarsus::test {
@@ -29,9 +31,18 @@ class Driving : public testing::Test {
     for (const WalkingFoot& foot : history.rbegin()->second.state.feet) EXPECT_TRUE(foot.planted);
   }
 
-  void pad(double time, int type, int number, int value) {
-    input.at(time, {0, 0, 0, 0, static_cast<char>(value), static_cast<char>(value >> 8),
-                    static_cast<char>(type), static_cast<char>(number)});
+  void pad(double time, GamepadState state) {
+    const auto bytes = std::bit_cast<std::array<char, sizeof state>>(state);
+    input.at(time, {bytes.begin(), bytes.end()});
+  }
+
+  /// The error of a run with just this line.
+  std::string error_of_line(const std::string& line) {
+    bench.clock = {};
+    bench.rig = *ServoRig::create(nominal, bench.hardware, bench.clock);
+    input = {bench.clock, 0};
+    input.at(0, line + "\n");
+    return error_of(run(Controls::kLines));
   }
 
   const Robot& robot = hexapod_robot();
@@ -79,9 +90,42 @@ TEST_F(Driving, ABadLineIsNotObeyedInPartAndHaltsTheRobot) {
 }
 
 TEST_F(Driving, NothingIsSwitchedOnForInputThatIsWrongFromTheStart) {
-  pad(0, 0x30, 0, 0);
-  EXPECT_THAT(error_of(run(Controls::kGamepad)), HasSubstr("does not send joystick events"));
+  EXPECT_THAT(error_of_line("speed=5"),
+              HasSubstr("speed: so large a number needs its unit, as in 5cm/s"));
   EXPECT_EQ(bench.hardware.write_count, 0U);
+}
+
+TEST_F(Driving, ANumberThatWasMeantInAnotherUnitIsRefused) {
+  for (const char* line : {"speed=-2", R"({"speed": 50})", R"({"sideways": "5"})", "turn=10",
+                           "height=12", "height=0.8", "roll=5", "pitch=-1", "speed=1e1"}) {
+    EXPECT_THAT(error_of_line(line), HasSubstr("needs its unit")) << line;
+  }
+  for (const char* line :
+       {"speed=5m/s", "speed=0.25 turn=1 height=0.12 roll=-0.2", "turn=10rad/s"}) {
+    EXPECT_EQ(error_of_line(line), "") << line;
+  }
+}
+
+TEST_F(Driving, TakesARosTwistPlainOrStamped) {
+  options.timeout = 100;
+  input.at(
+      5,
+      R"({"linear": {"x": 0.05, "y": -2e-02, "z": 0.5}, "angular": {"x": 0.0, "y": 0.0, "z": 0.1}})"
+      "\n");
+  input.at(
+      6,
+      R"({"header": {"stamp": {"sec": 12, "nanosec": 5}, "frame_id": ""}, "twist": {"linear": {"x": 2.5}}})"
+      "\n");
+  input.at(7, "{angular: {z: -0.3}, height: 10cm}\n");
+  ASSERT_EQ(error_of(run(Controls::kLines)), "");
+  EXPECT_EQ(at(5.5).command, (WalkCommand{.forward = 0.05, .sideways = -0.02, .turn = 0.1}));
+  EXPECT_EQ(at(6.5).command, (WalkCommand{.forward = 2.5}));
+  EXPECT_EQ(at(7.5).command, (WalkCommand{.turn = -0.3, .height = 0.1}));
+  for (const char* line :
+       {R"({"linear": [0.1, 0, 0]})", R"({"linear": 0.1})", R"({"linear": {"w": 1}})",
+        R"({"linear": {"x": NaN}})", R"({"linear": {"x": 0.1})", R"({"linear": {"x": }})", "}{"}) {
+    EXPECT_THAT(error_of_line(line), HasSubstr("input line 1: ")) << line;
+  }
 }
 
 TEST_F(Driving, KeysMoveItOnlyWhileTheyRepeat) {
@@ -100,20 +144,34 @@ TEST_F(Driving, KeysMoveItOnlyWhileTheyRepeat) {
 }
 
 TEST_F(Driving, AGamepadMovesItOnlyWhileItsButtonIsHeld) {
-  pad(0, 0x81, 4, 1);
-  pad(0, 0x82, 1, -32767);
-  pad(5, 1, 4, 0);
-  pad(6, 1, 4, 1);
-  pad(7, 2, 3, 32767);
-  pad(7, 2, 0, 3000);
-  pad(8, 1, 4, 0);
-  pad(9, 1, 4, 1);
+  constexpr auto kHeld = GamepadState::kLeftShoulder;
+  pad(0, {.buttons = kHeld | GamepadState::kB});
+  pad(1, {.left_y = -32767, .buttons = kHeld});
+  pad(5, {.left_y = -32767});
+  pad(6, {.left_y = -32767, .buttons = kHeld});
+  pad(7, {3000, -32767, 32767, kHeld});
+  pad(8, {3000, -32767, 32767});
+  pad(9, {3000, -32767, 32767, kHeld});
   ASSERT_TRUE(run(Controls::kGamepad)->finished);
   EXPECT_EQ(at(4).command, WalkCommand{});
   EXPECT_EQ(at(7.5).command, (WalkCommand{.forward = 0.08, .turn = -0.4}));
   EXPECT_EQ(at(8.1).command, WalkCommand{});
   EXPECT_EQ(at(13.9).command.forward, 0.08);
   EXPECT_EQ(at(14.1).command, WalkCommand{});
+}
+
+TEST_F(Driving, AGamepadIsNotArmedUntilItsSticksWereSeenCentred) {
+  constexpr auto kHeld = GamepadState::kLeftShoulder;
+  // As a trigger at rest reads.
+  pad(0, {.right_x = -32767});
+  pad(5, {.right_x = -32767, .buttons = kHeld});
+  pad(6, {.left_y = -32767, .right_x = -32767, .buttons = kHeld});
+  pad(7, {});
+  pad(8, {.right_x = -32767, .buttons = kHeld});
+  ASSERT_TRUE(run(Controls::kGamepad)->finished);
+  EXPECT_EQ(at(5.5).command, WalkCommand{});
+  EXPECT_EQ(at(6.5).command, WalkCommand{});
+  EXPECT_EQ(at(8.5).command, WalkCommand{.turn = 0.4});
 }
 
 TEST_F(Driving, PlansWithinServosThatAreWeakerThanTheRobotsFileSays) {

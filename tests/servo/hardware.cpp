@@ -1,6 +1,7 @@
 #include "servo/hardware.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace tarsus::test {
@@ -43,20 +44,45 @@ Packet with_sum(const Packet& packet) {
   return joined(packet, {255 - std::accumulate(packet.begin() + 2, packet.end(), 0) % 256});
 }
 
+void store(std::array<int, 256>& table, int address, int size, double number) {
+  std::ranges::copy(bytes_of_number(static_cast<int>(std::lround(number)), size),
+                    &table.at(address));
+}
+
+Packet part_of(const std::array<int, 256>& table, int address, int size) {
+  return {table.begin() + address, table.begin() + address + size};
+}
+
 }  // namespace
 
 void Hardware::plug(int id, int position) {
   servos[id] = {.value = static_cast<double>(position),
                 .highest = protocol_ == ServoProtocol::kLx16a ? 1000 : 4095};
+  // As an XL430-W250 and an STS3215 leave their factories.
+  const std::map<int, int> dynamixel{{0, 0x24}, {1, 4}, {31, 72}, {32, 140}, {34, 60}};
+  const std::map<int, int> feetech{{3, 9},   {4, 3},  {13, 70}, {14, 80},
+                                   {15, 40}, {55, 1}, {85, 50}, {86, 1}};
+  for (const auto& [address, byte] : protocol_ == ServoProtocol::kFeetech ? feetech : dynamixel) {
+    servos[id].table[address] = byte;
+  }
 }
 
 void Hardware::aim(int channel, double value) {
-  servos[channel].value = value;
+  if (!servos[channel].jammed) servos[channel].value = value;
   if (value != 0 || servos[channel].highest != 0) goals[channel].push_back({clock_->now(), value});
 }
 
 void Hardware::reply(const Packet& packet) {
-  if (!mute) outgoing_ = joined(joined(outgoing_, noise), packet);
+  if (mute) return;
+  double time = clock_->now();
+  if (port_baud != 0) {
+    // A Dynamixel waits 0.5 ms before it replies, and a byte is ten bits.
+    time = busy_until_ =
+        sent_until_ + 0.0005 + 10.0 * static_cast<double>(packet.size()) / port_baud;
+  }
+  time += delay(replies++);
+  if (in_order && !outgoing_.empty()) time = std::max(time, outgoing_.rbegin()->first);
+  for (const int byte : joined(noise, packet)) outgoing_.emplace(time, byte);
 }
 
 Result<void> Hardware::write(int address, Bytes bytes) {
@@ -64,7 +90,14 @@ Result<void> Hardware::write(int address, Bytes bytes) {
   Packet in;
   for (const std::byte byte : bytes) in.push_back(std::to_integer<int>(byte));
   writes.insert(in);
-  outgoing_ = echoes ? in : Packet{};
+  const double now = clock_->now();
+  outgoing_.erase(outgoing_.begin(), outgoing_.upper_bound(now));
+  for (const int byte : echoes ? in : Packet{}) outgoing_.emplace(now, byte);
+  if (port_baud != device_baud) return {};
+  if (now < busy_until_) ++collisions;
+  if (port_baud != 0) {
+    sent_until_ = std::max(now, sent_until_) + 10.0 * static_cast<double>(in.size()) / port_baud;
+  }
   if (protocol_ == ServoProtocol::kPca9685) {
     if (!boards.contains(address)) return failure(ErrorCode::kIo, "not acknowledged");
     pca9685(boards.at(address), in);
@@ -90,10 +123,16 @@ Result<std::size_t> Hardware::read(int address, std::span<std::byte> bytes) {
     }
     return bytes.size();
   }
-  const std::size_t count = std::min({bytes.size(), outgoing_.size(), std::size_t{3}});
-  for (std::byte& byte : bytes.first(count)) {
-    byte = static_cast<std::byte>(outgoing_.front());
-    outgoing_.erase(outgoing_.begin());
+  const double latest = clock_->now() + 0.1;
+  clock_->sleep_until(outgoing_.empty() ? latest : std::min(outgoing_.begin()->first, latest));
+  return read_arrived(bytes);
+}
+
+Result<std::size_t> Hardware::read_arrived(std::span<std::byte> bytes) {
+  std::size_t count = 0;
+  while (count < std::min<std::size_t>(bytes.size(), 3) && !outgoing_.empty() &&
+         outgoing_.begin()->first <= clock_->now()) {
+    bytes[count++] = static_cast<std::byte>(outgoing_.extract(outgoing_.begin()).mapped());
   }
   return count;
 }
@@ -142,21 +181,29 @@ std::size_t Hardware::dynamixel(const Packet& in) {
   const int address = word_at(in, 8);
   const int width = word_at(in, 10);
   if (in[7] == 0x83) {
-    EXPECT_THAT((Packet{in[4], address, width}),
-                testing::AnyOf(Packet{0xFE, 116, 4}, Packet{0xFE, 64, 1}));
+    EXPECT_EQ(in[4], 0xFE);
+    EXPECT_GE(address, 64) << "a stored setting was changed";
     for (std::size_t at = 12; at < size - 2; at += width + 1) {
+      if (!servos.contains(in[at])) continue;
+      StandInServo& servo = servos[in[at]];
+      // A watchdog that has tripped reads -1, and makes the goals read-only.
+      if (address == 116 && servo.table[98] == 0xFF) continue;
+      std::copy_n(&in[at + 1], width, &servo.table.at(address));
       if (address == 116) aim(in[at], word_at(in, at + 1) + 65536.0 * word_at(in, at + 3));
-      if (address == 64) servos[in[at]].torque = in[at + 1] == 1;
+      if (address == 64) servo.torque = in[at + 1] == 1;
     }
   } else if (in[7] == 2 && servos.contains(in[4])) {
-    const StandInServo& servo = servos[in[4]];
-    const std::map<int, int> table{{11, servo.wheel_mode ? 1 : 3},
-                                   {20, 0},
-                                   {48, servo.highest},
-                                   {52, servo.lowest},
-                                   {132, static_cast<int>(servo.value)}};
-    reply(with_crc(joined({0xFF, 0xFF, 0xFD, 0, in[4], width + 4, 0, 0x55, servo.fault},
-                          bytes_of_number(table.at(address), width))));
+    StandInServo& servo = servos[in[4]];
+    servo.table[11] = servo.wheel_mode ? 1 : 3;
+    store(servo.table, 48, 4, servo.highest);
+    store(servo.table, 52, 4, servo.lowest);
+    store(servo.table, 124, 2, -885 * servo.load);
+    store(servo.table, 132, 4, servo.value);
+    store(servo.table, 144, 2, 10 * servo.volts);
+    servo.table[146] = servo.celsius;
+    reply(with_crc(
+        joined({0xFF, 0xFF, 0xFD, 0, in[4], width + 4, 0, 0x55, servo.fault != 0 ? 0x80 : 0},
+               part_of(servo.table, address, width))));
   }
   return size;
 }
@@ -167,6 +214,7 @@ std::size_t Hardware::lx16a(const Packet& in) {
   EXPECT_EQ(first_of(in, size), with_sum(first_of(in, size - 1)));
   const int id = in[2];
   const int command = in[4];
+  if (id != 0xFE && !servos.contains(id)) return size;
   if (command == 11 && id == 0xFE) {
     for (const auto& [channel, position] : preloaded_) aim(channel, position);
     preloaded_.clear();
@@ -178,6 +226,10 @@ std::size_t Hardware::lx16a(const Packet& in) {
     const StandInServo& servo = servos[id];
     const std::map<int, Packet> table{
         {21, bytes_of_number(servo.lowest + 65536 * servo.highest, 4)},
+        {23, bytes_of_number(6500 + 65536 * 12000, 4)},
+        {25, {85}},
+        {26, {servo.celsius}},
+        {27, bytes_of_number(static_cast<int>(1000 * servo.volts), 2)},
         {28, bytes_of_number(static_cast<int>(servo.value), 2)},
         {30, {servo.wheel_mode ? 1 : 0, 0, 0, 0}}};
     const Packet& data = table.at(command);
@@ -194,19 +246,28 @@ std::size_t Hardware::feetech(const Packet& in) {
   const int address = in.at(5);
   const int width = in.at(6);
   if (in[4] == 0x83) {
-    EXPECT_THAT((Packet{in[2], address, width}),
-                testing::AnyOf(Packet{0xFE, 41, 7}, Packet{0xFE, 40, 1}));
+    EXPECT_EQ(in[2], 0xFE);
+    EXPECT_GE(address, 40) << "a stored setting was changed";
     for (std::size_t at = 7; at < size - 1; at += width + 1) {
+      if (!servos.contains(in[at])) continue;
+      StandInServo& servo = servos[in[at]];
+      if (address == 85 && servo.fixed_cap) continue;
+      std::copy_n(&in[at + 1], width, &servo.table.at(address));
+      if (address == 85 && servo.table[55] == 0) servo.stored_cap = in[at + 1];
       if (address == 41) aim(in[at], word_at(in, at + 2));
-      if (address == 40) servos[in[at]].torque = in[at + 1] == 1;
+      if (address == 40) servo.torque = in[at + 1] == 1;
     }
   } else if (in[4] == 2 && servos.contains(in[2])) {
-    const StandInServo& servo = servos[in[2]];
-    const std::map<int, int> table{{9, servo.lowest + 65536 * servo.highest},
-                                   {33, servo.wheel_mode ? 1 : 0},
-                                   {56, static_cast<int>(servo.value)}};
-    reply(with_sum(joined({0xFF, 0xFF, in[2], width + 2, servo.fault},
-                          bytes_of_number(table.at(address), width))));
+    StandInServo& servo = servos[in[2]];
+    store(servo.table, 9, 4, servo.lowest + 65536 * servo.highest);
+    servo.table[33] = servo.wheel_mode ? 1 : 0;
+    store(servo.table, 56, 2, servo.value);
+    store(servo.table, 60, 2, 1024 + 1000 * servo.load);
+    store(servo.table, 62, 1, 10 * servo.volts);
+    servo.table[63] = servo.celsius;
+    servo.table[65] = servo.fault;
+    reply(with_sum(
+        joined({0xFF, 0xFF, in[2], width + 2, servo.fault}, part_of(servo.table, address, width))));
   }
   return size;
 }

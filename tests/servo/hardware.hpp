@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <sstream>
@@ -34,6 +35,16 @@ struct StandInServo {
   int fault = 0;
   int lowest = 0;
   int highest = 0;
+  /// It takes goals, and does not move.
+  bool jammed = false;
+  int celsius = 35;
+  double volts = 7.4;
+  double load = 0.2;
+  /// A Dynamixel's or a Feetech's control table, but for what the above say.
+  std::array<int, 256> table{};
+  /// A Feetech's register 85, as it would be after a power cycle; and whether it can be written.
+  int stored_cap = 50;
+  bool fixed_cap = false;
 };
 
 struct Goal {
@@ -49,8 +60,13 @@ class Hardware final : public ServoBus {
   void plug(int id, int position);
 
   Result<void> write(int address, Bytes bytes) override;
-  /// A few bytes at a time, as a port may give them.
+  /// A few bytes at a time, as a port may give them. It waits for up to 0.1 s.
   Result<std::size_t> read(int address, std::span<std::byte> bytes) override;
+  Result<std::size_t> read_arrived(std::span<std::byte> bytes) override;
+  bool set_baud(int baud) override {
+    port_baud = baud;
+    return true;
+  }
 
   /// Whether a write was exactly this.
   [[nodiscard]] bool got(const std::string& hex) const { return writes.contains(from_hex(hex)); }
@@ -68,6 +84,16 @@ class Hardware final : public ServoBus {
     int pointer = 0;
   };
   std::map<int, Board> boards{{0x40, {0}}, {0x41, {16}}};
+
+  /// The device understands nothing unless they are the same.
+  int port_baud = 0;
+  int device_baud = 0;
+  /// The seconds that the reply of each number takes. It holds up those behind it, if `in_order`.
+  std::function<double(int)> delay = [](int) { return 0; };
+  bool in_order = true;
+  int replies = 0;
+  /// With a baud rate, writes that began before a reply was off the wire.
+  int collisions = 0;
 
   bool echoes = false;
   bool mute = false;
@@ -88,7 +114,10 @@ class Hardware final : public ServoBus {
 
   ServoProtocol protocol_;
   ServoClock* clock_;
-  Packet outgoing_;
+  /// Bytes, by when they arrive.
+  std::multimap<double, int> outgoing_;
+  double sent_until_ = 0;
+  double busy_until_ = 0;
   std::map<int, int> preloaded_;
 };
 

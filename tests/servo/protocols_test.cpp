@@ -39,10 +39,20 @@ TEST(MakersExample, DynamixelSyncWritePlainAndStuffed) {
             from_hex("FF FF FD 00 FE 0D 00 83 74 00 04 00 01 FF FF FD FD FF 60 84"));
 }
 
+// The manual's read of the present position checks the stand-in, which checks every other read.
 TEST(MakersExample, DynamixelReadsThePresentPosition) {
   Bench bench(plain_servos(kDynamixel, {1}));
-  ASSERT_TRUE(bench.rig.start());
-  EXPECT_TRUE(bench.hardware.got("FF FF FD 00 01 07 00 02 84 00 04 00 1D 15"));
+  bench.hardware.servos[1].value = 166;
+  std::vector<std::byte> bytes;
+  for (const int byte : from_hex("FF FF FD 00 01 07 00 02 84 00 04 00 1D 15")) {
+    bytes.push_back(static_cast<std::byte>(byte));
+  }
+  ASSERT_TRUE(bench.hardware.write(0, bytes));
+  Packet reply;
+  for (std::byte byte{}; bench.hardware.read(0, {&byte, 1}) == 1U;) {
+    reply.push_back(std::to_integer<int>(byte));
+  }
+  EXPECT_EQ(reply, from_hex("FF FF FD 00 01 08 00 55 00 A6 00 00 00 8C C0"));
 }
 
 TEST(MakersExample, Lx16aPreloadsAndThenStarts) {
@@ -153,8 +163,117 @@ TEST(BusServos, NoneMovesIfOneIsUnfit) {
     EXPECT_THAT(refusal([](Hardware& h) { h.servos[2].value = 10; }),
                 HasSubstr("outside its limits"));
     EXPECT_THAT(refusal([](Hardware& h) { h.servos[2].highest = 600; }), HasSubstr("0 to 600"));
+    EXPECT_THAT(refusal([](Hardware& h) { h.servos[2].celsius = 90; }), HasSubstr("is 90 C"));
+    EXPECT_THAT(refusal([](Hardware& h) { h.servos[2].volts = 3.5; }),
+                HasSubstr("low a voltage: 3.5 V"));
+    EXPECT_THAT(refusal([](Hardware& h) { h.servos[2].volts = 16; }),
+                HasSubstr("high a voltage: 16 V"));
     if (protocol == kLx16a) continue;
-    EXPECT_THAT(refusal([](Hardware& h) { h.servos[2].fault = 0xA0; }), HasSubstr("overload"));
+    EXPECT_THAT(refusal([](Hardware& h) { h.servos[2].fault = 0x20; }), HasSubstr("overload"));
+  }
+}
+
+TEST(BusServos, ADynamixelIsFreedOfTheWatchdogAndTheProfileThatAnotherProgramLeft) {
+  for (const int watchdog : {0xFF, 5}) {
+    Bench bench(plain_servos(kDynamixel, {1}));
+    StandInServo& servo = bench.hardware.servos[1];
+    servo.table[98] = watchdog;
+    servo.table[108] = 10;
+    servo.table[113] = 1;
+    ASSERT_EQ(error_of(bench.rig.ramp_to(std::array{22.5 * kDegree})), "");
+    EXPECT_EQ(servo.value, 2048 + 256);
+    EXPECT_EQ(servo.table[98] + servo.table[108] + servo.table[113], 0);
+  }
+}
+
+TEST(BusServos, AFeetechsAccelerationCapIsLiftedUntilItIsSwitchedOffOrElseItIsRefused) {
+  Bench bench(plain_servos(kFeetech, {1, 2}));
+  bench.hardware.servos[1].table[55] = 0;
+  bench.hardware.servos[2].table[85] = 0;
+  ASSERT_EQ(error_of(bench.rig.start()), "");
+  EXPECT_EQ(bench.hardware.servos[1].table[85], 254);
+  EXPECT_EQ(bench.hardware.servos[1].stored_cap, 50);
+  EXPECT_EQ(bench.hardware.servos[2].table[85], 0);
+
+  Bench stubborn(plain_servos(kFeetech, {1}));
+  stubborn.hardware.servos[1].fixed_cap = true;
+  EXPECT_THAT(error_of(stubborn.rig.start()), HasSubstr("register 85"));
+  EXPECT_FALSE(stubborn.hardware.servos[1].torque);
+}
+
+TEST(BusServos, OnlyFeetechsOfTheStsAndSmsSeriesAreMoved) {
+  // An STS3250, an SM8512BL, an SCS0009 and one of the HLS series.
+  for (const auto& [series, model, fits] :
+       {std::tuple{9, 11, true}, {8, 44, true}, {5, 4, false}, {10, 1, false}}) {
+    Bench bench(plain_servos(kFeetech, {1}));
+    bench.hardware.servos[1].table[3] = series;
+    bench.hardware.servos[1].table[4] = model;
+    const std::string message = error_of(bench.rig.start());
+    EXPECT_EQ(message.find("model number") == std::string::npos, fits) << message;
+    EXPECT_EQ(bench.hardware.goals.empty(), !fits);
+  }
+}
+
+TEST(Protocols, ASilentBoardIsRefusedAndIsSentNoPulse) {
+  for (const ServoProtocol protocol : {kSsc32, kMaestro}) {
+    Bench bench(plain_servos(protocol, {0, 1}));
+    bench.hardware.mute = true;
+    EXPECT_THAT(error_of(bench.rig.start()), HasSubstr("does not answer"));
+    EXPECT_TRUE(bench.hardware.goals.empty());
+    EXPECT_LT(bench.clock.now(), 6);
+  }
+}
+
+TEST(Protocols, ADeviceAtAnotherOfItsMakersRatesIsFoundAndNamed) {
+  for (const auto& [protocol, baud] : {std::pair{kSsc32, 9600},
+                                       {kSsc32, 38'400},
+                                       {kMaestro, 9600},
+                                       {kDynamixel, 4'500'000},
+                                       {kFeetech, 128'000}}) {
+    Bench bench(plain_servos(protocol, {1, 2}));
+    const int expected = bench.hardware.port_baud = bench.rig.calibration().controller.baud;
+    bench.hardware.device_baud = baud;
+    EXPECT_THAT(error_of(bench.rig.start()),
+                HasSubstr("answers at " + std::to_string(baud) + " baud"));
+    EXPECT_TRUE(bench.hardware.goals.empty());
+    EXPECT_EQ(bench.hardware.port_baud, expected);
+  }
+}
+
+TEST(Protocols, NoLateOrLostReplyMovesAServoThatIsHolding) {
+  for (const ServoProtocol protocol : {kSsc32, kMaestro, kDynamixel, kLx16a, kFeetech}) {
+    for (int trial = 0; trial < 2 * 14 * 40; ++trial) {
+      const int late = trial / 2 % 14;
+      const int step = trial / 28;
+      const double seconds = step == 0 ? 1e9 : 0.04 * step;
+      SCOPED_TRACE(testing::Message()
+                   << name_of(protocol) << ": reply " << late << ", " << seconds << " s");
+      Bench bench(plain_servos(protocol, {1, 2, 3}));
+      bench.hardware.in_order = trial % 2 == 0 && step != 0;
+      // Each takes a while, so that the late one comes amid the others.
+      bench.hardware.delay = [&](int reply) { return reply == late ? seconds : 0.013; };
+      const std::array offsets{-150, 0, 160};
+      for (int i = 0; i < 3; ++i)
+        bench.hardware.servos[i + 1].value = bench.scale.middle + offsets[i];
+      const Result<bool> started = bench.rig.start();
+      ASSERT_TRUE(started || (bench.hardware.in_order && seconds > 0.25)) << error_of(started);
+      for (int i = 0; i < 3; ++i) {
+        ASSERT_EQ(bench.hardware.servos[i + 1].value, bench.scale.middle + offsets[i]);
+      }
+    }
+  }
+}
+
+TEST(Protocols, ABoardBehindASlowRadioIsWaitedFor) {
+  for (const ServoProtocol protocol : {kSsc32, kMaestro}) {
+    Bench bench(plain_servos(protocol, {1, 2}));
+    bench.hardware.delay = [](int) { return 0.3; };
+    bench.hardware.servos[1].value = 1200;
+    bench.hardware.servos[2].value = 1800;
+    ASSERT_EQ(error_of(bench.rig.ramp_to(std::array{0.6, -0.6})), "");
+    EXPECT_EQ(bench.hardware.goals[1].front().value, 1200);
+    EXPECT_EQ(bench.hardware.goals[2].front().value, 1800);
+    EXPECT_EQ(error_of(bench.rig.confirm()), "");
   }
 }
 
@@ -163,7 +282,6 @@ TEST(HobbyServos, ThatCannotTellAreSwitchedOnOneByOneWhereTheyPark) {
     Calibration calibration = plain_servos(protocol, {0, 1});
     calibration.servos[1].park = 18 * kDegree;
     Bench bench(calibration);
-    bench.hardware.mute = true;
     ASSERT_TRUE(bench.rig.start());
     const Goal first = bench.hardware.goals[0].at(0);
     const Goal second = bench.hardware.goals[1].at(0);

@@ -83,13 +83,15 @@ TEST(Rig, SendsNothingBeforeItIsStartedOrAfterTheBusHasFailed) {
   Bench bench(plain_servos(kSsc32, {1}));
   EXPECT_FALSE(bench.rig.send(std::array{0.0}));
   EXPECT_EQ(bench.hardware.write_count, 0U);
-  bench.hardware.writes_until_lost = 20;
+  ASSERT_TRUE(bench.rig.start());
+  bench.hardware.write_count = 0;
+  bench.hardware.writes_until_lost = 18;
   EXPECT_THAT(error_of(play_frames(bench.rig, frames_in_degrees({{0, 0}, {5, 10}}))),
               HasSubstr("unplugged; stopped at 0.34 s"));
   bench.hardware.writes_until_lost = SIZE_MAX;
   EXPECT_FALSE(bench.rig.send(std::array{0.0}));
   EXPECT_FALSE(bench.rig.ramp_to(std::array{0.0}));
-  EXPECT_EQ(bench.hardware.write_count, 21U);
+  EXPECT_EQ(bench.hardware.write_count, 19U);
 }
 
 TEST(Play, RampsFromWhereTheServoIsAndThenKeepsTheClipsTime) {

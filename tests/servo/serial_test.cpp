@@ -1,3 +1,5 @@
+#include <sys/ioctl.h>
+
 #include "servo/bench.hpp"
 #include "servo/pseudo_terminal.hpp"
 
@@ -32,6 +34,26 @@ TEST_F(SerialLine, CarriesEveryByteUnchangedBothWaysAtTheBaudRate) {
   }
   EXPECT_EQ(heard, all);
 }
+
+#ifdef __linux__
+TEST_F(SerialLine, RunsAtEveryRateThatAMakerOffers) {
+  // The kernel's struct termios2, whose header cannot be included beside the C library's.
+  struct Settings {
+    std::array<unsigned, 9> modes;
+    unsigned input_speed;
+    unsigned output_speed;
+  } settings{};
+  for (const int baud : {76'800, 128'000, 250'000, 4'500'000, 9600}) {
+    port.reset();
+    controller.baud = baud;
+    port = open_bus(device.path, controller).value();
+    const int line = open(device.path.c_str(), O_RDONLY | O_NOCTTY);
+    ASSERT_EQ(ioctl(line, _IOR('T', 0x2A, Settings), &settings), 0);
+    close(line);
+    EXPECT_EQ(settings.output_speed, baud);
+  }
+}
+#endif
 
 TEST_F(SerialLine, FailsWhenItIsUnplugged) {
   device.unplug();

@@ -92,6 +92,7 @@ class ServoOutput {
   [[nodiscard]] ServoRig& rig() { return rig_; }
 
   /// Releases the servos if that was asked for and they `came_to_rest`, and saves a dry run.
+  /// Fails if they no longer answer.
   [[nodiscard]] Result<Ending> finish(bool came_to_rest);
 
  private:

@@ -47,6 +47,12 @@ class ServoBus {
   [[nodiscard]] virtual Result<void> write(int address, Bytes bytes) = 0;
   /// Returns how many bytes came: 0 if none did in the time that a device takes to answer.
   [[nodiscard]] virtual Result<std::size_t> read(int address, std::span<std::byte> bytes) = 0;
+  /// Of a serial port: the bytes that have come already. Between frames it should not wait.
+  [[nodiscard]] virtual Result<std::size_t> read_arrived(std::span<std::byte> bytes) {
+    return read(0, bytes);
+  }
+  /// For finding the rate of a device that does not answer. Returns whether the port took it.
+  virtual bool set_baud(int /*baud*/) { return false; }
   /// If not, nothing is asked of the devices.
   [[nodiscard]] virtual bool can_read() const noexcept { return true; }
 };

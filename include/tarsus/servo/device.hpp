@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 #include "tarsus/core/units.hpp"
@@ -28,6 +29,10 @@ struct ServoDevice {
   /// The most that a frame takes.
   std::size_t bytes_per_frame;
   std::size_t bytes_per_servo;
+  /// And a query of one servo's health, with its reply.
+  std::size_t bytes_per_query;
+  /// The rates that it can be set to, the factory's first.
+  std::span<const int> bauds;
 };
 
 [[nodiscard]] const ServoDevice& device_of(ServoProtocol protocol) noexcept;

@@ -37,8 +37,9 @@ class ServoRig {
   ~ServoRig();
 
   /// Finds where the servos are and holds them there. Those that cannot tell are switched on one by
-  /// one, at their park angles. Fails before anything moves if a bus servo is missing, faulty or in
-  /// another mode, or if any is far outside its limits. Returns false if it was stopped.
+  /// one, at their park angles. Fails before anything moves if a board or a bus servo does not
+  /// answer, if a bus servo is faulty, hot or in another mode, or if any is far outside its limits.
+  /// Returns false if it was stopped.
   [[nodiscard]] Result<bool> start(StopRequest stop = {});
 
   /// Eases to `angles`, at no more than 60 degrees a second. Starts the rig if need be.
@@ -47,8 +48,14 @@ class ServoRig {
 
   /// Waits until the next frame is due, and moves as far toward `angles` as is allowed. A late
   /// frame is not made up for. Fails, sending nothing, before start() or on an angle that is not
-  /// finite. Does not allocate.
+  /// finite. Does not allocate, unless it fails.
+  ///
+  /// It also watches bus servos for heat, voltage, load and silence. On the first such fault it
+  /// fails once, and alarmed() becomes true; later frames are sent, so that the robot can sit down.
   [[nodiscard]] Result<void> send(std::span<const double> angles);
+
+  /// Fails unless the board, or every bus servo, still answers. It waits: call it after a motion.
+  [[nodiscard]] Result<void> confirm();
 
   /// Lets every servo go limp: a standing robot falls. It takes start() to move again.
   [[nodiscard]] Result<void> release();
@@ -57,6 +64,8 @@ class ServoRig {
   [[nodiscard]] std::span<const double> angles() const noexcept;
   /// Whether no top speed held the last frame back.
   [[nodiscard]] bool arrived() const noexcept;
+  /// Whether a servo has had a fault since start(), and the others can still be moved.
+  [[nodiscard]] bool alarmed() const noexcept;
   /// Seconds between frames.
   [[nodiscard]] double period() const noexcept;
   [[nodiscard]] const Calibration& calibration() const noexcept;

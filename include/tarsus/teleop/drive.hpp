@@ -16,7 +16,7 @@ namespace tarsus {
 
 enum class Controls : std::uint8_t {
   kKeys,     ///< As a terminal sends them.
-  kGamepad,  ///< Linux joystick events.
+  kGamepad,  ///< The bytes of a GamepadState for each change.
   kLines,    ///< Text, for other programs.
 };
 
@@ -26,6 +26,8 @@ struct DriveStatus {
   std::string_view gait;
   /// Whether the robot was halted because input stopped, and none has come since.
   bool timed_out;
+  /// False until a gamepad's sticks have been seen centred.
+  bool armed;
 };
 
 struct DriveOptions {
@@ -51,9 +53,18 @@ struct Driven {
   bool finished = false;
 };
 
+/// The quantities of a command.
+enum class DriveQuantity : std::uint8_t { kSpeed, kTurn, kHeight, kTilt };
+
+/// In SI units. Fails on a number without a unit that is too large for any robot of this size, and
+/// so was meant in another: a speed of 5, a turn of 20. Requires a robot with legs.
+[[nodiscard]] Result<double> parse_drive_quantity(const Robot& robot, DriveQuantity quantity,
+                                                  std::string_view text);
+
 /// Ramps to sitting, stands up, and walks as told, within the limits of the rig's servos and with
 /// the first of `gaits`. When the input ends, says to quit or cannot be understood (an error), the
-/// robot first puts its feet down. Requires a servo for each of the robot's joints, in order.
+/// robot first puts its feet down. On a servo's fault (an error too) it also sits down. Requires a
+/// servo for each of the robot's joints, in order.
 [[nodiscard]] Result<Driven> drive(const Robot& robot, std::span<const Gait> gaits, ServoRig& rig,
                                    ControlInput& input, ServoClock& clock,
                                    const DriveOptions& options, StopRequest stop = {});

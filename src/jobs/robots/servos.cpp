@@ -217,9 +217,11 @@ Result<ServoOutput> ServoOutput::open(const ServoOutputOptions& options,
 
 Result<ServoOutput::Ending> ServoOutput::finish(bool came_to_rest) {
   Ending ending{.released = options_.release && came_to_rest};
+  const Result<void> there = rig_.confirm();
   if (ending.released) {
     if (const auto limp = rig_.release(); !limp) return failure(limp.error());
   }
+  if (!there) return failure(there.error());
   if (recording_ == nullptr) return ending;
   return save_dry_run(*recording_, rig_.calibration().controller.protocol, *options_.output,
                       *files_)

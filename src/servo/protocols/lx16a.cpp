@@ -1,45 +1,61 @@
+#include <array>
 #include <cmath>
 
-#include "servo/protocols/wire.hpp"
+#include "servo/protocols/driver.hpp"
+
+// An LX-16A has no word for its faults: SERVO_LED_ERROR_READ gives only which of them would light
+// its LED. So heat and voltage are held against its limits, and a stall shows in its position.
 
 namespace tarsus::detail {
 namespace {
 
 class Lx16a final : public ServoDriver {
  public:
-  explicit Lx16a(ServoBus& bus) : wire_(bus) {}
+  explicit Lx16a(ServoBus& bus) : ServoDriver(bus) {}
 
   Result<ServoReading> probe(int id) override {
-    const Result<int> mode = read(id, kReadMode, 4);
-    if (!mode) return failure(mode.error());
-    if ((*mode & 0xFF) != 0) {
+    std::array values{kReadMode, kReadLimits, kReadVoltageLimits, kReadHeatLimit};
+    for (int& value : values) {
+      const int command = value;
+      put_packet(id, command, {});
+      const Result<void> asked = wire().ask_servo(id, [&](Octets heard) {
+        const std::optional<int> reply = parse_reply(heard, id, command);
+        value = reply.value_or(0);
+        return reply.has_value();
+      });
+      if (!asked) return failure(asked.error());
+    }
+    const auto [mode, limits, millivolts, celsius] = values;
+    if ((mode & 0xFF) != 0) {
       return failure(ErrorCode::kBadInput,
                      "id " + std::to_string(id) + " is in motor mode. Set it to servo mode");
     }
-    const Result<int> limits = read(id, kReadLimits, 4);
-    if (!limits) return failure(limits.error());
-    return read(id, kReadPosition, 2).map([&](int position) {
-      return ServoReading{static_cast<std::int16_t>(position), *limits & 0xFFFF, *limits >> 16};
+    const ServoRatings ratings{static_cast<double>(celsius), (millivolts & 0xFFFF) / 1000.0,
+                               (millivolts >> 16) / 1000.0};
+    return examine(id).map([&, range = limits](const ServoHealth& health) {
+      return ServoReading{health, range & 0xFFFF, range >> 16, ratings};
     });
   }
 
+  [[nodiscard]] int health_parts() const noexcept override { return kHealthReads.size(); }
+
   Result<void> switch_on(ServoTarget target) override {
-    put_move(kMoveNow, target, kSwitchOnMilliseconds);
+    put_target(kMoveNow, target, kSwitchOnMilliseconds);
     put_packet(target.channel, kLoad, {1});
-    return wire_.send();
+    return wire().send();
   }
 
   // There is no packet for a group: each is told its move, and then all are told to start.
-  Result<void> move(std::span<const ServoTarget> targets, double seconds) override {
+  Result<void> put_move(std::span<const ServoTarget> targets, double seconds) override {
     const auto milliseconds = static_cast<int>(std::lround(seconds * 1000));
-    for (const ServoTarget target : targets) put_move(kMoveLater, target, milliseconds);
+    for (const ServoTarget target : targets) put_target(kMoveLater, target, milliseconds);
     put_packet(kBroadcast, kStartMoves, {});
-    return wire_.send();
+    return {};
   }
 
   Result<void> switch_off(std::span<const ServoTarget> targets) override {
     for (const ServoTarget target : targets) put_packet(target.channel, kLoad, {0});
-    return wire_.send();
+    return wire().send();
   }
 
  private:
@@ -49,38 +65,55 @@ class Lx16a final : public ServoDriver {
   static constexpr int kMoveLater = 7;
   static constexpr int kStartMoves = 11;
   static constexpr int kReadLimits = 21;
+  static constexpr int kReadVoltageLimits = 23;
+  static constexpr int kReadHeatLimit = 25;
+  static constexpr int kReadHeat = 26;
+  static constexpr int kReadVoltage = 27;
   static constexpr int kReadPosition = 28;
   static constexpr int kReadMode = 30;
   static constexpr int kLoad = 31;
   static constexpr int kSwitchOnMilliseconds = 200;
+  /// The position last, so that it is fresh when it is judged.
+  static constexpr std::array kHealthReads{kReadHeat, kReadVoltage, kReadPosition};
 
   void put_packet(int id, int command, std::initializer_list<int> parameters) {
-    const std::size_t start = wire_.bytes.size();
-    wire_.put({kHeader, kHeader, id, static_cast<int>(parameters.size()) + 3, command});
-    wire_.put(parameters);
-    wire_.put_checksum(start + 2);
+    const std::size_t start = wire().bytes.size();
+    wire().put({kHeader, kHeader, id, static_cast<int>(parameters.size()) + 3, command});
+    wire().put(parameters);
+    wire().put_checksum(start + 2);
   }
 
-  void put_move(int command, ServoTarget target, int milliseconds) {
+  void put_target(int command, ServoTarget target, int milliseconds) {
     put_packet(target.channel, command,
                {target.tick, target.tick >> 8, milliseconds, milliseconds >> 8});
   }
 
-  Result<int> read(int id, int command, std::size_t size) {
-    put_packet(id, command, {});
-    const auto parse = [&](Octets heard) -> std::optional<std::vector<std::uint8_t>> {
-      if (heard.size() < size + 6 || heard[0] != kHeader || heard[1] != kHeader || heard[2] != id ||
-          heard[3] != size + 3 || heard[4] != command ||
-          heard[size + 5] != inverted_sum(heard.subspan(2, size + 3))) {
-        return {};
-      }
-      const Octets data = heard.subspan(5, size);
-      return std::vector(data.begin(), data.end());
-    };
-    return wire_.ask_servo(id, parse).map(little_endian);
+  /// A reply names its command, and differs from the question by having data.
+  static std::optional<int> parse_reply(Octets heard, int id, int command) {
+    if (heard.size() < 7 || heard[0] != kHeader || heard[1] != kHeader || heard[2] != id ||
+        heard[3] < 4 || heard[3] > 7 || heard[4] != command) {
+      return {};
+    }
+    const std::size_t size = heard[3] - 3U;
+    if (heard.size() < size + 6 || heard[size + 5] != inverted_sum(heard.subspan(2, size + 3))) {
+      return {};
+    }
+    return little_endian(heard.subspan(5, size));
   }
 
-  Wire wire_;
+  void put_query(HealthQuery query) override {
+    put_packet(query.channel, kHealthReads[query.part], {});
+  }
+
+  bool parse_health(Octets heard, HealthQuery query, ServoHealth& health) override {
+    const int command = kHealthReads[query.part];
+    const std::optional<int> value = parse_reply(heard, query.channel, command);
+    if (!value) return false;
+    if (command == kReadHeat) health.celsius = *value;
+    if (command == kReadVoltage) health.volts = *value / 1000.0;
+    if (command == kReadPosition) health.tick = static_cast<std::int16_t>(*value);
+    return true;
+  }
 };
 
 }  // namespace

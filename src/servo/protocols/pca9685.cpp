@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "servo/protocols/wire.hpp"
+#include "servo/protocols/driver.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 class Pca9685 final : public ServoDriver {
  public:
   Pca9685(std::span<const PwmBoard> boards, ServoBus& bus, ServoClock& clock)
-      : boards_(boards), wire_(bus), clock_(&clock) {}
+      : ServoDriver(bus), boards_(boards), clock_(&clock) {}
 
   Result<void> open() override {
     for (const PwmBoard& board : boards_) {
@@ -28,22 +28,22 @@ class Pca9685 final : public ServoDriver {
     const Result<int> off = read(address_of(channel), register_of(channel) + 2, 2);
     if (!off) return failure(off.error());
     if (((*on | *off) & kFully) != 0 || *on == *off) return ServoReading{};
-    return ServoReading{(*off - *on) & (kFully - 1)};
+    return ServoReading{{(*off - *on) & (kFully - 1)}};
   }
 
   Result<void> switch_on(ServoTarget target) override { return move({&target, 1}, 0); }
 
-  Result<void> move(std::span<const ServoTarget> targets, double /*seconds*/) override {
+  Result<void> put_move(std::span<const ServoTarget> targets, double /*seconds*/) override {
     while (!targets.empty()) {
       const int first = targets.front().channel;
       const std::size_t count =
           std::min<std::size_t>(run_of_channels(targets), kChannels - first % kChannels);
-      wire_.put({register_of(first)});
+      wire().put({register_of(first)});
       for (const ServoTarget target : targets.first(count)) {
-        wire_.put_number(0, 2);
-        wire_.put_number(target.tick, 2);
+        wire().put_number(0, 2);
+        wire().put_number(target.tick, 2);
       }
-      if (auto sent = wire_.send(address_of(first)); !sent) return sent;
+      if (auto sent = wire().send(address_of(first)); !sent) return sent;
       targets = targets.subspan(count);
     }
     return {};
@@ -76,15 +76,15 @@ class Pca9685 final : public ServoDriver {
   [[nodiscard]] int address_of(int channel) const { return boards_[channel / kChannels].address; }
 
   Result<int> read(int address, int first_register, std::size_t size) {
-    wire_.put({first_register});
-    const auto value = wire_.ask_number(size, address);
+    wire().put({first_register});
+    const auto value = wire().ask_number(size, address);
     if (!value) return failure(value.error());
     if (!*value) return failure(ErrorCode::kIo, "no board answers at 0x" + hex_byte(address));
     return **value;
   }
 
   Result<bool> is_running(const PwmBoard& board) {
-    if (!wire_.can_read()) return false;
+    if (!wire().can_read()) return false;
     const Result<int> mode = read(board.address, kMode1, 1);
     if (!mode) return failure(mode.error());
     if ((*mode & (kSleep | kAutoIncrement)) != kAutoIncrement) return false;
@@ -100,16 +100,15 @@ class Pca9685 final : public ServoDriver {
                                        {kPrescale, pca9685_prescale(board)},
                                        {kMode2, kTotemPole},
                                        {kMode1, kAutoIncrement}}) {
-      wire_.put({where, value});
-      if (auto sent = wire_.send(board.address); !sent) return sent;
+      wire().put({where, value});
+      if (auto sent = wire().send(board.address); !sent) return sent;
     }
     clock_->sleep_until(clock_->now() + kOscillatorStart);
-    wire_.put({kMode1, kRestart | kAutoIncrement});
-    return wire_.send(board.address);
+    wire().put({kMode1, kRestart | kAutoIncrement});
+    return wire().send(board.address);
   }
 
   std::span<const PwmBoard> boards_;
-  Wire wire_;
   ServoClock* clock_;
 };
 

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 namespace tarsus::detail {
 namespace {
 
 constexpr int kAttempts = 3;
 /// A line that babbles must not be listened to for ever.
-constexpr std::size_t kMostHeard = 512;
+constexpr std::size_t kMostHeard = 8192;
 
 }  // namespace
 
@@ -30,58 +29,70 @@ int little_endian(Octets bytes) noexcept {
   return static_cast<int>(number);
 }
 
-std::size_t run_of_channels(std::span<const ServoTarget> targets) noexcept {
-  std::size_t count = 1;
-  while (count < targets.size() && targets[count].channel == targets[count - 1].channel + 1) {
-    ++count;
-  }
-  return count;
-}
-
 void Wire::put_checksum(std::size_t first) { put({inverted_sum(Octets(bytes).subspan(first))}); }
 
 Result<void> Wire::send(int address) {
+  if (bytes.empty()) return {};
   Result<void> sent = bus_->write(address, std::as_bytes(std::span(bytes)));
   bytes.clear();
   return sent;
 }
 
-Result<std::optional<int>> Wire::ask_number(std::size_t size, int address) {
+Result<std::optional<int>> Wire::ask_number(std::size_t size, int address, int patience) {
   if (const auto sent = send(address); !sent) return failure(sent.error());
-  std::array<std::uint8_t, 4> storage{};
-  const std::span<std::uint8_t> reply = std::span(storage).first(size);
+  const std::span<std::uint8_t> reply = std::span(heard_).first(size);
   for (std::size_t have = 0; have < size;) {
     const auto count = bus_->read(address, std::as_writable_bytes(reply.subspan(have)));
     if (!count) return failure(count.error());
-    if (*count == 0) return std::nullopt;
+    if (*count == 0 && --patience == 0) return std::nullopt;
     have += *count;
   }
   return little_endian(reply);
 }
 
-Result<std::vector<std::uint8_t>> Wire::ask_servo(int id, Parse parse) {
-  const std::vector<std::uint8_t> question = bytes;
+Result<bool> Wire::stays_silent(int patience) {
+  std::size_t total = 0;
+  while (patience > 0 && total < heard_.size()) {
+    const auto count = bus_->read(kNoAddress, std::as_writable_bytes(std::span(heard_)));
+    if (!count) return failure(count.error());
+    if (*count == 0) --patience;
+    total += *count;
+  }
+  return total == 0;
+}
+
+Result<bool> Wire::find(Parse parse, bool waits) {
+  for (std::size_t total = 0; total < kMostHeard;) {
+    if (heard_size_ == heard_.size()) {
+      std::ranges::copy(Octets(heard_).last(kLongestReply), heard_.begin());
+      heard_size_ = kLongestReply;
+    }
+    const auto room = std::as_writable_bytes(std::span(heard_).subspan(heard_size_));
+    const auto count = waits ? bus_->read(kNoAddress, room) : bus_->read_arrived(room);
+    if (!count) return failure(count.error());
+    if (*count == 0) break;
+    total += *count;
+    heard_size_ += *count;
+    for (Octets rest = Octets(heard_).first(heard_size_); !rest.empty(); rest = rest.subspan(1)) {
+      if (parse(rest)) return true;
+    }
+  }
+  return false;
+}
+
+Result<void> Wire::ask_servo(int id, Parse parse) {
+  std::array<std::uint8_t, kLongestReply> storage{};
+  const Octets question(storage.begin(), std::ranges::copy(bytes, storage.begin()).out);
   bool garbled = false;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     bytes.assign(question.begin(), question.end());
-    if (const auto sent = send(); !sent) return failure(sent.error());
-    std::array<std::uint8_t, kMostHeard> storage{};
-    Octets heard;
-    for (std::size_t have = 0; have < storage.size();) {
-      const auto count =
-          bus_->read(kNoAddress, std::as_writable_bytes(std::span(storage).subspan(have)));
-      if (!count) return failure(count.error());
-      if (*count == 0) break;
-      have += *count;
-      heard = Octets(storage).first(have);
-      // A Feetech question has the very form of a reply, so the echo has to be cut away.
-      const auto echo = std::ranges::search(heard, question);
-      if (!echo.empty()) heard = {echo.end(), heard.end()};
-      for (std::size_t first = 0; first < heard.size(); ++first) {
-        if (auto reply = parse(heard.subspan(first))) return std::move(*reply);
-      }
-    }
-    garbled = garbled || !heard.empty();
+    forget();
+    if (auto sent = send(); !sent) return sent;
+    const Result<bool> found = find(parse, true);
+    if (!found) return failure(found.error());
+    if (*found) return {};
+    const Octets heard = Octets(heard_).first(heard_size_);
+    garbled = garbled || !(heard.empty() || std::ranges::equal(heard, question));
   }
   return failure(ErrorCode::kBadInput,
                  "id " + std::to_string(id) +

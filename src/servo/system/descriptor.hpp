@@ -68,6 +68,11 @@ class Descriptor {
   int number_ = -1;
 };
 
+#ifdef __linux__
+/// For a rate that termios has no name for. Returns whether the port took it.
+[[nodiscard]] bool set_unlisted_baud(const Descriptor& port, int baud);
+#endif
+
 }  // namespace tarsus::detail
 
 #endif

@@ -4,8 +4,6 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <termios.h>
-
-#include <optional>
 #ifdef __linux__
 #include <linux/serial.h>
 #endif
@@ -20,7 +18,15 @@ namespace {
 constexpr int kAnswerMilliseconds = 100;
 constexpr double kStallSeconds = 0.25;
 
-std::optional<speed_t> speed_code(int baud) {
+bool set_listed_baud(const detail::Descriptor& port, speed_t code) {
+  termios settings{};
+  // tcsetattr succeeds if it made any of the changes, so the speed is read back.
+  return tcgetattr(port.number(), &settings) == 0 && cfsetspeed(&settings, code) == 0 &&
+         tcsetattr(port.number(), TCSANOW, &settings) == 0 &&
+         tcgetattr(port.number(), &settings) == 0 && cfgetospeed(&settings) == code;
+}
+
+bool takes_baud(const detail::Descriptor& port, int baud) {
 #ifdef __linux__
   // clang-format off
   for (const auto& [rate, code] : {
@@ -28,12 +34,12 @@ std::optional<speed_t> speed_code(int baud) {
       {115'200, B115200}, {230'400, B230400}, {460'800, B460800}, {500'000, B500000},
       {921'600, B921600}, {1'000'000, B1000000}, {2'000'000, B2000000}, {3'000'000, B3000000},
       {4'000'000, B4000000}}) {
-    if (rate == baud) return code;
+    if (rate == baud) return set_listed_baud(port, code);
   }
   // clang-format on
-  return std::nullopt;
+  return detail::set_unlisted_baud(port, baud);
 #else
-  return static_cast<speed_t>(baud);
+  return set_listed_baud(port, static_cast<speed_t>(baud));
 #endif
 }
 
@@ -45,11 +51,8 @@ Result<void> configure_port(const detail::Descriptor& port, int baud) {
   settings.c_iflag &= ~static_cast<tcflag_t>(IXOFF | IXANY);
   settings.c_cflag &= ~static_cast<tcflag_t>(CSTOPB | CRTSCTS);
   settings.c_cflag |= CLOCAL | CREAD;
-  const std::optional<speed_t> speed = speed_code(baud);
-  // tcsetattr succeeds if it made any of the changes, so the speed is read back.
-  if (!speed || cfsetspeed(&settings, *speed) != 0 ||
-      tcsetattr(port.number(), TCSANOW, &settings) != 0 ||
-      tcgetattr(port.number(), &settings) != 0 || cfgetospeed(&settings) != *speed) {
+  if (tcsetattr(port.number(), TCSANOW, &settings) != 0) return port.failed("cannot set it up");
+  if (!takes_baud(port, baud)) {
     return port.failed(
         "it cannot run at " + std::to_string(baud) + " baud; try 57600, 115200 or 1000000", 0);
   }
@@ -91,14 +94,24 @@ class SerialPort final : public ServoBus {
   }
 
   Result<std::size_t> read(int /*address*/, std::span<std::byte> bytes) override {
-    if (!await(POLLIN, kAnswerMilliseconds)) return 0;
+    return read_within(kAnswerMilliseconds, bytes);
+  }
+
+  Result<std::size_t> read_arrived(std::span<std::byte> bytes) override {
+    return read_within(0, bytes);
+  }
+
+  bool set_baud(int baud) override { return takes_baud(port_, baud); }
+
+ private:
+  Result<std::size_t> read_within(int milliseconds, std::span<std::byte> bytes) {
+    if (!await(POLLIN, milliseconds)) return 0;
     const ssize_t count = ::read(port_.number(), bytes.data(), bytes.size());
     if (count > 0) return static_cast<std::size_t>(count);
     if (count < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
     return port_.failed("the port was lost", count < 0 ? errno : 0);
   }
 
- private:
   bool await(short event, int milliseconds) {
     pollfd watched{port_.number(), event, 0};
     return poll(&watched, 1, milliseconds) > 0;

@@ -20,27 +20,38 @@ class ServoProgram : public RobotProgram {
     _exit(127);
   }
 
-  /// Plays an SSC-32U whose servos are all at 1500, until `text` has come.
-  void serve_until(const std::string& text) {
-    while (received.find(text) == std::string::npos) {
-      const std::string bytes = port.receive();
-      ASSERT_NE(bytes, "");
-      if (bytes.starts_with("QP")) port.send("\x96");
-      received += bytes;
+  /// Plays an SSC-32U whose servos are all at 1500. Keeps all but the queries.
+  bool serve(int milliseconds) {
+    const std::string bytes = port.receive(milliseconds);
+    unread += bytes;
+    for (std::size_t end = 0; (end = unread.find('\r')) != std::string::npos;
+         unread.erase(0, end + 1)) {
+      if (!unread.starts_with("QP")) {
+        received += unread.substr(0, end + 1);
+      } else if (powered) {
+        port.send("\x96");
+      }
     }
+    return !bytes.empty();
+  }
+
+  void serve_until(const std::string& text) {
+    while (received.find(text) == std::string::npos) ASSERT_TRUE(serve(30'000));
   }
 
   /// Returns the exit code, or -1 if a signal killed it.
   int finish() {
     int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) received += port.receive(10);
-    received += port.receive(0);
+    while (waitpid(child, &status, WNOHANG) == 0) serve(10);
+    serve(0);
     out = contents_of(folder.path(".out"));
     err = contents_of(folder.path(".err"));
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
 
   PseudoTerminal port;
+  bool powered = true;
+  std::string unread;
   std::string received;
   pid_t child = 0;
 };
@@ -69,6 +80,28 @@ TEST_F(ServoProgram, RefusesWhatCouldDoHarm) {
   EXPECT_EQ(port.receive(0), "");
 }
 
+TEST_F(ServoProgram, ABoardThatIsDeadOrDiesIsAnError) {
+  powered = false;
+  launch("servo hexapod walk.tarsus");
+  EXPECT_EQ(finish(), 1);
+  EXPECT_THAT(err, testing::HasSubstr("the SSC-32U does not answer"));
+  EXPECT_EQ(received + out, "");
+
+  powered = true;
+  launch("servo hexapod walk.tarsus");
+  serve_until("T20");
+  powered = false;
+  EXPECT_EQ(finish(), 1);
+  EXPECT_THAT(err, testing::HasSubstr("stopped answering"));
+}
+
+TEST_F(ServoProgram, DrivingRefusesAFlagThatLacksItsUnit) {
+  for (const std::string flag : {"--speed 5", "--turn 20", "--timeout 500"}) {
+    EXPECT_EQ(run("drive hexapod -o dry.log " + flag + " </dev/null"), 2) << flag;
+    EXPECT_THAT(err, testing::HasSubstr("needs its unit"));
+  }
+}
+
 TEST_F(ServoProgram, ASignalEndsItBetweenFrames) {
   for (const int signal : {SIGINT, SIGTERM}) {
     received.clear();
@@ -77,7 +110,7 @@ TEST_F(ServoProgram, ASignalEndsItBetweenFrames) {
     kill(child, signal);
     EXPECT_EQ(finish(), 1);
     EXPECT_THAT(err, testing::HasSubstr("the servos hold"));
-    EXPECT_THAT(received, testing::EndsWith("T20\r"));
+    EXPECT_THAT(received + unread, testing::EndsWith("T20\r"));
   }
 }
 
