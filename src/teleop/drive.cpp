@@ -54,6 +54,14 @@ class Helm {
     orders.halt();
   }
 
+  /// To the one that is ordered, if that is not `current`.
+  void change_gait(Walker& walker, std::span<const Gait> gaits, std::size_t& current) {
+    if (orders.gait == current || orders.quit) return;
+    const Result<void> changed = walker.set_gait(gaits[orders.gait]);
+    if (changed) current = orders.gait;
+    if (!changed) give_up(changed.error());
+  }
+
   [[nodiscard]] bool is_armed() const { return pilot_->is_armed(); }
 
   detail::DriveOrders orders;
@@ -124,11 +132,7 @@ Result<Driven> drive(const Robot& robot, std::span<const Gait> gaits, ServoRig& 
   std::size_t gait = 0;
   for (double halting = 0; *ramped && !driven.finished && !stopped();) {
     detail::DriveOrders& orders = helm.orders;
-    if (orders.gait != gait && !orders.quit) {
-      const Result<void> changed = walker->set_gait(gaits[orders.gait]);
-      if (changed) gait = orders.gait;
-      if (!changed) helm.give_up(changed.error());
-    }
+    helm.change_gait(*walker, gaits, gait);
     if (orders.quit) {
       orders.command.sit = orders.command.sit || options.sit_at_end || walker->state().seated;
       halting += rig.period();
