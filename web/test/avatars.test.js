@@ -114,6 +114,18 @@ test("a character plays in a slot, and pins a hand in world space", withCorpus, 
   assert.ok(at("handl").distanceTo(target) < 0.01, String(at("handl").toArray()));
 });
 
+test("a turn that is added to a bone in each frame does not pile up", withCorpus, async () => {
+  const [plain, turned] = [await knight(), await knight()];
+  const bonesOf = ({ model }) => model.getObjectsByProperty("isBone", true);
+  plain.run(0.5);
+  turned.run(0.5, () => bonesOf(turned).forEach((bone) => bone.rotateX(0.1)));
+  for (const { hero } of [plain, turned]) hero.update(0);
+  const expected = bonesOf(plain);
+  bonesOf(turned).forEach(({ quaternion, name }, i) =>
+    assert.deepEqual(quaternion.toArray(), expected[i].quaternion.toArray(), name),
+  );
+});
+
 test("a character stays where it is as its scale changes, also to 0", withCorpus, async () => {
   const { model, run } = await knight(slab());
   model.position.z = 10;

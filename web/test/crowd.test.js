@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Archive, Graph } from "tarsus-motion";
-import { Crowd, nameNodes } from "tarsus-motion/three";
+import { Character, Crowd, nameNodes } from "tarsus-motion/three";
 import {
   AnimationMixer,
   Box3,
@@ -29,24 +29,36 @@ async function load(name) {
   return loaded.get(name);
 }
 
-async function knights() {
+/** Turned, scaled and moved in a group, which is scaled and turned too. */
+function wrapped(scene) {
+  const inner = clone(scene).translateX(0.3).translateY(-0.2).rotateY(2);
+  inner.scale.setScalar(2);
+  const model = new Group().add(inner).rotateY(0.5);
+  model.scale.setScalar(0.25);
+  return model;
+}
+
+/** A crowd, and its model as three.js poses it at x = 5, turned by one more radian. */
+async function knights(prepare = clone) {
   const { scene, animations, archive } = await load("Knight.glb");
   const graph = new Graph(archive, { state: { clip: "Cheer", root_motion: false } });
-  const crowd = new Crowd(scene, graph, { capacity: 4 });
-  const model = clone(scene);
-  const mixer = new AnimationMixer(model);
+  const placed = prepare(scene);
+  const crowd = new Crowd(placed, graph, { capacity: 4 });
+  const mixer = new AnimationMixer(placed);
   mixer.clipAction(animations.find(({ name }) => name === "Cheer")).play();
   mixer.update(0.5);
-  const placed = new Group().add(model).translateX(5).rotateY(1);
+  placed.position.x = 5;
+  placed.rotation.y += 1;
   placed.updateMatrixWorld(true);
   return { crowd, placed };
 }
 
-test(
-  "a ray meets a figure of a crowd where it meets three.js's skinned model",
-  withCorpus,
-  async () => {
-    const { crowd, placed } = await knights();
+for (const [kind, prepare, size] of [
+  ["plain", clone, 1],
+  ["wrapped", wrapped, 0.5],
+]) {
+  test(`a ray meets a figure where it meets three.js's ${kind} model`, withCorpus, async () => {
+    const { crowd, placed } = await knights(prepare);
     crowd.addFigure();
     const figure = crowd.addFigure().place(5, 0, 0, 1);
     crowd.update(0.5);
@@ -54,7 +66,7 @@ test(
     let hits = 0;
     for (let i = 0; i < 60; i++) {
       const raycaster = new Raycaster(
-        new Vector3(4 + (i % 6) * 0.4, 0.1 + Math.floor(i / 6) * 0.25, 9),
+        new Vector3(5 + size * ((i % 6) * 0.4 - 1), size * (0.1 + Math.floor(i / 6) * 0.25), 9),
         new Vector3(0, 0, -1),
       );
       const [ours] = raycaster.intersectObject(crowd);
@@ -66,21 +78,25 @@ test(
       hits++;
     }
     assert.ok(hits > 15);
-  },
-);
+  });
 
-test("a figure is drawn while any of its animated skin is in view", withCorpus, async () => {
-  const { crowd, placed } = await knights();
-  crowd.addFigure().place(5, 0, 0, 1).skip(0.5);
-  const top = new Box3().setFromObject(placed, true).max.y;
-  const drawnFrom = (height) => {
-    const camera = new PerspectiveCamera(0.1, 500);
-    camera.position.set(5, height, 9);
-    crowd.update(0, camera);
-    return crowd.drawn;
-  };
-  assert.deepEqual([drawnFrom(top - 0.02), drawnFrom(top + 0.6)], [1, 0]);
-});
+  test(
+    `a ${kind} figure is drawn while any of its animated skin is in view`,
+    withCorpus,
+    async () => {
+      const { crowd, placed } = await knights(prepare);
+      crowd.addFigure().place(5, 0, 0, 1).skip(0.5);
+      const top = new Box3().setFromObject(placed, true).max.y;
+      const drawnFrom = (height) => {
+        const camera = new PerspectiveCamera(0.1, 500);
+        camera.position.set(5, height, 9);
+        crowd.update(0, camera);
+        return crowd.drawn;
+      };
+      assert.deepEqual([drawnFrom(top - 0.02), drawnFrom(top + 0.6 * size)], [1, 0]);
+    },
+  );
+}
 
 test("figures within the margin are drawn, and are not in view", withCorpus, async () => {
   const { crowd } = await knights();
@@ -122,17 +138,50 @@ test("a figure's morph targets follow its clips, or what it is given", withCorpu
 });
 
 test(
-  "a crowd of a packed model with unnamed nodes has that model's scale",
+  "a crowd takes a packed model with unnamed nodes, and three's name for its clip",
   withCorpus,
   async () => {
     const gltf = await loadModel(packed("box_animated.gltf"));
-    gltf.scene.scale.setScalar(0.4);
-    const archive = await Archive.open(gltf);
-    const crowd = new Crowd(
-      gltf.scene,
-      new Graph(archive, { state: { clip: archive.clips[0].name } }),
-      { capacity: 1 },
-    );
-    assert.deepEqual([crowd.unbound, crowd.scale.y], [[], 0.4]);
+    assert.equal(gltf.animations[0].name, "animation_0");
+    const graph = new Graph(await Archive.open(gltf), { state: { clip: "animation_0" } });
+    const crowd = new Crowd(gltf.scene, graph, { capacity: 1 });
+    assert.deepEqual(crowd.unbound, []);
+    const figure = crowd.addFigure();
+    assert.equal(figure.play("animation_0").playing(), "clip_0");
+    assert.throws(() => figure.play("animation_1"), /no clip is named 'animation_1'/);
   },
 );
+
+test(
+  "a figure walks as a Character of the same model does, on the same ground",
+  withCorpus,
+  async () => {
+    const { scene, archive } = await load("Knight.glb");
+    const graph = new Graph(archive, {
+      turn: "turn",
+      parameters: { speed: 1, turn: 1 },
+      state: { name: "move", blend: "speed", clips: ["Idle", "Walking_A"] },
+    });
+    const model = wrapped(scene);
+    const [crowd, hero] = [new Crowd(model, graph, { capacity: 1 }), new Character(model, graph)];
+    const figure = crowd.addFigure();
+    crowd.runtime.ground = (x) => 0.1 * x;
+    for (let i = 0; i < 60; i++) for (const side of [crowd, hero]) side.update(1 / 60);
+    const { x, z } = model.position;
+    assert.ok(Math.hypot(x, z) > 0.3);
+    assert.ok(Math.hypot(figure.x - x, figure.z - z) < 0.01);
+    assert.ok(Math.abs(figure.heading + 0.5 - model.rotation.y) < 1e-4);
+    const root = model.children[0].getWorldPosition(new Vector3());
+    assert.ok(Math.abs(figure.y + root.y - 0.1 * root.x) < 2e-3);
+  },
+);
+
+test("a model that a crowd cannot draw as it is, is an error", withCorpus, async () => {
+  const { scene, archive } = await load("Knight.glb");
+  const graph = new Graph(archive, { state: { clip: "Idle" } });
+  for (const edit of [(model) => model.rotateX(1), (model) => model.scale.setX(-1)]) {
+    const model = clone(scene);
+    edit(model);
+    assert.throws(() => new Crowd(model, graph, { capacity: 1 }), /tilt or stretch the crowd/);
+  }
+});

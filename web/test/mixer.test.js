@@ -1,6 +1,7 @@
 // The loader's plug-in and Mixer against three.js's own, on the same models.
 
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { Archive } from "tarsus-motion";
 import { Mixer, nameNodes, withRootMotion } from "tarsus-motion/three";
@@ -17,7 +18,16 @@ import {
   Vector3,
 } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
-import { compressed, golden, inProject, loadModel, packed, tarsus, withCorpus } from "./files.js";
+import {
+  compressed,
+  corpus,
+  golden,
+  inProject,
+  loadModel,
+  packed,
+  tarsus,
+  withCorpus,
+} from "./files.js";
 import { Script } from "./scripts.js";
 
 const paths = new Map();
@@ -156,6 +166,88 @@ for (const [title, script] of Object.entries(EXAMPLES))
   test(`${title} plays as from the source`, withCorpus, () =>
     compareWithSource("Knight.glb", script),
   );
+
+test("what is set on a keyed property lasts as long as with the source", withCorpus, async () => {
+  const name = "Knight.glb";
+  const [source] = await Promise.all([loadModel(name), loadPacked(name)]);
+  const archive = await Archive.open(paths.get(name));
+  /** For each property, whether what is set on it is still there some frames later. */
+  const outcomes = async (loading, make, clip, isPaused) => {
+    const gltf = await loading;
+    const mixer = make(gltf.scene);
+    const action = mixer.clipAction(mixer.archive ? clip : named(gltf, clip)).play();
+    const run = (frames) => Array.from({ length: frames }, () => mixer.update(0.017));
+    run(5);
+    action.paused = isPaused;
+    run(1);
+    const values = gltf.scene
+      .getObjectsByProperty("isBone", true)
+      .flatMap(({ position, quaternion, scale }) => [position, quaternion, scale]);
+    for (const value of values) value.x = 0.123;
+    run(60);
+    return values.map(({ x }) => x === 0.123);
+  };
+  for (const [clip, isPaused] of [
+    ["Idle", false],
+    ["Cheer", false],
+    ["Cheer", true],
+  ]) {
+    const expected = await outcomes(
+      loadModel(name),
+      (root) => new AnimationMixer(root),
+      clip,
+      isPaused,
+    );
+    // Whether three.js writes such a constant again is up to its rounding, and may take seconds.
+    const bones = source.scene.getObjectsByProperty("isBone", true);
+    for (const { name, values } of isPaused ? [] : named(source, clip).tracks) {
+      const [bone, property] = name.split(".");
+      const at = 3 * bones.findIndex((one) => one.name === bone) + (property === "scale" ? 2 : 0);
+      if (property !== "quaternion" && values.some((x) => Math.log2(Math.abs(x)) % 1))
+        expected[at] = false;
+    }
+    assert.deepEqual([expected.includes(true), expected.includes(false)], [true, !isPaused]);
+    for (const [loading, make] of [
+      [loadPacked(name), (root) => new AnimationMixer(root)],
+      [loadPacked(name), (root) => new Mixer(root)],
+      [loadModel(name), (root) => new Mixer(root, archive)],
+    ])
+      assert.deepEqual(await outcomes(loading, make, clip, isPaused), expected, `${clip}, ${make}`);
+  }
+});
+
+test(
+  "a bone's length that is set by hand is undone by the clips of an archive",
+  withCorpus,
+  async () => {
+    const { scene } = await loadModel("Knight.glb");
+    const mixer = new Mixer(scene, await Archive.open(compressed("Knight.glb")));
+    mixer.clipAction("Idle").play();
+    const { position } = scene.getObjectByName("lowerarml");
+    const length = position.length();
+    for (let i = 0; i < 9; i++) mixer.update((position.multiplyScalar(2), 0.017));
+    assert.ok(Math.abs(position.length() - length) < 1e-4);
+  },
+);
+
+test("a model without clips has normals that three.js can work out again", withCorpus, async () => {
+  const path = inProject("build/web/still.glb");
+  const bytes = readFileSync(corpus("Knight.glb"));
+  // The same length, so that the GLB stays whole.
+  bytes.write('"animationz"', bytes.indexOf('"animations"'));
+  writeFileSync(path, bytes);
+  tarsus("pack", path, "-o", inProject("build/web/still.packed.glb"));
+  const { scene, animations } = await loadModel(inProject("build/web/still.packed.glb"));
+  assert.deepEqual(animations, []);
+  const { geometry } = scene.getObjectByName("Knight_Head");
+  const given = geometry.attributes.normal.clone();
+  geometry.computeVertexNormals();
+  const at = (normals, i) => new Vector3().fromBufferAttribute(normals, i);
+  let off = 0;
+  for (let i = 0; i < given.count; i++)
+    off += at(given, i).angleTo(at(geometry.attributes.normal, i)) > 0.5;
+  assert.ok(off < 0.1 * given.count, `${off} of ${given.count}`);
+});
 
 test("morph weights and unnamed joints play as from the source", withCorpus, async () => {
   await compareWithSource("RobotExpressive.glb", (mixer, clip, root) => {
@@ -296,6 +388,23 @@ test("a model that does not fit the archive is an error", withCorpus, async () =
   assert.throws(() => new Mixer(scene, archive), /is 100 times as long/);
 });
 
+/** The hips of a model with root motion and of one without, whose mixers these are. */
+function assertSameWay(moved, plain, mixers, seconds) {
+  const hipsOf = ({ scene }) => scene.getObjectByName("Hips");
+  const matrixOf = (gltf) => (gltf.scene.updateMatrixWorld(), hipsOf(gltf).matrixWorld.clone());
+  for (const mixer of mixers) mixer.update(0);
+  // The twin starts at the origin, wherever the capture did.
+  const offset = matrixOf(moved).multiply(matrixOf(plain).invert());
+  for (let time = 0.1; time < seconds; time += 0.1) {
+    for (const mixer of mixers) mixer.update(0.1);
+    const [ours, theirs] = [matrixOf(moved), matrixOf(plain).premultiply(offset)].map((matrix) =>
+      new Vector3(0.1, 0, 0).applyMatrix4(matrix),
+    );
+    assert.ok(ours.distanceTo(theirs) < 2e-3, `${ours.distanceTo(theirs)} m at ${time} s`);
+    assert.ok(Math.hypot(hipsOf(moved).position.x, hipsOf(moved).position.z) < 0.3);
+  }
+}
+
 test(
   "with root motion the joints go where the source's do, and on from there",
   withCorpus,
@@ -306,19 +415,7 @@ test(
       const mixers = [new Mixer(moved.scene), new AnimationMixer(plain.scene)];
       mixers[0].clipAction(withRootMotion(clip)).play();
       mixers[1].clipAction(plain.animations[0]).play();
-      const hipsOf = ({ scene }) => scene.getObjectByName("Hips");
-      const matrixOf = (gltf) => (gltf.scene.updateMatrixWorld(), hipsOf(gltf).matrixWorld.clone());
-      for (const mixer of mixers) mixer.update(0);
-      // The twin starts at the origin, wherever the capture did.
-      const offset = matrixOf(moved).multiply(matrixOf(plain).invert());
-      for (let time = 0.1; time < clip.duration; time += 0.1) {
-        for (const mixer of mixers) mixer.update(0.1);
-        const [ours, theirs] = [matrixOf(moved), matrixOf(plain).premultiply(offset)].map(
-          (matrix) => new Vector3(0.1, 0, 0).applyMatrix4(matrix),
-        );
-        assert.ok(ours.distanceTo(theirs) < 2e-3, `${ours.distanceTo(theirs)} m at ${time} s`);
-        assert.ok(Math.hypot(hipsOf(moved).position.x, hipsOf(moved).position.z) < 0.3);
-      }
+      assertSameWay(moved, plain, mixers, clip.duration);
       const before = moved.scene.position.clone();
       mixers[0].update(0.2);
       assert.ok(before.distanceTo(moved.scene.position) < 1, "it jumped back at the loop");
@@ -358,6 +455,50 @@ test("a clip's events are told each time that an action passes them", async () =
     heard((action) => (action.weight = 0), 2),
     [],
   );
+});
+
+test("a subclip, a copy and a slowed clip have the events of their part", async () => {
+  const [{ scene }, archive] = await withEvents();
+  const [{ name, events, duration }] = archive.clips.filter(({ events }) => events.length > 1);
+  const whole = new Mixer(scene, archive).clipAction(name).getClip();
+  const timesIn = (clip) => {
+    const [mixer, times] = [new Mixer(scene), []];
+    mixer.addEventListener("event", () => times.push(mixer.time));
+    mixer.clipAction(clip).setLoop(LoopOnce).play();
+    while (mixer.time < 2 * duration) mixer.update(0.001);
+    return times;
+  };
+  const assertAt = (clip, expected) => {
+    const times = timesIn(clip);
+    assert.equal(times.length, expected.length);
+    times.forEach((time, i) => assert.ok(Math.abs(time - expected[i]) < 0.0011, `${time} s`));
+  };
+  const all = events.map(({ time }) => time);
+  const start = whole.tracks[0].times.find((time) => time > all[0] + 0.01);
+  const cut = AnimationUtils.subclip(whole, "late", start, 99, 1);
+  assertAt(
+    cut,
+    all.slice(1).map((time) => time - start),
+  );
+  const slow = cut.clone();
+  for (const track of slow.tracks) track.scale(2);
+  assertAt(
+    slow.resetDuration(),
+    all.slice(1).map((time) => 2 * (time - start)),
+  );
+  assertAt(whole.clone(), all);
+});
+
+test("a subclip with root motion goes as that part of the source does", withCorpus, async () => {
+  const name = "../bvh/accad_B15_WalkTurnAround180.bvh";
+  const cut = (clip) => AnimationUtils.subclip(clip, "turn", 30, 90, 30);
+  for (const make of [(clip) => withRootMotion(cut(clip)), (clip) => cut(withRootMotion(clip))]) {
+    const [moved, plain] = await Promise.all([loadPacked(name), loadPacked(name)]);
+    const mixers = [new Mixer(moved.scene), new AnimationMixer(plain.scene)];
+    mixers[0].clipAction(make(moved.animations[0])).play();
+    mixers[1].clipAction(cut(plain.animations[0])).play();
+    assertSameWay(moved, plain, mixers, 1.9);
+  }
 });
 
 async function withEvents() {

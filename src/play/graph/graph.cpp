@@ -42,7 +42,15 @@ Result<int> detail::clip_by_name(const GraphData& graph, std::string_view name) 
                          "'; put the archive's number before it, as in '" + named.full_name + "'");
     }
   }
-  return index_by_name(graph.clips, &NamedClip::name, name, "clip");
+  Result<int> index = index_by_name(graph.clips, &NamedClip::name, name, "clip");
+  // What three.js calls a clip that its file leaves without a name.
+  constexpr std::string_view kUnnamed = "animation_";
+  const std::string_view number = name.substr(std::min(kUnnamed.size(), name.size()));
+  if (!name.starts_with(kUnnamed) || number.empty() ||
+      number.find_first_not_of("0123456789") != std::string_view::npos)
+    return index;
+  const Result<int> own = clip_by_name(graph, "clip_" + std::string(number));
+  return own ? own : index;
 }
 
 Graph::Graph(std::shared_ptr<const detail::GraphData> data) noexcept : data_(std::move(data)) {}

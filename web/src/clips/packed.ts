@@ -13,7 +13,7 @@ export interface Extension {
   bufferView: number;
   joints: number[];
   morphs?: { node: number; tracks: string[] }[];
-  clips?: { name?: string; extras?: unknown; animation?: number }[];
+  clips?: { name?: string; extras?: unknown; animation?: number; varies?: string }[];
 }
 
 /** What is read of a glTF's JSON. */

@@ -1,10 +1,11 @@
 import type { Object3D } from "three";
+import { type Document, type Extension, extensionOf } from "../clips/packed.js";
 import { Sampler } from "../clips/sampler.js";
 import { indexOfName, invalid, TarsusError } from "../error.js";
 import type { Handle } from "../message.js";
 import { Resource } from "../instance.js";
 import { bytesOf, isAddress, type Source } from "../source.js";
-import { bind, type Binding } from "./binding.js";
+import { bind, type Binding, guessVariations } from "./binding.js";
 import type { GraphDescription } from "./description.js";
 import { type Engine, loadEngine } from "./engine.js";
 import { isGlb, openGltf, type PackedGltf, parseGlb } from "./glb.js";
@@ -35,7 +36,8 @@ export class Archive extends Resource<"Archive"> {
   static async open(source: Source | PackedGltf): Promise<Archive> {
     if (typeof source === "object" && "parser" in source) {
       const engine = await loadEngine();
-      return new Archive(engine, await openGltf(engine, source));
+      const handle = await openGltf(engine, source);
+      return new Archive(engine, handle, extensionOf(source.parser.json as Document)?.clips);
     }
     const [engine, bytes] = await Promise.all([loadEngine(), bytesOf(source)]);
     try {
@@ -50,7 +52,11 @@ export class Archive extends Resource<"Archive"> {
   /** @internal */
   readonly engine: Engine;
 
-  private constructor(engine: Engine, handle: Handle<"Archive">) {
+  private constructor(
+    engine: Engine,
+    handle: Handle<"Archive">,
+    private readonly details?: Extension["clips"],
+  ) {
     super(engine, handle);
     this.engine = engine;
     const info = engine.take(engine.call.archive_info(handle));
@@ -65,6 +71,11 @@ export class Archive extends Resource<"Archive"> {
     const parents = this.joints.map(({ parent }) => parent);
     this.sampler ??= new Sampler(this.engine, this.handle, parents);
     return bind(model, this.joints, this.sampler);
+  }
+
+  /** @internal Requires that it has been bound. */
+  variationsOf(clip: number): string {
+    return this.details?.[clip]?.varies ?? guessVariations(this.sampler as Sampler, clip);
   }
 
   /** The clip of this name. Throws if there is none, or if the clip is another archive's. */

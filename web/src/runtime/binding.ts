@@ -116,6 +116,19 @@ function findMorphed(root: Object3D): Binding["morphed"] {
   });
 }
 
+/** A clip's `varies` of docs/format.md, as far as its archive alone tells. */
+export function guessVariations(sampler: Sampler, clip: number): string {
+  const constantAt = sampler.constantsOf(clip, sampler.keysOf(clip).samples);
+  const isExact = (number: number) => number === 0 || Math.log2(Math.abs(number)) % 1 === 0;
+  const bitOf = (joint: number, property: number) => {
+    const place = sampler.placeOf(joint, property);
+    const numbers = [0, 1, 2].map((part) => constantAt(place + LANES * part));
+    const isRotation = property === 1;
+    return +(isRotation ? numbers.some(Number.isNaN) : !numbers.every(isExact)) << property;
+  };
+  return sampler.parents.map((_, i) => bitOf(i, 0) + bitOf(i, 1) + bitOf(i, 2)).join("");
+}
+
 /** Throws if the model does not fit. */
 export function bind(root: Object3D, joints: readonly Joint[], sampler: Sampler): Binding {
   if (!root?.isObject3D) throw invalid("a model is an Object3D, such as gltf.scene");

@@ -5,6 +5,7 @@ import { during, type Engine, type GroundQuery, type Point, type StageCall } fro
 import { Figure } from "./figure.js";
 import { Graph } from "./graph.js";
 import type { StagePlan } from "./native.js";
+import { UNNESTED } from "./nesting.js";
 import { Pose } from "./pose.js";
 
 /** What a stage of yours is given. */
@@ -47,6 +48,7 @@ export class Character extends Resource<"CharacterRoom"> {
       stages: () => engine.call.character_stages(this.handle),
       state: () => engine.call.character_state(this.handle),
       isCrowd: false,
+      nesting: UNNESTED,
     });
     this.readout = new Readout(
       engine,

@@ -6,6 +6,7 @@ import { during, type GroundQuery, type Point } from "./engine.js";
 import { Figure } from "./figure.js";
 import type { Graph } from "./graph.js";
 import type { CrowdLevel, CrowdPlan, PaletteEntry } from "./native.js";
+import { groundInside, type Nesting, UNNESTED } from "./nesting.js";
 
 /** One matrix of a character's palette. */
 export interface SkinEntry {
@@ -26,6 +27,8 @@ export interface CrowdOptions {
   skin?: readonly SkinEntry[];
   /** Whether they run the graph's stages, such as foot IK and springs, as a character does. */
   stages?: boolean;
+  /** @internal Of the archive's space in the model that is drawn, that model's scale and rotation included. */
+  nesting?: Nesting;
 }
 
 /** The buffer of `palettes` fills whole rows of an RGBA texture of this width. */
@@ -46,7 +49,7 @@ function paletteEntry({ joint, inverseBind, box }: SkinEntry): PaletteEntry {
 
 function create(
   graph: Graph,
-  { capacity, levels = [], skin = [], stages = false }: CrowdOptions,
+  { capacity, levels = [], skin = [], stages = false, nesting = UNNESTED }: CrowdOptions,
 ): Handle<"CrowdRoom"> {
   const { engine, joints } = graph.archive;
   if (!Number.isInteger(capacity) || capacity < 1) throw invalid("capacity must be 1 or more");
@@ -55,7 +58,8 @@ function create(
     throw new TarsusError("limit", `a crowd of ${capacity} would need more than 1 GiB`);
   }
   const spareMatrices = Math.ceil(TEXTURE_WIDTH / 3);
-  const plan = { levels, stages, skin: skin.map(paletteEntry), spareMatrices };
+  const inside = levels.map((level) => ({ ...level, distance: level.distance / nesting.scale }));
+  const plan = { levels: inside, stages, skin: skin.map(paletteEntry), spareMatrices };
   return engine.checked(
     engine.call.crowd_create(graph.handle, capacity, engine.send<CrowdPlan>(plan)),
   );
@@ -70,6 +74,7 @@ export class Crowd extends Resource<"CrowdRoom"> {
   ground: GroundQuery | undefined;
   /** Told each event, once the update is done. */
   onEvent: ((figure: Figure, name: string) => void) | undefined;
+  private readonly nesting: Nesting;
   private readonly members: Figure[] = [];
   private readonly slots = new Map<Figure, { index: number }>();
   /** Only once `palettes` has been asked for: a crowd that is drawn needs no copy. */
@@ -85,6 +90,7 @@ export class Crowd extends Resource<"CrowdRoom"> {
     const { engine } = graph.archive;
     super(engine, create(graph, options));
     this.capacity = options.capacity;
+    this.nesting = options.nesting ?? UNNESTED;
     this.paletteSize = engine.call.crowd_palette_size(this.handle);
     this.values = new Readout(
       engine,
@@ -126,6 +132,7 @@ export class Crowd extends Resource<"CrowdRoom"> {
         return call.crowd_state(this.handle, slot.index);
       },
       isCrowd: true,
+      nesting: this.nesting,
     });
     call.crowd_start(this.handle, slot.index);
     this.members.push(figure);
@@ -157,16 +164,16 @@ export class Crowd extends Resource<"CrowdRoom"> {
 
   /** Updates every character, and poses those that their level of detail says are due. */
   update(seconds: number, viewer?: Point): void {
-    const { onEvent, members, heard } = this;
+    const { onEvent, members, heard, nesting } = this;
     const { count: first, ground: outerGround } = during;
-    during.ground = this.ground;
+    during.ground = this.ground && groundInside(nesting, this.ground);
     this.graph.archive.engine.call.crowd_update(
       this.handle,
       members.length,
       seconds,
-      viewer?.x ?? 0,
-      viewer?.y ?? 0,
-      viewer?.z ?? 0,
+      (viewer?.x ?? 0) / nesting.scale,
+      (viewer?.y ?? 0) / nesting.scale,
+      (viewer?.z ?? 0) / nesting.scale,
       !!this.ground,
       !!onEvent,
     );

@@ -3,12 +3,15 @@ import type { Address } from "../message.js";
 import type { Engine, Point } from "./engine.js";
 import type { Graph } from "./graph.js";
 import type { EnterRequest, Explanation, PlayRequest, Words } from "./native.js";
+import {
+  modelOutside,
+  type Nesting,
+  type Placement,
+  pointInside,
+  rootInside,
+  stepOutside,
+} from "./nesting.js";
 import { Pose } from "./pose.js";
-
-/** A point of the world, and radians about +y. */
-export interface Placement extends Point {
-  heading: number;
-}
 
 /** The keys of a transition, and which layer. */
 export type Entrance = Omit<EnterRequest, "state">;
@@ -20,6 +23,7 @@ export interface Home {
   stages(): Address<"Stages">;
   state(): Address<"CharacterState">;
   readonly isCrowd: boolean;
+  readonly nesting: Nesting;
 }
 
 function checkPoint(point: Point, name: string): void {
@@ -71,21 +75,31 @@ export class Figure {
   /** Metres in the world, and radians about +y. Its clips move it on from there. */
   place(x: number, y: number, z: number, heading = this.heading): this {
     if (!Number.isFinite(x + y + z + heading)) throw invalid("a figure's place must be finite");
-    this.engine.call.state_place(this.home.state(), x, y, z, heading);
+    this.engine.call.state_place(this.home.state(), ...this.inside(x, y, z, heading));
     return this;
   }
 
   /** The game owns the root in the next update, in height too, and the strides fit its movement. */
   moveTo(x: number, y: number, z: number, heading = this.heading): this {
     return this.did(
-      this.engine.call.state_move(this.home.stages(), this.home.state(), x, y, z, heading, false),
+      this.engine.call.state_move(
+        this.home.stages(),
+        this.home.state(),
+        ...this.inside(x, y, z, heading),
+        false,
+      ),
     );
   }
 
   /** Places it, however near, without that counting as a movement. */
   teleport(x: number, y: number, z: number, heading = this.heading): this {
     return this.did(
-      this.engine.call.state_move(this.home.stages(), this.home.state(), x, y, z, heading, true),
+      this.engine.call.state_move(
+        this.home.stages(),
+        this.home.state(),
+        ...this.inside(x, y, z, heading),
+        true,
+      ),
     );
   }
 
@@ -151,10 +165,7 @@ export class Figure {
       this.engine.call.state_warp(
         this.home.state(),
         !!mark,
-        x,
-        y,
-        z,
-        heading,
+        ...this.inside(x, y, z, heading),
         time !== undefined,
         time ?? 0,
       ),
@@ -180,13 +191,8 @@ export class Figure {
   lookAt(target: Point | null): this {
     if (target && typeof target.x !== "number")
       throw invalid("lookAt takes a point with x, y and z, or null");
-    this.engine.call.state_look(
-      this.home.stages(),
-      this.home.state(),
-      target?.x ?? NaN,
-      target?.y ?? NaN,
-      target?.z ?? NaN,
-    );
+    const { x, y, z } = pointInside(this.home.nesting, target ?? { x: NaN, y: NaN, z: NaN });
+    this.engine.call.state_look(this.home.stages(), this.home.state(), x, y, z);
     return this;
   }
 
@@ -197,15 +203,16 @@ export class Figure {
     { rotation, seconds = 0.2 }: { rotation?: Point & { w: number }; seconds?: number } = {},
   ): this {
     checkPoint(position, "pin");
+    const at = pointInside(this.home.nesting, position);
     const { x = 0, y = 0, z = 0, w = 0 } = rotation ?? {};
     return this.did(
       this.engine.call.state_pin(
         this.home.stages(),
         this.home.state(),
         this.joint(joint),
-        position.x,
-        position.y,
-        position.z,
+        at.x,
+        at.y,
+        at.z,
         !!rotation,
         x,
         y,
@@ -230,13 +237,8 @@ export class Figure {
   /** Metres a second in the world, for the spring bones. */
   setWind(velocity: Point): this {
     checkPoint(velocity, "setWind");
-    this.engine.call.state_wind(
-      this.home.stages(),
-      this.home.state(),
-      velocity.x,
-      velocity.y,
-      velocity.z,
-    );
+    const { x, y, z } = pointInside(this.home.nesting, velocity);
+    this.engine.call.state_wind(this.home.stages(), this.home.state(), x, y, z);
     return this;
   }
 
@@ -271,19 +273,19 @@ export class Figure {
 
   /** Metres in the world. */
   get x(): number {
-    return this.engine.call.state_root(this.home.state(), 0);
+    return this.placement().x;
   }
   /** Metres in the world, upwards. */
   get y(): number {
-    return this.engine.call.state_root(this.home.state(), 1);
+    return this.placement().y;
   }
   /** Metres in the world. */
   get z(): number {
-    return this.engine.call.state_root(this.home.state(), 2);
+    return this.placement().z;
   }
   /** Radians about +y, not wrapped. */
   get heading(): number {
-    return this.engine.call.state_root(this.home.state(), 3);
+    return this.placement().heading;
   }
 
   /** The step that its clips asked for in the last update, in its own frame, for the game's physics. */
@@ -291,12 +293,34 @@ export class Figure {
     const [x, y, z, heading] = [0, 1, 2, 3].map((index) =>
       this.engine.call.state_root_motion(this.home.stages(), this.home.state(), index),
     );
-    return { x, y, z, heading };
+    return stepOutside(this.home.nesting, { x, y, z, heading });
   }
 
   /** Whether the root was off the ground in the last update. */
   get isAirborne(): boolean {
     return this.engine.call.state_is_airborne(this.home.stages(), this.home.state()) === 1;
+  }
+
+  private placement(): Placement {
+    const { state_root: partOf } = this.engine.call;
+    const state = this.home.state();
+    const root = {
+      x: partOf(state, 0),
+      y: partOf(state, 1),
+      z: partOf(state, 2),
+      heading: partOf(state, 3),
+    };
+    return modelOutside(this.home.nesting, root);
+  }
+
+  private inside(
+    x: number,
+    y: number,
+    z: number,
+    heading: number,
+  ): [number, number, number, number] {
+    const root = rootInside(this.home.nesting, { x, y, z, heading });
+    return [root.x, root.y, root.z, root.heading];
   }
 
   private joint(name: string): number {

@@ -11,7 +11,10 @@ export class ArchiveClips {
   private readonly targets: Targets;
   private readonly clips: AnimationClip[] = [];
 
-  constructor(root: Object3D, archive: Archive) {
+  constructor(
+    root: Object3D,
+    private readonly archive: Archive,
+  ) {
     if (!archive.bind) throw invalid("this is not an Archive; if it is a promise, await it first");
     const { objects, unbound, morphed, sampler } = archive.bind(root);
     const prefixOf = (object: Object3D) => {
@@ -40,6 +43,7 @@ export class ArchiveClips {
     return (this.clips[index] ??= fill(
       new AnimationClip(name, 0, []),
       new PackedClip(this.sampler, index, this.targets),
+      this.archive.variationsOf(index),
     ));
   }
 }

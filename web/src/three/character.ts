@@ -56,6 +56,8 @@ export class Character extends EventDispatcher<CharacterEvents> {
   private readonly morphed: Binding["morphed"];
   private readonly rays: RaycastGround;
   private readonly written: Float32Array;
+  /** For each joint, whether any clip has its position, and its rotation. */
+  private readonly isKeyed: boolean[][];
   private readonly heard: string[] = [];
   private readonly worldFromSpace = new Matrix4();
   private readonly spaceFromWorld = new Matrix4();
@@ -83,7 +85,7 @@ export class Character extends EventDispatcher<CharacterEvents> {
   ) {
     super();
     this.runtime = new Runtime(graph);
-    const { objects, unbound, morphed, space } = graph.archive.bind(model);
+    const { objects, unbound, morphed, space, sampler } = graph.archive.bind(model);
     this.space = space;
     this.objects = objects;
     this.morphed = morphed;
@@ -93,6 +95,11 @@ export class Character extends EventDispatcher<CharacterEvents> {
     this.ground = ground;
     flattenBones(model);
     this.written = new Float32Array(10 * this.objects.length).fill(NaN);
+    this.isKeyed = objects.map((_, joint) =>
+      [0, 1].map((property) =>
+        sampler.names.some((_, clip) => sampler.isKeyed(clip, joint, property)),
+      ),
+    );
     const heights = this.objects.map((_, joint) => this.runtime.matrices[16 * joint + 13]);
     this.rays = new RaycastGround(model, 0.6 * Math.max(...heights.map(Math.abs)));
     this.runtime.onEvent = (name) => this.heard.push(name);
@@ -253,7 +260,7 @@ export class Character extends EventDispatcher<CharacterEvents> {
     this.heading = figure.heading;
   }
 
-  /** What does not change stays the user's, as under a mixer. */
+  /** What no clip keys, and a scale, stay the user's until they change. */
   private pose(locals: Float32Array): void {
     const { objects, written } = this;
     for (let joint = 0; joint < objects.length; joint++) {
@@ -263,7 +270,8 @@ export class Character extends EventDispatcher<CharacterEvents> {
         const [first, end] = [10 * joint + STARTS[property], 10 * joint + STARTS[property + 1]];
         let at = first;
         while (at < end && locals[at] === written[at]) at++;
-        if (at < end) object[PROPERTIES[property]].fromArray(locals, first);
+        if (at < end || this.isKeyed[joint][property])
+          object[PROPERTIES[property]].fromArray(locals, first);
       }
       if (!object.matrixAutoUpdate) object.updateMatrix();
     }

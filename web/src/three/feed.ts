@@ -1,7 +1,14 @@
 import { type KeyframeTrack, type Object3D, PropertyBinding } from "three";
 import { LANES } from "../clips/sampler.js";
 import type { ActionInternals, Binding, TrackInternals } from "./internals.js";
-import { type Origin, originOf, type PackedClip, PROPERTIES, ROTATION, widthOf } from "./tracks.js";
+import {
+  type Origin,
+  intactOriginOf,
+  type PackedClip,
+  PROPERTIES,
+  ROTATION,
+  widthOf,
+} from "./tracks.js";
 import type { Channels, Source, Target, Transforms } from "./transforms.js";
 
 interface Entry {
@@ -15,6 +22,8 @@ interface Entry {
 interface Group {
   moving: Channels;
   still: Channels;
+  /** The slots of those that vary. */
+  varying: number[];
   clip: PackedClip;
   decodedCount: number;
 }
@@ -40,7 +49,7 @@ function targetOf(track: KeyframeTrack, root: Object3D, known: Transforms): Targ
   const fits =
     !objectName &&
     (track.ValueTypeName === "quaternion") === (property === ROTATION) &&
-    (originOf(track)?.width ?? track.getValueSize()) === widthOf(property);
+    (intactOriginOf(track)?.width ?? track.getValueSize()) === widthOf(property);
   return fits && object?.isObject3D ? { key, object, property } : undefined;
 }
 
@@ -82,7 +91,7 @@ export class Feed implements Binding, Source {
     for (const track of tracks) {
       const target = targetOf(track, root, transforms);
       (target ? this.tracks : this.others).push(track);
-      if (target) this.entries.push({ target, slot: -1, origin: originOf(track) });
+      if (target) this.entries.push({ target, slot: -1, origin: intactOriginOf(track) });
     }
   }
 
@@ -136,6 +145,9 @@ export class Feed implements Binding, Source {
   }
 
   evaluate(time: number): void {
+    const { groups } = this;
+    for (let i = 0; time !== this.time && i < groups.length; i++)
+      this.transforms.reclaim(groups[i].varying);
     this.time = time;
   }
 
@@ -183,7 +195,16 @@ export class Feed implements Binding, Source {
           entries,
           ({ origin, slot }) => origin?.clip === clip && !!moving?.has(slot) === moves,
         );
-      return { moving: those(true), still: those(false), clip, decodedCount: clip.decodedCount };
+      const varying = entries.flatMap(({ origin, slot }) =>
+        origin?.clip === clip && origin.varies ? slot : [],
+      );
+      return {
+        moving: those(true),
+        still: those(false),
+        varying,
+        clip,
+        decodedCount: clip.decodedCount,
+      };
     });
   }
 

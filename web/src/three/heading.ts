@@ -1,11 +1,5 @@
 import { type Object3D, type Quaternion, Vector3 } from "three";
-
-/** Where one object is in another above it, as far as an upright character goes. */
-export interface Nesting {
-  position: Vector3;
-  heading: number;
-  scale: number;
-}
+import type { Nesting } from "../runtime/nesting.js";
 
 /** Radians about +y. */
 export function headingOf({ y, w }: Quaternion): number {
@@ -21,7 +15,7 @@ export function turn(object: Object3D, angle: number): void {
 }
 
 /** Models are often wrapped in a group, to turn, scale or centre them. */
-export function nestingOf(inner: Object3D, outer: Object3D): Nesting {
+export function nestingOf(inner: Object3D, outer: Object3D): Nesting & { position: Vector3 } {
   const nesting = { position: new Vector3(), heading: 0, scale: 1 };
   for (let at: Object3D | null = inner; at && at !== outer; at = at.parent) {
     nesting.position.multiply(at.scale).applyQuaternion(at.quaternion).add(at.position);

@@ -19,6 +19,7 @@ import { Sampler } from "../clips/sampler.js";
 import { fill, PackedClip, type Targets, trackPrefixOf } from "./tracks.js";
 
 interface Json extends Document {
+  asset: { generator?: string };
   animations?: object[];
   extensionsUsed?: string[];
 }
@@ -113,12 +114,16 @@ export function tarsusPlugin(given: object): Plugin {
       if (extension && sampler) listAnimations(parser.json as Json, extension, sampler);
     },
     async afterRoot({ animations, scenes }) {
-      if (!extension || !sampler) return;
-      for (const scene of scenes)
+      for (const scene of (parser.json as Json).asset.generator === "Tarsus" ? scenes : [])
         scene.traverse((object) => (object as Mesh).isMesh && widen((object as Mesh).geometry));
+      if (!extension || !sampler) return;
       const targets = await targetsOf(parser, extension);
       for (let index = 0; index < sampler.names.length; index++)
-        fill(animations[index], new PackedClip(sampler, index, targets));
+        fill(
+          animations[index],
+          new PackedClip(sampler, index, targets),
+          extension.clips?.[index]?.varies,
+        );
     },
   };
 }

@@ -15,7 +15,7 @@ import { Feed } from "./feed.js";
 import { turn } from "./heading.js";
 import type { ActionInternals, MixerInternals } from "./internals.js";
 import { Progress, type Step } from "./progress.js";
-import { packedClipOf } from "./tracks.js";
+import { sourceOf } from "./tracks.js";
 import { Transforms } from "./transforms.js";
 
 export interface MixerEvents extends AnimationMixerEventMap {
@@ -78,11 +78,12 @@ export class Mixer extends AnimationMixer<MixerEvents> {
     action.getClip = () => found;
     feed.attach(action);
 
-    const packed = packedClipOf(found);
+    const source = sourceOf(found);
+    const path = source?.clip.path;
     // One that was cut down to the joints below stays where it is.
-    const travel = packed?.path?.track === found.tracks[0]?.name ? packed?.path?.travel : undefined;
-    if (packed && (travel || packed.events.length > 0))
-      this.progresses.set(action, new Progress(action, packed.events, travel));
+    const travel = path?.track === found.tracks[0]?.name ? path?.travel : undefined;
+    if (source && (travel || source.clip.events.length > 0))
+      this.progresses.set(action, new Progress(action, source.clip.events, source, travel));
     return action;
   }
 

@@ -3,6 +3,7 @@
 import { LoopOnce, LoopPingPong, type Object3D } from "three";
 import type { ClipEvent } from "../clips/sampler.js";
 import type { ActionInternals } from "./internals.js";
+import type { Timing } from "./tracks.js";
 
 /** Metres, and radians about +y. */
 export interface Step {
@@ -12,7 +13,7 @@ export interface Step {
   heading: number;
 }
 
-/** Lengthens `step` by the way that a clip takes between two of its times. */
+/** Lengthens `step` by the way that the archive's clip takes between two of its times. */
 export type Travel = (from: number, to: number, step: Step, root: Object3D) => void;
 
 /** A leap of more laps than this is a seek, and passes nothing. */
@@ -28,6 +29,7 @@ export class Progress {
   constructor(
     readonly action: ActionInternals,
     private readonly events: readonly ClipEvent[],
+    private readonly timing: Timing,
     readonly travel: Travel | undefined,
   ) {
     const updateTime = action._updateTime.bind(action);
@@ -68,10 +70,12 @@ export class Progress {
   /** An event at `from` counts only on entering the clip there. */
   private pass(from: number, to: number, isEntering: boolean): void {
     const { events } = this;
+    const { rate, start } = this.timing;
     for (let i = 0; i < events.length; i++) {
-      const { time, name } = events[to < from ? events.length - 1 - i : i];
+      const { time: own, name } = events[to < from ? events.length - 1 - i : i];
+      const time = Math.fround(rate * own + start);
       if (time === from ? isEntering : (time - from) * (to - time) >= 0) this.passed.push(name);
     }
-    this.travel?.(from, to, this.step, this.action.getRoot());
+    this.travel?.((from - start) / rate, (to - start) / rate, this.step, this.action.getRoot());
   }
 }

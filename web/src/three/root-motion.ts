@@ -1,5 +1,6 @@
 import {
   type AnimationClip,
+  type KeyframeTrack,
   Matrix4,
   type Object3D,
   PropertyBinding,
@@ -12,7 +13,10 @@ import { LANES, type Sampler } from "../clips/sampler.js";
 import { invalid } from "../error.js";
 import { nestingOf } from "./heading.js";
 import type { Step, Travel } from "./progress.js";
-import { originOf, PackedClip, packedClipOf, packedClips } from "./tracks.js";
+import { originOf, PackedClip, ROTATION, sourceOf, type Timing, widthOf } from "./tracks.js";
+
+/** Seconds. */
+const STEP_SIDE = 2.5e-6;
 
 const made = new WeakMap<AnimationClip, AnimationClip>();
 
@@ -67,26 +71,56 @@ function modelMatrixOf(sampler: Sampler, pose: Float32Array, joint: number): Mat
   );
 }
 
-/** The position and the quaternion of a joint, less the path. */
-function inPlace(clip: PackedClip, joint: number, prefix: string) {
-  const { sampler, index, keys } = clip;
-  const [positions, rotations]: number[][] = [[], []];
-  const [position, rotation, scale] = [new Vector3(), new Quaternion(), new Vector3()];
-  for (const time of keys.samples) {
-    const [x, y, z, heading] = [0, 1, 2, 3].map((part) => pathAt(clip, time, part));
-    const pose = sampler.sample(index, time);
-    modelMatrixOf(sampler, pose, sampler.parents[joint])
-      .invert()
-      .multiply(new Matrix4().makeRotationY(heading).setPosition(x, y, z).invert())
-      .multiply(modelMatrixOf(sampler, pose, joint))
-      .decompose(position, rotation, scale);
-    positions.push(...position);
-    rotations.push(...rotation.normalize());
-  }
-  return [
-    new VectorKeyframeTrack(`${prefix}.position`, keys.times.slice(), positions),
-    new QuaternionKeyframeTrack(`${prefix}.quaternion`, keys.times.slice(), rotations),
-  ];
+/** A joint's position or quaternion track, less the path. The joints above it are at rest. */
+function inPlace(
+  clip: PackedClip,
+  { rate, start }: Timing,
+  joint: number,
+  track: KeyframeTrack,
+): void {
+  const { sampler } = clip;
+  const above = modelMatrixOf(sampler, sampler.rest(), sampler.parents[joint]);
+  const [position, rotation] = [new Vector3(), new Quaternion()];
+  const { times, values } = track;
+  times.forEach((time, key) => {
+    // Two keys at one time are the two sides of a step.
+    const side = STEP_SIDE * (+(time === times[key - 1]) - +(time === times[key + 1]));
+    const [x, y, z, heading] = [0, 1, 2, 3].map((part) =>
+      pathAt(clip, (time - start) / rate + side, part),
+    );
+    const path = new Matrix4().makeRotationY(heading).setPosition(x, y, z);
+    const undo = path.multiply(above).invert().multiply(above);
+    if (track.ValueTypeName === "quaternion") {
+      undo.decompose(position, rotation, new Vector3());
+      rotation
+        .normalize()
+        .multiply(new Quaternion().fromArray(values, 4 * key))
+        .toArray(values, 4 * key);
+    } else {
+      position
+        .fromArray(values, 3 * key)
+        .applyMatrix4(undo)
+        .toArray(values, 3 * key);
+    }
+  });
+}
+
+/** For a position or a quaternion that a clip does not key, and that the path yet changes. */
+function heldAtRest(
+  { sampler }: PackedClip,
+  joint: number,
+  property: number,
+  name: string,
+  times: Float32Array,
+): KeyframeTrack {
+  const [rest, place] = [sampler.rest(), sampler.placeOf(joint, property)];
+  const value = Array.from({ length: widthOf(property) }, (_, i) => rest[place + LANES * i]);
+  const Type = property === ROTATION ? QuaternionKeyframeTrack : VectorKeyframeTrack;
+  return new Type(
+    name,
+    times.slice(),
+    [...times].flatMap(() => value),
+  );
 }
 
 /**
@@ -94,10 +128,11 @@ function inPlace(clip: PackedClip, joint: number, prefix: string) {
  * A clip that was made on the spot travels as its feet imply. Each clip has one such twin.
  */
 export function withRootMotion(clip: AnimationClip): AnimationClip {
-  const packed = packedClipOf(clip);
-  const known = packed?.path ? clip : made.get(clip);
+  const source = sourceOf(clip);
+  const known = source?.clip.path ? clip : made.get(clip);
   if (known) return known;
-  if (!packed) throw invalid(`'${clip.name}' has no root motion, since it is not a packed clip`);
+  if (!source) throw invalid(`'${clip.name}' has no root motion, since it is not a packed clip`);
+  const packed = source.clip;
   const { sampler, index, targets, keys } = packed;
   const twin = clip.clone();
   const isKeyed = (joint: number) => [0, 1].some((kind) => sampler.isKeyed(index, joint, kind));
@@ -106,23 +141,29 @@ export function withRootMotion(clip: AnimationClip): AnimationClip {
     return parent >= 0 && (isKeyed(parent) || isBelowKeyed(parent));
   };
   const hasPath = keys.samples.some((time) => [0, 1, 2, 3].some((i) => pathAt(packed, time, i)));
-  const names = new Set(twin.tracks.map(({ name }) => name));
   let top = -1;
   targets.joints.forEach((prefix, joint) => {
     if (prefix === undefined || !isKeyed(joint) || isBelowKeyed(joint)) return;
     const pair = [`${prefix}.position`, `${prefix}.quaternion`];
-    // A clip that was cut down to other joints stays so.
-    if (!pair.some((name) => names.has(name))) return;
-    const topmost = twin.tracks.filter(({ name }) => pair.includes(name));
+    let topmost = twin.tracks.filter(({ name }) => pair.includes(name));
     const others = twin.tracks.filter((track) => !topmost.includes(track));
-    twin.tracks = [...(hasPath ? inPlace(packed, joint, prefix) : topmost), ...others];
+    // A clip that was cut down to other joints stays so.
+    if (topmost.length === 0) return;
+    if (hasPath) {
+      topmost = pair.map(
+        (name, property) =>
+          topmost.find((track) => track.name === name) ??
+          heldAtRest(packed, joint, property, name, topmost[0].times),
+      );
+      for (const track of topmost) inPlace(packed, source, joint, track);
+    }
+    twin.tracks = [...topmost, ...others];
     top = joint;
   });
   // Its tracks know of it, so that a copy travels too.
   const own = new PackedClip(sampler, index, targets);
   if (top >= 0) own.path = { travel: travelOf(packed, top), track: twin.tracks[0].name };
   for (const origin of twin.tracks.map(originOf)) if (origin?.clip === packed) origin.clip = own;
-  packedClips.set(twin, own);
   made.set(clip, twin);
   return twin;
 }

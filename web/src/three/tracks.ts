@@ -58,12 +58,20 @@ export class PackedClip {
   }
 }
 
-/** Where the keys of a track that may not have been decoded come from. */
-export interface Origin {
+/** A time of a track is `rate` times that of the archive's clip, plus `start`. */
+export interface Timing {
+  rate: number;
+  start: number;
+}
+
+/** Where the keys of a track come from. */
+export interface Origin extends Timing {
   clip: PackedClip;
   /** Of a joint's property: its place in the sampler's pose. Of morph weights: their tracks. */
   readonly place: number | readonly number[];
   readonly width: number;
+  /** Whether three.js would write the source's track in each frame, over what the user has set. */
+  readonly varies: boolean;
   /** Once the keys have been touched, a track that shares them. */
   decoded?: KeyframeTrack;
 }
@@ -76,10 +84,10 @@ type TrackType = new (
   values: ArrayLike<number>,
 ) => KeyframeTrack;
 
-export const packedClips = new WeakMap<AnimationClip, PackedClip>();
+const packedClips = new WeakMap<AnimationClip, PackedClip>();
 const lazyPrototypes = new Map<TrackType, KeyframeTrack>();
 
-function valuesOf({ clip, place, width }: Origin): Float32Array {
+function valuesOf({ clip, place, width, varies }: Origin): Float32Array {
   const { sampler, index, keys } = clip;
   const values = new Float32Array(width * keys.samples.length);
   keys.samples.forEach((time, key) => {
@@ -87,65 +95,87 @@ function valuesOf({ clip, place, width }: Origin): Float32Array {
     const numbers = isJoint ? sampler.sample(index, time) : sampler.sampleTracks(index, time);
     for (let i = 0; i < width; i++)
       values[width * key + i] = numbers[isJoint ? place + LANES * i : place[i]] ?? 0;
+    // Differs from the key before in its last bit at least, as the source did, to be written too.
+    // A zero is the last choice, since it may be what makes a blend of half turns go one way.
+    const at = width * key + ([0, 1, 2].find((i) => values[width * key + i]) ?? 0);
+    if (varies && values[at] === values[at - width]) values[at] += 1e-7 * (values[at] || 1e-7);
   });
   return values;
 }
 
-/** From here on it is a track like any other. */
+/** From here on it has keys of its own, as any other track. */
 function decode(track: LazyTrack): KeyframeTrack {
   const origin = track[ORIGIN];
   const Type = track.constructor as TrackType;
-  const decoded = new Type(track.name, origin.clip.keys.times.slice(), valuesOf(origin));
-  origin.decoded = decoded;
+  origin.decoded = new Type(track.name, origin.clip.keys.times.slice(), valuesOf(origin));
   origin.clip.decodedCount++;
-  Object.setPrototypeOf(track, Type.prototype as object);
-  return Object.assign(track, { times: decoded.times, values: decoded.values });
+  const { times, values } = Object.getOwnPropertyDescriptors(origin.decoded);
+  return Object.defineProperties(track, { times, values });
 }
 
 function lazyPrototypeOf(Type: TrackType): KeyframeTrack {
-  const keysNamed = (name: "times" | "values"): PropertyDescriptor & ThisType<LazyTrack> => ({
-    get() {
-      return decode(this)[name];
+  const known = lazyPrototypes.get(Type);
+  if (known) return known;
+  const plain = Type.prototype as KeyframeTrack;
+  const members: Partial<KeyframeTrack> & ThisType<LazyTrack> = {
+    get times() {
+      return decode(this).times;
     },
-    set(given: Float32Array) {
-      decode(this)[name] = given;
+    set times(given) {
+      decode(this).times = given;
     },
-  });
-  const prototype =
-    lazyPrototypes.get(Type) ??
-    (Object.create(Type.prototype as object, {
-      times: keysNamed("times"),
-      values: keysNamed("values"),
-      clone: {
-        writable: true,
-        value(this: LazyTrack) {
-          const copy = Object.create(prototype) as LazyTrack;
-          return Object.assign(copy, this, { [ORIGIN]: { ...this[ORIGIN] } });
-        },
-      },
-    }) as KeyframeTrack);
-  lazyPrototypes.set(Type, prototype);
-  return prototype;
+    get values() {
+      return decode(this).values;
+    },
+    set values(given) {
+      decode(this).values = given;
+    },
+    clone() {
+      const origin = this[ORIGIN];
+      const copy = origin.decoded ? plain.clone.call(this) : this;
+      return Object.setPrototypeOf({ ...copy, [ORIGIN]: { ...origin } }, members) as LazyTrack;
+    },
+    // The clip's events and root motion follow these two, and so `subclip`.
+    shift(seconds) {
+      this[ORIGIN].start += seconds;
+      return plain.shift.call(this, seconds);
+    },
+    scale(factor) {
+      this[ORIGIN].start *= factor;
+      this[ORIGIN].rate *= factor;
+      return plain.scale.call(this, factor);
+    },
+  };
+  lazyPrototypes.set(Type, Object.setPrototypeOf(members, plain) as KeyframeTrack);
+  return members as KeyframeTrack;
 }
 
-function lazyTrack(Type: TrackType, name: string, origin: Origin): KeyframeTrack {
+function lazyTrack(
+  Type: TrackType,
+  name: string,
+  origin: Omit<Origin, keyof Timing>,
+): KeyframeTrack {
   const track = Object.create(lazyPrototypeOf(Type)) as LazyTrack;
   track.name = name;
-  track[ORIGIN] = origin;
+  track[ORIGIN] = { ...origin, rate: 1, start: 0 };
   return track.setInterpolation(track.DefaultInterpolation);
 }
 
-/** Its origin, while it is just as the archive has it. */
 export function originOf(track: KeyframeTrack): Origin | undefined {
-  const origin = (track as Partial<LazyTrack>)[ORIGIN];
-  const isIntact =
-    origin && !origin.decoded && track.getInterpolation() === track.DefaultInterpolation;
+  return (track as Partial<LazyTrack>)[ORIGIN];
+}
+
+/** Its origin, while it is just as the archive has it. */
+export function intactOriginOf(track: KeyframeTrack): Origin | undefined {
+  const origin = originOf(track);
+  const isIntact = !origin?.decoded && track.getInterpolation() === track.DefaultInterpolation;
   return isIntact ? origin : undefined;
 }
 
-/** The archive's clip that this one is, or has some untouched tracks of. */
-export function packedClipOf(clip: AnimationClip): PackedClip | undefined {
-  return packedClips.get(clip) ?? clip.tracks.map(originOf).find(Boolean)?.clip;
+/** The archive's clip that this one has tracks of, or else was made from. */
+export function sourceOf(own: AnimationClip): (Timing & { clip: PackedClip }) | undefined {
+  const clip = packedClips.get(own);
+  return own.tracks.map(originOf).find(Boolean) ?? (clip && { clip, rate: 1, start: 0 });
 }
 
 /** What GLTFLoader starts the names of an object's tracks with. */
@@ -160,8 +190,8 @@ function addScale(track: KeyframeTrack, place: number, sampler: Sampler): void {
   values.forEach((factor, i) => (values[i] = (factor - 1) * rest[place + LANES * (i % 3)]));
 }
 
-/** Gives `clip` the tracks and the duration of an archive's clip. */
-export function fill(clip: AnimationClip, packed: PackedClip): AnimationClip {
+/** Gives `clip` the tracks and the duration of an archive's clip. docs/format.md has `variations`. */
+export function fill(clip: AnimationClip, packed: PackedClip, variations = ""): AnimationClip {
   const { sampler, index, targets } = packed;
   const isAdditive = sampler.engine.call.clip_is_additive(sampler.handle, index) === 1;
   targets.joints.forEach((prefix, joint) =>
@@ -169,7 +199,8 @@ export function fill(clip: AnimationClip, packed: PackedClip): AnimationClip {
       if (prefix === undefined || !sampler.isKeyed(index, joint, property)) return;
       const Type = property === ROTATION ? QuaternionKeyframeTrack : VectorKeyframeTrack;
       const place = sampler.placeOf(joint, property);
-      const origin = { clip: packed, place, width: widthOf(property) };
+      const varies = ((+variations[joint] >> property) & 1) > 0;
+      const origin = { clip: packed, place, width: widthOf(property), varies };
       const track = lazyTrack(Type, `${prefix}.${name}`, origin);
       if (isAdditive && name === "scale") addScale(track, place, sampler);
       clip.tracks.push(track);
@@ -180,7 +211,7 @@ export function fill(clip: AnimationClip, packed: PackedClip): AnimationClip {
   for (const { name, tracks } of targets.morphs) {
     const places = tracks.map((some) => names.findIndex((track) => some.includes(track)));
     const add = (part: string, place: number[]) => {
-      const origin = { clip: packed, place, width: place.length };
+      const origin = { clip: packed, place, width: place.length, varies: false };
       clip.tracks.push(
         lazyTrack(NumberKeyframeTrack, `${name}.morphTargetInfluences${part}`, origin),
       );

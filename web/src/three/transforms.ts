@@ -105,6 +105,12 @@ function slerp(
   state[to + 3] = w * scale;
 }
 
+function write({ object, value, turner }: Slot, from: Float64Array, at: number): void {
+  if (turner) turner.set(from[at], from[at + 1], from[at + 2], from[at + 3]);
+  else (value as Vector3).set(from[at], from[at + 1], from[at + 2]);
+  object.matrixWorldNeedsUpdate = true;
+}
+
 function grown(old: Float64Array, length: number): Float64Array<ArrayBuffer> {
   const next = new Float64Array(length);
   next.set(old);
@@ -252,6 +258,19 @@ export class Transforms {
     }
   }
 
+  /** Undoes what the user has set, for tracks that move by less than the archive holds. */
+  reclaim(indices: readonly number[]): void {
+    const { written } = this;
+    for (let i = 0; i < indices.length; i++) {
+      const slot = this.slots[indices[i]];
+      if (!slot?.playing) continue;
+      const { x, y, z } = slot.value;
+      const at = 4 * indices[i];
+      if (x !== written[at] || y !== written[at + 1] || z !== written[at + 2])
+        write(slot, written, at);
+    }
+  }
+
   /** Writes each value that differs from the last update's. The others stay the user's. */
   apply(): void {
     const { written } = this;
@@ -274,10 +293,7 @@ export class Transforms {
       written[last + 1] = y;
       written[last + 2] = z;
       written[last + 3] = w;
-      const { object, value, turner } = this.slotAt(active[i]);
-      if (turner) turner.set(x, y, z, w);
-      else (value as Vector3).set(x, y, z);
-      object.matrixWorldNeedsUpdate = true;
+      write(this.slotAt(active[i]), written, last);
     }
     spare = state;
     this.state = undefined;

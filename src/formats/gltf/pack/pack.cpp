@@ -166,6 +166,32 @@ void end_with_nodes(const Value& animation, SourceClip& clip) {
   clip.duration = end;
 }
 
+/// Whether three.js would work out other values as it plays. It writes a property only then, so
+/// this decides what becomes of one that a page has set, also where the archive holds a constant.
+bool varies(const std::optional<Curve>& curve, std::size_t width) {
+  if (!curve || curve->interpolation == Interpolation::kStep || curve->times->size() < 2)
+    return false;
+  const std::span<const double> first = detail::key_value(*curve, 0, width);
+  for (std::size_t key = 1; key < curve->times->size(); ++key) {
+    if (!std::ranges::equal(detail::key_value(*curve, key, width), first)) return true;
+  }
+  // Even between two equal vectors its rounding varies now and then, but for 0 and powers of two.
+  return width == 3 && std::ranges::any_of(first, [](double number) {
+           int exponent = 0;
+           return std::abs(std::frexp(number, &exponent)) > 0.5;
+         });
+}
+
+std::string variations_of(const SourceClip& clip) {
+  std::string digits;
+  for (const JointCurves& joint : clip.joints) {
+    digits +=
+        static_cast<char>('0' + (varies(joint.translation, 3) ? 1 : 0) +
+                          (varies(joint.rotation, 4) ? 2 : 0) + (varies(joint.scale, 3) ? 4 : 0));
+  }
+  return digits;
+}
+
 /// Takes the animations out of the document, and returns the extension's `clips`.
 Value take_animations(Scene& model, Document& document) {
   std::vector<Value> details;
@@ -180,12 +206,12 @@ Value take_animations(Scene& model, Document& document) {
     const Value& animation = at(document["animations"], i++);
     if (const Value rest = passed_channels(animation, clip); !rest.is_null())
       detail.add("animation", add(kept, Object(rest)));
+    detail.add("varies", variations_of(clip));
     end_with_nodes(animation, clip);
     details.push_back(std::move(detail));
   }
   set(document.json, "animations", Value::array(kept));
-  const auto is_empty = [](const Value& detail) { return detail.children.empty(); };
-  return std::ranges::all_of(details, is_empty) ? Value() : Value::array(details);
+  return Value::array(details);
 }
 
 Value describe_morphs(const Scene& model, const Rig& rig, const Document& document) {
@@ -271,6 +297,8 @@ Result<std::string> pack_document(const Scene& scene, Document& document,
                                   const GltfPacking& options, ClipPacker pack_clips,
                                   const Files& files) {
   const out::Unclaimed unclaimed = out::find_unclaimed(document.json);
+  // By this a page's plug-in also knows a packed file that has no clips.
+  set(document.json, "asset", Object(document["asset"]).text("generator", "Tarsus").close());
   const Result<Rig> rig = prepare_nodes(options.error, document);
   if (!rig) return failure(rig.error());
   Result<Scene> model = read_back(scene, document, *rig);

@@ -17,7 +17,8 @@ import {
 } from "three";
 import { indexOfName, invalid } from "../../error.js";
 import { type CrowdLevel, type Figure, type Graph, Crowd as Figures } from "../../runtime/index.js";
-import { nestingOf } from "../heading.js";
+import { type Nesting, rootInside } from "../../runtime/nesting.js";
+import { headingOf, nestingOf } from "../heading.js";
 import { type Part, Parts } from "./parts.js";
 import { firstHit } from "./picking.js";
 import { floatsFor, floatTexture } from "./textures.js";
@@ -71,10 +72,29 @@ export function shareGeometry<T extends BufferGeometry>(geometry: T, part: Part)
   return Object.assign(geometry, { index, groups, drawRange, attributes });
 }
 
+/** Of the archive's space at the model's origin, with the model's scale and rotation. */
+function nestingIn(model: Object3D, space: Object3D): Nesting {
+  for (let at: Object3D | null = space; at && at !== model.parent; at = at.parent) {
+    const { scale, quaternion } = at;
+    const isEven = Math.hypot(scale.x - scale.y, scale.z - scale.y) < 1e-4 * scale.y;
+    if (!isEven || Math.hypot(quaternion.x, quaternion.z) > 1e-4)
+      throw invalid(
+        "a crowd's model must be upright, and have one positive scale for all axes; " +
+          "tilt or stretch the crowd instead",
+      );
+  }
+  const { position, heading, scale } = nestingOf(space, model);
+  return {
+    position: position.multiply(model.scale).applyQuaternion(model.quaternion),
+    heading: heading + headingOf(model.quaternion),
+    scale: scale * model.scale.y,
+  };
+}
+
 /**
  * Draws copies of a model, each on its own state of a graph, with one instanced call for each mesh.
- * The model's visible meshes, materials and shadow flags are copied as they are at construction, and
- * its scale becomes the crowd's.
+ * The model's visible meshes, materials, shadow flags, scale and rotation are copied as they are
+ * at construction.
  */
 export abstract class DrawnCrowd extends Group {
   /** The characters, without the drawing: listen to its `onEvent`. */
@@ -92,6 +112,9 @@ export abstract class DrawnCrowd extends Group {
   protected readonly data: CrowdData;
   /** @internal */
   protected readonly instances: Float32Array;
+  private readonly nesting: Nesting;
+  /** Of its meshes, whose space is the module's. */
+  private readonly stretch: Vector3;
   private readonly parts: Parts;
   private readonly meshes: Mesh[] = [];
   private readonly looks = new Map<Figure, Looks>();
@@ -102,9 +125,10 @@ export abstract class DrawnCrowd extends Group {
     const { archive, tracks } = graph;
     const binding = archive.bind(model);
     this.unbound = binding.unbound;
-    this.scale.copy(model.scale).multiplyScalar(nestingOf(binding.space, model).scale);
+    const nesting = (this.nesting = nestingIn(model, binding.space));
+    this.stretch = new Vector3().setScalar(nesting.scale);
     this.parts = new Parts(model, binding, tracks);
-    this.runtime = new Figures(graph, { ...options, skin: this.parts.skin });
+    this.runtime = new Figures(graph, { ...options, skin: this.parts.skin, nesting });
 
     const { capacity, paletteSize, handle } = this.runtime;
     const what = `a crowd of ${capacity}`;
@@ -126,7 +150,7 @@ export abstract class DrawnCrowd extends Group {
 
   /** A new character at the crowd's origin. Its `place` is in the crowd's space. */
   addFigure(): Figure {
-    return this.runtime.add();
+    return this.runtime.add().place(0, 0, 0, 0);
   }
 
   /** Returns whether it was in the crowd. */
@@ -155,7 +179,9 @@ export abstract class DrawnCrowd extends Group {
     if (camera) this.lookFrom(camera);
     runtime.update(seconds, this.viewer);
     const { figures, handle } = runtime;
-    const margin = camera ? this.cullMargin / this.matrixWorld.getMaxScaleOnAxis() : 0;
+    const margin = camera
+      ? this.cullMargin / (this.matrixWorld.getMaxScaleOnAxis() * this.nesting.scale)
+      : 0;
     this.drawn = engine.call.crowd_cull(handle, figures.length, !!camera, margin);
     this.inView = 0;
     const sightings = engine.call.crowd_instances(handle) >>> 2;
@@ -181,8 +207,9 @@ export abstract class DrawnCrowd extends Group {
     const { figures, paletteSize } = this.runtime;
     const weights = new Float32Array(this.parts.weights.length);
     figures.forEach((figure, index) => {
-      matrix.makeRotationY(figure.heading).setPosition(figure.x, figure.y, figure.z);
-      const toWorld = this.matrixWorld.clone().multiply(matrix);
+      const { x, y, z, heading } = rootInside(this.nesting, figure);
+      matrix.makeRotationY(heading).setPosition(x, y, z);
+      const toWorld = this.matrixWorld.clone().scale(this.stretch).multiply(matrix);
       ray.copy(raycaster.ray).applyMatrix4(matrix.copy(toWorld).invert());
       if (!ray.intersectsBox(this.boundsOf(index))) return;
       this.weigh(index, weights, 0);
@@ -226,6 +253,7 @@ export abstract class DrawnCrowd extends Group {
     for (const part of this.parts.all) {
       const { name, castShadow, receiveShadow, renderOrder, layers } = part.mesh;
       const mesh = Object.assign(make(part), { name, castShadow, receiveShadow, renderOrder });
+      mesh.scale.copy(this.stretch);
       mesh.layers.mask = layers.mask;
       // Its vertices are only where the shader puts them, so the crowd answers for it.
       Object.assign(mesh, { frustumCulled: false, raycast: () => {}, onBeforeRender });
@@ -257,7 +285,7 @@ export abstract class DrawnCrowd extends Group {
     this.worldToLocal(this.viewer.setFromMatrixPosition(camera.matrixWorld));
     matrix.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse);
     frustum.setFromProjectionMatrix(
-      matrix.multiply(this.matrixWorld),
+      matrix.multiply(this.matrixWorld).scale(this.stretch),
       camera.coordinateSystem,
       camera.reversedDepth,
     );
