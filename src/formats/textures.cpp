@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tarsus/core/download.hpp"
+
 namespace tarsus::detail {
 
 std::string_view media_type_of(Bytes file) noexcept {
@@ -21,6 +23,8 @@ Result<std::vector<std::byte>> load_texture(const SourceImage& image, const File
   if (!image.fault.empty()) return failure(ErrorCode::kBadInput, image.fault);
   Result<std::vector<std::byte>> bytes = image.path.empty() ? image.bytes : files.read(image.path);
   if (!bytes || !media_type_of(*bytes).empty()) return bytes;
+  if (const Result<void> real = check_download(*bytes); !real)
+    return failure(real.error().at(image.path.empty() ? image.name : image.path));
 #ifdef TARSUS_TRANSCODES_TEXTURES
   if (Result<std::vector<std::byte>> png = transcode_to_png(*bytes)) return png;
 #endif

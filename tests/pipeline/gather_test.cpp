@@ -4,6 +4,8 @@
 #include "bake/scenes.hpp"
 #include "formats/files.hpp"
 #include "formats/samples.hpp"
+#include "tarsus/formats/image.hpp"
+#include "tarsus/formats/urdf.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -55,6 +57,35 @@ TEST(OpenAsset, AWrongFileIsNamedWithWhatIsWrong) {
   EXPECT_THAT(error("a.json", "{}"), HasSubstr("a.json: this is JSON but not glTF"));
   EXPECT_THAT(error("a.glb", "version https://git-lfs.github.com/spec/v1\n"), HasSubstr("Git LFS"));
   EXPECT_THAT(error("a.tarsus", "no archive"), HasSubstr("a.tarsus: "));
+}
+
+TEST(OpenAsset, AFailedDownloadIsNamedUnderEveryEnding) {
+  const ScratchFolder folder;
+  const std::vector<std::pair<std::string, std::string>> downloads{
+      {"\n\n<!DOCTYPE html>\n<html\n  lang=\"en\">" + std::string(5000, ' '), "an HTML page"},
+      {"\xEF\xBB\xBF<!-- a proxy -->\r\n<HTML><BODY>Sign in</BODY></HTML>", "an HTML page"},
+      {std::string("\xFF\xFE<\0h\0t\0m\0l\0>\0", 14), "an HTML page"},
+      {"<?xml version=\"1.0\"?>\n<Error><Code>NoSuchKey</Code></Error>", "a server's error"},
+      {"{\n  \"message\": \"Not Found\"\n}", "a server's error"},
+      {"404: Not Found", "a server's error"},
+      {"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", "a Git LFS pointer"}};
+  for (const auto& [content, cause] : downloads) {
+    for (const char* ending :
+         {"glb", "gltf", "vrm", "fbx", "bvh", "dae", "ozz", "urdf", "tarsus"}) {
+      const std::string path = folder.write(std::string("a.") + ending, content);
+      const std::string expected = path + ": this is " + cause;
+      EXPECT_THAT(message_of(open_asset(path)), HasSubstr(expected));
+      EXPECT_THAT(message_of(Archive::open(path)), HasSubstr(expected));
+      EXPECT_THAT(message_of(read_urdf(bytes_of(content), path)), HasSubstr(expected));
+      EXPECT_THAT(message_of(read_image(path)), HasSubstr(expected));
+    }
+    static_cast<void>(folder.write("b.bin", content));
+    const std::string gltf = folder.write(
+        "b.gltf", R"({"asset":{"version":"2.0"},"buffers":[{"uri":"b.bin","byteLength":12}]})");
+    EXPECT_THAT(message_of(open_asset(gltf)), HasSubstr("b.bin: this is " + cause));
+  }
+  EXPECT_THAT(message_of(open_asset(folder.write("a.glb", "Your trial has ended"))),
+              HasSubstr("a.glb: byte 0: this is not glTF"));
 }
 
 TEST(OpenAsset, ClipsOfOneNameCanBeToldApart) {

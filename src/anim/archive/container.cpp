@@ -5,6 +5,7 @@
 
 #include "anim/pose_layout.hpp"
 #include "tarsus/anim/format.hpp"
+#include "tarsus/core/download.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -52,6 +53,7 @@ tl::unexpected<Error> bad(const std::string& message) {
 Result<void> check_header(Bytes file, Hash hash) {
   const std::size_t size = file.size();
   if (!has_magic(file)) {
+    if (Result<void> real = check_download(file); !real) return real;
     return bad("byte 0: not a Tarsus archive, since it does not start with \\x89TARSUS");
   }
   if (file.size() < sizeof(FileHeader)) {

@@ -6,6 +6,7 @@
 
 #include "formats/base64.hpp"
 #include "glb.hpp"
+#include "tarsus/core/download.hpp"
 #include "tarsus/text/decode.hpp"
 #include "tarsus/text/json.hpp"
 
@@ -40,6 +41,9 @@ Result<BufferData> load_external(const std::string& uri, std::size_t size,
   if (!path) return failure(path.error());
   const Result<std::vector<std::byte>> bytes = surroundings.files->read(*path);
   if (!bytes) return failure(bytes.error());
+  // A buffer has no signature, so a page that is long enough would pass for its numbers.
+  if (const Result<void> real = detail::check_download(*bytes); !real && bytes->size() != size)
+    return failure(real.error().at(*path));
   return first_bytes(*bytes, size, *path);
 }
 
@@ -100,6 +104,11 @@ Result<Document> load_document(Bytes bytes, const detail::Surroundings& surround
   if (!chunks) return failure(chunks.error());
   std::string storage;
   GltfFile file{std::string(decode_text(chunks->json, storage))};
+  if (const std::size_t first = file.json.find_first_not_of(" \t\r\n");
+      !is_glb(bytes) && first != std::string::npos && file.json[first] != '{') {
+    return failure(ErrorCode::kBadInput,
+                   "byte 0: this is not glTF, which begins with 'glTF' or, as JSON, with '{'");
+  }
   Result<Value> json = parse(file.json);
   if (!json) return failure(json.error());
 

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "formats/image/exif.hpp"
+#include "tarsus/core/download.hpp"
 #include "tarsus/core/file.hpp"
 
 namespace tarsus {
@@ -44,6 +45,8 @@ Result<Image> decode_image(Bytes bytes, const std::string& name) {
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   const std::string format(image_format(text));
   if (format.empty()) {
+    if (const Result<void> real = detail::check_download(bytes); !real)
+      return failure(real.error().at(name));
     return failure(
         ErrorCode::kUnsupported,
         name + (bytes.empty() ? ": the file is empty"

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "model.hpp"
+#include "tarsus/core/download.hpp"
 #include "tarsus/core/math.hpp"
 
 namespace tarsus {
@@ -24,6 +25,8 @@ void turn_body_upright(Vec3d up, UrdfRobot& robot) {
 }  // namespace
 
 Result<UrdfRobot> read_urdf(Bytes bytes, const std::string& path, const UrdfOptions& options) {
+  if (const Result<void> real = detail::check_download(bytes); !real)
+    return failure(real.error().at(path));
   const Result<detail::UrdfDocument> document = detail::read_urdf_document(bytes, path);
   if (!document) return failure(document.error());
   Result<detail::UrdfModel> model = read_urdf_model(*document);

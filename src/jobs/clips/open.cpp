@@ -9,11 +9,11 @@
 #include "tarsus/anim/format.hpp"
 #include "tarsus/bake/compress.hpp"
 #include "tarsus/bake/scene.hpp"
+#include "tarsus/core/download.hpp"
 #include "tarsus/core/names.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/fields/types.hpp"
 #include "tarsus/scene/decompress.hpp"
-#include "tarsus/text/decode.hpp"
 
 namespace tarsus {
 namespace {
@@ -35,11 +35,6 @@ Error unknown_format(const std::string& name, FormatTable formats) {
   }
   return {ErrorCode::kUnsupported, name + ": byte 0: the file does not begin as " + titles +
                                        (titles.empty() ? "" : " or ") + "a Tarsus archive does"};
-}
-
-bool is_lfs_pointer(Bytes bytes) {
-  std::string storage;
-  return bytes.size() < 1024 && decode_text(bytes, storage).starts_with("version https://git-lfs");
 }
 
 template <class Named>
@@ -175,10 +170,8 @@ Result<Asset> open_asset(const std::string& path, const ReadOptions& options,
   Result<std::vector<std::byte>> bytes = context.files->read(path);
   if (!bytes) return failure(bytes.error());
   if (bytes->empty()) return failure(ErrorCode::kBadInput, path + ": the file is empty");
-  if (is_lfs_pointer(*bytes)) {
-    return failure(ErrorCode::kBadInput,
-                   path + ": this is a Git LFS pointer, not the file itself. Run 'git lfs pull'.");
-  }
+  if (const Result<void> real = detail::check_download(*bytes); !real)
+    return failure(real.error().at(path));
   const Format* const format = format_of(*bytes, path, context.formats);
   if (format == nullptr) return failure(unknown_format(path, context.formats));
   if (format == &kArchiveFormat) return open_archive(std::move(*bytes), path, options);
