@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "tarsus/core/vec3.hpp"
@@ -35,6 +37,30 @@ struct Pace {
   float smooth_step = 0;
   Vec3 half_smooth_velocity;
   Vec3 smooth_velocity;
+};
+
+/// The most clips that play at once, over all the spaces of a tree.
+inline constexpr std::size_t kMaxBlended = 12;
+
+/// A number on a spring, and its change in a second.
+struct Sprung {
+  float value = 0;
+  float rate = 0;
+};
+
+/// What shows of a blend whose weights are smoothed.
+struct SmoothedBlend {
+  /// Which state's it is, or 0.
+  std::uint16_t node = 0;
+  /// The clips that play, and their weights in the pose.
+  std::uint16_t count = 0;
+  std::array<std::uint8_t, kMaxBlended> leaves{};
+  std::array<Sprung, kMaxBlended> weights{};
+  /// How its strides are warped, and to what velocity.
+  Sprung rate;
+  Sprung stride;
+  float angle = 0;
+  Vec3 wanted;
 };
 
 /// Whether one that came as bytes is safe to play.

@@ -19,6 +19,8 @@ namespace detail {
 inline constexpr std::size_t kMaxActiveStates = 24;
 inline constexpr std::size_t kMaxOneShots = 4;
 inline constexpr std::size_t kMaxMachineDepth = 3;
+/// Enough for two that cross-fade under a layer that has a third. Any more wait for a place.
+inline constexpr std::size_t kMaxSmoothedBlends = 3;
 
 /// How a state comes in. The first four are the curves of a cross-fade.
 enum class FadeKind : std::uint8_t { kSmooth, kLinear, kEaseIn, kEaseOut, kInertial };
@@ -81,7 +83,7 @@ struct RootWarp {
 
 }  // namespace detail
 
-/// All that changes in one instance of a graph: under 1,700 bytes, with no pointer and no padding.
+/// All that changes in one instance of a graph: about 2 KB, with no pointer and no padding.
 /// Copy it, or its bytes, to save it; updates from a copy are deterministic on every target.
 struct GraphState {
   /// Where root motion has carried the character. Set it to place or to steer the character.
@@ -96,7 +98,9 @@ struct GraphState {
     /// Whether a pose that still showed was dropped since the last update.
     std::uint8_t is_cut = 0;
     /// Whether a listener is being told events in the middle of an update.
-    std::uint64_t is_busy = 0;
+    std::uint32_t is_busy = 0;
+    /// Whether any of `blends` is in use.
+    std::uint32_t is_smoothing = 0;
     /// A bit for each window that is open.
     std::uint64_t windows = 0;
     detail::RootWarp warp;
@@ -109,9 +113,10 @@ struct GraphState {
     std::array<detail::ActiveShot, detail::kMaxOneShots> shots;
     /// For each layer, the seconds in each sub-state machine around its state, outermost first.
     std::array<std::array<float, detail::kMaxMachineDepth>, kMaxGraphLayers> machine_ages{};
+    std::array<detail::SmoothedBlend, detail::kMaxSmoothedBlends> blends;
   } inner;
 };
 
-static_assert(std::is_trivially_copyable_v<GraphState> && sizeof(GraphState) < 1700);
+static_assert(std::is_trivially_copyable_v<GraphState> && sizeof(GraphState) < 2200);
 
 }  // namespace tarsus

@@ -22,6 +22,13 @@ struct Weights {
   [[nodiscard]] const Entry* begin() const noexcept { return items.data(); }
   [[nodiscard]] const Entry* end() const noexcept { return items.data() + count; }
 
+  [[nodiscard]] double weight_of(std::size_t point) const noexcept {
+    for (const Entry& entry : *this) {
+      if (entry.point == point) return entry.weight;
+    }
+    return 0;
+  }
+
   /// Only the first `count` are set: clearing the others would cost a crowd more than its blends.
   std::array<Entry, Most> items;
   std::size_t count = 0;

@@ -287,7 +287,8 @@ double slowest_gait_of(const Node& node) {
 }
 
 /// A clip in a higher layer keeps its own time, but a blend there follows the legs' velocity.
-void sum_up(bool is_first_layer, Node& node) {
+void sum_up(GraphData& graph, Node& node) {
+  const bool is_first_layer = graph.layers.empty();
   const auto is_in_place = [](const Leaf& leaf) {
     return leaf.range.clip.root_motion().path.empty();
   };
@@ -295,10 +296,14 @@ void sum_up(bool is_first_layer, Node& node) {
   node.is_metric = std::ranges::any_of(node.branches, &Branch::is_metric);
   node.has_gait =
       std::ranges::any_of(node.leaves, is_its_gait) && (is_first_layer || !node.branches.empty());
-  node.has_starts =
-      is_first_layer && node.has_gait && !std::ranges::all_of(node.leaves, &Leaf::is_synced) &&
-      std::ranges::any_of(node.branches,
-                          [](const Branch& branch) { return branch.by_velocity.has_value(); });
+  for (const Branch& branch : node.branches) {
+    if (!node.has_gait || !branch.by_velocity) continue;
+    if (node.smoothed_id == 0) node.smoothed_id = ++graph.smoothed_count;
+    if (branch.axes[1] != kNoParameter || (branch.least < 0 && branch.most > 0))
+      graph.goes_many_ways = node.goes_many_ways = true;
+  }
+  node.has_starts = is_first_layer && node.smoothed_id != 0 && !node.goes_many_ways &&
+                    !std::ranges::all_of(node.leaves, &Leaf::is_synced);
   if (node.has_starts) node.slowest_gait = slowest_gait_of(node);
   node.is_steady = std::ranges::all_of(node.leaves, is_in_place);
   node.has_events =
@@ -444,7 +449,7 @@ Node build_node(GraphBuilder& builder, const GraphNode& description, const std::
     fill_gaps(builder, facing_of(builder), top->most_playing, tree.node);
   choose_synced(tree.node.leaves);
   find_leg_phases(tree.node.leaves);
-  sum_up(builder.graph.layers.empty(), tree.node);
+  sum_up(builder.graph, tree.node);
   return std::move(tree.node);
 }
 

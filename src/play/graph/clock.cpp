@@ -213,7 +213,11 @@ Placement advance_gait(const GraphData& graph, const GraphState& state, const No
   if (node.is_steady || weights.is_starting || (rests && weights.stepping > 0))
     return steady_step(node, weights, seconds);
   const Placement step = blended_step(graph, node, weights, from, clock);
-  return {turned(step.position, warp.angle) * warp.stride, step.heading};
+  if (weights.smoothed == nullptr)
+    return {turned(step.position, warp.angle) * warp.stride, step.heading};
+  // The pose lags, so it gives only the sway about the velocity.
+  const Vec3d sway = step.position - weights.natural * (warp.rate * seconds);
+  return {weights.wanted * seconds + turned(sway, warp.angle) * warp.stride, step.heading};
 }
 
 }  // namespace

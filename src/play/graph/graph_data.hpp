@@ -117,6 +117,9 @@ struct GraphData {
   std::vector<GraphParameter> parameters;
   std::vector<Layer> layers;
   std::vector<EventWindow> windows;
+  /// How many states can have smoothed weights, and whether any always has.
+  std::uint16_t smoothed_count = 0;
+  bool goes_many_ways = false;
   int yaw_rate = kNoParameter;
   std::optional<Mirror> mirror;
   std::vector<std::string> track_names;

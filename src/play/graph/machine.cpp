@@ -214,11 +214,12 @@ Placement advance_layer(const GraphData& graph, std::size_t index, double second
     active.age = static_cast<float>(active.age + seconds);
 
     if (index == 0 && i + 1 == actives.size()) {
-      state.inner.pace.is_reversed = is_reversed(weights, state.inner.pace) ? 1 : 0;
-      // Crossing a seam changes the weights.
-      if (node.facing != Vec3d{}) {
-        cross_seams(node, weights, seconds, state.inner.pace);
-      } else if (kept != nullptr) {
+      if (weights.smoothed != nullptr) {
+        choose_way(node, target_weights(node, state), seconds, state.inner.pace);
+      } else {
+        choose_way(node, weights, seconds, state.inner.pace);
+      }
+      if (kept != nullptr) {
         kept->node = &node;
         kept->weights.count = weights.count;
         std::ranges::copy(weights, kept->weights.items.begin());

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "play/graph/pace.hpp"
+#include "play/graph/weight_smoothing.hpp"
 
 // The weights of a blend tree, such that a blend of gaits has the velocity that is asked for.
 //
@@ -78,18 +79,8 @@ struct TreeWalk {
     return at;
   }
 
-  /// About where the parameters were as a reversal began. They leave that at full speed, and the
-  /// blend would jerk through its slower gaits while the steps fade out anyway.
-  [[nodiscard]] Vec3d before_reversal(const Branch& branch, Vec3d at) const {
-    constexpr double kMostUndone = 0.7;
-    if (!node->has_starts || !branch.is_metric || !(dot(at, goal_of(branch, *state)) < 0))
-      return at;
-    return at / (1 - std::min(state->inner.pace.start_left / kWholeStart, kMostUndone));
-  }
-
   [[nodiscard]] PointWeights weights_in(const Branch& branch, Vec3d at) const {
     if (!node->has_gait || !branch.by_velocity) return branch.space.weights_at({at.x, at.z});
-    if (state->inner.pace.start_left != 0 && drive == 0) at = before_reversal(branch, at);
     if (drive > 0 || stairs > 0) at = follow_world(branch, at);
     if (node->facing != Vec3d{}) at = off_seam(*node, branch, is_back, at);
     if (branch.is_metric && branch.only_way != Vec3d{}) {
@@ -241,12 +232,40 @@ void hold_back_steps(const Node& node, const GraphState& state, double most, Ble
 }  // namespace
 
 BlendWeights blend_weights(const Node& node, const GraphState& state) noexcept {
-  BlendWeights out = weights_of(walk_in_world(node, state));
+  if (state.inner.is_smoothing != 0 && node.smoothed_id != 0) {
+    for (const SmoothedBlend& blend : state.inner.blends) {
+      if (blend.node == node.smoothed_id) return weights_of(node, blend);
+    }
+  }
+  BlendWeights out = target_weights(node, state);
   if (state.inner.pace.start_left != 0 && node.has_starts) {
     const double most = most_stepping(state.inner.pace);
     if (out.stepping > most) hold_back_steps(node, state, most, out);
   }
   return out;
+}
+
+BlendWeights target_weights(const Node& node, const GraphState& state) noexcept {
+  return weights_of(walk_in_world(node, state));
+}
+
+void measure_strides(const Node& node, BlendWeights& weights) noexcept {
+  double seconds = 0;
+  for (const auto& [point, weight] : weights) {
+    const Leaf& leaf = node.leaves[point];
+    if (!leaf.is_synced) continue;
+    weights.stepping += weight;
+    seconds += weight / leaf.cadence;
+  }
+  if (seconds > 0) {
+    weights.rate = kLeastRate / (1 - (1 - kLeastRate) * weights.stepping);
+    weights.cadence = weights.rate * weights.stepping / seconds;
+  }
+  for (const auto& [point, weight] : weights) {
+    const Leaf& leaf = node.leaves[point];
+    weights.natural +=
+        leaf.velocity * weight * (leaf.is_synced ? weights.cadence / leaf.cadence : 1);
+  }
 }
 
 double full_stepping(const Node& node, const GraphState& state) noexcept {
@@ -256,7 +275,7 @@ double full_stepping(const Node& node, const GraphState& state) noexcept {
     if (speed >= node.slowest_gait) return 1;
     return speed > 0 ? speed / (kLeastRate * node.slowest_gait + (1 - kLeastRate) * speed) : 0;
   }
-  return weights_of(walk_in_world(node, state)).stepping;
+  return target_weights(node, state).stepping;
 }
 
 BlendWeights asked_weights(const Node& node, const GraphState& state) noexcept {

@@ -16,9 +16,7 @@ namespace tarsus::detail {
 
 inline constexpr int kNoParameter = -1;
 
-/// The most clips that play at once, over all the spaces of a tree.
-inline constexpr std::size_t kMaxBlended = 12;
-/// Their indices are bytes.
+/// In one tree: their indices are bytes.
 inline constexpr std::size_t kMaxLeaves = 250;
 
 /// What a clip does with its feet.
@@ -145,7 +143,11 @@ struct Node {
   bool has_turns = false;
   /// The way that the character faces, if any branch has a seam; else zero.
   Vec3d facing;
-  /// Whether it goes from an idle to gaits on the legs, so that its starts are eased.
+  /// From 1 up if it chooses gaits by velocity, and else 0. Its weights are then smoothed while the
+  /// game moves the root, and always if its parameters can change its direction.
+  std::uint16_t smoothed_id = 0;
+  bool goes_many_ways = false;
+  /// Whether it goes one way from an idle to gaits on the legs, so that its starts are eased.
   bool has_starts = false;
   /// If that is all it does, by one speed from 0 up: the speed of its slowest gait. Else 0.
   double slowest_gait = 0;
@@ -166,14 +168,6 @@ struct Node {
   return parameter == kNoParameter ? otherwise : state.inner.parameters[parameter][0];
 }
 
-/// The velocity that the smoothed parameters of a branch are heading for.
-[[nodiscard]] inline Vec3d goal_of(const Branch& branch, const GraphState& state) noexcept {
-  const auto goal = [&](int axis) {
-    return axis == kNoParameter ? 0 : state.inner.parameters[axis][1];
-  };
-  return {goal(branch.axes[0]), 0, goal(branch.axes[1])};
-}
-
 /// The leaves that play, each with its weight in the pose.
 struct BlendWeights : Weights<kMaxBlended> {
   // The rest is set only for a node with gaits. Rates are at a `speed_by` of 1.
@@ -187,6 +181,8 @@ struct BlendWeights : Weights<kMaxBlended> {
   Vec3d wanted;
   /// Whether a start shows less of the steps than `stepping`, which the rest still goes by.
   bool is_starting = false;
+  /// Where they come from, if they are smoothed.
+  const SmoothedBlend* smoothed = nullptr;
 };
 
 /// Those of the first layer's current state, from its update for its pose: only the leaves'.
@@ -196,6 +192,12 @@ struct KeptWeights {
 };
 
 [[nodiscard]] BlendWeights blend_weights(const Node& node, const GraphState& state) noexcept;
+
+/// Those that smoothed weights are heading for.
+[[nodiscard]] BlendWeights target_weights(const Node& node, const GraphState& state) noexcept;
+
+/// Sets the weight of the steps, their rate, cadence and own velocity, from the leaves' weights.
+void measure_strides(const Node& node, BlendWeights& weights) noexcept;
 
 /// The mean turn of the leaves. The pose leaves it out and foot IK adds it, after all the layers,
 /// so that the chest keeps facing ahead under any of them.

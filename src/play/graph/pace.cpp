@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "play/easing.hpp"
 #include "play/graph/slots.hpp"
@@ -42,44 +41,23 @@ float ramped(float weight, double change) {
   return static_cast<float>(std::clamp(weight + change, 0.0, 1.0));
 }
 
-/// The seconds until the node's smoothed parameters pass through its idle on their way to a gait
-/// on the other side, or 0 if they will not.
-double seconds_to_reversal(const GraphData& graph, const Node& node, const GraphState& state) {
-  const Branch& branch = node.branches.back();
-  if (!branch.is_metric || node.slowest_gait > 0 || state.inner.pace.drive > 0) return 0;
-  const Vec3d now{value_of(state, branch.axes[0], 0), 0, value_of(state, branch.axes[1], 0)};
-  const Vec3d goal = goal_of(branch, state);
-  if (!(dot(now, goal) < 0) || length(goal) < branch.slowest / 2) return 0;
-  const double fraction = dot(now, now - goal) / dot(now - goal, now - goal);
-  if (length(lerp(now, goal, fraction)) > branch.slowest / 2) return 0;
-  const int axis = branch.axes[std::abs(now.z) > std::abs(now.x) ? 1 : 0];
-  // About -log2(1 - fraction) half-lives.
-  return graph.parameters[axis].smoothing * fraction / (1 - fraction / 2) / std::numbers::ln2;
-}
-
 /// Keeps the limit on the steps' weight one update ahead of that weight, so that it holds back only
-/// a sudden rise. Before a reversal it lowers the limit, to reach the idle as the parameters do:
-/// they would cross the slowest gaits in a frame or two.
+/// a sudden rise.
 void ease_start(const GraphData& graph, double seconds, GraphState& state) {
   double stepping = -1;
-  double reversal = 0;
   for (const ActiveState& active : active_states(state, 0)) {
     const Node& node = graph.layers[0].states[active.state].node;
-    if (!node.has_starts) continue;
-    stepping = std::max(stepping, full_stepping(node, state));
-    reversal = seconds_to_reversal(graph, node, state);
+    if (node.has_starts) stepping = std::max(stepping, full_stepping(node, state));
   }
   Pace& pace = state.inner.pace;
   const bool has_idle = stepping >= 0 && stepping < 1;
-  const bool reverses = reversal > 0 && reversal < kStartTime;
-  if (!has_idle && !reverses && pace.start_left == 0) return;
+  if (!has_idle && pace.start_left == 0) return;
   double left = pace.start_left / kWholeStart;
   // The inverse of most_stepping().
   if (has_idle)
     left = std::max(left,
                     stepping < 0.5 ? 1 - std::sqrt(stepping / 2) : std::sqrt((1 - stepping) / 2));
-  left += reverses && seconds < kStartTime ? (1 - left) * std::min(seconds / reversal, 1.0)
-                                           : -seconds / kStartTime;
+  left -= seconds / kStartTime;
   pace.start_left =
       static_cast<std::uint16_t>(std::clamp(left * kWholeStart, 0.0, kWholeStart - 1));
 }
@@ -105,6 +83,15 @@ void follow_velocity_and_stairs(const GraphData& graph, double seconds, GraphSta
   pace.stairs = ramped(pace.stairs, seconds / (pace.step_length > 0 ? kStairsTime : -kStairsTime));
 }
 
+/// Whether the blend is to go so far against its own direction that it plays backwards.
+bool is_reversed(const BlendWeights& weights, const Pace& pace) {
+  // The squared cosines of 100 and 110 degrees. The gap keeps it from flipping to and fro.
+  const double limit = pace.is_reversed != 0 ? 0.03 : 0.117;
+  const double along = dot(weights.natural, weights.wanted);
+  return along < 0 && along * along > limit * dot(weights.natural, weights.natural) *
+                                          dot(weights.wanted, weights.wanted);
+}
+
 }  // namespace
 
 void smooth_pace(const GraphData& graph, double seconds, GraphState& state) noexcept {
@@ -114,8 +101,10 @@ void smooth_pace(const GraphData& graph, double seconds, GraphState& state) noex
     follow_velocity_and_stairs(graph, seconds, state);
 }
 
-void cross_seams(const Node& node, const BlendWeights& weights, double seconds,
-                 Pace& pace) noexcept {
+void choose_way(const Node& node, const BlendWeights& weights, double seconds,
+                Pace& pace) noexcept {
+  pace.is_reversed = is_reversed(weights, pace) ? 1 : 0;
+  if (node.facing == Vec3d{}) return;
   // The cosines of 110 and 100 degrees. The gap keeps it from flipping to and fro.
   const double limit = pace.backness < kWholeBackness / 2 ? -0.34 : -0.17;
   const bool goes_back = dot(weights.wanted, node.facing) < limit * length(weights.wanted);
@@ -128,6 +117,8 @@ void cross_seams(const Node& node, const BlendWeights& weights, double seconds,
 }
 
 StrideWarp warp_of(const GraphData& graph, const BlendWeights& weights, const Pace& pace) noexcept {
+  if (const SmoothedBlend* const blend = weights.smoothed; blend != nullptr)
+    return {blend->rate.value, blend->stride.value, blend->angle};
   const Vec3d gap = weights.wanted - weights.natural;
   const double squared = dot(weights.natural, weights.natural);
   if ((dot(gap, gap) <= 1e-12 * squared && pace.stairs == 0) || weights.stepping == 0 ||

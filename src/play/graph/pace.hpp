@@ -29,18 +29,9 @@ void smooth_pace(const GraphData& graph, double seconds, GraphState& state) noex
 
 inline constexpr double kWholeBackness = 127;
 
-/// Leads the pace to the side of its seams on which the blend is to be.
-void cross_seams(const Node& node, const BlendWeights& weights, double seconds,
-                 Pace& pace) noexcept;
-
-/// Whether the blend is to go so far against its own direction that it plays backwards.
-[[nodiscard]] inline bool is_reversed(const BlendWeights& weights, const Pace& pace) noexcept {
-  // The squared cosines of 100 and 110 degrees. The gap keeps it from flipping to and fro.
-  const double limit = pace.is_reversed != 0 ? 0.03 : 0.117;
-  const double along = dot(weights.natural, weights.wanted);
-  return along < 0 && along * along > limit * dot(weights.natural, weights.natural) *
-                                          dot(weights.wanted, weights.wanted);
-}
+/// Sets whether the blend plays backwards, and leads it to the side of its seams that it is to be
+/// on.
+void choose_way(const Node& node, const BlendWeights& weights, double seconds, Pace& pace) noexcept;
 
 [[nodiscard]] StrideWarp warp_of(const GraphData& graph, const BlendWeights& weights,
                                  const Pace& pace) noexcept;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "play/graph/slots.hpp"
+#include "play/graph/weight_smoothing.hpp"
 #include "play/graph/windows.hpp"
 
 // States that come from elsewhere: bytes of this version or the first, and instances of a graph
@@ -108,6 +109,9 @@ bool is_playable(const GraphData& graph, const GraphState& state) {
          state.inner.shot_count <= kMaxOneShots &&
          std::ranges::all_of(active_shots(state),
                              [&](const ActiveShot& shot) { return is_playable(graph, shot); }) &&
+         std::ranges::all_of(
+             state.inner.blends,
+             [&](const SmoothedBlend& blend) { return fits_graph(graph, blend); }) &&
          std::ranges::all_of(state.inner.parameters, are_finite) &&
          std::ranges::all_of(state.inner.machine_ages, are_finite) && is_sane(state.root) &&
          is_sane(warp.mark) && are_sane({warp.arrival}) &&

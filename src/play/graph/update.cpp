@@ -5,6 +5,7 @@
 #include "play/graph/pace.hpp"
 #include "play/graph/root_warp.hpp"
 #include "play/graph/slots.hpp"
+#include "play/graph/weight_smoothing.hpp"
 #include "play/graph/windows.hpp"
 
 // One update of a graph: parameters, transitions, clocks with their events, and the root.
@@ -60,6 +61,8 @@ Placement update_graph(const GraphData& graph, double seconds, EventSink on_even
   smooth_parameters(graph, seconds, state);
   age_triggers(graph, take_transitions(graph, taps.on_transition, state), seconds, state);
   if (taps.ends_fades) end_all_fades(graph, state);
+  if (graph.goes_many_ways || state.inner.is_smoothing != 0 || state.inner.pace.drive > 0)
+    smooth_blends(graph, seconds, state);
   if (taps.entered != nullptr) {
     taps.entered->inner.shots = state.inner.shots;
     taps.entered->inner.actives = state.inner.actives;
