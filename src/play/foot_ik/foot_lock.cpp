@@ -19,7 +19,10 @@ using SwingPhase = FootForecast::Phase;
 
 // Seconds.
 constexpr double kOwnStepTime = 0.42;
+constexpr double kGaitStepTime = 0.25;
 constexpr double kQuickestStep = 0.2;
+/// A gait's foot that is about to be strained lifts this early, as it takes that long to let go.
+constexpr double kStrainLead = 0.1;
 /// A swing that its gait has left ends within this: if it has stopped, and if it has the foot down.
 constexpr double kLastStepTime = 0.3;
 constexpr double kLateLandingTime = 0.08;
@@ -49,7 +52,11 @@ constexpr double kGaitStrain = 0.55;
 constexpr double kDraggedReach = 0.3;
 /// How far above its foothold a foot at rest takes one.
 constexpr double kHighestPerch = 0.07;
+/// A foot is at most this far from its animation, and gives way over the last part of that.
 constexpr double kLongestOffset = 0.7;
+constexpr double kGivingWay = 0.3;
+/// A swing that is further off than this hurries back, since a tucked leg would spin its knee.
+constexpr double kUnhurriedOffset = 0.15;
 /// How far ahead of its animation a foot lands, for what it would slide in the stance.
 constexpr double kLongestLead = 0.1;
 /// A sole that sinks is raised gradually over this.
@@ -94,7 +101,13 @@ Vec3d ball_of(const Foot& foot) {
 
 /// Above 1, only its toe's tip or its heel holds the foot up, on the next tread.
 double perch_of(const Foot& foot) {
-  return (foot.state->floor.value - foot.state->foothold.y) / (kHighestPerch * foot.shape->size);
+  const PlantedFoot& state = *foot.state;
+  // A foot that missed its foothold has that tread's height, though its ball is over another.
+  const double under = state.profile.edge_count > 0
+                           ? foot.frame->terrain.probe(state.foothold).height
+                           : state.foothold.y;
+  return (state.floor.value - std::min(under, state.foothold.y)) /
+         (kHighestPerch * foot.shape->size);
 }
 
 /// 0 at both ends of a swing and 1 in its middle.
@@ -110,9 +123,10 @@ Vec3d foreseen(const FootFrame& frame, Vec3d point, double seconds) {
                     turned(point, frame.root.heading + yaw));
 }
 
-/// A dragged body takes quicker steps the faster it goes.
+/// A gait cannot wait for a slow step, and a dragged body takes quicker ones the faster it goes.
 double own_step_time(const Foot& foot) {
-  if (!foot.frame->is_dragged) return kOwnStepTime;
+  if (!foot.frame->is_dragged)
+    return foot.forecast->phase == SwingPhase::kStance ? kGaitStepTime : kOwnStepTime;
   const double pace = length(foot.frame->velocity) / (2 * kDraggedReach * foot.shape->size) +
                       std::abs(foot.frame->yaw_rate) / (2 * kStandingTwist);
   return std::clamp(1 / (pace + 1e-9), kQuickestStep, 0.75 * kOwnStepTime);
@@ -227,7 +241,9 @@ void look_ahead(const Foot& foot, Vec3d landing) {
   const double size = foot.shape->size;
   const double ahead = along(state.profile, landing);
   const Vec3d aside = level_part(landing - state.profile.origin) - state.profile.direction * ahead;
-  if (ahead + size / 2 < state.profile.length && ahead > -size / 3 && length(aside) < size / 3)
+  // The line may slant across the edges, which then lie elsewhere beside it.
+  const double widest = size / (state.profile.edge_count > 0 ? 12 : 3);
+  if (ahead + size / 2 < state.profile.length && ahead > -size / 3 && length(aside) < widest)
     return;
   const Vec3d step = level_part(landing - state.start);
   Vec3d way = normalized(length(step) > size / 4 ? step : cross(foot.leg->side, Vec3d{0, 1, 0}));
@@ -248,12 +264,14 @@ void choose_foothold(const Foot& foot, Vec3d landing) {
   const GroundProfile& profile = state.profile;
   const double size = foot.shape->size;
   const double wanted = along(profile, landing);
-  // It keeps to the tread that it has chosen, the more so the nearer it is.
+  // It keeps to the tread that it has chosen, the more so the nearer it is, while it can reach it.
   const double kept = length(state.shift) < std::max(size / 5, 0.75 * state.tread)
                           ? dot(state.shift, profile.direction) * smoothstep(2 * state.progress)
                           : 0;
-  const TreadFit fit =
-      fit_to_tread(profile, span_of(foot, profile.direction), wanted, wanted + kept);
+  const FootSpan span = span_of(foot, profile.direction);
+  TreadFit fit = fit_to_tread(profile, span, wanted, wanted + kept);
+  if (std::abs(fit.ball - wanted) > kLongestOffset * size)
+    fit = fit_to_tread(profile, span, wanted, wanted);
   state.shift = profile.direction * (fit.ball - wanted);
   state.support = profile.direction * (fit.support - fit.ball);
   state.foothold = at_height(landing + state.shift, fit.height);
@@ -288,7 +306,13 @@ void hold(const Foot& foot, double lock, Vec3d target, double twist, double hori
     eased.value = before + (eased.value - before) * (1 - lock) - slip * lock;
     if (lock == 1) eased.rate = {};
   };
+  const Vec3d before = state.offset.value;
   move(state.offset, target, level_part(leg.ball - state.animated));
+  const double room =
+      kLongestOffset - std::min(length(before), length(before - state.shift)) / foot.shape->size;
+  const double outward = std::max(length(state.offset.value) - length(before), 0.0);
+  state.offset.value -=
+      normalized(state.offset.value) * (outward * std::clamp(1 - room / kGivingWay, 0.0, 1.0));
   move(state.twist, twist, cross(state.side, leg.side).y);
   state.offset.value = limited(state.offset.value, kLongestOffset * foot.shape->size);
   state.twist.value = std::clamp(state.twist.value, -kMostTwist, kMostTwist);
@@ -321,12 +345,15 @@ void swing(const Foot& foot, double progress_before) {
         kReturnHorizon + (foot.frame->is_dragged ? grip_on(foot) : foot.frame->grip) * horizon;
     const Landing landing = landing_of(foot, ramp);
     choose_foothold(foot, landing.place + landing.lead);
-    const double time =
-        std::max(std::min(horizon - state.ramp * swing_time, patience), kShortestHorizon);
     Vec3d way = landing.lead + state.shift - state.offset.value;
-    // What a short swing cannot make up is left to the next, unless the foot must hit a tread.
-    if (state.profile.edge_count == 0 && !foot.frame->is_dragged)
+    double time = std::max(std::min(horizon - state.ramp * swing_time, patience), kShortestHorizon);
+    if (state.profile.edge_count == 0 && !foot.frame->is_dragged) {
+      const double excess =
+          soft_positive(length(state.offset.value) / size - kUnhurriedOffset, 0.1);
+      time = std::min(time, std::max(horizon / (1 + 5 * excess), kQuickestStep));
+      // What a short swing cannot make up is left to the next, unless the foot must hit a tread.
       way = limited(way, (kFastestCatchUp * size + length(foot.frame->velocity) / 2) * time);
+    }
     hold(foot, lock, state.offset.value + way, landing.twist, time);
   } else {
     const double grip = foot.frame->grip;
@@ -435,9 +462,13 @@ double strain_of(const Foot& foot) noexcept {
   const SwingPhase phase = foot.forecast->phase;
   if (state.to_landing > 0 || phase == SwingPhase::kFree || frame.grip < 0.5) return 0;
   const double strain = lag_of(foot) / foot.shape->size;
-  if (phase != SwingPhase::kStanding) return strain / kGaitStrain;
-  const double speed = length(level_part(foot.leg->ball - state.animated)) / frame.seconds;
-  const bool rests = speed < kRestingSpeed * foot.shape->size || frame.is_dragged;
+  const Vec3d slip = level_part(foot.leg->ball - state.animated) / frame.seconds;
+  if (phase != SwingPhase::kStanding) {
+    const Vec3d soon = state.offset.value - state.shift -
+                       limited(slip * kStrainLead, kGivingWay * foot.shape->size);
+    return std::max(strain, length(soon) / foot.shape->size) / kGaitStrain;
+  }
+  const bool rests = length(slip) < kRestingSpeed * foot.shape->size || frame.is_dragged;
   // It tries once to get down, since there may be no room for it.
   const bool may_climb_down = rests && state.is_own_step != kStepDown;
   return std::max({strain / (rests ? kRestingStrain : kStandingStrain),
@@ -501,7 +532,7 @@ LegGoal place_foot(const Foot& foot) {
     goal.ball.y += raise_over_edges(foot, goal);
   }
 
-  // What a pose has below its own floor is meant, unless it is a gait's or a fall's.
+  // What a pose has below its own floor is meant, unless it comes of a gait, a fall or a fade.
   double buried = 0;
   double sunk = 0;
   for (const Vec3d& to_point : leg.to_sole) {
@@ -514,8 +545,11 @@ LegGoal place_foot(const Foot& foot) {
         std::max(buried, depth + margin - std::max(-leg.ball.y - to_point.y, 0.0) - 1e-3 * size);
   }
   state.floor.value += buried;
+  const auto raise_to = [&](double depth) {
+    return soft_positive(sunk - buried - depth, kSinkOnset * size);
+  };
   goal.ball.y +=
-      buried + std::max(frame.gait, frame.air) * soft_positive(sunk - buried, kSinkOnset * size);
+      buried + std::max(frame.solidity * raise_to(0), raise_to(foot.forecast->meant_depth));
   return goal;
 }
 

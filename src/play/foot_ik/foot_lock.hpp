@@ -27,6 +27,8 @@ struct FootFrame {
   double gait = 0;
   double air = 0;
   double align = 1;
+  /// From 0 to 1: how far soles are kept out of the floor, whatever their clips mean.
+  double solidity = 0;
   /// Whether a warp drags the body, or has left the feet behind; and as in Stepping.
   bool is_dragged = false;
   double drag = 0;
@@ -56,7 +58,7 @@ void move_foot(const Foot& foot);
 /// Where its ball is to be and how it is turned, clear of the ground. The hip is left as animated.
 [[nodiscard]] LegGoal place_foot(const Foot& foot);
 
-/// How far inside the ground a foot is that its leg has left short of its goal.
+/// How far inside the ground a foot is that its leg has left short of its goal, or moved off it.
 [[nodiscard]] double depth_if_short(const Foot& foot, const LegGoal& goal, const SolvedLeg& solved);
 
 }  // namespace tarsus::detail

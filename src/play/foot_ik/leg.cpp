@@ -75,6 +75,10 @@ void turn_to(int joint, Quatd orientation, Pose& pose) {
 
 double AnimatedLeg::reach() const noexcept { return std::max(kLongestReach * size(), span); }
 
+double AnimatedLeg::depth() const noexcept {
+  return std::max(-ball.y - std::min({to_sole[0].y, to_sole[1].y, to_sole[2].y}), 0.0);
+}
+
 void AnimatedLeg::turn_foot(Quatd rotation) noexcept {
   to_ankle = rotate(rotation, to_ankle);
   for (Vec3d& point : to_sole) point = rotate(rotation, point);

@@ -28,6 +28,8 @@ struct AnimatedLeg {
   [[nodiscard]] double size() const noexcept { return thigh + shin; }
   /// The span beyond which its knee would snap straight.
   [[nodiscard]] double reach() const noexcept;
+  /// How far its sole is below the floor, or 0.
+  [[nodiscard]] double depth() const noexcept;
   /// Turns the foot about its ball.
   void turn_foot(Quatd rotation) noexcept;
   /// Bends toes that point into the floor, by `weight`, so that the whole leg need not rise for

@@ -320,6 +320,7 @@ double plant_feet(const PlantedRig& rig, const Planting& planting, Stepping step
   ease(body.air, 0.0, kLandingHorizon, frame.seconds);
   if (planting.is_airborne && planting.ground) body.air = {1};
   frame.air = std::clamp(body.air.value, 0.0, 1.0);
+  frame.solidity = std::max({frame.gait, frame.air, shown_gait(stepping.gait) * frame.grip});
   follow_drag(planting, states, stepping, frame, body);
   const Warp warp = follow_warp(rig, stepping, frame.seconds, is_new, body);
   const double hip_angle = warp.stance_angle * (count > 2 ? 1 : kHipShare);
@@ -353,8 +354,9 @@ double plant_feet(const PlantedRig& rig, const Planting& planting, Stepping step
   turn_spine(rig.spine, -hip_angle * planting.weight, pose);
   for (std::size_t i = 0; i < count; ++i) {
     goals[i].hip = transform_point(motion, legs[i].hip);
-    goals[i].ball += unfolding(feet[i], goals[i]);
-    SolvedLeg leg = reach_for(legs[i], goals[i], rig.stretch, frame.gait,
+    LegGoal unfolded = goals[i];
+    unfolded.ball += unfolding(feet[i], goals[i]);
+    SolvedLeg leg = reach_for(legs[i], unfolded, rig.stretch, frame.gait,
                               is_new ? -1 : frame.seconds, states[i].leg);
     leg.ankle.y += depth_if_short(feet[i], goals[i], leg);
     pose_leg(rig.legs[i],

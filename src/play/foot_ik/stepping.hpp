@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <limits>
 
 #include "tarsus/play/foot_planting.hpp"
 
@@ -39,6 +40,8 @@ struct FootForecast {
   /// How low the two joints get.
   double ankle_floor = 0;
   double ball_floor = 0;
+  /// How far below the floor the clips of a fade have its sole. Any more comes of blending them.
+  double meant_depth = std::numeric_limits<double>::infinity();
 };
 
 struct Stepping {
@@ -60,6 +63,12 @@ struct Stepping {
   bool is_action = false;
   std::array<FootForecast, kMaxPlantedLegs> feet;
 };
+
+/// From 0 to 1: how far a gait of this weight keeps soles out of the floor. A little of one is
+/// enough to tip a standing foot into it.
+[[nodiscard]] inline double shown_gait(double weight) noexcept {
+  return std::min(16 * weight, 1.0);
+}
 
 /// The seconds at each end of a swing in which a foot is let go, or brought to rest.
 struct Ramp {

@@ -69,9 +69,11 @@ GroundProfile scan_ground(const Terrain& terrain, Vec3d start, Vec3d direction, 
   };
   const double lowest = kLowestEdge * terrain.size;
   const double spacing = std::max(kProbeSpacing * terrain.size, length / (kMostProbes - 4));
-  Probe last = probe(-kScannedBehind * terrain.size, start.y);
+  // In two steps, since short legs would take a tread that is two down for a hole.
+  const double behind = -kScannedBehind * terrain.size;
+  Probe last = probe(behind, probe(behind / 2, start.y).height);
   std::size_t count = 0;
-  for (int i = 0; i < kMostProbes && last.at < length && count < profile.edges.size(); ++i) {
+  for (int i = 0; i < kMostProbes - 1 && last.at < length && count < profile.edges.size(); ++i) {
     Probe low = last;
     last = probe(low.at + spacing, low.height);
     std::ranges::fill(

@@ -178,6 +178,12 @@ void evaluate_graph(const GraphData& graph, const GraphState& state, GraphScratc
   }
 }
 
+void evaluate_node(const GraphData& graph, const GraphState& state, const Node& node,
+                   StateClock clock, GraphScratch& scratch, Pose& out) noexcept {
+  const Shortcuts none;
+  Poser{&graph, &state, nullptr, &scratch, &none, false, nullptr}.pose_node(node, clock, out);
+}
+
 }  // namespace detail
 
 void Graph::evaluate(const GraphState& state, GraphScratch& scratch, Pose& out,

@@ -20,4 +20,8 @@ struct Shortcuts {
 void evaluate_graph(const GraphData& graph, const GraphState& state, GraphScratch& scratch,
                     const JointMask* detail, const Shortcuts& shortcuts, Pose& out) noexcept;
 
+/// The pose of one clip or blend tree, by itself.
+void evaluate_node(const GraphData& graph, const GraphState& state, const Node& node,
+                   StateClock clock, GraphScratch& scratch, Pose& out) noexcept;
+
 }  // namespace tarsus::detail

@@ -221,8 +221,7 @@ struct Forecaster {
     const Node& node = *playing.node;
     const BlendWeights weights = blend_weights(node, *state);
     const double turn = mean_turn(node, weights);
-    // A gait that leaves the root alone is on a treadmill, until the game moves that.
-    const double gait_grip = node.root_motion ? 1 : state->inner.pace.drive;
+    const double gait_grip = grip_of_gaits(node, *state);
     for (const auto& [point, part] : weights) {
       const Leaf& leaf = node.leaves[point];
       const double weight = part * playing.weight;

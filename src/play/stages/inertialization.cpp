@@ -117,6 +117,11 @@ void decay(const Part& part, double seconds, Pose& pose) {
   }
 }
 
+const Header& header_of(const StageFrame& later) {
+  const std::size_t at = 2 * sizeof(PartHeader) + sizeof(CommonState);
+  return plain_at<Header>(bytes_of(*later.posing->character).subspan(at));
+}
+
 double usable_fade(double seconds) { return seconds > 0 ? usable_seconds(seconds) : 0; }
 
 }  // namespace
@@ -161,11 +166,11 @@ void run_inertialization(const StageFrame& frame, Pose& pose) {
 }
 
 double given_pose_weight(const StageFrame& frame) noexcept {
-  const std::size_t at = 2 * sizeof(PartHeader) + sizeof(CommonState);
-  const double weight =
-      plain_at<Header>(bytes_of(*frame.posing->character).subspan(at)).given_weight.value;
+  const double weight = header_of(frame).given_weight.value;
   return weight > 0 ? std::min(weight, 1.0) : 0;
 }
+
+bool is_inertializing(const StageFrame& frame) noexcept { return header_of(frame).left > 0; }
 
 }  // namespace detail
 

@@ -23,4 +23,7 @@ void run_inertialization(const StageFrame& frame, Pose& pose);
 /// ground.
 [[nodiscard]] double given_pose_weight(const StageFrame& frame) noexcept;
 
+/// For a later stage: whether it has added to the pose.
+[[nodiscard]] bool is_inertializing(const StageFrame& frame) noexcept;
+
 }  // namespace tarsus::detail

@@ -38,7 +38,8 @@ const std::vector<StridingRig>& striding_rigs() {
        1,
        {"'Idle'", "'Walking_A'", "'Running_B'"},
        "'Running_A' 'Walking_Backwards' 'Running_Strafe_Left' 'Running_Strafe_Right' "
-       "'2H_Ranged_Aiming' 'Sit_Chair_Down' 'Lie_Down' 'Death_A' '1H_Melee_Attack_Chop'",
+       "'2H_Ranged_Aiming' 'Sit_Chair_Down' 'Lie_Down' 'Lie_Idle' 'Death_A' "
+       "'1H_Melee_Attack_Chop'",
        {{"foot.l", "toes.l"}, {"foot.r", "toes.r"}},
        "hips",
        0.376},
@@ -46,7 +47,8 @@ const std::vector<StridingRig>& striding_rigs() {
        {"gltf/AnimationLibrary_Godot_Standard.gltf"},
        1,
        {"'Idle_Loop'", "'Walk_Loop'", "'Jog_Fwd_Loop'", "'Sprint_Loop'"},
-       "'Jump_Loop' 'Jump_Land' 'Roll_RM' 'Sword_Attack_RM' 'Punch_Cross'",
+       "'Jump_Loop' 'Jump_Land' 'Roll_RM' 'Sword_Attack_RM' 'Punch_Cross' "
+       "'Sitting_Idle_Loop' 'Crouch_Idle_Loop'",
        {{"DEF-foot.L", "DEF-toe.L"}, {"DEF-foot.R", "DEF-toe.R"}},
        "DEF-hips",
        0.83},
@@ -190,7 +192,7 @@ TEST_F(CorpusStrides, StairsAreWalkedAndRunWithNoFootInside) {
     const Strider who(rig.name);
     double depth = 0;
     double jolt = 0;
-    for (const float speed : {0.66F, 1.05F, 2.0F, 3.0F}) {
+    for (const float speed : {0.3F, 0.66F, 1.05F, 2.0F, 3.0F}) {
       if (speed > who.top_speed()) break;
       Character planted(who.blend("[feet]"));
       Character plain(who.blend());
@@ -205,7 +207,8 @@ TEST_F(CorpusStrides, StairsAreWalkedAndRunWithNoFootInside) {
           [&](Character&, double) { depth = std::max(depth, soles.depth(planted, stairs)); },
           stairs);
       jolt = std::max(jolt, run.jolt() / record(plain, 13 / speed, {}, stairs).jolt());
-      if (rig.name != "Mannequin" && rig.name != "ACCAD") continue;
+      // At a crawl a foot settles so slowly that one landing would be counted twice.
+      if ((rig.name != "Mannequin" && rig.name != "ACCAD") || speed < 0.5) continue;
       const std::vector<int> treads = run.treads(who.feet, stairs.run);
       ASSERT_GT(treads.size(), 15);
       for (std::size_t i = 1; i < treads.size(); ++i) {
@@ -225,7 +228,7 @@ TEST_F(CorpusStrides, AStopOnStairsLeavesBothBallsOnTreads) {
   const Graph graph = who.blend("[feet]");
   for (const double rise : {0.17, -0.17}) {
     const Hills stairs{rise, 0.28, 30};
-    for (int frames = 120; frames < 160; ++frames) {
+    for (int frames = 120; frames < 200; ++frames) {
       Character knight(graph);
       knight.root().position.z = -0.72;
       knight.set("speed", 1.2F);
@@ -434,26 +437,130 @@ TEST_F(CorpusStrides, ALungeThatIsWarpedKeepsItsFeetAndOneThatIsOnItsMarkIsLeftA
     EXPECT_LT(lunge(Mark{{own.root.back() * times}}).skate(who.feet), 0.1) << times;
 }
 
-TEST_F(CorpusStrides, AStrafeThatReversesEasesThroughTheIdle) {
+/// The worst of runs that go there and back, with turns at many points of the stride. `go` is given
+/// the character, 1 or -1, and the seconds that it has gone there less those back.
+template <class Go>
+LevelFigures to_and_fro(const Strider& who, const Graph& graph, Go go) {
+  LevelFigures worst;
+  for (const double period : {2.3, 2.05, 2.15, 2.45, 2.7}) {
+    Character character(graph);
+    const auto steer = [&](Character&, double time) {
+      const double into = std::fmod(time, period);
+      go(character, into < period / 2 ? 1 : -1, std::min(into, period - into));
+    };
+    const auto run = record(character, 7, steer, Hills{});
+    worst.skate = std::max(worst.skate, run.skate(who.feet));
+    worst.jolt = std::max(worst.jolt, run.jolt());
+  }
+  return worst;
+}
+
+// The same blend without foot IK is no measure here: it has no gait that goes straight sideways,
+// and shuffles. The measure is the clips that a reversal goes between, as they were authored.
+TEST_F(CorpusStrides, AReversalJoltsNoMoreThanTheGaitsThatItJoins) {
   const Strider who("Knight");
   const Graph graph = knights_plane(who, kStrafes);
-  // A foot that is half a metre from the idle's gets there in the 6 frames that the speed takes to
-  // reach 0, which adds 4 * 0.5 / 6^2 to what the run has anyway.
-  const double most = run_jolt(who) + 4 * 0.5 / 36;
-  for (const char* axis : {"x", "z"}) {
-    for (const float speed : {1.0F, 2.0F, 3.5F}) {
-      double jolt = 0;
-      for (const double period : {2.3, 2.05, 2.15, 2.45, 2.7}) {
-        Character knight(graph);
-        const auto to_and_fro = [&](Character& character, double time) {
-          character.set(axis, std::fmod(time, period) < period / 2 ? speed : -speed);
-        };
-        const auto run = record(knight, 7, to_and_fro, Hills{});
-        jolt = std::max(jolt, run.jolt());
-        EXPECT_LT(run.skate(who.feet), 0.1) << axis << " at " << speed << " each " << period;
-      }
-      std::printf("Knight reversing along %s at %.1f m/s: %.1f cm\n", axis, speed, 100 * jolt);
-      EXPECT_LT(jolt, std::min(0.04 + 0.04 * speed, most)) << axis << " at " << speed;
+  Character walker(who.graph("state.clip = 'Walking_A'"));
+  const double walk_jolt = record(walker, 4).jolt();
+  for (const double speed : {1.0, 2.0, 3.5}) {
+    for (const auto& [there, back] :
+         {std::pair{90, -90}, {0, 180}, {45, -135}, {135, -45}, {60, -60}, {0, 135}}) {
+      const LevelFigures worst =
+          to_and_fro(who, graph, [&, a = there, b = back](Character& knight, int way, double) {
+            head_for(knight, speed, way > 0 ? a : b);
+          });
+      std::printf("Knight between %d and %d degrees at %.1f m/s: %.1f cm, skate %.1f %%\n", there,
+                  back, speed, 100 * worst.jolt, 100 * worst.skate);
+      EXPECT_LT(worst.skate, 0.1) << there << " at " << speed;
+      EXPECT_LT(worst.jolt, 1.25 * (speed > 1 ? run_jolt(who) : walk_jolt))
+          << there << " at " << speed;
+    }
+  }
+}
+
+TEST_F(CorpusStrides, ARootThatTheGameTurnsBackAtOnceAddsOnlyItsOwnJolt) {
+  const Strider who("Knight");
+  for (const Graph& graph : {knights_plane(who, kStrafes), who.blend("[feet]")}) {
+    for (const Vec3d velocity : {Vec3d{2, 0, 0}, Vec3d{0, 0, 2}, Vec3d{0.7, 0, 0.7}}) {
+      const LevelFigures worst = to_and_fro(who, graph, [&](Character& knight, int, double time) {
+        ASSERT_TRUE(knight.move_to({velocity * time}));
+      });
+      EXPECT_LT(worst.skate, 0.1) << velocity.x;
+      EXPECT_LT(worst.jolt, 2 * length(velocity) / 60 + 1.25 * run_jolt(who)) << velocity.x;
+    }
+  }
+}
+
+TEST_F(CorpusStrides, AStateSavedInAReversalGoesOnAlike) {
+  const Strider who("Knight");
+  const Graph graph = knights_plane(who, kStrafes);
+  Character knight(graph);
+  head_for(knight, 3.5, 90);
+  record(knight, 1);
+  head_for(knight, 3.5, -90);
+  record(knight, 0.1);
+  Character copy(graph);
+  copy.state() = knight.state();
+  GraphState saved = knight.state().graph;
+  copy.state().graph = value_or_fail(graph.restore(std::as_bytes(std::span(&saved, 1))));
+  EXPECT_EQ(record(copy, 1).farthest_from(record(knight, 1)), 0);
+  saved.inner.blends[0].leaves[0] = 200;
+  EXPECT_FALSE(graph.restore(std::as_bytes(std::span(&saved, 1))));
+}
+
+/// How deep a sole gets in level ground over the next seconds.
+double deepest(const Strider& who, Character& character, double seconds,
+               const footprints::Steer& steer) {
+  Character standing(who.blend());
+  const footprints::Soles soles(standing, who.feet, who.feet.size() > 2 ? 0.1 : 1);
+  double depth = 0;
+  const auto measure = [&](Character&, double time) {
+    depth = std::max(depth, soles.depth(character, Hills{}));
+    steer(character, time);
+  };
+  record(character, seconds, measure, Hills{});
+  return depth;
+}
+
+TEST_F(CorpusStrides, NoSoleSinksInAStartOrAStop) {
+  for (const StridingRig& rig : striding_rigs()) {
+    const Strider who(rig.name);
+    for (const double speed : {0.3, 1.0, 2.0}) {
+      Character character(who.blend("[feet]"));
+      EXPECT_LT(deepest(who, character, 5, footprints::start_and_stop(speed)), 0.005)
+          << rig.name << " at " << speed;
+    }
+  }
+}
+
+TEST_F(CorpusStrides, NoSoleSinksInAFadeBetweenClipsThatStayAboveTheFloor) {
+  for (const auto& [rig, clip] :
+       std::vector<std::pair<std::string, std::string>>{{"Mannequin", "Sitting_Idle_Loop"},
+                                                        {"Mannequin", "Crouch_Idle_Loop"},
+                                                        {"Knight", "Lie_Idle"}}) {
+    const Strider who(rig);
+    const Graph graph = who.blend(("[[state]]\nclip = '" + clip + "'\n[feet]").c_str());
+    const auto sinks = [&](const footprints::Steer& steer) {
+      Character character(graph);
+      record(character, 0.5, {}, Hills{});
+      return deepest(who, character, 5, steer);
+    };
+    const auto is_at = [](double time, double moment) { return std::abs(time - moment) < 1e-3; };
+    for (const std::string& slot : {std::string(), who.rig.hips}) {
+      EXPECT_LT(sinks([&, name = clip](Character& character, double time) {
+                  EXPECT_TRUE(!is_at(time, 0.5) || character.play(name, {.slot = slot}));
+                }),
+                0.005)
+          << clip << " in slot " << slot;
+    }
+    for (const bool inertial : {false, true}) {
+      EXPECT_LT(sinks([&, name = clip](Character& character, double time) {
+                  const Entrance how{.seconds = 0.3, .inertial = inertial};
+                  EXPECT_TRUE(!is_at(time, 0.5) || character.enter(name, how));
+                  EXPECT_TRUE(!is_at(time, 2) || character.enter("move", how));
+                }),
+                0.005)
+          << clip << " entered, " << inertial;
     }
   }
 }
