@@ -15,8 +15,8 @@
 
 namespace {
 
-constexpr std::uint64_t kRunHash = 0x0ee22fecfefd446a;
-constexpr std::uint64_t kCrowdHash = 0xae620dab5d1d3bca;
+constexpr std::uint64_t kRunHash = 0x643f6b1713758191;
+constexpr std::uint64_t kCrowdHash = 0x8cbcd2944b77c9bf;
 
 void on_three_threads(std::size_t count, const std::function<void(std::size_t)>& body) {
   std::atomic<std::size_t> next = 0;
