@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "play/graph/pace.hpp"
+#include "tarsus/core/math.hpp"
 
 // Smoothing a blend's parameters does not smooth its pose. The slow gaits and the idle lie close
 // together, so a velocity that reverses crosses them all in a few frames. So the weights themselves
@@ -18,19 +19,19 @@ namespace {
 constexpr double kLag = 0.1;
 constexpr double kFrequency = 2 / kLag;
 
-/// A step of the spring, which is exact for any time.
-class Spring {
+/// Exact for any time.
+class SpringStep {
  public:
-  explicit Spring(double seconds) : seconds_(seconds), decay_(exp(-kFrequency * seconds)) {}
+  explicit SpringStep(double seconds) : seconds_(seconds), decay_(exp(-kFrequency * seconds)) {}
 
   void pull(Sprung& sprung, double target) const {
     // It would otherwise near the target for ever, and a clip never stop playing.
-    constexpr double kArrived = 5e-4;
+    constexpr double kSettled = 5e-4;
     const double away = sprung.value - target;
     const double drift = sprung.rate + kFrequency * away;
     const double left = (away + drift * seconds_) * decay_;
     const double rate = (sprung.rate - kFrequency * drift * seconds_) * decay_;
-    const bool arrives = std::abs(left) + std::abs(rate) / kFrequency < kArrived;
+    const bool arrives = std::abs(left) + std::abs(rate) / kFrequency < kSettled;
     sprung = arrives ? Sprung{static_cast<float>(target)}
                      : Sprung{static_cast<float>(target + left), static_cast<float>(rate)};
   }
@@ -60,7 +61,7 @@ void admit(const BlendWeights& target, SmoothedBlend& blend) {
 
 void follow(const GraphData& graph, const Node& node, const BlendWeights& target, const Pace& pace,
             double seconds, SmoothedBlend& blend) {
-  const Spring spring(seconds);
+  const SpringStep spring(seconds);
   const StrideWarp warp = warp_of(graph, target, pace);
   admit(target, blend);
   SmoothedBlend next{.node = node.smoothed_id,
