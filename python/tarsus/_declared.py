@@ -1180,6 +1180,8 @@ class WalkJob(TypedDict, total=False):
         How high the body stands. In metres. Default: to leave room for a stride.
     stance_spread
         How far out from its hip each foot stands. In metres. Default: to leave room for a stride.
+    may_touch
+        Pairs of links that are not checked for collision.
     """
 
     seconds: Required[float | str]
@@ -1204,6 +1206,7 @@ class WalkJob(TypedDict, total=False):
     up: Literal["x", "y", "z", "-x", "-y", "-z"] | None
     stance_height: float | str | None
     stance_spread: float | str | None
+    may_touch: Sequence[str] | None
 
 
 class PlayJob(TypedDict, total=False):
@@ -1510,6 +1513,8 @@ class RobotOptions(TypedDict, total=False):
         How high the body stands. In metres. Default: to leave room for a stride.
     stance_spread
         How far out from its hip each foot stands. In metres. Default: to leave room for a stride.
+    may_touch
+        Pairs of links that are not checked for collision.
     """
 
     feet: Sequence[str] | None
@@ -1518,6 +1523,7 @@ class RobotOptions(TypedDict, total=False):
     up: Literal["x", "y", "z", "-x", "-y", "-z"] | None
     stance_height: float | str | None
     stance_spread: float | str | None
+    may_touch: Sequence[str] | None
 
 
 class WalkerSettings(TypedDict, total=False):

@@ -117,11 +117,15 @@ Value pose_value(const Robot& robot, const SolvedPose& pose) {
     if (solution.legs[i].shortfall > 0) air.children.emplace_back(robot.legs()[i].name);
   }
   const std::optional<PoseFailure>& fault = solution.failure;
+  const bool collides = fault && fault->fault == PoseFault::kCollision;
   return Value::table(
       {{"outcome", outcome_name(robot, solution)},
        {"message", message},
        {"leg", fault && fault->leg ? Value(robot.legs()[*fault->leg].name) : Value()},
        {"amount", fault ? rounded(fault->amount) : Value()},
+       {"links", collides ? Value::array(fault->links,
+                                         [&](std::size_t link) { return robot.links()[link].name; })
+                          : Value()},
        {"air", air},
        {"angles", fault ? Value() : angles_by_name(robot, solution.angles)},
        {"body", body_value(goal.body)},

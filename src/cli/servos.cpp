@@ -146,7 +146,7 @@ Result<void> finish_and_print(ServoOutput& output, const ServoOutputOptions& opt
   const Result<ServoOutput::Ending> ending = output.finish(came_to_rest);
   if (!ending) return failure(ending.error());
   const ServoRig& rig = output.rig();
-  const auto& [controller, servos] = rig.calibration();
+  const auto& [controller, servos, robot] = rig.calibration();
   const RigCounts& counts = rig.counts();
   if (counts.late_frames > 0)
     print_note(counted(counts.late_frames, "frame") + " left late, and the motion waited for them");
@@ -313,6 +313,7 @@ Result<Driven> drive_from_console(const DriveRequest& request, const Robot& robo
   options.sit_at_end = request.output.release;
   bool seated = false;
   bool reduced = false;
+  bool crowded = false;
   options.show = [&](const DriveStatus& now) {
     seated = now.state.seated;
     const double share = std::min(now.state.speed_share, now.state.posture_share);
@@ -321,6 +322,10 @@ Result<Driven> drive_from_console(const DriveRequest& request, const Robot& robo
           "note: {} reduced to {:.3g}% of what was asked, which is all that the legs can do",
           share == now.state.speed_share ? "the speed was" : "the height and the tilt were",
           100 * share));
+    }
+    if (now.state.kept_apart && !std::exchange(crowded, true)) {
+      status.say("note: the motion was cut short to keep " +
+                 link_names(robot, *now.state.kept_apart) + " from colliding");
     }
     status.show(drive_status_text(now));
   };

@@ -180,6 +180,9 @@ Result<void> validate(const Servo& servo, const ServoController& controller) {
 Result<void> validate(const Calibration& calibration) {
   if (auto valid = validate(calibration.controller); !valid) return valid;
   if (calibration.servos.empty()) return miscalibrated("there are no servos");
+  if (calibration.robot && calibration.robot->joints().size() != calibration.servos.size()) {
+    return miscalibrated("its robot needs a servo for each joint");
+  }
   detail::Faults faults;
   for (const Servo& servo : calibration.servos) {
     const Servo& first = *std::ranges::find(calibration.servos, servo.channel, &Servo::channel);

@@ -52,7 +52,7 @@ Servo nominal_servo(const RobotJoint& joint, double rest, const ServoController&
 Calibration nominal_calibration(const Robot& robot, ServoController controller) {
   const ServoDevice& device = device_of(controller.protocol);
   const std::vector<double> seated = seated_angles(robot);
-  Calibration calibration{std::move(controller)};
+  Calibration calibration{.controller = std::move(controller), .robot = robot};
   std::vector<PwmBoard>& boards = calibration.controller.boards;
   for (std::size_t i = 0; i < robot.joints().size(); ++i) {
     const RobotJoint& joint = robot.joints()[i];

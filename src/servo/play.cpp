@@ -4,6 +4,7 @@
 
 #include "servo/devices.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/legs/collision.hpp"
 #include "tarsus/servo/rig.hpp"
 
 namespace tarsus {
@@ -141,6 +142,20 @@ void check_speeds(const Calibration& calibration, std::span<const RobotFrame> fr
       "", "a tempo of " + detail::decimals(std::floor(fitting * 1e3) / 1e3, 3) + " is slow enough");
 }
 
+void check_collisions(const Robot& robot, std::span<const RobotFrame> frames,
+                      detail::Faults& faults) {
+  CollisionChecker checker(robot);
+  const RobotFrame* before = frames.data();
+  for (const RobotFrame& frame : frames) {
+    if (const auto collision = checker.find_between(before->angles, frame.angles)) {
+      faults.add("", link_names(robot, *collision) + " would collide" +
+                         at_time(std::lerp(before->time, frame.time, collision->fraction)));
+      return;
+    }
+    before = &frame;
+  }
+}
+
 }  // namespace
 
 Result<void> check_frames(const Calibration& calibration, std::span<const RobotFrame> frames,
@@ -151,6 +166,7 @@ Result<void> check_frames(const Calibration& calibration, std::span<const RobotF
   for (std::size_t i = 0; i < calibration.servos.size(); ++i) {
     check_travel(calibration.servos[i], i, frames, faults);
   }
+  if (calibration.robot) check_collisions(*calibration.robot, frames, faults);
   check_speeds(calibration, frames, tempo, faults);
   if (!faults.any()) return {};
   return failure(ErrorCode::kNoSolution, faults.result().error().message());

@@ -9,6 +9,7 @@
 #include "servo/gate.hpp"
 #include "servo/watch.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/legs/collision.hpp"
 
 namespace tarsus {
 namespace {
@@ -40,6 +41,12 @@ struct ServoRig::State {
   std::vector<detail::ServoTarget> targets;
   std::vector<double> angles;
   std::optional<detail::ServoWatch> watch;
+  std::optional<CollisionChecker> checker;
+  /// Whether the robot was found with links that overlap, and has not yet got them apart.
+  bool entangled = false;
+  /// The frame that is being made, in the calibration's order.
+  std::vector<int> next_ticks;
+  std::vector<double> next_angles;
 
   bool started = false;
   bool arrived = true;
@@ -124,6 +131,24 @@ struct ServoRig::State {
     return failure(ErrorCode::kIo, servo.joint + ": " + diagnosis_text(diagnosis, servo));
   }
 
+  /// Of the way from where the servos are.
+  [[nodiscard]] Result<void> check_way(std::span<const double> to, const char* consequence) {
+    const auto collision = checker ? checker->find_between(angles, to) : std::nullopt;
+    if (!collision) return {};
+    return failure(ErrorCode::kNoSolution,
+                   link_names(*calibration.robot, *collision) + " would collide" + consequence);
+  }
+
+  /// Links that are found together may be moved apart. But no servo jumps into a collision.
+  [[nodiscard]] Result<void> check_start(bool parking) {
+    entangled = checker && checker->set_clearance(0, angles);
+    if (!entangled || !parking) return {};
+    const auto collision = CollisionChecker(*calibration.robot).find(angles);
+    if (!collision) return {};
+    return failure(ErrorCode::kNoSolution, link_names(*calibration.robot, *collision) +
+                                               " would collide where their servos park");
+  }
+
   /// Waits for the frame's turn, and returns the time that its moves may take.
   double await_frame() {
     clock->sleep_until(std::max(next_due, watch->wire_free()));
@@ -152,7 +177,7 @@ Result<ServoRig> ServoRig::create(Calibration calibration, ServoBus& bus, ServoC
   state->clock = &clock;
   state->period = 1 / frame_rate(state->calibration);
 
-  const auto& [controller, servos] = state->calibration;
+  const auto& [controller, servos, robot] = state->calibration;
   state->driver = detail::make_driver(state->calibration, bus, clock);
   for (const Servo& servo : servos) {
     state->gates.emplace_back(servo, controller);
@@ -165,6 +190,9 @@ Result<ServoRig> ServoRig::create(Calibration calibration, ServoBus& bus, ServoC
         std::ranges::find(servos, target.channel, &Servo::channel) - servos.begin()));
   }
   state->watch.emplace(state->calibration, state->gates, *state->driver);
+  if (robot) state->checker.emplace(*robot);
+  state->next_ticks.resize(servos.size());
+  state->next_angles.resize(servos.size());
   return ServoRig(std::move(state));
 }
 
@@ -191,13 +219,14 @@ Result<bool> ServoRig::start(StopRequest stop) {
     const bool none = std::ranges::count(known, true) == 0;
     return none ? s.unheard(faults.result().error()) : failure(faults.result().error());
   }
+  const bool parking = std::ranges::count(known, false) > 0;
+  if (const auto clear = s.check_start(parking); !clear) return failure(clear.error());
 
   for (std::size_t i = 0; i < s.targets.size(); ++i) {
     if (stop && stop()) return false;
     if (const auto on = s.latch(s.driver->switch_on(s.targets[i])); !on) return failure(on.error());
     if (!known[i]) s.clock->sleep_until(s.clock->now() + kSwitchOnGap);
   }
-  const bool parking = std::ranges::count(known, false) > 0;
   s.last_sent = s.clock->now();
   s.next_due = s.last_sent + (parking ? kParkingTime : s.period);
   s.watch->restart(s.angles, s.last_sent);
@@ -218,6 +247,9 @@ Result<bool> ServoRig::ramp_to(std::span<const double> angles, StopRequest stop)
     const double speed = std::min(kRampSpeed * degree_of(servo), servo.max_speed / 2);
     seconds = std::max(seconds, kEasePeak * std::abs(to[i] - from[i]) / speed);
   }
+  const auto clear = state_->check_way(
+      to, " on the way from where the servos are. Switch them off, and lay the limbs apart");
+  if (!clear) return failure(clear.error());
   const double frames = std::max(std::ceil(seconds / period()), 1.0);
   std::vector<double> between(to.size());
   for (std::size_t frame = 1; static_cast<double>(frame) <= frames || !arrived(); ++frame) {
@@ -247,9 +279,16 @@ Result<void> ServoRig::send(std::span<const double> angles) {
     const double angle = std::clamp(angles[servo], lower, upper);
     outside = outside || angle != angles[servo];
     const int goal = s.gates[servo].tick_for(angle);
-    s.aim(i, s.gates[servo].step(s.targets[i].tick, goal, seconds));
-    s.arrived = s.arrived && s.targets[i].tick == goal;
+    s.next_ticks[servo] = s.gates[servo].step(s.targets[i].tick, goal, seconds);
+    s.next_angles[servo] = s.gates[servo].angle_of(s.next_ticks[servo]);
+    s.arrived = s.arrived && s.next_ticks[servo] == goal;
   }
+  if (auto clear = s.check_way(s.next_angles, ", so the frame was not sent"); !clear) {
+    s.arrived = false;
+    return clear;
+  }
+  for (std::size_t i = 0; i < s.targets.size(); ++i) s.aim(i, s.next_ticks[s.servo_of[i]]);
+  if (s.entangled) s.entangled = s.checker->set_clearance(0, s.angles);
   ++s.counts.frames;
   if (outside || !s.arrived) ++s.counts.limited_frames;
   const auto query = s.bus->can_read() ? s.watch->next_query(s.last_sent) : std::nullopt;
@@ -268,7 +307,7 @@ Result<void> ServoRig::confirm() {
   if (s.fault) return failure(*s.fault);
   if (!s.started || !s.bus->can_read()) return {};
   s.clock->sleep_until(std::max(s.next_due, s.watch->wire_free()));
-  const auto& [controller, servos] = s.calibration;
+  const auto& [controller, servos, robot] = s.calibration;
   for (std::size_t i = 0; i < (device_of(controller.protocol).pulses ? 1 : servos.size()); ++i) {
     const Result<bool> there = s.driver->answers(servos[i].channel);
     if (!there) return s.latch(failure(there.error()));

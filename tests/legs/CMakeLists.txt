@@ -1,3 +1,3 @@
 tarsus_add_test(legs_test
-  SOURCES posing_test.cpp quantities_test.cpp robot_test.cpp settle_test.cpp walker_test.cpp
+  SOURCES collision_test.cpp posing_test.cpp quantities_test.cpp robot_test.cpp settle_test.cpp walker_test.cpp
   USES legs)

@@ -134,6 +134,15 @@ def robots(mannequin):
     ]
 
 
+def collision(mannequin):
+    shapes, pairs = blocks("docs/collision.md", "toml")
+    hexapod = (ROOT / "examples/hexapod/hexapod.toml").read_text()
+    radii, tables = shapes.removeprefix("[defaults]\n").split("\n", 1)
+    hexapod = hexapod.replace("[defaults]", f"[defaults]\n{radii}")
+    Path("solid.toml").write_text(hexapod + tables + pairs)
+    return ["tarsus robot walk solid.toml --seconds 2"]
+
+
 def servos(mannequin):
     subprocess.run("tarsus robot init hexapod -o mine.toml", shell=True, check=True)
     others = [

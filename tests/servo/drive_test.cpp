@@ -195,6 +195,26 @@ TEST_F(Driving, PlansWithinServosThatAreWeakerThanTheRobotsFileSays) {
   }
 }
 
+TEST_F(Driving, TheRigRefusesNoFrameOfAWalkerThatKeepsThickLegsApart) {
+  RobotDesign design = *robot_preset("hexapod");
+  for (LegDesign& leg : design.legs) leg.radii = {0.005, 0.045, 0.045};
+  const Robot thick = *build_robot(design);
+  // These have the coarsest steps.
+  Bench coarse(nominal_calibration(thick, default_controller(ServoProtocol::kLx16a)));
+  ScriptedInput lines(coarse.clock, 25);
+  lines.at(0, "speed=1m/s\n");
+  lines.at(8, "speed=-1m/s turn=1\n");
+  lines.at(13, "sideways=1m/s height=5cm roll=10deg\n");
+  lines.at(19, "speed=1m/s gait=wave\n");
+  bool crowded = false;
+  options.timeout = 100;
+  options.show = [&](const DriveStatus& status) { crowded = crowded || status.state.kept_apart; };
+  const Result<Driven> driven = drive(thick, gaits, coarse.rig, lines, coarse.clock, options);
+  ASSERT_EQ(error_of(driven), "");
+  EXPECT_TRUE(driven->finished && crowded);
+  EXPECT_GT(driven->distance, 1);
+}
+
 TEST_F(Driving, AStopOrALostPortEndsItAtOnce) {
   options.timeout = 100;
   input.at(5, "speed=0.1\n");

@@ -127,6 +127,76 @@ TEST(Play, RefusesBeforeTheFirstByteWithTheJointTheTimeAndTheAmount) {
   EXPECT_TRUE(play_frames(bench.rig, hasty, 0.666));
 }
 
+/// The hexapod on bus servos, with its first two legs swung toward each other.
+class Crossing : public testing::Test {
+ protected:
+  static std::vector<double> swung(double degrees) {
+    std::vector<double> angles;
+    for (int leg = 0; leg < 6; ++leg) angles.insert(angles.end(), {0, 15 * kDegree, -15 * kDegree});
+    angles[0] = degrees * kDegree;
+    angles[3] = -degrees * kDegree;
+    return angles;
+  }
+
+  void lay(const std::vector<double>& angles) {
+    for (const Servo& servo : calibration.servos) {
+      bench.hardware.servos[servo.channel].value =
+          std::round(servo.value_at(angles[servo.channel]));
+    }
+  }
+
+  /// Between the two knees, seen from above, by the first joints' angles on the wire.
+  double knees_apart() {
+    const double reach = 0.045 + 0.08 * cos(15 * kDegree);
+    const double front = (45 + bench.degrees(bench.hardware.servos[0].value)) * kDegree;
+    const double middle = (90 + bench.degrees(bench.hardware.servos[3].value)) * kDegree;
+    return length(Vec3d{0.11, 0.06 - 0.09, 0} +
+                  Vec3d{cos(front) - cos(middle), sin(front) - sin(middle), 0} * reach);
+  }
+
+  Calibration calibration = nominal_calibration(hexapod_robot(), default_controller(kFeetech));
+  Bench bench{calibration};
+};
+
+TEST_F(Crossing, AClipIsRefusedBeforeTheFirstByte) {
+  const std::vector<RobotFrame> frames{{0, swung(0)}, {2, swung(60)}};
+  EXPECT_THAT(error_of(play_frames(bench.rig, frames)),
+              testing::ContainsRegex(
+                  "^left_front_[a-z]+ and left_middle_[a-z]+ would collide at 1\\.[0-9]+ s$"));
+  EXPECT_EQ(bench.hardware.write_count, 0U);
+}
+
+TEST_F(Crossing, NoFrameOfALoopOfOnesOwnCollides) {
+  ASSERT_TRUE(bench.rig.ramp_to(swung(0)));
+  EXPECT_THAT(error_of(bench.rig.ramp_to(swung(60))), HasSubstr("would collide on the way"));
+  EXPECT_EQ(bench.hardware.servos[0].value, 2048);
+  std::string message;
+  for (int frame = 0; frame <= 60; ++frame) {
+    message = error_of(bench.rig.send(swung(frame)));
+    // Each rod's radius is 4 % of the 210 mm leg.
+    ASSERT_GT(knees_apart(), 2 * 0.0084);
+  }
+  EXPECT_THAT(message, HasSubstr("would collide, so the frame was not sent"));
+  EXPECT_LT(knees_apart(), 0.025);
+  EXPECT_EQ(error_of(bench.rig.ramp_to(swung(0))), "");
+}
+
+TEST_F(Crossing, LegsThatAreFoundTouchingMayOnlyBeMovedApart) {
+  lay(swung(49));
+  ASSERT_LT(knees_apart(), 2 * 0.0084);
+  EXPECT_THAT(error_of(bench.rig.ramp_to(swung(52))), HasSubstr("would collide"));
+  EXPECT_EQ(error_of(bench.rig.ramp_to(swung(0))), "");
+  EXPECT_THAT(error_of(bench.rig.ramp_to(swung(49))), HasSubstr("would collide"));
+}
+
+TEST_F(Crossing, HobbyServosDoNotJumpIntoACollision) {
+  Calibration hobby = nominal_calibration(hexapod_robot(), default_controller(kSsc32));
+  for (Servo& servo : hobby.servos) servo.park = swung(52)[servo.channel];
+  Bench board(hobby);
+  EXPECT_THAT(error_of(board.rig.start()), HasSubstr("would collide where their servos park"));
+  EXPECT_TRUE(board.hardware.goals.empty());
+}
+
 TEST(Play, StopsWithinAFrameAndLeavesTheServosHolding) {
   Bench bench(plain_servos(kDynamixel, {1}));
   const auto played = play_frames(bench.rig, frames_in_degrees({{0, 0}, {10, 30}}), 1,

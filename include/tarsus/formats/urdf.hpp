@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tarsus/core/bytes.hpp"
+#include "tarsus/core/files.hpp"
 #include "tarsus/legs/robot.hpp"
 
 namespace tarsus {
@@ -34,12 +35,14 @@ struct UrdfRobot {
   Quatd body_from_file;
 };
 
-/// Reads links in the order of their joints in the file, parents first. Meshes are not opened.
-/// Floating and planar joints are held fixed, and a speed or an effort of 0 means no limit.
-/// Errors name `path`, with the line where there is one. A xacro file must be expanded first.
-/// Fails with kUnsupported in a build without urdfdom.
+/// Reads links in the order of their joints in the file, parents first. Meshes are read from
+/// `files`, for their convex hulls; one that cannot be is a note. Floating and planar joints are
+/// held fixed, and a speed or an effort of 0 means no limit. Errors name `path`, with the line
+/// where there is one. A xacro file must be expanded first. Fails with kUnsupported in a build
+/// without urdfdom.
 [[nodiscard]] Result<UrdfRobot> read_urdf(Bytes bytes, const std::string& path,
-                                          const UrdfOptions& options = {});
+                                          const UrdfOptions& options = {},
+                                          const Files* files = nullptr);
 
 /// Whether this is XML with macros or expressions for the `xacro` program. False without urdfdom.
 [[nodiscard]] bool is_xacro(Bytes bytes);

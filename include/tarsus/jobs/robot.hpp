@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,8 @@ struct RobotSource {
   std::optional<Vec3d> forward;
   std::optional<double> stance_height;
   std::optional<double> stance_spread;
+  /// Pairs of links that are not checked for collision, besides the robot's own.
+  std::vector<std::array<std::string, 2>> may_touch;
 };
 
 /// Its name, and all the rest.

@@ -48,6 +48,18 @@ struct LegDesign {
   double max_speed = std::numeric_limits<double>::infinity();
   double max_torque = std::numeric_limits<double>::infinity();
   double foot_radius = 0;
+  /// Of a capsule along each part, for collision. 0 leaves it a thin rod.
+  std::array<double, 3> radii{};
+};
+
+/// A box that is swept from one point to another and then grown by a radius, in its link's frame.
+/// So it may be a ball, a capsule or a box.
+struct ShapeDesign {
+  std::string link;
+  Vec3d from;
+  Vec3d to;
+  Vec3d size;
+  double radius = 0;
 };
 
 /// A legged robot by its dimensions.
@@ -59,12 +71,20 @@ struct RobotDesign {
   /// As in RobotDescription.
   std::optional<double> stance_height;
   std::optional<double> stance_spread;
+  std::vector<ShapeDesign> shapes;
+  /// Pairs of links that are not checked for collision.
+  std::vector<std::array<std::string, 2>> may_touch;
 };
 
 /// For Robot::create. A leg named `x` has the links `x_coxa`, `x_femur`, `x_tibia` and `x_foot`,
 /// and the joints `x_alpha`, `x_beta` and `x_gamma` or, if upright, `x_abduction`, `x_hip` and
-/// `x_knee`. Fails with kBadInput on a length or a knee that the leg cannot have.
+/// `x_knee`. Fails with kBadInput on a length or a knee that the leg cannot have, and on an unknown
+/// link.
 [[nodiscard]] Result<RobotDescription> describe(const RobotDesign& design);
+
+/// Adds to Link::may_touch. Fails with kBadInput on an unknown link.
+[[nodiscard]] Result<void> let_touch(const std::array<std::string, 2>& links,
+                                     RobotDescription& robot);
 
 /// Describes it and creates it.
 [[nodiscard]] Result<Robot> build_robot(const RobotDesign& design);

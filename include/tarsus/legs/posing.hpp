@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tarsus/legs/collision.hpp"
 #include "tarsus/legs/robot.hpp"
 
 // From where the body and the feet should be to joint angles, or to the reason why there are none.
@@ -48,6 +50,7 @@ enum class PoseFault : std::uint8_t {
   kTooFewFeet,       ///< The margin. Fewer than three feet are down.
   kSideInAir,        ///< The margin. No foot is down on the leg's side.
   kOffBalance,       ///< The margin. The feet that are down do not surround the centre of mass.
+  kCollision,        ///< The least depth by which two links overlap.
 };
 
 /// Why a pose is infeasible.
@@ -58,6 +61,8 @@ struct PoseFailure {
   double amount = 0;
   /// For kJointRange: which of the leg's joints. Alpha, beta and gamma are 0, 1 and 2.
   std::size_t joint = 0;
+  /// For kCollision: indices into Robot::links().
+  std::array<std::size_t, 2> links{};
 };
 
 /// One leg's part of a PoseSolution.
@@ -109,7 +114,7 @@ class PoseSolver {
 
 /// For programs and logs: "ok", "ok-air", "body-below-ground", "coxa-below-ground", "alpha-range",
 /// "beta-range", "gamma-range", "joint-range", "femur-too-long", "tibia-too-long", "blocked",
-/// "too-few-feet", "no-support-left", "no-support-right", "no-support" or
+/// "too-few-feet", "no-support-left", "no-support-right", "no-support", "collision" or
 /// "bad-request".
 [[nodiscard]] std::string_view outcome_name(const Robot& robot,
                                             const PoseSolution& solution) noexcept;

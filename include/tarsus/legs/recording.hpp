@@ -39,6 +39,8 @@ struct WalkRecording {
   double speed_share = 1;
   std::optional<std::size_t> slowest_joint;
   double posture_share = 1;
+  /// The first of WalkState::kept_apart.
+  std::optional<Collision> kept_apart;
 };
 
 inline constexpr std::size_t kMaxWalkFrames = 500'000;

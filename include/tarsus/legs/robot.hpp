@@ -15,6 +15,7 @@
 #include "tarsus/core/result.hpp"
 #include "tarsus/core/transform.hpp"
 #include "tarsus/ik/chain.hpp"
+#include "tarsus/legs/shape.hpp"
 
 // One model for every robot, whether a preset, a TOML file or a URDF file described it.
 // Space is as in URDF: z is up, and the ground is at z = 0. The body's frame is the first link's.
@@ -67,7 +68,16 @@ struct Link {
   Vec3d centre_of_mass;
   /// About the centre of mass, along the link's axes. Only simulators need it.
   std::optional<Mat3d> inertia;
+  /// For collision, in its frame. Without any, here or on a link that is fixed to it, a limb's link
+  /// is taken to be a thin rod and the body a slab between the hips.
+  std::vector<ConvexShape> shapes;
+  /// The names of links that it is not checked against.
+  std::vector<std::string> may_touch;
 };
+
+/// Fails with kBadInput, and suggests a name.
+[[nodiscard]] Result<std::size_t> find_link_among(std::span<const Link> links,
+                                                  const std::string& name);
 
 /// Where a leg meets the ground.
 struct Foot {
@@ -96,6 +106,8 @@ struct RobotDescription {
   std::optional<double> stance_spread;
   /// Sets the stance outright, instead.
   std::optional<std::vector<double>> stance_angles;
+  /// False for a figure of lines, whose links pass through one another.
+  bool is_solid = true;
 };
 
 enum class Side : std::uint8_t { kLeft, kRight, kMiddle };
@@ -179,6 +191,7 @@ class Robot {
                                   double near) const noexcept;
 
  private:
+  friend class CollisionChecker;
   explicit Robot(std::shared_ptr<const detail::RobotData> data) noexcept;
 
   std::shared_ptr<const detail::RobotData> data_;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "tarsus/legs/collision.hpp"
 #include "tarsus/legs/gait.hpp"
 #include "tarsus/legs/robot.hpp"
 
@@ -66,6 +67,8 @@ struct WalkState {
   double posture_share = 1;
   /// Whether this tick was slowed further, for a joint's speed, a leg's reach or balance.
   bool held_back = false;
+  /// Two links that the stride, the posture or this tick was cut short to keep apart.
+  std::optional<Collision> kept_apart;
   /// Whether nothing moves, nor will until the command changes.
   bool at_rest = true;
   /// At rest, and sitting.
@@ -73,12 +76,13 @@ struct WalkState {
 };
 
 /// A live gait controller. Whatever the commands: a planted foot stays where it is, no joint passes
-/// its limits or its top speed, and a static gait keeps the centre of mass over the planted feet,
-/// by swaying the body and by waiting if need be. It is deterministic on every
+/// its limits or its top speed, no links collide, and a static gait keeps the centre of mass over
+/// the planted feet, by swaying the body and by waiting if need be. It is deterministic on every
 /// target.
 class Walker {
  public:
-  /// Fails if the robot has no stance or no room for a step, and on a gait that is not valid.
+  /// Fails if the robot has no stance, collides in it or has no room for a step, and on a gait that
+  /// is not valid.
   [[nodiscard]] static Result<Walker> create(const Robot& robot, const Gait& gait,
                                              WalkerOptions options = {});
   Walker(Walker&& other) noexcept;

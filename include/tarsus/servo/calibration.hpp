@@ -87,6 +87,8 @@ struct Servo {
 struct Calibration {
   ServoController controller;
   std::vector<Servo> servos;
+  /// Whose joints they move, in order. With it, no pose in which links collide is sent.
+  std::optional<Robot> robot;
 };
 
 // Each fails with kBadInput, and says what is wrong.

@@ -24,8 +24,9 @@ struct RigCounts {
 
 /// A robot's servos, and the only way to them. Whatever it is asked, what it sends is within each
 /// servo's limits, and differs from the frame before by no more than its top speed allows: both
-/// after rounding to the device's steps. Once the bus has failed, it sends no more positions.
-/// Angles are one for each servo, in the calibration's order.
+/// after rounding to the device's steps. If the calibration has its robot, no frame makes links
+/// collide, on the way to it either. Once the bus has failed, it sends no more positions. Angles
+/// are one for each servo, in the calibration's order.
 class ServoRig {
  public:
   /// Checks the calibration, and sends nothing. The bus and the clock must outlive the rig.
@@ -48,7 +49,7 @@ class ServoRig {
 
   /// Waits until the next frame is due, and moves as far toward `angles` as is allowed. A late
   /// frame is not made up for. Fails, sending nothing, before start() or on an angle that is not
-  /// finite. Does not allocate, unless it fails.
+  /// finite, and with kNoSolution on a collision. Does not allocate, unless it fails.
   ///
   /// It also watches bus servos for heat, voltage, load and silence. On the first such fault it
   /// fails once, and alarmed() becomes true; later frames are sent, so that the robot can sit down.
@@ -80,6 +81,7 @@ class ServoRig {
 
 /// Fails with kNoSolution if the frames, played at `tempo` times their speed, would take a servo
 /// past a limit or its top speed: a line for each such joint, with the time and the amount.
+/// Likewise for the first collision of two links, at a frame or between two.
 /// A quarter of a degree is let pass, as compression's error; the rig cuts it off.
 [[nodiscard]] Result<void> check_frames(const Calibration& calibration,
                                         std::span<const RobotFrame> frames, double tempo = 1);

@@ -49,6 +49,8 @@ void read_leg_build(const Table& table, LegDesign& leg) {
   }
   leg.masses = read_measures<3>(table, "masses", detail::kMassMeasure, "coxa, femur and tibia")
                    .value_or(leg.masses);
+  leg.radii = read_measures<3>(table, "radii", detail::kLengthMeasure, "coxa, femur and tibia")
+                  .value_or(leg.radii);
   leg.foot_radius =
       read_measure(table, "foot_radius", detail::kLengthMeasure).value_or(leg.foot_radius);
   const auto limit = [&](const char* key, const detail::MeasureKind& kind, double& target) {
@@ -103,6 +105,42 @@ std::vector<LegDesign> read_leg_designs(const Table& root) {
   return legs;
 }
 
+ShapeDesign read_shape(const Table& table) {
+  ShapeDesign shape;
+  if (table.require("link")) shape.link = table.text("link").value_or("");
+  if (const auto size =
+          read_measures<3>(table, "size", detail::kLengthMeasure, "along x, y and z")) {
+    shape.size = {(*size)[0], (*size)[1], (*size)[2]};
+  }
+  shape.radius = read_measure(table, "radius", detail::kLengthMeasure).value_or(0);
+  shape.from = read_body_point(table, "at").value_or(Vec3d{});
+  shape.to = read_body_point(table, "to").value_or(shape.from);
+  if (!table.has("size") && !table.has("radius"))
+    table.fail("", "a shape needs a size or a radius");
+  return shape;
+}
+
+/// Requires the legs. Each link's name is checked here, where it has its line.
+void read_shapes(const Table& root, RobotDesign& design) {
+  const Result<RobotDescription> bare = describe(design);
+  const auto check_link = [&](const Table& table, std::string_view key, const std::string& name) {
+    if (!bare || name.empty()) return;
+    const Result<std::size_t> link = find_link_among(bare->links, name);
+    if (!link) table.fail(key, link.error().message());
+  };
+  for (const Table& table : root.tables("shape")) {
+    check_link(table, "link", design.shapes.emplace_back(read_shape(table)).link);
+  }
+  const std::optional<Table> collision = root.table("collision");
+  const std::optional<Table> pairs = collision ? collision->array("may_touch") : std::nullopt;
+  for (const std::string& index : pairs ? pairs->keys() : std::vector<std::string>{}) {
+    const std::optional<Table> pair = detail::read_tuple(*pairs, index, 2, "two links");
+    if (!pair) continue;
+    design.may_touch.push_back({pair->text("0").value_or(""), pair->text("1").value_or("")});
+    for (const std::string& name : design.may_touch.back()) check_link(*pairs, index, name);
+  }
+}
+
 /// Phases are an array in the order of the legs, or a table by their names.
 Gait read_gait_table(const Table& table, std::string name, std::span<const std::string> legs) {
   Gait gait{std::move(name)};
@@ -151,6 +189,7 @@ Result<RobotConfig> read_robot_config(const Document& document) {
     design.stance_spread = read_measure(*stance, "spread", detail::kOffsetMeasure);
   }
   design.legs = read_leg_designs(root);
+  read_shapes(root, design);
   if (const std::optional<Table> gaits = root.table("gait")) {
     for (const std::string& key : gaits->keys()) {
       if (const std::optional<Table> table = gaits->table(key)) {

@@ -81,7 +81,9 @@ std::vector<TomlEntry> build_entries(const LegDesign& leg) {
       {"top_speed", with_unit(leg.max_speed / kDegree, "deg/s"),
        "or \"0.17s/60deg\"; 0 is no limit"},
       {"torque", with_unit(leg.max_torque, "Nm"), "or \"15kgcm\"; only simulators use it"},
-      {"foot_radius", toml_millimetres(leg.foot_radius), "of a ball whose centre is the foot"}};
+      {"foot_radius", toml_millimetres(leg.foot_radius), "of a ball whose centre is the foot"},
+      {"radii", toml_array(leg.radii, toml_millimetres),
+       "of coxa, femur, tibia, for collision; 0 is a thin rod"}};
 }
 
 std::string leg_section(const LegDesign& leg, std::span<const TomlEntry> defaults, bool commented) {
@@ -105,6 +107,25 @@ std::string leg_section(const LegDesign& leg, std::span<const TomlEntry> default
 
 std::string stance_line(const std::string& key, std::optional<double> value, const char* comment) {
   return toml_line({value ? key : "# " + key, toml_millimetres(value.value_or(0.1)), comment});
+}
+
+std::string shape_sections(const RobotDesign& design) {
+  std::string text;
+  for (const ShapeDesign& shape : design.shapes) {
+    text += "\n[[shape]]\n" + toml_line({"link", toml_string(shape.link)}) +
+            toml_line({"at", toml_point(shape.from)});
+    if (shape.to != shape.from) text += toml_line({"to", toml_point(shape.to)});
+    if (shape.size != Vec3d{}) text += toml_line({"size", toml_point(shape.size)});
+    text += toml_line({"radius", toml_millimetres(shape.radius)});
+  }
+  if (design.shapes.empty()) {
+    text = "\n# The body as a box, which the legs must keep clear of.\n# [[shape]]\n" +
+           toml_line({"# link", toml_string("body")}) +
+           toml_line({"# size", toml_point({0.2, 0.08, 0.05}), "length, width, height"});
+  }
+  if (design.may_touch.empty()) return text;
+  const auto pair = [](const auto& links) { return toml_array(links, toml_string); };
+  return text + "\n[collision]\n" + toml_line({"may_touch", toml_array(design.may_touch, pair)});
 }
 
 std::string gait_example(const RobotDesign& design) {
@@ -134,7 +155,7 @@ std::string write_robot_config(const RobotDesign& design) {
   for (const LegDesign& leg : design.legs) {
     text += leg_section(leg, defaults, &leg == &design.legs.front());
   }
-  return text + gait_example(design);
+  return text + shape_sections(design) + gait_example(design);
 }
 
 }  // namespace tarsus

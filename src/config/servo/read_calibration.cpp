@@ -118,7 +118,7 @@ Result<Calibration> read_calibration(Bytes bytes, const std::string& name, const
   const Table root = file->root();
   root.require("controller");
   const std::optional<Table> controller = root.table("controller");
-  Calibration calibration;
+  Calibration calibration{.robot = robot};
   if (controller) calibration.controller = read_servo_controller(*controller);
   const std::vector<std::string> places = read_servos(root, robot, calibration);
   if (const auto read = file->finish(); !read) return failure(read.error());

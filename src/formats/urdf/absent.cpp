@@ -5,7 +5,7 @@
 namespace tarsus {
 
 Result<UrdfRobot> read_urdf(Bytes /*bytes*/, const std::string& path,
-                            const UrdfOptions& /*options*/) {
+                            const UrdfOptions& /*options*/, const Files* /*files*/) {
   return failure(ErrorCode::kUnsupported,
                  path +
                      ": this build of Tarsus does not read URDF. Install urdfdom and tinyxml2, " +

@@ -48,7 +48,7 @@ bool parse_xml(Bytes bytes, tinyxml2::XMLDocument& xml) {
 
 bool needs_xacro(XMLElement& element) {
   if (std::string_view(element.Name()).starts_with("xacro:")) return true;
-  // Meshes and plugins often keep a $(find ...), and are not read.
+  // Meshes and plugins often keep a $(find ...), which needs no expanding.
   for (const char* name : {"name", "link", "xyz", "rpy", "value", "lower", "upper"}) {
     if (xml_attribute(&element, name).find("${") != std::string::npos) return true;
   }
@@ -83,7 +83,8 @@ std::size_t numbers_in(std::string_view attribute) {
   constexpr std::array<std::string_view, 15> kSingles{
       "lower", "upper", "effort", "velocity", "value", "radius", "length",    "ixx",
       "ixy",   "ixz",   "iyy",    "iyz",      "izz",   "offset", "multiplier"};
-  if (attribute == "xyz" || attribute == "rpy" || attribute == "size") return 3;
+  if (attribute == "xyz" || attribute == "rpy" || attribute == "size" || attribute == "scale")
+    return 3;
   return static_cast<std::size_t>(std::ranges::count(kSingles, attribute));
 }
 
@@ -121,19 +122,25 @@ Result<void> tidy_numbers(const std::string& path, XMLElement& element) {
   return {};
 }
 
-/// Keeps the inertia and the simple shapes. Visual ones stand in if there are no others.
+/// Keeps the inertia and the shapes that urdfdom knows. Visual ones stand in if there are no
+/// others.
 void trim_link(XMLElement& link) {
-  const auto is_simple = [](XMLElement* part) {
+  const auto kind_of = [](XMLElement* part) -> std::string_view {
     const XMLElement* geometry = part->FirstChildElement("geometry");
     const XMLElement* shape = geometry != nullptr ? geometry->FirstChildElement() : nullptr;
-    const std::string_view kind = shape != nullptr ? shape->Name() : "";
-    return kind == "box" || kind == "sphere" || kind == "cylinder";
+    if (shape == nullptr) return "";
+    const std::string_view kind = shape->Name();
+    if (kind == "box" || kind == "sphere" || kind == "cylinder") return "simple";
+    return kind == "mesh" && shape->Attribute("filename") != nullptr ? "mesh" : "";
   };
-  const std::string_view source =
-      std::ranges::any_of(xml_children(link, "collision"), is_simple) ? "collision" : "visual";
+  const std::vector<XMLElement*> collisions = xml_children(link, "collision");
+  const bool has_simple = std::ranges::count(collisions, "simple", kind_of) > 0;
+  const bool has_mesh = std::ranges::count(collisions, "mesh", kind_of) > 0;
   for (XMLElement* part : xml_children(link)) {
-    if (part->Name() == source && is_simple(part)) {
-      part->SetName("collision");
+    const std::string_view role = part->Name();
+    const bool stands_in =
+        role == "visual" && !has_simple && !(has_mesh && kind_of(part) == "mesh");
+    if ((role == "collision" || stands_in) && !kind_of(part).empty()) {
       for (XMLElement* material : xml_children(*part, "material")) part->DeleteChild(material);
     } else if (std::string_view(part->Name()) != "inertial") {
       link.DeleteChild(part);

@@ -12,7 +12,7 @@ namespace tarsus::detail {
 /// Tarsus has no use for. So the XML is read once before it sees it.
 struct UrdfDocument {
   std::string path;
-  /// Only links and joints, without meshes and materials.
+  /// Only links and joints, without materials.
   std::string xml;
   /// Where each is declared: its line, and then its place among all of them.
   std::map<std::string, std::pair<int, int>> links;

@@ -113,25 +113,36 @@ bool is_wheel(const urdf::Link& link, const urdf::Cylinder& cylinder, const Tran
 
 std::optional<LinkEnd> end_of_shapes(const urdf::Link& link) {
   std::optional<LinkEnd> farthest;
+  const auto is_simple = [](const auto& shape) {
+    return shape->geometry->type != urdf::Geometry::MESH;
+  };
+  std::vector<std::pair<urdf::Pose, const urdf::Geometry*>> shapes;
   for (const auto& shape : link.collision_array) {
+    if (is_simple(shape)) shapes.emplace_back(shape->origin, shape->geometry.get());
+  }
+  const bool has_own = !shapes.empty();
+  for (const auto& shape : link.visual_array) {
+    if (!has_own && is_simple(shape)) shapes.emplace_back(shape->origin, shape->geometry.get());
+  }
+  for (const auto& [origin, geometry] : shapes) {
     Vec3d half;
     double radius = 0;
-    if (const auto* sphere = dynamic_cast<const urdf::Sphere*>(shape->geometry.get())) {
+    if (const auto* sphere = dynamic_cast<const urdf::Sphere*>(geometry)) {
       radius = sphere->radius;
-    } else if (const auto* cylinder = dynamic_cast<const urdf::Cylinder*>(shape->geometry.get())) {
-      if (is_wheel(link, *cylinder, from_urdf(shape->origin))) {
+    } else if (const auto* cylinder = dynamic_cast<const urdf::Cylinder*>(geometry)) {
+      if (is_wheel(link, *cylinder, from_urdf(origin))) {
         radius = cylinder->radius;
       } else {
         half.z = cylinder->length / 2;
       }
-    } else if (const auto* box = dynamic_cast<const urdf::Box*>(shape->geometry.get())) {
+    } else if (const auto* box = dynamic_cast<const urdf::Box*>(geometry)) {
       const Vec3d size = from_urdf(box->dim);
       const std::size_t longest =
           size.z >= std::max(size.x, size.y) ? 2 : (size.y > size.x ? 1 : 0);
       half[longest] = size[longest] / 2;
     }
     for (const Vec3d offset : {half, -half}) {
-      const LinkEnd end{transform_point(from_urdf(shape->origin), offset), std::max(radius, 0.0)};
+      const LinkEnd end{transform_point(from_urdf(origin), offset), std::max(radius, 0.0)};
       if (!farthest ||
           length(end.point) + end.radius > length(farthest->point) + farthest->radius) {
         farthest = end;
@@ -139,6 +150,27 @@ std::optional<LinkEnd> end_of_shapes(const urdf::Link& link) {
     }
   }
   return farthest;
+}
+
+/// To the last link.
+void add_shape(const urdf::Pose& pose, const urdf::Geometry* geometry, UrdfModel& model) {
+  std::vector<Link>& links = model.robot.description.links;
+  const Transformd origin = from_urdf(pose);
+  const auto add = [&](ConvexShape shape) {
+    // Exporters mark frames with shapes that have no size.
+    if (shape.radius > 0 || shape.points.front() != shape.points.back()) {
+      links.back().shapes.push_back(transformed(origin, std::move(shape)));
+    }
+  };
+  if (const auto* sphere = dynamic_cast<const urdf::Sphere*>(geometry)) {
+    add({{Vec3d{}}, sphere->radius});
+  } else if (const auto* cylinder = dynamic_cast<const urdf::Cylinder*>(geometry)) {
+    add(cylinder_shape(cylinder->radius, cylinder->length));
+  } else if (const auto* box = dynamic_cast<const urdf::Box*>(geometry)) {
+    add(box_shape(from_urdf(box->dim)));
+  } else if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(geometry)) {
+    model.meshes.push_back({links.size() - 1, mesh->filename, origin, from_urdf(mesh->scale)});
+  }
 }
 
 }  // namespace
@@ -150,6 +182,9 @@ Result<UrdfModel> read_urdf_model(const UrdfDocument& document) {
   RobotDescription& robot = model.robot.description;
   robot.name = (*parsed)->getName();
 
+  const bool only_visual = std::ranges::all_of(
+      (*parsed)->links_, [](const auto& named) { return named.second->collision_array.empty(); });
+
   // Of the links whose parent is in, always the one whose joint comes first in the file.
   std::map<std::pair<int, int>, std::pair<const urdf::Link*, int>> ready{
       {{}, {(*parsed)->getRoot().get(), -1}}};
@@ -160,6 +195,11 @@ Result<UrdfModel> read_urdf_model(const UrdfDocument& document) {
                                                               static_cast<int>(robot.links.size())};
     }
     robot.links.push_back(from_urdf(*link, parent));
+    for (const auto& shape : link->collision_array)
+      add_shape(shape->origin, shape->geometry.get(), model);
+    for (const auto& shape : link->visual_array) {
+      if (only_visual) add_shape(shape->origin, shape->geometry.get(), model);
+    }
     model.ends.push_back(end_of_shapes(*link));
     const int type = link->parent_joint ? link->parent_joint->type : urdf::Joint::FIXED;
     if (type == urdf::Joint::FLOATING || type == urdf::Joint::PLANAR) {

@@ -6,11 +6,14 @@
 
 #include "tarsus/core/euler.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/core/random.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/fields/types.hpp"
 
 namespace tarsus {
 namespace {
+
+constexpr int kChainAttempts = 50;
 
 template <class Items>
 Result<std::size_t> index_of_named(const Items& items, const std::string& name, const char* kind) {
@@ -120,9 +123,27 @@ Result<SolvedChain> solve_chain(const Robot& robot, const IkRequest& request) {
   std::vector<double> angles(robot.rest_angles().begin(), robot.rest_angles().end());
   std::vector<double> own(joints.size());
   for (std::size_t i = 0; i < joints.size(); ++i) own[i] = angles[joints[i]];
-  const ChainFit fit = chain->solve({*request.to, request.rpy}, own);
-  for (std::size_t i = 0; i < joints.size(); ++i) angles[joints[i]] = own[i];
-  return SolvedChain{std::move(angles), fit};
+  CollisionChecker checker(robot);
+  std::optional<Collision> first;
+  bool reached = false;
+  detail::Random random;
+  // Another branch may reach as well, and be clear.
+  for (int attempt = 0; attempt < kChainAttempts; ++attempt) {
+    const ChainFit fit = chain->solve({*request.to, request.rpy}, own);
+    for (std::size_t i = 0; i < joints.size(); ++i) angles[joints[i]] = own[i];
+    const std::optional<Collision> collision = checker.find(angles);
+    if (!collision && (fit.reached || !reached)) return SolvedChain{std::move(angles), fit};
+    reached = reached || fit.reached;
+    if (!first) first = collision;
+    for (std::size_t i = 0; i < joints.size(); ++i) {
+      const auto [lower, upper] = chain->ranges()[i];
+      own[i] =
+          std::clamp(random.between(std::max(lower, -kPi), std::min(upper, kPi)), lower, upper);
+    }
+  }
+  return failure(ErrorCode::kNoSolution, link_names(robot, *first) +
+                                             " would collide, and no other way to put " +
+                                             *request.tip + " there was found");
 }
 
 Result<std::vector<double>> angles_from_words(const Robot& robot,
@@ -146,6 +167,9 @@ Result<std::vector<double>> angles_from_words(const Robot& robot,
       if (*angle >= joint.range.lower - 1e-6 && *angle <= joint.range.upper + 1e-6) continue;
       note(joint.name + " is past its limits at " + joint_text(joint, *angle));
     }
+  }
+  if (const auto collision = CollisionChecker(robot).find(angles)) {
+    note(link_names(robot, *collision) + " collide at these angles");
   }
   return angles;
 }

@@ -62,7 +62,7 @@ Result<DescribedRobot> describe_source(const RobotSource& source, const Files& f
   if (expands) bytes = expand_xacro(source.name);
   if (!bytes) return failure(bytes.error());
   Result<UrdfRobot> urdf =
-      read_urdf(*bytes, source.name + (expands ? " (expanded)" : ""), source.urdf);
+      read_urdf(*bytes, source.name + (expands ? " (expanded)" : ""), source.urdf, &files);
   if (!urdf) return failure(urdf.error());
   return DescribedRobot{
       std::move(urdf->description), {}, std::move(urdf->notes), urdf->body_from_file};
@@ -94,6 +94,19 @@ Type<Vec3d> axis_type() {
     return read(value.text.starts_with('+') ? Value(value.text.substr(1)) : value, reading);
   };
   return type;
+}
+
+Type<std::array<std::string, 2>> link_pair_type() {
+  using Pair = std::array<std::string, 2>;
+  return types::converted<Pair>(
+      types::text("LINK:LINK"),
+      [](const std::string& text) -> Result<Pair> {
+        const std::size_t colon = text.find(':');
+        if (colon != std::string::npos) return Pair{text.substr(0, colon), text.substr(colon + 1)};
+        return failure(ErrorCode::kInvalidArgument,
+                       "'" + text + "' is not two links with a colon between");
+      },
+      [](const Pair& pair) { return pair[0] + ":" + pair[1]; });
 }
 
 }  // namespace
@@ -149,6 +162,8 @@ Fields fields_of(RobotSource& source) {
               field("stance_spread", offset(), source.stance_spread,
                     "How far out from its hip each foot stands")
                   .by_default("to leave room for a stride"),
+              field("may_touch", list(link_pair_type()), source.may_touch,
+                    "Pairs of links that are not checked for collision"),
           }};
 }
 
@@ -186,6 +201,10 @@ Result<OpenedRobot> open_robot(const RobotSource& source, const Files& files) {
   }
   if (source.stance_height) description.stance_height = source.stance_height;
   if (source.stance_spread) description.stance_spread = source.stance_spread;
+  for (const auto& pair : source.may_touch) {
+    const Result<void> allowed = let_touch(pair, description);
+    if (!allowed) return failure(allowed.error().at(source.name));
+  }
   const Result<Robot> robot = Robot::create(std::move(description));
   if (!robot) return failure(robot.error().at(source.name));
   return OpenedRobot{*robot, std::move(described->gaits), std::move(described->notes)};

@@ -87,6 +87,9 @@ void note_limits(const Robot& robot, const WalkReport& report, const NoteSink& n
   if (walk.posture_share < 1)
     note("the change of height and tilt was reduced to " + percentage(walk.posture_share) +
          ", to leave room for a step");
+  if (walk.kept_apart)
+    note("the motion was cut short to keep " + link_names(robot, *walk.kept_apart) +
+         " from colliding");
   if (report.measures.min_margin <= 0)
     note("the centre of mass leaves the support polygon: the robot must balance by its momentum");
   if (report.measures.max_foot_slip > 1e-4)

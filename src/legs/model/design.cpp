@@ -64,12 +64,26 @@ Result<void> add_designed_leg(const LegDesign& leg, RobotDescription& robot) {
                                      .channel = leg.channels[i]},
                            .mass = leg.masses[i],
                            .centre_of_mass = parts[i].extent / 2});
+    if (leg.radii[i] != 0) robot.links.back().shapes = {{{Vec3d{}, parts[i].extent}, leg.radii[i]}};
     parent = static_cast<int>(robot.links.size()) - 1;
     origin = {parts[i].extent};
   }
   robot.links.push_back({leg.name + "_foot", parent, origin, {.name = leg.name + "_ankle"}});
+  if (leg.radii[2] != 0 && leg.foot_radius > leg.radii[2]) {
+    robot.links.back().shapes = {{{Vec3d{}}, leg.foot_radius}};
+  }
   robot.feet.push_back({leg.name + "_foot", {}, leg.foot_radius, leg.name, *knee});
   return {};
+}
+
+ConvexShape shape_of(const ShapeDesign& design) {
+  const ConvexShape box = design.size == Vec3d{} ? ConvexShape{{Vec3d{}}} : box_shape(design.size);
+  ConvexShape swept{.radius = design.radius};
+  for (const Vec3d corner : box.points) {
+    swept.points.push_back(design.from + corner);
+    if (design.to != design.from) swept.points.push_back(design.to + corner);
+  }
+  return swept;
 }
 
 constexpr std::array<std::string_view, 3> kPresetNames{"hexapod", "quadruped", "octopod"};
@@ -120,7 +134,23 @@ Result<RobotDescription> describe(const RobotDesign& design) {
       return failure(added.error().at(leg.name));
     }
   }
+  for (const ShapeDesign& shape : design.shapes) {
+    const Result<std::size_t> link = find_link_among(robot.links, shape.link);
+    if (!link) return failure(link.error());
+    robot.links[*link].shapes.push_back(shape_of(shape));
+  }
+  for (const auto& pair : design.may_touch) {
+    if (const auto allowed = let_touch(pair, robot); !allowed) return failure(allowed.error());
+  }
   return robot;
+}
+
+Result<void> let_touch(const std::array<std::string, 2>& links, RobotDescription& robot) {
+  const Result<std::size_t> first = find_link_among(robot.links, links[0]);
+  if (!first) return failure(first.error());
+  return find_link_among(robot.links, links[1]).map([&](std::size_t /*second*/) {
+    robot.links[*first].may_touch.push_back(links[1]);
+  });
 }
 
 Result<Robot> build_robot(const RobotDesign& design) {

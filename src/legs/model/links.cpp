@@ -27,6 +27,13 @@ const char* link_fault(const Link& link, std::size_t index) {
     return "has a rotation that is not one";
   }
   if (!is_measure(link.mass) || link.mass < 0) return "has a mass that is negative or too large";
+  for (const ConvexShape& shape : link.shapes) {
+    const auto is_near = [](Vec3d point) { return is_measure(length(point)); };
+    if (shape.points.empty() || !std::ranges::all_of(shape.points, is_near) ||
+        !is_measure(shape.radius) || shape.radius < 0) {
+      return "has a shape without points, or with a size that is negative or too large";
+    }
+  }
   if (index == 0 && link.joint.kind != JointKind::kFixed) return "is the body, and has no joint";
   return nullptr;
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "legs/model/robot_data.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/core/up_axis.hpp"
 #include "tarsus/ik/chain.hpp"
@@ -146,6 +147,16 @@ std::string joint_text(const RobotJoint& joint, double angle) {
   return joint.kind == JointKind::kPrismatic ? format_millimetres(angle) : format_degrees(angle);
 }
 
+Result<std::size_t> find_link_among(std::span<const Link> links, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Link& link : links) {
+    if (link.name == name) return names.size();
+    names.push_back(link.name);
+  }
+  return failure(ErrorCode::kBadInput,
+                 "there is no link '" + name + "'" + detail::suggest(name, names));
+}
+
 Robot::Robot(std::shared_ptr<const RobotData> data) noexcept : data_(std::move(data)) {}
 
 Result<Robot> Robot::create(RobotDescription description) {
@@ -169,6 +180,12 @@ Result<Robot> Robot::create(RobotDescription description) {
 
   data->stance = detail::find_stance(robot, description);
   if (data->stance) data->rest_angles = data->stance->angles;
+  data->collision.link_offsets.resize(data->links.size());
+  if (description.is_solid) {
+    Result<detail::CollisionModel> collision = detail::make_collision_model(robot);
+    if (!collision) return failure(collision.error());
+    data->collision = std::move(*collision);
+  }
   Result<Skeleton> skeleton = skeleton_of(robot);
   if (!skeleton) return failure(skeleton.error());
   data->skeleton = std::move(*skeleton);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "legs/collision/model.hpp"
 #include "tarsus/legs/robot.hpp"
 
 namespace tarsus::detail {
@@ -27,6 +28,7 @@ struct RobotData {
   std::vector<Leg> legs;
   std::vector<double> rest_angles;
   Result<Stance> stance;
+  CollisionModel collision;
   std::optional<Skeleton> skeleton;
 };
 

@@ -65,6 +65,9 @@ std::string failure_sentence(const Robot& robot, const PoseSolution& solution) {
              " too long for so near a target.";
     case PoseFault::kKneeBlocked:
       return leg + " is blocked: its knee would be " + amount + " below the ground.";
+    case PoseFault::kCollision:
+      return link_names(robot, {failure.links}) + " would collide" +
+             (failure.amount > 0 ? ", by " + amount + " or more." : ".");
     default:
       return support_sentence(robot, solution);
   }
@@ -102,6 +105,7 @@ std::string PoseSolver::explain(const PoseGoal& goal) {
   const bool failed = solution.failure.has_value();
   std::string text =
       failed ? failure_sentence(work.robot, solution) : shortfall_sentence(work.robot, solution);
+  const bool collides = failed && solution.failure->fault == PoseFault::kCollision;
   if (text.empty() || (failed && solution.failure->fault == PoseFault::kBadRequest)) return text;
 
   const Vec3d forward = work.robot.forward();
@@ -148,6 +152,7 @@ std::string PoseSolver::explain(const PoseGoal& goal) {
              ".";
     }
   }
+  if (collides) return text + " No one move of the body is enough: move the feet.";
   return text + " No one move of the body is enough: move the feet, or ask for the nearest pose.";
 }
 

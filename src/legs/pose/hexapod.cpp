@@ -26,6 +26,7 @@ Result<Robot> hexapod_with_hips(const HexapodDimensions& size, const std::array<
   }
   Result<RobotDescription> description = describe(design);
   if (!description) return failure(description.error());
+  description->is_solid = false;
   description->forward = {0, 1, 0};
   description->stance_angles = std::vector<double>(3 * hips.size());
   return Robot::create(std::move(*description));

@@ -94,6 +94,7 @@ void fit_coxa_leg(const CoxaLeg& leg, Vec3d target, std::span<double> angles,
       atan2(cross(leg.heading, outward).z, dot(leg.heading, outward)), atan2(knee_up, knee_out),
       atan2(span * span - leg.femur * leg.femur - leg.tibia * leg.tibia, area)};
 
+  fit.outward = outward;
   fit.coxa_end = leg.hip + outward * leg.coxa;
   fit.knee = fit.coxa_end + (outward * knee_out + kZUp * knee_up) * (0.5 / span);
   fit.foot = fit.coxa_end + (outward * aim_out + kZUp * aim_up) * span;

@@ -39,6 +39,8 @@ PoseSolver::Workspace::Workspace(const Robot& posed)
       plain(robot.mass() > 0 && robot.links().size() == 1 + 4 * legs.size()),
       fits(legs.size()),
       placed(robot.links().size()),
+      frames(placed.size()),
+      checker(robot),
       contacts(legs.size()) {
   robot.place_links(robot.rest_angles(), placed);
   for (const Leg& leg : legs) {
@@ -62,7 +64,7 @@ void PoseSolver::Workspace::fit_legs(const PoseGoal& goal) noexcept {
   height = goal.body.translation.z;
 
   Vec3d centre;
-  bool has_points = plain;
+  has_points = plain;
   std::size_t down = 0;
   for (std::size_t i = 0; i < legs.size(); ++i) {
     const Vec3d target = body_from_world * (goal.feet[i] - goal.body.translation);
@@ -156,6 +158,29 @@ std::optional<PoseFailure> PoseSolver::Workspace::find_failure() const noexcept 
   return std::nullopt;
 }
 
+std::optional<PoseFailure> PoseSolver::Workspace::check_collision() noexcept {
+  for (std::size_t i = 0; has_points && i < legs.size(); ++i) {
+    // The links' axes follow from the points, with no sine or cosine.
+    const detail::LegFit& fit = fits[i];
+    const detail::CoxaLeg& leg = *coxa_legs[i];
+    const Vec3d across = cross(detail::kZUp, fit.outward);
+    const Vec3d femur = (fit.knee - fit.coxa_end) * (1 / leg.femur);
+    const Vec3d tibia = (fit.knee - fit.foot) * (1 / leg.tibia);
+    const std::span<LinkFrame> own = std::span(frames).subspan(legs[i].points[0], 4);
+    own[0] = {Mat3d::from_columns(fit.outward, across, detail::kZUp), leg.hip};
+    own[1] = {Mat3d::from_columns(femur, across, cross(femur, across)), fit.coxa_end};
+    own[2] = {Mat3d::from_columns(cross(across, tibia), across, tibia), fit.knee};
+    own[3] = {own[2].axes, fit.foot};
+  }
+  for (std::size_t i = 0; !has_points && i < placed.size(); ++i) {
+    frames[i] = {to_matrix(placed[i].rotation), placed[i].translation};
+  }
+  const std::optional<Collision> collision = checker.find(frames);
+  if (!collision) return std::nullopt;
+  return PoseFailure{
+      .fault = PoseFault::kCollision, .amount = collision->depth, .links = collision->links};
+}
+
 PoseSolver::PoseSolver(const Robot& robot) : workspace_(std::make_unique<Workspace>(robot)) {}
 PoseSolver::PoseSolver(PoseSolver&& other) noexcept = default;
 PoseSolver& PoseSolver::operator=(PoseSolver&& other) noexcept = default;
@@ -166,6 +191,7 @@ const PoseSolution& PoseSolver::solve(const PoseGoal& goal) noexcept {
   if (is_well_formed(goal, work.legs.size())) {
     work.fit_legs(goal);
     work.solution.failure = work.find_failure();
+    if (!work.solution.failure) work.solution.failure = work.check_collision();
   } else {
     work.solution.failure = PoseFailure{};
   }
@@ -200,6 +226,8 @@ std::string_view outcome_name(const Robot& robot, const PoseSolution& solution) 
                                                             : "no-support-right";
     case PoseFault::kOffBalance:
       return "no-support";
+    case PoseFault::kCollision:
+      return "collision";
     case PoseFault::kBadRequest:
       break;
   }

@@ -15,6 +15,8 @@ struct LegFit {
   Vec3d coxa_end;
   Vec3d knee;
   Vec3d foot;
+  /// Of a coxa leg: level, and along its coxa.
+  Vec3d outward;
   double shortfall = 0;
   /// Without the leg's index.
   std::optional<PoseFailure> failure;
@@ -63,6 +65,7 @@ struct PoseSolver::Workspace {
   [[nodiscard]] std::optional<PoseFailure> check_leg(std::size_t leg) const noexcept;
   [[nodiscard]] std::optional<PoseFailure> check_knee(std::size_t leg) const noexcept;
   [[nodiscard]] std::optional<PoseFailure> check_tilt() const noexcept;
+  [[nodiscard]] std::optional<PoseFailure> check_collision() noexcept;
   [[nodiscard]] bool is_side_up(Side side, std::size_t last_leg) const noexcept;
 
   /// Of a point in the body's frame, above the ground.
@@ -84,7 +87,11 @@ struct PoseSolver::Workspace {
   Vec3d up;
   double height = 0;
   std::vector<detail::LegFit> fits;
+  /// Whether the fits place every link. If not, `placed` does.
+  bool has_points = false;
   std::vector<Transformd> placed;
+  std::vector<LinkFrame> frames;
+  CollisionChecker checker;
   std::vector<Vec3d> contacts;
   PoseSolution solution;
 };

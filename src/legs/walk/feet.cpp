@@ -37,8 +37,8 @@ void choose_foothold(const WalkModel& model, const GaitPlan& plan, const Pace& p
 }
 
 /// The apex that clears the ground on what is left of the way by half a step's height.
-double apex_needed(const WalkModel& model, std::size_t leg, const FootState& step) {
-  double apex = model.step_height;
+double apex_needed(const WalkModel& model, std::size_t leg, const FootState& step, double least) {
+  double apex = least;
   if (!model.ground) return apex;
   for (const double p : {0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8}) {
     if (p <= step.progress) continue;
@@ -52,10 +52,18 @@ double apex_needed(const WalkModel& model, std::size_t leg, const FootState& ste
 
 void begin_swing(const WalkModel& model, double progress, FootState& step) {
   step.swinging = true;
+  step.retreating = false;
   step.progress = progress;
   step.covered = 0;
   step.base = step.position;
   step.apex = model.step_height;
+}
+
+void swing_from_where_it_is(const WalkModel& model, std::size_t index, Motion& motion) {
+  const Leg& leg = model.robot.legs()[index];
+  const Vec3d foot = leg.chain.tip(LegValues(leg, motion.angles).span()).translation;
+  motion.steps[index].position = transform_point(motion.body, foot);
+  begin_swing(model, 0, motion.steps[index]);
 }
 
 /// Once the robot has stopped, feet that are home sit their turns out.
@@ -134,9 +142,9 @@ void advance_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace
     FootState& step = motion.steps[i];
     if (motion.waited == 0) step.wait -= elapsed;
     if (!step.swinging) continue;
-    if (step.progress < kCommitted) {
+    if (step.progress < kCommitted && !step.retreating) {
       choose_foothold(model, plan, pace, motion, i, step);
-      const double apex = apex_needed(model, i, step);
+      const double apex = apex_needed(model, i, step, pace.stride_share * model.step_height);
       const double most = model.span * elapsed / (1 - plan.gait.duty);
       step.apex = step.covered == 0 ? apex : std::clamp(apex, step.apex, step.apex + most);
     }
@@ -154,6 +162,15 @@ void advance_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace
   }
 }
 
+void retreat(const WalkModel& model, std::size_t leg, Motion& motion) noexcept {
+  FootState& step = motion.steps[leg];
+  if (step.retreating) return;
+  swing_from_where_it_is(model, leg, motion);
+  step.foothold = step.lifted_at;
+  step.apex = 0;
+  step.retreating = step.again = true;
+}
+
 void land_feet(const WalkModel& model, Motion& motion) noexcept {
   for (std::size_t i = 0; i < motion.steps.size(); ++i) {
     FootState& step = motion.steps[i];
@@ -162,10 +179,7 @@ void land_feet(const WalkModel& model, Motion& motion) noexcept {
     step.again = !step.reached;
     if (step.reached) continue;
     // The leg fell short, so it steps again from where it is.
-    const Leg& leg = model.robot.legs()[i];
-    const Vec3d foot = leg.chain.tip(LegValues(leg, motion.angles).span()).translation;
-    step.position = transform_point(motion.body, foot);
-    begin_swing(model, 0, step);
+    swing_from_where_it_is(model, i, motion);
   }
 }
 
@@ -199,7 +213,7 @@ void lift_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace, b
     if (step.wait > lifting) continue;
     step.wait += 1;
     if (!wants_step(model, pace, motion, i)) continue;
-    step.foothold = step.position;
+    step.foothold = step.lifted_at = step.position;
     begin_swing(model, std::clamp(-due / (1 - plan.gait.duty), 0.0, 0.3), step);
   }
 }

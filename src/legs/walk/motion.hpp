@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "legs/geometry.hpp"
+#include "tarsus/core/function_ref.hpp"
 #include "tarsus/legs/walker.hpp"
 
 // What the parts of the walker share. The "path" is where the body would be without sway or tilt.
@@ -28,6 +29,10 @@ struct WalkModel {
   double room = 0;
   /// Half a stride that keeps neighbouring feet apart and looks natural.
   double widest_half_stride = 0;
+  /// The links that would collide in a wider one, if that is what sets it.
+  std::optional<Collision> stride_limit;
+  /// Likewise for the height of a step.
+  std::optional<Collision> lift_limit;
   double seat_height = 0;
   std::vector<Vec3d> hips;
   Vec3d centre_of_mass;
@@ -40,6 +45,25 @@ struct WalkModel {
     return {point.x, point.y,
             (ground ? ground(point.x, point.y) : 0) + robot.legs()[leg].foot_radius};
   }
+};
+
+/// Finds collisions for the walker, which keeps a little clearance so that rounding to a servo's
+/// steps makes none.
+struct Clearance {
+  Clearance(const Robot& robot, double span);
+
+  /// With the body in a posture, and each foot so far from its place in the stance. A foot that
+  /// cannot get there goes as near as it can.
+  [[nodiscard]] std::optional<Collision> find(
+      const WalkModel& model, Vec3d posture,
+      FunctionRef<Vec3d(std::size_t leg)> offset = {}) noexcept;
+
+  /// With all the feet together, round the circles of has_room().
+  [[nodiscard]] std::optional<Collision> find_in_room(const WalkModel& model, Vec3d posture,
+                                                      double radius, double lift) noexcept;
+
+  CollisionChecker checker;
+  std::vector<double> angles;
 };
 
 /// A gait, and what it asks of this robot.
@@ -119,6 +143,10 @@ struct Pace {
   double posture_share = 1;
   /// As WalkModel::room, in that posture.
   double room = 0;
+  /// The links that would collide in more of the commanded posture, if that is what limits it.
+  std::optional<Collision> posture_limit;
+  /// Of the usual stride and step height: less once steps have nearly collided.
+  double stride_share = 1;
   bool sit = false;
 };
 
@@ -132,6 +160,9 @@ struct FootState {
   bool reached = true;
   /// Whether this swing makes up for one that fell short.
   bool again = false;
+  /// Whether it was about to collide, and is going back to where it lifted.
+  bool retreating = false;
+  Vec3d lifted_at;
 
   // Of a swing: the fractions of its time and of its way that are past, the point under the foot on
   // the line to the foothold, and its apex over that line.
@@ -201,8 +232,13 @@ struct Motion {
 
 [[nodiscard]] Result<WalkModel> make_walk_model(const Robot& robot, WalkerOptions options);
 
-/// Sets `posture`, `posture_share` and `room`.
-void plan_posture(const WalkModel& model, const WalkCommand& command, Pace& pace) noexcept;
+/// Lowers the step, narrows the stride and raises the seat until no links collide. Fails if they do
+/// in the stance.
+[[nodiscard]] Result<void> keep_clear(WalkModel& model, Clearance& clearance);
+
+/// Sets `posture`, `posture_share`, `posture_limit` and `room`.
+void plan_posture(const WalkModel& model, Clearance& clearance, const WalkCommand& command,
+                  Pace& pace) noexcept;
 
 /// Sets the rest of `pace`, for the posture that it has.
 void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand& command,
@@ -261,6 +297,9 @@ void start_stepping(const WalkModel& model, const GaitPlan& plan, const Pace& pa
 /// Moves the feet that are in the air, and the clock of those that wait.
 void advance_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace, double seconds,
                   Motion& motion) noexcept;
+
+/// Sends a foot that is in the air back to where it lifted.
+void retreat(const WalkModel& model, std::size_t leg, Motion& motion) noexcept;
 
 /// Plants the feet whose swing is over.
 void land_feet(const WalkModel& model, Motion& motion) noexcept;

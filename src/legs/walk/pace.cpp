@@ -13,6 +13,7 @@ namespace {
 constexpr double kMostRoom = 0.6;
 constexpr double kLeastRoom = 0.03;
 constexpr double kHipClearance = 0.12;
+constexpr double kLinkClearance = 0.01;
 
 // The fraction of the room that a stride may use. The rest is for changes of speed and rough
 // ground.
@@ -134,7 +135,81 @@ Result<WalkModel> make_walk_model(const Robot& robot, WalkerOptions options) {
   return model;
 }
 
-void plan_posture(const WalkModel& model, const WalkCommand& command, Pace& pace) noexcept {
+Clearance::Clearance(const Robot& robot, double span)
+    : checker(robot), angles(robot.joints().size()) {
+  checker.set_clearance(kLinkClearance * span, robot.rest_angles());
+}
+
+std::optional<Collision> Clearance::find(const WalkModel& model, Vec3d posture,
+                                         FunctionRef<Vec3d(std::size_t)> offset) noexcept {
+  const Transformd body = postured(model.robot, posture);
+  std::ranges::copy(model.stance().angles, angles.begin());
+  for (std::size_t i = 0; i < model.leg_count(); ++i) {
+    LegValues values(model.robot.legs()[i], angles);
+    values.reach(in_body_frame(body, standing_foot(model, i) + (offset ? offset(i) : Vec3d{})));
+    values.store(angles);
+  }
+  return checker.find(angles);
+}
+
+std::optional<Collision> Clearance::find_in_room(const WalkModel& model, Vec3d posture,
+                                                 double radius, double lift) noexcept {
+  for (const Vec3d direction : kCompass) {
+    for (const Vec3d offset : {direction * radius, direction * (0.6 * radius) + kZUp * lift}) {
+      if (auto found = find(model, posture, [&](std::size_t) { return offset; })) return found;
+    }
+  }
+  return std::nullopt;
+}
+
+Result<void> keep_clear(WalkModel& model, Clearance& clearance) {
+  if (const auto found = CollisionChecker(model.robot).find(model.stance().angles)) {
+    return failure(
+        ErrorCode::kNoSolution,
+        link_names(model.robot, *found) +
+            " collide as the robot stands. Choose another `stance_spread` or `stance_height` or, "
+            "if their shapes are too coarse, name them in `may_touch`.");
+  }
+  const Vec3d standing{model.stance().height};
+  for (int halvings = 0; halvings < 3; ++halvings) {
+    const auto found =
+        clearance.find_in_room(model, standing, kLeastRoom * model.span, model.step_height);
+    if (!found) break;
+    model.lift_limit = found;
+    model.step_height /= 2;
+  }
+  // Each foot at one end of its stride, while all the others are at the other.
+  const auto is_clear = [&](double half_stride) {
+    if (const auto found =
+            clearance.find_in_room(model, standing, half_stride, model.step_height)) {
+      model.stride_limit = found;
+      return false;
+    }
+    for (std::size_t leg = 0; leg < model.leg_count(); ++leg) {
+      for (const Vec3d direction : kCompass) {
+        const auto found = clearance.find(model, standing, [&](std::size_t i) {
+          return direction * (i == leg ? half_stride : -half_stride);
+        });
+        if (!found) continue;
+        model.stride_limit = found;
+        return false;
+      }
+    }
+    return true;
+  };
+  const double usual = std::min(model.widest_half_stride, kStrideFraction * model.room);
+  if (const double clear = largest_fitting(usual, 5, is_clear); clear < usual) {
+    model.widest_half_stride = std::max(clear, kLeastRoom * model.span);
+  }
+  const double deepest = standing.x - model.seat_height;
+  const double drop = largest_fitting(
+      deepest, 6, [&](double less) { return !clearance.find(model, {standing.x - less}); });
+  if (drop < deepest) model.seat_height = standing.x - drop;
+  return {};
+}
+
+void plan_posture(const WalkModel& model, Clearance& clearance, const WalkCommand& command,
+                  Pace& pace) noexcept {
   const Vec3d usual{model.stance().height};
   const Vec3d asked = Vec3d{command.height.value_or(usual.x), command.roll, command.pitch} - usual;
   // Bisection is only as fine as what it starts from, so first cut down an absurd command.
@@ -144,6 +219,17 @@ void plan_posture(const WalkModel& model, const WalkCommand& command, Pace& pace
     const Vec3d posture = usual + asked * fraction;
     return hips_clear_ground(model, posture) &&
            all_have_room(model, posture, model.room / 2, model.step_height);
+  });
+  pace.posture_limit.reset();
+  pace.posture_share = largest_fitting(pace.posture_share, 6, [&](double fraction) {
+    const std::optional<Collision> found =
+        asked == Vec3d{}
+            ? std::nullopt
+            : clearance.find_in_room(model, usual + asked * fraction,
+                                     std::min(model.room / 2, model.widest_half_stride),
+                                     model.step_height);
+    if (found) pace.posture_limit = found;
+    return !found;
   });
   pace.posture = usual + asked * pace.posture_share;
   pace.room =
@@ -161,6 +247,7 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
   pace.sit = command.sit;
   pace.slowest_joint.reset();
   pace.half_stride =
+      pace.stride_share *
       std::min(model.widest_half_stride,
                kStrideFraction * std::max(pace.room - 1.5 * plan.sway, pace.room / 4));
 

@@ -14,6 +14,7 @@ void keep_frame(const WalkState& state, double time, WalkRecording& recording) {
   for (const WalkingFoot& foot : state.feet) frame.planted.push_back(foot.planted);
   recording.distance = state.distance;
   recording.posture_share = std::min(recording.posture_share, state.posture_share);
+  if (!recording.kept_apart) recording.kept_apart = state.kept_apart;
   if (state.speed_share < recording.speed_share) {
     recording.speed_share = state.speed_share;
     recording.slowest_joint = state.slowest_joint;

@@ -6,8 +6,9 @@
 
 // A kinematic gait controller. Planning keeps the robot well within what it can do, and a check
 // makes sure. Each tick is tried on a copy. If a joint would be too fast it is tried with time
-// slowed, which changes no path. If a leg would not reach or the margin would go, it is tried with
-// the body held and the feet moving on.
+// slowed, which changes no path. If a leg would not reach or the margin would go, or links would
+// collide, it is tried with the body held and the feet moving on. A foot that would still collide
+// goes back, and strides shorten.
 
 namespace tarsus {
 namespace {
@@ -23,6 +24,10 @@ constexpr double kLongestTick = 0.02;
 // it straightens.
 constexpr double kMostJointSpeed = 6;
 
+// For each near collision, and at least.
+constexpr double kStrideCut = 0.8;
+constexpr double kLeastStrideShare = 0.2;
+
 /// What may move, besides the feet that are in the air.
 enum class Freedom : std::uint8_t { kAll, kSway, kNone };
 
@@ -36,13 +41,14 @@ WalkCommand made_safe(const WalkCommand& command) {
 }  // namespace
 
 struct Walker::Controller {
-  Controller(walk::WalkModel robot_model, const Gait& gait)
+  Controller(walk::WalkModel robot_model, walk::Clearance robot_clearance, const Gait& gait)
       : model(std::move(robot_model)),
+        clearance(std::move(robot_clearance)),
         plan(plan_gait(model, gait)),
         next_plan(plan),
         placed(model.robot.links().size()),
         scratch(model.leg_count()) {
-    plan_posture(model, command, pace);
+    plan_posture(model, clearance, command, pace);
     plan_speed(model, plan, command, pace);
   }
 
@@ -61,7 +67,7 @@ struct Walker::Controller {
     motion = trial;
     state.feet.resize(model.leg_count());
     publish();
-    return reached;
+    return reached && !clearance.checker.find(motion.angles);
   }
 
   void take(const WalkCommand& next) {
@@ -69,7 +75,7 @@ struct Walker::Controller {
     const bool same_posture =
         next.height == command.height && next.roll == command.roll && next.pitch == command.pitch;
     command = next;
-    if (!same_posture) plan_posture(model, command, pace);
+    if (!same_posture) plan_posture(model, clearance, command, pace);
     plan_speed(model, plan, command, pace);
   }
 
@@ -138,6 +144,40 @@ struct Walker::Controller {
     advance_feet(model, plan, pace_now(), seconds, trial);
   }
 
+  /// On the way to the trial, whose links must be placed.
+  bool collides() {
+    const auto found = clearance.checker.find_between(trial.angles, motion.angles, placed);
+    if (found) obstacle = found;
+    blocked = blocked || found;
+    return found.has_value();
+  }
+
+  /// Stills the legs of the obstacle, or all, and sends those of them that are in the air back.
+  void hold_legs(bool all) {
+    for (std::size_t i = 0; i < model.leg_count(); ++i) {
+      const Leg& leg = model.robot.legs()[i];
+      const auto is_its = [&](std::size_t link) {
+        for (; link > leg.points[0];
+             link = static_cast<std::size_t>(model.robot.links()[link].parent)) {
+        }
+        return link == leg.points[0];
+      };
+      if (!all && std::ranges::none_of(obstacle->links, is_its)) continue;
+      detail::LegValues(leg, motion.angles).store(trial.angles);
+      if (!trial.steps[i].swinging) continue;
+      trial.steps[i].reached = false;
+      retreat(model, i, trial);
+    }
+    trial.regrouping = true;
+    update_balance();
+  }
+
+  /// Until the robot is next at rest.
+  void shorten_stride() {
+    pace.stride_share = std::max(kStrideCut * pace.stride_share, kLeastStrideShare);
+    plan_speed(model, plan, command, pace);
+  }
+
   bool try_tick(Freedom freedom, Vec3d sway_goal, double seconds) {
     double fraction = 1;
     for (int attempt = 0; attempt < 6; ++attempt) {
@@ -149,7 +189,8 @@ struct Walker::Controller {
         continue;
       }
       update_balance();
-      return !plan.is_static || trial.margin >= std::min(motion.margin, 0.2 * plan.margin);
+      return (!plan.is_static || trial.margin >= std::min(motion.margin, 0.2 * plan.margin)) &&
+             !collides();
     }
     return false;
   }
@@ -168,6 +209,9 @@ struct Walker::Controller {
       }
     }
     update_balance();
+    if (!collides()) return;
+    hold_legs(false);
+    if (collides()) hold_legs(true);
   }
 
   void start_or_change_gait() {
@@ -186,6 +230,7 @@ struct Walker::Controller {
 
   void step(double seconds) {
     start_or_change_gait();
+    const bool was_blocked = std::exchange(blocked, false);
     const Vec3d goal = sway_goal(model, plan, motion, scratch);
     if (!try_tick(Freedom::kAll, goal, seconds)) {
       state.held_back = true;
@@ -193,6 +238,7 @@ struct Walker::Controller {
         force_tick(seconds);
       }
     }
+    if (blocked && !was_blocked) shorten_stride();
     std::swap(motion, trial);
     land_feet(model, motion);
     lift_feet(model, plan, pace_now(), !changing_gait, seconds, motion, scratch);
@@ -215,9 +261,20 @@ struct Walker::Controller {
                     motion.posture.value == posture_goal(model, pace, motion) &&
                     motion.terrain.rate == Vec3d{};
     state.seated = state.at_rest && motion.low;
+    if (state.at_rest) {
+      pace.stride_share = 1;
+      obstacle.reset();
+    }
+    state.kept_apart = obstacle ? obstacle : pace.posture_limit;
+    if (!state.kept_apart && pace.speed_share < 1) state.kept_apart = model.stride_limit;
+    if (!state.kept_apart && motion.stepping) state.kept_apart = model.lift_limit;
   }
 
   walk::WalkModel model;
+  walk::Clearance clearance;
+  /// The last collision that was avoided since the robot was at rest, and whether in this step.
+  std::optional<Collision> obstacle;
+  bool blocked = false;
   walk::GaitPlan plan;
   walk::GaitPlan next_plan;
   bool changing_gait = false;
@@ -241,7 +298,10 @@ Result<Walker> Walker::create(const Robot& robot, const Gait& gait, WalkerOption
   Result<walk::WalkModel> model = walk::make_walk_model(robot, std::move(options));
   if (!model) return failure(model.error());
   if (const Result<void> valid = validate(gait, robot); !valid) return failure(valid.error());
-  auto controller = std::make_unique<Controller>(std::move(*model), gait);
+  walk::Clearance clearance(robot, model->span);
+  if (const Result<void> clear = keep_clear(*model, clearance); !clear)
+    return failure(clear.error());
+  auto controller = std::make_unique<Controller>(std::move(*model), std::move(clearance), gait);
   if (!controller->stand(seated)) {
     return failure(ErrorCode::kNoSolution,
                    "the ground where the robot starts is too uneven for all its feet to reach");

@@ -87,6 +87,28 @@ bool poses_golden(const char* name, std::uint64_t golden) {
   return trace.matches(golden, name);
 }
 
+/// Legs so thick that poses collide and steps are cut short.
+bool collisions_golden(std::uint64_t golden) {
+  RobotDesign design = *robot_preset("hexapod");
+  for (LegDesign& leg : design.legs) leg.radii = {0.005, 0.05, 0.05};
+  design.shapes = {{.link = "body", .size = {0.2, 0.08, 0.1}}};
+  const Robot robot = *build_robot(design);
+  Walker walker = *Walker::create(robot, *make_gait(robot, "ripple"));
+  const std::vector<WalkCue> cues = changing_commands(robot, 16, 3);
+  CollisionChecker checker(robot);
+  std::array<double, 18> wild{};
+  Random random;
+
+  Trace trace;
+  for (const WalkCue& cue : cues) {
+    for (int tick = 0; tick < 60; ++tick) trace.add(walker.tick(cue.command, 0.02).angles);
+    for (double& angle : wild) angle = random.between(-1, 1);
+    const Collision found = checker.find_between(walker.state().angles, wild).value_or(Collision{});
+    trace.add(std::array{found.depth, found.fraction});
+  }
+  return trace.matches(golden, "collisions");
+}
+
 bool chains_golden(std::uint64_t golden) {
   Random random;
   std::array<ChainJoint, 7> joints;
@@ -126,6 +148,7 @@ int main() {
                            test::strolls_golden("quadruped", "creep", 0xD7003A71BB4B149F),
                            test::poses_golden("hexapod", 0xC954893629B46E2A),
                            test::poses_golden("quadruped", 0x1F5B3DF3429D2702),
+                           test::collisions_golden(0xE13D72E6BCBB6E4B),
                            test::chains_golden(0x2C9CCAFA712D277C),
                            // Setting up does allocate, so the counter is known to work.
                            tarsus::test::allocations > 0};

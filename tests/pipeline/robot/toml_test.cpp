@@ -56,6 +56,45 @@ TEST(RobotToml, ALegHasTheDefaultsButForWhatItSays) {
   EXPECT_FALSE(robot.joints()[*robot.find_joint("b_beta")].channel);
 }
 
+TEST(RobotToml, ShapesAreReadWrittenAndCheckedByLine) {
+  const std::string text =
+      replaced(kTable, "coxa = ", "radii = [0, \"9mm\", \"1cm\"]\ncoxa = ") + R"(
+[[shape]]
+link = "body"
+at = [0, 0, "1cm"]
+size = ["8cm", "6cm", "2cm"]
+[[shape]]
+link = "a_coxa"
+to = ["2cm", 0, 0]
+radius = "7mm"
+[collision]
+may_touch = [["a_tibia", "b_tibia"]]
+)";
+  const RobotDesign design = read_robot_config(bytes_of(text), "r.toml").value().design;
+  const std::string written = write_robot_config(design);
+  for (const RobotDesign& read :
+       {design, read_robot_config(bytes_of(written), "w.toml").value().design}) {
+    const Robot robot = build_robot(read).value();
+    const auto link = [&](const char* name) { return robot.links()[*robot.find_link(name)]; };
+    EXPECT_THAT(link("body").shapes.at(0).points,
+                testing::Contains(Near(Vec3d{0.04, -0.03, 0.02}, 1e-12)));
+    EXPECT_THAT(link("a_coxa").shapes.at(0).points.at(1), Near(Vec3d{0.02, 0, 0}, 1e-12));
+    EXPECT_DOUBLE_EQ(link("a_coxa").shapes.at(0).radius, 0.007);
+    EXPECT_DOUBLE_EQ(link("c_femur").shapes.at(0).radius, 0.009);
+    EXPECT_THAT(link("b_coxa").shapes, testing::IsEmpty());
+    EXPECT_THAT(link("a_tibia").may_touch, testing::ElementsAre("b_tibia"));
+  }
+  const auto refusal = [&](const char* right, const char* wrong) {
+    return read_robot_config(bytes_of(replaced(text, right, wrong)), "r.toml").error().message();
+  };
+  EXPECT_THAT(refusal("a_coxa", "a_cox"),
+              testing::ContainsRegex("r.toml:36.*did you mean 'a_coxa'"));
+  EXPECT_THAT(refusal("b_tibia", "e_tibia"),
+              testing::ContainsRegex("r.toml:40.*no link 'e_tibia'"));
+  EXPECT_THAT(refusal("\"7mm\"", "7"), HasSubstr("needs its unit"));
+  EXPECT_THAT(refusal("radius = \"7mm\"", ""), HasSubstr("needs a size or a radius"));
+}
+
 TEST(RobotToml, AGaitOfOnesOwnWalks) {
   const ScratchFolder folder;
   const OpenedRobot opened = open_robot({folder.write("r.toml", kTable)}).value();

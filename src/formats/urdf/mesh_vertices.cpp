@@ -1,0 +1,58 @@
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+
+#include <assimp/DefaultIOSystem.h>
+#include <assimp/Importer.hpp>
+#include <cstring>
+
+#include "formats/isolated.hpp"
+#include "model.hpp"
+
+namespace tarsus::detail {
+namespace {
+
+/// An OBJ file names its materials' file, which Assimp would go on to open.
+class NoFiles final : public Assimp::DefaultIOSystem {
+ public:
+  bool Exists(const char* /*name*/) const override { return false; }
+  Assimp::IOStream* Open(const char* /*name*/, const char* /*mode*/) override { return nullptr; }
+};
+
+Result<std::string> packed_vertices(Bytes bytes, const std::string& format) {
+  Assimp::Importer importer;
+  importer.SetIOHandler(std::make_unique<NoFiles>().release());
+  // As in RViz: a mesh's axes are its link's, whichever it says is up.
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+  const aiScene* const scene = importer.ReadFileFromMemory(
+      bytes.data(), bytes.size(), aiProcess_PreTransformVertices, format.c_str());
+  if (scene == nullptr) {
+    return failure(ErrorCode::kBadInput, "Assimp cannot read it: " +
+                                             std::string(importer.GetErrorString()).substr(0, 200));
+  }
+  std::string packed;
+  for (const aiMesh* mesh : std::span(scene->mMeshes, scene->mNumMeshes)) {
+    for (const aiVector3D& vertex : std::span(mesh->mVertices, mesh->mNumVertices)) {
+      const Vec3d point{vertex.x, vertex.y, vertex.z};
+      if (!(length(point) < 1e9)) return failure(ErrorCode::kBadInput, "a vertex is not a number");
+      packed.append(reinterpret_cast<const char*>(&point), sizeof point);
+    }
+  }
+  if (packed.empty()) return failure(ErrorCode::kBadInput, "it has no vertices");
+  return packed;
+}
+
+}  // namespace
+
+Result<std::vector<Vec3d>> read_mesh_vertices(Bytes bytes, std::string_view format) {
+  return run_isolated("Assimp", bytes.size(),
+                      [&] { return packed_vertices(bytes, std::string(format)); })
+      .map([](const std::string& packed) {
+        std::vector<Vec3d> vertices(packed.size() / sizeof(Vec3d));
+        std::memcpy(vertices.data(), packed.data(), packed.size());
+        return vertices;
+      });
+}
+
+}  // namespace tarsus::detail

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+
+#include "model.hpp"
+#include "tarsus/core/paths.hpp"
+
+// Finds a URDF file's meshes as ROS would, without ROS, and gives their links their convex hulls.
+
+namespace tarsus::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The file's own folder, and a few above it.
+constexpr int kMostFoldersUp = 5;
+
+std::vector<fs::path> places_for_mesh(std::string name, const fs::path& folder) {
+  std::ranges::replace(name, '\\', '/');
+  if (name.starts_with("file://")) name.erase(0, 7);
+  // As xacro leaves it: "$(find robot_description)/meshes/hip.stl".
+  if (const std::size_t end = name.find(')');
+      name.starts_with("$(find ") && end != std::string::npos) {
+    name = "package://" + name.substr(7, end - 7) + name.substr(end + 1);
+  }
+  const bool packaged = name.starts_with("package://") || name.starts_with("model://");
+  if (!packaged) {
+    // A network share is not a file at hand.
+    if (name.starts_with("//") || name.find("://") != std::string::npos) return {};
+    return {folder / to_path(name)};
+  }
+  name.erase(0, name.find("://") + 3);
+  // With the package's name, and then without: a download's folder often has another.
+  std::vector<fs::path> places;
+  for (const std::string& rest : {name, name.substr(name.find('/') + 1)}) {
+    fs::path above = folder;
+    for (int up = 0; up <= kMostFoldersUp; ++up, above = above.parent_path()) {
+      places.push_back(above / to_path(rest).relative_path());
+    }
+  }
+  return places;
+}
+
+Result<std::vector<Vec3d>> vertices_of(const std::string& name, const fs::path& folder,
+                                       const Files* files) {
+  const auto has = [&](std::string_view ending) { return has_ending(name, ending); };
+  constexpr std::array<std::string_view, 3> kEndings{".stl", ".obj", ".dae"};
+  const auto* const ending = std::ranges::find_if(kEndings, has);
+  if (ending == kEndings.end())
+    return failure(ErrorCode::kUnsupported, "it is not STL, OBJ or COLLADA");
+  for (const fs::path& place : places_for_mesh(name, folder)) {
+    const std::string path = to_utf8(place.lexically_normal());
+    if (files == nullptr || files->kind_of(path) != Files::Kind::kFile) continue;
+    return files->read(path).and_then(
+        [&](Bytes bytes) { return read_mesh_vertices(bytes, ending->substr(1)); });
+  }
+  return failure(ErrorCode::kIo, "it was not found");
+}
+
+}  // namespace
+
+void add_mesh_shapes(const std::string& path, const Files* files, UrdfModel& model) {
+  const fs::path folder = to_path(files != nullptr ? files->real_name(path) : path).parent_path();
+  std::map<std::string, Result<ConvexShape>> hulls;
+  std::vector<std::string> faults;
+  for (const UrdfMesh& mesh : model.meshes) {
+    auto known = hulls.find(mesh.name);
+    if (known == hulls.end()) {
+      known = hulls
+                  .emplace(mesh.name,
+                           vertices_of(mesh.name, folder, files).map([](const auto& vertices) {
+                             return hull_shape(vertices);
+                           }))
+                  .first;
+      if (!known->second)
+        faults.push_back("'" + mesh.name + "': " + known->second.error().message());
+    }
+    if (!known->second) continue;
+    ConvexShape shape = *known->second;
+    for (Vec3d& point : shape.points) point = point * mesh.scale;
+    shape.radius *=
+        std::max({std::abs(mesh.scale.x), std::abs(mesh.scale.y), std::abs(mesh.scale.z)});
+    model.robot.description.links[mesh.link].shapes.push_back(
+        transformed(mesh.origin, std::move(shape)));
+  }
+  if (faults.empty()) return;
+  model.robot.notes.push_back(
+      path + ": links are checked for collision as thin rods where their meshes cannot be read: " +
+      faults.front() +
+      (faults.size() > 1 ? "; and " + std::to_string(faults.size() - 1) + " more" : ""));
+}
+
+}  // namespace tarsus::detail

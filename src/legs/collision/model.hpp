@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "legs/collision/convex.hpp"
+#include "tarsus/legs/collision.hpp"
+
+namespace tarsus::detail {
+
+/// Metres. Boxes that overlap have a gap of just 0, so a gap must be more than that.
+inline constexpr double kTouching = 1e-9;
+
+/// One shape of a link, in that link's frame.
+struct CollisionPart {
+  std::size_t link = 0;
+  ConvexShape shape;
+  /// The box about its points, and how far they are from the link's origin at most.
+  Vec3d centre;
+  Vec3d half;
+  double reach = 0;
+};
+
+struct CollisionModel {
+  /// In the order of their links.
+  std::vector<CollisionPart> parts;
+  /// The parts that must stay apart, the lower index first.
+  std::vector<std::array<std::uint16_t, 2>> pairs;
+  /// How far each link is from its parent, with its joint at zero.
+  std::vector<double> link_offsets;
+  /// The legs' mean span or, without legs, half of the robot's reach.
+  double scale = 0;
+};
+
+/// Negative if they overlap. From `enough` on, it is only a lower bound.
+[[nodiscard]] inline double gap_between(const CollisionPart& a, const CollisionPart& b,
+                                        std::span<const LinkFrame> frames, double enough) noexcept {
+  const double radii = a.shape.radius + b.shape.radius;
+  // A little more, so that rounding cannot take a gap that is enough for one that is not.
+  return hull_distance(a.shape.points, frames[a.link], b.shape.points, frames[b.link],
+                       enough + radii + kTouching) -
+         radii;
+}
+
+/// Requires all of the robot but this and its skeleton. Fails if it has too many shapes, or a link
+/// that may touch one that does not exist.
+[[nodiscard]] Result<CollisionModel> make_collision_model(const Robot& robot);
+
+}  // namespace tarsus::detail
