@@ -10,3 +10,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_sources(servo_test PRIVATE gamepad_test.cpp)
   target_link_libraries(servo_test PRIVATE SDL2::SDL2)
 endif()
+
+# By itself, since it replaces operator new.
+tarsus_add_test(servo_allocation_test
+  SOURCES allocation_test.cpp hardware.cpp ../golden/allocations.cpp USES servo)
+set_source_files_properties(../golden/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

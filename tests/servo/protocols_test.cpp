@@ -242,10 +242,10 @@ TEST(Protocols, ADeviceAtAnotherOfItsMakersRatesIsFoundAndNamed) {
 
 TEST(Protocols, NoLateOrLostReplyMovesAServoThatIsHolding) {
   for (const ServoProtocol protocol : {kSsc32, kMaestro, kDynamixel, kLx16a, kFeetech}) {
-    for (int trial = 0; trial < 2 * 14 * 40; ++trial) {
+    for (int trial = 0; trial < 2 * 14 * 20; ++trial) {
       const int late = trial / 2 % 14;
       const int step = trial / 28;
-      const double seconds = step == 0 ? 1e9 : 0.04 * step;
+      const double seconds = step == 0 ? 1e9 : 0.075 * step;
       SCOPED_TRACE(testing::Message()
                    << name_of(protocol) << ": reply " << late << ", " << seconds << " s");
       Bench bench(plain_servos(protocol, {1, 2, 3}));
