@@ -139,8 +139,13 @@ void bind_robots(nb::module_& module) {
              checked(walker.set_gait(checked(open_gait(opened, gait))));
            })
       .def("tick", [](Walker& walker, double seconds, double forward, double sideways, double turn,
-                      std::optional<double> height, double roll, double pitch, bool sit) {
-        walker.tick({forward, sideways, turn, height, roll, pitch, sit}, seconds);
+                      std::optional<double> height, double roll, double pitch, bool sit, double yaw,
+                      double ahead, double left, double up, double sensed_roll, double sensed_pitch,
+                      std::optional<std::uint64_t> contacts) {
+        WalkSensors sensors{Tilt{sensed_roll, sensed_pitch}};
+        if (contacts) sensors.contacts.emplace(*contacts);
+        walker.tick({forward, sideways, turn, height, roll, pitch, sit, yaw, {ahead, left, up}},
+                    sensors, seconds);
       });
   module.def("open_robot", open_named);
 }

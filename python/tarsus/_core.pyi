@@ -143,6 +143,13 @@ class Walker:
         roll: float,
         pitch: float,
         sit: bool,
+        yaw: float,
+        ahead: float,
+        left: float,
+        up: float,
+        sensed_roll: float,
+        sensed_pitch: float,
+        contacts: int | None,
         /,
     ) -> None: ...
 

@@ -1135,7 +1135,7 @@ class WalkJob(TypedDict, total=False):
     robot
         hexapod, quadruped, octopod, or a TOML, URDF or xacro file.
     seconds
-        How long to walk for. In seconds.
+        How long to walk for. In seconds. Default: as long as the move, if there is one.
     output
         A .tarsus clip, a .csv of angles, or .glb, .gltf or .bvh. Default: only report.
     gait
@@ -1154,6 +1154,10 @@ class WalkJob(TypedDict, total=False):
         Right side down. In radians. Default: 0.
     pitch
         Nose down. In radians. Default: 0.
+    yaw
+        Of the body, to the left of the way that it walks. In radians. Default: 0.
+    shift
+        Of the body over the feet: forward, left and up. In metres.
     sit
         Stop, and lower the body. Default: false.
     step_height
@@ -1161,8 +1165,10 @@ class WalkJob(TypedDict, total=False):
     start_seated, or seated
         Begin by standing up. Default: false.
     commands
-        JSON lines that change the command: time, speed, sideways, turn, height, roll, pitch, gait,
-        sit.
+        JSON lines that change the command: time, speed, sideways, turn, height, roll, pitch, yaw,
+        shift, gait, sit.
+    move
+        A TOML file of keyframes of the body and the feet, to add.
     rate
         Frames a second. In hertz. Default: 50.
     error
@@ -1184,7 +1190,7 @@ class WalkJob(TypedDict, total=False):
         Pairs of links that are not checked for collision.
     """
 
-    seconds: Required[float | str]
+    seconds: float | str | None
     output: str | os.PathLike[str] | None
     gait: str | None
     speed: float | str | None
@@ -1193,11 +1199,14 @@ class WalkJob(TypedDict, total=False):
     height: float | str | None
     roll: float | str | None
     pitch: float | str | None
+    yaw: float | str | None
+    shift: ArrayLike | None
     sit: bool | None
     step_height: float | str | None
     start_seated: bool | None
     seated: bool | None
     commands: str | os.PathLike[str] | None
+    move: str | os.PathLike[str] | None
     rate: float | str | None
     error: float | str | None
     feet: Sequence[str] | None

@@ -41,6 +41,9 @@ struct tarsus_walker {
   std::array<bool, tarsus::kMaxLegs> planted{};
   std::array<double, 3 * tarsus::kMaxLegs> feet{};
   tarsus_walk_state state{};
+  tarsus::WalkSensors sensors;
+  double yaw = 0;
+  tarsus::Vec3d shift;
 };
 
 namespace {
@@ -213,8 +216,10 @@ const tarsus_walk_state* tarsus_walker_tick(tarsus_walker* walker,
        .height = command->has_height ? std::optional(command->height) : std::nullopt,
        .roll = command->roll,
        .pitch = command->pitch,
-       .sit = command->sit},
-      seconds);
+       .sit = command->sit,
+       .yaw = walker->yaw,
+       .shift = walker->shift},
+      std::exchange(walker->sensors, {}), seconds);
   for (std::size_t leg = 0; leg < state.feet.size(); ++leg)
     walker->planted[leg] = state.feet[leg].planted;
   for (std::size_t i = 0; i < 3 * state.feet.size(); ++i)
@@ -233,6 +238,21 @@ const tarsus_walk_state* tarsus_walker_tick(tarsus_walker* walker,
       .posture_share = state.posture_share,
       .feet = walker->feet.data()};
   return &walker->state;
+}
+
+void tarsus_walker_sense(tarsus_walker* walker, const tarsus_walk_sensors* sensors) {
+  walker->sensors = {};
+  if (sensors->has_tilt) walker->sensors.tilt = {sensors->roll, sensors->pitch};
+  if (sensors->contacts == nullptr) return;
+  auto& contacts = walker->sensors.contacts.emplace();
+  for (std::size_t leg = 0; leg < walker->robot.robot.legs().size(); ++leg)
+    contacts[leg] = sensors->contacts[leg];
+}
+
+void tarsus_walker_offset_body(tarsus_walker* walker, double yaw, double forward, double sideways,
+                               double up) {
+  walker->yaw = yaw;
+  walker->shift = {forward, sideways, up};
 }
 
 bool tarsus_walker_set_gait(tarsus_walker* walker, const char* gait, tarsus_error* error) {

@@ -4,7 +4,7 @@ tarsus_add_module(graph_config
 
 tarsus_add_module(robot_config
   SOURCES
-    robot/read.cpp robot/walker.cpp robot/write.cpp
+    robot/move.cpp robot/read.cpp robot/walker.cpp robot/write.cpp
     servo/read_calibration.cpp servo/write_calibration.cpp
   USES servo text)
 

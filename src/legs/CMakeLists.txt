@@ -4,6 +4,6 @@ tarsus_add_module(legs
     model/design.cpp model/links.cpp model/robot.cpp model/stance.cpp
     pose/explain.cpp pose/hexapod.cpp pose/leg_fit.cpp pose/nearest.cpp pose/settle.cpp
     pose/solver.cpp pose/support.cpp
-    walk/balance.cpp walk/body.cpp walk/feet.cpp walk/gait.cpp walk/pace.cpp walk/recording.cpp
-    walk/walker.cpp
+    walk/balance.cpp walk/body.cpp walk/feet.cpp walk/gait.cpp walk/move.cpp walk/pace.cpp
+    walk/recording.cpp walk/sensors.cpp walk/walker.cpp
   USES ik)

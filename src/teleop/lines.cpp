@@ -24,8 +24,15 @@ struct Order {
   std::string_view value;
 };
 
-/// Takes the word or the quotation that `rest` starts with.
+/// Takes the word, the quotation or the list in brackets that `rest` starts with.
 Result<std::string_view> take_word(std::string_view& rest) {
+  if (rest.starts_with('[')) {
+    const std::size_t end = rest.find(']');
+    if (end == std::string_view::npos) return bad_order("a list is not closed");
+    const std::string_view items = rest.substr(1, end - 1);
+    rest.remove_prefix(end + 1);
+    return items;
+  }
   const bool quoted = rest.starts_with('"');
   if (quoted) rest.remove_prefix(1);
   const std::size_t end = std::min(rest.find_first_of(quoted ? "\"" : " \t{}:,="), rest.size());
@@ -66,6 +73,22 @@ Result<std::vector<Order>> orders_in(std::string_view rest) {
   if (prefixes.size() != 1) return bad_order("an object must begin and end on one line");
   return orders;
 }
+
+/// Of a list that must have `count` of them, which `layout` names.
+Result<std::vector<std::string_view>> items_of(std::string_view list, std::size_t count,
+                                               const std::string& layout) {
+  constexpr std::string_view kBetween = " \t,\"";
+  std::vector<std::string_view> items;
+  while (list.find_first_not_of(kBetween) != std::string_view::npos) {
+    list.remove_prefix(list.find_first_not_of(kBetween));
+    items.push_back(list.substr(0, list.find_first_of(kBetween)));
+    list.remove_prefix(items.back().size());
+  }
+  if (items.size() == count) return items;
+  return bad_order("it needs a list in brackets, of " + layout);
+}
+
+bool is_reading(const Order& order) { return order.key == "tilt" || order.key == "contacts"; }
 
 /// The key within a geometry_msgs/Twist, also in a TwistStamped, if it is one of a Twist's.
 std::optional<std::string_view> twist_key(std::string_view key) {
@@ -131,7 +154,8 @@ class LinePilot final : public Pilot {
       if (!done) return failure(done.error());
     }
     orders = changed;
-    return !given->empty() || line_.starts_with('{');
+    // Readings may go on after whatever gives the commands has died.
+    return given->empty() ? line_.starts_with('{') : !std::ranges::all_of(*given, is_reading);
   }
 
   Result<void> set(std::string_view key, std::string_view value, DriveOrders& orders) const {
@@ -147,6 +171,11 @@ class LinePilot final : public Pilot {
     if (key == "height") return number(command.height, DriveQuantity::kHeight);
     if (key == "roll") return number(command.roll, DriveQuantity::kTilt);
     if (key == "pitch") return number(command.pitch, DriveQuantity::kTilt);
+    if (key == "yaw") return number(command.yaw, DriveQuantity::kTilt);
+    if (key == "shift" || key == "tilt" || key == "contacts")
+      return set_list(key, value, orders).map_error([&](const Error& error) {
+        return error.at(std::string(key));
+      });
     if (key == "gait") return choose_gait(value, orders);
     if (key == "sit") {
       if (value != "true" && value != "false") return bad_order("sit must be true or false");
@@ -154,9 +183,41 @@ class LinePilot final : public Pilot {
       return {};
     }
     if (key == "time") return bad_order("a live command has no time: it holds from when it comes");
-    const std::vector<std::string> known{"speed", "sideways", "turn", "height",
-                                         "roll",  "pitch",    "gait", "sit"};
+    const std::vector<std::string> known{"speed", "sideways", "turn", "height", "roll", "pitch",
+                                         "gait",  "sit",      "yaw",  "shift",  "tilt", "contacts"};
     return bad_order("there is no key '" + std::string(key) + "'" + suggest(key, known));
+  }
+
+  Result<void> set_list(std::string_view key, std::string_view list, DriveOrders& orders) const {
+    if (key == "contacts") return set_contacts(list, orders.sensors.contacts.emplace());
+    const bool is_tilt = key == "tilt";
+    const auto items = is_tilt ? items_of(list, 2, "the roll and the pitch")
+                               : items_of(list, 3, "forward, left and up");
+    if (!items) return failure(items.error());
+    Vec3d numbers;
+    for (std::size_t i = 0; i < items->size(); ++i) {
+      const Result<double> number = parse_drive_quantity(
+          *robot_, is_tilt ? DriveQuantity::kSensedTilt : DriveQuantity::kHeight, (*items)[i]);
+      if (!number) return failure(number.error());
+      numbers[i] = *number;
+    }
+    if (is_tilt) orders.sensors.tilt = {numbers.x, numbers.y};
+    if (!is_tilt) orders.command.shift = numbers;
+    return {};
+  }
+
+  Result<void> set_contacts(std::string_view list, std::bitset<kMaxLegs>& contacts) const {
+    const std::size_t legs = robot_->legs().size();
+    const auto items =
+        items_of(list, legs, "1 or 0 for each of the " + std::to_string(legs) + " legs");
+    if (!items) return failure(items.error());
+    for (std::size_t leg = 0; leg < legs; ++leg) {
+      const std::string_view item = (*items)[leg];
+      contacts[leg] = item == "1" || item == "true";
+      if (!contacts[leg] && item != "0" && item != "false")
+        return bad_order("'" + std::string(item) + "' is not 1, 0, true or false");
+    }
+    return {};
   }
 
   Result<void> choose_gait(std::string_view name, DriveOrders& orders) const {
@@ -194,10 +255,11 @@ Result<double> parse_drive_quantity(const Robot& robot, DriveQuantity quantity,
   };
   const double leg = std::ranges::max(robot.legs(), {}, &Leg::span).span;
   // Legs of any length go from a walk to a run at a Froude number of one half.
-  const std::array<Kind, 4> kinds{{{parse_speed, std::sqrt(0.5 * 9.81 * leg), "m/s", "cm/s"},
+  const std::array<Kind, 5> kinds{{{parse_speed, std::sqrt(0.5 * 9.81 * leg), "m/s", "cm/s"},
                                    {parse_turn_rate, kPi, "rad/s", "deg/s"},
                                    {parse_offset, 2 * leg, "m", "cm"},
-                                   {parse_angle, kPi / 4, "rad", "deg"}}};
+                                   {parse_angle, kPi / 4, "rad", "deg"},
+                                   {parse_angle, 3.2, "rad", "deg"}}};
   const Kind& kind = kinds[static_cast<std::size_t>(quantity)];
   const Result<double> bare = parse_number(text);
   if (!bare || std::abs(*bare) <= kind.largest_bare) return kind.parse(text);

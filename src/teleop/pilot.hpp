@@ -14,6 +14,8 @@ struct DriveOrders {
   /// An index into the gaits.
   std::size_t gait = 0;
   bool quit = false;
+  /// What has been read since it was last taken from here.
+  WalkSensors sensors;
 
   void halt() noexcept { command.forward = command.sideways = command.turn = 0; }
 };

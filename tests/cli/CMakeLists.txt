@@ -10,7 +10,7 @@ target_compile_definitions(cli_test PRIVATE
   TARSUS_GOLDEN_CHARACTERS="${PROJECT_SOURCE_DIR}/tests/golden/characters")
 
 tarsus_add_test(robot_cli_test
-  SOURCES robot/commands_test.cpp robot/reference_test.cpp USES core LIBRARIES headers_nlohmann)
+  SOURCES robot/commands_test.cpp robot/move_test.cpp robot/reference_test.cpp USES core LIBRARIES headers_nlohmann)
 
 foreach(test cli_test robot_cli_test)
   target_compile_definitions(${test} PRIVATE TARSUS_PROGRAM="$<TARGET_FILE:tarsus>")
@@ -18,11 +18,24 @@ foreach(test cli_test robot_cli_test)
 endforeach()
 
 # scripts/test puts a Python that has MuJoCo first on the path.
-foreach(robot hexapod phantomx quadruped go2)
-  add_test(NAME Physics.${robot}_WalksAsFarAsItIsTold COMMAND sh -c
+function(add_physics_test name script)
+  add_test(NAME Physics.${name} COMMAND sh -c
     "command -v python3 >/dev/null || exit 77; exec python3 \"$@\"" sh
-    "${CMAKE_CURRENT_SOURCE_DIR}/robot/physics_test.py" $<TARGET_FILE:tarsus>
+    "${CMAKE_CURRENT_SOURCE_DIR}/robot/${script}" $<TARGET_FILE:tarsus> ${ARGN})
+  set_tests_properties(Physics.${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS physics)
+endfunction()
+
+foreach(robot hexapod phantomx quadruped go2 go2_trot)
+  add_physics_test(${robot}_WalksAsFarAsItIsTold physics_test.py
     "${PROJECT_SOURCE_DIR}/../shared" ${robot})
-  set_tests_properties(Physics.${robot}_WalksAsFarAsItIsTold PROPERTIES
-    SKIP_RETURN_CODE 77 LABELS physics)
 endforeach()
+foreach(robot hexapod quadruped octopod)
+  add_physics_test(${robot}_GoesAsReportedInEveryGait physics_test.py . every_gait_of_${robot})
+endforeach()
+# A sanitized library does not load in Python.
+if(TARGET tarsus_c AND NOT "${CMAKE_CXX_FLAGS_DEBUG}${CMAKE_CXX_FLAGS_RELEASE}" MATCHES sanitize)
+  foreach(robot hexapod quadruped)
+    add_physics_test(${robot}_StaysLevelOnRoughGround rough_ground_test.py
+      $<TARGET_FILE:tarsus_c> ${robot})
+  endforeach()
+endif()

@@ -187,6 +187,25 @@ TEST(Walker, TakesAHeightAndATiltAsFarAsItCan) {
   expect_sound(judge_walk(robot, tall.frames), true);
 }
 
+TEST(Walker, TurnsAndShiftsTheBodyWithoutChangingItsWay) {
+  const Robot robot = preset_robot("hexapod");
+  Walker plain = walker_of(robot, "tripod");
+  Walker walker = walker_of(robot, "tripod");
+  steady_walk(plain, {0.03}, 6);
+  const WalkRecording walk =
+      steady_walk(walker, {.forward = 0.03, .yaw = 0.15, .shift = {0.01, -0.015, 0.005}}, 6);
+  expect_sound(judge_walk(robot, walk.frames), true);
+  const Transformd body = walker.state().body;
+  EXPECT_THAT(body.translation - plain.state().body.translation,
+              Near(Vec3d{0.01, -0.015, 0.005}, 1e-3));
+  EXPECT_NEAR(rotate(body.rotation, Vec3d{1, 0, 0}).y, std::sin(0.15), 1e-6);
+
+  const Robot dog = preset_robot("quadruped");
+  Walker trotter = walker_of(dog, "trot");
+  expect_sound(judge_walk(dog, steady_walk(trotter, {.shift = {0, 1, 0}}, 5).frames), true);
+  EXPECT_LT(trotter.state().posture_share, 0.1);
+}
+
 TEST(Walker, CrossesHillsRampsAndStairs) {
   using Ground = double (*)(double, double);
   const std::array<Ground, 3> grounds{

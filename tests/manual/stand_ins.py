@@ -134,6 +134,12 @@ def robots(mannequin):
     ]
 
 
+def moves(mannequin):
+    for name, text in zip(("wave", "swagger"), blocks("docs/moves.md", "toml"), strict=True):
+        Path(f"{name}.toml").write_text(text)
+    return []
+
+
 def collision(mannequin):
     shapes, pairs = blocks("docs/collision.md", "toml")
     hexapod = (ROOT / "examples/hexapod/hexapod.toml").read_text()

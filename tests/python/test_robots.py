@@ -82,3 +82,14 @@ def test_servos_speak_only_when_calibrated_or_told_to(tmp_path):
     assert re.match(rb"#0 ?P0", os.read(listener, 4096))
     with pytest.raises(ValueError, match="closed"):
         servos.release()
+
+
+def test_a_walker_takes_sensors_and_an_offset_of_the_body():
+    walker = tarsus.Walker(HEXAPOD)
+    for _ in range(200):
+        state = walker.tick(0.02, yaw=0.1, shift=(0.01, 0, 0), contacts=np.ones(6, bool))
+    assert_allclose(state.body[[0, 5]], [0.01, np.sin(0.05)], atol=1e-6)
+    # With its nose down, it believes that its front feet stand lower.
+    assert walker.tick(0.02, tilt=(0, 0.1)).feet[0, 2] < -1e-3
+    with pytest.raises(ValueError, match="each of the 6 legs"):
+        walker.tick(0.02, contacts=[1, 0])

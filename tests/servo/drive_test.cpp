@@ -128,6 +128,27 @@ TEST_F(Driving, TakesARosTwistPlainOrStamped) {
   }
 }
 
+TEST_F(Driving, TakesSensorsAndStandsWhileTheyAreSilent) {
+  options.timeout = 3;
+  input.at(5, "speed=0.05 yaw=5deg shift=[1cm, 0, 0]\n");
+  // The body's nose is down at first, and readings alone are no sign of whoever commands.
+  for (int i = 0; i < 200; ++i)
+    input.at(5 + 0.02 * i, i < 5 ? R"({"tilt": [0, "5deg"]})"
+                                   "\n"
+                                 : "tilt=[0,0]\n");
+  input.at(12, "speed=0.05 contacts=[1,1,true,1,1,1]\n");
+  ASSERT_EQ(error_of(run(Controls::kLines)), "");
+  EXPECT_EQ(at(6).command, (WalkCommand{.forward = 0.05, .yaw = 5 * kPi / 180, .shift = {0.01}}));
+  EXPECT_LT(at(5.2).state.feet[3].position.z, -0.002);
+  EXPECT_EQ(at(8.5).command.forward, 0);
+  EXPECT_EQ(at(14).command.forward, 0.05);
+  EXPECT_EQ(at(14).state.distance, at(11).state.distance);
+  for (const char* line : {"tilt=0.1", "tilt=[12,0]", "tilt=[0,0", "contacts=[1,0]",
+                           "contacts=[1,1,1,1,1,2]", "shift=[1,2,3]"}) {
+    EXPECT_THAT(error_of_line(line), HasSubstr("input line 1: ")) << line;
+  }
+}
+
 TEST_F(Driving, KeysMoveItOnlyWhileTheyRepeat) {
   for (int i = 0; i < 30; ++i) input.at(5 + i / 30.0, "\x1b[A");
   input.at(8, "++a");

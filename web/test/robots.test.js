@@ -80,3 +80,14 @@ test("wrong arguments, and a terrain that throws, leave a walker usable", () => 
   for (let i = 0; i < 500; i++) walker.tick({ forward: 0.1 }, 0.02);
   assert.ok(Math.abs(walker.pose.body[0] - 1) < 0.1, `it is at ${walker.pose.body[0]}`);
 });
+
+test("a walker takes sensors and an offset of the body", async () => {
+  const walker = new Walker(await Robot.open("hexapod"));
+  const contacts = Array(6).fill(true);
+  for (let i = 0; i < 200; i++) walker.tick({ yaw: 0.1, shift: [0.01, 0, 0] }, 0.02, { contacts });
+  const { body } = walker.pose;
+  assert.ok(Math.hypot(body[0] - 0.01, body[5] - Math.sin(0.05)) < 1e-6);
+  // With its nose down, it believes that its front feet stand lower.
+  assert.ok(walker.tick({}, 0.02, { tilt: [0, 0.1] }).feet[2] < -1e-3);
+  assert.throws(() => walker.tick({}, 0.02, { contacts: [1, 0] }), /each of the 6 legs/);
+});

@@ -741,6 +741,16 @@ typedef struct tarsus_walk_command {
   bool sit;
 } tarsus_walk_command;
 
+/// What the robot's sensors read. All zeros is: nothing.
+typedef struct tarsus_walk_sensors {
+  /// Radians from level, if `has_tilt`, with the signs of a command. The body then stays level.
+  double roll;
+  double pitch;
+  bool has_tilt;
+  /// For each leg, whether its foot touches something; or null. Feet then feel for the ground.
+  const bool* contacts;
+} tarsus_walk_sensors;
+
 /// It belongs to its walker, and each tick refills it.
 typedef struct tarsus_walk_state {
   /// What to send to the joints.
@@ -796,6 +806,11 @@ TARSUS_API void tarsus_walker_destroy(tarsus_walker* walker);
 TARSUS_API const tarsus_walk_state* tarsus_walker_tick(tarsus_walker* walker,
                                                        const tarsus_walk_command* command,
                                                        double seconds);
+/// For the next tick alone. The readings are copied.
+TARSUS_API void tarsus_walker_sense(tarsus_walker* walker, const tarsus_walk_sensors* sensors);
+/// From now on, the body is turned to the left by `yaw`, and shifted ahead, to the left and up.
+TARSUS_API void tarsus_walker_offset_body(tarsus_walker* walker, double yaw, double forward,
+                                          double sideways, double up);
 /// Takes over once the feet that are in the air have landed. Null is the usual gait. Allocates.
 TARSUS_API bool tarsus_walker_set_gait(tarsus_walker* walker, const char* gait,
                                        tarsus_error* error);

@@ -13,6 +13,7 @@ namespace tarsus {
 
 struct WalkJob {
   RobotSource robot;
+  /// With a move, 0 is as long as that.
   double seconds = 0;
   /// As for save_frames(). Without one, there is only the report.
   std::optional<std::string> output;
@@ -23,6 +24,8 @@ struct WalkJob {
   std::optional<double> speed;
   /// A file of JSON lines that change the command.
   std::optional<std::string> commands;
+  /// A TOML file of keyframes to add.
+  std::optional<std::string> move;
   WalkerOptions walker;
   /// Frames a second.
   double rate = 50;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -21,13 +22,35 @@ struct WalkCommand {
   double turn = 0;
   /// Of the body's origin above the ground. By default the stance's.
   std::optional<double> height;
-  /// Radians from the lie of the ground. Roll lowers the right side, and pitch the nose.
+  /// Radians from the lie of the ground or, while the tilt is sensed, from level. Roll lowers the
+  /// right side, and pitch the nose.
   double roll = 0;
   double pitch = 0;
   /// Stop, and then lower the body as far as it goes. When this is false again, stand up first.
   bool sit = false;
+  /// Radians by which the body is turned to the left of the way that it walks.
+  double yaw = 0;
+  /// Metres by which the body is ahead of its place over the feet, to the left and up.
+  Vec3d shift;
 
   friend bool operator==(const WalkCommand& a, const WalkCommand& b) = default;
+};
+
+/// Radians from level, with the signs of a WalkCommand: the roll and pitch that an IMU reports.
+struct Tilt {
+  double roll = 0;
+  double pitch = 0;
+};
+
+/// What the robot's sensors read at a tick. Either may be left out, at any tick.
+struct WalkSensors {
+  /// With it, the body stays level as far as the legs allow.
+  std::optional<Tilt> tilt;
+  /// For each leg, whether its foot touches something. With them, feet step high and come straight
+  /// down until they touch. Where one finds no ground, the robot backs off, and goes no farther
+  /// that way until it has been told to stop or to go another. A gait that is not static
+  /// does not use them.
+  std::optional<std::bitset<kMaxLegs>> contacts;
 };
 
 /// The settings of a gait controller.
@@ -35,7 +58,7 @@ struct WalkerOptions {
   /// The ground's height at a point of the world. By default 0. Must not allocate if ticks are not
   /// to. The robot stops short of ground that it cannot reach or that is NaN.
   std::function<double(double x, double y)> ground;
-  /// Metres that a foot is lifted. By default an eighth of a leg.
+  /// Metres that a foot is lifted. By default an eighth of a leg, or over a fifth with contacts.
   std::optional<double> step_height;
   bool start_seated = false;
 };
@@ -63,13 +86,13 @@ struct WalkState {
   /// them, and the joint whose top speed sets it. Without one, it is the pace of the gait.
   double speed_share = 1;
   std::optional<std::size_t> slowest_joint;
-  /// The same fraction for the height and the tilt, counted from the stance.
+  /// The same fraction for the height, the tilt, the yaw and the shift, counted from the stance.
   double posture_share = 1;
-  /// Whether this tick was slowed further, for a joint's speed, a leg's reach or balance.
+  /// Whether this tick was slowed further, for a joint's speed, a leg's reach, balance or a drop.
   bool held_back = false;
   /// Two links that the stride, the posture or this tick was cut short to keep apart.
   std::optional<Collision> kept_apart;
-  /// Whether nothing moves, nor will until the command changes.
+  /// Whether nothing moves but to heed the sensors, nor will until the command changes.
   bool at_rest = true;
   /// At rest, and sitting.
   bool seated = false;
@@ -92,6 +115,10 @@ class Walker {
   /// Moves on by `seconds`, but at most 1 s. A command with a number that is not finite
   /// means stop. Does not allocate. The result is state().
   const WalkState& tick(const WalkCommand& command, double seconds) noexcept;
+  /// The same with sensors, which should be read 50 times a second or more. A tilt that is not
+  /// finite counts as left out.
+  const WalkState& tick(const WalkCommand& command, const WalkSensors& sensors,
+                        double seconds) noexcept;
   [[nodiscard]] const WalkState& state() const noexcept;
 
   /// Takes over once the feet that are in the air have landed. Allocates.

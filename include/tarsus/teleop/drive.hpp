@@ -24,7 +24,7 @@ struct DriveStatus {
   const WalkCommand& command;
   const WalkState& state;
   std::string_view gait;
-  /// Whether the robot was halted because input stopped, and none has come since.
+  /// Whether the robot was halted because input or a sensor stopped, and none has come since.
   bool timed_out;
   /// False until a gamepad's sticks have been seen centred.
   bool armed;
@@ -54,7 +54,7 @@ struct Driven {
 };
 
 /// The quantities of a command.
-enum class DriveQuantity : std::uint8_t { kSpeed, kTurn, kHeight, kTilt };
+enum class DriveQuantity : std::uint8_t { kSpeed, kTurn, kHeight, kTilt, kSensedTilt };
 
 /// In SI units. Fails on a number without a unit that is too large for any robot of this size, and
 /// so was meant in another: a speed of 5, a turn of 20. Requires a robot with legs.

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "tarsus/config/move.hpp"
 #include "tarsus/fields/types.hpp"
 #include "tarsus/text/json.hpp"
 
@@ -23,6 +24,10 @@ Fields command_fields(WalkCommand& command) {
               field("height", offset(), command.height, "Of the body").by_default("the stance's"),
               field("roll", angle(kPi), command.roll, "Right side down"),
               field("pitch", angle(kPi), command.pitch, "Nose down"),
+              field("yaw", angle(kPi), command.yaw,
+                    "Of the body, to the left of the way that it walks"),
+              field("shift", triple(offset()), command.shift,
+                    "Of the body over the feet: forward, left and up"),
               field("sit", boolean(), command.sit, "Stop, and lower the body"),
           }};
 }
@@ -53,7 +58,7 @@ Result<WalkCue> cue_after(const WalkCue& before, const Value& line, const Opened
 Result<std::vector<WalkCue>> cues_of(const WalkJob& job, const OpenedRobot& opened,
                                      const Files& files) {
   std::vector<WalkCue> cues{{0, job.command}};
-  const bool moves = job.command.sideways != 0 || job.command.turn != 0 || job.commands;
+  const bool moves = job.command.sideways != 0 || job.command.turn != 0 || job.commands || job.move;
   cues.front().command.forward = job.speed.value_or(moves ? 0 : kUsualSpeed);
   if (!job.commands) return cues;
   const auto lines = files.read(*job.commands).and_then([&](Bytes bytes) {
@@ -67,6 +72,30 @@ Result<std::vector<WalkCue>> cues_of(const WalkJob& job, const OpenedRobot& open
     cues.push_back(*cue);
   }
   return cues;
+}
+
+Result<WalkRecording> record(const WalkJob& job, const Robot& robot, Walker& walker,
+                             std::span<const WalkCue> cues, const Files& files) {
+  if (!job.move && job.seconds == 0)
+    return failure(ErrorCode::kInvalidArgument, "`seconds` is required, and more than 0");
+  if (!job.move) return record_walk(walker, cues, job.seconds, job.rate);
+  const Result<Move> move = files.read(*job.move).and_then(
+      [&](Bytes bytes) { return read_move_config(bytes, *job.move, robot); });
+  if (!move) return failure(move.error());
+  const double own = move->keys.empty() ? 0 : move->keys.back().time;
+  if (own == 0) return failure(ErrorCode::kBadInput, *job.move + ": a move needs a key after 0 s");
+  Result<WalkRecording> walk =
+      record_walk(walker, cues, job.seconds == 0 ? own : job.seconds, job.rate);
+  if (!walk) return walk;
+  if (measure_walk(robot, walk->frames).min_margin <= 0) {
+    return failure(
+        ErrorCode::kNoSolution,
+        "a move cannot be checked over a gait that balances by momentum: choose another `gait`");
+  }
+  Result<std::vector<RobotFrame>> frames = add_move(robot, *move, walk->frames);
+  if (!frames) return failure(frames.error().at(*job.move));
+  walk->frames = std::move(*frames);
+  return walk;
 }
 
 /// To three digits.
@@ -104,7 +133,8 @@ Fields fields_of(WalkJob& job) {
                 "A walk to record",
                 {
                     robot_field(job.robot).required(),
-                    field("seconds", seconds(), job.seconds, "How long to walk for").required(),
+                    field("seconds", seconds(), job.seconds, "How long to walk for")
+                        .by_default("as long as the move, if there is one"),
                     field("output", file(), job.output,
                           "A .tarsus clip, a .csv of angles, or .glb, .gltf or .bvh")
                         .by_default("only report"),
@@ -118,7 +148,9 @@ Fields fields_of(WalkJob& job) {
                  {
                      field("commands", file(), job.commands,
                            "JSON lines that change the command: time, speed, sideways, turn, "
-                           "height, roll, pitch, gait, sit"),
+                           "height, roll, pitch, yaw, shift, gait, sit"),
+                     field("move", file(), job.move,
+                           "A TOML file of keyframes of the body and the feet, to add"),
                      field("rate", hertz(), job.rate, "Frames a second"),
                      field("error", error_bound(), job.error, "The bound of the compressed clip")
                          .by_default("0.02 mm, or the finest that floats hold"),
@@ -174,7 +206,8 @@ Result<WalkReport> run(const WalkJob& job, const JobContext& context) {
   JobFiles own_files(*context.files);
   const JobContext noting = context.on(own_files).keeping(report.notes);
   if (job.output) {
-    const std::array inputs{job.robot.name, job.gait, job.commands.value_or("")};
+    const std::array inputs{job.robot.name, job.gait, job.commands.value_or(""),
+                            job.move.value_or("")};
     if (const auto free = check_output(*noting.files, *job.output, inputs); !free)
       return failure(free.error());
   }
@@ -190,7 +223,7 @@ Result<WalkReport> run(const WalkJob& job, const JobContext& context) {
 
   report.gait = gait->name;
   report.is_static = walker->is_static();
-  Result<WalkRecording> recording = record_walk(*walker, *cues, job.seconds, job.rate);
+  Result<WalkRecording> recording = record(job, robot, *walker, *cues, *noting.files);
   if (!recording) return failure(recording.error());
   report.recording = std::move(*recording);
   report.measures = measure_walk(robot, report.recording.frames);

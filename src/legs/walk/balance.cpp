@@ -27,6 +27,18 @@ void shift_inside(std::span<const Vec3d> polygon, double margin, Vec3d first, Ve
   }
 }
 
+/// A trot falls about the line between its feet, unless the weight is on that line in mid-step.
+Vec3d centring(const WalkModel& model, const Motion& motion) {
+  Vec3d middle;
+  for (const Vec3d foot : model.stance().feet)
+    middle += foot / static_cast<double>(model.leg_count());
+  const Vec3d centre =
+      transform_point(postured(model.robot, {motion.attitude.value}), model.centre_of_mass);
+  const Vec3d shift = without_z(middle - centre);
+  const double most = 0.3 * model.blind.room;
+  return length(shift) > most ? shift * (most / length(shift)) : shift;
+}
+
 double phase_since(double phase, double earlier) {
   const double since = phase - earlier + kSamePhase;
   return since - std::floor(since);
@@ -60,7 +72,7 @@ GaitPlan plan_gait(const WalkModel& model, const Gait& gait) {
     shift_inside(polygon, plan.margin, model.centre_of_mass, model.centre_of_mass, shift);
     plan.sway = std::max(plan.sway, length(shift));
   }
-  if (plan.margin < 0.01 * model.span || plan.sway > 0.6 * model.room) return {gait};
+  if (plan.margin < 0.01 * model.span || plan.sway > 0.6 * model.blind.room) return {gait};
   return plan;
 }
 
@@ -74,11 +86,13 @@ double margin_without(const Motion& motion, double lifting, std::span<Vec3d> scr
 
 Vec3d sway_goal(const WalkModel& model, const GaitPlan& plan, const Motion& motion,
                 std::span<Vec3d> scratch) noexcept {
-  if (!plan.is_static || !motion.stepping) return {};
+  if (!motion.stepping) return {};
+  if (!plan.is_static) return centring(model, motion);
   // In fractions of a cycle from now.
   const double swing = 1 - plan.gait.duty;
   const auto landing = [&](const FootState& step) {
-    return step.swinging ? (1 - step.progress) * swing : 0;
+    // One that still feels for the ground may go on for a while.
+    return step.swinging ? std::max(1 - step.progress, step.feels ? 0.1 : 0.0) * swing : 0;
   };
   double next_lift = 1;
   double last_landing = 0;
@@ -108,7 +122,7 @@ Vec3d sway_goal(const WalkModel& model, const GaitPlan& plan, const Motion& moti
   }
   if (last_landing > 0) balance(0, std::min(last_landing, next_lift), -1);
 
-  const double most = 0.8 * model.room;
+  const double most = 0.8 * model.blind.room;
   if (length(shift) > most) shift *= most / length(shift);
   return rotate(conjugate(motion.path.rotation), shift);
 }

@@ -46,7 +46,7 @@ double fraction_within_stride(const WalkModel& model, const Pace& pace, const Mo
 }
 
 Vec3d terrain_under(const WalkModel& model, const Motion& motion) noexcept {
-  if (!model.ground) return {};
+  if (!model.ground && !motion.has_sensed) return {};
   const auto sole = [&](std::size_t leg) {
     const FootState& step = motion.steps[leg];
     return (step.swinging ? step.base : step.position) - kZUp * model.robot.legs()[leg].foot_radius;
@@ -69,8 +69,17 @@ Vec3d terrain_under(const WalkModel& model, const Motion& motion) noexcept {
   return slopes + kZUp * (middle.z + dot(slopes, motion.path.translation - middle));
 }
 
-Vec3d posture_goal(const WalkModel& model, const Pace& pace, const Motion& motion) noexcept {
-  return pace.sit && motion.low ? Vec3d{model.seat_height} : pace.posture;
+Vec3d expected_ground(const WalkModel& model, const Motion& motion, std::size_t leg,
+                      Vec3d point) noexcept {
+  Vec3d ground = model.on_ground(leg, point);
+  if (model.ground || !motion.has_sensed) return ground;
+  const Vec3d plane = motion.terrain.value;
+  ground.z += plane.z + dot(without_z(plane), point - motion.path.translation);
+  return ground;
+}
+
+Posture posture_goal(const WalkModel& model, const Pace& pace, const Motion& motion) noexcept {
+  return pace.sit && motion.low ? Posture{{model.seat_height}} : pace.posture;
 }
 
 void advance_body(const WalkModel& model, const Pace& pace, double seconds,
@@ -83,8 +92,14 @@ void advance_body(const WalkModel& model, const Pace& pace, double seconds,
   motion.path = path;
 
   if (pace.sit && !motion.stepping) motion.low = true;
-  motion.posture.approach(posture_goal(model, pace, motion), 0.8 / model.time_scale, seconds);
-  if (!pace.sit && std::abs(motion.posture.value.x - pace.posture.x) < 0.02 * model.span) {
+  const Posture goal = posture_goal(model, pace, motion);
+  const double frequency = 0.8 / model.time_scale;
+  motion.attitude.approach(goal.attitude, frequency, seconds);
+  motion.offset.approach(goal.offset, frequency, seconds);
+  // It sits as the ground lies.
+  motion.levelling.approach({motion.senses_tilt && !motion.low ? 1.0 : 0.0}, frequency, seconds);
+  if (!pace.sit &&
+      std::abs(motion.attitude.value.x - pace.posture.attitude.x) < 0.02 * model.span) {
     motion.low = false;
   }
   motion.terrain.approach(terrain_under(model, motion), 1.2 / model.time_scale, seconds);
@@ -94,9 +109,13 @@ Transformd body_on(const WalkModel& model, const Motion& motion, const Transform
   const Vec3d slopes = without_z(motion.terrain.value);
   const Vec3d origin = transform_point(path, motion.sway.value);
   const double ground = motion.terrain.value.z + dot(slopes, origin - motion.path.translation);
-  const Transformd posture = postured(model.robot, motion.posture.value);
-  return {origin + kZUp * ground + posture.translation,
-          shortest_arc_from_z(normalized(kZUp - slopes)) * path.rotation * posture.rotation};
+  const Transformd posture = postured(model.robot, {motion.attitude.value, motion.offset.value});
+  const Vec3d shift = rotate(path.rotation, without_z(posture.translation));
+  const double levelled =
+      motion.levelling.value.x * std::min(model.steepest / std::max(length(slopes), 1e-9), 1.0);
+  return {origin + kZUp * ground + (shift + kZUp * posture.translation.z),
+          shortest_arc_from_z(normalized(kZUp - slopes * (1 - levelled))) * path.rotation *
+              posture.rotation};
 }
 
 }  // namespace tarsus::detail::walk

@@ -17,6 +17,23 @@ namespace tarsus::detail::walk {
 
 inline constexpr double kGravity = 9.81;
 
+/// How high a foot lifts, and how far it can then go from its place in the stance, in any level
+/// direction.
+struct Stepping {
+  double height = 0;
+  double room = 0;
+};
+
+/// Where the body is over the path.
+struct Posture {
+  /// Height, roll and pitch.
+  Vec3d attitude;
+  /// Ahead, to the left, and yaw.
+  Vec3d offset;
+
+  friend bool operator==(const Posture& a, const Posture& b) = default;
+};
+
 /// The robot and its terrain: all that no tick changes.
 struct WalkModel {
   Robot robot;
@@ -24,9 +41,11 @@ struct WalkModel {
   /// The legs' mean span, and the time that it takes to fall half of it: the robot's own scales.
   double span = 0;
   double time_scale = 0;
-  double step_height = 0;
-  /// How far a foot can go from its place in the stance, in any level direction.
-  double room = 0;
+  /// Without contact sensors, and with them.
+  Stepping blind;
+  Stepping feeling;
+  /// The slope on which the body can stay level.
+  double steepest = 0;
   /// Half a stride that keeps neighbouring feet apart and looks natural.
   double widest_half_stride = 0;
   /// The links that would collide in a wider one, if that is what sets it.
@@ -55,12 +74,13 @@ struct Clearance {
   /// With the body in a posture, and each foot so far from its place in the stance. A foot that
   /// cannot get there goes as near as it can.
   [[nodiscard]] std::optional<Collision> find(
-      const WalkModel& model, Vec3d posture,
+      const WalkModel& model, const Posture& posture,
       FunctionRef<Vec3d(std::size_t leg)> offset = {}) noexcept;
 
   /// With all the feet together, round the circles of has_room().
-  [[nodiscard]] std::optional<Collision> find_in_room(const WalkModel& model, Vec3d posture,
-                                                      double radius, double lift) noexcept;
+  [[nodiscard]] std::optional<Collision> find_in_room(const WalkModel& model,
+                                                      const Posture& posture, double radius,
+                                                      double lift) noexcept;
 
   CollisionChecker checker;
   std::vector<double> angles;
@@ -135,14 +155,17 @@ struct Pace {
   Twist velocity;
   /// Seconds for a cycle of the gait.
   double period = 1;
+  /// Seconds for a swing of a trot, which is quick however slow the cycle is.
+  std::optional<double> swing;
   double half_stride = 0;
   double speed_share = 1;
   std::optional<std::size_t> slowest_joint;
-  /// Height, roll and pitch.
-  Vec3d posture;
+  Posture posture;
   double posture_share = 1;
-  /// As WalkModel::room, in that posture.
-  double room = 0;
+  /// Whether feet feel for the ground.
+  bool feels = false;
+  /// In that posture.
+  Stepping stepping;
   /// The links that would collide in more of the commanded posture, if that is what limits it.
   std::optional<Collision> posture_limit;
   /// Of the usual stride and step height: less once steps have nearly collided.
@@ -163,6 +186,19 @@ struct FootState {
   /// Whether it was about to collide, and is going back to where it lifted.
   bool retreating = false;
   Vec3d lifted_at;
+  /// Whether this swing ends on contact, and how far the foot has gone on below its foothold, or
+  /// below where it last touched.
+  bool feels = false;
+  double depth = 0;
+  /// Seconds for which its sensor has said the same: positive in contact, and negative out of it.
+  double felt = 0;
+  /// Whether that is long enough not to be noise.
+  bool is_sure = false;
+  /// Whether the leg bears weight by some other part: by this reading, and until it next lifts.
+  bool seems_propped = false;
+  bool is_propped = false;
+  /// Whether its switch has opened in this swing, as one that is stuck does not.
+  bool has_opened = false;
 
   // Of a swing: the fractions of its time and of its way that are past, the point under the foot on
   // the line to the foothold, and its apex over that line.
@@ -171,9 +207,12 @@ struct FootState {
   Vec3d base;
   Vec3d foothold;
   double apex = 0;
+  /// The height at which it began.
+  double rose_from = 0;
 
+  [[nodiscard]] bool is_in_air() const noexcept { return is_sure && felt < 0; }
   [[nodiscard]] bool bears_weight() const noexcept {
-    return !swinging || (progress >= 1 && reached);
+    return !swinging || (progress >= 1 && reached && !feels);
   }
 };
 
@@ -182,7 +221,10 @@ struct Motion {
   Transformd path;
   Twist velocity;
   double distance = 0;
-  Spring posture;
+  Spring attitude;
+  Spring offset;
+  /// In x: from 0, at which the body follows the terrain, to 1, at which it is level.
+  Spring levelling;
   /// The ground's slopes along the world's x and y, and its height under the path.
   Spring terrain;
   /// In the path's frame.
@@ -198,6 +240,15 @@ struct Motion {
   bool regrouping = false;
   /// From the start of sitting down to the end of standing up.
   bool low = false;
+  /// Whether the tilt is sensed now, and whether anything ever was.
+  bool senses_tilt = false;
+  bool has_sensed = false;
+  /// The velocity at which a foot found no ground, and the seconds that are left of backing off.
+  Twist brink;
+  double backing = 0;
+  /// Whether it will then try again, and the distance at which it last backed off.
+  bool tries_again = false;
+  double last_brink = -std::numeric_limits<double>::infinity();
   std::vector<FootState> steps;
 
   // These follow from the above.
@@ -218,10 +269,40 @@ struct Motion {
   return 16 * p * p * (1 - p) * (1 - p);
 }
 
-/// The body in the path's frame on level ground, for a height, a roll and a pitch.
-[[nodiscard]] inline Transformd postured(const Robot& robot, Vec3d posture) noexcept {
-  return {kZUp * posture.x, Quatd::from_axis_angle(cross(kZUp, robot.forward()), posture.z) *
-                                Quatd::from_axis_angle(robot.forward(), posture.y)};
+/// A swing that feels for the ground goes up, across and then straight down, at a steady speed in
+/// the end. These are fractions of its time.
+namespace feeling {
+
+inline constexpr double kRisen = 0.3;
+inline constexpr double kSetsOut = 0.2;
+inline constexpr double kSinks = 0.45;
+inline constexpr double kArrived = 0.6;
+/// Of the way down, in which it gathers speed.
+inline constexpr double kEase = 0.3;
+/// The last speed, in apexes for each swing's time.
+inline constexpr double kSinkRate = 1 / ((1 - kSinks) * (1 - kEase / 2));
+
+[[nodiscard]] constexpr double covered(double p) noexcept {
+  return minimum_jerk(std::clamp((p - kSetsOut) / (kArrived - kSetsOut), 0.0, 1.0));
+}
+
+[[nodiscard]] constexpr double height(double p) noexcept {
+  if (p < kSinks) return minimum_jerk(std::min(p / kRisen, 1.0));
+  const double down = (p - kSinks) / (1 - kSinks);
+  return 1 - (down < kEase ? down * down / (2 * kEase) : down - kEase / 2) / (1 - kEase / 2);
+}
+
+}  // namespace feeling
+
+/// The body in the path's frame on level ground.
+[[nodiscard]] inline Transformd postured(const Robot& robot, const Posture& posture) noexcept {
+  const auto& [attitude, offset] = posture;
+  const Vec3d left = cross(kZUp, robot.forward());
+  const Quatd tilt = Quatd::from_axis_angle(left, attitude.z) *
+                     Quatd::from_axis_angle(robot.forward(), attitude.y);
+  if (offset == Vec3d{}) return {kZUp * attitude.x, tilt};
+  return {kZUp * attitude.x + robot.forward() * offset.x + left * offset.y,
+          Quatd::from_axis_angle(kZUp, offset.z) * tilt};
 }
 
 [[nodiscard]] inline Vec3d in_body_frame(const Transformd& body, Vec3d point) noexcept {
@@ -236,7 +317,7 @@ struct Motion {
 /// in the stance.
 [[nodiscard]] Result<void> keep_clear(WalkModel& model, Clearance& clearance);
 
-/// Sets `posture`, `posture_share`, `posture_limit` and `room`.
+/// Sets `posture`, `posture_share`, `posture_limit` and `stepping`, for `feels`.
 void plan_posture(const WalkModel& model, Clearance& clearance, const WalkCommand& command,
                   Pace& pace) noexcept;
 
@@ -271,9 +352,13 @@ inline constexpr double kSamePhase = 1e-6;
 /// The plane through the feet, as Motion::terrain holds it.
 [[nodiscard]] Vec3d terrain_under(const WalkModel& model, const Motion& motion) noexcept;
 
+/// Where a foot would stand at `point`: by the height map or, without one, on that plane.
+[[nodiscard]] Vec3d expected_ground(const WalkModel& model, const Motion& motion, std::size_t leg,
+                                    Vec3d point) noexcept;
+
 /// The posture that the body is making for.
-[[nodiscard]] Vec3d posture_goal(const WalkModel& model, const Pace& pace,
-                                 const Motion& motion) noexcept;
+[[nodiscard]] Posture posture_goal(const WalkModel& model, const Pace& pace,
+                                   const Motion& motion) noexcept;
 
 /// Moves the path, the posture and the terrain on.
 void advance_body(const WalkModel& model, const Pace& pace, double seconds,
@@ -302,10 +387,25 @@ void advance_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace
 void retreat(const WalkModel& model, std::size_t leg, Motion& motion) noexcept;
 
 /// Plants the feet whose swing is over.
-void land_feet(const WalkModel& model, Motion& motion) noexcept;
+void land_feet(const WalkModel& model, const Pace& pace, Motion& motion) noexcept;
 
 /// Lifts the feet that are due, if `allowed` and if that is safe. Otherwise the gait waits.
 void lift_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace, bool allowed,
                double seconds, Motion& motion, std::span<Vec3d> scratch) noexcept;
+
+// What the sensors change.
+
+/// Once in a tick: keeps count of how long each contact has lasted. `error` is of the tilt.
+void feel(const WalkModel& model, const WalkSensors& sensors, Vec3d error, double seconds,
+          Motion& motion) noexcept;
+
+/// The rotation vector, in the world, from the body's tilt as it is meant to that as it is sensed.
+[[nodiscard]] Vec3d tilt_error(const WalkModel& model, const Motion& motion, Tilt tilt) noexcept;
+
+/// Whether a foot that touches nothing may go lower.
+[[nodiscard]] bool can_sink(const WalkModel& model, const Motion& motion, std::size_t leg) noexcept;
+
+/// Turns what is believed of the ground by `turn`, and lowers planted feet that touch nothing.
+void heed_sensors(const WalkModel& model, Vec3d turn, double seconds, Motion& motion) noexcept;
 
 }  // namespace tarsus::detail::walk

@@ -2,6 +2,7 @@
 
 #include "legs/walk/motion.hpp"
 #include "tarsus/core/units.hpp"
+#include "tarsus/legs/support.hpp"
 
 // Limits a command to what the legs' workspaces and the joints' speeds allow, by bisection and by
 // sampling a swing through IK.
@@ -14,6 +15,12 @@ constexpr double kMostRoom = 0.6;
 constexpr double kLeastRoom = 0.03;
 constexpr double kHipClearance = 0.12;
 constexpr double kLinkClearance = 0.01;
+constexpr double kFeelingStep = 0.22;
+
+constexpr double kSteepestLevel = 0.4;
+
+// Spans in a time scale. A foot that feels for the ground overshoots by a reading or two of this.
+constexpr double kSinkSpeed = 0.15;
 
 // The fraction of the room that a stride may use. The rest is for changes of speed and rough
 // ground.
@@ -26,11 +33,17 @@ constexpr double kDynamicSwing = 1.2;
 constexpr double kQuickestSwing = 0.8;
 constexpr double kWeightShift = 1.5;
 
+// On two feet a quadruped begins to fall, and its swinging feet drag. In MuJoCo it keeps to its way
+// with this duty factor, this half stride in spans, and the quickest swing that its joints can do.
+constexpr double kLeastTrotDuty = 0.65;
+constexpr double kTrotHalfStride = 0.1;
+constexpr double kLongestTrotCycle = 16;
+
 Vec3d standing_foot(const WalkModel& model, std::size_t leg) {
   return model.stance().feet[leg] + kZUp * model.stance().height;
 }
 
-bool all_have_room(const WalkModel& model, Vec3d posture, double radius, double lift) {
+bool all_have_room(const WalkModel& model, const Posture& posture, double radius, double lift) {
   const Transformd body = postured(model.robot, posture);
   for (std::size_t i = 0; i < model.leg_count(); ++i) {
     if (!has_room(model.robot.legs()[i], model.stance().angles, body, standing_foot(model, i),
@@ -41,7 +54,7 @@ bool all_have_room(const WalkModel& model, Vec3d posture, double radius, double 
   return true;
 }
 
-bool hips_clear_ground(const WalkModel& model, Vec3d posture) {
+bool hips_clear_ground(const WalkModel& model, const Posture& posture) {
   const Transformd body = postured(model.robot, posture);
   return std::ranges::all_of(model.hips, [&](Vec3d hip) {
     return transform_point(body, hip).z >=
@@ -49,10 +62,43 @@ bool hips_clear_ground(const WalkModel& model, Vec3d posture) {
   });
 }
 
-double room_in(const WalkModel& model, Vec3d posture) {
+double room_in(const WalkModel& model, const Posture& posture, double step_height) {
   return largest_fitting(kMostRoom * model.span, 6, [&](double radius) {
-    return all_have_room(model, posture, radius, model.step_height);
+    return all_have_room(model, posture, radius, step_height);
   });
+}
+
+/// As high as leaves half the room, but no lower than without contacts.
+Stepping stepping_to_feel(const WalkModel& model) {
+  const Posture standing{{model.stance().height}};
+  const double least = model.blind.height;
+  const double height =
+      least +
+      largest_fitting(std::max(kFeelingStep * model.span - least, 0.0), 4, [&](double more) {
+        return all_have_room(model, standing, model.blind.room / 2, least + more);
+      });
+  return {height, room_in(model, standing, height)};
+}
+
+double steepest_level(const WalkModel& model) {
+  const double height = model.stance().height;
+  return largest_fitting(kSteepestLevel, 4, [&](double slope) {
+    return std::ranges::all_of(std::span(kCompass).first(4), [&](Vec3d way) {
+      const Posture tilted{{height, slope * way.x, slope * way.y}};
+      return all_have_room(model, tilted, model.blind.room / 3, model.blind.height);
+    });
+  });
+}
+
+/// Whether the robot would stand by a good part of its usual margin. Without three feet it has
+/// none.
+bool stands_firm(const WalkModel& model, const Posture& posture) {
+  if (posture.offset == Vec3d{} || model.leg_count() < 3) return true;
+  std::array<Vec3d, kMaxLegs> feet;
+  std::ranges::copy(model.stance().feet, feet.begin());
+  const auto polygon = support_polygon(std::span(feet).first(model.leg_count()));
+  const Vec3d centre = transform_point(postured(model.robot, posture), model.centre_of_mass);
+  return stability_margin(polygon, centre) >= stability_margin(polygon, model.centre_of_mass) / 3;
 }
 
 /// The least seconds in which the joints can swing each foot through a whole stride.
@@ -69,8 +115,10 @@ double quickest_swing(const WalkModel& model, double duty, Twist direction, Pace
     LegValues values(leg, model.stance().angles);
     for (int sample = 0; sample <= kSamples; ++sample) {
       const double p = static_cast<double>(sample) / kSamples;
-      const Vec3d foot = standing_foot(model, i) + kZUp * (model.step_height * swing_height(p)) +
-                         stride * ((minimum_jerk(p) - p * (1 - duty)) / duty - 0.5);
+      const double height = pace.feels ? feeling::height(p) : swing_height(p);
+      const double covered = pace.feels ? feeling::covered(p) : minimum_jerk(p);
+      const Vec3d foot = standing_foot(model, i) + kZUp * (pace.stepping.height * height) +
+                         stride * ((covered - p * (1 - duty)) / duty - 0.5);
       LegValues before = values;
       values.reach(in_body_frame(body, foot));
       for (std::size_t j = 0; j < leg.joints.size() && sample > 0; ++j) {
@@ -100,25 +148,27 @@ Result<WalkModel> make_walk_model(const Robot& robot, WalkerOptions options) {
     model.span += leg.span / static_cast<double>(robot.legs().size());
   }
   model.time_scale = std::sqrt(model.span / kGravity);
-  model.step_height = options.step_height.value_or(model.span / 8);
-  if (!(model.step_height > 0)) {
+  auto& [step_height, room] = model.blind;
+  step_height = options.step_height.value_or(model.span / 8);
+  if (!(step_height > 0)) {
     return failure(ErrorCode::kInvalidArgument, "the step height must be more than 0");
   }
 
-  model.room = room_in(model, {stance.height});
+  room = room_in(model, {{stance.height}}, step_height);
   // A leg with a short femur has a thin shell to move in, and must shuffle.
-  while (!options.step_height && model.room < kLeastRoom * model.span &&
-         model.step_height > model.span / 50) {
-    model.step_height /= 2;
-    model.room = room_in(model, {stance.height});
+  while (!options.step_height && room < kLeastRoom * model.span && step_height > model.span / 50) {
+    step_height /= 2;
+    room = room_in(model, {{stance.height}}, step_height);
   }
-  if (model.room < kLeastRoom * model.span) {
+  if (room < kLeastRoom * model.span) {
     return failure(ErrorCode::kNoSolution,
                    "standing " + format_millimetres(stance.height) +
                        " high, the legs have no room " + "for a step that lifts a foot by " +
-                       format_millimetres(model.step_height) +
+                       format_millimetres(step_height) +
                        ". Try a lower step, another stance or wider joint limits.");
   }
+  model.feeling = options.step_height ? model.blind : stepping_to_feel(model);
+  model.steepest = steepest_level(model);
   model.widest_half_stride = model.span / 3;
   for (std::size_t i = 0; i < stance.feet.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
@@ -128,7 +178,7 @@ Result<WalkModel> make_walk_model(const Robot& robot, WalkerOptions options) {
     }
   }
   model.seat_height = stance.height - largest_fitting(model.span, 8, [&](double drop) {
-                        const Vec3d posture{stance.height - drop};
+                        const Posture posture{{stance.height - drop}};
                         return hips_clear_ground(model, posture) &&
                                all_have_room(model, posture, kLeastRoom * model.span, 0);
                       });
@@ -140,7 +190,7 @@ Clearance::Clearance(const Robot& robot, double span)
   checker.set_clearance(kLinkClearance * span, robot.rest_angles());
 }
 
-std::optional<Collision> Clearance::find(const WalkModel& model, Vec3d posture,
+std::optional<Collision> Clearance::find(const WalkModel& model, const Posture& posture,
                                          FunctionRef<Vec3d(std::size_t)> offset) noexcept {
   const Transformd body = postured(model.robot, posture);
   std::ranges::copy(model.stance().angles, angles.begin());
@@ -152,7 +202,7 @@ std::optional<Collision> Clearance::find(const WalkModel& model, Vec3d posture,
   return checker.find(angles);
 }
 
-std::optional<Collision> Clearance::find_in_room(const WalkModel& model, Vec3d posture,
+std::optional<Collision> Clearance::find_in_room(const WalkModel& model, const Posture& posture,
                                                  double radius, double lift) noexcept {
   for (const Vec3d direction : kCompass) {
     for (const Vec3d offset : {direction * radius, direction * (0.6 * radius) + kZUp * lift}) {
@@ -170,24 +220,30 @@ Result<void> keep_clear(WalkModel& model, Clearance& clearance) {
             " collide as the robot stands. Choose another `stance_spread` or `stance_height` or, "
             "if their shapes are too coarse, name them in `may_touch`.");
   }
-  const Vec3d standing{model.stance().height};
+  const double height = model.stance().height;
   for (int halvings = 0; halvings < 3; ++halvings) {
     const auto found =
-        clearance.find_in_room(model, standing, kLeastRoom * model.span, model.step_height);
+        clearance.find_in_room(model, {{height}}, kLeastRoom * model.span, model.blind.height);
     if (!found) break;
     model.lift_limit = found;
-    model.step_height /= 2;
+    model.blind.height /= 2;
   }
+  model.feeling.height =
+      model.blind.height +
+      largest_fitting(model.feeling.height - model.blind.height, 3, [&](double more) {
+        return !clearance.find_in_room(model, {{height}}, kLeastRoom * model.span,
+                                       model.blind.height + more);
+      });
   // Each foot at one end of its stride, while all the others are at the other.
   const auto is_clear = [&](double half_stride) {
     if (const auto found =
-            clearance.find_in_room(model, standing, half_stride, model.step_height)) {
+            clearance.find_in_room(model, {{height}}, half_stride, model.blind.height)) {
       model.stride_limit = found;
       return false;
     }
     for (std::size_t leg = 0; leg < model.leg_count(); ++leg) {
       for (const Vec3d direction : kCompass) {
-        const auto found = clearance.find(model, standing, [&](std::size_t i) {
+        const auto found = clearance.find(model, {{height}}, [&](std::size_t i) {
           return direction * (i == leg ? half_stride : -half_stride);
         });
         if (!found) continue;
@@ -197,43 +253,49 @@ Result<void> keep_clear(WalkModel& model, Clearance& clearance) {
     }
     return true;
   };
-  const double usual = std::min(model.widest_half_stride, kStrideFraction * model.room);
+  const double usual = std::min(model.widest_half_stride, kStrideFraction * model.blind.room);
   if (const double clear = largest_fitting(usual, 5, is_clear); clear < usual) {
     model.widest_half_stride = std::max(clear, kLeastRoom * model.span);
   }
-  const double deepest = standing.x - model.seat_height;
+  const double deepest = height - model.seat_height;
   const double drop = largest_fitting(
-      deepest, 6, [&](double less) { return !clearance.find(model, {standing.x - less}); });
-  if (drop < deepest) model.seat_height = standing.x - drop;
+      deepest, 6, [&](double less) { return !clearance.find(model, {{height - less}}); });
+  if (drop < deepest) model.seat_height = height - drop;
   return {};
 }
 
 void plan_posture(const WalkModel& model, Clearance& clearance, const WalkCommand& command,
                   Pace& pace) noexcept {
   const Vec3d usual{model.stance().height};
-  const Vec3d asked = Vec3d{command.height.value_or(usual.x), command.roll, command.pitch} - usual;
+  const Vec3d asked =
+      Vec3d{command.height.value_or(usual.x) + command.shift.z, command.roll, command.pitch} -
+      usual;
+  const Vec3d offset{command.shift.x, command.shift.y, command.yaw};
+  const bool is_usual = asked == Vec3d{} && offset == Vec3d{};
+  const auto part_way = [&](double fraction) {
+    return Posture{usual + asked * fraction, offset * fraction};
+  };
+  const auto [step_height, room] = pace.stepping = pace.feels ? model.feeling : model.blind;
   // Bisection is only as fine as what it starts from, so first cut down an absurd command.
   const double excess =
-      std::max({std::abs(asked.x) / model.span, std::abs(asked.y), std::abs(asked.z), 1.0});
+      std::max({std::abs(asked.x) / model.span, std::abs(asked.y), std::abs(asked.z),
+                length(without_z(offset)) / model.span, std::abs(offset.z), 1.0});
   pace.posture_share = largest_fitting(1 / excess, 8, [&](double fraction) {
-    const Vec3d posture = usual + asked * fraction;
-    return hips_clear_ground(model, posture) &&
-           all_have_room(model, posture, model.room / 2, model.step_height);
+    const Posture posture = part_way(fraction);
+    return hips_clear_ground(model, posture) && stands_firm(model, posture) &&
+           all_have_room(model, posture, pace.stepping.room / 2, pace.stepping.height);
   });
   pace.posture_limit.reset();
   pace.posture_share = largest_fitting(pace.posture_share, 6, [&](double fraction) {
+    if (is_usual) return true;
+    const double radius = std::min(pace.stepping.room / 2, model.widest_half_stride);
     const std::optional<Collision> found =
-        asked == Vec3d{}
-            ? std::nullopt
-            : clearance.find_in_room(model, usual + asked * fraction,
-                                     std::min(model.room / 2, model.widest_half_stride),
-                                     model.step_height);
+        clearance.find_in_room(model, part_way(fraction), radius, pace.stepping.height);
     if (found) pace.posture_limit = found;
     return !found;
   });
-  pace.posture = usual + asked * pace.posture_share;
-  pace.room =
-      asked == Vec3d{} ? model.room : std::max(room_in(model, pace.posture), model.room / 2);
+  pace.posture = part_way(pace.posture_share);
+  if (!is_usual) pace.stepping.room = std::max(room_in(model, pace.posture, step_height), room / 2);
 }
 
 void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand& command,
@@ -243,15 +305,27 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
                     command.turn};
   const double foot_speed = command.sit ? 0 : asked.fastest_of(model.stance().feet);
   const bool moves = foot_speed > 1e-9;
-  const double duty = plan.gait.duty;
+  // A biped is not balanced in any case.
+  const bool trots = !plan.is_static && model.leg_count() >= 4;
+  const double duty = trots ? std::max(plan.gait.duty, kLeastTrotDuty) : plan.gait.duty;
   pace.sit = command.sit;
   pace.slowest_joint.reset();
+  const double room = pace.stepping.room;
   pace.half_stride =
-      pace.stride_share *
-      std::min(model.widest_half_stride,
-               kStrideFraction * std::max(pace.room - 1.5 * plan.sway, pace.room / 4));
+      pace.stride_share * std::min(model.widest_half_stride,
+                                   kStrideFraction * std::max(room - 1.5 * plan.sway, room / 4));
+  // A foot that comes straight down is over its foothold early, while the body is still behind.
+  if (pace.feels) pace.half_stride /= 1 + 2 * (1 - feeling::kArrived) * (1 - duty) / duty;
+
+  if (trots) pace.half_stride = std::min(pace.half_stride, kTrotHalfStride * model.span);
 
   double shortest = quickest_swing(model, duty, moves ? asked : Twist{forward}, pace) / (1 - duty);
+  const double gentle = feeling::kSinkRate * pace.stepping.height * model.time_scale /
+                        (kSinkSpeed * model.span * (1 - duty));
+  if (pace.feels && gentle > shortest) {
+    shortest = gentle;
+    pace.slowest_joint.reset();
+  }
   if (plan.sway > 0 && plan.pause > 0 && kWeightShift * model.time_scale > shortest * plan.pause) {
     shortest = kWeightShift * model.time_scale / plan.pause;
     pace.slowest_joint.reset();
@@ -265,6 +339,12 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
   // With rising speed the stride grows, then the steps quicken, and only then is all room used.
   const double at_modest_stride = moves ? 1.2 * pace.half_stride / (duty * foot_speed) : easy;
   pace.period = std::max(shortest, std::min(easy, at_modest_stride));
+  pace.swing = trots ? std::optional(shortest * (1 - duty)) : std::nullopt;
+  // Each swing loses a little of the way, so a slow trot takes few of them.
+  if (trots && moves) {
+    pace.period = std::max(shortest, std::min(2 * pace.half_stride / foot_speed,
+                                              kLongestTrotCycle * model.time_scale));
+  }
 }
 
 }  // namespace tarsus::detail::walk

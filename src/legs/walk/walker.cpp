@@ -24,6 +24,9 @@ constexpr double kLongestTick = 0.02;
 // it straightens.
 constexpr double kMostJointSpeed = 6;
 
+// Of the error of tilt, in a time scale. With more, a servo's lag makes it swing.
+constexpr double kLevellingGain = 0.8;
+
 // For each near collision, and at least.
 constexpr double kStrideCut = 0.8;
 constexpr double kLeastStrideShare = 0.2;
@@ -34,7 +37,8 @@ enum class Freedom : std::uint8_t { kAll, kSway, kNone };
 WalkCommand made_safe(const WalkCommand& command) {
   const double size = std::abs(command.forward) + std::abs(command.sideways) +
                       std::abs(command.turn) + std::abs(command.height.value_or(0)) +
-                      std::abs(command.roll) + std::abs(command.pitch);
+                      std::abs(command.roll) + std::abs(command.pitch) + std::abs(command.yaw) +
+                      length(command.shift);
   return size < 1e100 ? command : WalkCommand{.sit = command.sit};
 }
 
@@ -59,7 +63,7 @@ struct Walker::Controller {
       motion.steps.push_back({model.on_ground(i, model.stance().feet[i])});
     }
     motion.low = pace.sit = command.sit = seated;
-    motion.posture = {posture_goal(model, pace, motion)};
+    motion.attitude = {posture_goal(model, pace, motion).attitude};
     motion.terrain = {terrain_under(model, motion)};
     trial = motion;
     const bool reached = solve_legs();
@@ -70,18 +74,47 @@ struct Walker::Controller {
     return reached && !clearance.checker.find(motion.angles);
   }
 
-  void take(const WalkCommand& next) {
-    if (next == command) return;
-    const bool same_posture =
-        next.height == command.height && next.roll == command.roll && next.pitch == command.pitch;
+  void take(const WalkCommand& next, bool feels) {
+    if (next == command && feels == pace.feels) return;
+    WalkCommand same_speed = next;
+    same_speed.forward = command.forward;
+    same_speed.sideways = command.sideways;
+    same_speed.turn = command.turn;
+    same_speed.sit = command.sit;
+    const bool same_posture = same_speed == command && feels == pace.feels;
     command = next;
+    pace.feels = feels;
     if (!same_posture) plan_posture(model, clearance, command, pace);
     plan_speed(model, plan, command, pace);
   }
 
+  void sense(const WalkSensors& sensors, double seconds) {
+    const std::optional<Tilt>& tilt = sensors.tilt;
+    motion.senses_tilt = tilt && std::isfinite(tilt->roll + tilt->pitch);
+    motion.has_sensed = motion.has_sensed || motion.senses_tilt || sensors.contacts;
+    heeds = (motion.senses_tilt || sensors.contacts) && !motion.low;
+    const Vec3d error = tilt && motion.senses_tilt ? tilt_error(model, motion, *tilt) : Vec3d{};
+    feel(model, sensors, error, seconds, motion);
+    // By contacts alone the ground would seem to tilt ever more. Most ground is level.
+    const Vec3d drift = motion.senses_tilt || model.ground
+                            ? Vec3d{}
+                            : cross(detail::kZUp, detail::without_z(motion.terrain.value));
+    // Never more than half of it in a tick, however long that is.
+    turn_rate = (error + drift) * std::min(kLevellingGain / model.time_scale, 0.5 / seconds);
+
+    motion.backing = std::max(motion.backing - seconds, 0.0);
+    const auto goes_on = [&](Vec3d foot) {
+      return dot(pace.velocity.at(foot), motion.brink.at(foot)) > 0;
+    };
+    if (motion.backing == 0 &&
+        (motion.tries_again || std::ranges::none_of(model.stance().feet, goes_on)))
+      motion.brink = {};
+  }
+
   [[nodiscard]] walk::Pace pace_now() const {
     walk::Pace now = pace;
-    if (motion.regrouping) now.velocity = {};
+    if (motion.regrouping || motion.brink != walk::Twist{}) now.velocity = {};
+    if (motion.backing > 0) now.velocity = motion.brink * -1;
     return now;
   }
 
@@ -130,11 +163,12 @@ struct Walker::Controller {
 
   void advance_trial(Freedom freedom, Vec3d sway_goal, double seconds) {
     trial = motion;
+    if (heeding) heed_sensors(model, turn_rate * seconds, seconds, trial);
     if (freedom == Freedom::kAll) {
       advance_body(model, pace_now(), seconds, trial);
     } else {
       trial.velocity = {};
-      trial.posture.rate = trial.terrain.rate = {};
+      trial.attitude.rate = trial.offset.rate = trial.levelling.rate = trial.terrain.rate = {};
     }
     if (freedom == Freedom::kNone) {
       trial.sway.rate = {};
@@ -178,7 +212,15 @@ struct Walker::Controller {
     plan_speed(model, plan, command, pace);
   }
 
+  /// What the sensors ask for may be out of a leg's reach.
   bool try_tick(Freedom freedom, Vec3d sway_goal, double seconds) {
+    heeding = heeds;
+    if (heeding && try_motion(freedom, sway_goal, seconds)) return true;
+    heeding = false;
+    return try_motion(freedom, sway_goal, seconds);
+  }
+
+  bool try_motion(Freedom freedom, Vec3d sway_goal, double seconds) {
     double fraction = 1;
     for (int attempt = 0; attempt < 6; ++attempt) {
       advance_trial(freedom, sway_goal, seconds * fraction);
@@ -223,7 +265,9 @@ struct Walker::Controller {
     }
     const bool reversed = wants_reverse(model, plan, pace, motion.reversed);
     const bool reverses = std::exchange(motion.reversed, reversed) != reversed;
-    if (motion.stepping ? changes || reverses : pace.velocity != walk::Twist{} && !motion.low) {
+    const bool sets_out =
+        motion.brink == walk::Twist{} ? pace.velocity != walk::Twist{} : motion.backing > 0;
+    if (motion.stepping ? changes || reverses : sets_out && !motion.low) {
       start_stepping(model, plan, pace, motion);
     }
   }
@@ -232,7 +276,8 @@ struct Walker::Controller {
     start_or_change_gait();
     const bool was_blocked = std::exchange(blocked, false);
     const Vec3d goal = sway_goal(model, plan, motion, scratch);
-    if (!try_tick(Freedom::kAll, goal, seconds)) {
+    is_body_held = !try_tick(Freedom::kAll, goal, seconds);
+    if (is_body_held) {
       state.held_back = true;
       if (!try_tick(Freedom::kSway, goal, seconds) && !try_tick(Freedom::kNone, goal, seconds)) {
         force_tick(seconds);
@@ -240,7 +285,7 @@ struct Walker::Controller {
     }
     if (blocked && !was_blocked) shorten_stride();
     std::swap(motion, trial);
-    land_feet(model, motion);
+    land_feet(model, pace_now(), motion);
     lift_feet(model, plan, pace_now(), !changing_gait, seconds, motion, scratch);
     motion.margin = margin_without(motion, -1, scratch);
   }
@@ -256,10 +301,13 @@ struct Walker::Controller {
     state.speed_share = pace.speed_share;
     state.slowest_joint = pace.slowest_joint;
     state.posture_share = pace.posture_share;
+    const walk::Posture posture{motion.attitude.value, motion.offset.value};
+    // On uneven ground a leg may keep it from sitting any lower.
+    const bool has_settled =
+        (pace.sit && is_body_held) ||
+        (posture == posture_goal(model, pace, motion) && (heeds || motion.terrain.rate == Vec3d{}));
     state.at_rest = !motion.stepping && pace.velocity == walk::Twist{} && pace.sit == motion.low &&
-                    motion.sway.value == Vec3d{} &&
-                    motion.posture.value == posture_goal(model, pace, motion) &&
-                    motion.terrain.rate == Vec3d{};
+                    motion.sway.value == Vec3d{} && has_settled;
     state.seated = state.at_rest && motion.low;
     if (state.at_rest) {
       pace.stride_share = 1;
@@ -275,6 +323,12 @@ struct Walker::Controller {
   /// The last collision that was avoided since the robot was at rest, and whether in this step.
   std::optional<Collision> obstacle;
   bool blocked = false;
+  bool is_body_held = false;
+  /// Whether this tick has readings to heed, whether the trial does, and how fast they turn the
+  /// ground.
+  bool heeds = false;
+  bool heeding = false;
+  Vec3d turn_rate;
   walk::GaitPlan plan;
   walk::GaitPlan next_plan;
   bool changing_gait = false;
@@ -310,11 +364,21 @@ Result<Walker> Walker::create(const Robot& robot, const Gait& gait, WalkerOption
 }
 
 const WalkState& Walker::tick(const WalkCommand& command, double seconds) noexcept {
+  return tick(command, {}, seconds);
+}
+
+const WalkState& Walker::tick(const WalkCommand& command, const WalkSensors& sensors,
+                              double seconds) noexcept {
   Controller& controller = *controller_;
   if (!(seconds > 0)) return controller.state;
-  controller.take(made_safe(command));
-  controller.state.held_back = controller.motion.regrouping;
   seconds = std::min(seconds, 1.0);
+  WalkSensors heeded = sensors;
+  // A trot would fall while its feet felt their way.
+  if (!controller.plan.is_static) heeded.contacts.reset();
+  controller.take(made_safe(command), heeded.contacts.has_value());
+  controller.sense(heeded, seconds);
+  controller.state.held_back =
+      controller.motion.regrouping || controller.motion.brink != walk::Twist{};
   const int parts = 1 + static_cast<int>(seconds / kLongestTick - 1e-6);
   for (int part = 0; part < parts; ++part) controller.step(seconds / parts);
   controller.publish();

@@ -6,6 +6,7 @@ Exits with 77, which CTest takes for a skip, where MuJoCo or the robot's file is
 
 import csv
 import importlib
+import json
 import math
 import subprocess
 import sys
@@ -35,7 +36,17 @@ CASES = {
     "phantomx": Case("phantomx.urdf", "tripod", 0.1, 2, "1.5Nm", PHANTOMX_FOOT),
     "quadruped": Case("quadruped", "creep", 0.04, 1.2, "1.5Nm"),
     "go2": Case("go2.urdf", "creep", 0.05, 1.2, "23.7Nm"),
+    "go2_trot": Case("go2.urdf", "trot", 0.1, 1.2, "23.7Nm"),
 }
+
+SIX_LEGGED = ("tripod", "tetrapod", "ripple", "wave", "creep", "trot")
+GAITS = {"hexapod": SIX_LEGGED, "octopod": SIX_LEGGED, "quadruped": ("creep", "wave", "trot")}
+# From a crawl to more than any of them can do.
+COMMANDS = (
+    *(("--speed", speed) for speed in ("2cm/s", "5cm/s", "10cm/s", "1m/s", "-1m/s")),
+    ("--sideways", "1m/s"),
+    ("--speed", "5cm/s", "--turn", "0.1"),
+)
 
 
 @dataclass(frozen=True)
@@ -83,17 +94,44 @@ def walk(mujoco: Any, tarsus: str, robot: str, case: Case) -> Outcome:
         return simulate(mujoco, model, angles)
 
 
+def try_every_gait(mujoco: Any, tarsus: str, robot: str) -> int:
+    """Against where the walk's report says that the body ended."""
+    worst = 0.0
+    with tempfile.TemporaryDirectory() as folder:
+        model, angles = Path(folder, "robot.xml"), Path(folder, "walk.csv")
+        subprocess.run(
+            [tarsus, "robot", "export", robot, "--torque", "1.5Nm", "-o", model], check=True
+        )
+        for gait in GAITS[robot]:
+            misses = []
+            for command in COMMANDS:
+                words = ["walk", robot, "--gait", gait, *command, "--seconds", "10", "--json"]
+                printed = subprocess.run(
+                    [tarsus, "robot", *words, "-o", angles], check=True, capture_output=True
+                )
+                x, y, _ = json.loads(printed.stdout)["body"]["position"]
+                outcome = simulate(mujoco, model, angles)
+                misses.append(
+                    math.hypot(outcome.forward - x, outcome.sideways - y) / math.hypot(x, y)
+                )
+            print(f"{robot}, {gait}: off by", ", ".join(f"{miss:.1%}" for miss in misses))
+            worst = max(worst, *misses)
+    return 0 if worst <= 0.1 else 1
+
+
 def main(tarsus: str, shared: str, name: str) -> int:
+    try:
+        mujoco = importlib.import_module("mujoco")
+    except ModuleNotFoundError:
+        return SKIPPED
+    if name.startswith("every_gait_of_"):
+        return try_every_gait(mujoco, tarsus, name.removeprefix("every_gait_of_"))
     case = CASES[name]
     robot = case.robot
     if robot.endswith(".urdf"):
         robot = str(Path(shared, "robots/urdf", robot))
         if not Path(robot).exists():
             return SKIPPED
-    try:
-        mujoco = importlib.import_module("mujoco")
-    except ModuleNotFoundError:
-        return SKIPPED
 
     outcome = walk(mujoco, tarsus, robot, case)
     print(

@@ -1,6 +1,7 @@
 // The gait controller.
 
 #include <cmath>
+#include <utility>
 
 #include "bridge.hpp"
 #include "model.hpp"
@@ -18,6 +19,7 @@ struct ShownWalker {
   Walker walker;
   ShownPose shown{robot};
   FlatWalkState flat{walker.state()};
+  WalkSensors sensors;
 
   void show() {
     const WalkState& state = walker.state();
@@ -67,13 +69,23 @@ TARSUS_EXPORT(bool, walker_gait, (Held<ShownWalker> * walker, Sent<Gait>* gait))
                        .map([&] { own.show(); }));
 }
 
-/// A height of NaN is the stance's.
+/// For the next tick alone.
+TARSUS_EXPORT(void, walker_touch, (Held<ShownWalker> * walker, std::size_t leg, bool touches)) {
+  auto& contacts = walker->value.sensors.contacts;
+  (contacts ? *contacts : contacts.emplace())[leg % kMaxLegs] = touches;
+}
+
+/// A height of NaN is the stance's, and a sensed tilt of NaN is none.
 TARSUS_EXPORT(void, walker_tick,
               (Held<ShownWalker> * walker, double seconds, double forward, double sideways,
-               double turn, double height, double roll, double pitch, bool sit)) {
+               double turn, double height, double roll, double pitch, bool sit, double yaw,
+               double ahead, double left, double up, double sensed_roll, double sensed_pitch)) {
+  ShownWalker& own = walker->value;
   const std::optional<double> wanted = std::isnan(height) ? std::nullopt : std::optional(height);
-  walker->value.walker.tick({forward, sideways, turn, wanted, roll, pitch, sit}, seconds);
-  walker->value.show();
+  own.sensors.tilt = {sensed_roll, sensed_pitch};
+  own.walker.tick({forward, sideways, turn, wanted, roll, pitch, sit, yaw, {ahead, left, up}},
+                  std::exchange(own.sensors, {}), seconds);
+  own.show();
 }
 
 }  // namespace tarsus::web

@@ -16,6 +16,7 @@ export interface LegBuild {
   femur_limits?: readonly Measure[];
   tibia_limits?: readonly Measure[];
   masses?: readonly Measure[];
+  radii?: readonly Measure[];
   top_speed?: Measure;
   torque?: Measure;
   foot_radius?: Measure;
@@ -28,6 +29,15 @@ export interface LegDesign extends LegBuild {
   channels?: readonly number[];
 }
 
+/** For collision: a box, which is swept from `at` to `to` and grown by a radius. */
+export interface ShapeDesign {
+  link: string;
+  at?: readonly Measure[];
+  to?: readonly Measure[];
+  size?: readonly Measure[];
+  radius?: Measure;
+}
+
 /** A body with legs of three joints, with the keys of a robot in TOML. */
 export interface RobotDesign {
   name?: string;
@@ -35,5 +45,7 @@ export interface RobotDesign {
   stance?: { height?: Measure; spread?: Measure };
   defaults?: LegBuild;
   leg: readonly LegDesign[];
+  shape?: readonly ShapeDesign[];
+  collision?: { may_touch?: readonly (readonly string[])[] };
   gait?: Record<string, { duty: number; phases: readonly number[] | Record<string, number> }>;
 }

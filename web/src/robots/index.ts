@@ -18,4 +18,4 @@ export type {
 } from "./native.js";
 export { PoseSolver } from "./pose-solver.js";
 export { type Preset, Robot } from "./robot.js";
-export { type WalkCommand, Walker, type WalkerOptions } from "./walker.js";
+export { type WalkCommand, Walker, type WalkerOptions, type WalkSensors } from "./walker.js";

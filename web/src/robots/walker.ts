@@ -18,6 +18,18 @@ export interface WalkCommand {
   roll?: number;
   pitch?: number;
   sit?: boolean;
+  /** Radians by which the body is turned to the left of the way that it walks. */
+  yaw?: number;
+  /** Metres by which the body is ahead of its place over the feet, to the left and up. */
+  shift?: readonly [number, number, number];
+}
+
+/** What the robot's sensors read at a tick. */
+export interface WalkSensors {
+  /** An IMU's roll and pitch, in radians with the signs of a command. The body then stays level. */
+  tilt?: readonly [number, number];
+  /** For each leg, whether its foot touches something. Feet then feel for the ground. */
+  contacts?: ArrayLike<boolean | number>;
 }
 
 export interface WalkerOptions extends WalkerSettings {
@@ -26,7 +38,20 @@ export interface WalkerOptions extends WalkerSettings {
   ground?: Terrain;
 }
 
-const COMMAND_KEYS = ["forward", "sideways", "turn", "height", "roll", "pitch", "sit"];
+const COMMAND_KEYS = [
+  "forward",
+  "sideways",
+  "turn",
+  "height",
+  "roll",
+  "pitch",
+  "sit",
+  "yaw",
+  "shift",
+];
+const SENSOR_KEYS = ["tilt", "contacts"];
+const NO_SHIFT = [0, 0, 0];
+const NO_TILT = [NaN, NaN];
 
 function gaitOf({ gaits, name }: Robot, chosen: string | Gait | undefined): Gait {
   const names = gaits.map((gait) => gait.name);
@@ -79,22 +104,44 @@ export class Walker extends Resource<"ShownWalker"> {
   }
 
   /** Moves on by `seconds`, but at most 1 s. A number that is not finite means stop. No garbage. */
-  tick(command: WalkCommand, seconds: number): WalkState & RobotPose {
+  tick(command: WalkCommand, seconds: number, sensors?: WalkSensors): WalkState & RobotPose {
     if (typeof command !== "object" || typeof seconds !== "number")
       throw invalid("tick takes a command and then seconds, as in tick({ forward: 0.1 }, 0.02)");
     for (const key in command) {
       indexOfName(COMMAND_KEYS, key, "part of a command");
       const value = command[key as keyof WalkCommand] ?? 0;
-      if (key !== "sit" && typeof value !== "number")
+      if (key !== "sit" && key !== "shift" && typeof value !== "number")
         throw invalid(`'${key}' must be a number, in metres, radians and seconds`);
     }
-    const { forward = 0, sideways = 0, turn = 0, roll = 0, pitch = 0 } = command;
+    const { forward = 0, sideways = 0, turn = 0, roll = 0, pitch = 0, yaw = 0 } = command;
+    for (const key in sensors) indexOfName(SENSOR_KEYS, key, "sensor");
+    const shift = command.shift ?? NO_SHIFT;
+    const tilt = sensors?.tilt ?? NO_TILT;
+    if (shift.length !== 3 || tilt.length !== 2)
+      throw invalid("shift is [forward, left, up], and tilt is [roll, pitch]");
+    if (sensors?.contacts) this.touch(sensors.contacts);
     // To the module, NaN is the stance's height.
     const height = Number.isNaN(command.height) ? Infinity : (command.height ?? NaN);
     const { call } = this.robot.engine;
     const sit = !!command.sit;
     during.ground = this.ground;
-    call.walker_tick(this.handle, seconds, forward, sideways, turn, height, roll, pitch, sit);
+    call.walker_tick(
+      this.handle,
+      seconds,
+      forward,
+      sideways,
+      turn,
+      height,
+      roll,
+      pitch,
+      sit,
+      yaw,
+      shift[0],
+      shift[1],
+      shift[2],
+      tilt[0],
+      tilt[1],
+    );
     this.live.refresh();
     if (during.errors.length > 0) throw during.errors.splice(0)[0];
     return this.pose;
@@ -130,5 +177,13 @@ export class Walker extends Resource<"ShownWalker"> {
   /** Whether the gait keeps the robot balanced without momentum, as a trot does not. */
   get isStatic(): boolean {
     return this.robot.engine.call.walker_is_static(this.handle) !== 0;
+  }
+
+  private touch(contacts: ArrayLike<boolean | number>): void {
+    const { engine, legs } = this.robot;
+    if (contacts.length !== legs.length)
+      throw invalid(`contacts needs true or false for each of the ${legs.length} legs`);
+    for (let leg = 0; leg < legs.length; leg++)
+      engine.call.walker_touch(this.handle, leg, !!contacts[leg]);
   }
 }
