@@ -1133,7 +1133,7 @@ class WalkJob(TypedDict, total=False):
     """A walk to record.
 
     robot
-        hexapod, quadruped, octopod, or a TOML, URDF or xacro file.
+        hexapod, quadruped, octopod, or a TOML, URDF, xacro or MJCF file.
     seconds
         How long to walk for. In seconds. Default: as long as the move, if there is one.
     output
@@ -1175,13 +1175,19 @@ class WalkJob(TypedDict, total=False):
         The bound of the compressed clip. In metres. Default: 0.02 mm, or the finest that floats
         hold.
     feet
-        URDF: the links that legs end in. Default: found by name and shape.
+        URDF, MJCF: the links that legs end in. Default: found by name and shape.
     foot_offset
-        URDF: where each foot is in its link's frame. In metres.
+        URDF, MJCF: where each foot is in its link's frame. In metres.
     forward
-        The way that the robot faces. Default: x.
+        The way that the robot faces. Default: toward the legs named front, or x.
     up
-        URDF: the axis that points up. Default: z.
+        URDF, MJCF: the axis that points up. Default: z.
+    length_unit
+        URDF, MJCF: what the file's lengths are in. Default: m.
+    joint_speed
+        The top speed of every joint that turns. In radians a second. Default: the file's.
+    knees
+        Which way the knees point. Default: as the file and the limits suggest.
     stance_height
         How high the body stands. In metres. Default: to leave room for a stride.
     stance_spread
@@ -1213,6 +1219,9 @@ class WalkJob(TypedDict, total=False):
     foot_offset: ArrayLike | None
     forward: Literal["x", "y", "z", "-x", "-y", "-z"] | None
     up: Literal["x", "y", "z", "-x", "-y", "-z"] | None
+    length_unit: Literal["m", "cm", "mm", "in"] | None
+    joint_speed: float | str | None
+    knees: Literal["backward", "forward", "inward", "outward", "up", "down"] | None
     stance_height: float | str | None
     stance_spread: float | str | None
     may_touch: Sequence[str] | None
@@ -1511,13 +1520,19 @@ class RobotOptions(TypedDict, total=False):
     """How to read a robot.
 
     feet
-        URDF: the links that legs end in. Default: found by name and shape.
+        URDF, MJCF: the links that legs end in. Default: found by name and shape.
     foot_offset
-        URDF: where each foot is in its link's frame. In metres.
+        URDF, MJCF: where each foot is in its link's frame. In metres.
     forward
-        The way that the robot faces. Default: x.
+        The way that the robot faces. Default: toward the legs named front, or x.
     up
-        URDF: the axis that points up. Default: z.
+        URDF, MJCF: the axis that points up. Default: z.
+    length_unit
+        URDF, MJCF: what the file's lengths are in. Default: m.
+    joint_speed
+        The top speed of every joint that turns. In radians a second. Default: the file's.
+    knees
+        Which way the knees point. Default: as the file and the limits suggest.
     stance_height
         How high the body stands. In metres. Default: to leave room for a stride.
     stance_spread
@@ -1530,6 +1545,9 @@ class RobotOptions(TypedDict, total=False):
     foot_offset: ArrayLike | None
     forward: Literal["x", "y", "z", "-x", "-y", "-z"] | None
     up: Literal["x", "y", "z", "-x", "-y", "-z"] | None
+    length_unit: Literal["m", "cm", "mm", "in"] | None
+    joint_speed: float | str | None
+    knees: Literal["backward", "forward", "inward", "outward", "up", "down"] | None
     stance_height: float | str | None
     stance_spread: float | str | None
     may_touch: Sequence[str] | None

@@ -49,7 +49,7 @@ class Robot:
     @staticmethod
     @takes(RobotOptions)
     def open(source: Path, **options: Unpack[RobotOptions]) -> "Robot":
-        """A preset ("hexapod", "quadruped", "octopod"), or a TOML, URDF or xacro file."""
+        """A preset ("hexapod", "quadruped", "octopod"), or a TOML, URDF, xacro or MJCF file."""
         return Robot(os.fspath(source), plain(options))
 
     def __init__(self, source: str, options: _Options) -> None:

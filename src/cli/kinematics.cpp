@@ -135,6 +135,7 @@ Value pose_value(const Robot& robot, const SolvedPose& pose) {
 
 Value rest_value(const Robot& robot, const Result<Rest>& rest) {
   if (!rest) return Value::table({{"stable", false}, {"message", rest.error().message()}});
+  const auto name_of = [&](std::size_t leg) { return robot.legs()[leg].name; };
   return Value::table(
       {{"stable", true},
        {"height", rounded(rest->body.translation.z)},
@@ -142,8 +143,9 @@ Value rest_value(const Robot& robot, const Result<Rest>& rest) {
        {"normal", rounded_vector(rest->up)},
        {"twist", rounded(rest->twist)},
        {"body", body_value(rest->body)},
-       {"planted",
-        Value::array(rest->planted_legs, [&](std::size_t leg) { return robot.legs()[leg].name; })},
+       {"planted", Value::array(rest->planted_feet, name_of)},
+       {"touching", Value::array(rest->planted_legs, name_of)},
+       {"on_body", rest->is_body_down},
        {"points", Value::array(rest->points,
                                [](const auto& leg) { return Value::array(leg, rounded_vector); })},
        {"centre_of_mass", rounded_vector(rest->centre_of_mass)},
@@ -234,13 +236,21 @@ Fields fields_of(FkCommand& request) {
 
 void print_rest(const Robot& robot, const Rest& rest) {
   print_body(rest.body);
-  fmt::print("It stands on {}, with the centre of mass {} inside them.\n\n",
-             counted(rest.planted_legs.size(), "leg"), format_millimetres(rest.margin));
+  const std::size_t feet = rest.planted_feet.size();
+  const std::size_t kneeling = rest.planted_legs.size() - feet;
+  std::string support = "stands on " + counted(feet, "leg");
+  if (rest.is_body_down || kneeling > 0) {
+    support = rest.is_body_down ? "lies on its body" : "kneels on " + counted(kneeling, "leg");
+    support += fmt::format(" and has {} {} down", feet, feet == 1 ? "foot" : "feet");
+  }
+  fmt::print("It {}, with the centre of mass {} inside {}.\n\n", support,
+             format_millimetres(rest.margin),
+             support.starts_with("stands") ? "them" : "what touches the ground");
   std::vector<Row> rows = {{"leg", "planted", "foot x", "y", "z"}};
   for (std::size_t i = 0; i < robot.legs().size(); ++i) {
     const Vec3d foot = rest.points[i].back();
     rows.push_back(
-        {robot.legs()[i].name, std::ranges::count(rest.planted_legs, i) > 0 ? "yes" : "no",
+        {robot.legs()[i].name, std::ranges::count(rest.planted_feet, i) > 0 ? "yes" : "no",
          format_millimetres(foot.x), format_millimetres(foot.y), format_millimetres(foot.z)});
   }
   print_table(rows);

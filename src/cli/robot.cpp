@@ -9,6 +9,7 @@
 #include "commands.hpp"
 #include "robot.hpp"
 #include "tarsus/config/robot.hpp"
+#include "tarsus/core/paths.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/fields/types.hpp"
 #include "tarsus/jobs/walk.hpp"
@@ -158,6 +159,10 @@ Result<void> run_robot_init(const InitRobot& request, const Console& console) {
   const std::string text = write_robot_config(*design);
   if (!output.empty()) {
     Files& files = *console.context.files;
+    if (!has_ending(output, ".toml") && files.kind_of(output) != Files::Kind::kOther) {
+      return failure(ErrorCode::kInvalidArgument,
+                     output + ": end the name in .toml; `robot export` writes URDF and MJCF");
+    }
     if (files.kind_of(output) == Files::Kind::kFile &&
         !files.read(output).map([](Bytes old) { return old.empty(); }).value_or(false)) {
       return failure(ErrorCode::kIo, output + " is there already, and may hold your measurements");

@@ -11,7 +11,9 @@ if(TARSUS_BUILD_TOOLS OR TARSUS_ROBOT_PROGRAM)
     find_package(tinyxml2 CONFIG REQUIRED)
     find_package(urdfdom CONFIG REQUIRED)
     target_sources(tarsus_robot_formats PRIVATE
-      urdf/document.cpp urdf/feet.cpp urdf/meshes.cpp urdf/model.cpp urdf/read.cpp urdf/xacro.cpp)
+      mjcf/document.cpp mjcf/geoms.cpp mjcf/read.cpp
+      urdf/document.cpp urdf/facing.cpp urdf/feet.cpp urdf/meshes.cpp urdf/mistakes.cpp
+      urdf/model.cpp urdf/read.cpp urdf/soles.cpp urdf/xacro.cpp urdf/xml.cpp)
     target_link_libraries(tarsus_robot_formats PRIVATE
       console_bridge::console_bridge tinyxml2::tinyxml2 urdfdom::urdfdom_model)
     # urdfdom throws, in its headers too.

@@ -22,7 +22,7 @@ endif()
 if(TARGET tarsus_robot_formats)
   tarsus_add_module(robot_jobs
     SOURCES
-      robots/frames.cpp robots/kinematics.cpp robots/open.cpp robots/reference_cases.cpp
+      robots/frames.cpp robots/kinematics.cpp robots/knees.cpp robots/open.cpp robots/reference_cases.cpp
       robots/servos.cpp robots/walk.cpp
     USES clip_jobs json robot_config robot_formats)
 endif()

@@ -41,9 +41,26 @@ class LegValues {
 
   [[nodiscard]] std::span<double> span() noexcept { return {values_.data(), leg_.joints.size()}; }
 
-  /// Moves the foot to `target`, in the body's frame, without changing branch.
-  bool reach(Vec3d target) noexcept {
+  /// Moves the foot to `target`, in the body's frame, without changing branch. A sole stays square
+  /// to `up`, as far as the joints allow.
+  bool reach(Vec3d target, Vec3d up = kZUp) noexcept {
+    if (leg_.sole) turn_sole(target, shortest_arc_from_z(up) * *leg_.sole, up);
     return leg_.chain.follow({target}, span(), kAnyStep, 1e-7).reached;
+  }
+
+  /// Brings the tip near to both the target and the rotation. Four joints cannot choose its heading
+  /// about `up` as well, and neither can a leg that swings about an upright hip.
+  void turn_sole(Vec3d target, Quatd rotation, Vec3d up) noexcept {
+    const bool holds_heading = leg_.joints.size() > 4 && leg_.knee > 2;
+    for (int pass = 0; pass < (holds_heading ? 1 : 3); ++pass) {
+      Quatd wanted = rotation;
+      if (!holds_heading) {
+        leg_.chain.follow({target}, span(), kAnyStep, 1e-7);
+        const Quatd change = leg_.chain.tip(span()).rotation * conjugate(rotation);
+        wanted = normalized(Quatd::from_parts(up * dot(change.xyz(), up), change.w)) * rotation;
+      }
+      if (leg_.chain.follow({target, wanted}, span(), kAnyStep, 1e-7).reached) return;
+    }
   }
 
   void store(std::span<double> angles) const noexcept {

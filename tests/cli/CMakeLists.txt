@@ -32,6 +32,7 @@ endforeach()
 foreach(robot hexapod quadruped octopod)
   add_physics_test(${robot}_GoesAsReportedInEveryGait physics_test.py . every_gait_of_${robot})
 endforeach()
+add_physics_test(MjcfIsReadAsMujocoReadsIt mjcf_test.py)
 # A sanitized library does not load in Python.
 if(TARGET tarsus_c AND NOT "${CMAKE_CXX_FLAGS_DEBUG}${CMAKE_CXX_FLAGS_RELEASE}" MATCHES sanitize)
   foreach(robot hexapod quadruped)

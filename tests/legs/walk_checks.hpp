@@ -12,7 +12,8 @@
 
 namespace tarsus::test {
 
-/// Each link's frame in the world. Requires a robot without mimic joints.
+/// Each link's frame in the world. Requires that a mimic joint is revolute, and follows a driven
+/// one.
 inline std::vector<Transformd> links_in_world(const Robot& robot, const Transformd& body,
                                               std::span<const double> angles) {
   std::vector<Transformd> frames{body};
@@ -20,7 +21,11 @@ inline std::vector<Transformd> links_in_world(const Robot& robot, const Transfor
   for (const Link& link : robot.links().subspan(1)) {
     Transformd joint;
     if (link.joint.kind == JointKind::kRevolute) {
-      const double half = angles[next++] / 2;
+      const std::optional<Mimic>& mimic = link.joint.mimic;
+      const double half =
+          (mimic ? mimic->multiplier * angles[*robot.find_joint(mimic->joint)] + mimic->offset
+                 : angles[next++]) /
+          2;
       joint.rotation = Quatd::from_parts(link.joint.axis * std::sin(half), std::cos(half));
     } else if (link.joint.kind == JointKind::kPrismatic) {
       joint.translation = link.joint.axis * angles[next++];

@@ -18,5 +18,6 @@ tarsus_add_test(retarget_corpus_test SOURCES retarget/corpus_test.cpp USES pipel
 tarsus_add_test(robot_files_test SOURCES robot/clip_test.cpp robot/toml_test.cpp USES pipeline)
 if(TARSUS_WITH_URDF)
   target_sources(robot_files_test PRIVATE
-    robot/real_robots_test.cpp robot/shapes_test.cpp robot/urdf_test.cpp)
+    robot/defaults_test.cpp robot/mjcf_test.cpp robot/real_robots_test.cpp robot/shapes_test.cpp
+    robot/urdf_test.cpp)
 endif()

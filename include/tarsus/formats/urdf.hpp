@@ -19,12 +19,14 @@ struct UrdfFoot {
 struct UrdfOptions {
   /// By default the ends of the limbs that are named as feet are, or else of those that are alike.
   std::vector<UrdfFoot> feet;
-  /// For each foot without an offset of its own. By default none for a link that is fixed to the
-  /// end of its leg; for one that begins at a knee, the far end of its shapes; for a wheel, its
-  /// hub.
+  /// For each foot without an offset of its own. By default, from the shapes beyond the last joint:
+  /// a wheel's hub, the middle of a flat sole, or the far end, unless the link is fixed there.
   std::optional<Vec3d> foot_offset;
   /// The axis of the file's first link that points up. The body's frame is turned to make it z.
   Vec3d up{0, 0, 1};
+  /// Metres in one of the file's lengths. Without it they are metres, and a robot that is too large
+  /// for that is refused.
+  std::optional<double> length_unit;
 };
 
 struct UrdfRobot {
@@ -38,8 +40,8 @@ struct UrdfRobot {
 /// Reads links in the order of their joints in the file, parents first. Meshes are read from
 /// `files`, for their convex hulls; one that cannot be is a note. Floating and planar joints are
 /// held fixed, and a speed or an effort of 0 means no limit. Errors name `path`, with the line
-/// where there is one. A xacro file must be expanded first. Fails with kUnsupported in a build
-/// without urdfdom.
+/// where there is one; misspelt words and angles in degrees are errors. A xacro file must be
+/// expanded first. Fails with kUnsupported in a build without urdfdom.
 [[nodiscard]] Result<UrdfRobot> read_urdf(Bytes bytes, const std::string& path,
                                           const UrdfOptions& options = {},
                                           const Files* files = nullptr);

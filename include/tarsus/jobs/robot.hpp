@@ -18,11 +18,14 @@
 
 namespace tarsus {
 
-/// Reads the robot of a URDF, xacro or TOML file as a rig with simple shapes, standing.
+/// Reads the robot of a URDF, xacro, MJCF or TOML file as a rig with simple shapes, standing.
 extern const Format kRobotFormat;
 
+/// Inward and outward are along the body: toward its middle, and away.
+enum class KneeDirection : std::uint8_t { kBackward, kForward, kInward, kOutward, kUp, kDown };
+
 struct RobotSource {
-  /// A preset's name, or the path of a TOML, URDF or xacro file.
+  /// A preset's name, or the path of a TOML, URDF, xacro or MJCF file.
   std::string name;
   UrdfOptions urdf;
   /// Each takes the place of the robot's own: see RobotDescription. `forward` is in the file's
@@ -32,6 +35,9 @@ struct RobotSource {
   std::optional<double> stance_spread;
   /// Pairs of links that are not checked for collision, besides the robot's own.
   std::vector<std::array<std::string, 2>> may_touch;
+  /// Radians a second, for every joint that turns.
+  std::optional<double> joint_speed;
+  std::optional<KneeDirection> knees;
 };
 
 /// Its name, and all the rest.
@@ -75,8 +81,8 @@ struct SavedFrames {
 };
 
 /// Writes CSV to a name that ends in .csv; the robot with simple link shapes to one that
-/// save_scene() takes; and otherwise an archive. Its `error` is by default 0.02 mm, so that planted
-/// feet stay within 0.1 mm, or else the finest that single precision holds.
+/// save_scene() takes; and an archive to one in .tarsus. Its `error` is by default 0.02 mm, so that
+/// planted feet stay within 0.1 mm, or else the finest that single precision holds.
 [[nodiscard]] Result<SavedFrames> save_frames(const Robot& robot,
                                               std::span<const RobotFrame> frames,
                                               const std::string& clip_name, const std::string& path,

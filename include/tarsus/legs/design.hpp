@@ -11,7 +11,8 @@
 
 #include "tarsus/legs/robot.hpp"
 
-// A robot as it is measured with a ruler: a body, and legs of three joints. x is forward, y left.
+// A robot as it is measured with a ruler: a body, and legs of three or four joints.
+// x is forward, y left.
 
 namespace tarsus {
 
@@ -28,6 +29,16 @@ enum class LegKind : std::uint8_t {
 
 /// Up and down are for sprawling legs, backward and forward for upright ones.
 enum class Knee : std::uint8_t { kUp, kDown, kBackward, kForward };
+
+/// A fourth part, beyond the tibia. Its joint turns as the knee does, and at zero the two are in
+/// line.
+struct TarsusDesign {
+  double length = 0;
+  JointRange range{-kPi, kPi};
+  double mass = 0;
+  std::optional<int> channel;
+  double radius = 0;
+};
 
 /// Each array runs from the body outwards: coxa, femur, tibia.
 struct LegDesign {
@@ -50,6 +61,10 @@ struct LegDesign {
   double foot_radius = 0;
   /// Of a capsule along each part, for collision. 0 leaves it a thin rod.
   std::array<double, 3> radii{};
+  std::optional<TarsusDesign> tarsus;
+  /// Whether the knee is driven from the hip, through a parallelogram or a belt: the tibia keeps
+  /// its direction when only the femur turns, and the knee's angle and limits count from the coxa.
+  bool has_linkage = false;
 };
 
 /// A box that is swept from one point to another and then grown by a radius, in its link's frame.
@@ -78,8 +93,9 @@ struct RobotDesign {
 
 /// For Robot::create. A leg named `x` has the links `x_coxa`, `x_femur`, `x_tibia` and `x_foot`,
 /// and the joints `x_alpha`, `x_beta` and `x_gamma` or, if upright, `x_abduction`, `x_hip` and
-/// `x_knee`. Fails with kBadInput on a length or a knee that the leg cannot have, and on an unknown
-/// link.
+/// `x_knee`. A tarsus adds `x_tarsus`, on `x_delta` or `x_hock`; a linkage adds `x_crank`, on
+/// `x_linkage`. Fails with kBadInput on a length or a knee that the leg cannot have, and on an
+/// unknown link.
 [[nodiscard]] Result<RobotDescription> describe(const RobotDesign& design);
 
 /// Adds to Link::may_touch. Fails with kBadInput on an unknown link.

@@ -50,6 +50,8 @@ struct RobotJoint {
   std::optional<Mimic> mimic;
   /// The channel or the bus address of its servo.
   std::optional<int> channel;
+  /// Where its file has it when the robot stands. The stance keeps near to this.
+  std::optional<double> home;
 };
 
 /// An angle of the joint for people to read: in degrees, or in millimetres if it is prismatic.
@@ -91,6 +93,8 @@ struct Foot {
   /// Which way the knee should point, in the body's frame. By default up if the leg sprawls, and
   /// otherwise as the joints' limits and zeros suggest.
   std::optional<Vec3d> knee;
+  /// False if nothing says where on its link the foot is. The robot then has no stance.
+  bool is_located = true;
 };
 
 /// What a Robot is made from.
@@ -130,6 +134,12 @@ struct Leg {
   Side side = Side::kMiddle;
   /// Metres from the coxa's end to the foot, along the leg.
   double span = 0;
+  /// Which of `points` is the knee: the third or, in a leg of five joints or more, the one nearest
+  /// to half-way.
+  std::size_t knee = 2;
+  /// The tip's rotation in the body's frame, in the stance, if the leg has joints to spare for
+  /// keeping it so.
+  std::optional<Quatd> sole;
 };
 
 /// How a robot stands on level ground when nothing else is asked of it.

@@ -26,10 +26,14 @@ struct Rest {
   Vec3d centre_of_mass;
   /// Of all the points that are down: see stability_margin.
   double margin = 0;
+  /// Those of `planted_legs` whose foot is down. The others kneel, or lie under the body.
+  std::vector<std::size_t> planted_feet;
+  /// Whether a hip or a shape of the body is on the ground.
+  bool is_body_down = false;
 };
 
-/// The most level way in which three legs carry the robot, upright and with no point underground.
-/// Fails with kNoSolution if there is none: the robot is unstable.
+/// The most level way in which three legs, or the body's shapes, carry the robot, upright and with
+/// no point underground. Fails with kNoSolution if there is none: the robot is unstable.
 ///
 /// Angles alone do not say which way a robot faces. Given the rest that it came `from`, it is
 /// placed so that feet that stay down move least. Otherwise it is over the origin, and is turned

@@ -29,6 +29,31 @@ std::optional<Vec3d> read_body_point(const Table& table, std::string_view key) {
   return Vec3d{(*point)[0], (*point)[1], (*point)[2]};
 }
 
+void read_leg_part(const Table& table, const std::string& part, double& length, JointRange& range) {
+  length = read_measure(table, part, detail::kLengthMeasure).value_or(length);
+  const auto limits =
+      read_measures<2>(table, part + "_limits", detail::kAngleMeasure, "the lower and the upper");
+  if (!limits) return;
+  range = {(*limits)[0], (*limits)[1]};
+  if (range.lower > range.upper) table.fail(part + "_limits", "the lower limit must come first");
+}
+
+/// An array with an entry for each part of the leg.
+std::optional<Table> read_parts(const Table& table, std::string_view key, bool has_tarsus) {
+  return detail::read_tuple(table, key, has_tarsus ? 4 : 3,
+                            has_tarsus ? "coxa, femur, tibia and tarsus" : "coxa, femur and tibia");
+}
+
+/// `fourth` is null without a tarsus.
+void read_for_each_part(const Table& table, std::string_view key, const detail::MeasureKind& kind,
+                        std::array<double, 3>& three, double* fourth) {
+  const std::optional<Table> entries = read_parts(table, key, fourth != nullptr);
+  if (!entries) return;
+  for (std::size_t i = 0; i < three.size(); ++i)
+    three[i] = read_measure(*entries, std::to_string(i), kind).value_or(0);
+  if (fourth != nullptr) *fourth = read_measure(*entries, "3", kind).value_or(0);
+}
+
 /// The keys that a leg may leave to [defaults].
 void read_leg_build(const Table& table, LegDesign& leg) {
   if (const auto kind = read_leg_word(table, "kind", {"sprawling", "upright"})) {
@@ -37,20 +62,18 @@ void read_leg_build(const Table& table, LegDesign& leg) {
   if (const auto knee = read_leg_word(table, "knee", {"up", "down", "backward", "forward"})) {
     leg.knee = static_cast<Knee>(*knee);
   }
-  for (std::size_t i = 0; i < kLegPartKeys.size(); ++i) {
-    const std::string part = kLegPartKeys[i];
-    leg.lengths[i] = read_measure(table, part, detail::kLengthMeasure).value_or(leg.lengths[i]);
-    const auto limits =
-        read_measures<2>(table, part + "_limits", detail::kAngleMeasure, "the lower and the upper");
-    if (!limits) continue;
-    leg.ranges[i] = {(*limits)[0], (*limits)[1]};
-    if ((*limits)[0] > (*limits)[1])
-      table.fail(part + "_limits", "the lower limit must come first");
-  }
-  leg.masses = read_measures<3>(table, "masses", detail::kMassMeasure, "coxa, femur and tibia")
-                   .value_or(leg.masses);
-  leg.radii = read_measures<3>(table, "radii", detail::kLengthMeasure, "coxa, femur and tibia")
-                  .value_or(leg.radii);
+  for (std::size_t i = 0; i < kLegPartKeys.size(); ++i)
+    read_leg_part(table, kLegPartKeys[i], leg.lengths[i], leg.ranges[i]);
+  TarsusDesign tarsus = leg.tarsus.value_or(TarsusDesign{});
+  read_leg_part(table, "tarsus", tarsus.length, tarsus.range);
+  leg.tarsus = tarsus.length > 0 ? std::optional(tarsus) : std::nullopt;
+  if (!leg.tarsus && table.has("tarsus_limits"))
+    table.fail("tarsus_limits", "there is no tarsus here: give its length too");
+  leg.has_linkage = table.boolean("linkage").value_or(leg.has_linkage);
+  read_for_each_part(table, "masses", detail::kMassMeasure, leg.masses,
+                     leg.tarsus ? &leg.tarsus->mass : nullptr);
+  read_for_each_part(table, "radii", detail::kLengthMeasure, leg.radii,
+                     leg.tarsus ? &leg.tarsus->radius : nullptr);
   leg.foot_radius =
       read_measure(table, "foot_radius", detail::kLengthMeasure).value_or(leg.foot_radius);
   const auto limit = [&](const char* key, const detail::MeasureKind& kind, double& target) {
@@ -63,8 +86,8 @@ void read_leg_build(const Table& table, LegDesign& leg) {
 
 void read_leg_channels(const Table& table, std::map<std::int64_t, std::string>& taken,
                        LegDesign& leg) {
-  const auto channels = detail::read_tuple(table, "channels", 3, "coxa, femur and tibia");
-  for (std::size_t i = 0; channels && i < leg.channels.size(); ++i) {
+  const auto channels = read_parts(table, "channels", leg.tarsus.has_value());
+  for (std::size_t i = 0; channels && i < (leg.tarsus ? 4 : 3); ++i) {
     const std::optional<std::int64_t> channel = channels->integer(std::to_string(i));
     if (!channel) continue;
     const std::string number = "channel " + std::to_string(*channel);
@@ -73,7 +96,7 @@ void read_leg_channels(const Table& table, std::map<std::int64_t, std::string>& 
     } else if (!taken.emplace(*channel, leg.name).second) {
       table.fail("channels", number + " is taken by " + taken[*channel]);
     } else {
-      leg.channels[i] = static_cast<int>(*channel);
+      (i < 3 ? leg.channels[i] : leg.tarsus->channel) = static_cast<int>(*channel);
     }
   }
 }

@@ -45,18 +45,29 @@ std::string toml_point(Vec3d point) {
 }
 
 std::string toml_line(const TomlEntry& entry) {
+  if (entry.value.empty()) return "";
   std::string line = entry.key + " = " + entry.value;
   if (entry.comment.empty()) return line + "\n";
   line.resize(std::max<std::size_t>(line.size() + 2, 40), ' ');
   return line + "# " + entry.comment + "\n";
 }
 
+template <class T>
+std::vector<T> for_each_part(const LegDesign& leg, const std::array<T, 3>& three,
+                             T TarsusDesign::* fourth) {
+  std::vector<T> values(three.begin(), three.end());
+  if (leg.tarsus) values.push_back(*leg.tarsus.*fourth);
+  return values;
+}
+
+/// An entry without a value is not written.
 std::vector<TomlEntry> build_entries(const LegDesign& leg) {
   constexpr std::array kKnees{"up", "down", "backward", "forward"};
   const bool sprawls = leg.kind == LegKind::kSprawling;
   const Knee knee = leg.knee.value_or(sprawls ? Knee::kUp : Knee::kBackward);
+  const TarsusDesign tarsus = leg.tarsus.value_or(TarsusDesign{});
   const auto limits = [&](std::size_t i) {
-    const auto [lower, upper] = leg.ranges[i];
+    const auto [lower, upper] = i < 3 ? leg.ranges[i] : tarsus.range;
     return toml_array(std::array{std::max(lower, -2 * kPi), std::min(upper, 2 * kPi)},
                       toml_degrees);
   };
@@ -70,6 +81,8 @@ std::vector<TomlEntry> build_entries(const LegDesign& leg) {
                : "sideways, from the first joint's axis to the foot"},
       {"femur", toml_millimetres(leg.lengths[1]), "from the second joint's axis to the knee's"},
       {"tibia", toml_millimetres(leg.lengths[2]), "from the knee's axis straight to the foot"},
+      {"tarsus", toml_millimetres(tarsus.length), "a fourth part, beyond the tibia; 0 is none"},
+      {"linkage", leg.has_linkage ? "true" : "false", "true if the knee is driven from the hip"},
       {"coxa_limits", limits(0),
        sprawls ? "0 is along the heading; more is anticlockwise"
                : "0 hangs down; more swings left"},
@@ -77,12 +90,14 @@ std::vector<TomlEntry> build_entries(const LegDesign& leg) {
        sprawls ? "0 is level; more is up" : "0 hangs down; more swings back"},
       {"tibia_limits", limits(2),
        sprawls ? "0 is square to the femur; 90deg is straight" : "0 is straight; more swings back"},
-      {"masses", toml_array(leg.masses, toml_grams), "coxa, femur, tibia, with the servos on each"},
+      {"tarsus_limits", leg.tarsus ? limits(3) : "", "0 is in line with the tibia"},
+      {"masses", toml_array(for_each_part(leg, leg.masses, &TarsusDesign::mass), toml_grams),
+       "coxa, femur, tibia, with the servos on each"},
       {"top_speed", with_unit(leg.max_speed / kDegree, "deg/s"),
        "or \"0.17s/60deg\"; 0 is no limit"},
       {"torque", with_unit(leg.max_torque, "Nm"), "or \"15kgcm\"; only simulators use it"},
       {"foot_radius", toml_millimetres(leg.foot_radius), "of a ball whose centre is the foot"},
-      {"radii", toml_array(leg.radii, toml_millimetres),
+      {"radii", toml_array(for_each_part(leg, leg.radii, &TarsusDesign::radius), toml_millimetres),
        "of coxa, femur, tibia, for collision; 0 is a thin rod"}};
 }
 
@@ -93,10 +108,10 @@ std::string leg_section(const LegDesign& leg, std::span<const TomlEntry> default
   std::string text = "\n[[leg]]\n" + line("name", toml_string(leg.name), "") +
                      line("mount", toml_point(leg.mount), "the first joint: forward, left, up") +
                      line("heading", toml_degrees(leg.heading), "anticlockwise from forward");
-  if (std::ranges::count(leg.channels, std::optional<int>()) == 0) {
+  const auto channels = for_each_part(leg, leg.channels, &TarsusDesign::channel);
+  if (std::ranges::count(channels, std::optional<int>()) == 0) {
     const auto number = [](std::optional<int> channel) { return std::to_string(*channel); };
-    text +=
-        line("channels", toml_array(leg.channels, number), "of the coxa, femur and tibia servos");
+    text += line("channels", toml_array(channels, number), "of the coxa, femur and tibia servos");
   }
   const std::vector<TomlEntry> own = build_entries(leg);
   for (std::size_t i = 0; i < own.size(); ++i) {

@@ -72,8 +72,9 @@ void add_limb_shapes(const Robot& robot, const std::vector<bool>& on_body, Robot
   for (const Leg& leg : robot.legs()) {
     const Transformd& origin = links[leg.tip].origin;
     const Vec3d inward = rotate(conjugate(origin.rotation), -normalized(origin.translation));
-    // A point foot is the tip of a small ball.
-    const double radius = leg.foot_radius > 0 ? leg.foot_radius : kPointFootRadius * solids.limb;
+    // A foot that is thinner than its rod is the tip of a small ball.
+    const double radius =
+        leg.foot_radius > rod_radius ? leg.foot_radius : kPointFootRadius * solids.limb;
     const Vec3d centre = inward * (radius - leg.foot_radius);
     solids.links[leg.tip].shapes.push_back({SimpleShape::Kind::kBall, centre, centre, radius});
     in_limb[leg.tip] = true;
@@ -89,6 +90,14 @@ void add_limb_shapes(const Robot& robot, const std::vector<bool>& on_body, Robot
           {SimpleShape::Kind::kRod, {}, normalized(end) * kept, rod_radius});
     }
   }
+}
+
+/// A simulator cannot move a body that has no mass.
+double first_link_mass(const Robot& robot, const std::vector<bool>& on_body) {
+  for (std::size_t i = 0; i < on_body.size(); ++i) {
+    if (on_body[i] && robot.links()[i].mass > 0) return robot.links().front().mass;
+  }
+  return robot.mass() > 0 ? robot.mass() / 1000 : 1;
 }
 
 }  // namespace
@@ -117,7 +126,7 @@ RobotSolids solids_of(const Robot& robot) {
     LinkSolid& solid = solids.links[i];
     solid.mass = link.mass;
     if (solid.mass == 0 && link.joint.kind != JointKind::kFixed) solid.mass = nominal_mass / 1000;
-    if (i == 0 && robot.mass() == 0) solid.mass = nominal_mass;
+    if (i == 0) solid.mass = first_link_mass(robot, on_body);
     solids.mass += solid.mass;
     if (link.inertia &&
         is_possible_inertia(*link.inertia, link.mass, on_body[i] ? reach : solids.limb)) {

@@ -13,6 +13,8 @@ namespace {
 constexpr double kFullEffortError = 0.05;
 constexpr double kServoDamping = 0.01;
 constexpr double kServoArmature = 1e-4;
+// Per radian, of the robot's weight at the length of a leg.
+constexpr double kTunedStiffness = 20;
 
 class MjcfWriter {
  public:
@@ -68,7 +70,11 @@ class MjcfWriter {
 
   [[nodiscard]] double stiffness_of(const RobotJoint& joint) const {
     const double lever = joint.kind == JointKind::kRevolute ? 1 : solids_.limb / 2;
-    return effort_of(joint) / (kFullEffortError * lever);
+    const double servo = effort_of(joint) / (kFullEffortError * lever);
+    // With no top speed it is a bare motor, whose gain its maker would tune to the robot's weight.
+    const bool is_tuned =
+        joint.kind == JointKind::kRevolute && !options_.torque && !std::isfinite(joint.max_speed);
+    return is_tuned ? std::max(servo, kTunedStiffness * solids_.mass * 9.81 * solids_.limb) : servo;
   }
 
   [[nodiscard]] double rest_value(const RobotJoint& joint) const {

@@ -9,42 +9,18 @@
 #include <utility>
 #include <vector>
 
+#include "model.hpp"
+#include "tarsus/core/euler.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/text.hpp"
-#include "tarsus/core/units.hpp"
 #include "tarsus/formats/urdf.hpp"
-#include "tarsus/text/decode.hpp"
+#include "xml.hpp"
 
 namespace tarsus {
 namespace detail {
 namespace {
 
 using tinyxml2::XMLElement;
-
-std::vector<XMLElement*> xml_children(XMLElement& parent, const char* name = nullptr) {
-  std::vector<XMLElement*> children;
-  for (XMLElement* child = parent.FirstChildElement(name); child != nullptr;
-       child = child->NextSiblingElement(name)) {
-    children.push_back(child);
-  }
-  return children;
-}
-
-std::string xml_attribute(const XMLElement* element, const char* name) {
-  const char* value = element != nullptr ? element->Attribute(name) : nullptr;
-  return value != nullptr ? value : "";
-}
-
-Error xml_fault(const std::string& path, const XMLElement& element, const std::string& cause) {
-  return {ErrorCode::kBadInput, path + ":" + std::to_string(element.GetLineNum()) + ": " + cause};
-}
-
-bool parse_xml(Bytes bytes, tinyxml2::XMLDocument& xml) {
-  std::string storage;
-  const std::string_view text = decode_text(bytes, storage);
-  return xml.Parse(text.data(), text.size()) == tinyxml2::XML_SUCCESS &&
-         xml.RootElement() != nullptr;
-}
 
 bool needs_xacro(XMLElement& element) {
   if (std::string_view(element.Name()).starts_with("xacro:")) return true;
@@ -80,9 +56,24 @@ void lower_keywords(XMLElement& element) {
 
 /// How many numbers an attribute of this name holds.
 std::size_t numbers_in(std::string_view attribute) {
-  constexpr std::array<std::string_view, 15> kSingles{
-      "lower", "upper", "effort", "velocity", "value", "radius", "length",    "ixx",
-      "ixy",   "ixz",   "iyy",    "iyz",      "izz",   "offset", "multiplier"};
+  constexpr std::array<std::string_view, 17> kSingles{"lower",
+                                                      "upper",
+                                                      "effort",
+                                                      "velocity",
+                                                      "value",
+                                                      "radius",
+                                                      "length",
+                                                      "ixx",
+                                                      "ixy",
+                                                      "ixz",
+                                                      "iyy",
+                                                      "iyz",
+                                                      "izz",
+                                                      "offset",
+                                                      "multiplier",
+                                                      "soft_lower_limit",
+                                                      "soft_upper_limit"};
+  if (attribute == "quat_xyzw") return 4;
   if (attribute == "xyz" || attribute == "rpy" || attribute == "size" || attribute == "scale")
     return 3;
   return static_cast<std::size_t>(std::ranges::count(kSingles, attribute));
@@ -94,26 +85,17 @@ Result<void> tidy_numbers(const std::string& path, XMLElement& element) {
        attribute = attribute->Next()) {
     const std::size_t wanted = numbers_in(attribute->Name());
     if (wanted == 0) continue;
-    constexpr const char* kSpaces = " \t\r\n";
-    std::string tidy;
-    std::size_t count = 0;
-    bool numeric = true;
-    for (std::string_view rest = attribute->Value();
-         rest.find_first_not_of(kSpaces) != std::string::npos; ++count) {
-      rest.remove_prefix(rest.find_first_not_of(kSpaces));
-      const std::string_view word = rest.substr(0, rest.find_first_of(kSpaces));
-      numeric = numeric && word.find_first_not_of("0123456789+-.eE") == std::string::npos &&
-                parse_offset(word);
-      tidy += (count == 0 ? "" : " ") + std::string(word);
-      rest.remove_prefix(word.size());
-    }
-    if (count != wanted || !numeric) {
+    if (xml_reals(attribute->Value()).value_or(std::vector<double>{}).size() != wanted) {
+      const std::string many = wanted == 3 ? "three" : "four";
       return failure(
           xml_fault(path, element,
                     std::string("<") + element.Name() + "> has " + attribute->Name() + "=\"" +
                         attribute->Value() + "\", which is not " +
-                        (wanted == 1 ? "a number" : "three numbers with spaces between")));
+                        (wanted == 1 ? "a number" : many + " numbers with spaces between")));
     }
+    std::string tidy;
+    for (const std::string& word : xml_words(attribute->Value()))
+      tidy += (tidy.empty() ? "" : " ") + word;
     element.SetAttribute(attribute->Name(), tidy.c_str());
   }
   for (XMLElement* child : xml_children(element)) {
@@ -130,7 +112,8 @@ void trim_link(XMLElement& link) {
     const XMLElement* shape = geometry != nullptr ? geometry->FirstChildElement() : nullptr;
     if (shape == nullptr) return "";
     const std::string_view kind = shape->Name();
-    if (kind == "box" || kind == "sphere" || kind == "cylinder") return "simple";
+    if (kind == "box" || kind == "sphere" || kind == "cylinder" || kind == "capsule")
+      return "simple";
     return kind == "mesh" && shape->Attribute("filename") != nullptr ? "mesh" : "";
   };
   const std::vector<XMLElement*> collisions = xml_children(link, "collision");
@@ -156,7 +139,8 @@ void trim_joint(XMLElement& joint) {
   const bool fixed = xml_attribute(&joint, "type") == "fixed";
   for (XMLElement* part : xml_children(joint)) {
     const std::string_view kind = part->Name();
-    const bool moving_part = kind == "axis" || kind == "limit" || kind == "mimic";
+    const bool moving_part =
+        kind == "axis" || kind == "limit" || kind == "mimic" || kind == "safety_controller";
     if (moving_part ? fixed : kind != "origin" && kind != "parent" && kind != "child") {
       joint.DeleteChild(part);
     } else if (kind == "limit") {
@@ -165,6 +149,62 @@ void trim_joint(XMLElement& joint) {
       }
     }
   }
+}
+
+std::string exact_text(double number) { return decimals(number, 17); }
+
+/// Says in URDF 1.0 what later versions added. Requires tidy numbers.
+Result<void> rewrite_as_first_version(const std::string& path, XMLElement& element) {
+  const std::string_view kind = element.Name();
+  if (kind == "origin" && element.Attribute("quat_xyzw") != nullptr) {
+    const std::vector<double> q = *xml_reals(element.Attribute("quat_xyzw"));
+    const Quatd rotation{q[0], q[1], q[2], q[3]};
+    if (element.Attribute("rpy") != nullptr)
+      return failure(xml_fault(path, element, "<origin> may have rpy or quat_xyzw, but not both"));
+    if (!(length(rotation) > 1e-9 && length(rotation) < 1e9))
+      return failure(xml_fault(path, element, "this quat_xyzw is no rotation"));
+    const auto [yaw, pitch, roll] = to_euler(EulerOrder::kZYX, normalized(rotation));
+    element.DeleteAttribute("quat_xyzw");
+    element.SetAttribute(
+        "rpy", (exact_text(roll) + " " + exact_text(pitch) + " " + exact_text(yaw)).c_str());
+  }
+  XMLElement* geometry = element.FirstChildElement("geometry");
+  if (XMLElement* capsule =
+          geometry != nullptr ? geometry->FirstChildElement("capsule") : nullptr) {
+    capsule->SetName("cylinder");
+    element.SetAttribute("name", kCapsuleMark);
+  }
+  for (XMLElement* child : xml_children(element)) {
+    if (auto rewritten = rewrite_as_first_version(path, *child); !rewritten) return rewritten;
+  }
+  return {};
+}
+
+/// A controller would push a joint back from beyond its soft limits, so they are its limits.
+void apply_soft_limits(XMLElement& joint) {
+  XMLElement* safety = joint.FirstChildElement("safety_controller");
+  XMLElement* limit = joint.FirstChildElement("limit");
+  const auto bound = [](const XMLElement* element, const char* name, double usual) {
+    const std::vector<double> given = *xml_reals(xml_attribute(element, name));
+    return given.empty() ? usual : given.front();
+  };
+  const double lower = bound(limit, "lower", 0);
+  const double upper = bound(limit, "upper", 0);
+  const double soft_lower = bound(safety, "soft_lower_limit", lower);
+  const double soft_upper = bound(safety, "soft_upper_limit", upper);
+  // Exporters write two zeros for none.
+  if (safety != nullptr && limit != nullptr && soft_lower != soft_upper) {
+    limit->SetAttribute("lower", exact_text(std::max(lower, soft_lower)).c_str());
+    limit->SetAttribute("upper", exact_text(std::min(upper, soft_upper)).c_str());
+  }
+  if (safety != nullptr) joint.DeleteChild(safety);
+}
+
+Result<void> check_version(const std::string& path, XMLElement& robot) {
+  const std::string version = xml_attribute(&robot, "version");
+  robot.DeleteAttribute("version");
+  if (version.empty() || version == "1.0" || version == "1.1" || version == "1.2") return {};
+  return failure(xml_fault(path, robot, "URDF " + version + " is not known: 1.0 to 1.2 are"));
 }
 
 /// That the joints make one tree of the links.
@@ -195,29 +235,17 @@ Result<void> check_tree(const UrdfDocument& document, XMLElement& robot) {
 }  // namespace
 
 Error UrdfDocument::error(const std::string& message) const {
-  std::size_t first = std::string::npos;
-  std::string place = path;
-  const auto look_among = [&](const auto& parts) {
-    for (const auto& [name, where] : parts) {
-      const std::size_t at =
-          std::min(message.find("[" + name + "]"), message.find("'" + name + "'"));
-      if (at >= first) continue;
-      first = at;
-      place = path + ":" + std::to_string(where.first);
-    }
-  };
-  look_among(joints);
-  look_among(links);
-  return {ErrorCode::kBadInput, place + ": " + message};
+  std::map<std::string, std::string> places;
+  for (const auto* parts : {&joints, &links}) {
+    for (const auto& [name, where] : *parts)
+      places.emplace(name, path + ":" + std::to_string(where.first));
+  }
+  return {ErrorCode::kBadInput, place_named_in(message, places, path) + ": " + message};
 }
 
 Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path) {
   tinyxml2::XMLDocument xml;
-  if (!parse_xml(bytes, xml)) {
-    return failure(ErrorCode::kBadInput,
-                   path + ":" + std::to_string(std::max(xml.ErrorLineNum(), 1)) +
-                       ": this is not well-formed XML (" + xml.ErrorName() + ")");
-  }
+  if (const auto parsed = parse_xml(bytes, path, xml); !parsed) return failure(parsed.error());
   XMLElement& robot = *xml.RootElement();
   lower_keywords(robot);
   if (std::string_view(robot.Name()) != "robot") {
@@ -228,6 +256,9 @@ Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path) {
     return failure(ErrorCode::kUnsupported,
                    path + ": this has xacro macros, which must be expanded first");
   }
+  const Result<void> sound =
+      check_version(path, robot).and_then([&] { return check_for_mistakes(path, robot); });
+  if (!sound) return failure(sound.error());
   if (robot.Attribute("name") == nullptr) robot.SetAttribute("name", "robot");
 
   UrdfDocument document{path};
@@ -245,7 +276,10 @@ Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path) {
       return failure(xml_fault(path, *part, "there are two of '" + name + "'"));
     }
     kind == "link" ? trim_link(*part) : trim_joint(*part);
-    if (const auto tidied = tidy_numbers(path, *part); !tidied) return failure(tidied.error());
+    const Result<void> tidied =
+        tidy_numbers(path, *part).and_then([&] { return rewrite_as_first_version(path, *part); });
+    if (!tidied) return failure(tidied.error());
+    if (kind == "joint") apply_soft_limits(*part);
   }
   if (document.links.size() > kMaxJoints) {
     return failure(ErrorCode::kLimit,
@@ -262,7 +296,7 @@ Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path) {
 
 bool is_xacro(Bytes bytes) {
   tinyxml2::XMLDocument xml;
-  return detail::parse_xml(bytes, xml) && detail::needs_xacro(*xml.RootElement());
+  return detail::parse_xml(bytes, "", xml) && detail::needs_xacro(*xml.RootElement());
 }
 
 }  // namespace tarsus

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tinyxml2.h>
+
 #include <map>
 #include <string>
 
@@ -21,6 +23,13 @@ struct UrdfDocument {
   /// With the line of the first joint or link that the message names.
   [[nodiscard]] Error error(const std::string& message) const;
 };
+
+/// What a capsule's <collision> or <visual> is named once it has been made a cylinder, which every
+/// urdfdom reads.
+inline constexpr const char* kCapsuleMark = "tarsus:capsule";
+
+/// Refuses misspelt words, and angles in degrees.
+[[nodiscard]] Result<void> check_for_mistakes(const std::string& path, tinyxml2::XMLElement& robot);
 
 [[nodiscard]] Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path);
 

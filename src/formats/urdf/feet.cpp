@@ -2,9 +2,7 @@
 #include <cmath>
 
 #include "model.hpp"
-#include "tarsus/core/messages.hpp"
 #include "tarsus/core/names.hpp"
-#include "tarsus/core/units.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -27,6 +25,7 @@ struct UrdfLimb {
   double length = 0;
   /// From the last joint to `end`.
   double last_length = 0;
+  bool has_ankle = false;
 };
 
 /// `ends` has how many limbs end at or beyond each link.
@@ -38,6 +37,8 @@ UrdfLimb limb_ending_at(std::span<const Link> links, std::span<const std::size_t
       ++(ends[i] == 1 ? limb.joints : limb.shared_joints);
     if (ends[i] == 1 && name_has_any(links[i].name, {"arm", "hand", "wrist", "gripper"}))
       limb.named_as_arm = true;
+    if (ends[i] == 1 && name_has_any(links[i].name + links[i].joint.name, {"ankle"}))
+      limb.has_ankle = true;
     if (ends[links[i].parent] == 1) limb.length += length(links[i].origin.translation);
   }
   return limb;
@@ -92,6 +93,10 @@ std::vector<UrdfFoot> find_feet(std::span<const Link> links) {
     std::erase_if(limbs, [](const UrdfLimb& limb) { return !limb.named; });
   } else {
     std::erase_if(limbs, [](const UrdfLimb& limb) { return limb.shared_joints > 2; });
+    // A humanoid's arms may be much like its legs.
+    if (std::ranges::count_if(limbs, &UrdfLimb::has_ankle) >= 2) {
+      std::erase_if(limbs, [](const UrdfLimb& limb) { return !limb.has_ankle && limb.joints > 3; });
+    }
     // A dog's front legs may be called arms; a centaur's arms are no legs.
     if (std::ranges::count(limbs, false, &UrdfLimb::named_as_arm) >= 4)
       std::erase_if(limbs, [](const UrdfLimb& limb) { return limb.named_as_arm; });
@@ -116,32 +121,11 @@ std::vector<UrdfFoot> find_feet(std::span<const Link> links) {
 
 Result<void> choose_feet(const UrdfOptions& options, const std::string& path, UrdfModel& model) {
   RobotDescription& robot = model.robot.description;
-  std::vector<std::string> names;
-  names.reserve(robot.links.size());
-  for (const Link& link : robot.links) names.push_back(link.name);
-
   for (const UrdfFoot& wanted : options.feet.empty() ? find_feet(robot.links) : options.feet) {
-    const auto index =
-        static_cast<std::size_t>(std::ranges::find(names, wanted.link) - names.begin());
-    if (index == names.size()) {
-      return failure(ErrorCode::kBadInput, path + ": there is no link '" + wanted.link + "'" +
-                                               suggest(wanted.link, names));
-    }
-    Foot& foot = robot.feet.emplace_back(Foot{wanted.link});
-    const std::optional<Vec3d> offset = wanted.offset ? wanted.offset : options.foot_offset;
-    const std::optional<LinkEnd>& end = model.ends[index];
-    if (offset) {
-      foot.offset = *offset;
-    } else if (end && robot.links[index].joint.kind == JointKind::kRevolute) {
-      foot.offset = end->point;
-      model.robot.notes.push_back(path + ": the foot of '" + foot.link + "' is taken to be " +
-                                  (end->radius > length(end->point)
-                                       ? "a ball of radius " + format_millimetres(end->radius)
-                                       : "the far end of its shapes, " +
-                                             format_millimetres(length(end->point)) +
-                                             " from its joint"));
-    }
-    if (end) foot.radius = std::max(end->radius - length(end->point - foot.offset), 0.0);
+    const Result<std::size_t> link = find_link_among(robot.links, wanted.link);
+    if (!link) return failure(link.error().at(path));
+    robot.feet.push_back(
+        locate_foot(*link, wanted.offset ? wanted.offset : options.foot_offset, path, model));
   }
   return {};
 }

@@ -26,17 +26,23 @@ Result<std::string> packed_vertices(Bytes bytes, const std::string& format) {
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
   const aiScene* const scene = importer.ReadFileFromMemory(
-      bytes.data(), bytes.size(), aiProcess_PreTransformVertices, format.c_str());
+      bytes.data(), bytes.size(), aiProcess_PreTransformVertices | aiProcess_Triangulate,
+      format.c_str());
   if (scene == nullptr) {
     return failure(ErrorCode::kBadInput, "Assimp cannot read it: " +
                                              std::string(importer.GetErrorString()).substr(0, 200));
   }
   std::string packed;
   for (const aiMesh* mesh : std::span(scene->mMeshes, scene->mNumMeshes)) {
-    for (const aiVector3D& vertex : std::span(mesh->mVertices, mesh->mNumVertices)) {
-      const Vec3d point{vertex.x, vertex.y, vertex.z};
-      if (!(length(point) < 1e9)) return failure(ErrorCode::kBadInput, "a vertex is not a number");
-      packed.append(reinterpret_cast<const char*>(&point), sizeof point);
+    for (const aiFace& face : std::span(mesh->mFaces, mesh->mNumFaces)) {
+      // A line or a point repeats its corners, to make a triangle without an area.
+      for (unsigned i = 0; i < 3 && face.mNumIndices > 0; ++i) {
+        const aiVector3D& vertex = mesh->mVertices[face.mIndices[i % face.mNumIndices]];
+        const Vec3d point{vertex.x, vertex.y, vertex.z};
+        if (!(length(point) < 1e9))
+          return failure(ErrorCode::kBadInput, "a vertex is not a number");
+        packed.append(reinterpret_cast<const char*>(&point), sizeof point);
+      }
     }
   }
   if (packed.empty()) return failure(ErrorCode::kBadInput, "it has no vertices");

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <map>
 
 #include "model.hpp"
 #include "tarsus/core/paths.hpp"
@@ -42,53 +41,49 @@ std::vector<fs::path> places_for_mesh(std::string name, const fs::path& folder) 
   return places;
 }
 
-Result<std::vector<Vec3d>> vertices_of(const std::string& name, const fs::path& folder,
-                                       const Files* files) {
+}  // namespace
+
+Result<std::vector<Vec3d>> mesh_corners(const std::string& name, const std::string& path,
+                                        const Files* files) {
+  const fs::path folder = to_path(files != nullptr ? files->real_name(path) : path).parent_path();
   const auto has = [&](std::string_view ending) { return has_ending(name, ending); };
   constexpr std::array<std::string_view, 3> kEndings{".stl", ".obj", ".dae"};
   const auto* const ending = std::ranges::find_if(kEndings, has);
   if (ending == kEndings.end())
     return failure(ErrorCode::kUnsupported, "it is not STL, OBJ or COLLADA");
   for (const fs::path& place : places_for_mesh(name, folder)) {
-    const std::string path = to_utf8(place.lexically_normal());
-    if (files == nullptr || files->kind_of(path) != Files::Kind::kFile) continue;
-    return files->read(path).and_then(
+    const std::string file = to_utf8(place.lexically_normal());
+    if (files == nullptr || files->kind_of(file) != Files::Kind::kFile) continue;
+    return files->read(file).and_then(
         [&](Bytes bytes) { return read_mesh_vertices(bytes, ending->substr(1)); });
   }
   return failure(ErrorCode::kIo, "it was not found");
 }
 
-}  // namespace
-
-void add_mesh_shapes(const std::string& path, const Files* files, UrdfModel& model) {
-  const fs::path folder = to_path(files != nullptr ? files->real_name(path) : path).parent_path();
-  std::map<std::string, Result<ConvexShape>> hulls;
-  std::vector<std::string> faults;
-  for (const UrdfMesh& mesh : model.meshes) {
-    auto known = hulls.find(mesh.name);
-    if (known == hulls.end()) {
-      known = hulls
-                  .emplace(mesh.name,
-                           vertices_of(mesh.name, folder, files).map([](const auto& vertices) {
-                             return hull_shape(vertices);
-                           }))
-                  .first;
-      if (!known->second)
-        faults.push_back("'" + mesh.name + "': " + known->second.error().message());
-    }
-    if (!known->second) continue;
-    ConvexShape shape = *known->second;
-    for (Vec3d& point : shape.points) point = point * mesh.scale;
-    shape.radius *=
-        std::max({std::abs(mesh.scale.x), std::abs(mesh.scale.y), std::abs(mesh.scale.z)});
-    model.robot.description.links[mesh.link].shapes.push_back(
-        transformed(mesh.origin, std::move(shape)));
+void MeshHulls::add_shape(const UrdfMesh& mesh, std::vector<ConvexShape>& shapes) {
+  const auto [known, is_new] = hulls_.try_emplace(mesh.name);
+  Result<ConvexShape>& hull = known->second;
+  if (is_new) {
+    hull = mesh_corners(mesh.name, path_, files_).map([](const auto& corners) {
+      return hull_shape(corners);
+    });
+    if (!hull) unread.push_back("'" + mesh.name + "': " + hull.error().message());
   }
-  if (faults.empty()) return;
-  model.robot.notes.push_back(
+  if (!hull) return;
+  ConvexShape shape = *hull;
+  for (Vec3d& point : shape.points) point = point * mesh.scale;
+  shape.radius *=
+      std::max({std::abs(mesh.scale.x), std::abs(mesh.scale.y), std::abs(mesh.scale.z)});
+  shapes.push_back(transformed(mesh.origin, std::move(shape)));
+}
+
+void note_unread_meshes(const std::string& path, std::span<const std::string> unread,
+                        UrdfRobot& robot) {
+  if (unread.empty()) return;
+  robot.notes.push_back(
       path + ": links are checked for collision as thin rods where their meshes cannot be read: " +
-      faults.front() +
-      (faults.size() > 1 ? "; and " + std::to_string(faults.size() - 1) + " more" : ""));
+      unread.front() +
+      (unread.size() > 1 ? "; and " + std::to_string(unread.size() - 1) + " more" : ""));
 }
 
 }  // namespace tarsus::detail

@@ -10,6 +10,8 @@
 #include <exception>
 #include <mutex>
 
+#include "document.hpp"
+
 namespace tarsus::detail {
 namespace {
 
@@ -101,81 +103,47 @@ Link from_urdf(const urdf::Link& source, int parent) {
   return link;
 }
 
-/// Whether the cylinder is a disc that the link's joint spins.
-bool is_wheel(const urdf::Link& link, const urdf::Cylinder& cylinder, const Transformd& frame) {
-  if (!link.parent_joint || cylinder.length > 2 * cylinder.radius) return false;
-  const RobotJoint joint = from_urdf(*link.parent_joint);
-  const Vec3d axle = rotate(frame.rotation, Vec3d{0, 0, 1});
-  return joint.kind == JointKind::kRevolute &&
-         std::abs(dot(axle, joint.axis)) > 0.99 * length(joint.axis) &&
-         length(cross(axle, frame.translation)) < 0.1 * cylinder.radius;
-}
+/// One link's <collision> or <visual> elements.
+struct LinkGeometry {
+  std::vector<ConvexShape> shapes;
+  std::vector<UrdfMesh> meshes;
 
-std::optional<LinkEnd> end_of_shapes(const urdf::Link& link) {
-  std::optional<LinkEnd> farthest;
-  const auto is_simple = [](const auto& shape) {
-    return shape->geometry->type != urdf::Geometry::MESH;
-  };
-  std::vector<std::pair<urdf::Pose, const urdf::Geometry*>> shapes;
-  for (const auto& shape : link.collision_array) {
-    if (is_simple(shape)) shapes.emplace_back(shape->origin, shape->geometry.get());
+  [[nodiscard]] std::vector<ConvexShape> with_meshes(MeshHulls& hulls) const {
+    std::vector<ConvexShape> all = shapes;
+    for (const UrdfMesh& mesh : meshes) hulls.add_shape(mesh, all);
+    return all;
   }
-  const bool has_own = !shapes.empty();
-  for (const auto& shape : link.visual_array) {
-    if (!has_own && is_simple(shape)) shapes.emplace_back(shape->origin, shape->geometry.get());
-  }
-  for (const auto& [origin, geometry] : shapes) {
-    Vec3d half;
-    double radius = 0;
+};
+
+template <class Parts>
+LinkGeometry geometry_of(const Parts& parts) {
+  LinkGeometry found;
+  for (const auto& part : parts) {
+    const urdf::Geometry* geometry = part->geometry.get();
+    const Transformd origin = from_urdf(part->origin);
+    const auto add = [&](ConvexShape shape) {
+      // Exporters mark frames with shapes that have no size.
+      if (shape.radius > 0 || shape.points.front() != shape.points.back())
+        found.shapes.push_back(transformed(origin, std::move(shape)));
+    };
     if (const auto* sphere = dynamic_cast<const urdf::Sphere*>(geometry)) {
-      radius = sphere->radius;
+      add({{Vec3d{}}, sphere->radius});
     } else if (const auto* cylinder = dynamic_cast<const urdf::Cylinder*>(geometry)) {
-      if (is_wheel(link, *cylinder, from_urdf(origin))) {
-        radius = cylinder->radius;
-      } else {
-        half.z = cylinder->length / 2;
-      }
+      const Vec3d end{0, 0, cylinder->length / 2};
+      add(part->name == kCapsuleMark ? ConvexShape{{-end, end}, cylinder->radius}
+                                     : cylinder_shape(cylinder->radius, cylinder->length));
     } else if (const auto* box = dynamic_cast<const urdf::Box*>(geometry)) {
-      const Vec3d size = from_urdf(box->dim);
-      const std::size_t longest =
-          size.z >= std::max(size.x, size.y) ? 2 : (size.y > size.x ? 1 : 0);
-      half[longest] = size[longest] / 2;
-    }
-    for (const Vec3d offset : {half, -half}) {
-      const LinkEnd end{transform_point(from_urdf(origin), offset), std::max(radius, 0.0)};
-      if (!farthest ||
-          length(end.point) + end.radius > length(farthest->point) + farthest->radius) {
-        farthest = end;
-      }
+      add(box_shape(from_urdf(box->dim)));
+    } else if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(geometry)) {
+      found.meshes.push_back({mesh->filename, origin, from_urdf(mesh->scale)});
     }
   }
-  return farthest;
-}
-
-/// To the last link.
-void add_shape(const urdf::Pose& pose, const urdf::Geometry* geometry, UrdfModel& model) {
-  std::vector<Link>& links = model.robot.description.links;
-  const Transformd origin = from_urdf(pose);
-  const auto add = [&](ConvexShape shape) {
-    // Exporters mark frames with shapes that have no size.
-    if (shape.radius > 0 || shape.points.front() != shape.points.back()) {
-      links.back().shapes.push_back(transformed(origin, std::move(shape)));
-    }
-  };
-  if (const auto* sphere = dynamic_cast<const urdf::Sphere*>(geometry)) {
-    add({{Vec3d{}}, sphere->radius});
-  } else if (const auto* cylinder = dynamic_cast<const urdf::Cylinder*>(geometry)) {
-    add(cylinder_shape(cylinder->radius, cylinder->length));
-  } else if (const auto* box = dynamic_cast<const urdf::Box*>(geometry)) {
-    add(box_shape(from_urdf(box->dim)));
-  } else if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(geometry)) {
-    model.meshes.push_back({links.size() - 1, mesh->filename, origin, from_urdf(mesh->scale)});
-  }
+  return found;
 }
 
 }  // namespace
 
-Result<UrdfModel> read_urdf_model(const UrdfDocument& document) {
+Result<UrdfModel> read_urdf_model(const UrdfDocument& document, MeshHulls& hulls) {
   const auto parsed = parse_with_urdfdom(document);
   if (!parsed) return failure(parsed.error());
   UrdfModel model;
@@ -185,6 +153,7 @@ Result<UrdfModel> read_urdf_model(const UrdfDocument& document) {
   const bool only_visual = std::ranges::all_of(
       (*parsed)->links_, [](const auto& named) { return named.second->collision_array.empty(); });
 
+  std::vector<LinkGeometry> visuals;
   // Of the links whose parent is in, always the one whose joint comes first in the file.
   std::map<std::pair<int, int>, std::pair<const urdf::Link*, int>> ready{
       {{}, {(*parsed)->getRoot().get(), -1}}};
@@ -195,12 +164,9 @@ Result<UrdfModel> read_urdf_model(const UrdfDocument& document) {
                                                               static_cast<int>(robot.links.size())};
     }
     robot.links.push_back(from_urdf(*link, parent));
-    for (const auto& shape : link->collision_array)
-      add_shape(shape->origin, shape->geometry.get(), model);
-    for (const auto& shape : link->visual_array) {
-      if (only_visual) add_shape(shape->origin, shape->geometry.get(), model);
-    }
-    model.ends.push_back(end_of_shapes(*link));
+    visuals.push_back(geometry_of(link->visual_array));
+    robot.links.back().shapes =
+        (only_visual ? visuals.back() : geometry_of(link->collision_array)).with_meshes(hulls);
     const int type = link->parent_joint ? link->parent_joint->type : urdf::Joint::FIXED;
     if (type == urdf::Joint::FLOATING || type == urdf::Joint::PLANAR) {
       const std::string& name = link->parent_joint->name;
@@ -212,6 +178,9 @@ Result<UrdfModel> read_urdf_model(const UrdfDocument& document) {
   if (robot.links.size() != document.links.size()) {
     return failure(document.error("some joints form a ring, but links must form a tree"));
   }
+  model.visual_shapes = [visuals = std::move(visuals), &hulls](std::size_t link) {
+    return visuals[link].with_meshes(hulls);
+  };
   return model;
 }
 

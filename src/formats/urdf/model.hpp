@@ -1,23 +1,23 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "document.hpp"
 #include "tarsus/formats/urdf.hpp"
+
+// A robot's links as a URDF or an MJCF file gives them, and the steps from there to a robot with
+// feet, which are the same for both.
 
 namespace tarsus::detail {
 
-/// Where a link's simple shapes reach farthest from its origin: the centre of a ball or a wheel, or
-/// the middle of the end of a box or a cylinder.
-struct LinkEnd {
-  Vec3d point;
-  double radius = 0;
-};
+struct UrdfDocument;
 
 struct UrdfMesh {
-  std::size_t link = 0;
   /// As the file gives it.
   std::string name;
   Transformd origin;
@@ -25,24 +25,68 @@ struct UrdfMesh {
 };
 
 struct UrdfModel {
-  /// Without feet, and without the shapes of its meshes.
+  /// Without feet.
   UrdfRobot robot;
-  /// One for each link.
-  std::vector<std::optional<LinkEnd>> ends;
-  std::vector<UrdfMesh> meshes;
+  /// Of a link. They serve to find a foot that has no others, so meshes are read only then.
+  std::function<std::vector<ConvexShape>(std::size_t)> visual_shapes;
+  /// Links that are fixed beyond a joint only to keep a body's frame, which marks no foot.
+  std::set<std::size_t> unmarked;
 };
 
-/// Through urdfdom.
-[[nodiscard]] Result<UrdfModel> read_urdf_model(const UrdfDocument& document);
+/// Reads each of a file's meshes once, for its convex hull.
+class MeshHulls {
+ public:
+  /// `files` may be null.
+  MeshHulls(std::string path, const Files* files) : path_(std::move(path)), files_(files) {}
 
-/// The format is "stl", "obj" or "dae". There is at least one, and all are finite.
+  /// Adds nothing if it cannot be read.
+  void add_shape(const UrdfMesh& mesh, std::vector<ConvexShape>& shapes);
+
+  /// Each one's name, and why.
+  std::vector<std::string> unread;
+
+ private:
+  std::string path_;
+  const Files* files_;
+  std::map<std::string, Result<ConvexShape>> hulls_;
+};
+
+/// Through urdfdom. `hulls` must outlive the model.
+[[nodiscard]] Result<UrdfModel> read_urdf_model(const UrdfDocument& document, MeshHulls& hulls);
+
+/// The corners of its triangles, three each. The format is "stl", "obj" or "dae". There is at least
+/// one, and all are finite.
 [[nodiscard]] Result<std::vector<Vec3d>> read_mesh_vertices(Bytes bytes, std::string_view format);
+/// The same of the mesh that the file at `path` calls `name`.
+[[nodiscard]] Result<std::vector<Vec3d>> mesh_corners(const std::string& name,
+                                                      const std::string& path, const Files* files);
+void note_unread_meshes(const std::string& path, std::span<const std::string> unread,
+                        UrdfRobot& robot);
 
-/// Notes the meshes that cannot be read. `files` may be null.
-void add_mesh_shapes(const std::string& path, const Files* files, UrdfModel& model);
+/// `has_radians` if other limits of the file are surely in radians.
+[[nodiscard]] bool is_range_in_degrees(JointRange range, bool has_radians);
+
+/// The place of the first of the names that the message quotes, or else `path`.
+[[nodiscard]] std::string place_named_in(const std::string& message,
+                                         const std::map<std::string, std::string>& places,
+                                         const std::string& path);
+
+/// Checks the links, turns and scales them as the options say, and finds the feet and the front.
+/// `locate` makes an error of a message that quotes a link or a joint.
+[[nodiscard]] Result<void> finish_robot(const UrdfOptions& options, const std::string& path,
+                                        const std::function<Error(const std::string&)>& locate,
+                                        UrdfModel& model);
+
+/// In the body's frame, with every joint at zero.
+[[nodiscard]] std::vector<Transformd> links_at_zero(std::span<const Link> links);
 
 /// Fills in the robot's feet, and notes what was guessed.
 [[nodiscard]] Result<void> choose_feet(const UrdfOptions& options, const std::string& path,
                                        UrdfModel& model);
+/// The foot on that link, at `offset` if there is one.
+[[nodiscard]] Foot locate_foot(std::size_t link, std::optional<Vec3d> offset,
+                               const std::string& path, UrdfModel& model);
+/// Sets RobotDescription::forward, with a note, if the legs' names say that it is not x.
+void face_front_legs(const std::string& path, UrdfRobot& robot);
 
 }  // namespace tarsus::detail

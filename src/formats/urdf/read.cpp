@@ -1,17 +1,29 @@
+#include <algorithm>
 #include <utility>
 
+#include "document.hpp"
 #include "model.hpp"
 #include "tarsus/core/download.hpp"
 #include "tarsus/core/math.hpp"
+#include "tarsus/core/messages.hpp"
 
 namespace tarsus {
+namespace detail {
 namespace {
 
-void turn_body_upright(Vec3d up, UrdfRobot& robot) {
+// Metres past which a leg, or any one link, is surely in another unit.
+constexpr double kLongestLeg = 4;
+constexpr double kLongestLink = 30;
+
+/// Makes `up` the body's z. `robot.body_from_file` has the rotation that the file gives the body.
+void turn_body_upright(Vec3d up, UrdfModel& model) {
+  UrdfRobot& robot = model.robot;
   const Vec3d across = cross(up, Vec3d{0, 0, 1});
+  const Quatd own = robot.body_from_file;
   robot.body_from_file = Quatd::from_axis_angle(
       length(across) > 0 ? normalized(across) : Vec3d{1, 0, 0}, atan2(length(across), up.z));
-  const Transformd turn{{}, robot.body_from_file};
+  const Transformd turn{{}, robot.body_from_file * own};
+  if (turn.rotation == Quatd{}) return;
   const Mat3d axes = to_matrix(turn.rotation);
   std::vector<Link>& links = robot.description.links;
   Link& body = links.front();
@@ -23,7 +35,112 @@ void turn_body_upright(Vec3d up, UrdfRobot& robot) {
   }
 }
 
+std::vector<ConvexShape> scaled_shapes(std::vector<ConvexShape> shapes, double unit) {
+  for (ConvexShape& shape : shapes) {
+    for (Vec3d& point : shape.points) point = point * unit;
+    shape.radius *= unit;
+  }
+  return shapes;
+}
+
+void scale_to_metres(double unit, UrdfModel& model) {
+  for (Link& link : model.robot.description.links) {
+    link.origin.translation = link.origin.translation * unit;
+    link.centre_of_mass = link.centre_of_mass * unit;
+    link.shapes = scaled_shapes(std::move(link.shapes), unit);
+    // Its unit is anyone's guess, and an export works it out from the shapes.
+    link.inertia.reset();
+    if (RobotJoint& joint = link.joint; joint.kind == JointKind::kPrismatic) {
+      joint.range = {joint.range.lower * unit, joint.range.upper * unit};
+      joint.max_speed *= unit;
+      if (joint.mimic) joint.mimic->offset *= unit;
+      if (joint.home) *joint.home *= unit;
+    }
+  }
+  model.visual_shapes = [unscaled = std::move(model.visual_shapes), unit](std::size_t link) {
+    return scaled_shapes(unscaled(link), unit);
+  };
+}
+
+/// What is too long to be in metres, if anything is.
+std::string oversized_part(const RobotDescription& robot) {
+  const auto offset_of = [](const Link& link) { return length(link.origin.translation); };
+  const auto wrong_unit = [&](const Link& link) {
+    const double size = offset_of(link);
+    return "joint '" + link.joint.name + "' is " + to_text(size) +
+           " m from the one before. If the file is in " +
+           (size > 25 ? "millimetres, give `length_unit` mm"
+                      : "centimetres or inches, give `length_unit` cm or in") +
+           "; if the robot is that large, give `length_unit` m";
+  };
+  std::vector<bool> is_moved(robot.links.size());
+  for (std::size_t i = 1; i < robot.links.size(); ++i) {
+    const Link& link = robot.links[i];
+    is_moved[i] = is_moved[link.parent] || link.joint.kind != JointKind::kFixed;
+    if (is_moved[link.parent] && offset_of(link) > kLongestLink) return wrong_unit(link);
+  }
+  for (const Foot& foot : robot.feet) {
+    const Link* longest = &robot.links[*find_link_among(robot.links, foot.link)];
+    double total = 0;
+    for (const Link* link = longest; link->parent > 0 && is_moved[link->parent];
+         link = &robot.links[link->parent]) {
+      total += offset_of(*link);
+      if (offset_of(*link) > offset_of(*longest)) longest = link;
+    }
+    if (total > kLongestLeg) return wrong_unit(*longest);
+    if (length(foot.offset) > kLongestLeg) {
+      return "the foot of '" + foot.link + "' is " + to_text(length(foot.offset)) +
+             " m from its link's origin. A mesh in millimetres needs scale=\"0.001 0.001 "
+             "0.001\", " +
+             "and `foot_offset` needs its unit";
+    }
+  }
+  return "";
+}
+
 }  // namespace
+
+std::string place_named_in(const std::string& message,
+                           const std::map<std::string, std::string>& places,
+                           const std::string& path) {
+  std::size_t first = std::string::npos;
+  const std::string* found = &path;
+  for (const auto& [name, place] : places) {
+    const std::size_t at = std::min(message.find("[" + name + "]"), message.find("'" + name + "'"));
+    if (at >= first) continue;
+    first = at;
+    found = &place;
+  }
+  return *found;
+}
+
+std::vector<Transformd> links_at_zero(std::span<const Link> links) {
+  std::vector<Transformd> placed(links.size());
+  for (std::size_t i = 1; i < links.size(); ++i)
+    placed[i] = placed[links[i].parent] * links[i].origin;
+  return placed;
+}
+
+Result<void> finish_robot(const UrdfOptions& options, const std::string& path,
+                          const std::function<Error(const std::string&)>& locate,
+                          UrdfModel& model) {
+  if (options.length_unit.value_or(1) != 1) scale_to_metres(*options.length_unit, model);
+  // Without feet this is quick, and here a joint that makes no sense can be given its line.
+  RobotDescription bare = model.robot.description;
+  bare.is_solid = false;
+  if (const Result<Robot> checked = Robot::create(std::move(bare)); !checked)
+    return failure(locate(checked.error().message()));
+  turn_body_upright(options.up, model);
+  if (auto feet = choose_feet(options, path, model); !feet) return feet;
+  if (const std::string fault = oversized_part(model.robot.description);
+      !fault.empty() && !options.length_unit) {
+    return failure(locate(fault));
+  }
+  face_front_legs(path, model.robot);
+  return {};
+}
+
+}  // namespace detail
 
 Result<UrdfRobot> read_urdf(Bytes bytes, const std::string& path, const UrdfOptions& options,
                             const Files* files) {
@@ -31,17 +148,14 @@ Result<UrdfRobot> read_urdf(Bytes bytes, const std::string& path, const UrdfOpti
     return failure(real.error().at(path));
   const Result<detail::UrdfDocument> document = detail::read_urdf_document(bytes, path);
   if (!document) return failure(document.error());
-  Result<detail::UrdfModel> model = read_urdf_model(*document);
+  detail::MeshHulls hulls(path, files);
+  Result<detail::UrdfModel> model = read_urdf_model(*document, hulls);
   if (!model) return failure(model.error());
-  add_mesh_shapes(path, files, *model);
-  // Without feet this is quick, and here a joint that makes no sense can be given its line.
-  if (const Result<Robot> checked = Robot::create(model->robot.description); !checked) {
-    return failure(document->error(checked.error().message()));
-  }
-  if (const Result<void> feet = choose_feet(options, path, *model); !feet)
-    return failure(feet.error());
-  if (options.up != Vec3d{0, 0, 1}) turn_body_upright(options.up, model->robot);
-  return std::move(model->robot);
+  const auto locate = [&](const std::string& message) { return document->error(message); };
+  return finish_robot(options, path, locate, *model).map([&] {
+    detail::note_unread_meshes(path, hulls.unread, model->robot);
+    return std::move(model->robot);
+  });
 }
 
 }  // namespace tarsus

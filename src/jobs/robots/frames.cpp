@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
@@ -64,10 +63,7 @@ Result<SavedFrames> save_frames(const Robot& robot, std::span<const RobotFrame> 
       return SavedFrames{text.size()};
     });
   }
-  // A product may lack the format that such a name asks for.
-  const auto names_other = [&](std::string_view ending) { return has_ending(path, ending); };
-  if (output_format(path, context.formats) ||
-      std::ranges::any_of(std::array{".glb", ".gltf", ".bvh", ".urdf", ".toml"}, names_other)) {
+  if (!has_ending(path, ".tarsus")) {
     return output_format(path, context.formats, ".tarsus, .csv")
         .and_then([&](const Format*) {
           return save_scene(shaped_scene_of(robot, frames, clip_name), path, {}, context);

@@ -50,6 +50,55 @@ Result<PoseGoal> goal_of(const Robot& robot, const IkRequest& request) {
   return goal;
 }
 
+/// To the three digits that messages give, and to no more than two decimals. Both are in `unit`s.
+double as_printed(double value, double unit) {
+  const double size = std::abs(value / unit);
+  const double step = unit * (size < 10 ? 0.01 : (size < 100 ? 0.1 : 1));
+  return std::round(value / step) * step;
+}
+
+/// Moves the body a little, to where it is solved by a `shift` and a `tilt` that have few digits,
+/// and by its position as printed too. Returns those options, or nothing if there is no such place.
+std::string round_pose(const Robot& robot, const IkRequest& request, PoseSolver& solver,
+                       PoseGoal& goal) {
+  Posture unmoved = request.posture;
+  unmoved.shift = {};
+  const double height = pose_goal(robot, unmoved)->body.translation.z;
+  const auto [yaw, pitch, roll] = to_euler(EulerOrder::kZYX, goal.body.rotation);
+  const Vec3d exact_shift = goal.body.translation - Vec3d{0, 0, height};
+  const Vec3d exact_tilt{roll, pitch, yaw};
+  PoseGoal trial = goal;
+  const auto is_solved_at = [&](double z) {
+    trial.body.translation.z = z;
+    return outcome_name(robot, solver.solve(trial)) == "ok";
+  };
+  const auto triple = [](Vec3d v, const std::string& unit) {
+    return detail::decimals(v.x, 2) + unit + "," + detail::decimals(v.y, 2) + unit + "," +
+           detail::decimals(v.z, 2) + unit;
+  };
+  detail::Random random;
+  for (int attempt = 0; attempt < 20000; ++attempt) {
+    // Millimetres, and half as many degrees.
+    const double most = attempt / 4000.0;
+    Vec3d shift;
+    Vec3d tilt;
+    for (std::size_t i = 0; i < 3; ++i) {
+      shift[i] = as_printed(exact_shift[i] + random.between(-most, most) / 1000, 1e-3);
+      tilt[i] = as_printed(exact_tilt[i] + random.between(-most, most) * kDegree / 2, kDegree);
+    }
+    trial.body = {shift, from_euler(EulerOrder::kZYX, std::array{tilt.z, tilt.y, tilt.x})};
+    const double printed_z = as_printed(height + shift.z, 1e-3);
+    if (std::max(std::abs(tilt.x), std::abs(tilt.z)) > kPi || !is_solved_at(printed_z) ||
+        !is_solved_at(height + printed_z - as_printed(height, 1e-3)) ||
+        !is_solved_at(height + shift.z)) {
+      continue;
+    }
+    goal = trial;
+    return ": `shift` " + triple(shift * 1000, "mm") + " `tilt` " + triple(tilt / kDegree, "deg");
+  }
+  return "";
+}
+
 /// The joints that the word at `index` of `count` sets.
 Result<std::vector<std::size_t>> joints_meant(const Robot& robot, const std::string& word,
                                               std::size_t index, std::size_t count) {
@@ -104,8 +153,9 @@ Result<SolvedPose> solve_pose(const Robot& robot, const IkRequest& request) {
   if (request.nearest && solver.solve(*goal).failure) {
     const std::optional<PoseGoal> nearest = solver.nearest(*goal);
     if (nearest) goal = *nearest;
-    message +=
-        nearest ? " This is the nearest pose instead." : " No pose puts every foot on its target.";
+    message += nearest ? " This is the nearest pose instead" +
+                             round_pose(robot, request, solver, *goal) + "."
+                       : " No pose puts every foot on its target.";
   }
   return SolvedPose{*goal, solver.solve(*goal), message};
 }

@@ -3,16 +3,21 @@
 #include <cmath>
 #include <utility>
 
+#include "knees.hpp"
 #include "tarsus/config/robot.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/fields/types.hpp"
+#include "tarsus/formats/mjcf.hpp"
 #include "tarsus/jobs/robot.hpp"
 #include "tarsus/legs/gait.hpp"
 #include "tarsus/text/decode.hpp"
 
 namespace tarsus {
 namespace {
+
+// Radians a second. The quickest actuators of legs reach about 40.
+constexpr double kFastestJoint = 55;
 
 struct DescribedRobot {
   RobotDescription description;
@@ -28,6 +33,10 @@ Result<DescribedRobot> describe_design(const RobotSource& source, RobotConfig co
   }
   if (source.urdf.up != Vec3d{0, 0, 1})
     return failure(ErrorCode::kInvalidArgument, source.name + " has z up: `up` is for URDF");
+  if (source.urdf.length_unit) {
+    return failure(ErrorCode::kInvalidArgument,
+                   source.name + " has its units already: `length_unit` is for URDF");
+  }
   Result<RobotDescription> description = describe(config.design);
   if (!description) return failure(description.error().at(source.name));
   return DescribedRobot{std::move(*description), std::move(config.gaits)};
@@ -52,17 +61,20 @@ Result<DescribedRobot> describe_source(const RobotSource& source, const Files& f
     }
     return failure(bytes.error().code(), message);
   }
-  if (!begins_as_xml(*bytes) && !has_ending(source.name, ".urdf")) {
+  const auto is_named = [&](const char* ending) { return has_ending(source.name, ending); };
+  if (!begins_as_xml(*bytes) &&
+      std::ranges::none_of(std::array{".urdf", ".xml", ".mjcf"}, is_named)) {
     return read_robot_config(*bytes, source.name).and_then([&](RobotConfig config) {
       return describe_design(source, std::move(config));
     });
   }
 
-  const bool expands = is_xacro(*bytes);
+  const bool mjcf = is_mjcf(*bytes);
+  const bool expands = !mjcf && is_xacro(*bytes);
   if (expands) bytes = expand_xacro(source.name);
   if (!bytes) return failure(bytes.error());
-  Result<UrdfRobot> urdf =
-      read_urdf(*bytes, source.name + (expands ? " (expanded)" : ""), source.urdf, &files);
+  Result<UrdfRobot> urdf = (mjcf ? read_mjcf : read_urdf)(
+      *bytes, source.name + (expands ? " (expanded)" : ""), source.urdf, &files);
   if (!urdf) return failure(urdf.error());
   return DescribedRobot{
       std::move(urdf->description), {}, std::move(urdf->notes), urdf->body_from_file};
@@ -96,6 +108,16 @@ Type<Vec3d> axis_type() {
   return type;
 }
 
+Type<double> length_unit_type() {
+  static constexpr std::array kMetres{1.0, 0.01, 0.001, 0.0254};
+  return types::converted<double>(
+      types::choice_index({"m", "cm", "mm", "in"}),
+      [](std::size_t index) { return kMetres[index]; },
+      [](double unit) -> std::size_t {
+        return (std::ranges::find(kMetres, unit) - kMetres.begin()) % 4;
+      });
+}
+
 Type<std::array<std::string, 2>> link_pair_type() {
   using Pair = std::array<std::string, 2>;
   return types::converted<Pair>(
@@ -113,7 +135,7 @@ Type<std::array<std::string, 2>> link_pair_type() {
 
 const Format kRobotFormat{.name = "robot",
                           .title = "a robot",
-                          .endings = {".urdf", ".xacro", ".toml"},
+                          .endings = {".urdf", ".xacro", ".mjcf", ".toml"},
                           .read = read_rig,
                           .is_source = false};
 
@@ -140,7 +162,7 @@ Field robot_field(RobotSource& source) {
     return robot_preset(value.text) ? value.text : read(value, reading);
   };
   return field("robot", type, source.name,
-               "hexapod, quadruped, octopod, or a TOML, URDF or xacro file")
+               "hexapod, quadruped, octopod, or a TOML, URDF, xacro or MJCF file")
       .as_argument("ROBOT");
 }
 
@@ -150,13 +172,23 @@ Fields fields_of(RobotSource& source) {
           "How to read a robot",
           {
               field("feet", list(named_point_type("LINK[@X:Y:Z]")), source.urdf.feet,
-                    "URDF: the links that legs end in")
+                    "URDF, MJCF: the links that legs end in")
                   .by_default("found by name and shape"),
               field("foot_offset", triple(offset()), source.urdf.foot_offset,
-                    "URDF: where each foot is in its link's frame"),
+                    "URDF, MJCF: where each foot is in its link's frame"),
               field("forward", axis_type(), source.forward, "The way that the robot faces")
-                  .by_default("x"),
-              field("up", axis_type(), source.urdf.up, "URDF: the axis that points up"),
+                  .by_default("toward the legs named front, or x"),
+              field("up", axis_type(), source.urdf.up, "URDF, MJCF: the axis that points up"),
+              field("length_unit", length_unit_type(), source.urdf.length_unit,
+                    "URDF, MJCF: what the file's lengths are in")
+                  .by_default("m"),
+              field("joint_speed", positive(quantity("radians a second", "RATE", parse_turn_rate)),
+                    source.joint_speed, "The top speed of every joint that turns")
+                  .by_default("the file's"),
+              field("knees",
+                    choice<KneeDirection>({detail::kKneeWords.begin(), detail::kKneeWords.end()}),
+                    source.knees, "Which way the knees point")
+                  .by_default("as the file and the limits suggest"),
               field("stance_height", offset(), source.stance_height, "How high the body stands")
                   .by_default("to leave room for a stride"),
               field("stance_spread", offset(), source.stance_spread,
@@ -198,6 +230,9 @@ Result<OpenedRobot> open_robot(const RobotSource& source, const Files& files) {
     }
     description.forward = rotate(described->body_from_file, *source.forward);
     description.forward.z = 0;
+    std::erase_if(described->notes, [](const std::string& note) {
+      return note.ends_with("`forward` says otherwise");
+    });
   }
   if (source.stance_height) description.stance_height = source.stance_height;
   if (source.stance_spread) description.stance_spread = source.stance_spread;
@@ -205,7 +240,21 @@ Result<OpenedRobot> open_robot(const RobotSource& source, const Files& files) {
     const Result<void> allowed = let_touch(pair, description);
     if (!allowed) return failure(allowed.error().at(source.name));
   }
-  const Result<Robot> robot = Robot::create(std::move(description));
+  if (source.joint_speed > kFastestJoint) {
+    return failure(ErrorCode::kInvalidArgument,
+                   "no joint turns that fast: `joint_speed` needs its unit, as in 360deg/s");
+  }
+  for (Link& link : description.links) {
+    if (link.joint.kind == JointKind::kRevolute)
+      link.joint.max_speed = source.joint_speed.value_or(link.joint.max_speed);
+  }
+  Result<Robot> robot = Robot::create(description);
+  if (robot && source.knees) {
+    robot = detail::with_knees(*robot, *source.knees, std::move(description));
+  } else if (robot && detail::are_knees_a_guess(*robot, description)) {
+    described->notes.push_back(source.name + ": the knees can bend either way, and are taken to " +
+                               "point inward; `knees` chooses");
+  }
   if (!robot) return failure(robot.error().at(source.name));
   return OpenedRobot{*robot, std::move(described->gaits), std::move(described->notes)};
 }

@@ -9,25 +9,34 @@
 namespace tarsus {
 namespace {
 
-constexpr std::array<const char*, 3> kPartNames{"coxa", "femur", "tibia"};
+constexpr std::array<const char*, 4> kPartNames{"coxa", "femur", "tibia", "tarsus"};
 
-/// One of a leg's three joints, and the part that it moves, from the joint to the next.
+/// One of a leg's joints, and the part that it moves, from the joint to the next.
 struct LegPart {
   const char* joint;
   Vec3d axis;
   Vec3d extent;
+  TarsusDesign build;
 };
 
-std::array<LegPart, 3> parts_of(const LegDesign& leg) {
+std::vector<LegPart> parts_of(const LegDesign& leg) {
   const auto [coxa, femur, tibia] = leg.lengths;
-  if (leg.kind == LegKind::kSprawling) {
-    return {{{"alpha", {0, 0, 1}, {coxa, 0, 0}},
+  const bool sprawls = leg.kind == LegKind::kSprawling;
+  std::vector<LegPart> parts{{"abduction", {1, 0, 0}, {0, leg.mount.y < 0 ? -coxa : coxa, 0}},
+                             {"hip", {0, 1, 0}, {0, 0, -femur}},
+                             {"knee", {0, 1, 0}, {0, 0, -tibia}}};
+  if (sprawls) {
+    parts = {{"alpha", {0, 0, 1}, {coxa, 0, 0}},
              {"beta", {0, -1, 0}, {femur, 0, 0}},
-             {"gamma", {0, -1, 0}, {0, 0, -tibia}}}};
+             {"gamma", {0, -1, 0}, {0, 0, -tibia}}};
   }
-  return {{{"abduction", {1, 0, 0}, {0, leg.mount.y < 0 ? -coxa : coxa, 0}},
-           {"hip", {0, 1, 0}, {0, 0, -femur}},
-           {"knee", {0, 1, 0}, {0, 0, -tibia}}}};
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    parts[i].build = {leg.lengths[i], leg.ranges[i], leg.masses[i], leg.channels[i], leg.radii[i]};
+  if (leg.tarsus) {
+    parts.push_back(
+        {sprawls ? "delta" : "hock", parts[2].axis, {0, 0, -leg.tarsus->length}, *leg.tarsus});
+  }
+  return parts;
 }
 
 Result<Vec3d> knee_direction(const LegDesign& leg) {
@@ -44,32 +53,38 @@ Result<Vec3d> knee_direction(const LegDesign& leg) {
 Result<void> add_designed_leg(const LegDesign& leg, RobotDescription& robot) {
   const Result<Vec3d> knee = knee_direction(leg);
   if (!knee) return failure(knee.error());
-  const std::array<LegPart, 3> parts = parts_of(leg);
+  const std::vector<LegPart> parts = parts_of(leg);
   Transformd origin{leg.mount, Quatd::from_axis_angle({0, 0, 1}, leg.heading)};
   int parent = 0;
+  const auto add_link = [&](const char* name, const char* joint, Vec3d axis) -> Link& {
+    robot.links.push_back(
+        {.name = leg.name + "_" + name,
+         .parent = std::exchange(parent, static_cast<int>(robot.links.size())),
+         .origin = std::exchange(origin, {}),
+         .joint = {.name = leg.name + "_" + joint, .kind = JointKind::kRevolute, .axis = axis}});
+    return robot.links.back();
+  };
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (!(i == 0 ? leg.lengths[i] >= 0 : leg.lengths[i] > 0)) {
+    const auto& [joint, axis, extent, build] = parts[i];
+    if (!(i == 0 ? build.length >= 0 : build.length > 0)) {
       return failure(ErrorCode::kBadInput, std::string("the ") + kPartNames[i] + " cannot be " +
-                                               format_millimetres(leg.lengths[i]) + " long");
+                                               format_millimetres(build.length) + " long");
     }
-    robot.links.push_back({.name = leg.name + "_" + kPartNames[i],
-                           .parent = parent,
-                           .origin = origin,
-                           .joint = {.name = leg.name + "_" + parts[i].joint,
-                                     .kind = JointKind::kRevolute,
-                                     .axis = parts[i].axis,
-                                     .range = leg.ranges[i],
-                                     .max_speed = leg.max_speed,
-                                     .max_effort = leg.max_torque,
-                                     .channel = leg.channels[i]},
-                           .mass = leg.masses[i],
-                           .centre_of_mass = parts[i].extent / 2});
-    if (leg.radii[i] != 0) robot.links.back().shapes = {{{Vec3d{}, parts[i].extent}, leg.radii[i]}};
-    parent = static_cast<int>(robot.links.size()) - 1;
-    origin = {parts[i].extent};
+    if (i == 2 && leg.has_linkage) {
+      add_link("crank", "linkage", axis).joint.mimic = {leg.name + "_" + parts[1].joint, -1};
+    }
+    Link& link = add_link(kPartNames[i], joint, axis);
+    link.joint.range = build.range;
+    link.joint.max_speed = leg.max_speed;
+    link.joint.max_effort = leg.max_torque;
+    link.joint.channel = build.channel;
+    link.mass = build.mass;
+    link.centre_of_mass = extent / 2;
+    if (build.radius != 0) link.shapes = {{{Vec3d{}, extent}, build.radius}};
+    origin = {extent};
   }
   robot.links.push_back({leg.name + "_foot", parent, origin, {.name = leg.name + "_ankle"}});
-  if (leg.radii[2] != 0 && leg.foot_radius > leg.radii[2]) {
+  if (const double radius = parts.back().build.radius; radius != 0 && leg.foot_radius > radius) {
     robot.links.back().shapes = {{{Vec3d{}}, leg.foot_radius}};
   }
   robot.feet.push_back({leg.name + "_foot", {}, leg.foot_radius, leg.name, *knee});

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "legs/geometry.hpp"
 #include "legs/model/robot_data.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/units.hpp"
@@ -91,6 +92,14 @@ void measure_leg(const RobotData& data, std::span<const Transformd> placed, Leg&
   const auto point = [&](std::size_t i) { return placed[leg.points[i]].translation; };
   for (std::size_t i = leg.points.size() > 2 ? 2 : 1; i < leg.points.size(); ++i) {
     leg.span += length(point(i) - point(i - 1));
+  }
+  leg.knee = std::min<std::size_t>(2, leg.points.size() - 1);
+  // A hip of three axes comes before a humanoid's knee.
+  const auto shorter_half = [&](std::size_t i) {
+    return std::min(length(point(i) - point(1)), length(point(leg.points.size() - 1) - point(i)));
+  };
+  for (std::size_t i = 3; leg.joints.size() > 4 && i + 1 < leg.points.size(); ++i) {
+    if (shorter_half(i) > 1.1 * shorter_half(leg.knee)) leg.knee = i;
   }
 }
 
@@ -180,6 +189,10 @@ Result<Robot> Robot::create(RobotDescription description) {
 
   data->stance = detail::find_stance(robot, description);
   if (data->stance) data->rest_angles = data->stance->angles;
+  for (Leg& leg : data->legs) {
+    if (!data->stance || !detail::has_joints_to_spare(robot, leg)) continue;
+    leg.sole = leg.chain.tip(detail::LegValues(leg, data->rest_angles).span()).rotation;
+  }
   data->collision.link_offsets.resize(data->links.size());
   if (description.is_solid) {
     Result<detail::CollisionModel> collision = detail::make_collision_model(robot);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "legs/geometry.hpp"
 #include "legs/model/robot_data.hpp"
@@ -9,6 +10,8 @@
 
 // A file seldom says how its robot stands, and all joints at zero is often a straight leg or past
 // a limit. So this tries natural heights and spreads until one leaves every foot room for a stride.
+// A leg of more than three joints also keeps its sole level, as it is with every joint at zero, or
+// its last link upright if it sprawls.
 
 namespace tarsus::detail {
 namespace {
@@ -27,12 +30,29 @@ struct NaturalFoot {
   double spread_step = 0;
   /// Not of unit length: the longer, the more it counts against staying near zero.
   Vec3d knee;
+  /// The tip's rotation, if the leg has joints to spare.
+  std::optional<Quatd> sole;
 };
+
+/// The angles that the file gives for standing, and the rest angles for the others.
+std::vector<double> home_angles(const Robot& robot) {
+  std::vector<double> angles(robot.rest_angles().begin(), robot.rest_angles().end());
+  for (std::size_t i = 0; i < angles.size(); ++i) {
+    const RobotJoint& joint = robot.joints()[i];
+    if (!joint.home || !std::isfinite(*joint.home)) continue;
+    angles[i] = std::clamp(*joint.home, joint.range.lower, joint.range.upper);
+  }
+  return angles;
+}
 
 class StanceSearch {
  public:
   StanceSearch(const Robot& robot, const RobotDescription& description)
-      : robot_(robot), description_(description), placed_(robot.links().size()) {
+      : robot_(robot),
+        description_(description),
+        home_(home_angles(robot)),
+        has_home_(!std::ranges::equal(home_, robot.rest_angles())),
+        placed_(robot.links().size()) {
     robot.place_links(robot.rest_angles(), placed_);
     for (const Leg& leg : robot.legs()) middle_ += point(leg, 0) / leg_count();
     for (std::size_t i = 0; i < robot.legs().size(); ++i) {
@@ -43,6 +63,9 @@ class StanceSearch {
   }
 
   Result<Stance> run() {
+    if (has_home_ && !description_.stance_height && !description_.stance_spread) {
+      if (const std::optional<Stance> stance = stand_at_home()) return *stance;
+    }
     if (const Result<Stance> trial = stand(natural_height_, 0)) centre_under_weight(*trial);
     Result<Stance> best = failure(ErrorCode::kNoSolution, "");
     double best_room = -1;
@@ -76,7 +99,7 @@ class StanceSearch {
     const Link& first = robot_.links()[leg.points[0]];
     const Vec3d hip = point(leg, 0);
     const Vec3d coxa_end = point(leg, 1);
-    const Vec3d knee = point(leg, 2);
+    const Vec3d knee = point(leg, leg.knee);
     const Vec3d tip = placed_[leg.tip].translation;
     const double femur = length(knee - coxa_end);
     const Vec3d left = cross(kZUp, robot_.forward());
@@ -87,47 +110,102 @@ class StanceSearch {
     // A humanoid's hip also swings level, but its leg hangs down.
     const bool sprawls =
         swings_level && robot_.legs().size() > 2 && length(reach_out) > 0.05 * leg.span;
+    const bool spare = has_joints_to_spare(robot_, leg);
     if (sprawls) {
       const Vec3d outward = normalized(reach_out);
       const double depth = std::max(0.75 * (leg.span - femur), 0.35 * leg.span);
-      return {without_z(hip) + kZUp * (coxa_end.z - depth - leg.foot_radius), outward,
-              dot(coxa_end - hip, outward) + femur, 0.25 * femur, foot.knee.value_or(kZUp) * 100};
+      return {without_z(hip) + kZUp * (coxa_end.z - depth - leg.foot_radius),
+              outward,
+              dot(coxa_end - hip, outward) + femur,
+              0.25 * femur,
+              foot.knee.value_or(kZUp) * 100,
+              spare ? upright_last_link(leg, outward) : std::nullopt};
     }
     // Under the hip's pitch axis, as far to the side as the leg hangs.
     const Vec3d outward = leg.side == Side::kRight ? -left : left;
     const Vec3d base = without_z(hip) + robot_.forward() * dot(coxa_end - hip, robot_.forward());
     const Vec3d inward = robot_.forward() * (dot(hip - middle_, robot_.forward()) < 0 ? 1 : -1);
-    return {base + kZUp * (coxa_end.z - 0.72 * leg.span - leg.foot_radius), outward,
-            dot(tip - hip, outward), 0.1 * leg.span, foot.knee ? *foot.knee * 100 : inward * 0.1};
+    NaturalFoot natural{base + kZUp * (coxa_end.z - 0.72 * leg.span - leg.foot_radius), outward,
+                        dot(tip - hip, outward), 0.1 * leg.span, inward * 0.1};
+    if (spare) {
+      // An ankle does not bend as far as so deep a crouch would take, and a humanoid's knees point
+      // forward.
+      natural.base.z -= 0.1 * leg.span;
+      if (robot_.legs().size() == 2) natural.knee = robot_.forward() * 10;
+      natural.sole = leg.chain.tip(std::vector<double>(leg.joints.size())).rotation;
+    }
+    if (has_home_) natural.knee = {};
+    if (foot.knee) natural.knee = *foot.knee * 100;
+    return natural;
   }
 
-  /// Four legs have little margin to spare, so their feet move along the body to share its weight.
-  void centre_under_weight(const Stance& stance) {
-    if (natural_.size() != 4) return;
+  /// The tip's rotation once the leg has bent in its plane until its last link points down.
+  [[nodiscard]] std::optional<Quatd> upright_last_link(const Leg& leg, Vec3d outward) const {
+    const Vec3d last = placed_[leg.tip].translation - point(leg, leg.points.size() - 2);
+    const double lean = atan2(dot(last, outward), -last.z);
+    return Quatd::from_axis_angle(cross(kZUp, outward), lean) * placed_[leg.tip].rotation;
+  }
+
+  /// How far the centre of mass is in front of the middle of the feet.
+  double weight_ahead(const Stance& stance) {
     robot_.place_links(stance.angles, placed_);
     Vec3d offset = robot_.centre_of_mass(placed_);
     for (const Vec3d foot : stance.feet) offset -= foot / leg_count();
-    const double ahead = dot(offset, robot_.forward());
+    return dot(offset, robot_.forward());
+  }
+
+  /// With the feet where the file has them, but all on one level, if that leaves room for a stride
+  /// and four legs share the weight.
+  std::optional<Stance> stand_at_home() {
+    Stance stance{home_};
+    for (const Leg& leg : robot_.legs()) {
+      stance.feet.push_back(leg.chain.tip(LegValues(leg, home_).span()).translation);
+      stance.height += (leg.foot_radius - stance.feet.back().z) / leg_count();
+    }
+    // Lower than this, it is sitting.
+    if (stance.height < natural_height_ - 0.25 * mean_span_) return std::nullopt;
+    for (std::size_t i = 0; i < stance.feet.size(); ++i) {
+      const Leg& leg = robot_.legs()[i];
+      const double level = leg.foot_radius - stance.height;
+      const bool is_near = std::abs(stance.feet[i].z - level) < 0.05 * leg.span;
+      stance.feet[i].z = level;
+      LegValues values(leg, home_);
+      if (!is_near || !values.reach(stance.feet[i])) return std::nullopt;
+      values.store(stance.angles);
+    }
+    if (natural_.size() == 4 && std::abs(weight_ahead(stance)) >= 0.05 * mean_span_) return {};
+    return least_room(stance) >= kAmpleRoom ? std::optional(stance) : std::nullopt;
+  }
+
+  /// Four legs have little margin to spare, and two soles less, so their feet move along the body
+  /// to share its weight.
+  void centre_under_weight(const Stance& stance) {
+    const bool on_soles = natural_.size() == 2 && natural_.front().sole;
+    if (natural_.size() != 4 && !on_soles) return;
+    const double ahead = weight_ahead(stance);
     const double most = 0.2 * mean_span_;
-    if (std::abs(ahead) < most / 4) return;
+    if (std::abs(ahead) < most / 4 && !on_soles) return;
     for (NaturalFoot& foot : natural_)
       foot.base += robot_.forward() * std::clamp(ahead, -most, most);
   }
 
-  /// Lower is better: near the rest angles, with the knee the right way and above the ground.
+  /// Lower is better: near the home angles, with the knee the right way and above the ground.
   double posture_cost(std::size_t index, std::span<const double> angles) {
     const Leg& leg = robot_.legs()[index];
     robot_.place_links(angles, placed_);
     const Vec3d tip = placed_[leg.tip].translation;
     const Vec3d line = normalized(tip - point(leg, 1));
-    const Vec3d thigh = point(leg, 2) - point(leg, 1);
+    const Vec3d thigh = point(leg, leg.knee) - point(leg, 1);
     const Vec3d bulge = (thigh - line * dot(thigh, line)) / leg.span;
-    const bool buried = point(leg, 2).z < tip.z && !description_.feet[index].knee;
+    const bool buried = point(leg, leg.knee).z < tip.z && !description_.feet[index].knee;
     double cost = -dot(bulge, natural_[index].knee) + (buried ? 20 : 0);
     for (const std::size_t joint : leg.joints) {
-      const double offset = angles[joint] - robot_.rest_angles()[joint];
+      const double offset = angles[joint] - home_[joint];
       // No wish about the knee is worth turning the whole leg round for.
-      cost += offset * offset * (joint == leg.joints.front() ? 50 : 1);
+      cost += offset * offset * (joint == leg.joints.front() && leg.knee == 2 ? 50 : 1);
+    }
+    if (const std::optional<Quatd>& sole = natural_[index].sole) {
+      cost += 200 * length(rotate(placed_[leg.tip].rotation * conjugate(*sole), kZUp) - kZUp);
     }
     return cost;
   }
@@ -139,12 +217,20 @@ class StanceSearch {
     double least_cost = std::numeric_limits<double>::infinity();
     double miss = least_cost;
     Random random;
-    for (int attempt = 0; attempt < 40; ++attempt) {
-      LegValues values(leg, robot_.rest_angles());
-      for (double& value : values.span().subspan(1))
-        value += random.between(-kPi, kPi) * std::min(attempt, 1);
-      const ChainFit fit =
-          leg.chain.solve({foot}, values.span(), {.tolerance = 1e-9, .restarts = 2});
+    const std::size_t count = leg.joints.size();
+    // With joints to spare, where a leg ends up depends on where it starts. Mirrored legs must get
+    // mirrored starts, so each joint is bent each way in turn, and chance is only the last resort.
+    const std::size_t bends = count > 3 ? 2 * count : 0;
+    for (std::size_t attempt = 0; attempt < bends + 40; ++attempt) {
+      if (attempt == bends && miss == 0) break;
+      LegValues values(leg, home_);
+      if (attempt < bends) values.span()[attempt / 2] += attempt % 2 == 0 ? 1 : -1;
+      for (double& value : values.span().subspan(1)) {
+        if (attempt >= bends) value += random.between(-kPi, kPi) * (attempt > 0 ? 1 : 0);
+      }
+      if (natural_[index].sole) values.turn_sole(foot, *natural_[index].sole, kZUp);
+      const ChainFit fit = leg.chain.solve(
+          {foot}, values.span(), {.tolerance = 1e-9, .restarts = attempt < bends ? 0 : 2});
       miss = std::min(miss, fit.reached ? 0 : fit.distance);
       if (!fit.reached) continue;
       values.store(trial);
@@ -157,7 +243,7 @@ class StanceSearch {
   }
 
   Result<Stance> stand(double height, double wider) {
-    Stance stance{{robot_.rest_angles().begin(), robot_.rest_angles().end()}, height};
+    Stance stance{home_, height};
     for (std::size_t i = 0; i < natural_.size(); ++i) {
       const Leg& leg = robot_.legs()[i];
       const NaturalFoot& natural = natural_[i];
@@ -191,6 +277,8 @@ class StanceSearch {
 
   const Robot& robot_;
   const RobotDescription& description_;
+  std::vector<double> home_;
+  bool has_home_;
   std::vector<Transformd> placed_;
   std::vector<NaturalFoot> natural_;
   Vec3d middle_;
@@ -218,20 +306,28 @@ bool ends_at_its_knee(const Robot& robot, const Leg& leg) {
   return length(leg.chain.tip(values.span()).translation - before) <= 1e-3 * leg.span;
 }
 
-/// Whether the hips are in an upright plane, as they are if the file's x or y is really up.
-bool lies_on_its_side(const Robot& robot) {
+/// If the hips are in an upright plane, the axis that is really up.
+std::optional<std::string> other_axis_up(const Robot& robot) {
   std::vector<Transformd> placed(robot.links().size());
   robot.place_links(robot.rest_angles(), placed);
   const Vec3d first = placed[robot.legs().front().points[0]].translation;
   Vec3d extent;
+  Vec3d hanging;
   for (const Leg& leg : robot.legs()) {
+    hanging += placed[leg.tip].translation - placed[leg.points[0]].translation;
     const Vec3d apart = placed[leg.points[0]].translation - first;
     for (std::size_t i = 0; i < 3; ++i) extent[i] = std::max(extent[i], std::abs(apart[i]));
   }
-  return robot.legs().size() > 2 && std::min(extent.x, extent.y) < 0.1 * extent.z;
+  if (robot.legs().size() <= 2 || std::min(extent.x, extent.y) >= 0.1 * extent.z) return {};
+  const std::size_t axis = extent.x < extent.y ? 0 : 1;
+  return std::string(hanging[axis] > 0 ? "-" : "") + "xy"[axis];
 }
 
 }  // namespace
+
+bool has_joints_to_spare(const Robot& robot, const Leg& leg) {
+  return leg.joints.size() > 3 && !(leg.foot_radius > 0 && ends_at_its_knee(robot, leg));
+}
 
 Result<Stance> find_stance(const Robot& robot, const RobotDescription& description) {
   if (robot.legs().empty()) {
@@ -244,17 +340,19 @@ Result<Stance> find_stance(const Robot& robot, const RobotDescription& descripti
                      leg.name + " has " + std::to_string(leg.joints.size()) +
                          " of the 3 joints that it takes to hold a foot still under a moving body");
     }
-    if (leg.joints.size() == 3 && ends_at_its_knee(robot, leg)) {
+    const bool is_located = description.feet[&leg - robot.legs().data()].is_located;
+    if (!is_located || (leg.joints.size() == 3 && ends_at_its_knee(robot, leg))) {
       return failure(ErrorCode::kNoSolution,
                      "link '" + leg.foot +
-                         "' begins at a knee, and nothing says where it ends. Give the foot's "
+                         "' begins at a joint, and nothing says where it ends. Give the foot's "
                          "position in that link's frame with `foot_offset`.");
     }
   }
-  if (lies_on_its_side(robot)) {
+  if (const std::optional<std::string> up = other_axis_up(robot)) {
     return failure(ErrorCode::kNoSolution,
                    "the hips are above one another, so the robot lies on its side. If the file's "
-                   "z is not up, say which axis is with `up`.");
+                   "z is not up, say which axis is: `up` " +
+                       *up + " puts the feet below the hips.");
   }
   return StanceSearch(robot, description).run();
 }

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "legs/geometry.hpp"
 #include "legs/pose/workspace.hpp"
+#include "tarsus/core/euler.hpp"
 #include "tarsus/core/units.hpp"
 
 // Says why a pose fails, and searches along each axis for the least move of the body that mends it.
@@ -90,6 +92,19 @@ struct Remedy {
   bool rotates = false;
 };
 
+/// `amount` is in millimetres or degrees. For a robot that does not face x, it names the axis.
+std::string advice_sentence(const Remedy& remedy, double amount, Vec3d forward) {
+  const Vec3d way = remedy.direction;
+  std::string text = remedy.words;
+  if (forward.x != 1 && way.z == 0) {
+    text += std::string(remedy.rotates ? " (about " : " (along ") +
+            (way.x + way.y < 0 ? "-" : "+") + (way.x != 0 ? "x)" : "y)");
+  }
+  return text + " by " +
+         (remedy.rotates ? format_degrees(amount * kDegree) : format_millimetres(amount / 1000)) +
+         ".";
+}
+
 /// Rounded up to two significant digits, so that the advice as written is enough.
 double rounded_up(double amount) {
   double step = 1e-3;
@@ -108,8 +123,14 @@ std::string PoseSolver::explain(const PoseGoal& goal) {
   const bool collides = failed && solution.failure->fault == PoseFault::kCollision;
   if (text.empty() || (failed && solution.failure->fault == PoseFault::kBadRequest)) return text;
 
-  const Vec3d forward = work.robot.forward();
+  // Each remedy changes one of the six numbers that a pose is asked for by: x, y, z, roll, pitch
+  // and yaw. So they go by the axis that is nearest to the way the robot faces.
+  const Vec3d forward = std::ranges::max(std::span(detail::kCompass).first(4), {}, [&](Vec3d axis) {
+    return dot(axis, work.robot.forward());
+  });
   const Vec3d left = cross(detail::kZUp, forward);
+  const auto [yaw, pitch, roll] = to_euler(EulerOrder::kZYX, normalized(goal.body.rotation));
+  const Vec3d tilt{roll, pitch, yaw};
   const std::array<Remedy, 12> remedies{{{"Raise the body", detail::kZUp},
                                          {"Lower the body", -detail::kZUp},
                                          {"Move the body forward", forward},
@@ -127,8 +148,8 @@ std::string PoseSolver::explain(const PoseGoal& goal) {
   const auto helps = [&](const Remedy& remedy, double amount) {
     moved.body = goal.body;
     if (remedy.rotates) {
-      moved.body.rotation =
-          Quatd::from_axis_angle(remedy.direction, amount * kDegree) * goal.body.rotation;
+      const Vec3d sum = tilt + remedy.direction * (amount * kDegree);
+      moved.body.rotation = from_euler(EulerOrder::kZYX, std::array{sum.z, sum.y, sum.x});
     } else {
       moved.body.translation += remedy.direction * (amount / 1000);
     }
@@ -145,11 +166,9 @@ std::string PoseSolver::explain(const PoseGoal& goal) {
           rounded_up(enough - detail::largest_fitting(stride, 10, [&](double less) {
                        return helps(remedy, enough - less);
                      }));
-      const double amount = helps(remedy, least) ? least : enough;
-      return text + " " + remedy.words + " by " +
-             (remedy.rotates ? format_degrees(amount * kDegree)
-                             : format_millimetres(amount / 1000)) +
-             ".";
+      const double amount = helps(remedy, least) ? least : rounded_up(enough);
+      if (!helps(remedy, amount)) continue;
+      return text + " " + advice_sentence(remedy, amount, forward);
     }
   }
   if (collides) return text + " No one move of the body is enough: move the feet.";

@@ -117,10 +117,11 @@ void fit_coxa_leg(const CoxaLeg& leg, Vec3d target, std::span<double> angles,
 }
 
 void fit_chain_leg(const Robot& robot, const Leg& leg, const Chain& unlimited, Vec3d target,
-                   std::span<double> angles, LegFit& fit) noexcept {
+                   Vec3d up, std::span<double> angles, LegFit& fit) noexcept {
   fit = {};
   const double slack = 10 * kLengthSlack * leg.span;
   LegValues limited(leg, robot.rest_angles());
+  if (leg.sole) limited.reach(target, up);
   ChainFit best = leg.chain.follow({target}, limited.span(), kAnyStep, slack / 10);
   if (!best.reached && !leg.chain.has_closed_form()) {
     best = leg.chain.solve({target}, limited.span(), {.tolerance = slack, .restarts = 10});
@@ -157,7 +158,7 @@ void fit_chain_leg(const Robot& robot, const Leg& leg, const Chain& unlimited, V
     fit.limit_hit = limit;
     return;
   }
-  const double femur = length(origin(2) - coxa_end);
+  const double femur = length(origin(leg.knee) - coxa_end);
   fit.failure = too_near(femur, leg.span - femur, unhindered.distance);
 }
 

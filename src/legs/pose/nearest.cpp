@@ -63,6 +63,24 @@ class NearestSearch {
     return move;
   }
 
+  /// A little way in from the edge, so that it still reaches when its numbers are rounded to eight
+  /// decimals, or to single precision.
+  BodyMove clear_of_edge(BodyMove move) {
+    const double gap = 1e-5 * radius_;
+    const auto is_clear = [&](BodyMove centre) {
+      for (std::size_t i = 0; i < 12; ++i) {
+        BodyMove aside;
+        (i < 6 ? aside.shift : aside.arc)[i % 3] = i % 2 == 0 ? gap : -gap;
+        if (!reaches(centre + aside)) return false;
+      }
+      return reaches(centre);
+    };
+    for (int i = 0; i < 2000; ++i) {
+      if (const BodyMove next = move + random_move(gap * i / 8); is_clear(next)) return next;
+    }
+    return move;
+  }
+
  private:
   PoseSolver& solver_;
   Transformd wanted_;
@@ -103,7 +121,8 @@ std::optional<PoseGoal> PoseSolver::nearest(const PoseGoal& goal) {
     i += kSamples / 50;
   }
   if (!best) return std::nullopt;
-  return PoseGoal{search.body_after(search.shortened(*best, 6000)), goal.feet};
+  return PoseGoal{search.body_after(search.clear_of_edge(search.shortened(*best, 6000))),
+                  goal.feet};
 }
 
 }  // namespace tarsus

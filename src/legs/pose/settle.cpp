@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <optional>
 
 #include "legs/geometry.hpp"
@@ -18,6 +19,7 @@ namespace {
 struct Sphere {
   Vec3d centre;
   double radius = 0;
+  /// Past the last leg for the body's own.
   std::size_t leg = 0;
 };
 
@@ -71,6 +73,34 @@ std::optional<GroundPlane> most_level_plane(std::span<const Sphere> spheres, std
     }
   }
   return best;
+}
+
+/// The points of the body's shapes that are lowest, when it is level and when it leans each way.
+std::vector<Sphere> belly_points(const Robot& robot, std::span<const Transformd> placed) {
+  const std::span<const Link> links = robot.links();
+  std::vector<bool> on_body(links.size(), true);
+  std::vector<Sphere> all;
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    if (i > 0) on_body[i] = on_body[links[i].parent] && links[i].joint.kind == JointKind::kFixed;
+    if (!on_body[i]) continue;
+    for (const ConvexShape& shape : links[i].shapes) {
+      for (const Vec3d point : shape.points) {
+        all.push_back(
+            {transform_point(placed[i], point), shape.radius, robot.legs().size() + all.size()});
+      }
+    }
+  }
+  std::vector<Sphere> lowest;
+  for (const Vec3d direction : detail::kCompass) {
+    for (const double lean : {0.01, 0.3}) {
+      if (all.empty()) break;
+      const GroundPlane ground{normalized(detail::kZUp + direction * lean)};
+      const Sphere low =
+          std::ranges::min(all, {}, [&](const Sphere& s) { return ground.clearance(s); });
+      if (std::ranges::count(lowest, low.leg, &Sphere::leg) == 0) lowest.push_back(low);
+    }
+  }
+  return lowest;
 }
 
 double contact_gap(const Leg& leg, std::span<const Vec3d> points) {
@@ -177,10 +207,11 @@ Result<Rest> settle(const Robot& robot, std::span<const double> angles, const Re
     spheres.back().radius = legs[i].foot_radius;
     slack = std::max(slack, detail::kLengthSlack * legs[i].span / 10);
   }
+  std::ranges::copy(belly_points(robot, placed), std::back_inserter(spheres));
   const std::size_t carriers = spheres.size();
   for (std::size_t i = 0; i < legs.size(); ++i) spheres.push_back({rest.points[i][0], 0, i});
   const std::optional<GroundPlane> ground =
-      most_level_plane(spheres, carriers, rest.centre_of_mass, slack);
+      legs.empty() ? std::nullopt : most_level_plane(spheres, carriers, rest.centre_of_mass, slack);
   if (!ground) {
     return failure(
         ErrorCode::kNoSolution,
@@ -191,13 +222,25 @@ Result<Rest> settle(const Robot& robot, std::span<const double> angles, const Re
   rest.up = ground->up;
   rest.body = {detail::kZUp * ground->height, conjugate(shortest_arc_from_z(ground->up))};
   std::vector<Vec3d> contacts;
+  const auto is_down = [&](const Sphere& sphere) {
+    const std::size_t leg = std::min(sphere.leg, legs.size() - 1);
+    return ground->clearance(sphere) <= contact_gap(legs[leg], rest.points[leg]);
+  };
   for (const Sphere& sphere : std::span(spheres).first(carriers)) {
-    if (ground->clearance(sphere) > contact_gap(legs[sphere.leg], rest.points[sphere.leg]))
-      continue;
+    if (!is_down(sphere)) continue;
     contacts.push_back(transform_point(rest.body, sphere.centre));
-    if (std::ranges::count(rest.planted_legs, sphere.leg) == 0)
+    if (sphere.leg >= legs.size()) {
+      rest.is_body_down = true;
+    } else if (std::ranges::count(rest.planted_legs, sphere.leg) == 0) {
       rest.planted_legs.push_back(sphere.leg);
+    }
   }
+  for (const std::size_t leg : rest.planted_legs) {
+    if (is_down({rest.points[leg].back(), legs[leg].foot_radius, leg}))
+      rest.planted_feet.push_back(leg);
+  }
+  rest.is_body_down =
+      rest.is_body_down || std::ranges::any_of(std::span(spheres).subspan(carriers), is_down);
   rest.margin =
       stability_margin(support_polygon(contacts), transform_point(rest.body, rest.centre_of_mass));
   place_rest(robot, angles, from, slack, rest);

@@ -75,7 +75,7 @@ void PoseSolver::Workspace::fit_legs(const PoseGoal& goal) noexcept {
       centre += leg->hip * leg->masses[0] + fit.coxa_end * leg->masses[1] +
                 fit.knee * leg->masses[2] + fit.foot * leg->masses[3];
     } else {
-      fit_chain_leg(robot, legs[i], unlimited_chains[i], target, solution.angles, fit);
+      fit_chain_leg(robot, legs[i], unlimited_chains[i], target, up, solution.angles, fit);
       has_points = false;
     }
     solution.legs[i] = {fit.shortfall,
@@ -92,7 +92,7 @@ void PoseSolver::Workspace::fit_legs(const PoseGoal& goal) noexcept {
     for (std::size_t i = 0; i < legs.size(); ++i) {
       const std::span<const std::size_t> points = legs[i].points;
       fits[i].coxa_end = placed[points[1]].translation;
-      fits[i].knee = placed[points[std::min<std::size_t>(2, points.size() - 1)]].translation;
+      fits[i].knee = placed[points[legs[i].knee]].translation;
       fits[i].foot = placed[points.back()].translation;
     }
   }

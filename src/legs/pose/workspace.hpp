@@ -45,9 +45,9 @@ struct CoxaLeg {
 /// Writes the leg's angles and all of `fit`, unless there is a `limit_hit`: then only that.
 void fit_coxa_leg(const CoxaLeg& leg, Vec3d target, std::span<double> angles, LegFit& fit) noexcept;
 
-/// For any leg. Writes its angles and all of `fit` but the points.
+/// For any leg; a sole stays square to `up`. Writes its angles and all of `fit` but the points.
 void fit_chain_leg(const Robot& robot, const Leg& leg, const Chain& unlimited, Vec3d target,
-                   std::span<double> angles, LegFit& fit) noexcept;
+                   Vec3d up, std::span<double> angles, LegFit& fit) noexcept;
 
 /// Lengths closer than this fraction of a leg's are the same. Inputs are often rounded.
 inline constexpr double kLengthSlack = 1e-7;

@@ -35,6 +35,29 @@ TEST_F(RobotProgram, AWalkTakesChangingCommandsAndSaysWhenItIsTooFast) {
   EXPECT_FALSE(std::filesystem::exists(folder.path("w.csv")));
 }
 
+TEST_F(RobotProgram, AnUnknownEndingIsRefused) {
+  for (const std::string command : {"walk hexapod --seconds 1", "export hexapod", "init"}) {
+    EXPECT_NE(run(command + " -o out.json"), 0);
+    EXPECT_THAT(err, HasSubstr("out.json: end the name in"));
+    EXPECT_FALSE(std::filesystem::exists(folder.path("out.json")));
+  }
+}
+
+TEST_F(RobotProgram, FeetInTheAirAreNotDown) {
+  const Json lying = json("fk hexapod --angles 0,90deg,90deg");
+  EXPECT_EQ(lying["planted"].size(), 0U);
+  EXPECT_EQ(lying["on_body"], true);
+  ASSERT_EQ(run("fk quadruped --angles 0,0,-150deg"), 0);
+  EXPECT_THAT(out, HasSubstr("It kneels on 4 legs and has 0 feet down"));
+  // The feet are 50 mm below the hips, and the belly 60.
+  ASSERT_EQ(run("init hexapod -o low.toml"), 0);
+  folder.write("low.toml", contents_of(folder.path("low.toml")) +
+                               "[[shape]]\nlink = 'body'\nsize = [0.1, 0.05, 0.12]\n");
+  const Json low = json("fk low.toml --angles 0,90deg,-90deg");
+  EXPECT_NEAR(low["height"].get<double>(), 0.06, 1e-6);
+  EXPECT_EQ(low["planted"].size(), 0U);
+}
+
 TEST_F(RobotProgram, IkAndFkUndoEachOther) {
   const Json pose = json("ik hexapod --shift 10mm,0,2cm --tilt 0,5deg,0");
   std::string angles;

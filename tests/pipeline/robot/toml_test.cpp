@@ -132,6 +132,48 @@ TEST(RobotToml, WhatInitWritesIsThePreset) {
   }
 }
 
+TEST(RobotToml, AFourthJointKeepsItsTarsusUprightThroughAWalk) {
+  std::string text =
+      replaced(kTable, "[defaults]", "[defaults]\ntarsus = \"4cm\"\ntarsus_limits = [-2, 2]");
+  EXPECT_THAT(read_robot_config(bytes_of(text), "r.toml").error().message(),
+              HasSubstr("needs 4 values: coxa, femur, tibia and tarsus"));
+  text = replaced(replaced(text, "4, 5]", "4, 5, 6]"), "0.03]", "0.03, 0.01]");
+  text = write_robot_config(read_robot_config(bytes_of(text), "r.toml").value().design);
+  const Robot robot =
+      build_robot(read_robot_config(bytes_of(text), "r.toml").value().design).value();
+  const RobotJoint& joint = robot.joints()[robot.find_joint("a_delta").value()];
+  EXPECT_EQ(joint.channel, 6);
+  EXPECT_NEAR(joint.range.upper, 2, 1e-4);
+  EXPECT_DOUBLE_EQ(robot.mass(), 1.07);
+  EXPECT_NEAR(robot.legs()[0].chain.tip(std::array{0.0, 0.0, 0.0, 0.0}).translation.z, -0.1416,
+              1e-9);
+
+  auto walker = Walker::create(robot, make_gait(robot, "creep").value()).value();
+  for (int tick = 0; tick < 500; ++tick) {
+    const WalkState& state = walker.tick({.forward = 0.01, .turn = 0.05}, 0.02);
+    const auto links = links_in_world(robot, state.body, state.angles);
+    for (const Leg& leg : robot.legs()) {
+      ASSERT_THAT(links[leg.points[3]].translation - links[leg.tip].translation,
+                  Near(Vec3d{0, 0, 0.04}, 1e-4))
+          << tick;
+    }
+  }
+}
+
+TEST(RobotToml, ATibiaOnALinkageKeepsItsDirectionWhenTheFemurTurns) {
+  RobotDesign design = *robot_preset("quadruped");
+  for (LegDesign& leg : design.legs) leg.has_linkage = true;
+  const std::string text = write_robot_config(design);
+  const Robot robot =
+      build_robot(read_robot_config(bytes_of(text), "r.toml").value().design).value();
+  ASSERT_EQ(robot.joints().size(), 12U);
+  const Vec3d expected{0.12 - 0.11 * (std::sin(0.7) + std::sin(-0.5)), 0.095,
+                       -0.11 * (std::cos(0.7) + std::cos(-0.5))};
+  EXPECT_THAT(robot.legs()[0].chain.tip(std::array{0.0, 0.7, -0.5}).translation,
+              Near(expected, 1e-12));
+  expect_every_gait_to_be_sound(robot);
+}
+
 TEST(RobotToml, EachMistakeIsNamedWithItsLine) {
   const std::array<std::array<const char*, 3>, 12> mistakes{{
       {"femur = 0.06", "femur = 60", "r.toml:4: so large a number needs its unit"},

@@ -12,9 +12,12 @@ export interface LegBuild {
   coxa?: Measure;
   femur?: Measure;
   tibia?: Measure;
+  tarsus?: Measure;
+  linkage?: boolean;
   coxa_limits?: readonly Measure[];
   femur_limits?: readonly Measure[];
   tibia_limits?: readonly Measure[];
+  tarsus_limits?: readonly Measure[];
   masses?: readonly Measure[];
   radii?: readonly Measure[];
   top_speed?: Measure;
@@ -38,7 +41,7 @@ export interface ShapeDesign {
   radius?: Measure;
 }
 
-/** A body with legs of three joints, with the keys of a robot in TOML. */
+/** A body with legs of three or four joints, with the keys of a robot in TOML. */
 export interface RobotDesign {
   name?: string;
   body?: { mass?: Measure; centre_of_mass?: readonly Measure[] };

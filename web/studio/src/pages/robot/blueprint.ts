@@ -51,7 +51,12 @@ export class Blueprint {
     private readonly source: RobotDesign | RobotDescription,
   ) {
     const pose = new PoseSolver(robot).placeLinks(robot.joints.map(({ rest }) => rest));
-    const limbs = robot.legs.map(({ points }) => points.map((link) => linkPosition(pose, link)));
+    // A design's linkage adds a second point at the knee.
+    const isDistinct = (point: Vector3, i: number, all: Vector3[]) =>
+      "links" in source || i !== 3 || point.distanceTo(all[2]) > 1e-6;
+    const limbs = robot.legs.map(({ points }) =>
+      points.map((link) => linkPosition(pose, link)).filter(isDistinct),
+    );
     const side = Math.max(0, ...limbs.map(([hip]) => Math.abs(hip.x)));
     this.legs = limbs.map((points) => ({
       hip: points[0],
