@@ -3,6 +3,7 @@
 
 #include "anim/archive/reader.hpp"
 #include "anim/kernels.hpp"
+#include "tarsus/core/download.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -30,6 +31,9 @@ Result<MeshData> read_mesh(Section section, std::size_t /*joint_count*/,
 Result<SpringRig> read_spring_rig(const Section& /*section*/, std::size_t /*joint_count*/) {
   return SpringRig();
 }
+
+// Its bytes come out of a GLB that has opened.
+Result<void> check_download(Bytes /*bytes*/) { return {}; }
 
 void order_model_steps(SkeletonData& /*data*/) {}
 
