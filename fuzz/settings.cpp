@@ -4,6 +4,7 @@
 #include "tarsus/config/graph.hpp"
 #include "tarsus/config/robot.hpp"
 #include "tarsus/formats/csv.hpp"
+#include "tarsus/formats/mjcf.hpp"
 #include "tarsus/formats/urdf.hpp"
 #include "tarsus/jobs/retarget.hpp"
 #include "tarsus/pipeline/recipe.hpp"
@@ -50,6 +51,8 @@ bool run_settings(Bytes input) {
       return read_script(text, "input", mannequin_graph()).has_value();
     case 'u':
       return read_urdf(text, "input").has_value();
+    case 'x':
+      return read_mjcf(text, "input").has_value();
     default:
       return read_recipe(text, "input").has_value();
   }
@@ -74,6 +77,14 @@ constexpr const char* kUrdf = R"(<robot name="r"><link name="body"/>
 <joint name="hip" type="revolute"><parent link="body"/><child link="foot"/><origin xyz="0 0 -1" rpy="0 0 1"/>
 <axis xyz="0 1 0"/><limit lower="-1" upper="1" effort="1" velocity="1"/></joint></robot>)";
 
+constexpr const char* kMjcf = R"(<mujoco><compiler eulerseq="zyx"/><default><geom size="0.1 0.2"/>
+<default class="c"><joint range="-90 90" ref="5"/></default></default>
+<asset><mesh name="m" vertex="0 0 0 1 0 0 0 1 0 0 0 1" face="0 1 2 1 2 3"/></asset>
+<worldbody><body childclass="c"><freejoint/><geom type="mesh" mesh="m"/><frame euler="1 2 3">
+<body name="foot"><joint name="a" pos="0 0 1"/><joint name="b" type="slide"/><geom type="capsule" fromto="0 0 0 0 0 1"/></body>
+</frame></body></worldbody><equality><joint joint1="a" joint2="b" polycoef="0 2"/></equality>
+<actuator><motor joint="a" ctrlrange="-1 1"/></actuator><keyframe><key qpos="0 0 0 1 0 0 0 1 1"/></keyframe></mujoco>)";
+
 /// The start of a JPEG file that is stored turned by a quarter.
 constexpr std::string_view kExif(
     "\xFF\xD8\xFF\xE1\0\x1E"
@@ -94,6 +105,7 @@ std::vector<std::string> settings_seeds() {
           "g" + golden_file("characters/hero.toml"),
           "s" + golden_file("characters/adventure.toml"),
           std::string("u") + kUrdf,
+          std::string("x") + kMjcf,
           std::string("r") + kRecipe};
 }
 

@@ -134,8 +134,7 @@ struct Leg {
   Side side = Side::kMiddle;
   /// Metres from the coxa's end to the foot, along the leg.
   double span = 0;
-  /// Which of `points` is the knee: the third or, in a leg of five joints or more, the one nearest
-  /// to half-way.
+  /// Which of `points` is the knee: the third or, after a hip of three axes, the one half-way down.
   std::size_t knee = 2;
   /// The tip's rotation in the body's frame, in the stance, if the leg has joints to spare for
   /// keeping it so.

@@ -94,12 +94,13 @@ void measure_leg(const RobotData& data, std::span<const Transformd> placed, Leg&
     leg.span += length(point(i) - point(i - 1));
   }
   leg.knee = std::min<std::size_t>(2, leg.points.size() - 1);
-  // A hip of three axes comes before a humanoid's knee.
+  // A hip of three axes comes before a humanoid's knee. In a leg of four joints that is rare, and
+  // a short femur is not.
   const auto shorter_half = [&](std::size_t i) {
     return std::min(length(point(i) - point(1)), length(point(leg.points.size() - 1) - point(i)));
   };
-  for (std::size_t i = 3; leg.joints.size() > 4 && i + 1 < leg.points.size(); ++i) {
-    if (shorter_half(i) > 1.1 * shorter_half(leg.knee)) leg.knee = i;
+  for (std::size_t i = 3; leg.joints.size() > 3 && i + 1 < leg.points.size(); ++i) {
+    if (shorter_half(i) > (leg.joints.size() > 4 ? 1.1 : 6) * shorter_half(leg.knee)) leg.knee = i;
   }
 }
 

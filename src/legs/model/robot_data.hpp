@@ -38,7 +38,8 @@ struct RobotData {
 /// The links from the body's child down to `link`.
 [[nodiscard]] std::vector<std::size_t> path_to_link(const RobotData& robot, std::size_t link);
 
-/// Whether the leg can choose its foot's tilt as well as its position. A wheel has no tilt.
+/// Whether the leg can choose its foot's tilt as well as its position. That takes a joint beyond
+/// the knee, and a wheel has no tilt.
 [[nodiscard]] bool has_joints_to_spare(const Robot& robot, const Leg& leg);
 
 /// Chooses how to stand. Requires all of the robot but its stance and its skeleton.

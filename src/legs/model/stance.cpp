@@ -128,12 +128,12 @@ class StanceSearch {
     NaturalFoot natural{base + kZUp * (coxa_end.z - 0.72 * leg.span - leg.foot_radius), outward,
                         dot(tip - hip, outward), 0.1 * leg.span, inward * 0.1};
     if (spare) {
-      // An ankle does not bend as far as so deep a crouch would take, and a humanoid's knees point
-      // forward.
+      // An ankle does not bend as far as so deep a crouch would take.
       natural.base.z -= 0.1 * leg.span;
-      if (robot_.legs().size() == 2) natural.knee = robot_.forward() * 10;
       natural.sole = leg.chain.tip(std::vector<double>(leg.joints.size())).rotation;
     }
+    // A humanoid's knees point forward.
+    if (robot_.legs().size() == 2 && leg.joints.size() > 3) natural.knee = robot_.forward() * 10;
     if (has_home_) natural.knee = {};
     if (foot.knee) natural.knee = *foot.knee * 100;
     return natural;
@@ -326,7 +326,8 @@ std::optional<std::string> other_axis_up(const Robot& robot) {
 }  // namespace
 
 bool has_joints_to_spare(const Robot& robot, const Leg& leg) {
-  return leg.joints.size() > 3 && !(leg.foot_radius > 0 && ends_at_its_knee(robot, leg));
+  return leg.joints.size() > 3 && leg.knee + 2 < leg.points.size() &&
+         !(leg.foot_radius > 0 && ends_at_its_knee(robot, leg));
 }
 
 Result<Stance> find_stance(const Robot& robot, const RobotDescription& description) {

@@ -65,6 +65,23 @@ TEST(Mjcf, AKeyframeGivesTheStanceOrAtLeastTheKnees) {
   }
 }
 
+TEST(Mjcf, ABipedWithoutAnklesDoesNotTwistItsHips) {
+  const std::string leg =
+      R"(<body name="@_thigh" pos="0 # 0"><joint axis="1 0 0"/><joint axis="0 0 1"/><joint axis="0 1 0"/>
+<body pos="0 0 -0.4"><joint axis="0 1 0"/><body name="@_foot" pos="0 0 -0.4"><geom size="0.05"/></body></body></body>)";
+  const Robot robot = mjcf_robot("<mujoco><worldbody><body><freejoint/><geom size='0.1'/>" +
+                                 replaced(replaced(leg, "@", "left"), "#", "0.1") +
+                                 replaced(replaced(leg, "@", "right"), "#", "-0.1") +
+                                 "</body></worldbody></mujoco>")
+                          .value();
+  const std::vector<double>& angles = robot.stance().value().angles;
+  for (const std::size_t first : {0, 4}) {
+    EXPECT_NEAR(angles[first], 0, 1e-3);
+    EXPECT_NEAR(angles[first + 1], 0, 1e-3);
+    EXPECT_GT(angles[first + 3], 0.5);
+  }
+}
+
 TEST(Mjcf, ExcludedPairsMayTouchAndMotorsGiveTheTorque) {
   const Robot robot =
       mjcf_robot(replaced(dog_mjcf(), "<!--more-->",
