@@ -121,9 +121,18 @@ def retargeting(mannequin):
     return ["tarsus retarget source.glb --to rig.glb --map map.toml -o mapped.glb"]
 
 
-def robots(mannequin):
+def copy_urdf_files():
     for urdf in (SHARED / "robots/urdf").glob("*.urdf"):
         shutil.copy(urdf, ".")
+
+
+def robot_files(mannequin):
+    copy_urdf_files()
+    subprocess.run("tarsus robot export quadruped -o scene.xml", shell=True, check=True)
+
+
+def robots(mannequin):
+    copy_urdf_files()
     Path("one_leg.toml").write_text(block_with("docs/robots.md", "[body]"))
     hexapod = (ROOT / "examples/hexapod/hexapod.toml").read_text()
     Path("ambler.toml").write_text(hexapod + block_with("docs/robots.md", "[gait.amble]"))

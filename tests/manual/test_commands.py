@@ -101,7 +101,7 @@ def test_the_commands_of(page, mannequin, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{sys.prefix}/bin", os.pathsep)
     stand_ins.for_every_page(mannequin)
-    name = re.sub(r"docs/|\.md", "", page).lower()
+    name = re.sub(r"docs/|\.md", "", page).lower().replace("-", "_")
     uses_its_settings = getattr(stand_ins, name, lambda mannequin: None)(mannequin) or []
     assert not misnamed_files(tmp_path)
 

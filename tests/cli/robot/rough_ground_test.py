@@ -26,15 +26,15 @@ START = 0.35
 
 
 class Command(Structure):
-    _fields_ = [("numbers", c_double * 6), ("flags", c_bool * 2)]
+    _fields_ = (("numbers", c_double * 6), ("flags", c_bool * 2))
 
 
 class Sensors(Structure):
-    _fields_ = [("tilt", c_double * 2), ("has_tilt", c_bool), ("contacts", POINTER(c_bool))]
+    _fields_ = (("tilt", c_double * 2), ("has_tilt", c_bool), ("contacts", POINTER(c_bool)))
 
 
 class Options(Structure):
-    _fields_ = [("pointers", c_void_p * 3), ("step_height", c_double), ("start_seated", c_bool)]
+    _fields_ = (("pointers", c_void_p * 3), ("step_height", c_double), ("start_seated", c_bool))
 
 
 api = ctypes.CDLL(LIBRARY)
