@@ -4,6 +4,7 @@
 #include <limits>
 #include <span>
 
+#include "legs/model/two_joints.hpp"
 #include "tarsus/legs/robot.hpp"
 
 namespace tarsus::detail {
@@ -42,8 +43,9 @@ class LegValues {
   [[nodiscard]] std::span<double> span() noexcept { return {values_.data(), leg_.joints.size()}; }
 
   /// Moves the foot to `target`, in the body's frame, without changing branch. A sole stays square
-  /// to `up`, as far as the joints allow.
+  /// to `up`, as far as the joints allow. A leg of two joints only comes abreast of the target.
   bool reach(Vec3d target, Vec3d up = kZUp) noexcept {
+    if (leg_.travel) return reach_abreast(leg_, target, up, span());
     if (leg_.sole) turn_sole(target, shortest_arc_from_z(up) * *leg_.sole, up);
     return leg_.chain.follow({target}, span(), kAnyStep, 1e-7).reached;
   }

@@ -33,6 +33,10 @@ foreach(robot hexapod quadruped octopod)
   add_physics_test(${robot}_GoesAsReportedInEveryGait physics_test.py . every_gait_of_${robot})
 endforeach()
 add_physics_test(MjcfIsReadAsMujocoReadsIt mjcf_test.py)
+foreach(robot planar_quadruped swinging_quadruped swinging_hexapod)
+  add_physics_test(${robot}_GoesAsReportedOrRefuses physics_test.py
+    "${PROJECT_SOURCE_DIR}/examples/robots" two_joints_of_${robot})
+endforeach()
 # A sanitized library does not load in Python.
 if(TARGET tarsus_c AND NOT "${CMAKE_CXX_FLAGS_DEBUG}${CMAKE_CXX_FLAGS_RELEASE}" MATCHES sanitize)
   foreach(robot hexapod quadruped)

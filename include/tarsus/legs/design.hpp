@@ -11,7 +11,7 @@
 
 #include "tarsus/legs/robot.hpp"
 
-// A robot as it is measured with a ruler: a body, and legs of three or four joints.
+// A robot as it is measured with a ruler: a body, and legs of two to four joints.
 // x is forward, y left.
 
 namespace tarsus {
@@ -65,6 +65,14 @@ struct LegDesign {
   /// Whether the knee is driven from the hip, through a parallelogram or a belt: the tibia keeps
   /// its direction when only the femur turns, and the knee's angle and limits count from the coxa.
   bool has_linkage = false;
+  /// An upright leg then has no abduction, and a sprawling one no gamma: that joint is fixed at
+  /// zero, and its range and its channel are not used.
+  bool has_two_joints = false;
+
+  /// Whether the coxa, the femur or the tibia has a joint of its own.
+  [[nodiscard]] bool drives(std::size_t part) const noexcept {
+    return !has_two_joints || part != (kind == LegKind::kUpright ? 0 : 2);
+  }
 };
 
 /// A box that is swept from one point to another and then grown by a radius, in its link's frame.

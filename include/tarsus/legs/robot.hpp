@@ -129,7 +129,7 @@ struct Leg {
   /// From the body to the foot, with a value for each of `joints`.
   Chain chain;
   /// The links whose origins are the hip, the coxa's end, the knee and the foot. A leg of more than
-  /// three joints has more.
+  /// three joints has more, and one of two may have no knee. A planar leg has its hip twice.
   std::vector<std::size_t> points;
   Side side = Side::kMiddle;
   /// Metres from the coxa's end to the foot, along the leg.
@@ -139,6 +139,12 @@ struct Leg {
   /// The tip's rotation in the body's frame, in the stance, if the leg has joints to spare for
   /// keeping it so.
   std::optional<Quatd> sole;
+  /// Of a leg of two joints: the one level direction, in the body's frame, along which it can move
+  /// its foot in the stance. Across that, the foot skids.
+  std::optional<Vec3d> travel;
+
+  /// Whether it is only a hip and a knee about parallel axes.
+  [[nodiscard]] bool is_planar() const noexcept { return points[0] == points[1]; }
 };
 
 /// How a robot stands on level ground when nothing else is asked of it.

@@ -58,7 +58,8 @@ struct WalkerOptions {
   /// The ground's height at a point of the world. By default 0. Must not allocate if ticks are not
   /// to. The robot stops short of ground that it cannot reach or that is NaN.
   std::function<double(double x, double y)> ground;
-  /// Metres that a foot is lifted. By default an eighth of a leg, or over a fifth with contacts.
+  /// Metres that a foot is lifted. By default an eighth of a leg (less on four legs of two
+  /// joints), or over a fifth with contacts.
   std::optional<double> step_height;
   bool start_seated = false;
 };
@@ -102,10 +103,13 @@ struct WalkState {
 /// its limits or its top speed, no links collide, and a static gait keeps the centre of mass over
 /// the planted feet, by swaying the body and by waiting if need be. It is deterministic on every
 /// target.
+///
+/// On legs of two joints planted feet skid, and the body and the feet are reported where that takes
+/// them.
 class Walker {
  public:
   /// Fails if the robot has no stance, collides in it or has no room for a step, and on a gait that
-  /// is not valid.
+  /// is not valid. Legs of two joints take no height function, nor a gait that does not suit them.
   [[nodiscard]] static Result<Walker> create(const Robot& robot, const Gait& gait,
                                              WalkerOptions options = {});
   Walker(Walker&& other) noexcept;
@@ -120,6 +124,11 @@ class Walker {
   const WalkState& tick(const WalkCommand& command, const WalkSensors& sensors,
                         double seconds) noexcept;
   [[nodiscard]] const WalkState& state() const noexcept;
+
+  /// Fails with kNoSolution if the command has a speed that legs of two joints cannot give in the
+  /// gait that was set last, such as sideways on planar legs. A tick leaves that speed out, and
+  /// lowers WalkState::speed_share.
+  [[nodiscard]] Result<void> check(const WalkCommand& command) const;
 
   /// Takes over once the feet that are in the air have landed. Allocates.
   [[nodiscard]] Result<void> set_gait(const Gait& gait);

@@ -69,6 +69,14 @@ void read_leg_build(const Table& table, LegDesign& leg) {
   leg.tarsus = tarsus.length > 0 ? std::optional(tarsus) : std::nullopt;
   if (!leg.tarsus && table.has("tarsus_limits"))
     table.fail("tarsus_limits", "there is no tarsus here: give its length too");
+  if (const std::optional<std::int64_t> joints = table.integer("joints")) {
+    leg.has_two_joints = *joints == 2;
+    if (*joints != (leg.tarsus ? 4 : 3) && (leg.tarsus || *joints != 2))
+      table.fail("joints", "a leg has 2 or 3 joints, or 4 with a `tarsus`");
+  }
+  const std::string fixed = leg.drives(0) ? "tibia_limits" : "coxa_limits";
+  if (leg.has_two_joints && table.has(fixed))
+    table.fail(fixed, "with `joints = 2` this kind of leg has no such joint");
   leg.has_linkage = table.boolean("linkage").value_or(leg.has_linkage);
   read_for_each_part(table, "masses", detail::kMassMeasure, leg.masses,
                      leg.tarsus ? &leg.tarsus->mass : nullptr);
@@ -86,9 +94,13 @@ void read_leg_build(const Table& table, LegDesign& leg) {
 
 void read_leg_channels(const Table& table, std::map<std::int64_t, std::string>& taken,
                        LegDesign& leg) {
-  const auto channels = read_parts(table, "channels", leg.tarsus.has_value());
+  const auto channels = leg.has_two_joints
+                            ? detail::read_tuple(table, "channels", 2, "one for each joint")
+                            : read_parts(table, "channels", leg.tarsus.has_value());
+  std::size_t entry = 0;
   for (std::size_t i = 0; channels && i < (leg.tarsus ? 4 : 3); ++i) {
-    const std::optional<std::int64_t> channel = channels->integer(std::to_string(i));
+    if (!leg.drives(i)) continue;
+    const std::optional<std::int64_t> channel = channels->integer(std::to_string(entry++));
     if (!channel) continue;
     const std::string number = "channel " + std::to_string(*channel);
     if (*channel < 0 || *channel > 65535) {

@@ -67,6 +67,7 @@ std::vector<TomlEntry> build_entries(const LegDesign& leg) {
   const Knee knee = leg.knee.value_or(sprawls ? Knee::kUp : Knee::kBackward);
   const TarsusDesign tarsus = leg.tarsus.value_or(TarsusDesign{});
   const auto limits = [&](std::size_t i) {
+    if (!leg.drives(i)) return std::string();
     const auto [lower, upper] = i < 3 ? leg.ranges[i] : tarsus.range;
     return toml_array(std::array{std::max(lower, -2 * kPi), std::min(upper, 2 * kPi)},
                       toml_degrees);
@@ -74,6 +75,8 @@ std::vector<TomlEntry> build_entries(const LegDesign& leg) {
   return {
       {"kind", sprawls ? "\"sprawling\"" : "\"upright\"",
        "sprawling as an insect, or upright as a dog"},
+      {"joints", leg.has_two_joints ? "2" : (leg.tarsus ? "4" : "3"),
+       sprawls ? "2 if the knee is fixed" : "2 if there are only a hip and a knee"},
       {"knee", toml_string(kKnees[static_cast<std::size_t>(knee)]),
        sprawls ? "up or down" : "backward or forward"},
       {"coxa", toml_millimetres(leg.lengths[0]),
@@ -108,7 +111,8 @@ std::string leg_section(const LegDesign& leg, std::span<const TomlEntry> default
   std::string text = "\n[[leg]]\n" + line("name", toml_string(leg.name), "") +
                      line("mount", toml_point(leg.mount), "the first joint: forward, left, up") +
                      line("heading", toml_degrees(leg.heading), "anticlockwise from forward");
-  const auto channels = for_each_part(leg, leg.channels, &TarsusDesign::channel);
+  auto channels = for_each_part(leg, leg.channels, &TarsusDesign::channel);
+  if (leg.has_two_joints) channels.erase(channels.begin() + (leg.drives(0) ? 2 : 0));
   if (std::ranges::count(channels, std::optional<int>()) == 0) {
     const auto number = [](std::optional<int> channel) { return std::to_string(*channel); };
     text += line("channels", toml_array(channels, number), "of the coxa, femur and tibia servos");

@@ -1,5 +1,6 @@
 #include "tarsus/jobs/walk.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <utility>
@@ -121,7 +122,12 @@ void note_limits(const Robot& robot, const WalkReport& report, const NoteSink& n
          " from colliding");
   if (report.measures.min_margin <= 0)
     note("the centre of mass leaves the support polygon: the robot must balance by its momentum");
-  if (report.measures.max_foot_slip > 1e-4)
+  if (report.measures.max_foot_slip <= 1e-4) return;
+  if (std::ranges::any_of(robot.legs(), [](const Leg& leg) { return leg.travel.has_value(); }))
+    note(
+        "legs of two joints skid, so the path, and most of all the angle of a turn, depends on "
+        "the floor's grip and the servos' stiffness");
+  else
     note("feet slip in these frames, since whole steps fall between them: raise `rate`");
 }
 

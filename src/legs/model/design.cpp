@@ -53,6 +53,8 @@ Result<Vec3d> knee_direction(const LegDesign& leg) {
 Result<void> add_designed_leg(const LegDesign& leg, RobotDescription& robot) {
   const Result<Vec3d> knee = knee_direction(leg);
   if (!knee) return failure(knee.error());
+  if (leg.has_two_joints && leg.tarsus)
+    return failure(ErrorCode::kBadInput, "a leg of two joints has no tarsus");
   const std::vector<LegPart> parts = parts_of(leg);
   Transformd origin{leg.mount, Quatd::from_axis_angle({0, 0, 1}, leg.heading)};
   int parent = 0;
@@ -78,6 +80,7 @@ Result<void> add_designed_leg(const LegDesign& leg, RobotDescription& robot) {
     link.joint.max_speed = leg.max_speed;
     link.joint.max_effort = leg.max_torque;
     link.joint.channel = build.channel;
+    if (!leg.drives(i)) link.joint = {.name = link.joint.name};
     link.mass = build.mass;
     link.centre_of_mass = extent / 2;
     if (build.radius != 0) link.shapes = {{{Vec3d{}, extent}, build.radius}};

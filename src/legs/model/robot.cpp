@@ -88,11 +88,17 @@ void measure_leg(const RobotData& data, std::span<const Transformd> placed, Leg&
       leg.points.push_back(link);
     }
   }
+  const auto axis = [&](std::size_t link) {
+    return rotate(placed[link].rotation, data.links[link].joint.axis);
+  };
+  if (leg.joints.size() == 2 && std::abs(dot(axis(leg.points[0]), axis(leg.points.back()))) > 0.99)
+    leg.points.insert(leg.points.begin(), leg.points.front());
   leg.points.push_back(leg.tip);
   const auto point = [&](std::size_t i) { return placed[leg.points[i]].translation; };
   for (std::size_t i = leg.points.size() > 2 ? 2 : 1; i < leg.points.size(); ++i) {
     leg.span += length(point(i) - point(i - 1));
   }
+  leg.travel = detail::travel_of(leg, detail::LegValues(leg, data.rest_angles).span());
   leg.knee = std::min<std::size_t>(2, leg.points.size() - 1);
   // A hip of three axes comes before a humanoid's knee. In a leg of four joints that is rare, and
   // a short femur is not.
@@ -191,6 +197,10 @@ Result<Robot> Robot::create(RobotDescription description) {
   data->stance = detail::find_stance(robot, description);
   if (data->stance) data->rest_angles = data->stance->angles;
   for (Leg& leg : data->legs) {
+    if (leg.travel) {
+      leg.travel = detail::travel_of(leg, detail::LegValues(leg, data->rest_angles).span())
+                       .value_or(*leg.travel);
+    }
     if (!data->stance || !detail::has_joints_to_spare(robot, leg)) continue;
     leg.sole = leg.chain.tip(detail::LegValues(leg, data->rest_angles).span()).rotation;
   }

@@ -45,6 +45,13 @@ std::vector<double> home_angles(const Robot& robot) {
   return angles;
 }
 
+/// On any branch. A leg of two joints need only come abreast of `foot`.
+ChainFit solve_foot(const Leg& leg, Vec3d foot, int restarts, LegValues& values) {
+  ChainFit fit = leg.chain.solve({foot}, values.span(), {.tolerance = 1e-9, .restarts = restarts});
+  if (leg.travel) fit.reached = values.reach(foot);
+  return fit;
+}
+
 class StanceSearch {
  public:
   StanceSearch(const Robot& robot, const RobotDescription& description)
@@ -111,6 +118,12 @@ class StanceSearch {
     const bool sprawls =
         swings_level && robot_.legs().size() > 2 && length(reach_out) > 0.05 * leg.span;
     const bool spare = has_joints_to_spare(robot_, leg);
+    if (leg.travel && !leg.is_planar()) {
+      // Its shape sets the depth, unless it is drawn straight out or straight down.
+      const double drawn = (coxa_end.z - tip.z) / length(tip - coxa_end);
+      const double depth = drawn > 0.3 && drawn < 0.95 ? coxa_end.z - tip.z : 0.7 * leg.span;
+      return {without_z(tip) + kZUp * (coxa_end.z - depth - leg.foot_radius)};
+    }
     if (sprawls) {
       const Vec3d outward = normalized(reach_out);
       const double depth = std::max(0.75 * (leg.span - femur), 0.35 * leg.span);
@@ -171,6 +184,7 @@ class StanceSearch {
       stance.feet[i].z = level;
       LegValues values(leg, home_);
       if (!is_near || !values.reach(stance.feet[i])) return std::nullopt;
+      if (leg.travel) stance.feet[i] = leg.chain.tip(values.span()).translation;
       values.store(stance.angles);
     }
     if (natural_.size() == 4 && std::abs(weight_ahead(stance)) >= 0.05 * mean_span_) return {};
@@ -182,6 +196,7 @@ class StanceSearch {
   void centre_under_weight(const Stance& stance) {
     const bool on_soles = natural_.size() == 2 && natural_.front().sole;
     if (natural_.size() != 4 && !on_soles) return;
+    if (robot_.legs().front().travel && !robot_.legs().front().is_planar()) return;
     const double ahead = weight_ahead(stance);
     const double most = 0.2 * mean_span_;
     if (std::abs(ahead) < most / 4 && !on_soles) return;
@@ -229,8 +244,7 @@ class StanceSearch {
         if (attempt >= bends) value += random.between(-kPi, kPi) * (attempt > 0 ? 1 : 0);
       }
       if (natural_[index].sole) values.turn_sole(foot, *natural_[index].sole, kZUp);
-      const ChainFit fit = leg.chain.solve(
-          {foot}, values.span(), {.tolerance = 1e-9, .restarts = attempt < bends ? 0 : 2});
+      const ChainFit fit = solve_foot(leg, foot, attempt < bends ? 0 : 2, values);
       miss = std::min(miss, fit.reached ? 0 : fit.distance);
       if (!fit.reached) continue;
       values.store(trial);
@@ -258,6 +272,8 @@ class StanceSearch {
                            " out from its hip: the foot misses by " + format_millimetres(miss) +
                            ". Check the leg's lengths and limits, or ask for another stance.");
       }
+      if (leg.travel)
+        stance.feet.back() = leg.chain.tip(LegValues(leg, stance.angles).span()).translation;
     }
     return stance;
   }
@@ -336,17 +352,25 @@ Result<Stance> find_stance(const Robot& robot, const RobotDescription& descripti
   }
   if (description.stance_angles) return stance_at(robot, *description.stance_angles);
   for (const Leg& leg : robot.legs()) {
-    if (leg.joints.size() < 3) {
+    if (leg.joints.size() < 2) {
       return failure(ErrorCode::kNoSolution,
-                     leg.name + " has " + std::to_string(leg.joints.size()) +
-                         " of the 3 joints that it takes to hold a foot still under a moving body");
+                     leg.name + " has one joint, and it takes two to lift a foot and to move it");
     }
     const bool is_located = description.feet[&leg - robot.legs().data()].is_located;
-    if (!is_located || (leg.joints.size() == 3 && ends_at_its_knee(robot, leg))) {
+    if (!is_located || (leg.joints.size() <= 3 && ends_at_its_knee(robot, leg))) {
       return failure(ErrorCode::kNoSolution,
                      "link '" + leg.foot +
                          "' begins at a joint, and nothing says where it ends. Give the foot's "
                          "position in that link's frame with `foot_offset`.");
+    }
+    if (leg.joints.size() == 2 && !leg.travel) {
+      return failure(ErrorCode::kNoSolution, "the two joints of " + leg.name +
+                                                 " cannot both lift its foot and move it along");
+    }
+    if (leg.travel && description.stance_spread) {
+      return failure(ErrorCode::kNoSolution,
+                     leg.name + " has two joints, so its height sets how far out its foot is: " +
+                         "leave out the stance's spread");
     }
   }
   if (const std::optional<std::string> up = other_axis_up(robot)) {

@@ -172,6 +172,8 @@ std::string PoseSolver::explain(const PoseGoal& goal) {
     }
   }
   if (collides) return text + " No one move of the body is enough: move the feet.";
+  if (std::ranges::any_of(work.robot.legs(), [](const Leg& leg) { return leg.travel.has_value(); }))
+    text += " A leg of two joints can hold its foot still only while that stays on one surface.";
   return text + " No one move of the body is enough: move the feet, or ask for the nearest pose.";
 }
 

@@ -11,9 +11,17 @@ namespace {
 // The margin aimed for, as a fraction of a leg's span.
 constexpr double kWantedMargin = 0.09;
 
+// An edge that lies more nearly along the only axis of sway is beyond its help.
+constexpr double kLeastLeverage = 0.3;
+
+std::optional<Vec3d> sway_axis_on(const WalkModel& model, const Transformd& path) {
+  return model.skids ? std::optional(rotate(path.rotation, model.sway_axis)) : std::nullopt;
+}
+
 /// Adds to `shift` what it takes for `shift` plus either point to be `margin` inside the polygon.
+/// With an `axis`, it may go only along that.
 void shift_inside(std::span<const Vec3d> polygon, double margin, Vec3d first, Vec3d last,
-                  Vec3d& shift) {
+                  std::optional<Vec3d> axis, Vec3d& shift) {
   if (polygon.size() < 3) return;
   for (int round = 0; round < 8; ++round) {
     const Vec3d before = shift;
@@ -21,7 +29,12 @@ void shift_inside(std::span<const Vec3d> polygon, double margin, Vec3d first, Ve
       const Vec3d inward = normalized(cross(kZUp, polygon[(i + 1) % polygon.size()] - polygon[i]));
       const double inside =
           std::min(dot(inward, first), dot(inward, last)) + dot(inward, shift - polygon[i]);
-      if (inside < margin) shift += inward * (margin - inside);
+      if (inside >= margin) continue;
+      if (!axis) {
+        shift += inward * (margin - inside);
+      } else if (std::abs(dot(inward, *axis)) > kLeastLeverage) {
+        shift += *axis * ((margin - inside) / dot(inward, *axis));
+      }
     }
     if (shift == before) return;
   }
@@ -34,7 +47,7 @@ Vec3d centring(const WalkModel& model, const Motion& motion) {
     middle += foot / static_cast<double>(model.leg_count());
   const Vec3d centre =
       transform_point(postured(model.robot, {motion.attitude.value}), model.centre_of_mass);
-  const Vec3d shift = without_z(middle - centre);
+  const Vec3d shift = model.possible_sway(without_z(middle - centre));
   const double most = 0.3 * model.blind.room;
   return length(shift) > most ? shift * (most / length(shift)) : shift;
 }
@@ -69,17 +82,21 @@ GaitPlan plan_gait(const WalkModel& model, const Gait& gait) {
   }
   for (const std::vector<Vec3d>& polygon : polygons) {
     Vec3d shift;
-    shift_inside(polygon, plan.margin, model.centre_of_mass, model.centre_of_mass, shift);
+    shift_inside(polygon, plan.margin, model.centre_of_mass, model.centre_of_mass,
+                 sway_axis_on(model, {}), shift);
     plan.sway = std::max(plan.sway, length(shift));
+    if (model.skids)
+      plan.margin = std::min(plan.margin, stability_margin(polygon, model.centre_of_mass + shift));
   }
-  if (plan.margin < 0.01 * model.span || plan.sway > 0.6 * model.blind.room) return {gait};
+  if (plan.margin < 0.01 * model.span || plan.sway > 0.6 * model.blind.room) plan = {gait};
+  if (model.skids) plan.yield = yield_of(model, plan);
   return plan;
 }
 
 double margin_without(const Motion& motion, double lifting, std::span<Vec3d> scratch) noexcept {
   std::size_t count = 0;
   for (const FootState& step : motion.steps) {
-    if (step.bears_weight() && step.wait > lifting) scratch[count++] = step.position;
+    if (step.bears_weight() && step.wait > lifting) scratch[count++] = step.actual();
   }
   return stability_margin(support_polygon(scratch.first(count)), motion.centre_of_mass);
 }
@@ -111,10 +128,10 @@ Vec3d sway_goal(const WalkModel& model, const GaitPlan& plan, const Motion& moti
     std::size_t count = 0;
     for (const FootState& step : motion.steps) {
       if (landing(step) > from + kSamePhase || step.wait <= lifting) continue;
-      scratch[count++] = step.swinging ? step.foothold : step.position;
+      scratch[count++] = (step.swinging ? step.foothold : step.position) + step.skid;
     }
     shift_inside(support_polygon(scratch.first(count)), plan.margin, centre_of_mass_at(from),
-                 centre_of_mass_at(until), shift);
+                 centre_of_mass_at(until), sway_axis_on(model, motion.path), shift);
   };
   // Where a pause is coming, that is the time to lean for the step after it.
   if (last_landing == 0 || (plan.pause == 0 && plan.sway == 0)) {

@@ -77,6 +77,7 @@ void swing_from_where_it_is(const WalkModel& model, std::size_t index, bool feel
   const Leg& leg = model.robot.legs()[index];
   const Vec3d foot = leg.chain.tip(LegValues(leg, motion.angles).span()).translation;
   motion.steps[index].position = transform_point(motion.body, foot);
+  motion.steps[index].skid = {};
   begin_swing(model, 0, feels, motion.steps[index]);
 }
 

@@ -102,6 +102,10 @@ std::vector<std::string_view> gait_names(const Robot& robot) {
   for (const GaitPattern& pattern : kGaitPatterns) {
     if (robot.legs().size() >= pattern.fewest_legs) names.push_back(pattern.name);
   }
+  // Legs that only swing and lift give no sway, and fight each other unless they alternate.
+  const auto swings = [](const Leg& leg) { return leg.travel && !leg.is_planar(); };
+  if (!names.empty() && std::ranges::any_of(robot.legs(), swings))
+    return {robot.legs().size() < 6 ? "trot" : "tripod"};
   return names;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -16,6 +17,11 @@
 namespace tarsus::detail::walk {
 
 inline constexpr double kGravity = 9.81;
+
+// On two feet a quadruped begins to fall, and its swinging feet drag. In MuJoCo it keeps to its way
+// with this duty factor. One on planar legs is narrow, and needs longer to stop rocking.
+inline constexpr double kLeastTrotDuty = 0.65;
+inline constexpr double kLeastPlanarTrotDuty = 0.8;
 
 /// How high a foot lifts, and how far it can then go from its place in the stance, in any level
 /// direction.
@@ -55,6 +61,18 @@ struct WalkModel {
   double seat_height = 0;
   std::vector<Vec3d> hips;
   Vec3d centre_of_mass;
+  /// Whether any leg has only two joints. The body can then sway only along this axis, if it is not
+  /// zero.
+  bool skids = false;
+  Vec3d sway_axis;
+
+  [[nodiscard]] bool is_planar() const noexcept { return sway_axis != Vec3d{}; }
+  [[nodiscard]] double trot_duty(const Gait& gait) const noexcept {
+    return std::max(gait.duty, is_planar() ? kLeastPlanarTrotDuty : kLeastTrotDuty);
+  }
+  [[nodiscard]] Vec3d possible_sway(Vec3d sway) const noexcept {
+    return skids ? sway_axis * dot(sway_axis, sway) : sway;
+  }
 
   [[nodiscard]] const Stance& stance() const noexcept { return *robot.stance(); }
   [[nodiscard]] std::size_t leg_count() const noexcept { return hips.size(); }
@@ -86,6 +104,15 @@ struct Clearance {
   std::vector<double> angles;
 };
 
+/// What comes of a planned velocity when feet skid. All is in terms of the speeds ahead and to the
+/// left, and the yaw rate.
+struct Yield {
+  /// The mean velocity for a unit of each.
+  std::array<Vec3d, 3> of;
+  /// Whether enough comes of each to be of use.
+  std::array<bool, 3> can{true, true, true};
+};
+
 /// A gait, and what it asks of this robot.
 struct GaitPlan {
   Gait gait;
@@ -96,6 +123,7 @@ struct GaitPlan {
   /// The shortest fraction of a cycle for which all feet are down between steps; 0 if they never
   /// are.
   double pause = 0;
+  Yield yield;
 };
 
 /// A planar velocity, in the path's frame.
@@ -176,6 +204,8 @@ struct Pace {
 struct FootState {
   /// In the world.
   Vec3d position;
+  /// From there to where a leg of two joints really has its foot.
+  Vec3d skid;
   bool swinging = false;
   /// The fraction of a cycle until the foot next lifts.
   double wait = 0;
@@ -210,6 +240,7 @@ struct FootState {
   /// The height at which it began.
   double rose_from = 0;
 
+  [[nodiscard]] Vec3d actual() const noexcept { return position + skid; }
   [[nodiscard]] bool is_in_air() const noexcept { return is_sure && felt < 0; }
   [[nodiscard]] bool bears_weight() const noexcept {
     return !swinging || (progress >= 1 && reached && !feels);
@@ -392,6 +423,32 @@ void land_feet(const WalkModel& model, const Pace& pace, Motion& motion) noexcep
 /// Lifts the feet that are due, if `allowed` and if that is safe. Otherwise the gait waits.
 void lift_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace, bool allowed,
                double seconds, Motion& motion, std::span<Vec3d> scratch) noexcept;
+
+// Legs of two joints, whose feet skid.
+
+/// Sets `skids` and `sway_axis`.
+void find_freedoms(WalkModel& model);
+
+[[nodiscard]] Yield yield_of(const WalkModel& model, const GaitPlan& plan);
+
+/// Fails on a gait in which such legs would tip the robot, or skid unpredictably.
+[[nodiscard]] Result<void> check_gait(const WalkModel& model, const GaitPlan& plan);
+
+[[nodiscard]] Result<void> check_speeds(const GaitPlan& plan, const WalkCommand& command);
+
+/// Without the speeds that the legs cannot give.
+[[nodiscard]] Twist possible_part(const WalkModel& model, const Yield& yield,
+                                  Twist wanted) noexcept;
+
+/// The velocity to plan for, so that the robot goes at `wanted`.
+[[nodiscard]] Twist planned_for(const WalkModel& model, const Yield& yield, Twist wanted) noexcept;
+
+/// Whether the posture's shift or yaw would drag a foot over the ground.
+[[nodiscard]] bool drags_feet(const WalkModel& model, const Posture& posture) noexcept;
+
+/// Moves all of `motion` to where the planted feet have really taken it since `before`.
+void skid(const WalkModel& model, const Yield& yield, const Motion& before,
+          Motion& motion) noexcept;
 
 // What the sensors change.
 

@@ -33,10 +33,9 @@ constexpr double kDynamicSwing = 1.2;
 constexpr double kQuickestSwing = 0.8;
 constexpr double kWeightShift = 1.5;
 
-// On two feet a quadruped begins to fall, and its swinging feet drag. In MuJoCo it keeps to its way
-// with this duty factor, this half stride in spans, and the quickest swing that its joints can do.
-constexpr double kLeastTrotDuty = 0.65;
+// A trot keeps to its way with this half stride in spans, and the quickest swing that it can do.
 constexpr double kTrotHalfStride = 0.1;
+constexpr double kSkiddingTrotHalfStride = 0.08;
 constexpr double kLongestTrotCycle = 16;
 
 Vec3d standing_foot(const WalkModel& model, std::size_t leg) {
@@ -147,9 +146,18 @@ Result<WalkModel> make_walk_model(const Robot& robot, WalkerOptions options) {
     model.hips.push_back(placed[leg.points[0]].translation);
     model.span += leg.span / static_cast<double>(robot.legs().size());
   }
+  find_freedoms(model);
+  if (model.skids && model.ground) {
+    return failure(ErrorCode::kInvalidArgument,
+                   "legs of two joints cannot choose where their feet land, so they cannot walk by "
+                   "a map of the ground");
+  }
   model.time_scale = std::sqrt(model.span / kGravity);
   auto& [step_height, room] = model.blind;
-  step_height = options.step_height.value_or(model.span / 8);
+  // A lower step is quicker, and a small quadruped that cannot sway falls fast.
+  double steps_in_span = 8;
+  if (model.skids && model.leg_count() < 6) steps_in_span = model.is_planar() ? 14 : 12;
+  step_height = options.step_height.value_or(model.span / steps_in_span);
   if (!(step_height > 0)) {
     return failure(ErrorCode::kInvalidArgument, "the step height must be more than 0");
   }
@@ -283,6 +291,7 @@ void plan_posture(const WalkModel& model, Clearance& clearance, const WalkComman
   pace.posture_share = largest_fitting(1 / excess, 8, [&](double fraction) {
     const Posture posture = part_way(fraction);
     return hips_clear_ground(model, posture) && stands_firm(model, posture) &&
+           !drags_feet(model, posture) &&
            all_have_room(model, posture, pace.stepping.room / 2, pace.stepping.height);
   });
   pace.posture_limit.reset();
@@ -301,13 +310,15 @@ void plan_posture(const WalkModel& model, Clearance& clearance, const WalkComman
 void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand& command,
                 Pace& pace) noexcept {
   const Vec3d forward = model.robot.forward();
-  const Twist asked{forward * command.forward + cross(kZUp, forward) * command.sideways,
-                    command.turn};
+  const Twist commanded{forward * command.forward + cross(kZUp, forward) * command.sideways,
+                        command.turn};
+  const Twist possible = model.skids ? possible_part(model, plan.yield, commanded) : commanded;
+  const Twist asked = model.skids ? planned_for(model, plan.yield, possible) : commanded;
   const double foot_speed = command.sit ? 0 : asked.fastest_of(model.stance().feet);
   const bool moves = foot_speed > 1e-9;
   // A biped is not balanced in any case.
   const bool trots = !plan.is_static && model.leg_count() >= 4;
-  const double duty = trots ? std::max(plan.gait.duty, kLeastTrotDuty) : plan.gait.duty;
+  const double duty = trots ? model.trot_duty(plan.gait) : plan.gait.duty;
   pace.sit = command.sit;
   pace.slowest_joint.reset();
   const double room = pace.stepping.room;
@@ -317,7 +328,10 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
   // A foot that comes straight down is over its foothold early, while the body is still behind.
   if (pace.feels) pace.half_stride /= 1 + 2 * (1 - feeling::kArrived) * (1 - duty) / duty;
 
-  if (trots) pace.half_stride = std::min(pace.half_stride, kTrotHalfStride * model.span);
+  if (trots) {
+    pace.half_stride = std::min(
+        pace.half_stride, (model.skids ? kSkiddingTrotHalfStride : kTrotHalfStride) * model.span);
+  }
 
   double shortest = quickest_swing(model, duty, moves ? asked : Twist{forward}, pace) / (1 - duty);
   const double gentle = feeling::kSinkRate * pace.stepping.height * model.time_scale /
@@ -335,6 +349,11 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
   pace.speed_share = foot_speed > top_speed ? top_speed / foot_speed : 1;
   if (pace.speed_share == 1) pace.slowest_joint.reset();
   pace.velocity = moves ? asked * pace.speed_share : Twist{};
+  if (const double lost = (commanded + possible * -1).fastest_of(model.stance().feet);
+      lost > 1e-9 && !command.sit) {
+    const double kept = possible.fastest_of(model.stance().feet);
+    pace.speed_share *= kept / (kept + lost);
+  }
 
   // With rising speed the stride grows, then the steps quicken, and only then is all room used.
   const double at_modest_stride = moves ? 1.2 * pace.half_stride / (duty * foot_speed) : easy;

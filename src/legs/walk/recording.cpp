@@ -43,8 +43,10 @@ Result<WalkRecording> record_walk(Walker& walker, std::span<const WalkCue> cues,
   for (int tick = 0; tick < ticks; ++tick) {
     for (; !cues.empty() && cues.front().time * rate <= tick + 1e-6; cues = cues.subspan(1)) {
       command = cues.front().command;
-      if (!cues.front().gait) continue;
-      if (const auto set = walker.set_gait(*cues.front().gait); !set) return failure(set.error());
+      const std::optional<Gait>& gait = cues.front().gait;
+      if (const auto set = gait ? walker.set_gait(*gait) : Result<void>{}; !set)
+        return failure(set.error());
+      if (const auto possible = walker.check(command); !possible) return failure(possible.error());
     }
     keep_frame(walker.tick(command, 1 / rate), (tick + 1) / rate, recording);
   }

@@ -138,8 +138,15 @@ struct Walker::Controller {
               (model.stance().angles[leg.joints[j]] - values.span()[j]) * std::min(moved, 0.1);
         }
       }
-      trial.steps[i].reached = values.reach(target);
-      all_reach = all_reach && trial.steps[i].reached;
+      FootState& step = trial.steps[i];
+      if (leg.travel) {
+        step.reached = values.reach(target, rotate(conjugate(trial.body.rotation), detail::kZUp));
+        step.skid = detail::without_z(
+            rotate(trial.body.rotation, leg.chain.tip(values.span()).translation - target));
+      } else {
+        step.reached = values.reach(target);
+      }
+      all_reach = all_reach && step.reached;
       values.store(trial.angles);
     }
     return all_reach;
@@ -284,6 +291,7 @@ struct Walker::Controller {
       }
     }
     if (blocked && !was_blocked) shorten_stride();
+    if (model.skids) skid(model, plan.yield, motion, trial);
     std::swap(motion, trial);
     land_feet(model, pace_now(), motion);
     lift_feet(model, plan, pace_now(), !changing_gait, seconds, motion, scratch);
@@ -294,7 +302,7 @@ struct Walker::Controller {
     state.angles = motion.angles;
     state.body = motion.body;
     for (std::size_t i = 0; i < model.leg_count(); ++i) {
-      state.feet[i] = {motion.steps[i].position, !motion.steps[i].swinging};
+      state.feet[i] = {motion.steps[i].actual(), !motion.steps[i].swinging};
     }
     state.margin = motion.margin;
     state.distance = motion.distance;
@@ -356,6 +364,8 @@ Result<Walker> Walker::create(const Robot& robot, const Gait& gait, WalkerOption
   if (const Result<void> clear = keep_clear(*model, clearance); !clear)
     return failure(clear.error());
   auto controller = std::make_unique<Controller>(std::move(*model), std::move(clearance), gait);
+  if (const Result<void> suits = check_gait(controller->model, controller->plan); !suits)
+    return failure(suits.error());
   if (!controller->stand(seated)) {
     return failure(ErrorCode::kNoSolution,
                    "the ground where the robot starts is too uneven for all its feet to reach");
@@ -387,12 +397,19 @@ const WalkState& Walker::tick(const WalkCommand& command, const WalkSensors& sen
 
 const WalkState& Walker::state() const noexcept { return controller_->state; }
 
+Result<void> Walker::check(const WalkCommand& command) const {
+  const Controller& controller = *controller_;
+  return check_speeds(controller.changing_gait ? controller.next_plan : controller.plan, command);
+}
+
 Result<void> Walker::set_gait(const Gait& gait) {
   Controller& controller = *controller_;
   if (auto valid = validate(gait, controller.model.robot); !valid) return valid;
+  walk::GaitPlan plan = plan_gait(controller.model, gait);
+  if (auto suits = check_gait(controller.model, plan); !suits) return suits;
   const Gait& current = controller.plan.gait;
   controller.changing_gait = gait.phases != current.phases || gait.duty != current.duty;
-  controller.next_plan = plan_gait(controller.model, gait);
+  controller.next_plan = std::move(plan);
   return {};
 }
 

@@ -48,6 +48,18 @@ COMMANDS = (
     ("--speed", "5cm/s", "--turn", "0.1"),
 )
 
+# For each gait, the options that it must refuse.
+TWO_JOINT_GAITS: dict[str, dict[str, set[str]]] = {
+    "planar_quadruped": {
+        "creep": {"--sideways"},
+        "wave": {"--sideways"},
+        "trot": {"--sideways", "--turn"},
+    },
+    "swinging_quadruped": {"trot": set()},
+    "swinging_hexapod": {"tripod": {"--sideways"}},
+}
+SPINS = (("--turn", "0.2"), ("--turn", "-0.25"))
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -55,6 +67,7 @@ class Outcome:
     sideways: float
     most_tilt_degrees: float
     least_height_share: float
+    yaw: float
 
 
 def simulate(mujoco: Any, model_path: Path, angles_path: Path) -> Outcome:
@@ -77,7 +90,10 @@ def simulate(mujoco: Any, model_path: Path, angles_path: Path) -> Outcome:
             _, x, y, _ = data.qpos[3:7]
             most_tilt = max(most_tilt, 2 * math.asin(min(math.hypot(x, y), 1)))
             least_height = min(least_height, data.qpos[2])
-    return Outcome(data.qpos[0], data.qpos[1], math.degrees(most_tilt), least_height / standing)
+    yaw = 2 * math.atan2(data.qpos[6], data.qpos[3])
+    return Outcome(
+        data.qpos[0], data.qpos[1], math.degrees(most_tilt), least_height / standing, yaw
+    )
 
 
 def walk(mujoco: Any, tarsus: str, robot: str, case: Case) -> Outcome:
@@ -119,6 +135,41 @@ def try_every_gait(mujoco: Any, tarsus: str, robot: str) -> int:
     return 0 if worst <= 0.1 else 1
 
 
+def try_two_joints(mujoco: Any, tarsus: str, examples: str, name: str) -> int:
+    """From TOML, and from the URDF that is made of it. A spin is judged by its angle."""
+    design = Path(examples, f"{name}.toml")
+    passed = True
+    with tempfile.TemporaryDirectory() as folder:
+        model, urdf, angles = (Path(folder, file) for file in ("r.xml", "r.urdf", "walk.csv"))
+        for output in (model, urdf):
+            subprocess.run([tarsus, "robot", "export", design, "-o", output], check=True)
+        for gait, refused in TWO_JOINT_GAITS[name].items():
+            for robot, command in (*((design, c) for c in COMMANDS + SPINS), (urdf, COMMANDS[1])):
+                words = ["--gait", gait, *command, "--seconds", "10", "--json"]
+                printed = subprocess.run(
+                    [tarsus, "robot", "walk", robot, *words, "-o", angles],
+                    check=False,
+                    capture_output=True,
+                )
+                if printed.returncode != 0 or refused & set(command):
+                    print(robot.name, gait, *command, printed.stderr.decode().strip())
+                    passed &= printed.returncode != 0 and bool(refused & set(command))
+                    continue
+                body = json.loads(printed.stdout)["body"]
+                x, y, _ = body["position"]
+                subprocess.run([tarsus, "robot", "export", robot, "-o", model], check=True)
+                outcome = simulate(mujoco, model, angles)
+                if command in SPINS:
+                    yaw = 2 * math.atan2(*body["rotation"][2:])
+                    miss = abs(outcome.yaw / yaw - 1)
+                else:
+                    miss = math.hypot(outcome.forward - x, outcome.sideways - y) / math.hypot(x, y)
+                tilt = outcome.most_tilt_degrees
+                print(robot.name, gait, *command, f"off by {miss:.1%}, tilt {tilt:.1f} deg")
+                passed &= miss <= 0.1 and tilt < 10
+    return 0 if passed else 1
+
+
 def main(tarsus: str, shared: str, name: str) -> int:
     try:
         mujoco = importlib.import_module("mujoco")
@@ -126,6 +177,8 @@ def main(tarsus: str, shared: str, name: str) -> int:
         return SKIPPED
     if name.startswith("every_gait_of_"):
         return try_every_gait(mujoco, tarsus, name.removeprefix("every_gait_of_"))
+    if name.startswith("two_joints_of_"):
+        return try_two_joints(mujoco, tarsus, shared, name.removeprefix("two_joints_of_"))
     case = CASES[name]
     robot = case.robot
     if robot.endswith(".urdf"):

@@ -174,6 +174,25 @@ TEST(RobotToml, ATibiaOnALinkageKeepsItsDirectionWhenTheFemurTurns) {
   expect_every_gait_to_be_sound(robot);
 }
 
+TEST(RobotToml, ALegOfTwoJointsHasTwoChannelsAndNoLimitsForAThird) {
+  for (const auto& [preset, fixed] : {std::pair{"quadruped", "coxa"}, {"hexapod", "tibia"}}) {
+    RobotDesign design = *robot_preset(preset);
+    for (LegDesign& leg : design.legs) leg.has_two_joints = true;
+    const auto read = [](const std::string& text) {
+      return read_robot_config(bytes_of(text), "r.toml");
+    };
+    const std::string text = write_robot_config(design);
+    const Robot robot = build_robot(read(text).value().design).value();
+    ASSERT_EQ(robot.joints().size(), 2 * design.legs.size());
+    EXPECT_EQ(robot.joints()[1].channel, std::string(fixed) == "coxa" ? 2 : 1);
+    const std::string limited = "joints = 2\n" + std::string(fixed) + "_limits = [0, 1]";
+    EXPECT_THAT(read(replaced(text, "joints = 2", limited)).error().message(),
+                HasSubstr("no such joint"));
+    EXPECT_THAT(read(replaced(text, "joints = 2", "joints = 1")).error().message(),
+                HasSubstr("2 or 3 joints"));
+  }
+}
+
 TEST(RobotToml, EachMistakeIsNamedWithItsLine) {
   const std::array<std::array<const char*, 3>, 12> mistakes{{
       {"femur = 0.06", "femur = 60", "r.toml:4: so large a number needs its unit"},

@@ -8,6 +8,7 @@ export type Measure = number | string;
 
 export interface LegBuild {
   kind?: "sprawling" | "upright";
+  joints?: 2 | 3 | 4;
   knee?: "up" | "down" | "backward" | "forward";
   coxa?: Measure;
   femur?: Measure;
@@ -41,7 +42,7 @@ export interface ShapeDesign {
   radius?: Measure;
 }
 
-/** A body with legs of three or four joints, with the keys of a robot in TOML. */
+/** A body with legs of two to four joints, with the keys of a robot in TOML. */
 export interface RobotDesign {
   name?: string;
   body?: { mass?: Measure; centre_of_mass?: readonly Measure[] };
