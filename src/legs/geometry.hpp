@@ -5,14 +5,12 @@
 #include <span>
 
 #include "legs/model/two_joints.hpp"
+#include "tarsus/legs/directions.hpp"
 #include "tarsus/legs/robot.hpp"
 
 namespace tarsus::detail {
 
-inline constexpr Vec3d kZUp{0, 0, 1};
 inline constexpr double kAnyStep = std::numeric_limits<double>::infinity();
-
-[[nodiscard]] constexpr Vec3d without_z(Vec3d v) noexcept { return {v.x, v.y, 0}; }
 
 /// The level shift and the yaw that best take each of `from` to its match in `to`.
 [[nodiscard]] inline Transformd level_fit(std::span<const Vec3d> from,
@@ -85,17 +83,6 @@ template <class Fits>
   }
   return found;
 }
-
-/// Eight level directions, evenly spaced.
-inline constexpr double kDiagonal = 0.70710678118654752;
-inline constexpr std::array<Vec3d, 8> kCompass{{{1, 0, 0},
-                                                {-1, 0, 0},
-                                                {0, 1, 0},
-                                                {0, -1, 0},
-                                                {kDiagonal, kDiagonal, 0},
-                                                {-kDiagonal, kDiagonal, 0},
-                                                {kDiagonal, -kDiagonal, 0},
-                                                {-kDiagonal, -kDiagonal, 0}}};
 
 /// Whether the foot can go all round a level circle about `centre`, in the world, and `lift` above
 /// a smaller one, on the branch of `angles`.

@@ -89,11 +89,13 @@ test("names, extras and the channels of materials stand beside the archive, twic
   for (let round = 0; round < 2; ++round) {
     pack(round === 0 ? source : edit(packed, () => {}));
     const { animations, extensions } = contents(packed).json;
-    assert.deepEqual(extensions.TARSUS_motion.clips, [
-      {},
-      { name: "Same" },
-      { name: "", extras: { speed: 2 }, animation: 0 },
-    ]);
+    const { clips } = extensions.TARSUS_motion;
+    // Whose digits the mixer's tests check against three.js.
+    for (const clip of clips) assert.match(clip.varies, /^[0-7]{25}$/);
+    assert.deepEqual(
+      clips.map((clip) => ({ ...clip, varies: "" })),
+      [{}, { name: "Same" }, { name: "", extras: { speed: 2 }, animation: 0 }].map((clip) => ({ ...clip, varies: "" })),
+    );
     const paths = animations.map(({ channels }) => channels.map(({ target }) => target.path));
     assert.deepEqual(paths, [["pointer"]]);
   }

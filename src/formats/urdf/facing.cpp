@@ -2,9 +2,9 @@
 #include <array>
 #include <cmath>
 
-#include "legs/geometry.hpp"
 #include "model.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/legs/directions.hpp"
 
 // Which way a robot faces, by what its legs are called.
 

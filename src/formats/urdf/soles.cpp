@@ -3,9 +3,9 @@
 #include <cmath>
 #include <limits>
 
-#include "legs/geometry.hpp"
 #include "model.hpp"
 #include "tarsus/core/units.hpp"
+#include "tarsus/legs/directions.hpp"
 
 // Where on the last link of a leg it meets the ground, by that link's shapes: the hub of a wheel,
 // the middle of a flat sole, the frame that the file puts there, or the far end.
