@@ -60,9 +60,14 @@ def bytes_sent_by(run):
     chunks = []
 
     def listen():
+        answered = 0
         with contextlib.suppress(OSError):
             while chunk := os.read(device, 4096):
                 chunks.append(chunk)
+                # The board answers each QP with a pulse, in tens of microseconds.
+                asked = b"".join(chunks).count(b"QP")
+                os.write(device, bytes([150] * (asked - answered)))
+                answered = asked
 
     listener = threading.Thread(target=listen)
     listener.start()
