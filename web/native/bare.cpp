@@ -21,6 +21,14 @@ void* memmove(void* to, const void* from, size_t size) { return __builtin_memmov
 void* memset(void* to, int value, size_t size) { return __builtin_memset(to, value, size); }
 }
 
+// Without the new handler, which nothing sets, and the message, which nobody could read.
+void* operator new(size_t size) {
+  void* const block = malloc(size == 0 ? 1 : size);
+  if (block == nullptr) __builtin_trap();
+  return block;
+}
+void operator delete(void* block) noexcept { free(block); }
+
 // On plain malloc, since the aligned one is a tenth of the smallest module's C library. The word
 // before the block has what to free.
 void* operator new(size_t size, std::align_val_t alignment) {
