@@ -230,6 +230,26 @@ test(
   },
 );
 
+test(
+  "a turn added in each frame does not pile up under an archive's clips",
+  withCorpus,
+  async () => {
+    const { scene } = await loadModel("Knight.glb");
+    const mixer = new Mixer(scene, await Archive.open(compressed("Knight.glb")));
+    mixer.clipAction("Idle").play();
+    const bones = scene.getObjectsByProperty("isBone", true);
+    mixer.update(0.017);
+    const before = bones.map(({ quaternion }) => quaternion.clone());
+    for (let i = 0; i < 9; i++) {
+      for (const bone of bones) bone.rotateX(0.1);
+      mixer.update(1e-4);
+    }
+    bones.forEach(({ quaternion, name }, i) =>
+      assert.ok(quaternion.angleTo(before[i]) < 0.01, name),
+    );
+  },
+);
+
 test("a model without clips has normals that three.js can work out again", withCorpus, async () => {
   const path = inProject("build/web/still.glb");
   const bytes = readFileSync(corpus("Knight.glb"));

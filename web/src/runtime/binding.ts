@@ -116,17 +116,18 @@ function findMorphed(root: Object3D): Binding["morphed"] {
   });
 }
 
-/** A clip's `varies` of docs/format.md, as far as its archive alone tells. */
+/**
+ * A clip's `varies` of docs/format.md, for an archive that does not say. Every rotation counts: a
+ * constant one may have moved in the source, and a turn that is added in each frame would pile up.
+ */
 export function guessVariations(sampler: Sampler, clip: number): string {
   const constantAt = sampler.constantsOf(clip, sampler.keysOf(clip).samples);
   const isExact = (number: number) => number === 0 || Math.log2(Math.abs(number)) % 1 === 0;
-  const bitOf = (joint: number, property: number) => {
-    const place = sampler.placeOf(joint, property);
-    const numbers = [0, 1, 2].map((part) => constantAt(place + LANES * part));
-    const isRotation = property === 1;
-    return +(isRotation ? numbers.some(Number.isNaN) : !numbers.every(isExact)) << property;
-  };
-  return sampler.parents.map((_, i) => bitOf(i, 0) + bitOf(i, 1) + bitOf(i, 2)).join("");
+  const varies = (joint: number, property: number) =>
+    +[0, 1, 2].some(
+      (part) => !isExact(constantAt(sampler.placeOf(joint, property) + LANES * part)),
+    );
+  return sampler.parents.map((_, joint) => varies(joint, 0) + 2 + 4 * varies(joint, 2)).join("");
 }
 
 /** Throws if the model does not fit. */
