@@ -1,6 +1,7 @@
 tarsus_add_module(legs
   SOURCES
-    collision/checker.cpp collision/convex.cpp collision/model.cpp collision/shape.cpp
+    collision/checker.cpp collision/convex.cpp collision/model.cpp collision/overlap.cpp
+    collision/shape.cpp
     model/design.cpp model/links.cpp model/robot.cpp model/stance.cpp model/two_joints.cpp
     pose/explain.cpp pose/hexapod.cpp pose/leg_fit.cpp pose/nearest.cpp pose/settle.cpp
     pose/solver.cpp pose/support.cpp

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "legs/collision/overlap.hpp"
 #include "legs/robots.hpp"
 #include "tarsus/legs/posing.hpp"
 
@@ -93,7 +94,7 @@ TEST(Collision, CapsulesOverlapByTheirRadiiLessTheDistanceOfTheirAxes) {
   EXPECT_THAT(hits, testing::AllOf(testing::Gt(500), testing::Lt(2500)));
 }
 
-TEST(Collision, BoxesCollideUnlessAnAxisSeparatesThem) {
+TEST(Collision, BoxesOverlapByTheLeastThatTheyDoAlongASeparatingAxis) {
   Random random;
   const Vec3d size{1, 0.4, 0.1};
   TwoShapes two(box_shape(size), box_shape(size));
@@ -108,16 +109,24 @@ TEST(Collision, BoxesCollideUnlessAnAxisSeparatesThem) {
       axes.insert(axes.end(), {u.column(i), v.column(i)});
       for (std::size_t j = 0; j < 3; ++j) axes.push_back(cross(u.column(i), v.column(j)));
     }
-    const bool apart = std::ranges::any_of(axes, [&](Vec3d axis) {
+    double depth = 1;
+    for (const Vec3d axis : axes) {
       double reach = 0;
       for (std::size_t i = 0; i < 3; ++i) {
         reach +=
             size[i] / 2 * (std::abs(dot(axis, u.column(i))) + std::abs(dot(axis, v.column(i))));
       }
-      return length(axis) > 1e-6 && std::abs(dot(axis, b.translation)) > reach;
-    });
+      if (length(axis) > 1e-6)
+        depth = std::min(depth, (reach - std::abs(dot(axis, b.translation))) / length(axis));
+    }
+    const bool apart = depth < 0;
     ASSERT_EQ(two.find(a, b).has_value(), !apart) << trial;
     hits += int{!apart};
+    if (apart) continue;
+    const std::vector<Vec3d> box = box_shape(size).points;
+    ASSERT_NEAR(detail::hull_overlap(box, {u, a.translation}, box, {v, b.translation}, 0), depth,
+                1e-4)
+        << trial;
   }
   EXPECT_THAT(hits, testing::AllOf(testing::Gt(3000), testing::Lt(17'000)));
 }
@@ -253,6 +262,32 @@ TEST(Collision, ThickLegsTakeShorterStepsAndNeverTouch) {
       EXPECT_TRUE(walker.state().at_rest);
       EXPECT_TRUE(walk.kept_apart);
     }
+  }
+}
+
+TEST(Collision, AThighThatOverlapsTheBodyByDesignMayGoOnlyALittleDeeper) {
+  RobotDesign design = *robot_preset("quadruped");
+  for (LegDesign& leg : design.legs) leg.radii = {0.005, 0.02, 0.001};
+  // A slab whose sides are at 85 mm. A thigh reaches in to 75 mm.
+  design.shapes = {
+      {.link = "body", .from = {0, 0, 0.09}, .to = {0, 0, 0.09}, .size = {0.6, 0.17, 0.2}}};
+  design.may_touch = {{"body", "left_front_tibia"}};
+  const Robot robot = *build_robot(design);
+  for (const std::string_view gait : gait_names(robot)) {
+    Walker walker = Walker::create(robot, *make_gait(robot, gait)).value();
+    EXPECT_FALSE(record_walk(walker, std::array{WalkCue{0, {0.03}}}, 10, 50)->kept_apart);
+  }
+  CollisionChecker checker(robot);
+  std::vector<double> angles(robot.rest_angles().begin(), robot.rest_angles().end());
+  // Level, and swung up about a hip that is at 45 mm, the thigh moves into the slab's side.
+  angles[1] = -kPi / 2;
+  angles[2] = 0;
+  for (const double abduction : {0.0, 0.3, 0.7, 1.0}) {
+    angles[0] = abduction;
+    const double deeper = 0.05 * (1 - std::cos(abduction));
+    const std::optional<Collision> found = checker.find(angles);
+    EXPECT_NEAR(found ? found->depth : 0, std::max(deeper - 0.04 * 0.22, 0.0), 1e-4) << abduction;
+    EXPECT_TRUE(!found || link_names(robot, *found) == "body and left_front_femur");
   }
 }
 

@@ -4,8 +4,11 @@
 #include <cmath>
 #include <set>
 
+#include "legs/collision/overlap.hpp"
+
 // Which shapes a robot has, and which pairs of them must stay apart. Links that are fixed to one
-// another count as one piece. As in MoveIt's setup, pairs that touch by design are left out.
+// another count as one piece. Neighbours are left out, as in MoveIt's setup. Other pieces that
+// overlap by design are held to about that depth.
 
 namespace tarsus::detail {
 namespace {
@@ -15,6 +18,23 @@ constexpr double kRodRadius = 0.04;
 /// In radii. The rods on either side of a shorter one would touch, so it is left to their ends.
 constexpr double kShortestRod = 2.5;
 constexpr std::size_t kMostShapes = 2048;
+/// Of a leg: how much deeper than in the stance such pieces may go, as their joints turn.
+constexpr double kOverlapSlack = 0.04;
+/// Metres.
+constexpr double kHair = 1e-5;
+
+/// Negative by how deep they overlap. From `enough` on, it is only a lower bound.
+double signed_gap(const CollisionPart& a, const CollisionPart& b, std::span<const LinkFrame> frames,
+                  double enough) {
+  const double radii = a.shape.radius + b.shape.radius;
+  const double wanted = enough + radii + kTouching;
+  const double distance =
+      hull_distance(a.shape.points, frames[a.link], b.shape.points, frames[b.link], wanted);
+  // Rounding may leave hulls that overlap a hair apart.
+  if (distance > kHair) return distance - radii;
+  return -hull_overlap(a.shape.points, frames[a.link], b.shape.points, frames[b.link], -wanted) -
+         radii;
+}
 
 class ModelBuilder {
  public:
@@ -55,13 +75,15 @@ class ModelBuilder {
       zeros.push_back(std::clamp(0.0, joint.range.lower, joint.range.upper));
     }
     const std::vector<LinkFrame> at_zero = frames_at(zeros);
-    each_pair([&](std::size_t i, std::size_t j) {
-      const CollisionPart& a = model_.parts[i];
-      const CollisionPart& b = model_.parts[j];
-      if (are_nested(a, b, at_zero)) allowed_.insert(pieces_of(a.link, b.link));
+    std::set<Pair> nested;
+    each_pair([&](const CollisionPart& a, const CollisionPart& b) {
+      if (are_nested(a, b, at_zero)) nested.insert(pieces_of(a.link, b.link));
     });
-    each_pair([&](std::size_t i, std::size_t j) {
-      model_.pairs.push_back({static_cast<std::uint16_t>(i), static_cast<std::uint16_t>(j)});
+    each_pair([&](const CollisionPart& a, CollisionPart& b) {
+      model_.pairs.push_back({a.index, b.index});
+      if (!nested.contains(pieces_of(a.link, b.link))) return;
+      const double depth = std::max(-signed_gap(a, b, at_rest_, model_.scale), 0.0);
+      b.allowances.push_back({a.index, depth + kOverlapSlack * model_.scale});
     });
     return std::move(model_);
   }
@@ -121,6 +143,7 @@ class ModelBuilder {
 
   void add_part(std::size_t link, ConvexShape shape) {
     CollisionPart& part = model_.parts.emplace_back(CollisionPart{link, std::move(shape)});
+    part.index = static_cast<std::uint16_t>(model_.parts.size() - 1);
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const auto [low, high] =
           std::ranges::minmax(part.shape.points, {}, [&](Vec3d p) { return p[axis]; });
@@ -151,7 +174,7 @@ class ModelBuilder {
 
   /// Of the parts that are not of one piece, nor of neighbours, nor allowed to touch.
   template <class Visit>
-  void each_pair(const Visit& visit) const {
+  void each_pair(const Visit& visit) {
     for (std::size_t j = 0; j < model_.parts.size(); ++j) {
       for (std::size_t i = 0; i < j; ++i) {
         const Pair pair = pieces_of(model_.parts[i].link, model_.parts[j].link);
@@ -159,7 +182,7 @@ class ModelBuilder {
             allowed_.contains(pair)) {
           continue;
         }
-        visit(i, j);
+        visit(model_.parts[i], model_.parts[j]);
       }
     }
   }
@@ -198,6 +221,18 @@ class ModelBuilder {
 };
 
 }  // namespace
+
+double gap_between(const CollisionPart& a, const CollisionPart& b,
+                   std::span<const LinkFrame> frames, double enough) noexcept {
+  for (const auto& [part, depth] : b.allowances) {
+    if (part == a.index) return signed_gap(a, b, frames, enough - depth) + depth;
+  }
+  const double radii = a.shape.radius + b.shape.radius;
+  // A little more, so that rounding cannot take a gap that is enough for one that is not.
+  return hull_distance(a.shape.points, frames[a.link], b.shape.points, frames[b.link],
+                       enough + radii + kTouching) -
+         radii;
+}
 
 Result<CollisionModel> make_collision_model(const Robot& robot) {
   return ModelBuilder(robot).build();

@@ -14,6 +14,12 @@ namespace tarsus::detail {
 /// Metres. Boxes that overlap have a gap of just 0, so a gap must be more than that.
 inline constexpr double kTouching = 1e-9;
 
+/// How deep a part may go into an earlier one, with which it overlaps by design.
+struct Allowance {
+  std::uint16_t part = 0;
+  double depth = 0;
+};
+
 /// One shape of a link, in that link's frame.
 struct CollisionPart {
   std::size_t link = 0;
@@ -22,6 +28,9 @@ struct CollisionPart {
   Vec3d centre;
   Vec3d half;
   double reach = 0;
+  /// Among the model's parts.
+  std::uint16_t index = 0;
+  std::vector<Allowance> allowances;
 };
 
 struct CollisionModel {
@@ -35,15 +44,10 @@ struct CollisionModel {
   double scale = 0;
 };
 
-/// Negative if they overlap. From `enough` on, it is only a lower bound.
-[[nodiscard]] inline double gap_between(const CollisionPart& a, const CollisionPart& b,
-                                        std::span<const LinkFrame> frames, double enough) noexcept {
-  const double radii = a.shape.radius + b.shape.radius;
-  // A little more, so that rounding cannot take a gap that is enough for one that is not.
-  return hull_distance(a.shape.points, frames[a.link], b.shape.points, frames[b.link],
-                       enough + radii + kTouching) -
-         radii;
-}
+/// Negative if they overlap by more than they may. From `enough` on, it is only a lower bound.
+/// Requires that `a` is the earlier part.
+[[nodiscard]] double gap_between(const CollisionPart& a, const CollisionPart& b,
+                                 std::span<const LinkFrame> frames, double enough) noexcept;
 
 /// Requires all of the robot but this and its skeleton. Fails if it has too many shapes, or a link
 /// that may touch one that does not exist.
