@@ -80,6 +80,9 @@ struct SavedFrames {
   std::optional<ClipReport> clip;
 };
 
+/// Fails if save_frames() would not know the ending of `path`.
+[[nodiscard]] Result<void> check_frames_ending(const std::string& path, FormatTable formats);
+
 /// Writes CSV to a name that ends in .csv; the robot with simple link shapes to one that
 /// save_scene() takes; and an archive to one in .tarsus. Its `error` is by default 0.02 mm, so that
 /// planted feet stay within 0.1 mm, or else the finest that single precision holds.

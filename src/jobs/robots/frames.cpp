@@ -53,6 +53,11 @@ Result<void> hold_to_limits(const Robot& robot, std::span<RobotFrame> frames) {
 
 }  // namespace
 
+Result<void> check_frames_ending(const std::string& path, FormatTable formats) {
+  if (has_ending(path, ".csv") || has_ending(path, ".tarsus")) return {};
+  return output_format(path, formats, ".tarsus, .csv").map([](const Format*) {});
+}
+
 Result<SavedFrames> save_frames(const Robot& robot, std::span<const RobotFrame> frames,
                                 const std::string& clip_name, const std::string& path,
                                 std::optional<double> error, const JobContext& context) {
@@ -64,8 +69,8 @@ Result<SavedFrames> save_frames(const Robot& robot, std::span<const RobotFrame> 
     });
   }
   if (!has_ending(path, ".tarsus")) {
-    return output_format(path, context.formats, ".tarsus, .csv")
-        .and_then([&](const Format*) {
+    return check_frames_ending(path, context.formats)
+        .and_then([&] {
           return save_scene(shaped_scene_of(robot, frames, clip_name), path, {}, context);
         })
         .map([](const std::vector<SavedFile>& files) { return SavedFrames{files.front().bytes}; });

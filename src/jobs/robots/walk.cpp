@@ -216,6 +216,8 @@ Result<WalkReport> run(const WalkJob& job, const JobContext& context) {
                             job.move.value_or("")};
     if (const auto free = check_output(*noting.files, *job.output, inputs); !free)
       return failure(free.error());
+    if (const auto known = check_frames_ending(*job.output, noting.formats); !known)
+      return failure(known.error());
   }
   const Result<OpenedRobot> opened = open_standing(job.robot, noting);
   if (!opened) return failure(opened.error());
