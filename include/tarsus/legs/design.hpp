@@ -68,6 +68,9 @@ struct LegDesign {
   /// An upright leg then has no abduction, and a sprawling one no gamma: that joint is fixed at
   /// zero, and its range and its channel are not used.
   bool has_two_joints = false;
+  /// With a linkage: limits of the tibia's angle to the femur, as the knee's would count without
+  /// one. They are less than a whole turn apart.
+  std::optional<JointRange> linkage_range;
 
   /// Whether the coxa, the femur or the tibia has a joint of its own.
   [[nodiscard]] bool drives(std::size_t part) const noexcept {

@@ -75,6 +75,9 @@ struct Link {
   std::vector<ConvexShape> shapes;
   /// The names of links that it is not checked against.
   std::vector<std::string> may_touch;
+  /// For a tibia whose parent is a crank, which undoes the femur's turn about the same axis: limits
+  /// of its angle to the femur. Going past them counts as a collision.
+  std::optional<JointRange> linkage_range;
 };
 
 /// Fails with kBadInput, and suggests a name.
@@ -142,6 +145,9 @@ struct Leg {
   /// Of a leg of two joints: the one level direction, in the body's frame, along which it can move
   /// its foot in the stance. Across that, the foot skids.
   std::optional<Vec3d> travel;
+  /// Link::linkage_range of its tibia, as limits on the value at `linked_knee` less the one before.
+  std::optional<JointRange> linkage_range;
+  std::size_t linked_knee = 0;
 
   /// Whether it is only a hip and a knee about parallel axes.
   [[nodiscard]] bool is_planar() const noexcept { return points[0] == points[1]; }

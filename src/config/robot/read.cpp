@@ -78,6 +78,15 @@ void read_leg_build(const Table& table, LegDesign& leg) {
   if (leg.has_two_joints && table.has(fixed))
     table.fail(fixed, "with `joints = 2` this kind of leg has no such joint");
   leg.has_linkage = table.boolean("linkage").value_or(leg.has_linkage);
+  if (const auto limits = read_measures<2>(table, "linkage_limits", detail::kAngleMeasure,
+                                           "the lower and the upper")) {
+    const auto [lower, upper] = *limits;
+    leg.linkage_range = {lower, upper};
+    if (!(lower < upper && upper - lower < 2 * kPi))
+      table.fail("linkage_limits", "the upper limit must be above the lower, by less than a turn");
+  } else if (table.has("linkage") && !leg.has_linkage) {
+    leg.linkage_range.reset();
+  }
   read_for_each_part(table, "masses", detail::kMassMeasure, leg.masses,
                      leg.tarsus ? &leg.tarsus->mass : nullptr);
   read_for_each_part(table, "radii", detail::kLengthMeasure, leg.radii,

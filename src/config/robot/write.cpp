@@ -86,6 +86,12 @@ std::vector<TomlEntry> build_entries(const LegDesign& leg) {
       {"tibia", toml_millimetres(leg.lengths[2]), "from the knee's axis straight to the foot"},
       {"tarsus", toml_millimetres(tarsus.length), "a fourth part, beyond the tibia; 0 is none"},
       {"linkage", leg.has_linkage ? "true" : "false", "true if the knee is driven from the hip"},
+      {"linkage_limits",
+       leg.linkage_range
+           ? toml_array(std::array{leg.linkage_range->lower, leg.linkage_range->upper},
+                        toml_degrees)
+           : "",
+       "of the tibia's angle to the femur"},
       {"coxa_limits", limits(0),
        sprawls ? "0 is along the heading; more is anticlockwise"
                : "0 hangs down; more swings left"},
@@ -122,6 +128,15 @@ std::string leg_section(const LegDesign& leg, std::span<const TomlEntry> default
     if (own[i].value != defaults[i].value) text += toml_line({own[i].key, own[i].value});
   }
   return text;
+}
+
+/// A key that one leg lacks cannot be left to [defaults].
+std::vector<TomlEntry> default_entries(const RobotDesign& design) {
+  LegDesign usual = design.legs.front();
+  if (!std::ranges::all_of(design.legs,
+                           [](const LegDesign& leg) { return leg.linkage_range.has_value(); }))
+    usual.linkage_range.reset();
+  return build_entries(usual);
 }
 
 std::string stance_line(const std::string& key, std::optional<double> value, const char* comment) {
@@ -169,7 +184,7 @@ std::string write_robot_config(const RobotDesign& design) {
       stance_line("height", design.stance_height, "of the middle of the body") +
       stance_line("spread", design.stance_spread, "of each foot, out from its mount") +
       "\n# For every leg. A [[leg]] may set any of these for itself.\n[defaults]\n";
-  const std::vector<TomlEntry> defaults = build_entries(design.legs.front());
+  const std::vector<TomlEntry> defaults = default_entries(design);
   for (const TomlEntry& entry : defaults) text += toml_line(entry);
   for (const LegDesign& leg : design.legs) {
     text += leg_section(leg, defaults, &leg == &design.legs.front());

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "legs/collision/overlap.hpp"
+#include "tarsus/core/math.hpp"
 
 // Which shapes a robot has, and which pairs of them must stay apart. Links that are fixed to one
 // another count as one piece. Neighbours are left out, as in MoveIt's setup. Other pieces that
@@ -85,6 +86,7 @@ class ModelBuilder {
       const double depth = std::max(-signed_gap(a, b, at_rest_, model_.scale), 0.0);
       b.allowances.push_back({a.index, depth + kOverlapSlack * model_.scale});
     });
+    for (std::size_t i = 0; i < links_.size(); ++i) add_linkage_limits(i);
     return std::move(model_);
   }
 
@@ -152,6 +154,30 @@ class ModelBuilder {
     }
     for (const Vec3d point : part.shape.points) part.reach = std::max(part.reach, length(point));
     solid_[pieces_[link]] = true;
+  }
+
+  void add_linkage_limits(std::size_t tibia) {
+    const std::optional<JointRange>& range = links_[tibia].linkage_range;
+    if (!range) return;
+    const std::size_t crank = parent_of(tibia);
+    const Vec3d axis = links_[tibia].joint.axis;
+    const double size = model_.scale / 2;
+    const Vec3d pointer =
+        normalized(cross(axis, std::abs(axis.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0})) * size;
+    const Transformd middle =
+        links_[crank].origin * links_[tibia].origin *
+        Transformd{{}, Quatd::from_axis_angle(axis, (range->lower + range->upper) / 2)};
+    const auto add_pointer = [&](std::size_t link, const Transformd& knee) {
+      add_part(link, {{transform_point(knee, pointer)}});
+      CollisionPart& part = model_.parts.back();
+      // Their boxes always overlap, so the pair is never passed over.
+      part.centre = knee.translation;
+      part.half = {size, size, size};
+      part.reach = std::max(part.reach, size);
+      part.half_range = (range->upper - range->lower) / 2;
+      return part.index;
+    };
+    model_.pairs.push_back({add_pointer(parent_of(crank), middle), add_pointer(tibia, {})});
   }
 
   /// The nearest piece toward the body that has a shape, or the body.
@@ -224,6 +250,12 @@ class ModelBuilder {
 
 double gap_between(const CollisionPart& a, const CollisionPart& b,
                    std::span<const LinkFrame> frames, double enough) noexcept {
+  if (a.half_range > 0) {
+    const Vec3d middle = frames[a.link].axes * (a.shape.points[0] - a.centre);
+    const Vec3d pointer = frames[b.link].axes * b.shape.points[0];
+    return (a.half_range - atan2(length(cross(middle, pointer)), dot(middle, pointer))) *
+           length(pointer);
+  }
   for (const auto& [part, depth] : b.allowances) {
     if (part == a.index) return signed_gap(a, b, frames, enough - depth) + depth;
   }

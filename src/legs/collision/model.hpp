@@ -31,6 +31,10 @@ struct CollisionPart {
   /// Among the model's parts.
   std::uint16_t index = 0;
   std::vector<Allowance> allowances;
+  /// A linkage's limits are two parts, which are paired only with each other: the pointer on the
+  /// tibia, and on the femur the middle of its range. Each is one point, seen from `centre`. This
+  /// is half of that range, and 0 in other parts.
+  double half_range = 0;
 };
 
 struct CollisionModel {

@@ -55,6 +55,13 @@ Result<void> add_designed_leg(const LegDesign& leg, RobotDescription& robot) {
   if (!knee) return failure(knee.error());
   if (leg.has_two_joints && leg.tarsus)
     return failure(ErrorCode::kBadInput, "a leg of two joints has no tarsus");
+  if (leg.linkage_range && !(leg.has_linkage && leg.drives(2))) {
+    return failure(
+        ErrorCode::kBadInput,
+        leg.drives(2)
+            ? "`linkage_limits` need `linkage = true`; without a linkage, give `tibia_limits`"
+            : "this leg's knee is not driven, so give `femur_limits` instead of `linkage_limits`");
+  }
   const std::vector<LegPart> parts = parts_of(leg);
   Transformd origin{leg.mount, Quatd::from_axis_angle({0, 0, 1}, leg.heading)};
   int parent = 0;
@@ -81,6 +88,7 @@ Result<void> add_designed_leg(const LegDesign& leg, RobotDescription& robot) {
     link.joint.max_effort = leg.max_torque;
     link.joint.channel = build.channel;
     if (!leg.drives(i)) link.joint = {.name = link.joint.name};
+    if (i == 2) link.linkage_range = leg.linkage_range;
     link.mass = build.mass;
     link.centre_of_mass = extent / 2;
     if (build.radius != 0) link.shapes = {{{Vec3d{}, extent}, build.radius}};

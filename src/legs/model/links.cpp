@@ -34,6 +34,11 @@ const char* link_fault(const Link& link, std::size_t index) {
       return "has a shape without points, or with a size that is negative or too large";
     }
   }
+  if (const std::optional<JointRange>& range = link.linkage_range) {
+    if (link.parent < 1) return "has a linkage's limits, but no crank for a parent";
+    if (!(range->lower < range->upper && range->upper - range->lower < 2 * kPi))
+      return "has a linkage's limits that are not in order, or not within a turn";
+  }
   if (index == 0 && link.joint.kind != JointKind::kFixed) return "is the body, and has no joint";
   return nullptr;
 }

@@ -15,6 +15,7 @@ export interface LegBuild {
   tibia?: Measure;
   tarsus?: Measure;
   linkage?: boolean;
+  linkage_limits?: readonly Measure[];
   coxa_limits?: readonly Measure[];
   femur_limits?: readonly Measure[];
   tibia_limits?: readonly Measure[];
