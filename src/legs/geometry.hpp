@@ -43,9 +43,15 @@ class LegValues {
   /// Moves the foot to `target`, in the body's frame, without changing branch. A sole stays square
   /// to `up`, as far as the joints allow. A leg of two joints only comes abreast of the target.
   bool reach(Vec3d target, Vec3d up = kZUp) noexcept {
-    if (leg_.travel) return reach_abreast(leg_, target, up, span());
+    if (leg_.travel) return reach_abreast(leg_, target, up, span()) && suits_linkage();
     if (leg_.sole) turn_sole(target, shortest_arc_from_z(up) * *leg_.sole, up);
-    return leg_.chain.follow({target}, span(), kAnyStep, 1e-7).reached;
+    return leg_.chain.follow({target}, span(), kAnyStep, 1e-7).reached && suits_linkage();
+  }
+
+  [[nodiscard]] bool suits_linkage() const noexcept {
+    if (!leg_.linkage_range) return true;
+    const double bend = values_[leg_.linked_knee] - values_[leg_.linked_knee - 1];
+    return bend >= leg_.linkage_range->lower && bend <= leg_.linkage_range->upper;
   }
 
   /// Brings the tip near to both the target and the rotation. Four joints cannot choose its heading

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "legs/model/robot_data.hpp"
 #include "tarsus/legs/collision.hpp"
@@ -18,7 +19,11 @@ constexpr double kMostAdvances = 4096;
 }  // namespace
 
 std::string link_names(const Robot& robot, const Collision& collision) {
-  return robot.links()[collision.links[0]].name + " and " + robot.links()[collision.links[1]].name;
+  const Link& outer = robot.links()[collision.links[1]];
+  const bool is_linkage =
+      outer.linkage_range && std::cmp_equal(robot.links()[outer.parent].parent, collision.links[0]);
+  return robot.links()[collision.links[0]].name + " and " + outer.name +
+         (is_linkage ? " (at the limit of their linkage)" : "");
 }
 
 CollisionChecker::CollisionChecker(const Robot& robot)

@@ -87,6 +87,12 @@ void measure_leg(const RobotData& data, std::span<const Transformd> placed, Leg&
     if (data.drives[link] && std::ranges::count(leg.joints, data.drives[link]->joint) > 0) {
       leg.points.push_back(link);
     }
+    if (data.links[link].linkage_range && data.drives[link]) {
+      leg.linked_knee =
+          std::ranges::find(leg.joints, data.drives[link]->joint) - leg.joints.begin();
+      if (leg.linked_knee > 0 && leg.linked_knee < leg.joints.size())
+        leg.linkage_range = data.links[link].linkage_range;
+    }
   }
   const auto axis = [&](std::size_t link) {
     return rotate(placed[link].rotation, data.links[link].joint.axis);
