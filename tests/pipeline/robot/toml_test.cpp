@@ -3,6 +3,7 @@
 #include "legs/walk_checks.hpp"
 #include "tarsus/config/robot.hpp"
 #include "tarsus/jobs/robot.hpp"
+#include "tarsus/legs/collision.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -172,6 +173,42 @@ TEST(RobotToml, ATibiaOnALinkageKeepsItsDirectionWhenTheFemurTurns) {
   EXPECT_THAT(robot.legs()[0].chain.tip(std::array{0.0, 0.7, -0.5}).translation,
               Near(expected, 1e-12));
   expect_every_gait_to_be_sound(robot);
+}
+
+TEST(RobotToml, ALinkagesLimitsAreKept) {
+  RobotDesign design = *robot_preset("quadruped");
+  for (LegDesign& leg : design.legs) {
+    leg.has_linkage = true;
+    leg.ranges[2] = {-kPi, kPi};
+    leg.linkage_range = {-140 * kDegree, -95 * kDegree};
+  }
+  design.legs.back().linkage_range.reset();
+  const auto read = [&] {
+    return read_robot_config(bytes_of(write_robot_config(design)), "r.toml");
+  };
+  EXPECT_FALSE(read().value().design.legs.back().linkage_range);
+  const Robot robot = build_robot(read().value().design).value();
+  const auto is_within = [](std::span<const double> angles) {
+    const double bend = (angles[2] - angles[1]) / kDegree;
+    return bend >= -140 && bend <= -95;
+  };
+  CollisionChecker checker(robot);
+  std::vector<double> angles(robot.rest_angles().begin(), robot.rest_angles().end());
+  for (int degrees = -150; degrees < 0; degrees += 3) {
+    angles[2] = angles[1] + degrees * kDegree;
+    const std::optional<Collision> found = checker.find(angles);
+    ASSERT_EQ(!found, is_within(angles)) << degrees;
+    EXPECT_TRUE(!found ||
+                link_names(robot, *found).starts_with("left_front_femur and left_front_tibia"));
+  }
+  for (const std::string_view gait : gait_names(robot)) {
+    Walker walker = Walker::create(robot, *make_gait(robot, gait)).value();
+    const auto walk = record_walk(walker, changing_commands(robot, 30, 3), 30, 50);
+    EXPECT_GT(walk->distance, 0.2);
+    for (const RobotFrame& frame : walk->frames) ASSERT_TRUE(is_within(frame.angles)) << frame.time;
+  }
+  for (LegDesign& leg : design.legs) leg.has_linkage = false;
+  EXPECT_THAT(read().error().message(), HasSubstr("need `linkage = true`"));
 }
 
 TEST(RobotToml, ALegOfTwoJointsHasTwoChannelsAndNoLimitsForAThird) {
