@@ -250,6 +250,39 @@ test("a URDF opens through the program, and walks", async (context) => {
   await picture(page, "#stage", (shot) => shot.count(isClay) > 1000);
 });
 
+test("a URDF's own shapes collide, where rods would not", async (context) => {
+  const link = (name, x) =>
+    `<link name="${name}"><collision><origin xyz="${x} 0 0"/><geometry><sphere radius="0.3"/></geometry></collision></link>`;
+  const joint = (name, parent, child, x) =>
+    `<joint name="${name}" type="continuous"><parent link="${parent}"/><child link="${child}"/><origin xyz="${x} 0 0"/><axis xyz="0 0 1"/></joint>`;
+  const parts = [
+    link("a", 0),
+    link("b", 0.5),
+    link("c", 1),
+    joint("shoulder", "a", "b", 0),
+    joint("elbow", "b", "c", 1),
+  ];
+  writeFileSync(inFolder("balls.urdf"), `<robot name="balls">${parts.join("")}</robot>`);
+  const served = await startStudio(inFolder("balls.urdf"));
+  context.after(served.stop);
+  const page = await visit(context, browser, served.url);
+  // The balls' centres are 2 cos(elbow / 2) apart, so they touch at 145°.
+  await type(page, "elbow", 147);
+  await page.getByText("a and c collide.").waitFor();
+  await type(page, "elbow", 143);
+  await page.getByText("it is held in place").waitFor();
+});
+
+test("legs of two joints are offered only level ground", async (context) => {
+  const served = await startStudio(
+    join(import.meta.dirname, "../../examples/robots/planar_quadruped.toml"),
+  );
+  context.after(served.stop);
+  const page = await visit(context, browser, `${served.url}#robot?walk.ground=hills`);
+  await page.getByText(/(?<!0\.00) m so far/).waitFor();
+  assert.equal(await page.getByRole("option", { name: "hills" }).count(), 0);
+});
+
 test("a robot without legs still has its joints to move", async (context) => {
   const limit = '<limit lower="-1" upper="1" effort="1" velocity="1"/>';
   const joint = `<joint name="elbow" type="revolute"><parent link="a"/><child link="b"/><origin xyz="0 0 1"/>${limit}</joint>`;

@@ -15,6 +15,7 @@ namespace tarsus {
 [[nodiscard]] Fields fields_of(Gait& gait);
 [[nodiscard]] Fields fields_of(Mimic& mimic);
 [[nodiscard]] Fields fields_of(RobotJoint& joint);
+[[nodiscard]] Fields fields_of(ConvexShape& shape);
 [[nodiscard]] Fields fields_of(Link& link);
 [[nodiscard]] Fields fields_of(Foot& foot);
 [[nodiscard]] Fields fields_of(RobotDescription& description);

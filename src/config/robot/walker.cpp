@@ -65,6 +65,18 @@ Fields fields_of(RobotJoint& joint) {
           }};
 }
 
+Fields fields_of(ConvexShape& shape) {
+  using namespace types;
+  return {"ConvexShape",
+          "All that is within a radius of the convex hull of some points",
+          {
+              field("points", list(triple(real("metres"))), shape.points,
+                    "One makes a ball, and two a capsule")
+                  .required(),
+              field("radius", real("metres"), shape.radius, "By which the hull is grown"),
+          }};
+}
+
 Fields fields_of(Link& link) {
   using namespace types;
   Field joint = field("joint", record<RobotJoint>(), link.joint, "What it hangs from")
@@ -83,6 +95,10 @@ Fields fields_of(Link& link) {
               std::move(joint),
               field("mass", real("kilograms"), link.mass, "Its own"),
               field("centre_of_mass", triple(real("metres")), link.centre_of_mass, "In its frame"),
+              field("shapes", records<ConvexShape>(), link.shapes, "For collision, in its frame")
+                  .by_default("a thin rod"),
+              field("may_touch", list(text()), link.may_touch,
+                    "The links that it is not checked against"),
           }};
 }
 

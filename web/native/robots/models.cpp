@@ -14,6 +14,7 @@ namespace {
 struct LinkInfo {
   std::string name;
   int parent = -1;
+  std::vector<ConvexShape> shapes;
 };
 
 Fields fields_of(LinkInfo& link) {
@@ -23,6 +24,8 @@ Fields fields_of(LinkInfo& link) {
               field("name", types::text(), link.name, "What it is called"),
               field("parent", types::integer(), link.parent,
                     "The index of an earlier link; -1 for the body"),
+              field("shapes", types::records<ConvexShape>(), link.shapes,
+                    "Those that it was given for collision, in its frame"),
           }};
 }
 
@@ -152,7 +155,8 @@ TARSUS_EXPORT(Reply<RobotInfo>*, robot_info, (const Held<RobotModel>* model)) {
                  .gaits = gaits,
                  .forward = robot.forward(),
                  .stance_height = robot.stance() ? robot.stance()->height : 0};
-  for (const Link& link : robot.links()) info.links.push_back({link.name, link.parent});
+  for (const Link& link : robot.links())
+    info.links.push_back({link.name, link.parent, link.shapes});
   for (std::size_t i = 0; i < robot.joints().size(); ++i)
     info.joints.push_back({robot.joints()[i], robot.link_of(i), robot.rest_angles()[i]});
   for (const Leg& leg : robot.legs())

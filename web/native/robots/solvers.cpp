@@ -6,6 +6,7 @@
 #include "bridge.hpp"
 #include "model.hpp"
 #include "shown_pose.hpp"
+#include "tarsus/legs/collision.hpp"
 #include "tarsus/legs/posing.hpp"
 #include "tarsus/legs/settle.hpp"
 
@@ -86,6 +87,16 @@ Fields fields_of(Nearest& nearest) {
           {field("goal", types::record<Goal>(), nearest.goal, "If any has")}};
 }
 
+struct Touching {
+  std::optional<std::string> links;
+};
+
+Fields fields_of(Touching& touching) {
+  return {"Touching",
+          "A self-collision",
+          {field("links", types::text(), touching.links, "The names of the two, if any collide")}};
+}
+
 struct Angles {
   std::vector<double> angles;
   Transformd body;
@@ -164,6 +175,15 @@ TARSUS_EXPORT(bool, poser_place, (Held<RobotPoser> * poser, Sent<Angles>* pose))
   return succeeded(receive_angles(pose, own.robot).map([&](const Angles& given) {
     own.shown.place(own.robot, given.body, given.angles);
     own.shown.finish();
+  }));
+}
+
+TARSUS_EXPORT(Reply<Touching>*, poser_collision,
+              (const Held<RobotPoser>* poser, Sent<Angles>* pose)) {
+  const Robot& robot = poser->value.robot;
+  return reply(receive_angles(pose, robot).map([&](const Angles& given) {
+    const std::optional<Collision> found = CollisionChecker(robot).find(given.angles);
+    return found ? Touching{link_names(robot, *found)} : Touching{};
   }));
 }
 

@@ -3,6 +3,7 @@ export { type ErrorCode, TarsusError } from "../error.js";
 export type * from "./description.js";
 export type { Terrain } from "./engine.js";
 export type {
+  ConvexShape,
   Gait,
   JointDescription,
   Leg,

@@ -3,6 +3,22 @@
 
 import type { Handle, Layout, Reply, Sent } from "../message.js";
 
+/** A self-collision. */
+export interface Touching {
+  /** The names of the two, if any collide. */
+  readonly links?: string | undefined;
+}
+
+/** A pose by its angles. */
+export interface Angles {
+  /** One for each joint. */
+  angles: readonly number[];
+  /** Of the body. In metres. */
+  position?: readonly [number, number, number] | undefined;
+  /** Of the body. */
+  rotation?: readonly [number, number, number, number] | undefined;
+}
+
 /**
  * Where the body and each foot should be, in the world. A foot above the ground bears no weight.
  */
@@ -33,16 +49,6 @@ export interface Posture {
 export interface Nearest {
   /** If any has. */
   readonly goal?: PoseGoal | undefined;
-}
-
-/** A pose by its angles. */
-export interface Angles {
-  /** One for each joint. */
-  angles: readonly number[];
-  /** Of the body. In metres. */
-  position?: readonly [number, number, number] | undefined;
-  /** Of the body. */
-  rotation?: readonly [number, number, number, number] | undefined;
 }
 
 /** How a robot stands in the world. Its owner refills the arrays, which stay valid for good. */
@@ -79,12 +85,22 @@ export interface PoseSolution {
   readonly explanation: string;
 }
 
+/** All that is within a radius of the convex hull of some points. */
+export interface ConvexShape {
+  /** One makes a ball, and two a capsule. In metres. */
+  points: readonly (readonly [number, number, number])[];
+  /** By which the hull is grown. In metres. Default: 0. */
+  radius?: number | undefined;
+}
+
 /** A rigid part of a robot. */
 export interface Link {
   /** What it is called. */
   readonly name: string;
   /** The index of an earlier link; -1 for the body. */
   readonly parent: number;
+  /** Those that it was given for collision, in its frame. */
+  readonly shapes: readonly ConvexShape[];
 }
 
 /** A driven joint. Its angle is in radians or, if it is prismatic, in metres. */
@@ -191,6 +207,10 @@ export interface LinkDescription {
   mass?: number | undefined;
   /** In its frame. In metres. */
   centreOfMass?: readonly [number, number, number] | undefined;
+  /** For collision, in its frame. Default: a thin rod. */
+  shapes?: readonly ConvexShape[] | undefined;
+  /** The links that it is not checked against. */
+  mayTouch?: readonly string[] | undefined;
 }
 
 /** Where a leg meets the ground. */
@@ -262,6 +282,7 @@ export interface Imports {
 }
 
 export interface Exports {
+  poser_collision(poser: Handle<"RobotPoser">, pose: Sent<Angles>): Reply<Touching>;
   poser_create(model: Handle<"RobotModel">): Handle<"RobotPoser">;
   poser_goal(poser: Handle<"RobotPoser">, posture: Sent<Posture>): Reply<PoseGoal>;
   poser_nearest(poser: Handle<"RobotPoser">, goal: Sent<PoseGoal>): Reply<Nearest>;

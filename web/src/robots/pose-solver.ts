@@ -49,6 +49,13 @@ export class PoseSolver extends Resource<"RobotPoser"> {
     return this.live.refresh();
   }
 
+  /** The two links that overlap most at these angles, as "body and left_front_tibia", if any do. */
+  collision(angles: ArrayLike<number>): string | undefined {
+    const { engine } = this.robot;
+    const pose = engine.send({ angles: Array.from(angles) });
+    return engine.take(engine.call.poser_collision(this.handle, pose)).links;
+  }
+
   /** Holds the body at a place, with no leg down. */
   placeLinks(angles: ArrayLike<number>, position?: Vector, rotation?: Rotation): RobotPose {
     const { engine } = this.robot;

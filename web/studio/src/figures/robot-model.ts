@@ -1,5 +1,6 @@
-import { PoseSolver, type Robot, type RobotPose } from "tarsus-motion/robots";
+import { type ConvexShape, PoseSolver, type Robot, type RobotPose } from "tarsus-motion/robots";
 import * as THREE from "three";
+import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
 
 /** From a robot's world (x forward, y left, z up) to three.js's. */
 export const Y_UP_FROM_Z_UP = new THREE.Quaternion(-0.5, -0.5, -0.5, 0.5);
@@ -15,10 +16,24 @@ function solid(shape: THREE.BufferGeometry, material: THREE.Material): THREE.Mes
   return Object.assign(new THREE.Mesh(shape, material), { castShadow: true });
 }
 
-/** A robot as a plate and rods, with z up. Turn its parent by Y_UP_FROM_Z_UP. */
+/** A ball is swept over the hull. It is at least `least` in radius, since a hull may be flat. */
+function geometryOf({ points, radius = 0 }: ConvexShape, least: number): THREE.BufferGeometry {
+  const ball = new THREE.IcosahedronGeometry(Math.max(radius, least), points.length > 2 ? 0 : 3);
+  const rim = ball.getAttribute("position");
+  const swept = points.flatMap((point) =>
+    Array.from({ length: rim.count }, (_, i) =>
+      new THREE.Vector3().fromBufferAttribute(rim, i).add(new THREE.Vector3(...point)),
+    ),
+  );
+  return new ConvexGeometry(swept);
+}
+
+/** A robot as a plate and rods within its collision shapes, with z up. Turn its parent by Y_UP_FROM_Z_UP. */
 export class RobotModel extends THREE.Group {
   /** About how far it reaches across, in metres. */
   readonly size: number;
+  /** As it stands, with its shapes. */
+  readonly bounds: THREE.Box3;
   readonly body: THREE.Mesh;
   private readonly links: THREE.Group[];
   private readonly legMaterials: THREE.MeshStandardMaterial[];
@@ -49,6 +64,16 @@ export class RobotModel extends THREE.Group {
       this.links[link].add(solid(new THREE.SphereGeometry(this.size / 52, 16, 12), dark));
       if (!inLegs.has(joint)) this.addRod(robot.links[link].parent, link, paint(LEG_COLOUR));
     });
+    const glass = Object.assign(paint("#8fb8e8"), {
+      transparent: true,
+      opacity: 0.28,
+      depthWrite: false,
+    });
+    robot.links.forEach(({ shapes }, link) => {
+      for (const shape of shapes)
+        this.links[link].add(new THREE.Mesh(geometryOf(shape, this.size / 5000), glass));
+    });
+    this.bounds = new THREE.Box3().setFromObject(this, true);
   }
 
   show(pose: RobotPose): void {

@@ -40,15 +40,17 @@ function settling(setup: Setup, settings: Setting[], rows: (Setting | Child)[]):
       Math.min(Math.max(settings[i].value * shownUnit(joint), joint.lower), joint.upper),
     );
     sight = { pose: solver.pose, message: "It has no legs, so it is held in place." };
-    if (robot.legs.length === 0) return void solver.placeLinks(angles);
     try {
-      const { planted } = solver.settle(angles);
-      sight.message = `It rests on ${planted.filter((isDown) => isDown).length} legs.`;
+      if (robot.legs.length === 0) solver.placeLinks(angles);
+      else
+        sight.message = `It rests on ${solver.settle(angles).planted.filter(Boolean).length} legs.`;
     } catch (error) {
       if (!(error instanceof TarsusError)) throw error;
       solver.placeLinks(angles, [0, 0, robot.stanceHeight + setup.size / 5]);
       Object.assign(sight, { message: error.message, failed: true });
     }
+    const links = solver.collision(angles);
+    if (links) Object.assign(sight, { message: `${links} collide.`, failed: true });
   };
   settle();
   return {

@@ -1,12 +1,14 @@
 import { parse, stringify, TomlError } from "smol-toml";
 import {
+  type LinkDescription,
   PoseSolver,
   type Preset,
   Robot,
   type RobotDesign,
   type RobotDescription,
+  type RobotPose,
 } from "tarsus-motion/robots";
-import { Vector3 } from "three";
+import { Quaternion, Vector3 } from "three";
 import { linkPosition } from "../../figures/robot-model.js";
 import type { Document } from "../../shell/documents.js";
 
@@ -38,6 +40,8 @@ export function sourceIn({ kind, name, bytes }: Document): RobotDesign | RobotDe
 export class Blueprint {
   /** In metres. One that the robot lacks is 0. */
   readonly dimensions: Dimensions;
+  /** At rest. */
+  private readonly pose: RobotPose;
   private readonly legs: { hip: Vector3; lengths: number[]; isCorner: boolean }[];
 
   static async load(source: Preset | RobotDesign | RobotDescription): Promise<Blueprint> {
@@ -51,32 +55,45 @@ export class Blueprint {
     private readonly source: RobotDesign | RobotDescription,
   ) {
     const pose = new PoseSolver(robot).placeLinks(robot.joints.map(({ rest }) => rest));
+    this.pose = pose;
     // A design's linkage adds a second point at the knee.
     const isDistinct = (point: Vector3, i: number, all: Vector3[]) =>
       "links" in source || i !== 3 || point.distanceTo(all[2]) > 1e-6;
     const limbs = robot.legs.map(({ points }) =>
       points.map((link) => linkPosition(pose, link)).filter(isDistinct),
     );
-    const side = Math.max(0, ...limbs.map(([hip]) => Math.abs(hip.x)));
+    const [along, across] = this.facesX ? (["x", "y"] as const) : (["y", "x"] as const);
+    const side = Math.max(0, ...limbs.map(([hip]) => Math.abs(hip[along])));
     this.legs = limbs.map((points) => ({
       hip: points[0],
       lengths: PARTS.map((_, i) => points.at(i + 1)?.distanceTo(points[i]) ?? 0),
-      isCorner: Math.abs(points[0].x) > 0.9 * side,
+      isCorner: Math.abs(points[0][along]) > 0.9 * side,
     }));
     const width = (isCorner: boolean) =>
-      Math.max(0, ...this.legs.map((leg) => (leg.isCorner === isCorner ? Math.abs(leg.hip.y) : 0)));
+      Math.max(
+        0,
+        ...this.legs.map((leg) => (leg.isCorner === isCorner ? Math.abs(leg.hip[across]) : 0)),
+      );
     const [coxa = 0, femur = 0, tibia = 0] = this.legs.at(0)?.lengths ?? [];
     this.dimensions = { side, front: width(true), middle: width(false), coxa, femur, tibia };
+  }
+
+  private get facesX(): boolean {
+    const [x, y] = this.robot.forward;
+    return Math.abs(x) >= Math.abs(y);
   }
 
   /** Every leg changes in the same proportion. */
   resized(wanted: Dimensions): Promise<Robot> {
     const ratio = (key: keyof Dimensions) => wanted[key] / this.dimensions[key] || 1;
     if (DIMENSIONS.every((key) => ratio(key) === 1)) return Promise.resolve(this.robot);
-    const changes = this.legs.map(({ isCorner }) => ({
-      hip: new Vector3(ratio("side"), ratio(isCorner ? "front" : "middle"), 1),
-      parts: PARTS.map(ratio),
-    }));
+    const changes = this.legs.map(({ isCorner }) => {
+      const level = [ratio("side"), ratio(isCorner ? "front" : "middle")];
+      return {
+        hip: new Vector3(...(this.facesX ? level : level.toReversed()), 1),
+        parts: PARTS.map(ratio),
+      };
+    });
     const { source } = this;
     return Robot.open(
       "links" in source ? this.withLinks(source, changes) : this.withLegs(source, changes),
@@ -113,7 +130,41 @@ export class Blueprint {
           stretch(link, new Vector3().setScalar(ratio));
       });
     });
-    return { ...robot, links };
+    return { ...robot, links: this.withShapes(links, changes) };
+  }
+
+  /** Shapes stretch as the body does, or along the part of a leg that they are fixed to. */
+  private withShapes(links: LinkDescription[], changes: LegChange[]): LinkDescription[] {
+    const { pose } = this;
+    const corner = changes.find((_, leg) => this.legs[leg].isCorner)?.hip;
+    const stretches = new Map<number, (point: Vector3) => Vector3>();
+    if (corner) stretches.set(0, (point) => point.multiply(corner));
+    this.robot.legs.forEach(({ points }, leg) => {
+      changes[leg].parts.slice(0, points.length - 1).forEach((ratio, part) => {
+        const along = linkPosition(pose, points[part + 1]).sub(linkPosition(pose, points[part]));
+        along.normalize();
+        stretches.set(points[part], (point) =>
+          point.addScaledVector(along, (ratio - 1) * point.dot(along)),
+        );
+      });
+    });
+    const feet = new Set(this.robot.legs.map(({ points }) => points.at(-1)));
+    return links.map((link, i) => {
+      const inherited = !link.joint && !feet.has(i) && stretches.get(link.parent);
+      if (inherited) stretches.set(i, inherited);
+      const stretch = stretches.get(i);
+      if (!stretch) return link;
+      const turn = new Quaternion().fromArray([...pose.links.subarray(7 * i + 3, 7 * i + 7)]);
+      const back = turn.clone().invert();
+      const moved = (point: readonly number[]) =>
+        stretch(new Vector3(...point).applyQuaternion(turn))
+          .applyQuaternion(back)
+          .toArray();
+      return {
+        ...link,
+        shapes: link.shapes?.map((shape) => ({ ...shape, points: shape.points.map(moved) })),
+      };
+    });
   }
 }
 

@@ -3,7 +3,7 @@
 import type { Robot, RobotDesign } from "tarsus-motion/robots";
 import { button, hint, section, select } from "../../shell/controls.js";
 import type { Document } from "../../shell/documents.js";
-import { box, download } from "../../shell/dom.js";
+import { box, download, element } from "../../shell/dom.js";
 import type { Context, Mount, Page } from "../../shell/page.js";
 import { Stage } from "../../shell/stage.js";
 import { coalesced } from "../../work/client.js";
@@ -28,6 +28,14 @@ const SIZE_LABELS: Record<keyof Dimensions, string> = {
   femur: "Femur",
   tibia: "Tibia",
 };
+
+/** What the program assumed about a file. Several are folded, to keep the controls in view. */
+function notesOf({ name, notes = [] }: Document): HTMLElement[] {
+  const hints = notes.map((note) => hint(note.split(`${name}: `).at(-1) ?? note));
+  if (hints.length < 2) return hints;
+  const summary = element("summary", {}, `${hints.length} notes on this file`);
+  return [element("details", {}, summary, ...hints)];
+}
 
 class RobotPage implements Page {
   readonly takes = ["design", "links"] as const;
@@ -136,7 +144,7 @@ class RobotPage implements Page {
     const chosen = isOwn ? own : state.choice("preset", PRESETS);
     this.boxes.choice.replaceChildren(
       select("Robot", names, chosen, (name) => void this.choosePreset(name)),
-      ...(isOwn ? (this.opened?.notes ?? []) : []).map((note) => hint(note)),
+      ...(isOwn && this.opened ? notesOf(this.opened) : []),
     );
     this.boxes.sizes.replaceChildren(
       ...this.sizeSettings(blueprint).map(([, setting]) =>

@@ -26,9 +26,14 @@ export class RobotView {
   }
 
   lookAfresh(): void {
-    const { robot, size } = this.model;
-    const centre = new THREE.Vector3(0, robot.stanceHeight / 2 || size / 3, 0);
-    this.stage.look(centre, 0.72 * size, new THREE.Vector3(0.7, 0.5, 0.62));
+    const { bounds } = this.model;
+    const centre = new THREE.Vector3(0, (bounds.min.z + bounds.max.z) / 2, 0);
+    const { x, y, z } = bounds.getSize(new THREE.Vector3());
+    this.stage.look(
+      centre,
+      Math.max(0.72 * Math.hypot(x, y, z), z),
+      new THREE.Vector3(0.7, 0.5, 0.62),
+    );
   }
 
   setGround(ground: Terrain | undefined): void {

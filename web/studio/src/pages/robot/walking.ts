@@ -55,14 +55,17 @@ export function walking({ robot, size, state, restart }: Setup): Mode {
   ];
   const span = 1000 * (robot.legs.at(0)?.span ?? size);
   const liftRange = { min: Math.ceil(span / 40), max: Math.round(span / 3), unit: "mm" };
-  const lift = new Setting(state, "walk.lift", "Step height", liftRange, Math.round(span / 8));
+  // Legs of two joints cannot choose where their feet land, and four of them step lower.
+  const skids = robot.legs.some(({ joints }) => joints.length === 2);
+  const usualLift = span / (skids && robot.legs.length < 6 ? 13 : 8);
+  const lift = new Setting(state, "walk.lift", "Step height", liftRange, Math.round(usualLift));
   const gaits = robot.gaits.map(({ name }) => name);
-  const terrain = state.choice("walk.ground", TERRAINS);
+  const terrain = skids ? "level" : state.choice("walk.ground", TERRAINS);
   const ground = terrainOf(terrain, size);
   const start = () =>
     new Walker(robot, {
       gait: state.choice("walk.gait", gaits),
-      stepHeight: lift.value / 1000,
+      ...(state.text("walk.lift") && { stepHeight: lift.value / 1000 }),
       ...(ground && { ground }),
     });
 
@@ -106,7 +109,7 @@ export function walking({ robot, size, state, restart }: Setup): Mode {
         state.set("walk.gait", name);
         walker.setGait(name);
       }),
-      select("Ground", TERRAINS, terrain, (name) => {
+      select("Ground", skids ? [terrain] : TERRAINS, terrain, (name) => {
         state.set("walk.ground", name);
         restart();
       }),
