@@ -11,7 +11,7 @@ endif()
 # Both products have the robot commands.
 tarsus_add_program(tarsus EXCEPTIONS
   SOURCES kinematics.cpp program.cpp robot.cpp servos.cpp terminal.cpp
-  USES robot_jobs teleop
+  USES firmware_job robot_jobs teleop
   LIBRARIES headers_cli11 ${fmt})
 set_property(SOURCE program.cpp PROPERTY COMPILE_DEFINITIONS TARSUS_VERSION="${PROJECT_VERSION}")
 # It only reads arguments and prints. Not -O0: the linker would hand its copies of std::string's

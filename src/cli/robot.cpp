@@ -12,6 +12,8 @@
 #include "tarsus/core/paths.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/fields/types.hpp"
+#include "tarsus/jobs/firmware.hpp"
+#include "tarsus/jobs/servos.hpp"
 #include "tarsus/jobs/walk.hpp"
 #include "terminal.hpp"
 
@@ -186,21 +188,70 @@ struct ExportRobot {
   RobotSource source;
   std::string output;
   SimulatorOptions options;
+  CalibrationSource calibration;
+  std::string gait;
 };
 
 Fields fields_of(ExportRobot& request) {
   using namespace types;
   return robot_fields(request.source)
-      .with({.list = {
-                 field("output", file(), request.output, "A .urdf file, or .xml for MuJoCo")
-                     .required(),
-                 field("torque", positive(quantity("newton metres", "TORQUE", parse_torque)),
-                       request.options.torque, "Of every servo, such as 1.5Nm or 15kgcm")
-                     .by_default("the robot's own"),
-             }});
+      .with({.list =
+                 {
+                     field("output", file(), request.output,
+                           "A .urdf file, .xml for MuJoCo, or a folder for a microcontroller")
+                         .required(),
+                     field("torque", positive(quantity("newton metres", "TORQUE", parse_torque)),
+                           request.options.torque, "Of every servo, such as 1.5Nm or 15kgcm")
+                         .by_default("the robot's own"),
+                     gait_field(request.gait),
+                     field("rate", hertz(), request.calibration.rate, "A library's frames a second")
+                         .by_default("50, or as many as the wire carries"),
+                 }})
+      .with(fields_of(request.calibration));
+}
+
+Result<void> export_library(const ExportRobot& request, const Console& console) {
+  if (request.options.torque)
+    return failure(ErrorCode::kInvalidArgument, "`torque` is for URDF and MJCF, not for a library");
+  JobFiles files(*console.context.files);
+  const Result<OpenedRobot> opened = open_standing(request.source, console.context.on(files));
+  if (!opened) return failure(opened.error());
+  const Result<OpenedCalibration> servos =
+      open_calibration(opened->robot, request.source.name, request.calibration, files);
+  if (!servos) return failure(servos.error());
+  const Result<FirmwareLibrary> library =
+      gaits_from(*opened, request.gait, files).and_then([&](const std::vector<Gait>& gaits) {
+        return export_firmware(opened->robot, servos->calibration, gaits, request.output, files);
+      });
+  if (!library) return failure(library.error());
+  const std::string protocol(name_of(servos->calibration.controller.protocol));
+  const bool is_measured = require_measured(*servos).has_value();
+  if (!is_measured) {
+    print_note(servos->path + (servos->found ? " is not all measured" : " does not exist") +
+               ", so the library has nominal " + protocol +
+               " values, and starts only if the sketch sets Settings::uncalibrated");
+  }
+  if (console.json) {
+    print_json(Value::table({{"output", request.output},
+                             {"header", library->name + ".h"},
+                             {"protocol", protocol},
+                             {"calibrated", is_measured},
+                             {"gaits", Value::array(library->gaits)}}));
+  } else {
+    fmt::print("Wrote {}: a library for {} on {}. Begin with examples/Walk.\n",
+               printable(request.output), counted(opened->robot.joints().size(), "servo"),
+               protocol);
+  }
+  return {};
 }
 
 Result<void> run_robot_export(const ExportRobot& request, const Console& console) {
+  if (!to_path(request.output).has_extension()) return export_library(request, console);
+  const auto& [path, protocol, baud, rate] = request.calibration;
+  if (path || protocol || baud || rate || !request.gait.empty()) {
+    return failure(ErrorCode::kInvalidArgument,
+                   "servos and gaits go only into a library: give `output` a folder's name");
+  }
   JobFiles files(*console.context.files);
   if (auto free = check_output(files, request.output, {&request.source.name, 1}); !free)
     return free;
@@ -283,9 +334,10 @@ Command robot_command() {
   tarsus robot init -o mine.toml
   tarsus robot init quadruped -o dog.toml)",
                   run_robot_init),
-          command("export", "Write a robot as URDF or MJCF, with simple shapes", R"(Examples:
+          command("export", "Write a robot as URDF, as MJCF or as an Arduino library", R"(Examples:
   tarsus robot export mine.toml -o mine.urdf
-  tarsus robot export hexapod --torque 15kgcm -o hexapod.xml)",
+  tarsus robot export hexapod --torque 15kgcm -o hexapod.xml
+  tarsus robot export mine.toml -o libraries/Spider)",
                   run_robot_export),
           ik_command(),
           fk_command(),

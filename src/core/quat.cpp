@@ -100,6 +100,7 @@ std::string to_string(QuatT<T> q) {
          ',' + four_decimals(q.w) + ')';
 }
 
+#ifndef TARSUS_FIRMWARE
 template struct QuatT<float>;
 template Quat slerp(Quat, Quat, float) noexcept;
 template AxisAngle<float> to_axis_angle(Quat) noexcept;
@@ -115,5 +116,6 @@ template Quatd log(Quatd) noexcept;
 template Quatd exp(Quatd) noexcept;
 template SwingTwist<double> swing_twist(Quatd, Vec3d) noexcept;
 template std::string to_string(Quatd);
+#endif
 
 }  // namespace tarsus

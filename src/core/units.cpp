@@ -7,6 +7,8 @@
 #include <optional>
 #include "tarsus/core/text.hpp"
 
+#include "tarsus/core/messages.hpp"
+
 namespace tarsus {
 namespace {
 
@@ -200,6 +202,16 @@ Result<double> parse_torque(std::string_view text) {
   return parse_with_units(
       text, {{"nm", 1}, {"kgcm", 0.0980665}, {"kgfcm", 0.0980665}, {"ozin", 0.00706155181423}},
       "a torque, such as 1.5Nm, 11kgcm or 150ozin");
+}
+
+std::string detail::decimals(double value, int places) {
+  std::array<char, 336> digits{};
+  const auto written = std::to_chars(digits.data(), digits.data() + digits.size(), value,
+                                     std::chars_format::fixed, places);
+  std::string text(digits.data(), written.ptr);
+  while (text.ends_with('0')) text.pop_back();
+  if (text.ends_with('.')) text.pop_back();
+  return text == "-0" ? "0" : text;
 }
 
 std::string format_millimetres(double metres) { return rounded_text(metres * 1000) + " mm"; }

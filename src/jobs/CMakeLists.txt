@@ -27,7 +27,21 @@ if(TARGET tarsus_robot_formats)
     USES clip_jobs json robot_config robot_formats)
 endif()
 
+if(TARGET tarsus_robot_jobs AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
+  find_file(TARSUS_EXPECTED_HEADER tl/expected.hpp NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  set(embedded "${CMAKE_CURRENT_BINARY_DIR}/firmware_files.cpp")
+  set(script "${PROJECT_SOURCE_DIR}/cmake/EmbedFirmware.cmake")
+  add_custom_command(OUTPUT "${embedded}" DEPENDS "${script}" DEPFILE "${embedded}.d" VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${embedded}"
+      "-DDEPFILE=${embedded}.d" "-DEXPECTED=${TARSUS_EXPECTED_HEADER}" -P "${script}")
+  set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  tarsus_add_module(firmware_job
+    SOURCES robots/firmware/library.cpp robots/firmware/source.cpp "${embedded}"
+    USES servo)
+  target_compile_definitions(tarsus_firmware_job PRIVATE TARSUS_VERSION="${PROJECT_VERSION}")
+endif()
+
 if(TARSUS_BUILD_TOOLS)
   tarsus_add_module(track_job SOURCES track.cpp USES job_context image_format vision)
-  tarsus_add_group(jobs bench_job clip_jobs pack_job play_job robot_jobs track_job)
+  tarsus_add_group(jobs bench_job clip_jobs firmware_job pack_job play_job robot_jobs track_job)
 endif()

@@ -11,6 +11,8 @@
 namespace tarsus::detail {
 
 inline constexpr double kAnyStep = std::numeric_limits<double>::infinity();
+/// Metres, or radians of a sole.
+inline constexpr double kFootTolerance = by_precision(1e-7, 2e-6);
 
 /// The level shift and the yaw that best take each of `from` to its match in `to`.
 [[nodiscard]] inline Transformd level_fit(std::span<const Vec3d> from,
@@ -45,7 +47,7 @@ class LegValues {
   bool reach(Vec3d target, Vec3d up = kZUp) noexcept {
     if (leg_.travel) return reach_abreast(leg_, target, up, span()) && suits_linkage();
     if (leg_.sole) turn_sole(target, shortest_arc_from_z(up) * *leg_.sole, up);
-    return leg_.chain.follow({target}, span(), kAnyStep, 1e-7).reached && suits_linkage();
+    return leg_.chain.follow({target}, span(), kAnyStep, kFootTolerance).reached && suits_linkage();
   }
 
   [[nodiscard]] bool suits_linkage() const noexcept {
@@ -61,11 +63,11 @@ class LegValues {
     for (int pass = 0; pass < (holds_heading ? 1 : 3); ++pass) {
       Quatd wanted = rotation;
       if (!holds_heading) {
-        leg_.chain.follow({target}, span(), kAnyStep, 1e-7);
+        leg_.chain.follow({target}, span(), kAnyStep, kFootTolerance);
         const Quatd change = leg_.chain.tip(span()).rotation * conjugate(rotation);
         wanted = normalized(Quatd::from_parts(up * dot(change.xyz(), up), change.w)) * rotation;
       }
-      if (leg_.chain.follow({target, wanted}, span(), kAnyStep, 1e-7).reached) return;
+      if (leg_.chain.follow({target, wanted}, span(), kAnyStep, kFootTolerance).reached) return;
     }
   }
 
@@ -90,17 +92,28 @@ template <class Fits>
   return found;
 }
 
-/// Whether the foot can go all round a level circle about `centre`, in the world, and `lift` above
-/// a smaller one, on the branch of `angles`.
+/// The world's z in the body's frame.
+[[nodiscard]] inline Vec3d up_in(const Transformd& world_from_body) noexcept {
+  return rotate(conjugate(world_from_body.rotation), kZUp);
+}
+
+inline constexpr std::size_t kRoomProbes = 2 * kCompass.size();
+
+/// The offsets by which room is judged: round a level circle, and `lift` above a smaller one.
+[[nodiscard]] inline Vec3d room_probe(std::size_t probe, double radius, double lift) noexcept {
+  const Vec3d direction = kCompass[probe / 2];
+  return probe % 2 == 0 ? direction * radius : direction * (0.6 * radius) + kZUp * lift;
+}
+
+/// Whether the foot reaches each of those from `centre`, in the world, on the branch of `angles`.
 [[nodiscard]] inline bool has_room(const Leg& leg, std::span<const double> angles,
                                    const Transformd& world_from_body, Vec3d centre, double radius,
                                    double lift) noexcept {
   const Quatd back = conjugate(world_from_body.rotation);
-  for (const Vec3d direction : kCompass) {
-    for (const Vec3d offset : {direction * radius, direction * (0.6 * radius) + kZUp * lift}) {
-      const Vec3d target = rotate(back, centre + offset - world_from_body.translation);
-      if (!LegValues(leg, angles).reach(target)) return false;
-    }
+  for (std::size_t probe = 0; probe < kRoomProbes; ++probe) {
+    const Vec3d point = centre + room_probe(probe, radius, lift);
+    if (!LegValues(leg, angles).reach(rotate(back, point - world_from_body.translation)))
+      return false;
   }
   return true;
 }

@@ -49,8 +49,13 @@ std::unique_ptr<detail::ServoDriver> detail::make_driver(const Calibration& cali
   // In the order of ServoProtocol.
   constexpr std::array kMakers{make_ssc32,     make_maestro, make_pca9685,
                                make_dynamixel, make_lx16a,   make_feetech};
-  return kMakers[static_cast<std::size_t>(calibration.controller.protocol)](calibration, bus,
-                                                                            clock);
+  const ServoProtocol protocol = calibration.controller.protocol;
+  auto driver = kMakers[static_cast<std::size_t>(protocol)](calibration, bus, clock);
+  // Twice over, for the bytes that Dynamixel's protocol stuffs in.
+  const ServoDevice& device = device_of(protocol);
+  driver->reserve(2 * (device.bytes_per_frame + device.bytes_per_query +
+                       device.bytes_per_servo * calibration.servos.size()));
+  return driver;
 }
 
 std::optional<Error> detail::at_another_baud(const ServoController& controller, int channel,

@@ -8,8 +8,8 @@
 namespace tarsus::detail {
 namespace {
 
-/// Keeps a limit that is a whole tick from being lost to the last bit of a double.
-constexpr double kTickSlack = 1e-9;
+/// Keeps a limit that is a whole tick from being lost to the last bit of a number.
+constexpr double kTickSlack = by_precision(1e-9, 2e-3);
 
 /// Unlike std::clamp, gives a number for NaN.
 double kept_between(double value, double low, double high) noexcept {

@@ -51,8 +51,11 @@ struct ServoRig::State {
   bool started = false;
   bool arrived = true;
   std::optional<Error> fault;
-  double last_sent = 0;
-  double next_due = 0;
+  /// A board that comes back would jump to the next frame, so its silence is final.
+  bool board_lost = false;
+  Collision collision;
+  Instant last_sent = 0;
+  Instant next_due = 0;
   RigCounts counts;
 
   Result<void> latch(Result<void> outcome) {
@@ -60,8 +63,14 @@ struct ServoRig::State {
     return outcome;
   }
 
-  [[nodiscard]] Result<void> check(std::span<const double> goal) const {
+  [[nodiscard]] Result<void> check_bus() const {
     if (fault) return failure(*fault);
+    if (board_lost) return unwell(0, {});
+    return {};
+  }
+
+  [[nodiscard]] Result<void> check(std::span<const double> goal) const {
+    if (auto sound = check_bus(); !sound) return sound;
     if (goal.size() != angles.size()) {
       return failure(ErrorCode::kInvalidArgument, "there are " + std::to_string(goal.size()) +
                                                       " angles for " +
@@ -131,34 +140,38 @@ struct ServoRig::State {
     return failure(ErrorCode::kIo, servo.joint + ": " + diagnosis_text(diagnosis, servo));
   }
 
-  /// Of the way from where the servos are.
-  [[nodiscard]] Result<void> check_way(std::span<const double> to, const char* consequence) {
-    const auto collision = checker ? checker->find_between(angles, to) : std::nullopt;
-    if (!collision) return {};
-    return failure(ErrorCode::kNoSolution,
-                   link_names(*calibration.robot, *collision) + " would collide" + consequence);
+  /// On the way from where the servos are.
+  [[nodiscard]] bool collides(std::span<const double> to) {
+    const auto found = checker ? checker->find_between(angles, to) : std::nullopt;
+    if (found) collision = *found;
+    return found.has_value();
+  }
+
+  [[nodiscard]] Error collision_error(const char* consequence) const {
+    return {ErrorCode::kNoSolution,
+            link_names(*calibration.robot, collision) + " would collide" + consequence};
   }
 
   /// Links that are found together may be moved apart. But no servo jumps into a collision.
   [[nodiscard]] Result<void> check_start(bool parking) {
     entangled = checker && checker->set_clearance(0, angles);
     if (!entangled || !parking) return {};
-    const auto collision = CollisionChecker(*calibration.robot).find(angles);
-    if (!collision) return {};
-    return failure(ErrorCode::kNoSolution, link_names(*calibration.robot, *collision) +
-                                               " would collide where their servos park");
+    const auto found = CollisionChecker(*calibration.robot).find(angles);
+    if (!found) return {};
+    collision = *found;
+    return failure(collision_error(" where their servos park"));
   }
 
   /// Waits for the frame's turn, and returns the time that its moves may take.
   double await_frame() {
     clock->sleep_until(std::max(next_due, watch->wire_free()));
-    const double now = clock->now();
+    const Instant now = clock->now();
     if (now - next_due > kLateShare * period) {
       ++counts.late_frames;
       next_due = now;
     }
     next_due += period;
-    const double seconds = std::min(now - last_sent, period);
+    const double seconds = std::min(static_cast<double>(now - last_sent), period);
     last_sent = now;
     return seconds;
   }
@@ -179,6 +192,7 @@ Result<ServoRig> ServoRig::create(Calibration calibration, ServoBus& bus, ServoC
 
   const auto& [controller, servos, robot] = state->calibration;
   state->driver = detail::make_driver(state->calibration, bus, clock);
+  state->gates.reserve(servos.size());
   for (const Servo& servo : servos) {
     state->gates.emplace_back(servo, controller);
     state->angles.push_back(servo.park);
@@ -198,7 +212,7 @@ Result<ServoRig> ServoRig::create(Calibration calibration, ServoBus& bus, ServoC
 
 Result<bool> ServoRig::start(StopRequest stop) {
   State& s = *state_;
-  if (s.fault) return failure(*s.fault);
+  if (const auto sound = s.check_bus(); !sound) return failure(sound.error());
   if (s.started) return true;
   if (stop && stop()) return false;
   if (const auto opened = s.driver->open(); !opened) {
@@ -247,9 +261,10 @@ Result<bool> ServoRig::ramp_to(std::span<const double> angles, StopRequest stop)
     const double speed = std::min(kRampSpeed * degree_of(servo), servo.max_speed / 2);
     seconds = std::max(seconds, kEasePeak * std::abs(to[i] - from[i]) / speed);
   }
-  const auto clear = state_->check_way(
-      to, " on the way from where the servos are. Switch them off, and lay the limbs apart");
-  if (!clear) return failure(clear.error());
+  if (state_->collides(to)) {
+    return failure(state_->collision_error(
+        " on the way from where the servos are. Switch them off, and lay the limbs apart"));
+  }
   const double frames = std::max(std::ceil(seconds / period()), 1.0);
   std::vector<double> between(to.size());
   for (std::size_t frame = 1; static_cast<double>(frame) <= frames || !arrived(); ++frame) {
@@ -264,13 +279,33 @@ Result<bool> ServoRig::ramp_to(std::span<const double> angles, StopRequest stop)
 }
 
 Result<void> ServoRig::send(std::span<const double> angles) {
+  if (auto valid = state_->check(angles); !valid) return valid;
+  const FrameFault fault = try_send(angles);
+  if (fault == FrameFault::kNone) return {};
+  return failure(explain(fault));
+}
+
+Error ServoRig::explain(FrameFault fault) const {
+  const State& s = *state_;
+  if (fault == FrameFault::kBusLost) return s.check_bus().error();
+  if (fault == FrameFault::kCollision) return s.collision_error(", so the frame was not sent");
+  if (const auto& alarm = s.watch->alarm(); alarm && fault == FrameFault::kAlarm)
+    return s.unwell(alarm->servo, alarm->diagnosis).value();
+  return {ErrorCode::kInvalidArgument,
+          s.started ? "each servo needs a finite angle" : "the servos have not been started"};
+}
+
+FrameFault ServoRig::try_send(std::span<const double> angles) {
   State& s = *state_;
-  if (auto valid = s.check(angles); !valid) return valid;
-  if (!s.started) return failure(ErrorCode::kInvalidArgument, "the servos have not been started");
+  if (s.fault || s.board_lost) return FrameFault::kBusLost;
+  if (!s.started || angles.size() != s.angles.size() ||
+      !std::ranges::all_of(angles, [](double angle) { return std::isfinite(angle); })) {
+    return FrameFault::kRefused;
+  }
 
   const double seconds = s.await_frame();
   const bool was_well = !alarmed();
-  if (auto heard = s.latch(s.watch->listen(s.angles, s.last_sent)); !heard) return heard;
+  if (!s.latch(s.watch->listen(s.angles, s.last_sent))) return FrameFault::kBusLost;
   bool outside = false;
   s.arrived = true;
   for (std::size_t i = 0; i < s.targets.size(); ++i) {
@@ -283,28 +318,24 @@ Result<void> ServoRig::send(std::span<const double> angles) {
     s.next_angles[servo] = s.gates[servo].angle_of(s.next_ticks[servo]);
     s.arrived = s.arrived && s.next_ticks[servo] == goal;
   }
-  if (auto clear = s.check_way(s.next_angles, ", so the frame was not sent"); !clear) {
+  if (s.collides(s.next_angles)) {
     s.arrived = false;
-    return clear;
+    return FrameFault::kCollision;
   }
   for (std::size_t i = 0; i < s.targets.size(); ++i) s.aim(i, s.next_ticks[s.servo_of[i]]);
   if (s.entangled) s.entangled = s.checker->set_clearance(0, s.angles);
   ++s.counts.frames;
   if (outside || !s.arrived) ++s.counts.limited_frames;
   const auto query = s.bus->can_read() ? s.watch->next_query(s.last_sent) : std::nullopt;
-  if (auto sent = s.latch(s.driver->move(s.targets, s.period, query)); !sent) return sent;
-  const auto& alarm = s.watch->alarm();
-  if (!was_well || !alarm) return {};
-  // A board that comes back would jump to the next frame.
-  if (device_of(s.calibration.controller.protocol).pulses) {
-    return s.latch(s.unwell(alarm->servo, alarm->diagnosis));
-  }
-  return s.unwell(alarm->servo, alarm->diagnosis);
+  if (!s.latch(s.driver->move(s.targets, s.period, query))) return FrameFault::kBusLost;
+  if (!was_well || !s.watch->alarm()) return FrameFault::kNone;
+  s.board_lost = device_of(s.calibration.controller.protocol).pulses;
+  return s.board_lost ? FrameFault::kBusLost : FrameFault::kAlarm;
 }
 
 Result<void> ServoRig::confirm() {
   State& s = *state_;
-  if (s.fault) return failure(*s.fault);
+  if (auto sound = s.check_bus(); !sound) return sound;
   if (!s.started || !s.bus->can_read()) return {};
   s.clock->sleep_until(std::max(s.next_due, s.watch->wire_free()));
   const auto& [controller, servos, robot] = s.calibration;
@@ -324,7 +355,9 @@ Result<void> ServoRig::release() {
 
 std::span<const double> ServoRig::angles() const noexcept { return state_->angles; }
 bool ServoRig::arrived() const noexcept { return state_->arrived; }
-bool ServoRig::alarmed() const noexcept { return !state_->fault && state_->watch->alarm(); }
+bool ServoRig::alarmed() const noexcept {
+  return !state_->fault && !state_->board_lost && state_->watch->alarm();
+}
 double ServoRig::period() const noexcept { return state_->period; }
 const Calibration& ServoRig::calibration() const noexcept { return state_->calibration; }
 const RigCounts& ServoRig::counts() const noexcept { return state_->counts; }

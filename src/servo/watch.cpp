@@ -84,7 +84,7 @@ ServoWatch::ServoWatch(const Calibration& calibration, std::span<const ServoGate
   patience_ = board ? 0.5 : 0.1 + wire_time_;
 }
 
-void ServoWatch::restart(std::span<const double> angles, double now) noexcept {
+void ServoWatch::restart(std::span<const double> angles, Instant now) noexcept {
   for (std::size_t i = 0; i < watched_.size(); ++i) watched_[i].trailing = angles[i];
   listened_ = now;
   asked_ = now + kFirstQueryDelay;
@@ -108,7 +108,7 @@ Diagnosis ServoWatch::diagnose_strain(double goal) const noexcept {
   return {};
 }
 
-void ServoWatch::conclude(Diagnosis diagnosis, double now) noexcept {
+void ServoWatch::conclude(Diagnosis diagnosis, Instant now) noexcept {
   part_ = 0;
   health_ = {};
   if (symptom_ == Symptom::kNone) bad_since_ = now;
@@ -126,8 +126,8 @@ void ServoWatch::conclude(Diagnosis diagnosis, double now) noexcept {
   }
 }
 
-Result<void> ServoWatch::listen(std::span<const double> angles, double now) {
-  const double seconds = now - listened_;
+Result<void> ServoWatch::listen(std::span<const double> angles, Instant now) {
+  const auto seconds = static_cast<double>(now - listened_);
   listened_ = now;
   for (std::size_t i = 0; i < watched_.size(); ++i) {
     watched_[i].trailing += (angles[i] - watched_[i].trailing) * seconds / (kMostLag + seconds);
@@ -146,7 +146,7 @@ Result<void> ServoWatch::listen(std::span<const double> angles, double now) {
   return {};
 }
 
-std::optional<HealthQuery> ServoWatch::next_query(double now) noexcept {
+std::optional<HealthQuery> ServoWatch::next_query(Instant now) noexcept {
   if (waiting_ || alarm_ || driver_->health_parts() == 0 || now - asked_ < interval_) return {};
   waiting_ = true;
   asked_ = now;

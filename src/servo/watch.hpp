@@ -51,15 +51,15 @@ class ServoWatch {
   void set_ratings(std::size_t servo, ServoRatings ratings) noexcept {
     watched_[servo].ratings = ratings;
   }
-  void restart(std::span<const double> angles, double now) noexcept;
+  void restart(std::span<const double> angles, Instant now) noexcept;
 
   /// Before a frame, given the angles of the last. Fails only if the bus does.
-  [[nodiscard]] Result<void> listen(std::span<const double> angles, double now);
+  [[nodiscard]] Result<void> listen(std::span<const double> angles, Instant now);
   /// What to ask with the frame that leaves now.
-  [[nodiscard]] std::optional<HealthQuery> next_query(double now) noexcept;
+  [[nodiscard]] std::optional<HealthQuery> next_query(Instant now) noexcept;
 
   /// When the last reply has left the wire. On one wire for both ways, a frame would garble it.
-  [[nodiscard]] double wire_free() const noexcept { return wire_free_; }
+  [[nodiscard]] Instant wire_free() const noexcept { return wire_free_; }
   /// After the first, nothing more is asked.
   [[nodiscard]] const std::optional<Alarm>& alarm() const noexcept { return alarm_; }
 
@@ -71,7 +71,7 @@ class ServoWatch {
   };
 
   [[nodiscard]] Diagnosis diagnose_strain(double goal) const noexcept;
-  void conclude(Diagnosis diagnosis, double now) noexcept;
+  void conclude(Diagnosis diagnosis, Instant now) noexcept;
 
   std::span<const Servo> servos_;
   std::span<const ServoGate> gates_;
@@ -86,13 +86,13 @@ class ServoWatch {
   int part_ = 0;
   ServoHealth health_;
   bool waiting_ = false;
-  double asked_ = 0;
-  double listened_ = 0;
-  double wire_free_ = 0;
+  Instant asked_ = 0;
+  Instant listened_ = 0;
+  Instant wire_free_ = 0;
   /// Of the last reading, how many in a row have had it, and since when none was sound.
   Symptom symptom_ = Symptom::kNone;
   int repeats_ = 0;
-  double bad_since_ = 0;
+  Instant bad_since_ = 0;
   std::optional<Alarm> alarm_;
 };
 

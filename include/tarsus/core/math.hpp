@@ -6,6 +6,8 @@
 #include <numbers>
 #include <span>
 
+#include "tarsus/core/precision.hpp"
+
 // Deterministic elementary functions: bit-identical on every target, as the C library's are not.
 // docs/math.md has their measured errors. None sets errno, and each gives NaN for NaN.
 // Those with the C library's names are templates for float and double, so that after

@@ -19,7 +19,9 @@ namespace detail {
 struct ChainData;
 }
 
-inline constexpr std::size_t kMaxChainJoints = 64;
+/// On a microcontroller, whose stack is small, a chain has fewer.
+inline constexpr std::size_t kMaxFirmwareLegJoints = 8;
+inline constexpr std::size_t kMaxChainJoints = detail::kIsFirmware ? kMaxFirmwareLegJoints : 64;
 
 enum class JointKind : std::uint8_t { kFixed, kRevolute, kPrismatic };
 

@@ -10,12 +10,15 @@
 #include <string_view>
 #include <vector>
 
-#include "tarsus/anim/pose.hpp"
-#include "tarsus/anim/skeleton.hpp"
 #include "tarsus/core/result.hpp"
 #include "tarsus/core/transform.hpp"
 #include "tarsus/ik/chain.hpp"
 #include "tarsus/legs/shape.hpp"
+
+#ifndef TARSUS_FIRMWARE
+#include "tarsus/anim/pose.hpp"
+#include "tarsus/anim/skeleton.hpp"
+#endif
 
 // One model for every robot, whether a preset, a TOML file or a URDF file described it.
 // Space is as in URDF: z is up, and the ground is at z = 0. The body's frame is the first link's.
@@ -28,7 +31,8 @@ namespace detail {
 struct RobotData;
 }
 
-inline constexpr std::size_t kMaxLegs = 64;
+inline constexpr std::size_t kMaxFirmwareLegs = 12;
+inline constexpr std::size_t kMaxLegs = detail::kIsFirmware ? kMaxFirmwareLegs : 64;
 
 /// Makes a joint stand at `multiplier` times another's angle, plus `offset`.
 struct Mimic {
@@ -201,11 +205,13 @@ class Robot {
   /// The chain from the body to any link. Sets `joints` to the index of each of its values.
   [[nodiscard]] Result<Chain> chain_to(std::size_t link, std::vector<std::size_t>& joints) const;
 
+#ifndef TARSUS_FIRMWARE
   /// A joint for each link, by the same name and index. At rest it stands in its stance, Y-up.
   [[nodiscard]] const Skeleton& skeleton() const noexcept;
   /// Writes a pose of that skeleton, for blending with clips. Does not allocate.
   void to_pose(const Transformd& world_from_body, std::span<const double> angles,
                Pose& out) const noexcept;
+#endif
   /// The angle of a joint whose link has the frame `local` in its parent's, as a clip holds it.
   /// Of the angles a whole turn apart, the one within the limits that is nearest to `near`.
   [[nodiscard]] double angle_from(std::size_t joint, const Transformd& local,

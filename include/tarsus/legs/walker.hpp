@@ -88,6 +88,8 @@ struct WalkState {
   double speed_share = 1;
   std::optional<std::size_t> slowest_joint;
   /// The same fraction for the height, the tilt, the yaw and the shift, counted from the stance.
+  /// A new posture takes some ticks to plan, about six for a hexapod, and until then the last
+  /// holds.
   double posture_share = 1;
   /// Whether this tick was slowed further, for a joint's speed, a leg's reach, balance or a drop.
   bool held_back = false;
@@ -130,7 +132,8 @@ class Walker {
   /// lowers WalkState::speed_share.
   [[nodiscard]] Result<void> check(const WalkCommand& command) const;
 
-  /// Takes over once the feet that are in the air have landed. Allocates.
+  /// Takes over once the feet that are in the air have landed. Allocates only to fail, or for a
+  /// name of more than 15 letters.
   [[nodiscard]] Result<void> set_gait(const Gait& gait);
   /// Whether the gait that was set last can keep this robot statically balanced. A trot on four
   /// legs cannot: its margin is negative, and staying up is left to momentum.

@@ -9,34 +9,37 @@
 #include "tarsus/core/bytes.hpp"
 #include "tarsus/servo/calibration.hpp"
 
-// Time and wires. Implement these to run on a microcontroller, over a radio or in a simulator.
+// Time and wires. Implement these to run over a radio or in a simulator.
 
 namespace tarsus {
 
-/// Seconds from any start. It never runs backwards.
+/// Seconds from any start: a double, on a microcontroller too.
+using Instant = detail::Wide;
+
+/// It never runs backwards.
 class ServoClock {
  public:
   virtual ~ServoClock() = default;
   /// The time at this call.
-  [[nodiscard]] virtual double now() = 0;
+  [[nodiscard]] virtual Instant now() = 0;
   /// Returns at once if that time has passed.
-  virtual void sleep_until(double time) = 0;
+  virtual void sleep_until(Instant time) = 0;
 };
 
 class SteadyClock final : public ServoClock {
  public:
-  [[nodiscard]] double now() override;
-  void sleep_until(double time) override;
+  [[nodiscard]] Instant now() override;
+  void sleep_until(Instant time) override;
 };
 
 /// Time that passes only by sleeping, and takes none.
 class SimulatedClock final : public ServoClock {
  public:
-  [[nodiscard]] double now() override { return now_; }
-  void sleep_until(double time) override { now_ = time > now_ ? time : now_; }
+  [[nodiscard]] Instant now() override { return now_; }
+  void sleep_until(Instant time) override { now_ = time > now_ ? time : now_; }
 
  private:
-  double now_ = 0;
+  Instant now_ = 0;
 };
 
 /// A serial port, which ignores `address`, or an I2C bus.
@@ -67,7 +70,7 @@ class RecordingBus final : public ServoBus {
  public:
   struct Write {
     /// Seconds since this bus was made.
-    double time;
+    Instant time;
     int address;
     std::vector<std::byte> bytes;
   };
@@ -90,7 +93,7 @@ class RecordingBus final : public ServoBus {
 
  private:
   ServoClock* clock_;
-  double start_;
+  Instant start_;
   std::vector<Write> writes_;
 };
 

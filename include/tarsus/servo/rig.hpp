@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -20,6 +21,15 @@ struct RigCounts {
   std::size_t late_frames = 0;
   /// Frames in which an angle was cut to its limit or its top speed.
   std::size_t limited_frames = 0;
+};
+
+/// What went wrong with a frame.
+enum class FrameFault : std::uint8_t {
+  kNone,
+  kRefused,    ///< The rig is not started, or the angles are too few, too many or not finite.
+  kCollision,  ///< Links would collide, so the frame was not sent.
+  kAlarm,      ///< It was sent, and a servo has its first fault.
+  kBusLost,    ///< The bus or the board has failed, now or before.
 };
 
 /// A robot's servos, and the only way to them. Whatever it is asked, what it sends is within each
@@ -54,6 +64,10 @@ class ServoRig {
   /// It also watches bus servos for heat, voltage, load and silence. On the first such fault it
   /// fails once, and alarmed() becomes true; later frames are sent, so that the robot can sit down.
   [[nodiscard]] Result<void> send(std::span<const double> angles);
+  /// The same without the sentence, so that only a bus's own error can allocate.
+  [[nodiscard]] FrameFault try_send(std::span<const double> angles);
+  /// Requires a fault that try_send() has given. The sentence is about the last of its kind.
+  [[nodiscard]] Error explain(FrameFault fault) const;
 
   /// Fails unless the board, or every bus servo, still answers. It waits: call it after a motion.
   [[nodiscard]] Result<void> confirm();

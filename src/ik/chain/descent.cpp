@@ -50,7 +50,7 @@ class DampedLeastSquares {
 
   Descent run(double tolerance, OnStall on_stall, std::span<double> values) {
     const bool gives_up = on_stall == OnStall::kGiveUp;
-    const double little_progress = gives_up ? 0.95 : 1 - 1e-9;
+    const double little_progress = gives_up ? 0.95 : 1 - by_precision(1e-9, 1e-4);
     Residual residual = measure(values);
     double damping = 0.1;
     int slow_steps = 0;
@@ -59,7 +59,8 @@ class DampedLeastSquares {
       if (moved) fill_jacobian();
       ChainValues trial;
       const std::span<double> next(trial.data(), values.size());
-      propose(values, residual.error, damping * residual.cost + 1e-13 * chain_.size * chain_.size,
+      propose(values, residual.error,
+              damping * residual.cost + by_precision(1e-13, 1e-7) * chain_.size * chain_.size,
               next);
       const Residual next_residual = measure(next);
       moved = next_residual.cost < residual.cost;

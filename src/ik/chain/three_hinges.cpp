@@ -14,7 +14,7 @@ namespace {
 
 // Where two branches meet, a solution stays this many radians to its own side, so that the values
 // still tell which it is on. The tip moves by the square of it.
-constexpr double kBranchGap = 1e-7;
+constexpr double kBranchGap = by_precision(1e-7, 1e-4);
 
 // Rounded angles in a URDF file, such as 1.5704, leave axes this far from parallel.
 constexpr double kNearlyParallel = 3e-3;
@@ -98,7 +98,7 @@ std::optional<ThreeHinges> recognise_three_hinges(const ChainData& chain) {
   leg.sideways = dot(leg.normal, tip - leg.first_point);
   leg.bend_at_zero = atan2(dot(shank, leg.across_thigh), dot(shank, leg.along_thigh));
   leg.bend_sign = dot(leg.normal, knee_axis) < 0 ? -1 : 1;
-  leg.exact = skew < 1e-12;
+  leg.exact = skew < by_precision(1e-12, 1e-6);
   return leg;
 }
 

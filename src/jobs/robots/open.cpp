@@ -271,7 +271,9 @@ Result<SimulatorFile> export_robot(const Robot& robot, const std::string& path,
   const bool urdf = has_ending(path, ".urdf");
   if (!urdf && !has_ending(path, ".xml") && !has_ending(path, ".mjcf")) {
     return failure(ErrorCode::kInvalidArgument,
-                   path + ": end the name in .urdf for URDF, or in .xml or .mjcf for MuJoCo");
+                   path +
+                       ": end the name in .urdf for URDF, or in .xml or .mjcf for MuJoCo. A "
+                       "library's folder has no ending");
   }
   SimulatorFile file = urdf ? write_urdf(robot, options) : write_mjcf(robot, options);
   const Result<void> written = files.write(path, std::as_bytes(std::span(file.xml)));

@@ -13,8 +13,8 @@ namespace {
 
 constexpr int kMostIterations = 64;
 /// Of the distance; and of an area or a volume, against the edges' lengths.
-constexpr double kPrecision = 1e-6;
-constexpr double kFlat = 1e-14;
+constexpr double kPrecision = by_precision(1e-6, 1e-4);
+constexpr double kFlat = by_precision(1e-14, 1e-9);
 
 struct Simplex {
   /// The newest first.
@@ -78,7 +78,7 @@ double hull_distance(std::span<const Vec3d> a, const LinkFrame& frame_a, std::sp
   for (int i = 0; i < kMostIterations; ++i) {
     const Vec3d nearest = simplex.nearest;
     const double squared = dot(nearest, nearest);
-    if (squared < 1e-24) return 0;
+    if (squared < by_precision(1e-24, 1e-14)) return 0;
     const Vec3d vertex = support(a, frame_a, -nearest) - support(b, frame_b, nearest);
     // No point is beyond the plane through the vertex, so its distance is a lower bound.
     const double along = dot(vertex, nearest);

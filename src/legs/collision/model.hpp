@@ -12,7 +12,7 @@
 namespace tarsus::detail {
 
 /// Metres. Boxes that overlap have a gap of just 0, so a gap must be more than that.
-inline constexpr double kTouching = 1e-9;
+inline constexpr double kTouching = by_precision(1e-9, 1e-6);
 
 /// How deep a part may go into an earlier one, with which it overlaps by design.
 struct Allowance {

@@ -9,7 +9,6 @@
 #include "legs/model/robot_data.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/units.hpp"
-#include "tarsus/core/up_axis.hpp"
 #include "tarsus/ik/chain.hpp"
 
 namespace tarsus {
@@ -152,17 +151,6 @@ Result<void> add_legs(const Robot& robot, std::span<const Foot> feet,
   return {};
 }
 
-Result<Skeleton> skeleton_of(const Robot& robot) {
-  const Transformd standing{{0, 0, robot.stance() ? robot.stance()->height : 0}};
-  std::vector<Joint> joints;
-  for (const Link& link : robot.links()) {
-    const Transformd rest = joints.empty() ? y_up_from_z_up() * standing
-                                           : robot.local(joints.size(), robot.rest_angles());
-    joints.push_back({link.name, link.parent, cast<float>(rest)});
-  }
-  return Skeleton::create(joints);
-}
-
 }  // namespace
 
 std::string joint_text(const RobotJoint& joint, double angle) {
@@ -182,9 +170,10 @@ Result<std::size_t> find_link_among(std::span<const Link> links, const std::stri
 Robot::Robot(std::shared_ptr<const RobotData> data) noexcept : data_(std::move(data)) {}
 
 Result<Robot> Robot::create(RobotDescription description) {
-  if (description.feet.size() > kMaxLegs || description.links.size() > kMaxJoints) {
+  if (description.feet.size() > kMaxLegs || description.links.size() > detail::kMaxLinks) {
     return failure(ErrorCode::kLimit, "a robot may have at most " + std::to_string(kMaxLegs) +
-                                          " legs and " + std::to_string(kMaxJoints) + " links");
+                                          " legs and " + std::to_string(detail::kMaxLinks) +
+                                          " links");
   }
   const auto data = std::make_shared<RobotData>();
   Robot robot(data);
@@ -216,9 +205,9 @@ Result<Robot> Robot::create(RobotDescription description) {
     if (!collision) return failure(collision.error());
     data->collision = std::move(*collision);
   }
-  Result<Skeleton> skeleton = skeleton_of(robot);
-  if (!skeleton) return failure(skeleton.error());
-  data->skeleton = std::move(*skeleton);
+#ifndef TARSUS_FIRMWARE
+  if (auto added = add_skeleton(robot, *data); !added) return failure(added.error());
+#endif
   return robot;
 }
 
@@ -230,7 +219,6 @@ std::span<const RobotJoint> Robot::joints() const noexcept { return data_->joint
 std::span<const Leg> Robot::legs() const noexcept { return data_->legs; }
 const Result<Stance>& Robot::stance() const noexcept { return data_->stance; }
 std::span<const double> Robot::rest_angles() const noexcept { return data_->rest_angles; }
-const Skeleton& Robot::skeleton() const noexcept { return *data_->skeleton; }
 std::size_t Robot::link_of(std::size_t joint) const noexcept { return data_->link_of_joint[joint]; }
 
 std::optional<std::size_t> Robot::find_link(std::string_view name) const noexcept {
@@ -279,12 +267,6 @@ Vec3d Robot::centre_of_mass(std::span<const Transformd> links) const noexcept {
 
 Result<Chain> Robot::chain_to(std::size_t link, std::vector<std::size_t>& joints) const {
   return chain_along(*this, *data_, link, std::vector<bool>(data_->joints.size()), joints);
-}
-
-void Robot::to_pose(const Transformd& world_from_body, std::span<const double> angles,
-                    Pose& out) const noexcept {
-  out.set(0, cast<float>(y_up_from_z_up() * world_from_body));
-  for (std::size_t i = 1; i < data_->links.size(); ++i) out.set(i, cast<float>(local(i, angles)));
 }
 
 double Robot::angle_from(std::size_t joint, const Transformd& local, double near) const noexcept {

@@ -9,6 +9,8 @@
 
 namespace tarsus::detail {
 
+inline constexpr std::size_t kMaxLinks = 8192;
+
 /// A link's joint stands at `multiplier * angles[joint] + offset`.
 struct Drive {
   std::size_t joint = 0;
@@ -29,7 +31,9 @@ struct RobotData {
   std::vector<double> rest_angles;
   Result<Stance> stance;
   CollisionModel collision;
+#ifndef TARSUS_FIRMWARE
   std::optional<Skeleton> skeleton;
+#endif
 };
 
 /// Checks the links, and fills in `links`, `drives`, `joints` and what follows from them.
@@ -41,6 +45,9 @@ struct RobotData {
 /// Whether the leg can choose its foot's tilt as well as its position. That takes a joint beyond
 /// the knee, and a wheel has no tilt.
 [[nodiscard]] bool has_joints_to_spare(const Robot& robot, const Leg& leg);
+
+/// Requires all the rest of the robot.
+[[nodiscard]] Result<void> add_skeleton(const Robot& robot, RobotData& data);
 
 /// Chooses how to stand. Requires all of the robot but its stance and its skeleton.
 [[nodiscard]] Result<Stance> find_stance(const Robot& robot, const RobotDescription& description);

@@ -351,6 +351,8 @@ Result<Stance> find_stance(const Robot& robot, const RobotDescription& descripti
     return failure(ErrorCode::kNoSolution, "the robot has no legs. Name its feet with `feet`.");
   }
   if (description.stance_angles) return stance_at(robot, *description.stance_angles);
+  // That leaves the search out of a microcontroller's flash.
+  if (kIsFirmware) return failure(ErrorCode::kNoSolution, "the stance's angles are not given");
   for (const Leg& leg : robot.legs()) {
     if (leg.joints.size() < 2) {
       return failure(ErrorCode::kNoSolution,

@@ -18,7 +18,7 @@ constexpr double kLongestNewtonStep = 0.4;
 
 /// How the foot, which is at `foot`, moves with each joint.
 std::array<Vec3d, 2> foot_rates(const Leg& leg, JointPair at, Vec3d foot) {
-  constexpr double kNudge = 1e-6;
+  constexpr double kNudge = by_precision(1e-6, 1e-3);
   return {(leg.chain.tip(JointPair{at[0] + kNudge, at[1]}).translation - foot) / kNudge,
           (leg.chain.tip(JointPair{at[0], at[1] + kNudge}).translation - foot) / kNudge};
 }
@@ -56,7 +56,7 @@ bool reach_abreast(const Leg& leg, Vec3d target, Vec3d up, std::span<double> val
     if (area == 0 || area * branch < 0) break;
     branch = area;
     std::ranges::copy(at, values.begin());
-    if (length(error) < 1e-9) return true;
+    if (length(error) < by_precision(1e-9, 3e-7)) return true;
 
     const JointPair step{cross(error, held(second)).z / area, cross(held(first), error).z / area};
     double size =

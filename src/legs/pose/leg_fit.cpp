@@ -12,7 +12,7 @@
 namespace tarsus::detail {
 namespace {
 
-constexpr double kAngleSlack = 1e-7;
+constexpr double kAngleSlack = by_precision(1e-7, 1e-5);
 
 /// Brings `angle` within `range` if whole turns or rounding are all that keep it out.
 bool fit_range(double& angle, JointRange range) {

@@ -22,7 +22,7 @@ bool wraps_wider(Vec3d best, Vec3d other) {
   const double best_squared = best.x * best.x + best.y * best.y;
   const double other_squared = other.x * other.x + other.y * other.y;
   // Feet in a row are common, and rounding must not make a corner of the middle one.
-  if (winding * winding <= 1e-20 * best_squared * other_squared)
+  if (winding * winding <= detail::by_precision(1e-20, 1e-10) * best_squared * other_squared)
     return other_squared > best_squared;
   return winding < 0;
 }

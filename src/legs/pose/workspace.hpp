@@ -50,7 +50,7 @@ void fit_chain_leg(const Robot& robot, const Leg& leg, const Chain& unlimited, V
                    Vec3d up, std::span<double> angles, LegFit& fit) noexcept;
 
 /// Lengths closer than this fraction of a leg's are the same. Inputs are often rounded.
-inline constexpr double kLengthSlack = 1e-7;
+inline constexpr double kLengthSlack = by_precision(1e-7, 3e-6);
 
 }  // namespace detail
 

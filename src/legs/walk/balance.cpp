@@ -59,28 +59,36 @@ double phase_since(double phase, double earlier) {
 
 }  // namespace
 
-GaitPlan plan_gait(const WalkModel& model, const Gait& gait) {
-  GaitPlan plan{gait, true, kWantedMargin * model.span};
+void plan_gait(const WalkModel& model, const Gait& gait, GaitPlan& plan) {
+  plan.gait = gait;
+  plan.margin = kWantedMargin * model.span;
+  plan.sway = plan.pause = 0;
   const double swing = 1 - gait.duty;
+  std::array<Vec3d, kMaxLegs> down;
   // Support is least just after a foot lifts.
-  std::vector<std::vector<Vec3d>> polygons;
-  for (const double phase : gait.phases) {
-    std::vector<Vec3d>& down = polygons.emplace_back();
-    double since_last_lift = 1;
+  const auto support_at = [&](double phase) {
+    std::size_t count = 0;
     for (std::size_t i = 0; i < gait.phases.size(); ++i) {
-      const double since = phase_since(phase, gait.phases[i]);
-      if (since >= swing) down.push_back(model.stance().feet[i]);
+      if (phase_since(phase, gait.phases[i]) >= swing) down[count++] = model.stance().feet[i];
+    }
+    return support_polygon(std::span(down).first(count));
+  };
+  for (const double phase : gait.phases) {
+    double since_last_lift = 1;
+    for (const double other : gait.phases) {
+      const double since = phase_since(phase, other);
       if (since > 2 * kSamePhase) since_last_lift = std::min(since_last_lift, since);
     }
     if (const double pause = since_last_lift - swing; pause > swing / 10) {
       plan.pause = plan.pause > 0 ? std::min(plan.pause, pause) : pause;
     }
-    down.resize(support_polygon(down).size());
+    const std::span<const Vec3d> polygon = support_at(phase);
     Vec3d middle;
-    for (const Vec3d corner : down) middle += corner / static_cast<double>(down.size());
-    plan.margin = std::min(plan.margin, stability_margin(down, middle) / 2);
+    for (const Vec3d corner : polygon) middle += corner / static_cast<double>(polygon.size());
+    plan.margin = std::min(plan.margin, stability_margin(polygon, middle) / 2);
   }
-  for (const std::vector<Vec3d>& polygon : polygons) {
+  for (const double phase : gait.phases) {
+    const std::span<const Vec3d> polygon = support_at(phase);
     Vec3d shift;
     shift_inside(polygon, plan.margin, model.centre_of_mass, model.centre_of_mass,
                  sway_axis_on(model, {}), shift);
@@ -88,9 +96,9 @@ GaitPlan plan_gait(const WalkModel& model, const Gait& gait) {
     if (model.skids)
       plan.margin = std::min(plan.margin, stability_margin(polygon, model.centre_of_mass + shift));
   }
-  if (plan.margin < 0.01 * model.span || plan.sway > 0.6 * model.blind.room) plan = {gait};
+  plan.is_static = plan.margin >= 0.01 * model.span && plan.sway <= 0.6 * model.blind.room;
+  if (!plan.is_static) plan.margin = plan.sway = plan.pause = 0;
   if (model.skids) plan.yield = yield_of(model, plan);
-  return plan;
 }
 
 double margin_without(const Motion& motion, double lifting, std::span<Vec3d> scratch) noexcept {

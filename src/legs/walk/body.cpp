@@ -78,6 +78,17 @@ Vec3d expected_ground(const WalkModel& model, const Motion& motion, std::size_t 
   return ground;
 }
 
+void move_origin(Vec3d origin, Motion& motion) noexcept {
+  for (Vec3d* point : {&motion.path.translation, &motion.body.translation, &motion.centre_of_mass})
+    *point -= origin;
+  motion.terrain.value.z -= origin.z;
+  for (FootState& step : motion.steps) {
+    for (Vec3d* point : {&step.position, &step.base, &step.foothold, &step.lifted_at})
+      *point -= origin;
+    step.rose_from -= origin.z;
+  }
+}
+
 Posture posture_goal(const WalkModel& model, const Pace& pace, const Motion& motion) noexcept {
   return pace.sit && motion.low ? Posture{{model.seat_height}} : pace.posture;
 }

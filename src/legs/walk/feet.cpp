@@ -11,6 +11,8 @@ namespace {
 constexpr double kCommitted = 0.6;
 constexpr double kCommittedFeeling = 0.35;
 
+constexpr double kNearlyThere = 1 - by_precision(1e-12, 1e-6);
+
 // Spans of path. A foot may miss the ground once by bad luck, but not again so soon.
 constexpr double kBrinksApart = 6;
 
@@ -40,7 +42,7 @@ void choose_foothold(const WalkModel& model, const GaitPlan& plan, const Pace& p
     if (step.feels && !model.ground)
       foothold.z += step.lifted_at.z - expected_ground(model, motion, leg, step.lifted_at).z;
     LegValues values(model.robot.legs()[leg], model.stance().angles);
-    if (!values.reach(in_body_frame(body, foothold))) continue;
+    if (!values.reach(in_body_frame(body, foothold), ground_normal(motion, body))) continue;
     step.foothold = foothold;
     return;
   }
@@ -103,7 +105,7 @@ void advance_feeling(const WalkModel& model, const GaitPlan& plan, const Pace& p
   }
   step.depth += std::max(step.progress + elapsed - 1, 0.0) * feeling::kSinkRate * step.apex;
   step.progress = std::min(step.progress + elapsed, 1.0);
-  const double covered = std::min(feeling::covered(step.progress), 1 - 1e-12);
+  const double covered = std::min(feeling::covered(step.progress), kNearlyThere);
   step.base = lerp(step.base, step.foothold, (covered - step.covered) / (1 - step.covered));
   step.covered = covered;
   const double low = step.progress < feeling::kSinks ? step.rose_from : step.foothold.z;
@@ -241,7 +243,7 @@ void advance_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace
       continue;
     }
     // By a fraction of what is left, so that a foothold that moves never makes the foot jump.
-    const double covered = std::min(minimum_jerk(step.progress), 1 - 1e-12);
+    const double covered = std::min(minimum_jerk(step.progress), kNearlyThere);
     step.base = lerp(step.base, step.foothold, (covered - step.covered) / (1 - step.covered));
     step.covered = covered;
     step.position = step.base + kZUp * (step.apex * swing_height(step.progress));

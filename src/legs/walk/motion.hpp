@@ -18,6 +18,9 @@ namespace tarsus::detail::walk {
 
 inline constexpr double kGravity = 9.81;
 
+/// Spans: no foot is given more room than this.
+inline constexpr double kMostRoom = 0.6;
+
 // On two feet a quadruped begins to fall, and its swinging feet drag. In MuJoCo it keeps to its way
 // with this duty factor. One on planar legs is narrow, and needs longer to stop rocking.
 inline constexpr double kLeastTrotDuty = 0.65;
@@ -76,6 +79,10 @@ struct WalkModel {
 
   [[nodiscard]] const Stance& stance() const noexcept { return *robot.stance(); }
   [[nodiscard]] std::size_t leg_count() const noexcept { return hips.size(); }
+
+  [[nodiscard]] Vec3d standing_foot(std::size_t leg) const noexcept {
+    return stance().feet[leg] + kZUp * stance().height;
+  }
 
   /// Where the leg's foot is when it stands at `point`, seen from above.
   [[nodiscard]] Vec3d on_ground(std::size_t leg, Vec3d point) const noexcept {
@@ -164,7 +171,8 @@ struct Spring {
 
   void approach(Vec3d goal, double frequency, double seconds,
                 double most_acceleration = std::numeric_limits<double>::infinity()) noexcept {
-    if (length(goal - value) < 1e-7 && length(rate) < 1e-6) {
+    if (length(goal - value) < by_precision(1e-7, 2e-6) &&
+        length(rate) < by_precision(1e-6, 2e-5)) {
       *this = {goal};
       return;
     }
@@ -348,9 +356,45 @@ inline constexpr double kSinkRate = 1 / ((1 - kSinks) * (1 - kEase / 2));
 /// in the stance.
 [[nodiscard]] Result<void> keep_clear(WalkModel& model, Clearance& clearance);
 
-/// Sets `posture`, `posture_share`, `posture_limit` and `stepping`, for `feels`.
-void plan_posture(const WalkModel& model, Clearance& clearance, const WalkCommand& command,
-                  Pace& pace) noexcept;
+[[nodiscard]] bool hips_clear_ground(const WalkModel& model, const Posture& posture) noexcept;
+
+/// Finds how much of a commanded posture the robot can take, a little in each step.
+class PosturePlanner {
+ public:
+  void begin(const WalkModel& model, const WalkCommand& command, bool feels) noexcept;
+  /// Returns true once, when it has set `posture`, `posture_share`, `posture_limit` and `stepping`.
+  /// For the stance's own posture, that is at once.
+  bool advance(const WalkModel& model, Clearance& clearance, Pace& pace) noexcept;
+  [[nodiscard]] bool is_idle() const noexcept { return stage_ == Stage::kIdle; }
+
+ private:
+  enum class Stage : std::uint8_t { kBody, kReach, kCollision, kRoom, kDone, kUsual, kIdle };
+
+  [[nodiscard]] double share_of(int grains) const noexcept;
+  [[nodiscard]] Posture part_way(const WalkModel& model, int grains) const noexcept;
+  bool reaches(const WalkModel& model, int grains, double radius) noexcept;
+  bool is_clear(const WalkModel& model, Clearance& clearance, int grains) noexcept;
+  /// Returns whether that ends the stage.
+  bool try_probe(const WalkModel& model, Clearance& clearance) noexcept;
+
+  Stage stage_ = Stage::kIdle;
+  std::size_t probe_ = 0;
+  int effort_ = 0;
+  /// From the stance, and the largest fraction of that which is tried.
+  Posture change_;
+  double most_ = 1;
+  Stepping stepping_;
+  /// What has passed every probe so far.
+  int grains_ = 0;
+  int room_grains_ = 0;
+  /// While a collision is bisected, `grains_` collides and this does not.
+  bool is_bisecting_ = false;
+  int clear_grains_ = 0;
+  std::optional<Collision> limit_;
+  /// For `body_grains_`.
+  Transformd body_;
+  int body_grains_ = -1;
+};
 
 /// Sets the rest of `pace`, for the posture that it has.
 void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand& command,
@@ -358,8 +402,8 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
 
 // Keeping the centre of mass over the planted feet. `scratch` has room for a point for each leg.
 
-/// Requires a valid gait.
-[[nodiscard]] GaitPlan plan_gait(const WalkModel& model, const Gait& gait);
+/// Requires a valid gait. Does not allocate if `plan` has held one with as long a name.
+void plan_gait(const WalkModel& model, const Gait& gait, GaitPlan& plan);
 
 /// Of the feet that bear weight, leaving out those whose wait is `lifting` or less.
 [[nodiscard]] double margin_without(const Motion& motion, double lifting,
@@ -386,6 +430,14 @@ inline constexpr double kSamePhase = 1e-6;
 /// Where a foot would stand at `point`: by the height map or, without one, on that plane.
 [[nodiscard]] Vec3d expected_ground(const WalkModel& model, const Motion& motion, std::size_t leg,
                                     Vec3d point) noexcept;
+
+/// Square to the ground, in the body's frame: how a sole should stand.
+[[nodiscard]] inline Vec3d ground_normal(const Motion& motion, const Transformd& body) noexcept {
+  return rotate(conjugate(body.rotation), normalized(kZUp - without_z(motion.terrain.value)));
+}
+
+/// Moves the world's origin to `origin`, for all that is in `motion`.
+void move_origin(Vec3d origin, Motion& motion) noexcept;
 
 /// The posture that the body is making for.
 [[nodiscard]] Posture posture_goal(const WalkModel& model, const Pace& pace,

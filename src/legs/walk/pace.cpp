@@ -2,7 +2,6 @@
 
 #include "legs/walk/motion.hpp"
 #include "tarsus/core/units.hpp"
-#include "tarsus/legs/support.hpp"
 
 // Limits a command to what the legs' workspaces and the joints' speeds allow, by bisection and by
 // sampling a swing through IK.
@@ -11,7 +10,6 @@ namespace tarsus::detail::walk {
 namespace {
 
 // Fractions of a leg's span.
-constexpr double kMostRoom = 0.6;
 constexpr double kLeastRoom = 0.03;
 constexpr double kHipClearance = 0.12;
 constexpr double kLinkClearance = 0.01;
@@ -38,27 +36,15 @@ constexpr double kTrotHalfStride = 0.1;
 constexpr double kSkiddingTrotHalfStride = 0.08;
 constexpr double kLongestTrotCycle = 16;
 
-Vec3d standing_foot(const WalkModel& model, std::size_t leg) {
-  return model.stance().feet[leg] + kZUp * model.stance().height;
-}
-
 bool all_have_room(const WalkModel& model, const Posture& posture, double radius, double lift) {
   const Transformd body = postured(model.robot, posture);
   for (std::size_t i = 0; i < model.leg_count(); ++i) {
-    if (!has_room(model.robot.legs()[i], model.stance().angles, body, standing_foot(model, i),
+    if (!has_room(model.robot.legs()[i], model.stance().angles, body, model.standing_foot(i),
                   radius, lift)) {
       return false;
     }
   }
   return true;
-}
-
-bool hips_clear_ground(const WalkModel& model, const Posture& posture) {
-  const Transformd body = postured(model.robot, posture);
-  return std::ranges::all_of(model.hips, [&](Vec3d hip) {
-    return transform_point(body, hip).z >=
-           std::min(kHipClearance * model.span, hip.z + model.stance().height);
-  });
 }
 
 double room_in(const WalkModel& model, const Posture& posture, double step_height) {
@@ -89,17 +75,6 @@ double steepest_level(const WalkModel& model) {
   });
 }
 
-/// Whether the robot would stand by a good part of its usual margin. Without three feet it has
-/// none.
-bool stands_firm(const WalkModel& model, const Posture& posture) {
-  if (posture.offset == Vec3d{} || model.leg_count() < 3) return true;
-  std::array<Vec3d, kMaxLegs> feet;
-  std::ranges::copy(model.stance().feet, feet.begin());
-  const auto polygon = support_polygon(std::span(feet).first(model.leg_count()));
-  const Vec3d centre = transform_point(postured(model.robot, posture), model.centre_of_mass);
-  return stability_margin(polygon, centre) >= stability_margin(polygon, model.centre_of_mass) / 3;
-}
-
 /// The least seconds in which the joints can swing each foot through a whole stride.
 double quickest_swing(const WalkModel& model, double duty, Twist direction, Pace& pace) {
   constexpr int kSamples = 12;
@@ -116,10 +91,10 @@ double quickest_swing(const WalkModel& model, double duty, Twist direction, Pace
       const double p = static_cast<double>(sample) / kSamples;
       const double height = pace.feels ? feeling::height(p) : swing_height(p);
       const double covered = pace.feels ? feeling::covered(p) : minimum_jerk(p);
-      const Vec3d foot = standing_foot(model, i) + kZUp * (pace.stepping.height * height) +
+      const Vec3d foot = model.standing_foot(i) + kZUp * (pace.stepping.height * height) +
                          stride * ((covered - p * (1 - duty)) / duty - 0.5);
       LegValues before = values;
-      values.reach(in_body_frame(body, foot));
+      values.reach(in_body_frame(body, foot), up_in(body));
       for (std::size_t j = 0; j < leg.joints.size() && sample > 0; ++j) {
         const double needed = kAllowance * kSamples *
                               std::abs(values.span()[j] - before.span()[j]) /
@@ -134,6 +109,14 @@ double quickest_swing(const WalkModel& model, double duty, Twist direction, Pace
 }
 
 }  // namespace
+
+bool hips_clear_ground(const WalkModel& model, const Posture& posture) noexcept {
+  const Transformd body = postured(model.robot, posture);
+  return std::ranges::all_of(model.hips, [&](Vec3d hip) {
+    return transform_point(body, hip).z >=
+           std::min(kHipClearance * model.span, hip.z + model.stance().height);
+  });
+}
 
 Result<WalkModel> make_walk_model(const Robot& robot, WalkerOptions options) {
   if (!robot.stance()) return failure(robot.stance().error());
@@ -204,7 +187,8 @@ std::optional<Collision> Clearance::find(const WalkModel& model, const Posture& 
   std::ranges::copy(model.stance().angles, angles.begin());
   for (std::size_t i = 0; i < model.leg_count(); ++i) {
     LegValues values(model.robot.legs()[i], angles);
-    values.reach(in_body_frame(body, standing_foot(model, i) + (offset ? offset(i) : Vec3d{})));
+    values.reach(in_body_frame(body, model.standing_foot(i) + (offset ? offset(i) : Vec3d{})),
+                 up_in(body));
     values.store(angles);
   }
   return checker.find(angles);
@@ -212,10 +196,9 @@ std::optional<Collision> Clearance::find(const WalkModel& model, const Posture& 
 
 std::optional<Collision> Clearance::find_in_room(const WalkModel& model, const Posture& posture,
                                                  double radius, double lift) noexcept {
-  for (const Vec3d direction : kCompass) {
-    for (const Vec3d offset : {direction * radius, direction * (0.6 * radius) + kZUp * lift}) {
-      if (auto found = find(model, posture, [&](std::size_t) { return offset; })) return found;
-    }
+  for (std::size_t probe = 0; probe < kRoomProbes; ++probe) {
+    const Vec3d offset = room_probe(probe, radius, lift);
+    if (auto found = find(model, posture, [&](std::size_t) { return offset; })) return found;
   }
   return std::nullopt;
 }
@@ -270,41 +253,6 @@ Result<void> keep_clear(WalkModel& model, Clearance& clearance) {
       deepest, 6, [&](double less) { return !clearance.find(model, {{height - less}}); });
   if (drop < deepest) model.seat_height = height - drop;
   return {};
-}
-
-void plan_posture(const WalkModel& model, Clearance& clearance, const WalkCommand& command,
-                  Pace& pace) noexcept {
-  const Vec3d usual{model.stance().height};
-  const Vec3d asked =
-      Vec3d{command.height.value_or(usual.x) + command.shift.z, command.roll, command.pitch} -
-      usual;
-  const Vec3d offset{command.shift.x, command.shift.y, command.yaw};
-  const bool is_usual = asked == Vec3d{} && offset == Vec3d{};
-  const auto part_way = [&](double fraction) {
-    return Posture{usual + asked * fraction, offset * fraction};
-  };
-  const auto [step_height, room] = pace.stepping = pace.feels ? model.feeling : model.blind;
-  // Bisection is only as fine as what it starts from, so first cut down an absurd command.
-  const double excess =
-      std::max({std::abs(asked.x) / model.span, std::abs(asked.y), std::abs(asked.z),
-                length(without_z(offset)) / model.span, std::abs(offset.z), 1.0});
-  pace.posture_share = largest_fitting(1 / excess, 8, [&](double fraction) {
-    const Posture posture = part_way(fraction);
-    return hips_clear_ground(model, posture) && stands_firm(model, posture) &&
-           !drags_feet(model, posture) &&
-           all_have_room(model, posture, pace.stepping.room / 2, pace.stepping.height);
-  });
-  pace.posture_limit.reset();
-  pace.posture_share = largest_fitting(pace.posture_share, 6, [&](double fraction) {
-    if (is_usual) return true;
-    const double radius = std::min(pace.stepping.room / 2, model.widest_half_stride);
-    const std::optional<Collision> found =
-        clearance.find_in_room(model, part_way(fraction), radius, pace.stepping.height);
-    if (found) pace.posture_limit = found;
-    return !found;
-  });
-  pace.posture = part_way(pace.posture_share);
-  if (!is_usual) pace.stepping.room = std::max(room_in(model, pace.posture, step_height), room / 2);
 }
 
 void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand& command,

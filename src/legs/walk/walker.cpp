@@ -39,7 +39,7 @@ WalkCommand made_safe(const WalkCommand& command) {
                       std::abs(command.turn) + std::abs(command.height.value_or(0)) +
                       std::abs(command.roll) + std::abs(command.pitch) + std::abs(command.yaw) +
                       length(command.shift);
-  return size < 1e100 ? command : WalkCommand{.sit = command.sit};
+  return size < 1e15 ? command : WalkCommand{.sit = command.sit};
 }
 
 }  // namespace
@@ -48,11 +48,12 @@ struct Walker::Controller {
   Controller(walk::WalkModel robot_model, walk::Clearance robot_clearance, const Gait& gait)
       : model(std::move(robot_model)),
         clearance(std::move(robot_clearance)),
-        plan(plan_gait(model, gait)),
-        next_plan(plan),
         placed(model.robot.links().size()),
         scratch(model.leg_count()) {
-    plan_posture(model, clearance, command, pace);
+    plan_gait(model, gait, plan);
+    next_plan = offered_plan = plan;
+    planner.begin(model, command, false);
+    planner.advance(model, clearance, pace);
     plan_speed(model, plan, command, pace);
   }
 
@@ -81,11 +82,29 @@ struct Walker::Controller {
     same_speed.sideways = command.sideways;
     same_speed.turn = command.turn;
     same_speed.sit = command.sit;
-    const bool same_posture = same_speed == command && feels == pace.feels;
+    const bool changes_step = feels != pace.feels;
+    has_new_posture = has_new_posture || same_speed != command || changes_step;
+    const bool changes_speed = same_speed != next;
     command = next;
     pace.feels = feels;
-    if (!same_posture) plan_posture(model, clearance, command, pace);
-    plan_speed(model, plan, command, pace);
+    if (changes_step) {
+      // Until the posture has been planned for it.
+      const double room = pace.stepping.room;
+      pace.stepping = feels ? model.feeling : model.blind;
+      pace.stepping.room = std::min(pace.stepping.room, room);
+    }
+    has_new_speed = has_new_speed || changes_speed || changes_step;
+  }
+
+  /// A posture that is being planned is finished first, or one that changes in every tick would
+  /// never be taken.
+  void plan_pace() {
+    if (has_new_posture && planner.is_idle()) {
+      planner.begin(model, command, pace.feels);
+      has_new_posture = false;
+    }
+    const bool has_posture = planner.advance(model, clearance, pace);
+    if (std::exchange(has_new_speed, false) || has_posture) plan_speed(model, plan, command, pace);
   }
 
   void sense(const WalkSensors& sensors, double seconds) {
@@ -125,6 +144,7 @@ struct Walker::Controller {
   /// Sets the trial's body and angles. Returns whether every leg reaches.
   bool solve_legs() {
     trial.body = body_on(model, trial, trial.path);
+    const Vec3d normal = ground_normal(trial, trial.body);
     bool all_reach = true;
     for (std::size_t i = 0; i < model.leg_count(); ++i) {
       const Leg& leg = model.robot.legs()[i];
@@ -140,11 +160,11 @@ struct Walker::Controller {
       }
       FootState& step = trial.steps[i];
       if (leg.travel) {
-        step.reached = values.reach(target, rotate(conjugate(trial.body.rotation), detail::kZUp));
+        step.reached = values.reach(target, detail::up_in(trial.body));
         step.skid = detail::without_z(
             rotate(trial.body.rotation, leg.chain.tip(values.span()).translation - target));
       } else {
-        step.reached = values.reach(target);
+        step.reached = values.reach(target, normal);
       }
       all_reach = all_reach && step.reached;
       values.store(trial.angles);
@@ -216,7 +236,7 @@ struct Walker::Controller {
   /// Until the robot is next at rest.
   void shorten_stride() {
     pace.stride_share = std::max(kStrideCut * pace.stride_share, kLeastStrideShare);
-    plan_speed(model, plan, command, pace);
+    has_new_speed = true;
   }
 
   /// What the sensors ask for may be out of a leg's reach.
@@ -296,16 +316,31 @@ struct Walker::Controller {
     land_feet(model, pace_now(), motion);
     lift_feet(model, plan, pace_now(), !changing_gait, seconds, motion, scratch);
     motion.margin = margin_without(motion, -1, scratch);
+    if (detail::kIsFirmware) keep_near_origin();
+  }
+
+  /// In single precision, feet would shake once the robot had gone some hundred metres.
+  void keep_near_origin() {
+    const Vec3d shift =
+        detail::without_z(motion.path.translation) + detail::kZUp * motion.terrain.value.z;
+    if (length(shift) < model.span && motion.distance < model.span) return;
+    move_origin(shift, motion);
+    origin += cast<detail::Wide>(shift);
+    earlier_distance += static_cast<detail::Wide>(motion.distance);
+    motion.last_brink -= std::exchange(motion.distance, 0);
   }
 
   void publish() {
     state.angles = motion.angles;
     state.body = motion.body;
+    const Vec3d moved = cast<double>(origin);
+    if (detail::kIsFirmware) state.body.translation += moved;
     for (std::size_t i = 0; i < model.leg_count(); ++i) {
       state.feet[i] = {motion.steps[i].actual(), !motion.steps[i].swinging};
+      if (detail::kIsFirmware) state.feet[i].position += moved;
     }
     state.margin = motion.margin;
-    state.distance = motion.distance;
+    state.distance = static_cast<double>(earlier_distance) + motion.distance;
     state.speed_share = pace.speed_share;
     state.slowest_joint = pace.slowest_joint;
     state.posture_share = pace.posture_share;
@@ -315,7 +350,8 @@ struct Walker::Controller {
         (pace.sit && is_body_held) ||
         (posture == posture_goal(model, pace, motion) && (heeds || motion.terrain.rate == Vec3d{}));
     state.at_rest = !motion.stepping && pace.velocity == walk::Twist{} && pace.sit == motion.low &&
-                    motion.sway.value == Vec3d{} && has_settled;
+                    motion.sway.value == Vec3d{} && has_settled && planner.is_idle() &&
+                    !has_new_posture;
     state.seated = state.at_rest && motion.low;
     if (state.at_rest) {
       pace.stride_share = 1;
@@ -339,9 +375,16 @@ struct Walker::Controller {
   Vec3d turn_rate;
   walk::GaitPlan plan;
   walk::GaitPlan next_plan;
+  walk::GaitPlan offered_plan;
   bool changing_gait = false;
   WalkCommand command;
+  walk::PosturePlanner planner;
+  bool has_new_posture = false;
+  bool has_new_speed = false;
   walk::Pace pace;
+  /// Of `motion`, in the world; and the way that was gone before it was put there.
+  Vec3T<detail::Wide> origin;
+  detail::Wide earlier_distance = 0;
   Motion motion;
   Motion trial;
   std::vector<Transformd> placed;
@@ -386,11 +429,15 @@ const WalkState& Walker::tick(const WalkCommand& command, const WalkSensors& sen
   // A trot would fall while its feet felt their way.
   if (!controller.plan.is_static) heeded.contacts.reset();
   controller.take(made_safe(command), heeded.contacts.has_value());
+  controller.plan_pace();
   controller.sense(heeded, seconds);
   controller.state.held_back =
       controller.motion.regrouping || controller.motion.brink != walk::Twist{};
   const int parts = 1 + static_cast<int>(seconds / kLongestTick - 1e-6);
-  for (int part = 0; part < parts; ++part) controller.step(seconds / parts);
+  for (int part = 0; part < parts; ++part) {
+    if (part > 0) controller.plan_pace();
+    controller.step(seconds / parts);
+  }
   controller.publish();
   return controller.state;
 }
@@ -405,11 +452,12 @@ Result<void> Walker::check(const WalkCommand& command) const {
 Result<void> Walker::set_gait(const Gait& gait) {
   Controller& controller = *controller_;
   if (auto valid = validate(gait, controller.model.robot); !valid) return valid;
-  walk::GaitPlan plan = plan_gait(controller.model, gait);
+  walk::GaitPlan& plan = controller.offered_plan;
+  plan_gait(controller.model, gait, plan);
   if (auto suits = check_gait(controller.model, plan); !suits) return suits;
   const Gait& current = controller.plan.gait;
   controller.changing_gait = gait.phases != current.phases || gait.duty != current.duty;
-  controller.next_plan = std::move(plan);
+  std::swap(controller.next_plan, plan);
   return {};
 }
 

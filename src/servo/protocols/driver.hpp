@@ -55,6 +55,9 @@ class ServoDriver {
   explicit ServoDriver(ServoBus& bus) : wire_(bus) {}
   virtual ~ServoDriver() = default;
 
+  /// Makes room for a frame of so many bytes.
+  void reserve(std::size_t size) { wire_.bytes.reserve(size); }
+
   /// Readies the controller, without disturbing servos that are holding.
   [[nodiscard]] virtual Result<void> open() { return {}; }
   /// Moves nothing. Fails if the servo would not follow positions. Requires a bus that can read

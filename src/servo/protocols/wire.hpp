@@ -24,7 +24,7 @@ class Wire {
   /// No reply is longer.
   static constexpr std::size_t kLongestReply = 48;
 
-  explicit Wire(ServoBus& bus) : bus_(&bus) { bytes.reserve(4096); }
+  explicit Wire(ServoBus& bus) : bus_(&bus) {}
 
   /// The low byte of each.
   void put(std::initializer_list<int> values) {

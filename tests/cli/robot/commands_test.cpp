@@ -37,7 +37,9 @@ TEST_F(RobotProgram, AWalkTakesChangingCommandsAndSaysWhenItIsTooFast) {
 
 TEST_F(RobotProgram, AnUnknownEndingIsRefused) {
   // Walking would find that the gait is unknown, so the ending is checked before it.
-  for (const std::string command : {"walk hexapod --seconds 1", "walk hexapod --seconds 1 --gait gallop", "export hexapod", "init"}) {
+  for (const std::string command :
+       {"walk hexapod --seconds 1", "walk hexapod --seconds 1 --gait gallop", "export hexapod",
+        "init"}) {
     EXPECT_NE(run(command + " -o out.json"), 0);
     EXPECT_THAT(err, HasSubstr("out.json: end the name in"));
     EXPECT_FALSE(std::filesystem::exists(folder.path("out.json")));
