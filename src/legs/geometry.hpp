@@ -13,6 +13,8 @@ namespace tarsus::detail {
 inline constexpr double kAnyStep = std::numeric_limits<double>::infinity();
 /// Metres, or radians of a sole.
 inline constexpr double kFootTolerance = by_precision(1e-7, 2e-6);
+/// For what is planned, which should come out the same in either precision.
+inline constexpr double kPlanTolerance = 2e-6;
 
 /// The level shift and the yaw that best take each of `from` to its match in `to`.
 [[nodiscard]] inline Transformd level_fit(std::span<const Vec3d> from,
@@ -44,10 +46,10 @@ class LegValues {
 
   /// Moves the foot to `target`, in the body's frame, without changing branch. A sole stays square
   /// to `up`, as far as the joints allow. A leg of two joints only comes abreast of the target.
-  bool reach(Vec3d target, Vec3d up = kZUp) noexcept {
+  bool reach(Vec3d target, Vec3d up = kZUp, double tolerance = kFootTolerance) noexcept {
     if (leg_.travel) return reach_abreast(leg_, target, up, span()) && suits_linkage();
     if (leg_.sole) turn_sole(target, shortest_arc_from_z(up) * *leg_.sole, up);
-    return leg_.chain.follow({target}, span(), kAnyStep, kFootTolerance).reached && suits_linkage();
+    return leg_.chain.follow({target}, span(), kAnyStep, tolerance).reached && suits_linkage();
   }
 
   [[nodiscard]] bool suits_linkage() const noexcept {
@@ -112,8 +114,8 @@ inline constexpr std::size_t kRoomProbes = 2 * kCompass.size();
   const Quatd back = conjugate(world_from_body.rotation);
   for (std::size_t probe = 0; probe < kRoomProbes; ++probe) {
     const Vec3d point = centre + room_probe(probe, radius, lift);
-    if (!LegValues(leg, angles).reach(rotate(back, point - world_from_body.translation)))
-      return false;
+    const Vec3d target = rotate(back, point - world_from_body.translation);
+    if (!LegValues(leg, angles).reach(target, kZUp, kPlanTolerance)) return false;
   }
   return true;
 }

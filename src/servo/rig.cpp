@@ -156,7 +156,9 @@ struct ServoRig::State {
   [[nodiscard]] Result<void> check_start(bool parking) {
     entangled = checker && checker->set_clearance(0, angles);
     if (!entangled || !parking) return {};
-    const auto found = CollisionChecker(*calibration.robot).find(angles);
+    checker->set_clearance(0, calibration.robot->rest_angles());
+    const auto found = checker->find(angles);
+    checker->set_clearance(0, angles);
     if (!found) return {};
     collision = *found;
     return failure(collision_error(" where their servos park"));

@@ -113,6 +113,7 @@ class Chain {
   explicit Chain(std::shared_ptr<const detail::ChainData> data) noexcept;
 
   std::shared_ptr<const detail::ChainData> data_;
+  bool has_limits_ = true;
 };
 
 }  // namespace tarsus

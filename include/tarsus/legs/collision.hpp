@@ -42,6 +42,8 @@ class CollisionChecker {
   [[nodiscard]] std::optional<Collision> find(std::span<const double> angles) noexcept;
   /// The same, given every link's frame.
   [[nodiscard]] std::optional<Collision> find(std::span<const LinkFrame> frames) noexcept;
+  /// Room for those, which the checker's other calls write over.
+  [[nodiscard]] std::span<LinkFrame> frames() noexcept { return frames_; }
 
   /// The first collision as every joint moves evenly from one pose to another, the ends included.
   /// Between them it may miss a graze, of less than 1/400 of a leg. `placed` may have the links as

@@ -96,16 +96,17 @@ ChainFit position_fit(const ChainData& chain, Vec3d target, std::span<const doub
   return {distance <= tolerance, distance, 0};
 }
 
-ChainFit solve_in_closed_form(const ChainData& chain, const ChainTarget& target, double tolerance,
+ChainFit solve_in_closed_form(const ChainData& chain, std::span<const JointRange> ranges,
+                              const ChainTarget& target, double tolerance,
                               std::span<double> values) {
-  auto branches = three_hinge_branches(*chain.three_hinges, target.position, chain.ranges, values);
+  auto branches = three_hinge_branches(*chain.three_hinges, target.position, ranges, values);
   ChainFit best = kNoFit;
   // First as they are; then polished, which mends skewed axes and slides along limits.
   for (const bool polish : {false, true}) {
     for (std::array<double, 3>& branch : branches) {
       ChainFit fit = position_fit(chain, target.position, branch, tolerance);
       if (polish || (!chain.three_hinges->exact && fit.distance < 0.01 * chain.size)) {
-        fit = descend(chain, target, chain.ranges, tolerance, OnStall::kFindClosest, branch).fit;
+        fit = descend(chain, target, ranges, tolerance, OnStall::kFindClosest, branch).fit;
       }
       if (fit.reached || fit.distance < best.distance - tolerance) {
         best = fit;
@@ -117,9 +118,10 @@ ChainFit solve_in_closed_form(const ChainData& chain, const ChainTarget& target,
   return best;
 }
 
-void randomize(const ChainData& chain, detail::Random& random, std::span<double> values) {
+void randomize(std::span<const JointRange> ranges, detail::Random& random,
+               std::span<double> values) {
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const auto [lower, upper] = chain.ranges[i];
+    const auto [lower, upper] = ranges[i];
     const double middle = std::clamp(0.0, lower, upper);
     values[i] = std::isfinite(upper - lower)
                     ? random.between(lower, upper)
@@ -127,13 +129,14 @@ void randomize(const ChainData& chain, detail::Random& random, std::span<double>
   }
 }
 
-ChainFit solve_with_restarts(const ChainData& chain, const ChainTarget& target,
-                             const ChainOptions& options, std::span<double> values) {
+ChainFit solve_with_restarts(const ChainData& chain, std::span<const JointRange> ranges,
+                             const ChainTarget& target, const ChainOptions& options,
+                             std::span<double> values) {
   // A hinge with a whole turn of range goes round instead of stopping at a limit.
   ChainBounds room;
   const std::span<JointRange> bounds(room.ranges.data(), values.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const JointRange range = chain.ranges[i];
+    const JointRange range = ranges[i];
     bounds[i] = chain.periodic[i] && range.upper - range.lower >= 2 * kPi ? JointRange{} : range;
   }
 
@@ -145,7 +148,7 @@ ChainFit solve_with_restarts(const ChainData& chain, const ChainTarget& target,
   detail::Descent found = descend(chain, target, bounds, options.tolerance, OnStall::kGiveUp, best);
   detail::Random random;
   for (int restart = 0; restart < options.restarts && !found.fit.reached; ++restart) {
-    randomize(chain, random, trial);
+    randomize(ranges, random, trial);
     const detail::Descent other =
         descend(chain, target, bounds, options.tolerance, OnStall::kGiveUp, trial);
     if (other.fit.reached || other.cost < 0.999 * found.cost) {
@@ -157,8 +160,7 @@ ChainFit solve_with_restarts(const ChainData& chain, const ChainTarget& target,
     found = descend(chain, target, bounds, options.tolerance, OnStall::kFindClosest, best);
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] =
-        chain.periodic[i] ? detail::wrap_into(best[i], values[i], chain.ranges[i]) : best[i];
+    values[i] = chain.periodic[i] ? detail::wrap_into(best[i], values[i], ranges[i]) : best[i];
   }
   return found.fit;
 }
@@ -179,6 +181,7 @@ Result<Chain> Chain::create(std::span<const ChainJoint> joints,
     return failure(ErrorCode::kInvalidArgument, "range " + std::to_string(i) + " is empty");
   }
 
+  chain->segments.reserve(ranges.size());
   double size = 0;
   for (std::size_t i = 0; i < joints.size(); ++i) {
     const ChainJoint& joint = joints[i];
@@ -208,12 +211,15 @@ Result<Chain> Chain::create(std::span<const ChainJoint> joints,
   return Chain(std::move(chain));
 }
 
-std::span<const JointRange> Chain::ranges() const noexcept { return data_->ranges; }
+std::span<const JointRange> Chain::ranges() const noexcept {
+  static constexpr std::array<JointRange, kMaxChainJoints> kNoLimits{};
+  return has_limits_ ? std::span(data_->ranges) : std::span(kNoLimits).first(data_->ranges.size());
+}
 
 Chain Chain::without_limits() const {
-  auto chain = std::make_shared<ChainData>(*data_);
-  std::ranges::fill(chain->ranges, JointRange{});
-  return Chain(std::move(chain));
+  Chain chain = *this;
+  chain.has_limits_ = false;
+  return chain;
 }
 
 bool Chain::has_closed_form() const noexcept { return data_->three_hinges.has_value(); }
@@ -226,26 +232,27 @@ Transformd Chain::tip(std::span<const double> values) const noexcept {
 
 ChainFit Chain::solve(const ChainTarget& target, std::span<double> values,
                       const ChainOptions& options) const noexcept {
-  clamp_values(data_->ranges, values);
+  clamp_values(ranges(), values);
   if (!is_finite_target(target)) return kNoFit;
   return options.closed_form && has_closed_form() && !target.rotation
-             ? solve_in_closed_form(*data_, target, options.tolerance, values)
-             : solve_with_restarts(*data_, target, options, values);
+             ? solve_in_closed_form(*data_, ranges(), target, options.tolerance, values)
+             : solve_with_restarts(*data_, ranges(), target, options, values);
 }
 
 ChainFit Chain::follow(const ChainTarget& target, std::span<double> values, double max_step,
                        double tolerance) const noexcept {
   const ChainData& chain = *data_;
-  clamp_values(chain.ranges, values);
+  const std::span<const JointRange> limits = ranges();
+  clamp_values(limits, values);
   if (!is_finite_target(target) || !(max_step >= 0)) return kNoFit;
   ChainBounds room;
   const std::span<JointRange> bounds(room.ranges.data(), values.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    bounds[i] = {std::max(chain.ranges[i].lower, values[i] - max_step),
-                 std::min(chain.ranges[i].upper, values[i] + max_step)};
+    bounds[i] = {std::max(limits[i].lower, values[i] - max_step),
+                 std::min(limits[i].upper, values[i] + max_step)};
   }
   if (has_closed_form() && !target.rotation) {
-    follow_three_hinges(*chain.three_hinges, target.position, bounds, values);
+    if (follow_three_hinges(*chain.three_hinges, target.position, bounds, values)) return {true};
     const ChainFit fit = position_fit(chain, target.position, values, tolerance);
     if (fit.reached || chain.three_hinges->exact || fit.distance > 0.01 * chain.size) return fit;
 

@@ -77,8 +77,9 @@ struct JointLine {
 
 [[nodiscard]] std::optional<ThreeHinges> recognise_three_hinges(const ChainData& chain);
 
-/// Writes the solution on the branch of `values`, as far as `bounds` allow.
-void follow_three_hinges(const ThreeHinges& leg, Vec3d target, std::span<const JointRange> bounds,
+/// Writes the solution on the branch of `values`, as far as `bounds` allow. Returns true if that
+/// meets the target with room to spare, so that it need not be checked.
+bool follow_three_hinges(const ThreeHinges& leg, Vec3d target, std::span<const JointRange> bounds,
                          std::span<double> values) noexcept;
 
 /// The solution on each branch, brought within `ranges`, the nearest to `near` first.

@@ -16,6 +16,9 @@ namespace {
 // still tell which it is on. The tip moves by the square of it.
 constexpr double kBranchGap = by_precision(1e-7, 1e-4);
 
+// Radians from there, past which the formulas are sure to have had a solution.
+constexpr double kClearOfBranch = 0.01;
+
 // Rounded angles in a URDF file, such as 1.5704, leave axes this far from parallel.
 constexpr double kNearlyParallel = 3e-3;
 
@@ -102,9 +105,11 @@ std::optional<ThreeHinges> recognise_three_hinges(const ChainData& chain) {
   return leg;
 }
 
-void follow_three_hinges(const ThreeHinges& leg, Vec3d target, std::span<const JointRange> bounds,
+bool follow_three_hinges(const ThreeHinges& leg, Vec3d target, std::span<const JointRange> bounds,
                          std::span<double> values) noexcept {
+  bool is_free = true;
   const auto bounded = [&](std::size_t i, double angle) {
+    is_free = is_free && angle >= bounds[i].lower && angle <= bounds[i].upper;
     return std::clamp(angle, bounds[i].lower, bounds[i].upper);
   };
   const std::array<double, 2> firsts = first_hinge_angles(leg, target, values[0]);
@@ -114,8 +119,9 @@ void follow_three_hinges(const ThreeHinges& leg, Vec3d target, std::span<const J
   const PlanePoint p = in_leg_plane(leg, target, values[0]);
 
   const double bend = wrap_near(bend_of(leg, values[2]), 0);
+  const double wanted_bend = bend_to_span(leg, p);
   const auto third_on_side = [&](double side) {
-    return values[2] + (side * bend_to_span(leg, p) - bend) * leg.bend_sign;
+    return values[2] + (side * wanted_bend - bend) * leg.bend_sign;
   };
   double third = third_on_side(bend < 0 ? -1 : 1);
   // A leg that is quite straight is on both branches, and its limits may allow only one.
@@ -124,6 +130,8 @@ void follow_three_hinges(const ThreeHinges& leg, Vec3d target, std::span<const J
   }
   values[2] = bounded(2, third);
   values[1] = bounded(1, wrap_near(aim_bent_leg(leg, p, values[2]), values[1]));
+  return is_free && leg.exact && std::abs(wrap_near(one - other, 0)) > kClearOfBranch &&
+         wanted_bend > kClearOfBranch && wanted_bend < kPi - kClearOfBranch;
 }
 
 std::array<std::array<double, 3>, 4> three_hinge_branches(const ThreeHinges& leg, Vec3d target,

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kMostIterations = 64;
 /// Of the distance; and of an area or a volume, against the edges' lengths.
-constexpr double kPrecision = by_precision(1e-6, 1e-4);
+constexpr double kPrecision = 1e-6;
 constexpr double kFlat = by_precision(1e-14, 1e-9);
 
 struct Simplex {

@@ -63,6 +63,9 @@ class ModelBuilder {
   Result<CollisionModel> build() {
     if (model_.scale > 0) guess_limbs();
     if (model_.scale > 0 && !solid_[0]) guess_body();
+    std::size_t count = 0;
+    for (const std::vector<ConvexShape>& own : shapes_) count += own.size();
+    model_.parts.reserve(count);
     for (std::size_t i = 0; i < links_.size(); ++i) {
       for (ConvexShape& shape : shapes_[i]) add_part(i, std::move(shape));
     }

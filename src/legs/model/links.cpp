@@ -14,6 +14,10 @@ constexpr double kLargestMeasure = 1e6;
 
 bool is_measure(double value) { return std::abs(value) < kLargestMeasure; }
 
+bool is_driven(const Link& link) {
+  return link.joint.kind != JointKind::kFixed && !link.joint.mimic;
+}
+
 const char* link_fault(const Link& link, std::size_t index) {
   if (link.name.empty()) return "has no name";
   if (index == 0 ? link.parent != -1
@@ -120,12 +124,15 @@ Result<void> assemble_links(std::vector<Link> links, RobotData& robot) {
   if (auto checked = check_links(links); !checked) return checked;
   robot.links = std::move(links);
   robot.links.front().origin = {};
+  // A microcontroller has no room for what growing would leave over.
+  robot.joints.reserve(std::ranges::count_if(robot.links, is_driven));
+  robot.drives.reserve(robot.links.size());
   for (std::size_t i = 0; i < robot.links.size(); ++i) {
     Link& link = robot.links[i];
     link.origin = {link.origin.translation, normalized(link.origin.rotation)};
     link.joint.axis = normalized(link.joint.axis);
     robot.mass += link.mass;
-    if (link.joint.kind == JointKind::kFixed || link.joint.mimic) continue;
+    if (!is_driven(link)) continue;
     robot.joints.push_back(link.joint);
     robot.link_of_joint.push_back(i);
     robot.rest_angles.push_back(std::clamp(0.0, link.joint.range.lower, link.joint.range.upper));

@@ -134,6 +134,7 @@ Result<void> add_legs(const Robot& robot, std::span<const Foot> feet,
   const std::vector<bool> shared = shared_joints(data, tips);
   std::vector<Transformd> placed(data.links.size());
   robot.place_links(data.rest_angles, placed);
+  data.legs.reserve(feet.size());
   for (std::size_t i = 0; i < feet.size(); ++i) {
     const Foot& foot = feet[i];
     std::vector<std::size_t> joints;

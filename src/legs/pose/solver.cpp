@@ -39,10 +39,10 @@ PoseSolver::Workspace::Workspace(const Robot& posed)
       plain(robot.mass() > 0 && robot.links().size() == 1 + 4 * legs.size()),
       fits(legs.size()),
       placed(robot.links().size()),
-      frames(placed.size()),
       checker(robot),
       contacts(legs.size()) {
   robot.place_links(robot.rest_angles(), placed);
+  coxa_legs.reserve(legs.size());
   for (const Leg& leg : legs) {
     coxa_legs.push_back(detail::recognise_coxa_leg(robot, leg));
     plain = plain && coxa_legs.back();
@@ -159,6 +159,7 @@ std::optional<PoseFailure> PoseSolver::Workspace::find_failure() const noexcept 
 }
 
 std::optional<PoseFailure> PoseSolver::Workspace::check_collision() noexcept {
+  const std::span<LinkFrame> frames = checker.frames();
   for (std::size_t i = 0; has_points && i < legs.size(); ++i) {
     // The links' axes follow from the points, with no sine or cosine.
     const detail::LegFit& fit = fits[i];
@@ -166,7 +167,7 @@ std::optional<PoseFailure> PoseSolver::Workspace::check_collision() noexcept {
     const Vec3d across = cross(detail::kZUp, fit.outward);
     const Vec3d femur = (fit.knee - fit.coxa_end) * (1 / leg.femur);
     const Vec3d tibia = (fit.knee - fit.foot) * (1 / leg.tibia);
-    const std::span<LinkFrame> own = std::span(frames).subspan(legs[i].points[0], 4);
+    const std::span<LinkFrame> own = frames.subspan(legs[i].points[0], 4);
     own[0] = {Mat3d::from_columns(fit.outward, across, detail::kZUp), leg.hip};
     own[1] = {Mat3d::from_columns(femur, across, cross(femur, across)), fit.coxa_end};
     own[2] = {Mat3d::from_columns(cross(across, tibia), across, tibia), fit.knee};

@@ -90,7 +90,6 @@ struct PoseSolver::Workspace {
   /// Whether the fits place every link. If not, `placed` does.
   bool has_points = false;
   std::vector<Transformd> placed;
-  std::vector<LinkFrame> frames;
   CollisionChecker checker;
   std::vector<Vec3d> contacts;
   PoseSolution solution;

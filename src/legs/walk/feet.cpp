@@ -42,7 +42,8 @@ void choose_foothold(const WalkModel& model, const GaitPlan& plan, const Pace& p
     if (step.feels && !model.ground)
       foothold.z += step.lifted_at.z - expected_ground(model, motion, leg, step.lifted_at).z;
     LegValues values(model.robot.legs()[leg], model.stance().angles);
-    if (!values.reach(in_body_frame(body, foothold), ground_normal(motion, body))) continue;
+    if (!values.reach(in_body_frame(body, foothold), ground_normal(motion, body), kPlanTolerance))
+      continue;
     step.foothold = foothold;
     return;
   }
@@ -181,6 +182,15 @@ void skip_idle_feet(const WalkModel& model, const Pace& pace, Motion& motion) {
   }
 }
 
+/// Rounding would let the legs' waits drift apart, cycle after cycle.
+void keep_in_phase(const Gait& gait, Motion& motion) {
+  for (std::size_t i = 1; i < motion.steps.size(); ++i) {
+    const double lag = (gait.phases[i] - gait.phases[0]) * (motion.reversed ? -1 : 1);
+    const double error = motion.steps[i].wait - motion.steps[0].wait - lag;
+    motion.steps[i].wait -= error - std::round(error);
+  }
+}
+
 }  // namespace
 
 bool wants_reverse(const WalkModel& model, const GaitPlan& plan, const Pace& pace,
@@ -310,6 +320,7 @@ void lift_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace, b
     step.foothold = step.lifted_at = step.position;
     begin_swing(model, std::clamp(-due / (1 - plan.gait.duty), 0.0, 0.3), pace.feels, step);
   }
+  keep_in_phase(plan.gait, motion);
 }
 
 }  // namespace tarsus::detail::walk

@@ -413,8 +413,8 @@ void plan_gait(const WalkModel& model, const Gait& gait, GaitPlan& plan);
 [[nodiscard]] Vec3d sway_goal(const WalkModel& model, const GaitPlan& plan, const Motion& motion,
                               std::span<Vec3d> scratch) noexcept;
 
-/// Waits and phases this close are the same.
-inline constexpr double kSamePhase = 1e-6;
+/// Waits and phases this close are the same. Single precision loses less than this in a cycle.
+inline constexpr double kSamePhase = 1e-4;
 
 // How the body moves from one tick to the next.
 

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "legs/collision/model.hpp"
 #include "legs/walk/motion.hpp"
 #include "tarsus/core/units.hpp"
 
@@ -178,7 +179,8 @@ Result<WalkModel> make_walk_model(const Robot& robot, WalkerOptions options) {
 
 Clearance::Clearance(const Robot& robot, double span)
     : checker(robot), angles(robot.joints().size()) {
-  checker.set_clearance(kLinkClearance * span, robot.rest_angles());
+  // The checker adds that, which differs with the precision.
+  checker.set_clearance(kLinkClearance * span - kTouching, robot.rest_angles());
 }
 
 std::optional<Collision> Clearance::find(const WalkModel& model, const Posture& posture,

@@ -74,7 +74,7 @@ bool PosturePlanner::reaches(const WalkModel& model, int grains, double radius) 
   const std::size_t leg = probe_ % model.leg_count();
   const Vec3d offset = room_probe(probe_ / model.leg_count(), radius, stepping_.height);
   return LegValues(model.robot.legs()[leg], model.stance().angles)
-      .reach(in_body_frame(body_, model.standing_foot(leg) + offset), up_in(body_));
+      .reach(in_body_frame(body_, model.standing_foot(leg) + offset), up_in(body_), kPlanTolerance);
 }
 
 bool PosturePlanner::is_clear(const WalkModel& model, Clearance& clearance, int grains) noexcept {

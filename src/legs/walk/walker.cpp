@@ -60,6 +60,7 @@ struct Walker::Controller {
   /// Returns whether every foot reaches the ground.
   bool stand(bool seated) {
     motion.angles = model.stance().angles;
+    motion.steps.reserve(model.leg_count());
     for (std::size_t i = 0; i < model.leg_count(); ++i) {
       motion.steps.push_back({model.on_ground(i, model.stance().feet[i])});
     }
@@ -433,7 +434,7 @@ const WalkState& Walker::tick(const WalkCommand& command, const WalkSensors& sen
   controller.sense(heeded, seconds);
   controller.state.held_back =
       controller.motion.regrouping || controller.motion.brink != walk::Twist{};
-  const int parts = 1 + static_cast<int>(seconds / kLongestTick - 1e-6);
+  const int parts = 1 + static_cast<int>(seconds / kLongestTick - 1e-5);
   for (int part = 0; part < parts; ++part) {
     if (part > 0) controller.plan_pace();
     controller.step(seconds / parts);
