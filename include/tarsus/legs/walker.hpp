@@ -49,7 +49,7 @@ struct WalkSensors {
   /// For each leg, whether its foot touches something. With them, feet step high and come straight
   /// down until they touch. Where one finds no ground, the robot backs off, and goes no farther
   /// that way until it has been told to stop or to go another. A gait that is not static
-  /// does not use them.
+  /// does not use them, and nor do planar legs of two joints.
   std::optional<std::bitset<kMaxLegs>> contacts;
 };
 
@@ -99,6 +99,9 @@ struct WalkState {
   bool at_rest = true;
   /// At rest, and sitting.
   bool seated = false;
+  /// False for good once planar legs of two joints have turned. They turn by an angle that only a
+  /// gyroscope can tell, so the world of `body` and `feet` is then no longer the one at the start.
+  bool heading_known = true;
 };
 
 /// A live gait controller. Whatever the commands: a planted foot stays where it is, no joint passes

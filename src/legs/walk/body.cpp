@@ -107,8 +107,10 @@ void advance_body(const WalkModel& model, const Pace& pace, double seconds,
   const double frequency = 0.8 / model.time_scale;
   motion.attitude.approach(goal.attitude, frequency, seconds);
   motion.offset.approach(goal.offset, frequency, seconds);
-  // It sits as the ground lies.
-  motion.levelling.approach({motion.senses_tilt && !motion.low ? 1.0 : 0.0}, frequency, seconds);
+  // It sits as the ground lies. Legs of two joints keep some of their reach to feel with.
+  motion.levelling.approach(
+      {motion.senses_tilt && !motion.low ? 1.0 : 0.0, model.skids && pace.feels ? 0.5 : 0.0},
+      frequency, seconds);
   if (!pace.sit &&
       std::abs(motion.attitude.value.x - pace.posture.attitude.x) < 0.02 * model.span) {
     motion.low = false;
@@ -122,8 +124,9 @@ Transformd body_on(const WalkModel& model, const Motion& motion, const Transform
   const double ground = motion.terrain.value.z + dot(slopes, origin - motion.path.translation);
   const Transformd posture = postured(model.robot, {motion.attitude.value, motion.offset.value});
   const Vec3d shift = rotate(path.rotation, without_z(posture.translation));
+  const double steepest = model.steepest * (1 - motion.levelling.value.y);
   const double levelled =
-      motion.levelling.value.x * std::min(model.steepest / std::max(length(slopes), 1e-9), 1.0);
+      motion.levelling.value.x * std::min(steepest / std::max(length(slopes), 1e-9), 1.0);
   return {origin + kZUp * ground + (shift + kZUp * posture.translation.z),
           shortest_arc_from_z(normalized(kZUp - slopes * (1 - levelled))) * path.rotation *
               posture.rotation};

@@ -262,7 +262,8 @@ struct Motion {
   double distance = 0;
   Spring attitude;
   Spring offset;
-  /// In x: from 0, at which the body follows the terrain, to 1, at which it is level.
+  /// In x: from 0, at which the body follows the terrain, to 1, at which it is level. In y: the
+  /// fraction of the steepest slope that it does not level out.
   Spring levelling;
   /// The ground's slopes along the world's x and y, and its height under the path.
   Spring terrain;
@@ -494,6 +495,13 @@ void find_freedoms(WalkModel& model);
 
 /// The velocity to plan for, so that the robot goes at `wanted`.
 [[nodiscard]] Twist planned_for(const WalkModel& model, const Yield& yield, Twist wanted) noexcept;
+
+/// Whether the command turns the robot by an angle that cannot be predicted.
+[[nodiscard]] bool loses_heading(const WalkModel& model, const Yield& yield,
+                                 const WalkCommand& command) noexcept;
+
+/// The most that any foot moves across the ground for each metre that it sinks from `height`.
+[[nodiscard]] double landing_slant(const WalkModel& model, double height) noexcept;
 
 /// Whether the posture's shift or yaw would drag a foot over the ground.
 [[nodiscard]] bool drags_feet(const WalkModel& model, const Posture& posture) noexcept;

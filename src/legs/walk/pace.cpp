@@ -37,6 +37,12 @@ constexpr double kTrotHalfStride = 0.1;
 constexpr double kSkiddingTrotHalfStride = 0.08;
 constexpr double kLongestTrotCycle = 16;
 
+// A foot that lands on a slant shoves the body. In MuJoCo a trot keeps to its way if a swing takes
+// so many time scales for each span that the foot swings out, and contacts work if it sinks this
+// much slower for each unit of slant.
+constexpr double kSlantedSwing = 21;
+constexpr double kSlantedSink = 2;
+
 bool all_have_room(const WalkModel& model, const Posture& posture, double radius, double lift) {
   const Transformd body = postured(model.robot, posture);
   for (std::size_t i = 0; i < model.leg_count(); ++i) {
@@ -284,8 +290,15 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
   }
 
   double shortest = quickest_swing(model, duty, moves ? asked : Twist{forward}, pace) / (1 - duty);
-  const double gentle = feeling::kSinkRate * pace.stepping.height * model.time_scale /
-                        (kSinkSpeed * model.span * (1 - duty));
+  const double slant = model.skids ? landing_slant(model, pace.stepping.height) : 0;
+  const double slanted =
+      kSlantedSwing * slant * pace.stepping.height / model.span * model.time_scale / (1 - duty);
+  if (trots && slanted > shortest) {
+    shortest = slanted;
+    pace.slowest_joint.reset();
+  }
+  const double gentle = (1 + kSlantedSink * slant) * feeling::kSinkRate * pace.stepping.height *
+                        model.time_scale / (kSinkSpeed * model.span * (1 - duty));
   if (pace.feels && gentle > shortest) {
     shortest = gentle;
     pace.slowest_joint.reset();

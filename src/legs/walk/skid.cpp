@@ -195,6 +195,30 @@ Twist planned_for(const WalkModel& model, const Yield& yield, Twist wanted) noex
   return possible_part(model, yield, as_twist(model, mix_of(columns, as_rates(model, wanted))));
 }
 
+// In each step the servos wind up until the feet break loose sideways, which takes a fixed angle
+// from the turn, and the jolts of their frames shake the feet loose sooner. Both depend on the
+// servos' stiffness and the floor's grip, which no description of a robot has.
+bool loses_heading(const WalkModel& model, const Yield& yield,
+                   const WalkCommand& command) noexcept {
+  return command.turn != 0 && !command.sit && yield.can[2] &&
+         std::ranges::any_of(model.robot.legs(),
+                             [](const Leg& leg) { return leg.travel && leg.is_planar(); });
+}
+
+// A leg with a fixed knee swings its foot out as it lifts it, and in as it comes down.
+double landing_slant(const WalkModel& model, double height) noexcept {
+  double most = 0;
+  for (std::size_t i = 0; i < model.leg_count(); ++i) {
+    const Leg& leg = model.robot.legs()[i];
+    if (!leg.travel) continue;
+    const Vec3d foot = model.stance().feet[i];
+    LegValues values(leg, model.stance().angles);
+    values.reach(foot + kZUp * height);
+    most = std::max(most, length(without_z(leg.chain.tip(values.span()).translation - foot)));
+  }
+  return most / height;
+}
+
 bool drags_feet(const WalkModel& model, const Posture& posture) noexcept {
   const Twist change = as_twist(model, posture.offset);
   for (std::size_t i = 0; i < model.leg_count(); ++i) {

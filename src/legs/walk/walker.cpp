@@ -342,6 +342,7 @@ struct Walker::Controller {
     }
     state.margin = motion.margin;
     state.distance = static_cast<double>(earlier_distance) + motion.distance;
+    if (motion.stepping && loses_heading(model, plan.yield, command)) state.heading_known = false;
     state.speed_share = pace.speed_share;
     state.slowest_joint = pace.slowest_joint;
     state.posture_share = pace.posture_share;
@@ -427,8 +428,8 @@ const WalkState& Walker::tick(const WalkCommand& command, const WalkSensors& sen
   if (!(seconds > 0)) return controller.state;
   seconds = std::min(seconds, 1.0);
   WalkSensors heeded = sensors;
-  // A trot would fall while its feet felt their way.
-  if (!controller.plan.is_static) heeded.contacts.reset();
+  // A trot would fall while its feet felt their way, and so would legs that cannot lean sideways.
+  if (!controller.plan.is_static || controller.model.is_planar()) heeded.contacts.reset();
   controller.take(made_safe(command), heeded.contacts.has_value());
   controller.plan_pace();
   controller.sense(heeded, seconds);
