@@ -39,6 +39,9 @@ class WalkState(Record):
         Whether this tick was slowed further, for a joint's speed, a leg's reach or balance.
     seated
         Whether it is at rest, and sitting.
+    heading_known
+        False for good once planar legs of two joints have turned, by an angle that only a gyroscope
+        can tell.
     """
 
     _length: ClassVar[int | None] = 7
@@ -54,6 +57,7 @@ class WalkState(Record):
     posture_share: float
     held_back: bool
     seated: bool
+    heading_known: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -331,7 +335,9 @@ class WalkReport(Record):
     posture_share
         The same for the change of height and tilt.
     body
-        Where it ended, with z up.
+        Where it ended, with z up, if that is known.
+    heading_known
+        False if it turned on planar legs of two joints.
     bytes
         The output's size, if there is one.
     raw_bytes
@@ -355,7 +361,8 @@ class WalkReport(Record):
     speed_reduced: bool
     speed_share: float
     posture_share: float
-    body: Frame
+    body: Frame | None
+    heading_known: bool
     bytes: int | None
     raw_bytes: int | None
     error_mm: float | None

@@ -236,7 +236,8 @@ const tarsus_walk_state* tarsus_walker_tick(tarsus_walker* walker,
       .held_back = state.held_back,
       .slowest_joint = state.slowest_joint ? static_cast<std::int32_t>(*state.slowest_joint) : -1,
       .posture_share = state.posture_share,
-      .feet = walker->feet.data()};
+      .feet = walker->feet.data(),
+      .heading_known = state.heading_known};
   return &walker->state;
 }
 

@@ -207,6 +207,12 @@ class LinePilot final : public Pilot {
   }
 
   Result<void> set_contacts(std::string_view list, std::bitset<kMaxLegs>& contacts) const {
+    if (std::ranges::any_of(robot_->legs(),
+                            [](const Leg& leg) { return leg.travel && leg.is_planar(); })) {
+      return bad_order(
+          "planar legs of two joints cannot lean sideways, and would fall while they felt for the "
+          "ground: send only the tilt");
+    }
     const std::size_t legs = robot_->legs().size();
     const auto items =
         items_of(list, legs, "1 or 0 for each of the " + std::to_string(legs) + " legs");

@@ -75,6 +75,28 @@ TEST(TwoJoints, PlanarFeetSkidOnlyInATurnAndTheSkidIsReported) {
   EXPECT_NEAR(measure_walk(robot, round.frames).max_foot_slip, slip, 1e-9);
 }
 
+TEST(TwoJoints, OnlyATurnOnPlanarLegsLosesTheHeading) {
+  const Robot planar = two_jointed("quadruped");
+  Walker walker = walker_for(planar);
+  EXPECT_TRUE(walker.tick({.forward = 0.02}, 1).heading_known);
+  EXPECT_FALSE(walker.tick({.forward = 0.02, .turn = 0.01}, 1).heading_known);
+  EXPECT_FALSE(walker.tick({.forward = 0.02}, 1).heading_known);
+  // A trot leaves the turn out.
+  EXPECT_TRUE(walker_for(planar, "trot").tick({.forward = 0.02, .turn = 0.1}, 1).heading_known);
+  for (const Robot& robot : {square_quadruped(), preset_robot("quadruped")})
+    EXPECT_TRUE(walker_for(robot).tick({.turn = 0.1}, 1).heading_known);
+}
+
+TEST(TwoJoints, PlanarLegsWalkTheSameWithContactsAsWithout) {
+  const Robot robot = two_jointed("quadruped");
+  Walker blind = walker_for(robot);
+  Walker told = walker_for(robot);
+  for (int tick = 0; tick < 200; ++tick) {
+    ASSERT_EQ(told.tick({.forward = 0.02}, {.contacts = 0b0101}, 0.02).angles,
+              blind.tick({.forward = 0.02}, 0.02).angles);
+  }
+}
+
 // Its diagonal pair swing along parallel lines, so neither need slip, and the body goes that way.
 TEST(TwoJoints, ASquareQuadrupedGoesDiagonallyOnTwoFeet) {
   const Robot robot = square_quadruped();

@@ -149,6 +149,19 @@ TEST_F(Driving, TakesSensorsAndStandsWhileTheyAreSilent) {
   }
 }
 
+TEST_F(Driving, RefusesContactsOnPlanarLegs) {
+  RobotDesign design = *robot_preset("quadruped");
+  for (LegDesign& leg : design.legs) leg.has_two_joints = true;
+  const Robot planar = *build_robot(design);
+  Bench own{nominal_calibration(planar, default_controller(ServoProtocol::kSsc32))};
+  ScriptedInput lines{own.clock, 20};
+  lines.at(0, "contacts=[1,1,1,1]\n");
+  gaits = {*make_gait(planar, "creep")};
+  options.controls = Controls::kLines;
+  EXPECT_THAT(error_of(drive(planar, gaits, own.rig, lines, own.clock, options, {})),
+              HasSubstr("send only the tilt"));
+}
+
 TEST_F(Driving, KeysMoveItOnlyWhileTheyRepeat) {
   for (int i = 0; i < 30; ++i) input.at(5 + i / 30.0, "\x1b[A");
   input.at(8, "++a");

@@ -776,6 +776,9 @@ typedef struct tarsus_walk_state {
   double posture_share;
   /// For each leg, x, y and z of its foot in the world.
   const double* feet;
+  /// False for good once planar legs of two joints have turned, by an angle that only a gyroscope
+  /// can tell. The world of `body` and `feet` is then no longer the one at the start.
+  bool heading_known;
 } tarsus_walk_state;
 
 /// A live gait controller. Planted feet stay put, no joint passes its limits or its top speed, and

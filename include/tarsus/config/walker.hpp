@@ -46,6 +46,7 @@ class FlatWalkState {
   double held_back_ = 0;
   double at_rest_ = 0;
   double seated_ = 0;
+  double heading_known_ = 0;
 };
 
 }  // namespace tarsus

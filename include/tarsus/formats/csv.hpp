@@ -12,7 +12,8 @@
 
 namespace tarsus {
 
-[[nodiscard]] std::string write_angles_csv(const Robot& robot, std::span<const RobotFrame> frames);
+[[nodiscard]] std::string write_angles_csv(const Robot& robot, std::span<const RobotFrame> frames,
+                                           bool has_body = true);
 
 /// Needs only the time and the joints, in any order and among any other columns. A heading may give
 /// its unit, as `knee (deg)` and `time_ms` do. Takes what spreadsheets save: UTF-16, quotes, title

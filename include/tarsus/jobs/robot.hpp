@@ -85,12 +85,13 @@ struct SavedFrames {
 
 /// Writes CSV to a name that ends in .csv; the robot with simple link shapes to one that
 /// save_scene() takes; and an archive to one in .tarsus. Its `error` is by default 0.02 mm, so that
-/// planted feet stay within 0.1 mm, or else the finest that single precision holds.
+/// planted feet stay within 0.1 mm, or else the finest that single precision holds. Unless the
+/// body's path is known, CSV has no columns for it.
 [[nodiscard]] Result<SavedFrames> save_frames(const Robot& robot,
                                               std::span<const RobotFrame> frames,
                                               const std::string& clip_name, const std::string& path,
                                               std::optional<double> error,
-                                              const JobContext& context);
+                                              const JobContext& context, bool is_path_known = true);
 
 /// Reads CSV, or a clip of an archive: by default its only one. An angle that is past its limit by
 /// no more than compression explains is brought within it; any other is an error.

@@ -41,6 +41,8 @@ struct WalkRecording {
   double posture_share = 1;
   /// The first of WalkState::kept_apart.
   std::optional<Collision> kept_apart;
+  /// The last of WalkState::heading_known. If false, the frames have only the planned path.
+  bool heading_known = true;
 };
 
 inline constexpr std::size_t kMaxWalkFrames = 500'000;

@@ -165,6 +165,7 @@ void FlatWalkState::refill(const WalkState& state) noexcept {
   held_back_ = state.held_back ? 1 : 0;
   at_rest_ = state.at_rest ? 1 : 0;
   seated_ = state.seated ? 1 : 0;
+  heading_known_ = state.heading_known ? 1 : 0;
 }
 
 Fields fields_of(FlatWalkState& state) {
@@ -198,6 +199,9 @@ Fields fields_of(FlatWalkState& state) {
                      "balance"),
           live_field("seated", kBoolean, {}, one(state.seated_),
                      "Whether it is at rest, and sitting"),
+          live_field("heading_known", kBoolean, {}, one(state.heading_known_),
+                     "False for good once planar legs of two joints have turned, by an angle that "
+                     "only a gyroscope can tell"),
       }};
 }
 

@@ -159,12 +159,15 @@ Result<RobotFrame> frame_of(std::span<const std::string> cells, const CsvLayout&
 
 }  // namespace
 
-std::string write_angles_csv(const Robot& robot, std::span<const RobotFrame> frames) {
+std::string write_angles_csv(const Robot& robot, std::span<const RobotFrame> frames,
+                             bool has_body) {
   const bool has_contacts = !frames.empty() && !frames.front().planted.empty();
   std::string text = "time";
   for (const RobotJoint& joint : robot.joints())
     text.append(",").append(detail::csv_cell(joint.name));
-  for (const char* heading : kBodyHeadings) text.append(",").append(heading);
+  for (const char* heading : kBodyHeadings) {
+    if (has_body) text.append(",").append(heading);
+  }
   for (const std::string& heading : contact_headings(robot)) {
     if (has_contacts) text.append(",").append(detail::csv_cell(heading));
   }
@@ -173,7 +176,7 @@ std::string write_angles_csv(const Robot& robot, std::span<const RobotFrame> fra
     text.append("\n").append(detail::decimals(frame.time, 8));
     std::ranges::for_each(frame.angles, add);
     const auto& [p, q, scale] = frame.body;
-    for (const double value : {p.x, p.y, p.z, q.x, q.y, q.z, q.w}) add(value);
+    if (has_body) std::ranges::for_each(std::array{p.x, p.y, p.z, q.x, q.y, q.z, q.w}, add);
     for (const bool planted : frame.planted) text.append(planted ? ",1" : ",0");
   }
   return text + "\n";

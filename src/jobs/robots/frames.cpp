@@ -60,10 +60,11 @@ Result<void> check_frames_ending(const std::string& path, FormatTable formats) {
 
 Result<SavedFrames> save_frames(const Robot& robot, std::span<const RobotFrame> frames,
                                 const std::string& clip_name, const std::string& path,
-                                std::optional<double> error, const JobContext& context) {
+                                std::optional<double> error, const JobContext& context,
+                                bool is_path_known) {
   if (frames.empty()) return failure(ErrorCode::kInvalidArgument, "there are no frames to save");
   if (has_ending(path, ".csv")) {
-    const std::string text = write_angles_csv(robot, frames);
+    const std::string text = write_angles_csv(robot, frames, is_path_known);
     return context.files->write(path, std::as_bytes(std::span(text))).map([&] {
       return SavedFrames{text.size()};
     });

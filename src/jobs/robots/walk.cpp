@@ -122,11 +122,18 @@ void note_limits(const Robot& robot, const WalkReport& report, const NoteSink& n
          " from colliding");
   if (report.measures.min_margin <= 0)
     note("the centre of mass leaves the support polygon: the robot must balance by its momentum");
+  if (!walk.heading_known) {
+    note(
+        "planar legs of two joints turn by an angle that cannot be predicted, so where the robot "
+        "ends is not reported, and a clip shows only the plan. To turn by an angle, drive it until "
+        "a gyroscope says so");
+    return;
+  }
   if (report.measures.max_foot_slip <= 1e-4) return;
   if (std::ranges::any_of(robot.legs(), [](const Leg& leg) { return leg.travel.has_value(); }))
     note(
-        "legs of two joints skid, so the path, and most of all the angle of a turn, depends on "
-        "the floor's grip and the servos' stiffness");
+        "legs of two joints skid, so the path depends on the floor's grip and the servos' "
+        "stiffness");
   else
     note("feet slip in these frames, since whole steps fall between them: raise `rate`");
 }
@@ -194,7 +201,11 @@ Fields fields_of(WalkReport& report) {
                 "The least fraction of the commanded speeds that it kept up"),
           field("posture_share", real(), walk.posture_share,
                 "The same for the change of height and tilt"),
-          output("body", record<Transformd>(), last.body, "Where it ended, with z up"),
+          output("body", record<Transformd>(),
+                 walk.heading_known ? std::optional(last.body) : std::nullopt,
+                 "Where it ended, with z up, if that is known"),
+          field("heading_known", boolean(), walk.heading_known,
+                "False if it turned on planar legs of two joints"),
           output("bytes", size(), report.saved ? std::optional(report.saved->bytes) : std::nullopt,
                  "The output's size, if there is one"),
           output("raw_bytes", size(), if_compressed(stored.raw_bytes),
@@ -237,7 +248,8 @@ Result<WalkReport> run(const WalkJob& job, const JobContext& context) {
   report.measures = measure_walk(robot, report.recording.frames);
   if (job.output) {
     const Result<SavedFrames> saved =
-        save_frames(robot, report.recording.frames, gait->name, *job.output, job.error, noting);
+        save_frames(robot, report.recording.frames, gait->name, *job.output, job.error, noting,
+                    report.recording.heading_known);
     if (!saved) return failure(saved.error());
     report.saved = *saved;
   }

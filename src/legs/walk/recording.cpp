@@ -13,6 +13,7 @@ void keep_frame(const WalkState& state, double time, WalkRecording& recording) {
   RobotFrame& frame = recording.frames.emplace_back(RobotFrame{time, state.angles, state.body});
   for (const WalkingFoot& foot : state.feet) frame.planted.push_back(foot.planted);
   recording.distance = state.distance;
+  recording.heading_known = state.heading_known;
   recording.posture_share = std::min(recording.posture_share, state.posture_share);
   if (!recording.kept_apart) recording.kept_apart = state.kept_apart;
   if (state.speed_share < recording.speed_share) {

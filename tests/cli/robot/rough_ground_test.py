@@ -1,4 +1,4 @@
-"""Walks the presets blind over rough ground in MuJoCo, by noisy sensors, through the C API.
+"""Walks a preset or an example blind over rough ground in MuJoCo, by noisy sensors, through the C API.
 
 usage: rough_ground_test.py TARSUS LIBRARY ROBOT
 Exits with 77, which CTest takes for a skip, where MuJoCo is absent.
@@ -19,9 +19,18 @@ except ModuleNotFoundError:
     sys.exit(77)
 
 TARSUS, LIBRARY, ROBOT = sys.argv[1:]
-LEG = {"hexapod": 0.21, "quadruped": 0.22}[ROBOT]
+NAME = Path(ROBOT).stem
+# A leg's length, and the metres of rough ground to cross. The examples have legs of two joints.
+LEG, WAY = {
+    "hexapod": (0.21, 2),
+    "quadruped": (0.22, 2),
+    "planar_quadruped": (0.096, 1),
+    "swinging_quadruped": (0.08, 1),
+    "swinging_hexapod": (0.057, 1),
+}[NAME]
+IS_PRESET = NAME == ROBOT
 TICK = 0.02
-# The level floor ends here, and two metres of rough ground begin.
+# The level floor ends here, and rough ground begins.
 START = 0.35
 
 
@@ -39,6 +48,7 @@ class Options(Structure):
 
 api = ctypes.CDLL(LIBRARY)
 api.tarsus_robot_from_preset.restype = api.tarsus_walker_create.restype = c_void_p
+api.tarsus_robot_from_toml.restype = c_void_p
 api.tarsus_walker_tick.restype = POINTER(POINTER(c_double))
 
 
@@ -74,7 +84,7 @@ def read_sensors(data, feet, chance):
     return Sensors(tilt, True, contacts)
 
 
-def walk(xml, ground, seed, senses, step_height=0.0):
+def walk(xml, ground, seed, senses, step_height=0.0, feels=True):
     """Returns the metres of rough ground that it crossed, and the RMS of its tilt in degrees."""
     chance = random.Random(seed)
     model = mujoco.MjModel.from_xml_string(
@@ -86,7 +96,11 @@ def walk(xml, ground, seed, senses, step_height=0.0):
     feet = [
         i for i, body in enumerate(model.geom_bodyid) if model.body(body).name.endswith("_foot")
     ]
-    robot = c_void_p(api.tarsus_robot_from_preset(ROBOT.encode(), None))
+    robot = c_void_p(
+        api.tarsus_robot_from_preset(ROBOT.encode(), None)
+        if IS_PRESET
+        else api.tarsus_robot_from_toml(Path(ROBOT).read_bytes(), None)
+    )
     walker = c_void_p(
         api.tarsus_walker_create(robot, byref(Options(step_height=step_height)), None)
     )
@@ -97,29 +111,41 @@ def walk(xml, ground, seed, senses, step_height=0.0):
         api.tarsus_walker_sense(walker, byref(sensors))
         if senses:
             sensors = read_sensors(data, feet, chance)
+            sensors.contacts = sensors.contacts if feels else None
         state = api.tarsus_walker_tick(walker, byref(Command((0.1,))), c_double(TICK))
         data.ctrl[:] = state[0][: model.nu]
         mujoco.mj_step(model, data, round(TICK / model.opt.timestep))
         tilt = math.degrees(2 * math.asin(min(math.hypot(*data.qpos[4:6]), 1)))
         if data.qpos[0] > START:
             squares.append(tilt**2)
-        if tilt > 45 or data.qpos[0] > START + 2:
+        if tilt > 45 or data.qpos[0] > START + WAY:
             break
     return data.qpos[0] - START, math.sqrt(sum(squares) / len(squares))
 
 
 with tempfile.TemporaryDirectory() as folder:
     path = Path(folder, "robot.xml")
-    subprocess.run([TARSUS, "robot", "export", ROBOT, "--torque", "1.5Nm", "-o", path], check=True)
+    torque = ("--torque", "1.5Nm") if IS_PRESET else ()
+    subprocess.run([TARSUS, "robot", "export", ROBOT, *torque, "-o", path], check=True)
     XML = path.read_text()
 
 for terrain, seed in ((slope, 1), (blocks, 1), (blocks, 2), (blocks, 3)):
-    metres, tilt = walk(XML, terrain, seed, senses=True)
+    # Neither planar legs nor a trot use contacts.
+    if NAME.endswith("_quadruped") and terrain is blocks:
+        break
+    feels = IS_PRESET or terrain is blocks
+    if not feels:
+        # With contacts, legs of two joints level out only a part of a slope, but must climb it.
+        metres, tilt = walk(XML, terrain, seed, senses=True)
+        print(f"{NAME}, slope with contacts: {metres:.2f} m at {tilt:.2f} deg RMS")
+        assert metres >= WAY
+        assert tilt < 8
+    metres, tilt = walk(XML, terrain, seed, senses=True, feels=feels)
     # With its usual step it would only push against the first block.
     blind_metres, blind_tilt = walk(XML, terrain, seed, senses=False, step_height=0.22 * LEG)
     print(
-        f"{ROBOT}, {terrain.__name__} {seed}: {metres:.2f} m at {tilt:.2f} deg RMS; "
+        f"{NAME}, {terrain.__name__} {seed}: {metres:.2f} m at {tilt:.2f} deg RMS; "
         f"without sensors {blind_metres:.2f} m at {blind_tilt:.2f} deg"
     )
-    assert metres >= 2
-    assert tilt < min(2, blind_tilt / 3)
+    assert metres >= WAY
+    assert tilt < (min(2, blind_tilt / 3) if IS_PRESET else 0.6 * blind_tilt)

@@ -275,6 +275,11 @@ export interface WalkState {
   readonly heldBack: boolean;
   /** Whether it is at rest, and sitting. */
   readonly seated: boolean;
+  /**
+   * False for good once planar legs of two joints have turned, by an angle that only a gyroscope
+   * can tell.
+   */
+  readonly headingKnown: boolean;
 }
 
 export interface Imports {

@@ -36,7 +36,10 @@ function describe(walker: Walker): string {
   const { distance, speedShare, isStatic } = walker;
   const pace =
     speedShare < 0.995 ? ` The legs manage ${Math.round(100 * speedShare)} % of that speed.` : "";
-  return `${distance.toFixed(2)} m so far.${pace}${isStatic ? "" : " This gait needs momentum to stay up."}`;
+  const turn = walker.pose.headingKnown
+    ? ""
+    : " Real legs of this kind turn by another angle than is shown.";
+  return `${distance.toFixed(2)} m so far.${pace}${turn}${isStatic ? "" : " This gait needs momentum to stay up."}`;
 }
 
 /** The gait controller, steered by sliders, keys or a gamepad. */
