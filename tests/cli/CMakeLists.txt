@@ -33,7 +33,7 @@ foreach(robot hexapod quadruped octopod)
   add_physics_test(${robot}_GoesAsReportedInEveryGait physics_test.py . every_gait_of_${robot})
 endforeach()
 add_physics_test(MjcfIsReadAsMujocoReadsIt mjcf_test.py)
-foreach(robot planar_quadruped swinging_quadruped swinging_hexapod)
+foreach(robot planar_quadruped swinging_quadruped fixed_knees swinging_hexapod)
   add_physics_test(${robot}_GoesAsReportedOrRefuses physics_test.py
     "${PROJECT_SOURCE_DIR}/examples/robots" two_joints_of_${robot})
 endforeach()
@@ -42,5 +42,9 @@ if(TARGET tarsus_c AND NOT "${CMAKE_CXX_FLAGS_DEBUG}${CMAKE_CXX_FLAGS_RELEASE}" 
   foreach(robot hexapod quadruped)
     add_physics_test(${robot}_StaysLevelOnRoughGround rough_ground_test.py
       $<TARGET_FILE:tarsus_c> ${robot})
+  endforeach()
+  foreach(robot planar_quadruped swinging_quadruped swinging_hexapod)
+    add_physics_test(${robot}_StaysLevelOnRoughGround rough_ground_test.py
+      $<TARGET_FILE:tarsus_c> "${PROJECT_SOURCE_DIR}/examples/robots/${robot}.toml")
   endforeach()
 endif()

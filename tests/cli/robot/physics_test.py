@@ -56,6 +56,7 @@ TWO_JOINT_GAITS: dict[str, dict[str, set[str]]] = {
         "trot": {"--sideways", "--turn"},
     },
     "swinging_quadruped": {"trot": set()},
+    "fixed_knees": {"trot": set()},
     "swinging_hexapod": {"tripod": {"--sideways"}},
 }
 SPINS = (("--turn", "0.2"), ("--turn", "-0.25"))
@@ -140,6 +141,11 @@ def try_two_joints(mujoco: Any, tarsus: str, examples: str, name: str) -> int:
     design = Path(examples, f"{name}.toml")
     passed = True
     with tempfile.TemporaryDirectory() as folder:
+        if name == "fixed_knees":
+            # Without its linkage, its feet land on a slant.
+            text = Path(examples, "swinging_quadruped.toml").read_text()
+            design = Path(folder, "fixed_knees.toml")
+            design.write_text(text.replace("linkage = true", "linkage = false"))
         model, urdf, angles = (Path(folder, file) for file in ("r.xml", "r.urdf", "walk.csv"))
         for output in (model, urdf):
             subprocess.run([tarsus, "robot", "export", design, "-o", output], check=True)
@@ -155,16 +161,24 @@ def try_two_joints(mujoco: Any, tarsus: str, examples: str, name: str) -> int:
                     print(robot.name, gait, *command, printed.stderr.decode().strip())
                     passed &= printed.returncode != 0 and bool(refused & set(command))
                     continue
-                body = json.loads(printed.stdout)["body"]
-                x, y, _ = body["position"]
+                report = json.loads(printed.stdout)
                 subprocess.run([tarsus, "robot", "export", robot, "-o", model], check=True)
                 outcome = simulate(mujoco, model, angles)
+                tilt = outcome.most_tilt_degrees
+                body = report.get("body")
+                if name.startswith("planar") and "--turn" in command:
+                    # It must turn that way, and claim no heading.
+                    asked = float(command[-1]) * report["speed_share"] * 10
+                    print(robot.name, gait, *command, f"turned {outcome.yaw / asked:.0%} as far")
+                    passed &= body is None and "body_" not in angles.read_text()
+                    passed &= 0.5 < outcome.yaw / asked < 1.5 and tilt < 10
+                    continue
+                x, y, _ = body["position"]
                 if command in SPINS:
                     yaw = 2 * math.atan2(*body["rotation"][2:])
                     miss = abs(outcome.yaw / yaw - 1)
                 else:
                     miss = math.hypot(outcome.forward - x, outcome.sideways - y) / math.hypot(x, y)
-                tilt = outcome.most_tilt_degrees
                 print(robot.name, gait, *command, f"off by {miss:.1%}, tilt {tilt:.1f} deg")
                 passed &= miss <= 0.1 and tilt < 10
     return 0 if passed else 1
