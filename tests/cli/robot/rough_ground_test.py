@@ -1,4 +1,4 @@
-"""Walks a preset or an example blind over rough ground in MuJoCo, by noisy sensors, through the C API.
+"""Walks a robot blind over rough ground in MuJoCo, by noisy sensors, through the C API.
 
 usage: rough_ground_test.py TARSUS LIBRARY ROBOT
 Exits with 77, which CTest takes for a skip, where MuJoCo is absent.
