@@ -11,8 +11,9 @@
 
 namespace tarsus {
 
-/// Requires an angle of less than a thousand turns.
+/// NaN past a thousand turns.
 SinCos<float> sin_cos(float radians) noexcept {
+  if (!(std::abs(radians) < 2000 * kPi)) return {NAN, NAN};
   const int quarters = static_cast<int>(radians * (2 / kPi) + (radians < 0 ? -0.5 : 0.5));
   // Half of pi in two parts, of which the first is short enough to multiply exactly.
   const auto count = static_cast<float>(quarters);

@@ -228,7 +228,7 @@ Odometry Robot::odometry() const {
   const Vec3d facing = rotate(walk.body.rotation, forward);
   return {static_cast<float>(dot(forward, place)), static_cast<float>(cross(forward, place).z),
           static_cast<float>(atan2(cross(forward, facing).z, dot(forward, facing))),
-          static_cast<float>(walk.distance)};
+          static_cast<float>(walk.distance), walk.heading_known};
 }
 
 float Robot::period() const { return static_cast<float>(state_->rig->period()); }

@@ -39,6 +39,9 @@ packages_for() {
       echo clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 rapidjson-dev \
         libclang-rt-19-dev-wasm32 nodejs:node
       ;;
+    firmware)
+      echo gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib qemu-system-arm
+      ;;
     threads) echo clang-19 libclang-rt-19-dev libtomlplusplus-dev rapidjson-dev nlohmann-json3-dev ;;
     mingw) echo g++-mingw-w64-x86-64-posix libtomlplusplus-dev rapidjson-dev nlohmann-json3-dev wine wine64 ;;
     deb) echo dpkg-dev file:file ;;

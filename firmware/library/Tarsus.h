@@ -61,6 +61,8 @@ struct Odometry {
   float y = 0;
   float heading = 0;
   float distance = 0;
+  /// False once planar legs of two joints have turned: only the distance is then right.
+  bool is_heading_known = true;
 };
 
 /// The clock and the wire. TarsusArduino.h has ports for a serial line and for I2C.

@@ -75,13 +75,13 @@ class Firmware:
             compiled(HERE / "player.inc", folder / "player.o", cpu, lax, *include)
         )
 
-    def linked(self, main):
+    def linked(self, main, *others):
         program = main.with_suffix(".elf")
         run(
             *("arm-none-eabi-g++", *self.cpu, "-mthumb", "-nostartfiles", "-T", HERE / "mps2.ld"),
             *("--specs=nano.specs", "--specs=nosys.specs"),
             "-Wl,--gc-sections,--wrap=_malloc_r,--wrap=_free_r",
-            *(self.board, main, self.library, "-o", program),
+            *(self.board, main, *others, self.library, "-o", program),
         )
         return program
 

@@ -114,7 +114,8 @@ int board::run() {
                                has_begun && robot.at_rest(), joints};
     write(results, counts, sizeof counts);
     const Odometry odometry = has_begun ? robot.odometry() : Odometry{};
-    write(results, &odometry, sizeof odometry);
+    const float place[] = {odometry.x, odometry.y, odometry.heading, odometry.distance};
+    write(results, place, sizeof place);
     for (uint32_t i = 0; i < joints; ++i) {
       const float angles[] = {robot.goal(i), robot.angle(i)};
       write(results, angles, sizeof angles);

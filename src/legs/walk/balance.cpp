@@ -62,6 +62,7 @@ double phase_since(double phase, double earlier) {
 void plan_gait(const WalkModel& model, const Gait& gait, GaitPlan& plan) {
   plan.gait = gait;
   plan.margin = kWantedMargin * model.span;
+  plan.leeway = model.span;
   plan.sway = plan.pause = 0;
   const double swing = 1 - gait.duty;
   std::array<Vec3d, kMaxLegs> down;
@@ -93,8 +94,8 @@ void plan_gait(const WalkModel& model, const Gait& gait, GaitPlan& plan) {
     shift_inside(polygon, plan.margin, model.centre_of_mass, model.centre_of_mass,
                  sway_axis_on(model, {}), shift);
     plan.sway = std::max(plan.sway, length(shift));
-    if (model.skids)
-      plan.margin = std::min(plan.margin, stability_margin(polygon, model.centre_of_mass + shift));
+    plan.leeway = std::min(plan.leeway, stability_margin(polygon, model.centre_of_mass + shift));
+    if (model.skids) plan.margin = std::min(plan.margin, plan.leeway);
   }
   plan.is_static = plan.margin >= 0.01 * model.span && plan.sway <= 0.6 * model.blind.room;
   if (!plan.is_static) plan.margin = plan.sway = plan.pause = 0;

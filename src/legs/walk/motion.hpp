@@ -130,6 +130,8 @@ struct GaitPlan {
   /// The shortest fraction of a cycle for which all feet are down between steps; 0 if they never
   /// are.
   double pause = 0;
+  /// The least margin that the stance has with that sway.
+  double leeway = 0;
   Yield yield;
 };
 
@@ -364,8 +366,9 @@ class PosturePlanner {
  public:
   void begin(const WalkModel& model, const WalkCommand& command, bool feels) noexcept;
   /// Returns true once, when it has set `posture`, `posture_share`, `posture_limit` and `stepping`.
-  /// For the stance's own posture, that is at once.
-  bool advance(const WalkModel& model, Clearance& clearance, Pace& pace) noexcept;
+  /// For the stance's own posture, that is at once. It does less in a step that has taken more
+  /// `trials` of its motion.
+  bool advance(const WalkModel& model, Clearance& clearance, int trials, Pace& pace) noexcept;
   [[nodiscard]] bool is_idle() const noexcept { return stage_ == Stage::kIdle; }
 
  private:

@@ -281,6 +281,10 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
   pace.half_stride =
       pace.stride_share * std::min(model.widest_half_stride,
                                    kStrideFraction * std::max(room - 1.5 * plan.sway, room / 4));
+  // Without a pause to lean in, the weight must stay over the planted feet through a whole swing.
+  if (plan.is_static && plan.pause == 0) {
+    pace.half_stride = std::min(pace.half_stride, plan.leeway * duty / (1 - duty));
+  }
   // A foot that comes straight down is over its foothold early, while the body is still behind.
   if (pace.feels) pace.half_stride /= 1 + 2 * (1 - feeling::kArrived) * (1 - duty) / duty;
 

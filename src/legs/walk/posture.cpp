@@ -8,8 +8,11 @@
 namespace tarsus::detail::walk {
 namespace {
 
-// Solutions of a leg in one step, and as many as a search for collisions is worth.
-constexpr int kEffortInAStep = 96;
+// In solutions of a leg: a step's whole effort, what a trial of its motion takes of that, and a
+// search for collisions. A robot that is held back in every step must still get its posture.
+constexpr int kEffortInAStep = 126;
+constexpr int kTrialEffort = 30;
+constexpr int kLeastEffort = 8;
 constexpr int kCollisionEffort = 10;
 
 // The fineness of a share and of a room.
@@ -121,9 +124,11 @@ bool PosturePlanner::try_probe(const WalkModel& model, Clearance& clearance) noe
   return ++probe_ == kRoomProbes;
 }
 
-bool PosturePlanner::advance(const WalkModel& model, Clearance& clearance, Pace& pace) noexcept {
+bool PosturePlanner::advance(const WalkModel& model, Clearance& clearance, int trials,
+                             Pace& pace) noexcept {
   if (stage_ == Stage::kIdle) return false;
-  for (effort_ = kEffortInAStep; stage_ < Stage::kDone && effort_ > 0;) {
+  effort_ = std::max(kEffortInAStep - kTrialEffort * trials, kLeastEffort);
+  while (stage_ < Stage::kDone && effort_ > 0) {
     if (!try_probe(model, clearance)) continue;
     stage_ = static_cast<Stage>(static_cast<int>(stage_) + 1);
     probe_ = 0;

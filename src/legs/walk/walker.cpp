@@ -53,7 +53,7 @@ struct Walker::Controller {
     plan_gait(model, gait, plan);
     next_plan = offered_plan = plan;
     planner.begin(model, command, false);
-    planner.advance(model, clearance, pace);
+    planner.advance(model, clearance, 0, pace);
     plan_speed(model, plan, command, pace);
   }
 
@@ -99,13 +99,12 @@ struct Walker::Controller {
 
   /// A posture that is being planned is finished first, or one that changes in every tick would
   /// never be taken.
-  void plan_pace() {
+  void plan_posture() {
     if (has_new_posture && planner.is_idle()) {
       planner.begin(model, command, pace.feels);
       has_new_posture = false;
     }
-    const bool has_posture = planner.advance(model, clearance, pace);
-    if (std::exchange(has_new_speed, false) || has_posture) plan_speed(model, plan, command, pace);
+    if (planner.advance(model, clearance, trials, pace)) has_new_speed = true;
   }
 
   void sense(const WalkSensors& sensors, double seconds) {
@@ -190,6 +189,7 @@ struct Walker::Controller {
   }
 
   void advance_trial(Freedom freedom, Vec3d sway_goal, double seconds) {
+    ++trials;
     trial = motion;
     if (heeding) heed_sensors(model, turn_rate * seconds, seconds, trial);
     if (freedom == Freedom::kAll) {
@@ -285,12 +285,11 @@ struct Walker::Controller {
   }
 
   void start_or_change_gait() {
-    if (std::ranges::any_of(motion.steps, &FootState::swinging)) return;
-    const bool changes = std::exchange(changing_gait, false);
-    if (changes) {
-      std::swap(plan, next_plan);
-      plan_speed(model, plan, command, pace);
-    }
+    const bool is_down = std::ranges::none_of(motion.steps, &FootState::swinging);
+    const bool changes = is_down && std::exchange(changing_gait, false);
+    if (changes) std::swap(plan, next_plan);
+    if (std::exchange(has_new_speed, false) || changes) plan_speed(model, plan, command, pace);
+    if (!is_down) return;
     const bool reversed = wants_reverse(model, plan, pace, motion.reversed);
     const bool reverses = std::exchange(motion.reversed, reversed) != reversed;
     const bool sets_out =
@@ -302,6 +301,7 @@ struct Walker::Controller {
 
   void step(double seconds) {
     start_or_change_gait();
+    trials = 0;
     const bool was_blocked = std::exchange(blocked, false);
     const Vec3d goal = sway_goal(model, plan, motion, scratch);
     is_body_held = !try_tick(Freedom::kAll, goal, seconds);
@@ -317,6 +317,7 @@ struct Walker::Controller {
     land_feet(model, pace_now(), motion);
     lift_feet(model, plan, pace_now(), !changing_gait, seconds, motion, scratch);
     motion.margin = margin_without(motion, -1, scratch);
+    plan_posture();
     if (detail::kIsFirmware) keep_near_origin();
   }
 
@@ -370,6 +371,7 @@ struct Walker::Controller {
   std::optional<Collision> obstacle;
   bool blocked = false;
   bool is_body_held = false;
+  int trials = 0;
   /// Whether this tick has readings to heed, whether the trial does, and how fast they turn the
   /// ground.
   bool heeds = false;
@@ -431,15 +433,11 @@ const WalkState& Walker::tick(const WalkCommand& command, const WalkSensors& sen
   // A trot would fall while its feet felt their way, and so would legs that cannot lean sideways.
   if (!controller.plan.is_static || controller.model.is_planar()) heeded.contacts.reset();
   controller.take(made_safe(command), heeded.contacts.has_value());
-  controller.plan_pace();
   controller.sense(heeded, seconds);
   controller.state.held_back =
       controller.motion.regrouping || controller.motion.brink != walk::Twist{};
   const int parts = 1 + static_cast<int>(seconds / kLongestTick - 1e-5);
-  for (int part = 0; part < parts; ++part) {
-    if (part > 0) controller.plan_pace();
-    controller.step(seconds / parts);
-  }
+  for (int part = 0; part < parts; ++part) controller.step(seconds / parts);
   controller.publish();
   return controller.state;
 }
