@@ -146,7 +146,7 @@ def test_a_pose_is_that_of_the_desktop_and_walking_goes_on_after_it(hexapod):
     orders = [*STAND, *[order("pose", **pose)] * 60, *[order(speed=0.05)] * 200]
     results = hexapod.play(orders).results[len(STAND) :]
     solved = run(
-        TARSUS, "robot", "ik", "hexapod", "--rotate=0,0.1,0", "--shift=0.01,0,-0.015", "--json"
+        TARSUS, "robot", "ik", "hexapod", "--tilt=0,0.1,0", "--shift=0.01,0,-0.015", "--json"
     )
     wanted = list(json.loads(solved)["angles"].values())
     assert results[59].at_rest and not results[1].at_rest

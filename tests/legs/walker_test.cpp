@@ -94,6 +94,22 @@ TEST(Walker, ChangesGaitInMidStrideWithoutAJump) {
     EXPECT_GE(std::ranges::count(frame.planted, true), 5);
 }
 
+TEST(Walker, TakesAPostureThatChangesInEveryTick) {
+  const Robot robot = preset_robot("hexapod");
+  Walker walker = walker_of(robot, "tripod");
+  for (int tick = 1; tick <= 250; ++tick) walker.tick({.pitch = 0.0004 * tick}, 0.02);
+  // It trails by the spring's lag and a few ticks, which is under a second.
+  EXPECT_NEAR(-rotate(walker.state().body.rotation, Vec3d{1, 0, 0}).z, 0.09, 0.01);
+  EXPECT_FALSE(walker_of(robot, "tripod").tick({.pitch = 0.1}, 0.02).at_rest);
+}
+
+TEST(Walker, SevenLegsKeepUpTheSpeedThatIsReported) {
+  const Robot robot = build_robot(radial_design(7)).value();
+  Walker walker = walker_of(robot, "tripod");
+  const WalkRecording walk = steady_walk(walker, {0.2}, 20);
+  EXPECT_GT(walk.distance, 0.95 * 20 * 0.2 * walk.speed_share);
+}
+
 TEST(Walker, MotionIsContinuousEvenWithoutSpeedLimits) {
   RobotDesign design = *robot_preset("quadruped");
   for (LegDesign& leg : design.legs) leg.max_speed = std::numeric_limits<double>::infinity();

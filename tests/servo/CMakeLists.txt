@@ -11,6 +11,13 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_libraries(servo_test PRIVATE SDL2::SDL2)
 endif()
 
+# The library for microcontrollers, in double precision and on the stand-in devices.
+tarsus_add_test(firmware_test
+  SOURCES firmware_test.cpp hardware.cpp ../../firmware/robot.cpp ../golden/allocations.cpp
+  USES servo)
+target_include_directories(firmware_test PRIVATE "${PROJECT_SOURCE_DIR}/firmware")
+set_source_files_properties(../../firmware/robot.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # By itself, since it replaces operator new.
 tarsus_add_test(servo_allocation_test
   SOURCES allocation_test.cpp hardware.cpp ../golden/allocations.cpp USES servo)

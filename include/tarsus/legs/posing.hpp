@@ -47,7 +47,7 @@ enum class PoseFault : std::uint8_t {
   kFemurTooLong,     ///< The target is too near the coxa's end: by how much.
   kTibiaTooLong,     ///< Likewise.
   kKneeBlocked,      ///< The depth of the knee.
-  kTooFewFeet,       ///< The margin. Fewer than three feet are down.
+  kTooFewFeet,       ///< The margin. Fewer than three feet are down, and no flat sole.
   kSideInAir,        ///< The margin. No foot is down on the leg's side.
   kOffBalance,       ///< The margin. The feet that are down do not surround the centre of mass.
   kCollision,        ///< The least depth by which two links overlap.

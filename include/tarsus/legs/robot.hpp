@@ -146,6 +146,8 @@ struct Leg {
   /// The tip's rotation in the body's frame, in the stance, if the leg has joints to spare for
   /// keeping it so.
   std::optional<Quatd> sole;
+  /// If that sole is flat, its corners in the tip's frame. Such a foot can stand by itself.
+  std::vector<Vec3d> sole_corners;
   /// Of a leg of two joints: the one level direction, in the body's frame, along which it can move
   /// its foot in the stance. Across that, the foot skids.
   std::optional<Vec3d> travel;

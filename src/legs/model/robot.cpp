@@ -10,6 +10,7 @@
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/ik/chain.hpp"
+#include "tarsus/legs/support.hpp"
 
 namespace tarsus {
 namespace {
@@ -152,6 +153,32 @@ Result<void> add_legs(const Robot& robot, std::span<const Foot> feet,
   return {};
 }
 
+/// The outline of what the leg's last piece has on the ground in the stance, if that is an area.
+std::vector<Vec3d> find_sole_corners(const Robot& robot, const Leg& leg) {
+  std::vector<Transformd> placed(robot.links().size());
+  robot.place_links(robot.rest_angles(), placed);
+  const std::size_t ankle = leg.points[leg.points.size() - 2];
+  std::vector<bool> on_foot(placed.size());
+  std::vector<Vec3d> corners;
+  for (std::size_t i = ankle; i < placed.size(); ++i) {
+    const Link& link = robot.links()[i];
+    on_foot[i] = i == ankle || (on_foot[link.parent] && link.joint.kind == JointKind::kFixed);
+    if (!on_foot[i]) continue;
+    for (const ConvexShape& shape : link.shapes) {
+      for (const Vec3d point : shape.points) {
+        const Vec3d low = transform_point(placed[i], point) - detail::kZUp * shape.radius;
+        if (low.z + robot.stance()->height < detail::kSoleFlatness * leg.span)
+          corners.push_back({low.x, low.y, -robot.stance()->height});
+      }
+    }
+  }
+  corners.resize(support_polygon(corners).size());
+  const Transformd& tip = placed[leg.tip];
+  if (corners.size() < 3 || stability_margin(corners, tip.translation) < 0.02 * leg.span) return {};
+  for (Vec3d& corner : corners) corner = rotate(conjugate(tip.rotation), corner - tip.translation);
+  return corners;
+}
+
 }  // namespace
 
 std::string joint_text(const RobotJoint& joint, double angle) {
@@ -199,6 +226,7 @@ Result<Robot> Robot::create(RobotDescription description) {
     }
     if (!data->stance || !detail::has_joints_to_spare(robot, leg)) continue;
     leg.sole = leg.chain.tip(detail::LegValues(leg, data->rest_angles).span()).rotation;
+    leg.sole_corners = find_sole_corners(robot, leg);
   }
   data->collision.link_offsets.resize(data->links.size());
   if (description.is_solid) {

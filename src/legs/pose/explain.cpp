@@ -27,7 +27,7 @@ std::string support_sentence(const Robot& robot, const PoseSolution& solution) {
   std::size_t down = 0;
   for (std::size_t i = 0; i < solution.legs.size(); ++i) {
     if (solution.legs[i].planted) {
-      ++down;
+      down += detail::points_of_support(robot.legs()[i]);
     } else {
       up += (up.empty() ? "" : ", ") + robot.legs()[i].name;
     }

@@ -21,6 +21,8 @@ struct Sphere {
   double radius = 0;
   /// Past the last leg for the body's own.
   std::size_t leg = 0;
+  /// A flat sole may touch at several of its corners.
+  bool is_on_sole = false;
 };
 
 /// The ground in the body's frame: a point `p` is dot(up, p) + height above it.
@@ -61,7 +63,7 @@ std::optional<GroundPlane> most_level_plane(std::span<const Sphere> spheres, std
                                             Vec3d weight, double slack) {
   std::optional<GroundPlane> best;
   const auto consider = [&](const Sphere& a, const Sphere& b, const Sphere& c) {
-    if (a.leg == b.leg || b.leg == c.leg) return;
+    if ((a.leg == b.leg || b.leg == c.leg) && !b.is_on_sole) return;
     const std::optional<GroundPlane> plane = plane_carrying(a, b, c, weight, slack);
     if (!plane || (best && plane->up.z <= best->up.z)) return;
     const auto is_clear = [&](const Sphere& sphere) { return plane->clearance(sphere) >= -slack; };
@@ -205,6 +207,8 @@ Result<Rest> settle(const Robot& robot, std::span<const double> angles, const Re
   for (std::size_t i = 0; i < legs.size(); ++i) {
     for (const Vec3d point : std::span(rest.points[i]).subspan(1)) spheres.push_back({point, 0, i});
     spheres.back().radius = legs[i].foot_radius;
+    for (const Vec3d corner : legs[i].sole_corners)
+      spheres.push_back({transform_point(placed[legs[i].tip], corner), 0, i, true});
     slack = std::max(slack, detail::kLengthSlack * legs[i].span / 10);
   }
   std::ranges::copy(belly_points(robot, placed), std::back_inserter(spheres));
@@ -236,7 +240,11 @@ Result<Rest> settle(const Robot& robot, std::span<const double> angles, const Re
     }
   }
   for (const std::size_t leg : rest.planted_legs) {
-    if (is_down({rest.points[leg].back(), legs[leg].foot_radius, leg}))
+    const auto is_its_corner = [&](const Sphere& s) {
+      return s.is_on_sole && s.leg == leg && is_down(s);
+    };
+    if (is_down({rest.points[leg].back(), legs[leg].foot_radius, leg}) ||
+        std::ranges::any_of(spheres, is_its_corner))
       rest.planted_feet.push_back(leg);
   }
   rest.is_body_down =

@@ -47,6 +47,7 @@ PoseSolver::Workspace::Workspace(const Robot& posed)
     coxa_legs.push_back(detail::recognise_coxa_leg(robot, leg));
     plain = plain && coxa_legs.back();
     unlimited_chains.push_back(leg.chain.without_limits());
+    contacts.resize(contacts.size() + leg.sole_corners.size());
     hips.push_back(placed[leg.points[0]].translation);
     body_radius += length(hips.back()) / static_cast<double>(legs.size());
     mean_span += leg.span / static_cast<double>(legs.size());
@@ -94,6 +95,11 @@ void PoseSolver::Workspace::fit_legs(const PoseGoal& goal) noexcept {
       fits[i].coxa_end = placed[points[1]].translation;
       fits[i].knee = placed[points[legs[i].knee]].translation;
       fits[i].foot = placed[points.back()].translation;
+      for (const Vec3d corner : legs[i].sole_corners) {
+        const Vec3d point = transform_point(placed[legs[i].tip], corner);
+        if (solution.legs[i].planted && height_of(point) < detail::kSoleFlatness * legs[i].span)
+          contacts[down++] = world_from_body * point + goal.body.translation;
+      }
     }
   }
   solution.centre_of_mass = world_from_body * centre + goal.body.translation;
@@ -143,11 +149,13 @@ std::optional<PoseFailure> PoseSolver::Workspace::find_failure() const noexcept 
     }
   }
   const bool balanced = solution.margin >= -slack;
-  std::size_t left_down = legs.size();
+  std::size_t left_down = 0;
+  for (const Leg& leg : legs) left_down += detail::points_of_support(leg);
   for (std::size_t i = 0; i < legs.size(); ++i) {
     if (const std::optional<PoseFailure> failure = check_leg(i)) return failure;
     if (solution.legs[i].planted) continue;
-    if (--left_down < 3) return PoseFailure{PoseFault::kTooFewFeet, i, solution.margin};
+    left_down -= detail::points_of_support(legs[i]);
+    if (left_down < 3) return PoseFailure{PoseFault::kTooFewFeet, i, solution.margin};
     if (!balanced && is_side_up(legs[i].side, i)) {
       return PoseFailure{PoseFault::kSideInAir, i, solution.margin};
     }

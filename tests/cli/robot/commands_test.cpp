@@ -46,6 +46,40 @@ TEST_F(RobotProgram, AnUnknownEndingIsRefused) {
   }
 }
 
+TEST_F(RobotProgram, ExportWritesALibraryAndLosesNothingOfTheUsers) {
+  const Json library = json("export quadruped --protocol pca9685 --gait trot -o libraries/Dog/");
+  EXPECT_EQ(library["header"], "Dog.h");
+  EXPECT_EQ(library["gaits"][0], "trot");
+  EXPECT_EQ(library["calibrated"], false);
+  EXPECT_THAT(contents_of(folder.path("libraries/Dog/library.properties")), HasSubstr("name=Dog\n"));
+  EXPECT_EQ(Json::parse(contents_of(folder.path("libraries/Dog/library.json")))["name"], "Dog");
+
+  folder.write("libraries/Dog/examples/Walk/Walk.ino", "mine");
+  ASSERT_EQ(run("export hexapod -o libraries/Dog"), 0) << err;
+  EXPECT_EQ(contents_of(folder.path("libraries/Dog/examples/Walk/Walk.ino")), "mine");
+  EXPECT_THAT(contents_of(folder.path("libraries/Dog/src/TarsusRobot.hpp")), HasSubstr("middle"));
+
+  for (const auto& [arguments, words] : {std::pair{"-o libraries", "is there already"},
+                                         {"-o 'My Dog'", "only letters"},
+                                         {"-o Servo", "Servo.h is taken"},
+                                         {"-o Cat --torque 1", "not for a library"},
+                                         {"-o cat.urdf --protocol lx16a", "only into a library"}}) {
+    EXPECT_NE(run(std::string("export hexapod ") + arguments), 0);
+    EXPECT_THAT(err, HasSubstr(words));
+  }
+}
+
+TEST_F(RobotProgram, ANameStaysTextInALibrarysSource) {
+  ASSERT_EQ(run("init -o odd.toml"), 0);
+  std::string toml = contents_of(folder.path("odd.toml"));
+  toml.replace(toml.find("\"left_front\""), 12, R"('a");b(\')");
+  folder.write("odd.toml", toml);
+  ASSERT_EQ(run("export odd.toml -o Odd"), 0) << err;
+  const std::string source = contents_of(folder.path("Odd/src/TarsusRobot.hpp"));
+  EXPECT_THAT(source, HasSubstr(R"("a\042\051\073b\050\134_coxa")"));
+  EXPECT_THAT(source, testing::Not(HasSubstr("b(")));
+}
+
 TEST_F(RobotProgram, FeetInTheAirAreNotDown) {
   const Json lying = json("fk hexapod --angles 0,90deg,90deg");
   EXPECT_EQ(lying["planted"].size(), 0U);

@@ -9,6 +9,7 @@
 #include "tarsus/core/euler.hpp"
 #include "tarsus/jobs/kinematics.hpp"
 #include "tarsus/jobs/robot.hpp"
+#include "tarsus/legs/settle.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -188,10 +189,21 @@ TEST(Humanoid, TheG1StandsSymmetricOnFlatSolesAndKeepsThemFlat) {
                 0.035, 1e-6);
     auto walker = Walker::create(robot, make_gait(robot, "trot").value()).value();
     for (int tick = 0; tick < 150; ++tick) {
-      const WalkState& state = walker.tick({.forward = 0.1}, 0.02);
+      const WalkState& state = walker.tick({.forward = 0.1, .pitch = tick < 50 ? 0 : 0.1}, 0.02);
       const Quatd sole = links_in_world(robot, state.body, state.angles)[ankle].rotation;
       ASSERT_THAT(rotate(sole, Vec3d{0, 0, 1}), Near(Vec3d{0, 0, 1}, 0.01)) << tick;
     }
+    EXPECT_LT(rotate(walker.state().body.rotation, Vec3d{1, 0, 0}).z, -0.05);
+
+    // Those balls are 50 mm behind the ankle and 120 mm ahead, so its soles carry it.
+    PoseSolver solver(robot);
+    const PoseSolution standing = solver.solve(pose_goal(robot, {}).value());
+    EXPECT_EQ(outcome_name(robot, standing), "ok");
+    EXPECT_NEAR(standing.margin, 0.075, 0.011);
+    EXPECT_NEAR(settle(robot, stance.angles).value().margin, standing.margin, 1e-3);
+    PoseGoal one_foot = pose_goal(robot, {}).value();
+    one_foot.feet[0].z += 0.03;
+    EXPECT_EQ(outcome_name(robot, solver.solve(one_foot)), "no-support-left");
   }
 }
 
