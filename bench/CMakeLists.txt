@@ -22,6 +22,8 @@ endif()
 tarsus_add_program(bvh_bench
   SOURCES formats/bvh_bench.cpp USES formats LIBRARIES headers_fast_float)
 
+tarsus_add_program(retarget_bench SOURCES robots/retarget_bench.cpp USES pipeline)
+
 find_package(Eigen3 3.3 CONFIG QUIET)
 find_package(orocos_kdl CONFIG QUIET)
 if(orocos_kdl_FOUND AND Eigen3_FOUND)

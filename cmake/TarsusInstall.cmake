@@ -37,7 +37,7 @@ endfunction()
 add_custom_target(tarsus_installed)
 
 # The libraries that need the file readers' own.
-set(tools_pattern "^(.*_formats?|formats|pack_job|robot_jobs|track_job|jobs|pipeline)$")
+set(tools_pattern "^(.*_formats?|formats|pack_job|robot_jobs|robot_retarget_job|track_job|jobs|pipeline)$")
 set(groups "")
 get_property(libraries GLOBAL PROPERTY TARSUS_LIBRARIES)
 if(TARSUS_BUILD_C)

@@ -56,7 +56,7 @@ std::map<std::string, std::string> all_files() {
       {"compress", default_fields<CompressJob>(), default_fields<CompressReport>()},
       {"convert", default_fields<ConvertJob>(), default_fields<ConvertReport>()},
       {"pack", default_fields<PackJob>(), default_fields<PackReport>()},
-      {"retarget", default_fields<RetargetJob>(), default_fields<RetargetReport>()},
+      {"retarget", default_fields<RobotRetargetJob>(), default_fields<RobotRetargetReport>()},
       {"robot walk", default_fields<WalkJob>(), default_fields<WalkReport>()},
       {"play", default_fields<PlayJob>(), default_fields<PlayReport>()}};
 

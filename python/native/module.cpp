@@ -56,7 +56,7 @@ NB_MODULE(_core, module) {
   module.def("run_compress", python::run_job<tarsus::CompressJob>);
   module.def("run_convert", python::run_job<tarsus::ConvertJob>);
   module.def("run_pack", python::run_job<tarsus::PackJob>);
-  module.def("run_retarget", python::run_job<tarsus::RetargetJob>);
+  module.def("run_retarget", python::run_job<tarsus::RobotRetargetJob>);
   module.def("run_walk", python::run_job<tarsus::WalkJob>);
   module.def("run_play", python::run_job<tarsus::PlayJob>);
   python::bind_watching(module);

@@ -15,6 +15,7 @@ from ._declared import (
     PackReport,
     PlayReport,
     RetargetReport,
+    RobotClip,
     WalkReport,
     WalkState,
 )
@@ -46,6 +47,7 @@ __all__ = [
     "PlayReport",
     "RetargetReport",
     "Robot",
+    "RobotClip",
     "Scene",
     "Servos",
     "Solutions",

@@ -275,6 +275,73 @@ class JointPair(Record):
 
 
 @dataclass(frozen=True, eq=False)
+class Worst(Record):
+    """The worst of one measure over a clip.
+
+    value
+        How much.
+    time
+        When. In seconds.
+    part
+        The joint, the link or the pair of links.
+    """
+
+    value: float
+    time: float
+    part: str
+
+
+@dataclass(frozen=True, eq=False)
+class RobotClip(Record):
+    """A clip on a robot, as it was verified.
+
+    name
+        The clip's.
+    frames
+        How many were written.
+    rate
+        Their rate. In hertz.
+    added_time
+        By how much it was slowed. In seconds.
+    past_limit
+        Radians past a joint's limit.
+    speed
+        A joint's speed, as a fraction of its top speed.
+    speed_asked
+        The fraction that the source asks for.
+    sinking
+        Metres under the floor.
+    floating
+        Metres from a planted sole to the floor.
+    sliding
+        Metres that a planted sole slides.
+    overlap
+        Metres by which two links overlap.
+    flip
+        A joint's step, as a fraction of a flip.
+    departure
+        Radians between a bone and the source's.
+    mean_departure
+        The mean of that. In radians.
+    """
+
+    name: str
+    frames: int
+    rate: float
+    added_time: float
+    past_limit: Worst
+    speed: Worst
+    speed_asked: Worst
+    sinking: Worst
+    floating: Worst
+    sliding: Worst
+    overlap: Worst
+    flip: Worst
+    departure: Worst
+    mean_departure: float
+
+
+@dataclass(frozen=True, eq=False)
 class RetargetReport(Record):
     """How clips were moved onto a rig.
 
@@ -286,12 +353,15 @@ class RetargetReport(Record):
         What compression did, if the output is an archive.
     notes
         What the user should know.
+    robot_clips
+        What was verified, if the rig is a robot.
     """
 
     map: tuple[JointPair, ...]
     outputs: tuple[SavedFile, ...]
     clips: tuple[ClipReport, ...]
     notes: tuple[str, ...]
+    robot_clips: tuple[RobotClip, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -1031,9 +1101,10 @@ class RetargetJob(TypedDict, total=False):
     input
         The file with the motion.
     to
-        The file with the character.
+        The file with the character, or a robot.
     output
-        The .tarsus, .glb, .gltf, .vrm or .bvh file to write. Default: only match the joints.
+        The .tarsus, .glb, .gltf, .vrm or .bvh file to write; for a robot, .csv or .npz too.
+        Default: only match the joints.
     rig_unit
         The rig's unit. In metres. Default: its own, or `unit` if both files are of one format.
     unit
@@ -1093,11 +1164,32 @@ class RetargetJob(TypedDict, total=False):
     locomotion
         Find foot contacts and root motion. Default: true.
     feet
-        The joints that touch the ground. Default: the ankles and the balls of the feet.
+        The joints that touch the ground, or the links that a robot's legs end in. Default: the
+        ankles and the balls of the feet.
     root
         The joint whose travel is the root motion. Default: the hips, or above.
     root_climbs
         Root motion includes height. Default: false.
+    slow
+        Robots: take more time where the motion is too fast for a joint. Default: false.
+    csv
+        Robots: a CSV with headings and times, or the one that trainers read. Default: angles.
+    foot_offset
+        URDF, MJCF: where each foot is in its link's frame. In metres.
+    forward
+        The way that the robot faces. Default: toward the legs named front, or x.
+    up
+        URDF, MJCF: the axis that points up. Default: z.
+    length_unit
+        URDF, MJCF: what the file's lengths are in. Default: m.
+    joint_speed
+        The top speed of every joint that turns. In radians a second. Default: the file's.
+    knees
+        Which way the knees point. Default: as the file and the limits suggest.
+    stance_height
+        How high the body stands. In metres. Default: to leave room for a stride.
+    may_touch
+        Pairs of links that are not checked for collision.
     """
 
     to: Required[str | os.PathLike[str]]
@@ -1134,6 +1226,16 @@ class RetargetJob(TypedDict, total=False):
     feet: Sequence[str] | None
     root: str | None
     root_climbs: bool | None
+    slow: bool | None
+    csv: Literal["angles", "trainer"] | None
+    foot_offset: ArrayLike | None
+    forward: Literal["x", "y", "z", "-x", "-y", "-z"] | None
+    up: Literal["x", "y", "z", "-x", "-y", "-z"] | None
+    length_unit: Literal["m", "cm", "mm", "in"] | None
+    joint_speed: float | str | None
+    knees: Literal["backward", "forward", "inward", "outward", "up", "down"] | None
+    stance_height: float | str | None
+    may_touch: Sequence[str] | None
 
 
 class WalkJob(TypedDict, total=False):

@@ -12,6 +12,7 @@ tarsus_add_module(bake
     locomotion/airborne.cpp locomotion/contacts.cpp locomotion/feet.cpp
     locomotion/implied_velocity.cpp locomotion/junctions.cpp locomotion/locomotion.cpp
     locomotion/root_path.cpp
+    performance/biped.cpp performance/performance.cpp performance/quadruped.cpp
     retarget/body.cpp retarget/by_name.cpp retarget/by_shape.cpp retarget/foot_lock.cpp
     retarget/footskate.cpp retarget/pose_transfer.cpp retarget/retarget.cpp retarget/roles.cpp
     retarget/sole.cpp

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 #include <sstream>
 #include <variant>
@@ -41,7 +42,8 @@ The least that a recipe holds; docs/converting.md has the rest:
 constexpr const char* kRetargetExamples = R"(Examples:
   tarsus retarget dance.bvh --to hero.glb -o hero-dance.glb
   tarsus retarget dance.bvh --to hero.glb > map.toml
-  tarsus retarget dance.bvh --to hero.glb --map map.toml -o hero.tarsus)";
+  tarsus retarget dance.bvh --to hero.glb --map map.toml -o hero.tarsus
+  tarsus retarget dance.bvh --to g1.urdf -o dance.csv)";
 
 /// Fails if any input was passed over, with a line for each: the job's output is then incomplete.
 Result<void> check_complete(std::span<const Error> skipped) {
@@ -137,17 +139,40 @@ Result<void> run_one(const PackJob& job, const Console& console) {
   });
 }
 
+void print_robot_clip(const RobotClip& clip) {
+  const auto line = [](const char* title, const Worst& worst, double unit, const char* symbol) {
+    fmt::print("#   {:<28}{:>8.2f} {}", title, worst.value / unit, symbol);
+    if (worst.value / unit >= 0.005)
+      fmt::print("{:{}}{} at {:.2f} s", "", 5 - std::strlen(symbol), printable(worst.part),
+                 worst.time);
+    fmt::print("\n");
+  };
+  fmt::print("\n# {}: {} at {:g} Hz, verified\n", printable(clip.name),
+             counted(clip.frames, "frame"), clip.rate);
+  line("past a limit", clip.measures.past_limit, kDegree, "deg");
+  line("of a top speed, used", clip.measures.speed, 0.01, "%");
+  line("of a top speed, asked for", clip.speed_asked, 0.01, "%");
+  line("under the floor", clip.measures.sinking, 1e-3, "mm");
+  line("planted sole above the floor", clip.measures.floating, 1e-3, "mm");
+  line("planted sole sliding", clip.measures.sliding, 1e-3, "mm");
+  line("links overlapping", clip.measures.overlap, 1e-3, "mm");
+  line("of a flip, largest step", clip.flip, 0.01, "%");
+  line("limb direction off, worst", clip.departure, kDegree, "deg");
+  fmt::print("#   {:<28}{:>8.2f} deg\n", "limb direction off, mean", clip.mean_departure / kDegree);
+}
+
 /// All of it is TOML, so that it can be saved and given back.
-void print_retarget_text(const RetargetReport& report) {
+void print_retarget_text(const RobotRetargetReport& report) {
   std::istringstream map(write_joint_map(report.map));
   for (std::string line; std::getline(map, line);) fmt::print("{}\n", printable(line));
+  std::ranges::for_each(report.robot_clips, print_robot_clip);
   for (const SavedFile& file : report.outputs) {
     fmt::print("\n# Wrote {}: {}, {}\n", printable(file.path), counted(file.bytes, "byte"),
                counted(file.clips.size(), "clip"));
   }
 }
 
-Result<void> run_one(const RetargetJob& job, const Console& console) {
+Result<void> run_one(const RobotRetargetJob& job, const Console& console) {
   return run_and_print(job, console, print_retarget_text).map([](const RetargetReport&) {});
 }
 
@@ -218,8 +243,8 @@ Command pack_command() {
 }
 
 Command retarget_command() {
-  return command<RetargetJob>("retarget", "Move clips onto another rig", kRetargetExamples,
-                              run_one);
+  return command<RobotRetargetJob>("retarget", "Move clips onto another rig, or onto a robot",
+                                   kRetargetExamples, run_one);
 }
 
 Command build_command() {

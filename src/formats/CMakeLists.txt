@@ -5,6 +5,7 @@ if(TARSUS_BUILD_TOOLS OR TARSUS_ROBOT_PROGRAM)
     SOURCES
       robot_scene.cpp csv/angles.cpp csv/cells.cpp
       simulators/solids.cpp simulators/write_mjcf.cpp simulators/write_urdf.cpp
+      trainers/motion.cpp trainers/npz.cpp
     USES legs scene text)
   if(TARSUS_WITH_URDF)
     find_package(console_bridge CONFIG REQUIRED)

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <memory>
+#include <set>
 
 #include "formats/simulators/solids.hpp"
 #include "tarsus/anim/sample.hpp"
@@ -114,6 +116,32 @@ Scene shaped_scene_of(const Robot& robot, std::span<const RobotFrame> frames,
     if (!mesh.positions.empty()) scene.meshes.push_back(std::move(mesh));
   }
   return scene;
+}
+
+void use_link_meshes(const Robot& robot, std::span<const LinkMesh> meshes, Scene& scene) {
+  const auto piece_of = [&](std::size_t link) {
+    while (link > 0 && robot.links()[link].joint.kind == JointKind::kFixed)
+      link = robot.links()[link].parent;
+    return link;
+  };
+  std::set<std::size_t> drawn;
+  for (const LinkMesh& mesh : meshes) drawn.insert(piece_of(mesh.link));
+  std::erase_if(scene.meshes,
+                [&](const SourceMesh& mesh) { return drawn.contains(piece_of(mesh.joint)); });
+  for (const auto& [link, corners] : meshes) {
+    // Without normals a viewer shades each triangle flat, as STL means it.
+    SourceMesh& mesh = scene.meshes.emplace_back(SourceMesh{.name = scene.joints[link].name,
+                                                            .material = link == 0 ? "body" : "limb",
+                                                            .joint = static_cast<int>(link)});
+    std::map<std::array<float, 3>, std::uint32_t> known;
+    for (const Vec3d corner : corners) {
+      const Vec3 p = cast<float>(corner);
+      const auto [entry, is_new] =
+          known.try_emplace({p.x, p.y, p.z}, static_cast<std::uint32_t>(known.size()));
+      if (is_new) mesh.positions.push_back(p);
+      mesh.indices.push_back(entry->second);
+    }
+  }
 }
 
 Result<std::vector<RobotFrame>> frames_of(const Robot& robot, const Archive& archive,

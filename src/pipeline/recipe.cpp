@@ -24,8 +24,9 @@ Result<Recipe> read_job(const Value& table, const Field& name, const std::string
 Result<Recipe> read_recipe(Bytes toml, const std::string& path) {
   const Result<Value> table = parse_toml(toml, path);
   if (!table) return failure(table.error());
-  constexpr std::array kReaders{read_job<CompressJob>, read_job<ConvertJob>, read_job<RetargetJob>,
-                                read_job<WalkJob>,     read_job<PlayJob>,    read_job<PackJob>};
+  constexpr std::array kReaders{read_job<CompressJob>,      read_job<ConvertJob>,
+                                read_job<RobotRetargetJob>, read_job<WalkJob>,
+                                read_job<PlayJob>,          read_job<PackJob>};
   std::size_t job = output_format((*table)["output"].text, desktop().formats) ? 1 : 0;
   const Field name =
       field("job", types::choice_index({"compress", "convert", "retarget", "walk", "play", "pack"}),

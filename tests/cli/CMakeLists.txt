@@ -32,6 +32,11 @@ endforeach()
 foreach(robot hexapod quadruped octopod)
   add_physics_test(${robot}_GoesAsReportedInEveryGait physics_test.py . every_gait_of_${robot})
 endforeach()
+foreach(case captures_keep_the_guarantees_on_the_g1 a_humanoid_is_found_by_its_shape
+    slowing_follows_with_slow_joints every_output_is_the_same_motion a_fox_walks_as_a_go2
+    mistakes_are_refused)
+  add_physics_test(Retargeting_${case} retarget_test.py "${PROJECT_SOURCE_DIR}/../shared" ${case})
+endforeach()
 add_physics_test(MjcfIsReadAsMujocoReadsIt mjcf_test.py)
 foreach(robot planar_quadruped swinging_quadruped fixed_knees swinging_hexapod)
   add_physics_test(${robot}_GoesAsReportedOrRefuses physics_test.py

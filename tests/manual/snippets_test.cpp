@@ -14,6 +14,7 @@
 #include "tarsus/bake/compress.hpp"
 #include "tarsus/config/graph.hpp"
 #include "tarsus/legs/design.hpp"
+#include "tarsus/legs/retarget.hpp"
 #include "tarsus/legs/walker.hpp"
 #include "tarsus/play/character.hpp"
 #include "tarsus/play/springs.hpp"
@@ -189,6 +190,13 @@ TEST(Manual, Robots) {
   const auto send = [&](std::span<const double> /*angles*/) { running = ++frames < 500; };
 #include "robots_1.inc"
   EXPECT_NEAR(walker->state().distance, 1, 0.05);
+}
+
+TEST(Manual, WholeBody) {
+  const Robot robot = Robot::create(describe(robot_preset("quadruped").value()).value()).value();
+#include "retargeting-robots_1.inc"
+  EXPECT_LT(fit.cost, 1e-9);
+  EXPECT_NEAR(pose.base.translation.z, robot.stance()->height - 0.02, 1e-4);
 }
 
 }  // namespace

@@ -126,6 +126,15 @@ def copy_urdf_files():
         shutil.copy(urdf, ".")
 
 
+def retargeting_robots(mannequin):
+    copy_urdf_files()
+    if SHARED.exists():
+        Path("meshes").symlink_to(SHARED / "robots/g1/meshes")
+        shutil.copyfile(SHARED / "robots/g1/g1_29dof_rev_1_0.urdf", "g1.urdf")
+        shutil.copyfile(SHARED / "corpus/bvh/accad_B03_Walk1.bvh", "dance.bvh")
+        shutil.copyfile(SHARED / "corpus/gltf/m2m_fox.glb", "fox.glb")
+
+
 def robot_files(mannequin):
     copy_urdf_files()
     subprocess.run("tarsus robot export quadruped -o scene.xml", shell=True, check=True)

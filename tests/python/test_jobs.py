@@ -81,6 +81,28 @@ def test_every_flag_is_a_keyword_with_the_same_help(job):
     assert all(name in getattr(tarsus, job).__doc__ for name in names)
 
 
+def test_a_clip_goes_onto_a_robot_as_the_program_puts_it(mannequin_path, tmp_path):
+    def leg(name, y):
+        return (
+            f'<body pos="0 {y} 0"><joint axis="1 0 0"/><joint axis="0 1 0"/><geom size=".03"/>'
+            '<body pos="0 0 -.3"><joint axis="0 1 0" range="0 150"/><geom size=".03"/>'
+            f'<body name="{name}" pos="0 0 -.3"><joint axis="0 1 0"/>'
+            '<geom type="box" size=".08 .03 .01" pos="0 0 -.04"/></body></body></body>'
+        )
+
+    robot, ours, theirs = (tmp_path / name for name in ("legs.xml", "ours.npz", "theirs.npz"))
+    legs = leg("left_foot", 0.1) + leg("right_foot", -0.1)
+    robot.write_text(
+        f'<mujoco><worldbody><body><geom size=".05"/>{legs}</body></worldbody></mujoco>'
+    )
+    options = {"to": robot, "clips": ["walk"], "joint_speed": "200deg/s", "slow": True}
+    (clip,) = tarsus.retarget(mannequin_path, output=ours, **options).robot_clips
+    subprocess.check_output([PROGRAM, "retarget", mannequin_path, "-o", theirs, *flags(options)])
+    assert ours.read_bytes() == theirs.read_bytes()
+    assert isinstance(clip, tarsus.RobotClip)
+    assert clip.speed.value <= 1 < clip.speed_asked.value
+
+
 def test_a_packed_file_opens_as_an_archive(mannequin_path, tmp_path):
     report = tarsus.pack(mannequin_path, output=tmp_path / "a.glb")
     packed, source = (tarsus.Archive.open(path) for path in (report.output, mannequin_path))

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tarsus/anim/archive.hpp"
+#include "tarsus/formats/urdf.hpp"
 #include "tarsus/legs/recording.hpp"
 #include "tarsus/scene/scene.hpp"
 
@@ -20,6 +21,10 @@ namespace tarsus {
 /// The same, with the shapes that simulators get: a box, rods and balls.
 [[nodiscard]] Scene shaped_scene_of(const Robot& robot, std::span<const RobotFrame> frames,
                                     const std::string& clip_name);
+
+/// Gives a scene from shaped_scene_of() the meshes of the robot's file. Links that have none, and
+/// are fixed to none that has, keep their simple shapes.
+void use_link_meshes(const Robot& robot, std::span<const LinkMesh> meshes, Scene& scene);
 
 /// Joints are matched to links by name. Fails if one that the robot drives is not in the archive.
 [[nodiscard]] Result<std::vector<RobotFrame>> frames_of(const Robot& robot, const Archive& archive,

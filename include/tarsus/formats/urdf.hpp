@@ -16,6 +16,23 @@ struct UrdfFoot {
   std::optional<Vec3d> offset;
 };
 
+/// A mesh that a link is drawn with: three corners for each triangle, in the link's frame.
+struct LinkMesh {
+  std::size_t link = 0;
+  std::vector<Vec3d> corners;
+};
+
+/// What a robot's file says that a Robot does not keep.
+struct RobotFileDetails {
+  /// Whether to read `meshes`.
+  bool wants_meshes = false;
+  std::vector<LinkMesh> meshes;
+  /// Of an MJCF file, the links that are its bodies. Otherwise empty.
+  std::vector<std::size_t> bodies;
+  /// The frame of the file's first link, in the body's.
+  Quatd body_from_root;
+};
+
 struct UrdfOptions {
   /// By default the ends of the limbs that are named as feet are, or else of those that are alike.
   std::vector<UrdfFoot> feet;
@@ -27,6 +44,11 @@ struct UrdfOptions {
   /// Metres in one of the file's lengths. Without it they are metres, and a robot that is too large
   /// for that is refused.
   std::optional<double> length_unit;
+  /// Whether meshes and round shapes are as tarsus/legs/hull.hpp makes them, which are slower to
+  /// check for collision.
+  bool exact_hulls = false;
+  /// If it is not null, it is filled in.
+  RobotFileDetails* details = nullptr;
 };
 
 struct UrdfRobot {

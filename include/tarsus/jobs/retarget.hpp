@@ -70,4 +70,18 @@ struct RetargetedScene {
 /// The same from two files into a third. Refuses to write over an input.
 [[nodiscard]] Result<RetargetReport> run(const RetargetJob& job, const JobContext& context);
 
+namespace detail {
+
+/// The settings' own, or that of their file.
+[[nodiscard]] Result<std::optional<std::vector<JointPair>>> given_map(const Retargeting& settings,
+                                                                      const Files& files);
+/// Fails if a name is no clip's, or there is no clip.
+[[nodiscard]] Result<void> keep_named_clips(Scene& scene, std::span<const std::string> words);
+/// Fails if any is not at its default.
+[[nodiscard]] Result<void> refuse_archive_options(Compression given, const std::string& output);
+/// Compresses the scene into the job's output, and reports that.
+[[nodiscard]] Result<void> save_archive(Scene scene, const RetargetJob& job,
+                                        const JobContext& context, RetargetReport& report);
+
+}  // namespace detail
 }  // namespace tarsus

@@ -30,4 +30,11 @@ struct SavedFile {
                                                         const SaveOptions& options,
                                                         const JobContext& context);
 
+namespace detail {
+
+/// For each clip, the name with the clip's own in place of `{clip}`.
+[[nodiscard]] std::vector<std::string> names_for_clips(const std::string& name,
+                                                       std::span<const SourceClip> clips);
+
+}  // namespace detail
 }  // namespace tarsus

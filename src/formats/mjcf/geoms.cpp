@@ -8,6 +8,7 @@
 #include "formats/urdf/xml.hpp"
 #include "tarsus/core/math.hpp"
 #include "tarsus/core/paths.hpp"
+#include "tarsus/legs/hull.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -106,8 +107,9 @@ MassPart combined(std::span<const MassPart> parts) {
   return whole;
 }
 
-MjcfGeoms::MjcfGeoms(MjcfDocument& document, const std::string& path, const Files* files)
-    : document_(document), path_(path), files_(files) {
+MjcfGeoms::MjcfGeoms(MjcfDocument& document, const std::string& path, const Files* files,
+                     const UrdfOptions& options)
+    : document_(document), path_(path), files_(files), options_(options) {
   for (const MjcfNode* asset : document.section("asset")) {
     if (asset->kind != "mesh") continue;
     assets_[asset->text("name", to_utf8(to_path(asset->text("file")).stem()))] =
@@ -166,7 +168,8 @@ const MjcfGeoms::Mesh* MjcfGeoms::mesh_of(const MjcfNode& geom) {
     document_.faults.add(asset.place, "this mesh is too large");
     return nullptr;
   }
-  mesh = {hull_shape(*corners), mesh_solid(*corners, asset.text("inertia") == "exact")};
+  mesh = {options_.exact_hulls ? exact_hull_shape(*corners) : hull_shape(*corners),
+          mesh_solid(*corners, asset.text("inertia") == "exact")};
   if (!asset.has("file") && !asset.has("face")) {
     // Bare vertices have no faces to weigh, so their bounding box stands in.
     Vec3d half;
@@ -177,6 +180,9 @@ const MjcfGeoms::Mesh* MjcfGeoms::mesh_of(const MjcfNode& geom) {
       middle[i] = low[i] + half[i];
     }
     mesh->solid = transformed({middle}, simple_solid("box", half));
+  } else if (options_.details != nullptr && options_.details->wants_meshes) {
+    if (scale.x * scale.y * scale.z < 0) std::ranges::reverse(*corners);
+    mesh->triangles = std::move(*corners);
   }
   return &*mesh;
 }
@@ -211,10 +217,21 @@ std::optional<ConvexShape> MjcfGeoms::shape_of(const MjcfNode& geom) {
   }
   ConvexShape shape{{Vec3d{}}, size.x};
   if (type == "capsule") shape.points = {{0, 0, -size.z}, {0, 0, size.z}};
-  if (type == "cylinder") shape = cylinder_shape(size.x, 2 * size.z);
+  if (type == "cylinder")
+    shape = (options_.exact_hulls ? exact_cylinder_shape : cylinder_shape)(size.x, 2 * size.z);
   if (type == "box") shape = box_shape(size * 2);
-  if (type == "ellipsoid") shape = ellipsoid_shape(size);
+  if (type == "ellipsoid")
+    shape = options_.exact_hulls ? exact_ellipsoid_shape(size) : ellipsoid_shape(size);
   return transformed(frame, std::move(shape));
+}
+
+std::vector<Vec3d> MjcfGeoms::triangles_of(const MjcfNode& geom) {
+  if (options_.details == nullptr || !options_.details->wants_meshes || !geom.has("mesh"))
+    return {};
+  const Form form = form_of(geom);
+  std::vector<Vec3d> corners = form.mesh != nullptr ? form.mesh->triangles : std::vector<Vec3d>{};
+  for (Vec3d& corner : corners) corner = transform_point(form.frame, corner);
+  return corners;
 }
 
 MassPart MjcfGeoms::mass_of(const MjcfNode& geom) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "document.hpp"
-#include "tarsus/legs/robot.hpp"
+#include "tarsus/formats/urdf.hpp"
 
 namespace tarsus::detail {
 
@@ -26,11 +26,14 @@ struct MassPart {
 /// read once, and only if it is needed.
 class MjcfGeoms {
  public:
-  MjcfGeoms(MjcfDocument& document, const std::string& path, const Files* files);
+  MjcfGeoms(MjcfDocument& document, const std::string& path, const Files* files,
+            const UrdfOptions& options);
 
   /// None for a plane, a height field, or a mesh that cannot be read.
   [[nodiscard]] std::optional<ConvexShape> shape_of(const MjcfNode& geom);
   [[nodiscard]] MassPart mass_of(const MjcfNode& geom);
+  /// The corners of a mesh's triangles, if the options want those; otherwise empty.
+  [[nodiscard]] std::vector<Vec3d> triangles_of(const MjcfNode& geom);
 
   /// Of the meshes that were needed and could not be read: each name, and why.
   std::vector<std::string> unread;
@@ -40,6 +43,7 @@ class MjcfGeoms {
     ConvexShape hull;
     /// At a density of 1.
     MassPart solid;
+    std::vector<Vec3d> triangles;
   };
   /// A geom's kind, its frame and its three half sizes.
   struct Form {
@@ -56,6 +60,7 @@ class MjcfGeoms {
   MjcfDocument& document_;
   std::string path_;
   const Files* files_;
+  const UrdfOptions& options_;
   std::map<std::string, MjcfNode> assets_;
   std::map<std::string, std::optional<Mesh>> meshes_;
 };

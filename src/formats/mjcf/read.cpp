@@ -36,8 +36,9 @@ struct MjcfJoint {
 
 class MjcfReader {
  public:
-  MjcfReader(MjcfDocument& document, const std::string& path, const Files* files)
-      : document_(document), path_(path), geoms_(document, path, files) {}
+  MjcfReader(MjcfDocument& document, const std::string& path, const Files* files,
+             const UrdfOptions& options)
+      : document_(document), path_(path), geoms_(document, path, files, options) {}
 
   Result<UrdfRobot> read(const UrdfOptions& options) {
     model_.robot.description.name = document_.root.text("model", "robot");
@@ -253,6 +254,18 @@ class MjcfReader {
     return transformed(document_.frame(node), {document_.number(node, "mass", 0), {}, inertia});
   }
 
+  /// Of the last link, which is a body.
+  void keep_details(std::span<const std::pair<MjcfNode, Transformd>> colliding) {
+    const std::size_t link = links().size() - 1;
+    model_.details.bodies.push_back(link);
+    for (const auto& [geom, frame] :
+         visual_geoms_[link].empty() ? colliding : visual_geoms_[link]) {
+      std::vector<Vec3d> corners = geoms_.triangles_of(geom);
+      for (Vec3d& corner : corners) corner = transform_point(frame, corner);
+      if (!corners.empty()) model_.details.meshes.push_back({link, std::move(corners)});
+    }
+  }
+
   /// The shapes and the mass of the last link.
   void read_solid(std::span<const MjcfPart> parts) {
     const MjcfNode& compiler = document_.compiler;
@@ -281,6 +294,7 @@ class MjcfReader {
     has_collision_geoms_ = has_collision_geoms_ || !colliding.empty();
     MassPart mass = combined(masses);
     if (mass.mass == 0 && stated) mass = *stated;
+    keep_details(colliding);
     Link& link = links().back();
     link.shapes = shapes_of(colliding);
     link.mass = links().size() > 1 || mass.mass > 0
@@ -454,7 +468,7 @@ Result<UrdfRobot> read_mjcf(Bytes bytes, const std::string& path, const UrdfOpti
                             const Files* files) {
   return detail::MjcfDocument::read(bytes, path, files)
       .and_then([&](detail::MjcfDocument document) {
-        return detail::MjcfReader(document, path, files).read(options);
+        return detail::MjcfReader(document, path, files, options).read(options);
       });
 }
 

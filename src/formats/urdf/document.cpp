@@ -106,7 +106,7 @@ Result<void> tidy_numbers(const std::string& path, XMLElement& element) {
 
 /// Keeps the inertia and the shapes that urdfdom knows. Visual ones stand in if there are no
 /// others.
-void trim_link(XMLElement& link) {
+void trim_link(XMLElement& link, bool keeps_visuals) {
   const auto kind_of = [](XMLElement* part) -> std::string_view {
     const XMLElement* geometry = part->FirstChildElement("geometry");
     const XMLElement* shape = geometry != nullptr ? geometry->FirstChildElement() : nullptr;
@@ -122,7 +122,8 @@ void trim_link(XMLElement& link) {
   for (XMLElement* part : xml_children(link)) {
     const std::string_view role = part->Name();
     const bool stands_in =
-        role == "visual" && !has_simple && !(has_mesh && kind_of(part) == "mesh");
+        role == "visual" &&
+        (keeps_visuals || (!has_simple && !(has_mesh && kind_of(part) == "mesh")));
     if ((role == "collision" || stands_in) && !kind_of(part).empty()) {
       for (XMLElement* material : xml_children(*part, "material")) part->DeleteChild(material);
     } else if (std::string_view(part->Name()) != "inertial") {
@@ -243,7 +244,7 @@ Error UrdfDocument::error(const std::string& message) const {
   return {ErrorCode::kBadInput, place_named_in(message, places, path) + ": " + message};
 }
 
-Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path) {
+Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path, bool keeps_visuals) {
   tinyxml2::XMLDocument xml;
   if (const auto parsed = parse_xml(bytes, path, xml); !parsed) return failure(parsed.error());
   XMLElement& robot = *xml.RootElement();
@@ -275,7 +276,7 @@ Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path) {
     if (!parts.emplace(name, std::pair{part->GetLineNum(), count++}).second) {
       return failure(xml_fault(path, *part, "there are two of '" + name + "'"));
     }
-    kind == "link" ? trim_link(*part) : trim_joint(*part);
+    kind == "link" ? trim_link(*part, keeps_visuals) : trim_joint(*part);
     const Result<void> tidied =
         tidy_numbers(path, *part).and_then([&] { return rewrite_as_first_version(path, *part); });
     if (!tidied) return failure(tidied.error());

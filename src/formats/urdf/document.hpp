@@ -31,6 +31,8 @@ inline constexpr const char* kCapsuleMark = "tarsus:capsule";
 /// Refuses misspelt words, and angles in degrees.
 [[nodiscard]] Result<void> check_for_mistakes(const std::string& path, tinyxml2::XMLElement& robot);
 
-[[nodiscard]] Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path);
+/// Unless it `keeps_visuals`, only those are kept that stand in for collision shapes.
+[[nodiscard]] Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path,
+                                                      bool keeps_visuals);
 
 }  // namespace tarsus::detail

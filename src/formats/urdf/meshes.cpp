@@ -4,6 +4,7 @@
 
 #include "model.hpp"
 #include "tarsus/core/paths.hpp"
+#include "tarsus/legs/hull.hpp"
 
 // Finds a URDF file's meshes as ROS would, without ROS, and gives their links their convex hulls.
 
@@ -64,9 +65,7 @@ void MeshHulls::add_shape(const UrdfMesh& mesh, std::vector<ConvexShape>& shapes
   const auto [known, is_new] = hulls_.try_emplace(mesh.name);
   Result<ConvexShape>& hull = known->second;
   if (is_new) {
-    hull = mesh_corners(mesh.name, path_, files_).map([](const auto& corners) {
-      return hull_shape(corners);
-    });
+    hull = mesh_corners(mesh.name, path_, files_).map(is_exact_ ? exact_hull_shape : hull_shape);
     if (!hull) unread.push_back("'" + mesh.name + "': " + hull.error().message());
   }
   if (!hull) return;
@@ -75,6 +74,16 @@ void MeshHulls::add_shape(const UrdfMesh& mesh, std::vector<ConvexShape>& shapes
   shape.radius *=
       std::max({std::abs(mesh.scale.x), std::abs(mesh.scale.y), std::abs(mesh.scale.z)});
   shapes.push_back(transformed(mesh.origin, std::move(shape)));
+}
+
+void MeshHulls::add_triangles(const UrdfMesh& mesh, std::size_t link,
+                              std::vector<LinkMesh>& meshes) const {
+  Result<std::vector<Vec3d>> corners = mesh_corners(mesh.name, path_, files_);
+  if (!corners) return;
+  for (Vec3d& corner : *corners) corner = transform_point(mesh.origin, corner * mesh.scale);
+  // A mirror turns the triangles inside out.
+  if (mesh.scale.x * mesh.scale.y * mesh.scale.z < 0) std::ranges::reverse(*corners);
+  meshes.push_back({link, std::move(*corners)});
 }
 
 void note_unread_meshes(const std::string& path, std::span<const std::string> unread,

@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "document.hpp"
+#include "tarsus/legs/hull.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -116,7 +117,7 @@ struct LinkGeometry {
 };
 
 template <class Parts>
-LinkGeometry geometry_of(const Parts& parts) {
+LinkGeometry geometry_of(const Parts& parts, bool is_exact) {
   LinkGeometry found;
   for (const auto& part : parts) {
     const urdf::Geometry* geometry = part->geometry.get();
@@ -131,7 +132,8 @@ LinkGeometry geometry_of(const Parts& parts) {
     } else if (const auto* cylinder = dynamic_cast<const urdf::Cylinder*>(geometry)) {
       const Vec3d end{0, 0, cylinder->length / 2};
       add(part->name == kCapsuleMark ? ConvexShape{{-end, end}, cylinder->radius}
-                                     : cylinder_shape(cylinder->radius, cylinder->length));
+                                     : (is_exact ? exact_cylinder_shape : cylinder_shape)(
+                                           cylinder->radius, cylinder->length));
     } else if (const auto* box = dynamic_cast<const urdf::Box*>(geometry)) {
       add(box_shape(from_urdf(box->dim)));
     } else if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(geometry)) {
@@ -143,7 +145,8 @@ LinkGeometry geometry_of(const Parts& parts) {
 
 }  // namespace
 
-Result<UrdfModel> read_urdf_model(const UrdfDocument& document, MeshHulls& hulls) {
+Result<UrdfModel> read_urdf_model(const UrdfDocument& document, MeshHulls& hulls,
+                                  bool wants_meshes) {
   const auto parsed = parse_with_urdfdom(document);
   if (!parsed) return failure(parsed.error());
   UrdfModel model;
@@ -164,9 +167,17 @@ Result<UrdfModel> read_urdf_model(const UrdfDocument& document, MeshHulls& hulls
                                                               static_cast<int>(robot.links.size())};
     }
     robot.links.push_back(from_urdf(*link, parent));
-    visuals.push_back(geometry_of(link->visual_array));
+    visuals.push_back(geometry_of(link->visual_array, hulls.is_exact()));
     robot.links.back().shapes =
-        (only_visual ? visuals.back() : geometry_of(link->collision_array)).with_meshes(hulls);
+        (only_visual ? visuals.back() : geometry_of(link->collision_array, hulls.is_exact()))
+            .with_meshes(hulls);
+    if (wants_meshes) {
+      const LinkGeometry drawn = link->visual_array.empty()
+                                     ? geometry_of(link->collision_array, hulls.is_exact())
+                                     : visuals.back();
+      for (const UrdfMesh& mesh : drawn.meshes)
+        hulls.add_triangles(mesh, robot.links.size() - 1, model.details.meshes);
+    }
     const int type = link->parent_joint ? link->parent_joint->type : urdf::Joint::FIXED;
     if (type == urdf::Joint::FLOATING || type == urdf::Joint::PLANAR) {
       const std::string& name = link->parent_joint->name;

@@ -31,16 +31,23 @@ struct UrdfModel {
   std::function<std::vector<ConvexShape>(std::size_t)> visual_shapes;
   /// Links that are fixed beyond a joint only to keep a body's frame, which marks no foot.
   std::set<std::size_t> unmarked;
+  RobotFileDetails details;
 };
 
 /// Reads each of a file's meshes once, for its convex hull.
 class MeshHulls {
  public:
   /// `files` may be null.
-  MeshHulls(std::string path, const Files* files) : path_(std::move(path)), files_(files) {}
+  MeshHulls(std::string path, const Files* files, bool is_exact)
+      : path_(std::move(path)), files_(files), is_exact_(is_exact) {}
+
+  [[nodiscard]] bool is_exact() const { return is_exact_; }
 
   /// Adds nothing if it cannot be read.
   void add_shape(const UrdfMesh& mesh, std::vector<ConvexShape>& shapes);
+
+  /// The same, for its triangles.
+  void add_triangles(const UrdfMesh& mesh, std::size_t link, std::vector<LinkMesh>& meshes) const;
 
   /// Each one's name, and why.
   std::vector<std::string> unread;
@@ -48,11 +55,13 @@ class MeshHulls {
  private:
   std::string path_;
   const Files* files_;
+  bool is_exact_;
   std::map<std::string, Result<ConvexShape>> hulls_;
 };
 
 /// Through urdfdom. `hulls` must outlive the model.
-[[nodiscard]] Result<UrdfModel> read_urdf_model(const UrdfDocument& document, MeshHulls& hulls);
+[[nodiscard]] Result<UrdfModel> read_urdf_model(const UrdfDocument& document, MeshHulls& hulls,
+                                                bool wants_meshes);
 
 /// The corners of its triangles, three each. The format is "stl", "obj" or "dae". There is at least
 /// one, and all are finite.

@@ -24,6 +24,11 @@ void turn_body_upright(Vec3d up, UrdfModel& model) {
       length(across) > 0 ? normalized(across) : Vec3d{1, 0, 0}, atan2(length(across), up.z));
   const Transformd turn{{}, robot.body_from_file * own};
   if (turn.rotation == Quatd{}) return;
+  model.details.body_from_root = turn.rotation;
+  for (LinkMesh& mesh : model.details.meshes) {
+    if (mesh.link > 0) continue;
+    for (Vec3d& corner : mesh.corners) corner = rotate(turn.rotation, corner);
+  }
   const Mat3d axes = to_matrix(turn.rotation);
   std::vector<Link>& links = robot.description.links;
   Link& body = links.front();
@@ -56,6 +61,9 @@ void scale_to_metres(double unit, UrdfModel& model) {
       if (joint.mimic) joint.mimic->offset *= unit;
       if (joint.home) *joint.home *= unit;
     }
+  }
+  for (LinkMesh& mesh : model.details.meshes) {
+    for (Vec3d& corner : mesh.corners) corner = corner * unit;
   }
   model.visual_shapes = [unscaled = std::move(model.visual_shapes), unit](std::size_t link) {
     return scaled_shapes(unscaled(link), unit);
@@ -137,6 +145,7 @@ Result<void> finish_robot(const UrdfOptions& options, const std::string& path,
     return failure(locate(fault));
   }
   face_front_legs(path, model.robot);
+  if (options.details != nullptr) *options.details = std::move(model.details);
   return {};
 }
 
@@ -146,10 +155,12 @@ Result<UrdfRobot> read_urdf(Bytes bytes, const std::string& path, const UrdfOpti
                             const Files* files) {
   if (const Result<void> real = detail::check_download(bytes); !real)
     return failure(real.error().at(path));
-  const Result<detail::UrdfDocument> document = detail::read_urdf_document(bytes, path);
+  const bool wants_meshes = options.details != nullptr && options.details->wants_meshes;
+  const Result<detail::UrdfDocument> document =
+      detail::read_urdf_document(bytes, path, wants_meshes);
   if (!document) return failure(document.error());
-  detail::MeshHulls hulls(path, files);
-  Result<detail::UrdfModel> model = read_urdf_model(*document, hulls);
+  detail::MeshHulls hulls(path, files, options.exact_hulls);
+  Result<detail::UrdfModel> model = read_urdf_model(*document, hulls, wants_meshes);
   if (!model) return failure(model.error());
   const auto locate = [&](const std::string& message) { return document->error(message); };
   return finish_robot(options, path, locate, *model).map([&] {

@@ -27,31 +27,6 @@ Field map_field(Retargeting& settings) {
   return pairs;
 }
 
-Result<std::optional<std::vector<JointPair>>> given_map(const Retargeting& settings,
-                                                        const Files& files) {
-  if (!settings.map_file) return settings.options.map;
-  return files.read(*settings.map_file).and_then([&](Bytes bytes) {
-    return read_joint_map(bytes, *settings.map_file);
-  });
-}
-
-Result<void> keep_named_clips(Scene& scene, std::span<const std::string> words) {
-  std::vector<std::string> names;
-  names.reserve(scene.clips.size());
-  for (const SourceClip& clip : scene.clips) names.push_back(clip.name);
-  if (names.empty()) return failure(ErrorCode::kBadInput, "the source has no clip to retarget");
-  const std::vector<std::string> wanted = names_listed(words, names);
-  for (const std::string& name : wanted) {
-    if (std::ranges::count(names, name) > 0) continue;
-    return failure(ErrorCode::kInvalidArgument,
-                   "no clip is named '" + name + "'" + detail::suggest(name, names));
-  }
-  std::erase_if(scene.clips, [&](const SourceClip& clip) {
-    return !wanted.empty() && std::ranges::count(wanted, clip.name) == 0;
-  });
-  return {};
-}
-
 Result<Asset> open_rig(const RetargetJob& job, const Format* input_format,
                        const JobContext& context) {
   ReadOptions options{.unit = job.rig_unit, .allow_outside_files = job.read.allow_outside_files};
@@ -70,7 +45,34 @@ Fields archive_only_fields(Compression& settings) {
   return archive_fields(settings).without("meshes").without("threads");
 }
 
-Result<void> refuse_archive_options(Compression given, const std::string& output) {
+}  // namespace
+
+Result<void> detail::keep_named_clips(Scene& scene, std::span<const std::string> words) {
+  std::vector<std::string> names;
+  names.reserve(scene.clips.size());
+  for (const SourceClip& clip : scene.clips) names.push_back(clip.name);
+  if (names.empty()) return failure(ErrorCode::kBadInput, "the source has no clip to retarget");
+  const std::vector<std::string> wanted = names_listed(words, names);
+  for (const std::string& name : wanted) {
+    if (std::ranges::count(names, name) > 0) continue;
+    return failure(ErrorCode::kInvalidArgument,
+                   "no clip is named '" + name + "'" + detail::suggest(name, names));
+  }
+  std::erase_if(scene.clips, [&](const SourceClip& clip) {
+    return !wanted.empty() && std::ranges::count(wanted, clip.name) == 0;
+  });
+  return {};
+}
+
+Result<std::optional<std::vector<JointPair>>> detail::given_map(const Retargeting& settings,
+                                                                const Files& files) {
+  if (!settings.map_file) return settings.options.map;
+  return files.read(*settings.map_file).and_then([&](Bytes bytes) {
+    return read_joint_map(bytes, *settings.map_file);
+  });
+}
+
+Result<void> detail::refuse_archive_options(Compression given, const std::string& output) {
   Compression usual;
   const Value defaults = write_fields(archive_only_fields(usual), Spelling::kSnake);
   const Value values = write_fields(archive_only_fields(given), Spelling::kSnake);
@@ -82,8 +84,8 @@ Result<void> refuse_archive_options(Compression given, const std::string& output
   return {};
 }
 
-Result<void> save_archive(Scene scene, const RetargetJob& job, const JobContext& context,
-                          RetargetReport& report) {
+Result<void> detail::save_archive(Scene scene, const RetargetJob& job, const JobContext& context,
+                                  RetargetReport& report) {
   Compression settings = job.compression;
   settings.compress.meshes = job.save.meshes;
   settings.threads = job.retargeting.threads;
@@ -94,8 +96,6 @@ Result<void> save_archive(Scene scene, const RetargetJob& job, const JobContext&
   for (const ClipReport& clip : report.clips) file.clips.push_back(clip.name);
   return context.files->write(file.path, compressed->archive);
 }
-
-}  // namespace
 
 Fields fields_of(JointPair& pair) {
   using namespace types;
@@ -165,9 +165,9 @@ Fields fields_of(RetargetReport& report) {
 
 Result<RetargetedScene> retarget_scene(Scene source, Scene rig, const Retargeting& settings,
                                        const JobContext& context) {
-  auto map = given_map(settings, *context.files);
+  auto map = detail::given_map(settings, *context.files);
   if (!map) return failure(map.error());
-  if (const auto kept = keep_named_clips(source, settings.clips); !kept)
+  if (const auto kept = detail::keep_named_clips(source, settings.clips); !kept)
     return failure(kept.error());
   RetargetOptions options = settings.options;
   options.map = std::move(*map);
@@ -190,7 +190,7 @@ Result<RetargetReport> run(const RetargetJob& job, const JobContext& context) {
   Result<const Format*> format = &kArchiveFormat;
   if (job.output) {
     if (!has_ending(*job.output, ".tarsus")) {
-      format = refuse_archive_options(job.compression, *job.output).and_then([&] {
+      format = detail::refuse_archive_options(job.compression, *job.output).and_then([&] {
         return output_format(*job.output, noting.formats, ".tarsus");
       });
     }
@@ -198,12 +198,16 @@ Result<RetargetReport> run(const RetargetJob& job, const JobContext& context) {
         [&](const Format*) { return check_output(*noting.files, *job.output, inputs); });
     if (!free) return failure(free.error());
   }
-  auto map = given_map(job.retargeting, *noting.files);
+  auto map = detail::given_map(job.retargeting, *noting.files);
   if (!map) return failure(map.error());
   Result<Asset> input = open_asset(job.input, job.read, noting);
   if (!input) return failure(input.error());
   Result<Asset> rig_asset = open_rig(job, input->format, noting);
   if (!rig_asset) return failure(rig_asset.error());
+  if (rig_asset->format->name == "robot") {
+    return failure(ErrorCode::kInvalidArgument,
+                   job.rig + " is a robot, whose hinges only a RobotRetargetJob keeps to");
+  }
   SaveOptions save = saving_as_read(job.save, **format, *rig_asset->format, rig_asset->unit);
   save.bones = job.save.bones;
   Result<Source> source = told(std::move(*input), noting.note);
@@ -230,7 +234,7 @@ Result<RetargetReport> run(const RetargetJob& job, const JobContext& context) {
   report.map = std::move(moved->map);
   const Result<void> saved =
       *format == &kArchiveFormat
-          ? save_archive(std::move(moved->scene), job, noting, report)
+          ? detail::save_archive(std::move(moved->scene), job, noting, report)
           : save_scene(std::move(moved->scene), *job.output, save, noting)
                 .map([&](std::vector<SavedFile> files) { report.outputs = std::move(files); });
   return saved.map([&] { return std::move(report); });

@@ -120,14 +120,22 @@ Result<const Format*> output_format(const std::string& name, FormatTable formats
   return failure(ErrorCode::kInvalidArgument, name + ": end the name in " + endings);
 }
 
+std::vector<std::string> detail::names_for_clips(const std::string& name,
+                                                 std::span<const SourceClip> clips) {
+  const std::size_t mark = name.find(kClipMark);
+  std::vector<std::string> names = file_names_for(clips);
+  for (std::string& own : names)
+    own = mark == std::string::npos ? name : std::string(name).replace(mark, kClipMark.size(), own);
+  return names;
+}
+
 Result<std::vector<SavedFile>> save_scene(Scene scene, const std::string& name,
                                           const SaveOptions& options, const JobContext& context) {
   const Result<const Format*> format = output_format(name, context.formats);
   if (!format) return failure(format.error());
   if (const auto valid = validate(scene); !valid) return failure(valid.error().at(name));
   prepare(scene, name, **format, options, context.note);
-  const std::size_t mark = name.find(kClipMark);
-  if (mark == std::string::npos) {
+  if (name.find(kClipMark) == std::string::npos) {
     return check_output(*context.files, name)
         .and_then([&] { return save_one(scene, name, **format, options, context); })
         .map([](SavedFile file) { return std::vector{std::move(file)}; });
@@ -135,9 +143,8 @@ Result<std::vector<SavedFile>> save_scene(Scene scene, const std::string& name,
 
   if (scene.clips.empty())
     return failure(ErrorCode::kBadInput, name + ": there is no clip to name a file after");
-  std::vector<std::string> names = file_names_for(scene.clips);
-  for (std::string& own : names) {
-    own = std::string(name).replace(mark, kClipMark.size(), own);
+  const std::vector<std::string> names = detail::names_for_clips(name, scene.clips);
+  for (const std::string& own : names) {
     if (const auto free = check_output(*context.files, own); !free) return failure(free.error());
   }
   std::vector<SourceClip> clips = std::exchange(scene.clips, {});

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tarsus/jobs/retarget.hpp"
+#include "tarsus/jobs/robot.hpp"
+#include "tarsus/legs/retarget.hpp"
+
+namespace tarsus {
+
+enum class CsvColumns : std::uint8_t { kAngles, kTrainer };
+
+/// Retargeting in a product that has robots. The rig may then be a robot: a preset, or a URDF,
+/// xacro, MJCF or TOML file. The output for one is a .csv, .npz, .glb, .gltf or .tarsus file.
+struct RobotRetargetJob : RetargetJob {
+  /// Its name is not used.
+  RobotSource robot;
+  bool slows = false;
+  CsvColumns csv = CsvColumns::kAngles;
+};
+
+/// As in RobotMotion.
+struct RobotClip {
+  std::string name;
+  std::size_t frames = 0;
+  double rate = 0;
+  /// Seconds by which it was slowed.
+  double added_time = 0;
+  MotionMeasures measures;
+  Worst flip;
+  Worst speed_asked;
+  double mean_departure = 0;
+  Worst departure;
+};
+
+struct RobotRetargetReport : RetargetReport {
+  /// If the rig is a robot.
+  std::vector<RobotClip> robot_clips;
+};
+
+[[nodiscard]] Fields fields_of(Worst& worst);
+[[nodiscard]] Fields fields_of(RobotClip& clip);
+[[nodiscard]] Fields fields_of(RobotRetargetJob& job);
+[[nodiscard]] Fields fields_of(RobotRetargetReport& report);
+
+/// Onto a robot, writes nothing unless every clip keeps the guarantees. Onto a character, it is the
+/// RetargetJob.
+[[nodiscard]] Result<RobotRetargetReport> run(const RobotRetargetJob& job,
+                                              const JobContext& context);
+
+}  // namespace tarsus

@@ -1,0 +1,221 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "bake/locomotion/steps.hpp"
+#include "bake/performance/performer.hpp"
+#include "tarsus/core/messages.hpp"
+#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/frames.hpp"
+
+// What only a clip tells of a performance: when the feet are down, and how fast it would travel.
+
+namespace tarsus {
+namespace detail {
+namespace {
+
+/// Footfalls are found at this rate, so that they are the same for every rate of output.
+constexpr double kFootfallRate = 30;
+// Fractions of the leg's length.
+constexpr double kHipHeight = 1.1;
+/// A foot that rests higher than this stands on something other than the floor.
+constexpr double kHighestFloor = 0.12;
+/// A foot that creeps farther than this while it is down is given a step.
+constexpr double kLongestCreep = 0.12;
+constexpr std::size_t kStepFrames = 5;
+/// How far a joint of a foot that still touches may rise, and how far it may go in a second.
+constexpr double kRollHeight = 0.03;
+constexpr double kRollSpeed = 0.9;
+constexpr int kMostRollFrames = 3;
+/// In a second: faster than a capture begins, unless it is leaving a calibration pose.
+constexpr double kSnapSpeed = 9;
+/// Seconds.
+constexpr double kLongestSnap = 0.15;
+
+class PoseSampler {
+ public:
+  PoseSampler(const Scene& scene, const SourceClip& clip)
+      : scene_(&scene), clip_(&clip), locals_(scene.joints.size()), model_(locals_.size()) {}
+
+  std::span<const Mat4d> at(double time) {
+    evaluate(*scene_, *clip_, std::max(time, start), locals_);
+    to_model_space(*scene_, locals_, model_);
+    return model_;
+  }
+
+  /// Earlier times have the pose of this one.
+  double start = 0;
+
+ private:
+  const Scene* scene_;
+  const SourceClip* clip_;
+  std::vector<Transformd> locals_;
+  std::vector<Mat4d> model_;
+};
+
+/// Many captures begin with a T-pose for calibration, and snap out of it in a frame or a few.
+/// Returns the time by which that is over, or 0.
+double calibration_time(PoseSampler& sampler, const SourceClip& clip, double leg) {
+  const double interval = clip.frame_interval.value_or(clip.duration);
+  const auto move_after = [&](double time) {
+    const std::span<const Mat4d> now = sampler.at(time);
+    const std::vector<Mat4d> before(now.begin(), now.end());
+    double most = 0;
+    const std::span<const Mat4d> after = sampler.at(time + interval);
+    for (std::size_t i = 0; i < before.size(); ++i)
+      most = std::max(most, length(after[i].column(3) - before[i].column(3)));
+    return most;
+  };
+  double start = 0;
+  double first = move_after(0);
+  for (int frame = 1; first > kSnapSpeed * leg * interval &&
+                      frame * interval < std::min(kLongestSnap, clip.duration - interval);
+       ++frame) {
+    const double move = move_after(frame * interval);
+    if (move >= first / 4) continue;
+    start = frame * interval;
+    first = move;
+  }
+  return start;
+}
+
+/// For each frame in which the foot is down, how its stillest point has moved since the one before.
+using Creep = std::vector<std::optional<Vec3d>>;
+
+/// find_contacts has the frames in which a joint is still. A foot also touches just before and
+/// after those, as it rolls over its heel and its toes.
+std::vector<bool> frames_touching(std::span<const double> times, const FootTrace& trace,
+                                  Vec3d velocity, double size) {
+  const auto count = std::ssize(times);
+  const std::vector<Vec3d>& at = trace.positions;
+  std::vector<bool> touching(times.size());
+  const auto widen = [&](std::ptrdiff_t edge, std::ptrdiff_t step) {
+    for (std::ptrdiff_t i = edge + step, n = 0; i >= 0 && i < count && n < kMostRollFrames;
+         i += step, ++n) {
+      const Vec3d speed = (at[i] - at[i - step]) / (times[i] - times[i - step]) + velocity;
+      if (length(speed) > kRollSpeed * size || at[i].y > at[edge].y + kRollHeight * size) break;
+      touching[i] = true;
+    }
+  };
+  for (const Contact& contact : find_contacts(times, trace, velocity, kHipHeight * size)) {
+    const auto first = std::ranges::lower_bound(times, contact.begin) - times.begin();
+    const auto end = std::ranges::upper_bound(times, contact.end) - times.begin();
+    if (first == end) continue;
+    std::fill(touching.begin() + first, touching.begin() + end, true);
+    widen(first, -1);
+    widen(end - 1, 1);
+  }
+  return touching;
+}
+
+Creep creep_of(std::span<const double> times, const LegTrace& leg, Vec3d velocity, double size) {
+  Creep creep(times.size());
+  for (const FootTrace& trace : leg) {
+    const std::vector<bool> touching = frames_touching(times, trace, velocity, size);
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      if (!touching[i] || trace.positions[i].y > trace.standing_height + kHighestFloor * size)
+        continue;
+      const std::size_t before = i > 0 ? i - 1 : 0;
+      const Vec3d move = (trace.positions[i] - trace.positions[before]) * Vec3d{1, 0, 1} +
+                         velocity * (times[i] - times[before]);
+      const Vec3d other = creep[i].value_or(move);
+      creep[i] = length(move) < length(other) ? move : other;
+    }
+  }
+  return creep;
+}
+
+/// Lifts a foot that has crept too far, where it crept fastest.
+void break_into_steps(Creep& creep, double size) {
+  Vec3d crept;
+  std::size_t first = 0;
+  for (std::size_t i = 0; i < creep.size(); ++i) {
+    if (!creep[i]) first = i + 1;
+    crept = i > first ? crept + creep[i].value_or(Vec3d{}) : Vec3d{};
+    if (length(crept) < kLongestCreep * size || i < first + 2 * kStepFrames) continue;
+    const auto speed = [&](std::size_t frame) { return length(creep[frame].value_or(Vec3d{})); };
+    std::size_t fastest = i;
+    for (std::size_t j = first + 1; j < i; ++j) fastest = speed(j) > speed(fastest) ? j : fastest;
+    const std::size_t lift = std::max(fastest, first + kStepFrames / 2) - kStepFrames / 2;
+    first = std::min(lift + kStepFrames, creep.size());
+    for (std::size_t j = lift; j < first; ++j) creep[j].reset();
+    i = first - 1;
+  }
+}
+
+std::vector<StancePhase> footfalls_of(std::span<const double> times, const Creep& creep) {
+  std::vector<StancePhase> footfalls;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (!creep[i]) continue;
+    if (i == 0 || !creep[i - 1]) footfalls.push_back({times[i]});
+    footfalls.back().end = times[i];
+  }
+  return footfalls;
+}
+
+}  // namespace
+}  // namespace detail
+
+Result<ReadPerformance> read_performance(const Scene& scene, const SourceClip& clip,
+                                         std::size_t legs, std::span<const JointPair> map) {
+  if (legs != 2 && legs != 4) {
+    return failure(
+        ErrorCode::kNoSolution,
+        "clips go onto robots with two or four legs, and this one has " + std::to_string(legs));
+  }
+  if (clip.duration * detail::kFootfallRate > static_cast<double>(kMaxSourceFrames))
+    return failure(ErrorCode::kLimit, "the clip is too long");
+  Result<detail::Performer> performer =
+      legs == 2 ? detail::biped_performer(scene, map) : detail::quadruped_performer(scene);
+  if (!performer) return failure(performer.error());
+  ReadPerformance read = std::move(performer->read);
+  Performance& performance = read.performance;
+  performance.duration = clip.duration;
+
+  detail::PoseSampler sampler(scene, clip);
+  sampler.start = detail::calibration_time(sampler, clip, performance.leg);
+  if (sampler.start > 0) {
+    read.notes.push_back("the clip snaps out of its first pose, so the one at " +
+                         detail::decimals(sampler.start, 3) + " s takes its place");
+  }
+
+  const auto steps = static_cast<std::size_t>(std::lround(clip.duration * detail::kFootfallRate));
+  std::vector<double> times(steps + 1, clip.duration);
+  for (std::size_t i = 0; i < steps; ++i) times[i] = static_cast<double>(i) / detail::kFootfallRate;
+  std::vector<detail::FootTrace> traces(performer->points.size());
+  for (const double time : times) {
+    const std::span<const Mat4d> model = sampler.at(time);
+    for (std::size_t i = 0; i < traces.size(); ++i)
+      traces[i].positions.push_back(performer->points[i].find(model));
+  }
+  std::vector<detail::LegTrace> by_leg(legs);
+  for (std::size_t i = 0; i < traces.size(); ++i) {
+    traces[i].standing_height = performer->points[i].standing_height;
+    by_leg[performer->points[i].leg].push_back(std::move(traces[i]));
+  }
+
+  const Vec3d travel =
+      performer->pose(sampler.at(clip.duration)).root - performer->pose(sampler.at(0)).root;
+  const double size = detail::kHipHeight * performance.leg;
+  const bool may_walk_on_spot = times.size() > 2 && length(travel) < size / 4 &&
+                                !detail::is_named_airborne(clip.name, times, by_leg, size);
+  const Vec3d velocity =
+      may_walk_on_spot ? detail::find_implied_velocity(times, by_leg, size) : Vec3d{};
+  if (length(velocity) > 0)
+    read.notes.emplace_back("the clip walks on the spot, so the robot travels as its feet imply");
+  for (const detail::LegTrace& leg : by_leg) {
+    detail::Creep creep = detail::creep_of(times, leg, velocity, performance.leg);
+    detail::break_into_steps(creep, performance.leg);
+    performance.footfalls.push_back(detail::footfalls_of(times, creep));
+  }
+  performance.pose_at = [sampler, pose = std::move(performer->pose),
+                         velocity](double time) mutable {
+    PerformancePose posed = pose(sampler.at(time));
+    posed.root += detail::to_z_up(velocity) * time;
+    return posed;
+  };
+  return read;
+}
+
+}  // namespace tarsus

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "tarsus/bake/performance.hpp"
+
+namespace tarsus::detail {
+
+/// A point that a foot rests on.
+struct RestingPoint {
+  std::size_t leg = 0;
+  double standing_height = 0;
+  /// From every joint's matrix in model space.
+  std::function<Vec3d(std::span<const Mat4d>)> find;
+};
+
+/// A rig whose parts are known.
+struct Performer {
+  /// Without what only a clip can tell.
+  ReadPerformance read;
+  std::vector<RestingPoint> points;
+  /// From every joint's matrix in model space.
+  std::function<PerformancePose(std::span<const Mat4d>)> pose;
+};
+
+[[nodiscard]] Result<Performer> biped_performer(const Scene& scene, std::span<const JointPair> map);
+[[nodiscard]] Result<Performer> quadruped_performer(const Scene& scene);
+
+[[nodiscard]] inline Vec3d to_z_up(Vec3d v) { return {v.z, v.x, v.y}; }
+[[nodiscard]] inline Quatd to_z_up(Quatd q) { return Quatd::from_parts(to_z_up(q.xyz()), q.w); }
+
+/// The rotation that takes x along `x`, and y as near to `y` as can be.
+[[nodiscard]] inline Quatd frame_along(Vec3d x, Vec3d y) {
+  x = normalized(x);
+  const Vec3d z = length(cross(x, y)) > 1e-9 ? normalized(cross(x, y)) : any_perpendicular(x);
+  return Quatd::from_matrix(Mat3d::from_columns(x, cross(z, x), z));
+}
+
+}  // namespace tarsus::detail

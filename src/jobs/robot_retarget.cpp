@@ -1,0 +1,363 @@
+#include "tarsus/jobs/robot_retarget.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "tarsus/bake/performance.hpp"
+#include "tarsus/core/paths.hpp"
+#include "tarsus/core/units.hpp"
+#include "tarsus/fields/types.hpp"
+#include "tarsus/formats/csv.hpp"
+#include "tarsus/formats/trainers.hpp"
+#include "tarsus/legs/design.hpp"
+#include "tarsus/scene/frames.hpp"
+
+namespace tarsus {
+namespace {
+
+// What trainers assume, since their files have no times.
+constexpr double kTrainerCsvRate = 30;
+constexpr double kTrainerNpzRate = 50;
+/// Metres: small beside the guarantees, as for a walk.
+constexpr double kRobotArchiveError = 2e-5;
+
+/// From here on a limb is plainly in another pose.
+constexpr double kPlainDeparture = 45 * kDegree;
+
+bool names_robot(const std::string& name) {
+  return robot_preset(name) ||
+         std::ranges::any_of(std::array{".urdf", ".xacro", ".xml", ".mjcf", ".toml"},
+                             [&](const char* ending) { return has_ending(name, ending); });
+}
+
+Fields robot_only_fields(RobotRetargetJob& job) {
+  using namespace types;
+  return Fields{.list = {field("slow", boolean(), job.slows,
+                               "Robots: take more time where the motion is too fast for a joint"),
+                         field("csv", choice<CsvColumns>({"angles", "trainer"}), job.csv,
+                               "Robots: a CSV with headings and times, or the one that trainers "
+                               "read")}}
+      .with(fields_of(job.robot).without("feet").without("stance_spread"));
+}
+
+/// The name of the first of those fields that is not at its default, or empty.
+std::string first_given(RobotRetargetJob job, Fields (*fields)(RobotRetargetJob&)) {
+  RobotRetargetJob usual;
+  const Value defaults = write_fields(fields(usual), Spelling::kSnake);
+  for (const Value& value : write_fields(fields(job), Spelling::kSnake).children) {
+    if (value != defaults[value.key]) return value.key;
+  }
+  return {};
+}
+
+Result<void> check_robot_options(const RobotRetargetJob& job) {
+  const auto refuse = [](const std::string& text) {
+    return failure(ErrorCode::kInvalidArgument, text);
+  };
+  if (job.rig_unit) return refuse("a robot's unit is its `length_unit`, not `rig_unit`");
+  if (!job.retargeting.options.plant_feet) return refuse("a robot's feet are always planted");
+  if (!job.output) return {};
+  const auto ends_in = [&](const char* ending) { return has_ending(*job.output, ending); };
+  if (std::ranges::none_of(std::array{".csv", ".npz", ".glb", ".gltf", ".tarsus"}, ends_in))
+    return refuse(*job.output +
+                  ": for a robot, end the name in .csv, .npz, .glb, .gltf or .tarsus");
+  if (job.csv != CsvColumns::kAngles && !ends_in(".csv"))
+    return refuse(*job.output + ": `csv` is only for an output that ends in .csv");
+  return ends_in(".tarsus") ? Result<void>()
+                            : detail::refuse_archive_options(job.compression, *job.output);
+}
+
+/// The source's joints with the robot's links. A given map may only repeat those.
+Result<std::vector<JointPair>> pair_with_links(std::span<const JointPair> source,
+                                               std::span<const JointPair> given,
+                                               const RobotRetargeter& retargeter) {
+  std::vector<JointPair> map(source.begin(), source.end());
+  for (const auto& [role, link] : retargeter.roles()) {
+    const auto pair = std::ranges::find(map, role, &JointPair::role);
+    (pair == map.end() ? map.emplace_back(JointPair{role}) : *pair).target = link;
+  }
+  for (const JointPair& pair : given) {
+    const auto found = std::ranges::find(map, pair.role, &JointPair::role);
+    if (pair.target.empty() || (found != map.end() && found->target == pair.target)) continue;
+    return failure(ErrorCode::kBadInput,
+                   "a robot's parts are found from its shape, so the map cannot give '" +
+                       pair.target + "' a role. Leave that target empty");
+  }
+  return map;
+}
+
+class OntoRobot {
+ public:
+  OntoRobot(const RobotRetargetJob& job, const JobContext& context, RobotRetargetReport& report)
+      : job_(job), context_(context), report_(report), output_(job.output.value_or("")) {}
+
+  Result<void> run() {
+    Result<Scene> scene = open_source();
+    if (!scene) return failure(scene.error());
+    const auto map = detail::given_map(job_.retargeting, *context_.files);
+    if (!map) return failure(map.error());
+    const std::vector<JointPair> given = map->value_or(std::vector<JointPair>{});
+    RobotSource source = job_.robot;
+    source.name = job_.rig;
+    source.urdf.exact_hulls = true;
+    source.urdf.details = &details_;
+    details_.wants_meshes = job_.output && !is_table() && job_.save.meshes;
+    const Result<OpenedRobot> opened = open_standing(source, context_);
+    if (!opened) return failure(opened.error());
+    const Robot& robot = opened->robot;
+    const Result<RobotRetargeter> retargeter = RobotRetargeter::create(robot);
+    if (!retargeter) return failure(retargeter.error().at(job_.rig));
+
+    const std::string place = job_.input + " onto " + job_.rig;
+    std::vector<ReadPerformance> reads;
+    for (const SourceClip& clip : scene->clips) {
+      Result<ReadPerformance> read = read_performance(*scene, clip, robot.legs().size(), given);
+      if (!read) return failure(read.error().at(place));
+      reads.push_back(std::move(*read));
+    }
+    Result<std::vector<JointPair>> pairs = pair_with_links(reads.front().map, given, *retargeter);
+    if (!pairs) return failure(pairs.error().at(place));
+    report_.map = std::move(*pairs);
+    if (!job_.output) return {};
+    if (const auto named = name_outputs(*scene); !named) return named;
+    note_robot(robot, reads.front().performance);
+    return solve(*scene, reads, *retargeter, place).and_then([&] {
+      return is_table() ? write_tables(robot) : write_scene(robot);
+    });
+  }
+
+ private:
+  [[nodiscard]] bool is_table() const {
+    return has_ending(output_, ".csv") || has_ending(output_, ".npz");
+  }
+
+  Result<Scene> open_source() const {
+    Result<Source> source = open_asset(job_.input, job_.read, context_).and_then([&](Asset asset) {
+      std::ranges::for_each(asset.notes, context_.note);
+      return source_of(std::move(asset));
+    });
+    if (!source) return failure(source.error());
+    const Result<void> kept = detail::keep_named_clips(source->scene, job_.retargeting.clips);
+    if (!kept) return failure(kept.error().at(job_.input));
+    return std::move(source->scene);
+  }
+
+  Result<void> name_outputs(const Scene& scene) {
+    const std::vector<std::string> inputs{job_.input, job_.rig, job_.read.skeleton.value_or(""),
+                                          job_.retargeting.map_file.value_or("")};
+    if (!is_table()) return check_output(*context_.files, output_, inputs);
+    if (scene.clips.size() > 1 && output_.find("{clip}") == std::string::npos) {
+      return failure(ErrorCode::kInvalidArgument,
+                     output_ + " holds one clip, and the source has " +
+                         std::to_string(scene.clips.size()) +
+                         ". Choose with `clips`, or put {clip} in the name to get a file for each");
+    }
+    names_ = detail::names_for_clips(output_, scene.clips);
+    for (const std::string& name : names_) {
+      if (const auto free = check_output(*context_.files, name, inputs); !free) return free;
+    }
+    return {};
+  }
+
+  void note_robot(const Robot& robot, const Performance& performance) const {
+    const auto is_untimed = [](const RobotJoint& joint) { return std::isinf(joint.max_speed); };
+    if (std::ranges::any_of(robot.joints(), is_untimed)) {
+      context_.note(job_.rig + ": joints without a top speed are kept under 20 rad/s; " +
+                    "`joint_speed` gives them one");
+    }
+    const auto arm = std::ranges::find(report_.map, "left_upper_arm", &JointPair::role);
+    const bool has_arms = arm != report_.map.end() && !arm->target.empty();
+    if (robot.legs().size() == 2 && has_arms != performance.has_arms) {
+      context_.note((has_arms ? job_.input : job_.rig) +
+                    ": no pair of arms with elbows was found, so only the legs are followed");
+    }
+  }
+
+  [[nodiscard]] double rate_for(const SourceClip& clip) const {
+    if (const auto& given = job_.retargeting.options.rate) return *given;
+    if (has_ending(output_, ".npz")) return kTrainerNpzRate;
+    if (job_.csv == CsvColumns::kTrainer) return kTrainerCsvRate;
+    const Result<Frames> frames = frames_of(clip);
+    const double own = frames && frames->interval ? 1 / *frames->interval : kTrainerCsvRate;
+    // A BVH file rounds its frame time.
+    return std::abs(own - std::round(own)) < 1e-4 * own ? std::round(own) : own;
+  }
+
+  Result<void> solve(const Scene& scene, std::span<const ReadPerformance> reads,
+                     const RobotRetargeter& retargeter, const std::string& place) {
+    std::vector<Result<RobotMotion>> motions(reads.size());
+    const auto solve_one = [&](std::size_t i) {
+      motions[i] =
+          retargeter.retarget(reads[i].performance, {rate_for(scene.clips[i]), job_.slows});
+    };
+    run_parallel(context_.parallel_for(job_.retargeting.threads), reads.size(), solve_one);
+    for (std::size_t i = 0; i < reads.size(); ++i) {
+      const SourceClip& clip = scene.clips[i];
+      const std::string here = reads.size() > 1 ? place + ": clip '" + clip.name + "'" : place;
+      if (!motions[i]) return failure(motions[i].error().at(here));
+      RobotMotion& motion = *motions[i];
+      const RobotClip& made = report_.robot_clips.emplace_back(
+          RobotClip{clip.name, motion.frames.size(), rate_for(clip),
+                    motion.frames.back().time - motion.source_times.back(), motion.measures,
+                    motion.flip, motion.speed_asked, motion.mean_departure, motion.departure});
+      for (const std::string& note : reads[i].notes)
+        context_.note(std::string(here).append(": ").append(note));
+      note_haste(made, here);
+      note_departure(made, here);
+      frames_.push_back(std::move(motion.frames));
+    }
+    return {};
+  }
+
+  void note_haste(const RobotClip& clip, const std::string& place) const {
+    const auto& [haste, time, joint] = clip.speed_asked;
+    if (haste <= 1) return;
+    context_.note(place + ": at " + detail::decimals(time, 2) + " s, " + joint + " would need " +
+                  detail::decimals(haste, 2) + " times its top speed, so " +
+                  (job_.slows ? "the clip takes " + detail::decimals(clip.added_time, 2) + " s more"
+                              : "it takes longer than the source's; `slow` slows the whole body"));
+  }
+
+  void note_departure(const RobotClip& clip, const std::string& place) const {
+    const auto& [angle, time, link] = clip.departure;
+    if (angle < kPlainDeparture) return;
+    context_.note(place + ": at " + detail::decimals(time, 2) +
+                  " s, the robot's limits or shapes keep " + link + " " +
+                  detail::decimals(angle / kDegree, 0) + " degrees from the source's direction");
+  }
+
+  Result<void> write_tables(const Robot& robot) {
+    for (std::size_t i = 0; i < frames_.size(); ++i) {
+      const RobotClip& clip = report_.robot_clips[i];
+      Result<std::string> bytes;
+      if (has_ending(output_, ".npz")) {
+        bytes = write_trainer_npz(robot, details_, frames_[i], clip.rate);
+      } else {
+        bytes = job_.csv == CsvColumns::kTrainer ? write_trainer_csv(robot, details_, frames_[i])
+                                                 : write_angles_csv(robot, frames_[i]);
+      }
+      if (!bytes) return failure(bytes.error().at(names_[i]));
+      if (auto done = context_.files->write(names_[i], std::as_bytes(std::span(*bytes))); !done)
+        return done;
+      report_.outputs.push_back({names_[i], bytes->size(), {clip.name}});
+    }
+    return {};
+  }
+
+  Result<void> write_scene(const Robot& robot) {
+    Scene scene = shaped_scene_of(robot, frames_[0], report_.robot_clips[0].name);
+    use_link_meshes(robot, details_.meshes, scene);
+    for (std::size_t i = 1; i < frames_.size(); ++i) {
+      scene.clips.push_back(
+          std::move(scene_of(robot, frames_[i], report_.robot_clips[i].name).clips.front()));
+    }
+    if (!has_ending(output_, ".tarsus")) {
+      return save_scene(std::move(scene), output_, job_.save, context_)
+          .map([&](std::vector<SavedFile> files) { report_.outputs = std::move(files); });
+    }
+    if (job_.compression.compress.error.value_or(0) > kContactTolerance / 4)
+      context_.note(
+          output_ +
+          ": the guarantees were verified before compression, so they hold only to within `error`");
+    RobotRetargetJob archiving = job_;
+    archiving.compression.finds_locomotion = false;
+    archiving.compression.compress.default_error = kRobotArchiveError;
+    return detail::save_archive(std::move(scene), archiving, context_, report_);
+  }
+
+  const RobotRetargetJob& job_;
+  const JobContext& context_;
+  RobotRetargetReport& report_;
+  std::string output_;
+  RobotFileDetails details_;
+  /// For each clip. Only tables have names.
+  std::vector<std::string> names_;
+  std::vector<std::vector<RobotFrame>> frames_;
+};
+
+}  // namespace
+
+Fields fields_of(Worst& worst) {
+  using namespace types;
+  return {"Worst",
+          "The worst of one measure over a clip",
+          {
+              field("value", real(), worst.value, "How much"),
+              field("time", real("seconds"), worst.time, "When"),
+              field("part", text(), worst.part, "The joint, the link or the pair of links"),
+          }};
+}
+
+Fields fields_of(RobotClip& clip) {
+  using namespace types;
+  const Type<Worst> worst = record<Worst>();
+  MotionMeasures& found = clip.measures;
+  return {
+      "RobotClip",
+      "A clip on a robot, as it was verified",
+      {
+          field("name", text(), clip.name, "The clip's"),
+          field("frames", size(), clip.frames, "How many were written"),
+          field("rate", real("hertz"), clip.rate, "Their rate"),
+          field("added_time", real("seconds"), clip.added_time, "By how much it was slowed"),
+          field("past_limit", worst, found.past_limit, "Radians past a joint's limit"),
+          field("speed", worst, found.speed, "A joint's speed, as a fraction of its top speed"),
+          field("speed_asked", worst, clip.speed_asked, "The fraction that the source asks for"),
+          field("sinking", worst, found.sinking, "Metres under the floor"),
+          field("floating", worst, found.floating, "Metres from a planted sole to the floor"),
+          field("sliding", worst, found.sliding, "Metres that a planted sole slides"),
+          field("overlap", worst, found.overlap, "Metres by which two links overlap"),
+          field("flip", worst, clip.flip, "A joint's step, as a fraction of a flip"),
+          field("departure", worst, clip.departure, "Radians between a bone and the source's"),
+          field("mean_departure", real("radians"), clip.mean_departure, "The mean of that"),
+      }};
+}
+
+Fields fields_of(RobotRetargetJob& job) {
+  Fields fields = fields_of(static_cast<RetargetJob&>(job)).with(robot_only_fields(job));
+  for (Field& own : fields.list) {
+    if (own.name == "output")
+      own.help =
+          "The .tarsus, .glb, .gltf, .vrm or .bvh file to write; for a robot, .csv or .npz too";
+    if (own.name == "feet")
+      own.help = "The joints that touch the ground, or the links that a robot's legs end in";
+    if (own.name != "to") continue;
+    own.help = "The file with the character, or a robot";
+    // A preset's name does not count from a recipe's folder.
+    own.set = [set = own.set, &job](const Value& value, Reading& reading) {
+      job.rig = value.text;
+      return robot_preset(value.text) ? Result<void>() : set(value, reading);
+    };
+  }
+  return fields;
+}
+
+Fields fields_of(RobotRetargetReport& report) {
+  return fields_of(static_cast<RetargetReport&>(report))
+      .with({.list = {field("robot_clips", types::records<RobotClip>(), report.robot_clips,
+                            "What was verified, if the rig is a robot")}});
+}
+
+Result<RobotRetargetReport> run(const RobotRetargetJob& job, const JobContext& context) {
+  if (!names_robot(job.rig)) {
+    if (const std::string given = first_given(job, robot_only_fields); !given.empty())
+      return failure(ErrorCode::kInvalidArgument,
+                     job.rig + ": `" + given + "` is only for a robot");
+    return run(static_cast<const RetargetJob&>(job), context).map([](RetargetReport report) {
+      return RobotRetargetReport{std::move(report)};
+    });
+  }
+  RobotRetargetReport report;
+  JobFiles own_files(*context.files);
+  const JobContext noting = context.on(own_files).keeping(report.notes);
+  RobotRetargetJob own = job;
+  for (std::string& link : std::exchange(own.compression.locomotion.feet, {}))
+    own.robot.urdf.feet.push_back({std::move(link)});
+  return check_robot_options(own)
+      .and_then([&] { return OntoRobot(own, noting, report).run(); })
+      .map([&] { return std::move(report); });
+}
+
+}  // namespace tarsus

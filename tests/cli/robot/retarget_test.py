@@ -1,0 +1,324 @@
+"""Retargets clips onto robots, and has MuJoCo judge the files that `tarsus retarget` wrote.
+
+usage: retarget_test.py TARSUS SHARED_FOLDER CASE
+       retarget_test.py TARSUS SHARED_FOLDER every_capture [MJCF LEFT_FOOT RIGHT_FOOT]
+Exits with 77, which CTest takes for a skip, where MuJoCo or ../shared is needed and absent.
+"""
+
+import importlib.util
+import json
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+SKIPPED = 77
+if importlib.util.find_spec("mujoco") is None:
+    print("skipped: MuJoCo is not installed")
+    sys.exit(SKIPPED)
+sys.dont_write_bytecode = True
+
+from motion_judge import Judge, departures, mujoco, np, read_bvh, top_speeds  # noqa: E402
+
+TARSUS, SHARED = sys.argv[1], Path(sys.argv[2])
+MANNEQUIN = Path(__file__).parents[2] / "golden/characters/mannequin.tarsus"
+G1 = SHARED / "robots/g1/g1_29dof_rev_1_0.urdf"
+
+
+def on_both_sides(names: str, left: str, right: str) -> list[str]:
+    return [name.replace("@", side) for side in (left, right) for name in names.split()]
+
+
+G1_FEET = on_both_sides("@_ankle_roll_link", "left", "right")
+G1_LIMBS = on_both_sides(
+    "@_hip_roll_link @_knee_link @_ankle_pitch_link @_shoulder_roll_link @_elbow_link"
+    " @_wrist_yaw_link",
+    "left",
+    "right",
+)
+CAPTURE_LIMBS = on_both_sides("@UpLeg @Leg @Foot @Arm @ForeArm @Hand", "Left", "Right")
+
+# GMR's mean degrees from the source's bones, measured as docs/retargeting-robots.md says.
+GMR_DEPARTURES = {
+    "accad_B03_Walk1": 1.84,
+    "accad_A08_CrouchToLie": 5.23,
+    "accad_D6_CartWheel": 4.2,
+    "accad_C18_RunChangeDirection": 7.51,
+    "cmu_02_01": 1.78,
+}
+
+
+def need_shared() -> None:
+    if not G1.exists():
+        print("skipped: ../shared is absent")
+        sys.exit(SKIPPED)
+
+
+def tarsus(*arguments: Any) -> subprocess.CompletedProcess[str]:
+    command = [TARSUS, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def retarget(source: Path, robot: Any, output: Path, *options: Any) -> Any:
+    done = tarsus("retarget", source, "--to", robot, "-o", output, "--json", *options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def judged(judge: Judge, csv: Path, speeds: Any = None) -> tuple[Any, Any, Any, dict[str, float]]:
+    times, qpos, planted = judge.read_angles(csv)
+    worst = judge.measure(qpos, planted)
+    assert planted.any(), csv
+    assert worst["past_limit"] == 0, (csv, worst)
+    for name in ("sinking", "floating", "sliding", "overlap"):
+        assert worst[name] < 1e-3, (csv, worst)
+    top = np.array([speeds[name] for name in judge.joints]) if speeds else 20
+    worst["speed"] = (np.abs(np.diff(qpos[:, 7:], axis=0)) / times[1] / top).max()
+    assert worst["speed"] <= 1, (csv, worst)
+    return times, qpos, planted, worst
+
+
+def check_no_flips(capture: Any, times: Any, qpos: Any) -> None:
+    """No joint moves much while no part of the source turns, or a bone of it swings, as much."""
+    turns = np.stack([turns[capture.frames_at(times)] for turns in capture.rotations.values()], 1)
+    cosines = ((turns[1:] * turns[:-1]).sum(axis=(2, 3)) - 1) / 2
+    source = np.arccos(cosines.clip(-1, 1)).max(axis=1)
+    steps = np.abs(np.diff(qpos[:, 7:], axis=0)).max(axis=1)
+    assert (steps <= 7 * times[1] + 3 * source).all(), times[(steps - 3 * source).argmax()]
+
+
+def unit_of(capture: Path) -> float:
+    return 0.056444 if capture.name.startswith("cmu_") else 0.01
+
+
+def captures_keep_the_guarantees_on_the_g1(folder: Path) -> None:
+    need_shared()
+    judge = Judge(mujoco.MjSpec.from_file(str(G1.with_suffix(".xml"))), G1_FEET)
+    for name, most_departure in GMR_DEPARTURES.items():
+        source, csv = SHARED / f"corpus/bvh/{name}.bvh", folder / f"{name}.csv"
+        retarget(source, G1, csv, "--rate", 30)
+        times, qpos, planted, worst = judged(judge, csv, top_speeds(G1))
+        assert worst["scuffing"] < 1e-3, (name, worst)
+        capture = read_bvh(source, unit_of(source))
+        check_no_flips(capture, times, qpos)
+        frames = capture.frames_at(times)
+        theirs = np.stack([capture.positions[joint][frames] for joint in CAPTURE_LIMBS], axis=1)
+        departure = departures(judge.places_of(qpos, G1_LIMBS), theirs).mean()
+        assert departure <= most_departure, (name, departure)
+        for side, toe in enumerate(("LeftToeBase", "RightToeBase")):
+            path = capture.positions[toe][frames]
+            above = path[:, 2] - np.percentile(path[:, 2], 10)
+            speed = np.linalg.norm(np.gradient(path, times, axis=0), axis=1)
+            assert planted[(above < 0.02) & (speed < 0.15), side].all(), (name, toe)
+            assert not planted[speed > 1.5, side].any(), (name, toe)
+
+
+def every_capture(folder: Path, *model: str) -> None:
+    """Too long for CI. It prints the figures of docs/retargeting-robots.md."""
+    robot, *feet = model or (str(G1), *G1_FEET)
+    judge = Judge(mujoco.MjSpec.from_file(str(Path(robot).with_suffix(".xml"))), feet)
+    sources = [*SHARED.glob("corpus/bvh/*.bvh"), *SHARED.glob("corpus/locomotion/*.bvh")]
+    overall: dict[str, float] = {}
+    for source in sorted(sources):
+        csv = folder / f"{source.stem}.csv"
+        retarget(source, robot, csv)
+        times, qpos, _, worst = judged(judge, csv, None if model else top_speeds(G1))
+        check_no_flips(read_bvh(source, unit_of(source)), times, qpos)
+        overall = {name: max(value, overall.get(name, 0)) for name, value in worst.items()}
+    print(len(sources), "clips:", *(f"{name} {value:.5f}" for name, value in overall.items()))
+
+
+def write_humanoid(path: Path) -> Judge:
+    """Unlike the G1: its root is its chest, its arms are out at zero, its feet are boxes, it has a
+    neck, and its names say nothing. Links 7 and 13 are its feet, and 17 is its left forearm."""
+    numbers = iter(range(99))
+
+    def chain(*joints: tuple[str, str, str, str]) -> str:
+        text = ""
+        for position, axis, limits, inside in joints:
+            name = f"p{next(numbers) + 2}"
+            text += (
+                f'<body name="{name}" pos="{position}">'
+                f'<inertial pos="0 0 0" mass="1" diaginertia=".01 .01 .01"/>'
+                f'<joint name="{name}_joint" axis="{axis}" range="{limits}"/>{inside}'
+            )
+        return text + "</body>" * len(joints)
+
+    def rod(end: str, radius: float) -> str:
+        return f'<geom type="capsule" fromto="0 0 0 {end}" size="{radius}"/>'
+
+    legs = [
+        chain(
+            (f"0 {side * 0.09} -.1", "0 0 1", "-60 60", ""),
+            ("0 0 0", "1 0 0", "-50 50", ""),
+            ("0 0 0", "0 1 0", "-130 60", rod("0 0 -.22", 0.05)),
+            ("0 0 -.32", "0 1 0", "0 140", rod("0 0 -.22", 0.04)),
+            ("0 0 -.32", "0 1 0", "-55 45", ""),
+            ("0 0 0", "1 0 0", "-25 25", '<geom type="box" pos=".03 0 -.04" size=".1 .04 .01"/>'),
+        )
+        for side in (1, -1)
+    ]
+    arms = [
+        chain(
+            (f"0 {side * 0.17} .2", "0 1 0", "-170 170", ""),
+            ("0 0 0", "1 0 0", "-110 110", ""),
+            ("0 0 0", "0 1 0", "-130 130", rod(f"0 {side * 0.15} 0", 0.03)),
+            (f"0 {side * 0.22} 0", f"0 0 {-side}", "0 140", rod(f"0 {side * 0.24} 0", 0.03)),
+        )
+        for side in (1, -1)
+    ]
+    head = chain(("0 0 .35", "0 0 1", "-80 80", '<geom size=".07"/>'))
+    path.write_text(
+        '<mujoco><worldbody><body name="p0" pos="0 0 1"><freejoint/>'
+        '<geom type="cylinder" size=".11 .12" pos="0 0 .1"/>'
+        '<body name="p1" pos="0 0 -.1"><joint name="p1_joint" range="-80 80"/><geom size=".05"/>'
+        f'{"".join(legs)}</body>{"".join(arms)}{head}</body></worldbody></mujoco>'
+    )
+    return Judge(mujoco.MjSpec.from_file(str(path)), ["p7", "p13"])
+
+
+FEET = ("--feet", "p7", "--feet", "p13")
+
+
+def a_humanoid_is_found_by_its_shape(folder: Path) -> None:
+    judge = write_humanoid(folder / "robot.xml")
+    report = retarget(MANNEQUIN, folder / "robot.xml", folder / "{clip}.csv", *FEET)
+    links = {pair["role"]: pair["target"] for pair in report["map"]}
+    expected = {"hips": "p1", "chest": "p0", "head": "p22", "left_thigh": "p4", "left_shin": "p5"}
+    expected |= {"right_foot": "p13", "left_upper_arm": "p16", "right_forearm": "p21"}
+    assert {role: links[role] for role in expected} == expected
+    for clip in ("walk", "run", "wave"):
+        judged(judge, folder / f"{clip}.csv")
+    _, walk, _ = judge.read_angles(folder / "walk.csv")
+    assert walk[-1, 0] - walk[0, 0] > 0.5, "it walks to its front"
+
+
+def slowing_follows_with_slow_joints(folder: Path) -> None:
+    judge = write_humanoid(folder / "robot.xml")
+    clips = []
+    for more in ((), ("--slow",)):
+        options = (*FEET, "--clip", "run", "--joint-speed", "3", *more)
+        report = retarget(MANNEQUIN, folder / "robot.xml", folder / "run.csv", *options)
+        judged(judge, folder / "run.csv", dict.fromkeys(judge.joints, 3))
+        assert any("times its top speed" in note for note in report["notes"])
+        clips += report["robot_clips"]
+    hurried, slowed = clips
+    assert hurried["added_time"] == 0
+    assert slowed["frames"] > 1.5 * hurried["frames"]
+    assert slowed["mean_departure"] < hurried["mean_departure"] / 2
+
+    free = retarget(MANNEQUIN, folder / "robot.xml", folder / "run.csv", *FEET, "--clip", "run")
+    times, qpos, _ = judge.read_angles(folder / "run.csv")
+    fastest = np.abs(np.diff(qpos[:, 7:], axis=0)).max() / times[1]
+    assert abs(hurried["speed_asked"]["value"] * 3 / fastest - 1) < 0.25, (hurried, fastest)
+    assert free["robot_clips"][0]["speed_asked"]["value"] == 0
+
+
+def check_npz(judge: Judge, path: Path, qpos: Any) -> None:
+    model, data, npz = judge.model, judge.data, dict(np.load(path))
+    assert npz["fps"].tolist() == [50]
+    assert npz["joint_names"].astype(str).tolist() == judge.joints
+    assert npz["body_names"].astype(str).tolist() == [model.body(i + 1).name for i in range(30)]
+    assert np.allclose(npz["joint_pos"], qpos[:, 7:], atol=1e-6)
+    assert np.allclose(npz["joint_vel"], np.gradient(qpos[:, 7:], 0.02, axis=0), atol=1e-4)
+    assert np.allclose(
+        npz["body_lin_vel_w"], np.gradient(npz["body_pos_w"], 0.02, axis=0), atol=1e-4
+    )
+    velocity = np.zeros(6)
+    for i in range(1, len(qpos) - 1, 7):
+        data.qpos[:] = qpos[i]
+        mujoco.mj_differentiatePos(model, data.qvel, 0.04, qpos[i - 1], qpos[i + 1])
+        mujoco.mj_forward(model, data)
+        assert np.allclose(npz["body_pos_w"][i], data.xpos[1:], atol=2e-5)
+        assert np.allclose(np.abs((npz["body_quat_w"][i] * data.xquat[1:]).sum(axis=1)), 1)
+        for body in range(1, model.nbody):
+            mujoco.mj_objectVelocity(model, data, mujoco.mjtObj.mjOBJ_XBODY, body, velocity, 0)
+            assert np.allclose(npz["body_ang_vel_w"][i, body - 1], velocity[:3], atol=0.15)
+
+
+def every_output_is_the_same_motion(folder: Path) -> None:
+    need_shared()
+    source, mjcf = SHARED / "corpus/bvh/cmu_02_01.bvh", G1.with_suffix(".xml")
+    judge = Judge(mujoco.MjSpec.from_file(str(mjcf)), G1_FEET)
+    for robot in (G1, mjcf):
+        retarget(source, robot, folder / "angles.csv", "--rate", 50)
+        _, qpos, _ = judge.read_angles(folder / "angles.csv")
+        retarget(source, robot, folder / "motion.npz")
+        check_npz(judge, folder / "motion.npz", qpos)
+
+        retarget(source, robot, folder / "motion.glb", "--rate", 50)
+        glb = (folder / "motion.glb").read_bytes()
+        gltf = json.loads(glb[20:][: struct.unpack_from("<I", glb, 12)[0]])
+        parts = [part for mesh in gltf["meshes"] for part in mesh["primitives"]]
+        corners = sum(gltf["accessors"][part["indices"]]["count"] for part in parts)
+        drawn = (judge.model.geom_group == 1) & (judge.model.geom_dataid >= 0)
+        assert corners == 3 * judge.model.mesh_facenum[judge.model.geom_dataid[drawn]].sum()
+
+    retarget(source, mjcf, folder / "motion.tarsus", "--rate", 50, "--no-meshes")
+    for name in ("motion.glb", "motion.tarsus"):
+        assert (
+            tarsus("convert", folder / name, "--out-unit", "m", "-o", folder / "m.bvh").returncode
+            == 0
+        )
+        back = read_bvh(folder / "m.bvh", 1)
+        ours = np.stack([back.positions[link] for link in G1_LIMBS], axis=1)
+        assert np.allclose(ours, judge.places_of(qpos, G1_LIMBS), atol=1e-4), name
+
+    retarget(source, G1, folder / "angles.csv", "--rate", 30)
+    retarget(source, G1, folder / "trainer.csv", "--csv", "trainer")
+    _, qpos, _ = judge.read_angles(folder / "angles.csv")
+    rows = np.loadtxt(folder / "trainer.csv", delimiter=",")
+    assert np.allclose(rows[:, [0, 1, 2, 6, 3, 4, 5, *range(7, 36)]], qpos, atol=1e-7)
+
+
+def a_fox_walks_as_a_go2(folder: Path) -> None:
+    need_shared()
+    urdf = SHARED / "robots/urdf/go2.urdf"
+    spec = mujoco.MjSpec.from_file(str(urdf))
+    spec.worldbody.first_body().add_freejoint()
+    feet = [f"{leg}_calf" for leg in ("FL", "FR", "RL", "RR")]
+    judge = Judge(spec, feet, rest=[0, 0.8, -1.6] * 4)
+    report = retarget(SHARED / "corpus/gltf/m2m_fox.glb", urdf, folder / "{clip}.csv")
+    assert {"role": "left_front_foot", "source": "Front_Leg_Foot_L", "target": "FL_foot"} in report[
+        "map"
+    ]
+    for clip in ("Walk", "Run", "Sneak", "Jump", "Sit", "Death"):
+        judged(judge, folder / f"{clip}.csv", top_speeds(urdf))
+    _, walk, planted = judge.read_angles(folder / "Walk.csv")
+    assert walk[-1, 0] - walk[0, 0] > 0.3, "a walk on the spot travels"
+    assert planted.any(axis=0).all()
+    assert not planted.all(axis=0).any()
+
+
+def mistakes_are_refused(folder: Path) -> None:
+    robot, csv = folder / "robot.xml", folder / "out.csv"
+    write_humanoid(robot)
+    (folder / "map.toml").write_text('left_shin = ["shin.L", "p3"]')
+    walk = ("--to", robot, *FEET, "--clip", "walk")
+    for words, options in {
+        "put {clip} in the name": ("--to", robot, *FEET, "-o", csv),
+        "this one has 6": ("--to", "hexapod", "-o", csv),
+        "the source stands on 2": ("--to", "quadruped", "-o", csv),
+        "end the name in .csv, .npz": (*walk, "-o", folder / "out.bvh"),
+        "--csv is only for": (*walk, "--csv", "trainer", "-o", folder / "out.npz"),
+        "--slow is only for a robot": ("--to", MANNEQUIN, "--slow", "-o", folder / "out.glb"),
+        "name its hips, thighs": (*walk, "--map", folder / "map.toml", "-o", csv),
+    }.items():
+        done = tarsus("retarget", MANNEQUIN, *options)
+        assert done.returncode != 0, words
+        assert words in done.stderr, done.stderr
+    assert not list(folder.glob("out.*"))
+
+    # The map that is printed can be given back, but not with other links.
+    printed = tarsus("retarget", MANNEQUIN, *walk).stdout
+    for text, code in ((printed, 0), (printed.replace('"p5"', '"p3"'), 1)):
+        (folder / "map.toml").write_text(text)
+        done = tarsus("retarget", MANNEQUIN, *walk, "--map", folder / "map.toml", "-o", csv)
+        assert done.returncode == code, done.stderr
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        globals()[sys.argv[3]](Path(scratch), *sys.argv[4:])
