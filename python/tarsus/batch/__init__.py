@@ -68,6 +68,8 @@ def retarget(
 
     Takes `Options`, those of `Scene.retarget`, and those of `Scene.save` or `compress`.
     """
+    if str(rig).lower().endswith((".urdf", ".xacro", ".xml", ".mjcf", ".toml")):
+        raise ValueError(f"{rig} is a robot, whose hinges only tarsus.retarget keeps to")
     ending = "." + _one_of("to", to, "glb", "gltf", "bvh", "tarsus")
     moving = _take(options, RetargetOptions)
     writing = _take(options, CompressOptions if to == "tarsus" else SaveOptions)

@@ -144,6 +144,15 @@ Result<Performer> biped_performer(const Scene& scene, std::span<const JointPair>
                    "the robot has two legs, but the source is no humanoid that stands along +y. If "
                    "it is one, name its hips, thighs, shins and feet in a `map`");
   }
+  for (const std::size_t side : roles::kSides) {
+    for (const auto part : {roles::kUpperArm, roles::kForearm, roles::kThigh, roles::kShin}) {
+      if (part < roles::kThigh && !body->has_arm(side)) continue;
+      if (length(body->bone(body->model, side, part)) > 1e-3 * body->leg) continue;
+      return failure(ErrorCode::kNoSolution,
+                     "the source's bone '" + scene.joints[found->at(side, part)].name +
+                         "' has no length, so it points nowhere. Name other joints in a `map`");
+    }
+  }
   const auto reader = std::make_shared<const BipedReader>(std::move(*body));
   Performer performer{.pose = [reader](auto model) { return reader->pose(model); }};
   performer.read.performance = {.leg = reader->body().leg,

@@ -124,10 +124,13 @@ Result<void> check_guarantees(const RobotMotion& motion, bool slows) {
     std::string message = "the robot cannot follow: at " + detail::decimals(worst->time, 2) +
                           " s, " + worst->part + fault;
     if (most == kContactTolerance) message += ", by " + format_length(worst->value);
-    if (!slows && motion.speed_asked.value > 1) message += ". `slow` gives it more time";
-    message += worst == &found.overlap
-                   ? ". If their shapes are too coarse, name them in `may_touch`"
-                   : ". Cut that part out of the clip";
+    if (!slows && motion.speed_asked.value > 1) {
+      message += ". `slow` gives it more time";
+    } else if (worst == &found.overlap) {
+      message += ". If their shapes are too coarse, name them in `may_touch`";
+    } else {
+      message += ". Cut that part out of the clip";
+    }
     return failure(ErrorCode::kNoSolution, message);
   }
   return {};

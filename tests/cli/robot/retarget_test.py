@@ -7,6 +7,7 @@ Exits with 77, which CTest takes for a skip, where MuJoCo or ../shared is needed
 
 import importlib.util
 import json
+import re
 import struct
 import subprocess
 import sys
@@ -309,6 +310,10 @@ def mistakes_are_refused(folder: Path) -> None:
         done = tarsus("retarget", MANNEQUIN, *options)
         assert done.returncode != 0, words
         assert words in done.stderr, done.stderr
+    bvh = folder / "stump.bvh"
+    tarsus("convert", MANNEQUIN, "--clip", "walk", "-o", bvh)
+    bvh.write_text(re.sub(r"(JOINT hand.L\s*{\s*OFFSET).*", r"\1 0 0 0", bvh.read_text()))
+    assert "has no length" in tarsus("retarget", bvh, "--to", robot, *FEET, "-o", csv).stderr
     assert not list(folder.glob("out.*"))
 
     # The map that is printed can be given back, but not with other links.
