@@ -3,7 +3,7 @@
 #if __cplusplus < 202002L
 #error Tarsus needs GCC 11 or later and C++20. For the Arduino IDE, put the line \
 compiler.cpp.extra_flags=-std=gnu++20 in a file platform.local.txt, beside the platform.txt of \
-your board, and restart the IDE.
+your board, and restart the IDE. For a Teensy, change -std in the build.flags.cpp of boards.txt.
 #else
 
 #define TARSUS_FIRMWARE
@@ -58,6 +58,19 @@ your board, and restart the IDE.
 #include "servo/protocols/wire.cpp"
 #include "servo/rig.cpp"
 #include "servo/watch.cpp"
+
+// Without exceptions these can only stop. The standard library's own would bring in all that
+// throwing needs, which not every board's linker script has a place for.
+#if defined(__GLIBCXX__) && !defined(__cpp_exceptions)
+namespace std {
+[[gnu::weak]] void __throw_bad_alloc() { abort(); }
+[[gnu::weak]] void __throw_bad_array_new_length() { abort(); }
+[[gnu::weak]] void __throw_bad_function_call() { abort(); }
+[[gnu::weak]] void __throw_length_error(const char*) { abort(); }
+[[gnu::weak]] void __throw_logic_error(const char*) { abort(); }
+[[gnu::weak]] void __throw_out_of_range_fmt(const char*, ...) { abort(); }
+}  // namespace std
+#endif
 
 // What `robot export` wrote for this robot.
 #include <TarsusRobot.hpp>

@@ -28,12 +28,29 @@ WalkCommand walk_command(const Command& command) {
           .shift = to_vec3(command.shift)};
 }
 
-WalkSensors walk_sensors(const Sensors& sensors) {
-  WalkSensors readings;
-  if (sensors.has_tilt) readings.tilt = {sensors.roll, sensors.pitch};
-  if (sensors.has_contacts) readings.contacts = sensors.contacts;
-  return readings;
-}
+/// The last readings, for as long as they hold.
+class Readings {
+ public:
+  void take(const Sensors& sensors, double seconds) {
+    const bool has_tilt = sensors.has_tilt && std::isfinite(sensors.roll + sensors.pitch);
+    if (has_tilt) held_.tilt = {sensors.roll, sensors.pitch};
+    if (sensors.has_contacts) held_.contacts = sensors.contacts;
+    tilt_age_ = has_tilt ? 0 : tilt_age_ + (held_.tilt ? seconds : 0);
+    contacts_age_ = sensors.has_contacts ? 0 : contacts_age_ + (held_.contacts ? seconds : 0);
+    if (tilt_age_ > kLife) held_.tilt.reset();
+    if (contacts_age_ > kLife) held_.contacts.reset();
+  }
+
+  [[nodiscard]] const WalkSensors& held() const { return held_; }
+  [[nodiscard]] bool has_lost_one() const { return std::max(tilt_age_, contacts_age_) > kLife; }
+
+ private:
+  static constexpr double kLife = 0.2;
+
+  WalkSensors held_;
+  double tilt_age_ = 0;
+  double contacts_age_ = 0;
+};
 
 }  // namespace
 
@@ -68,10 +85,16 @@ struct Robot::State {
     Result<ServoRig> servos = ServoRig::create(std::move(calibration), *link, *link);
     if (!servos) return failure(servos.error());
     rig = std::move(*servos);
-    return rig->start().map([&](bool) {
-      goal = walker->state().angles;
-      glide.assign(rig->angles().begin(), rig->angles().end());
-    });
+    if (const Result<bool> started = rig->start(); !started) {
+      if (started.error().code() != ErrorCode::kIo) return failure(started.error());
+      return failure(ErrorCode::kIo,
+                     started.error().message() +
+                         ". Check the wiring, and that the port is one for " +
+                         std::string(name_of(rig->calibration().controller.protocol)));
+    }
+    goal = walker->state().angles;
+    glide.assign(rig->angles().begin(), rig->angles().end());
+    return {};
   }
 
   [[nodiscard]] const tarsus::Robot& robot() const { return *rig->calibration().robot; }
@@ -134,6 +157,7 @@ struct Robot::State {
   std::optional<PoseFollower> follower;
   std::optional<ServoRig> rig;
   bool is_started = false;
+  Readings readings;
   std::vector<double> goal;
   /// While the servos are not where the walker or the pose has them, they go there slowly.
   std::vector<double> glide;
@@ -160,11 +184,15 @@ bool Robot::tick(const Command& command, const Sensors& sensors) {
   if (state_ == nullptr || !state_->is_started) return report(Fault::kNotStarted);
   State& s = *state_;
   s.awaits_rest = false;
-  if (!s.is_gliding) {
-    s.walk_on(s.rig->alarmed() ? WalkCommand{.sit = true} : walk_command(command),
-              walk_sensors(sensors));
-  }
-  return report(s.send());
+  s.readings.take(sensors, s.rig->period());
+  WalkCommand wanted = s.rig->alarmed() ? WalkCommand{.sit = true} : walk_command(command);
+  // The ground may be rough.
+  if (s.readings.has_lost_one()) wanted.forward = wanted.sideways = wanted.turn = 0;
+  if (!s.is_gliding) s.walk_on(wanted, s.readings.held());
+  const Fault sent = s.send();
+  if (sent != Fault::kNone) return report(sent);
+  if (s.readings.has_lost_one()) return report(Fault::kSensor);
+  return report(s.walker->state().at_brink ? Fault::kBrink : Fault::kNone);
 }
 
 bool Robot::tick(const Pose& pose) {
@@ -198,6 +226,8 @@ bool Robot::release() {
 
 const char* Robot::message() {
   if (fault_ == Fault::kNone) return "";
+  if (fault_ == Fault::kSensor) return "a sensor has fallen silent, so the robot stands";
+  if (fault_ == Fault::kBrink) return "a foot found no ground, so the robot goes no farther";
   if (fault_ == Fault::kNotStarted) {
     return state_ == nullptr || state_->message.empty() ? "the servos have not been started"
                                                         : state_->message.c_str();
@@ -215,13 +245,17 @@ const char* Robot::message() {
   return text.c_str();
 }
 
+bool Robot::is_built() const { return state_ != nullptr && !state_->goal.empty(); }
+
 bool Robot::at_rest() const {
+  if (!is_built()) return true;
   const State& s = *state_;
   return !s.is_gliding && !s.awaits_rest && s.rig->arrived() && s.walker->state().at_rest &&
          (!s.is_posed || s.follower->has_arrived());
 }
 
 Odometry Robot::odometry() const {
+  if (!is_built()) return {};
   const WalkState& walk = state_->walker->state();
   const Vec3d forward = state_->robot().forward();
   const Vec3d place = walk.body.translation;
@@ -231,22 +265,42 @@ Odometry Robot::odometry() const {
           static_cast<float>(walk.distance), walk.heading_known};
 }
 
-float Robot::period() const { return static_cast<float>(state_->rig->period()); }
-float Robot::speed_share() const { return static_cast<float>(state_->walker->state().speed_share); }
+float Robot::period() const { return is_built() ? static_cast<float>(state_->rig->period()) : 0; }
+
+float Robot::speed_share() const {
+  return is_built() ? static_cast<float>(state_->walker->state().speed_share) : 0;
+}
+
 float Robot::posture_share() const {
-  return static_cast<float>(state_->walker->state().posture_share);
+  return is_built() ? static_cast<float>(state_->walker->state().posture_share) : 0;
 }
-size_t Robot::leg_count() const { return state_->robot().legs().size(); }
-const char* Robot::leg_name(size_t leg) const { return state_->robot().legs()[leg].name.c_str(); }
-size_t Robot::joint_count() const { return state_->goal.size(); }
+
+size_t Robot::leg_count() const { return is_built() ? state_->robot().legs().size() : 0; }
+size_t Robot::joint_count() const { return is_built() ? state_->goal.size() : 0; }
+
+const char* Robot::leg_name(size_t leg) const {
+  return leg < leg_count() ? state_->robot().legs()[leg].name.c_str() : "";
+}
+
 const char* Robot::joint_name(size_t joint) const {
-  return state_->robot().joints()[joint].name.c_str();
+  return joint < joint_count() ? state_->robot().joints()[joint].name.c_str() : "";
 }
-float Robot::goal(size_t joint) const { return static_cast<float>(state_->goal[joint]); }
-float Robot::angle(size_t joint) const { return static_cast<float>(state_->rig->angles()[joint]); }
+
+float Robot::goal(size_t joint) const {
+  return joint < joint_count() ? static_cast<float>(state_->goal[joint]) : 0;
+}
+
+float Robot::angle(size_t joint) const {
+  return joint < joint_count() ? static_cast<float>(state_->rig->angles()[joint]) : 0;
+}
+
 float Robot::value(size_t joint) const {
+  if (joint >= joint_count()) return 0;
   return static_cast<float>(state_->rig->calibration().servos[joint].value_at(angle(joint)));
 }
-int Robot::channel(size_t joint) const { return state_->rig->calibration().servos[joint].channel; }
+
+int Robot::channel(size_t joint) const {
+  return joint < joint_count() ? state_->rig->calibration().servos[joint].channel : 0;
+}
 
 }  // namespace tarsus::firmware

@@ -34,7 +34,7 @@ struct Command {
   bool sit = false;
 };
 
-/// Either reading may be left out, at any tick.
+/// Either reading may be left out. The last one holds for 0.2 s, and after that the robot stands.
 struct Sensors {
   /// From an IMU, with the signs of a Command. With them, the body stays level.
   bool has_tilt = false;
@@ -51,7 +51,7 @@ struct Pose {
   float pitch = 0;
   float yaw = 0;
   Vector shift;
-  /// A foot that is raised bears no weight.
+  /// A foot that is raised bears no weight. One that is moved along the ground steps there.
   Vector feet[kMostLegs];
 };
 
@@ -98,6 +98,8 @@ enum class Fault : uint8_t {
   kBadRequest,  ///< There is no such gait, or it does not suit the robot.
   kPose,        ///< The pose, or the way to it, is impossible. The robot holds still.
   kCollision,   ///< Links would collide on the way from where the servos are. Nothing was sent.
+  kSensor,      ///< A reading has stopped coming. The robot stands until it comes again.
+  kBrink,       ///< A foot found no ground. The robot goes no farther that way.
   kServo,       ///< A servo is hot, starved, overloaded or silent. The robot sits down, and stays.
   kPort,        ///< The wire or the board was lost. Nothing more is sent.
 };
@@ -129,7 +131,7 @@ class Robot {
   /// A sentence about fault(), which lasts until the next is asked for.
   const char* message();
 
-  // All that follows requires that begin() has succeeded.
+  // Until begin() has succeeded there are no legs and no joints, and numbers are 0.
 
   /// Seconds between frames.
   float period() const;
@@ -153,6 +155,7 @@ class Robot {
 
  private:
   struct State;
+  bool is_built() const;
   bool report(Fault fault) { return (fault_ = fault) == Fault::kNone; }
 
   State* state_ = nullptr;

@@ -21,7 +21,7 @@ class ClockPort : public Port {
 };
 
 /// For an SSC-32U, a Maestro or bus servos. If the driver of a half-duplex bus must be told the
-/// direction, give its pin, which is high while sending.
+/// direction, give its pin, which is high while sending. The line's buffer must hold 63 bytes.
 template <class Line>
 class SerialPort : public ClockPort {
  public:
@@ -36,9 +36,18 @@ class SerialPort : public ClockPort {
   }
 
   bool write(int, const uint8_t* bytes, size_t count) override {
-    for (int stale = line_.available(); stale > 0; --stale) line_.read();
+    drop_input();
     if (pin_ >= 0) digitalWrite(pin_, HIGH);
-    const bool is_sent = line_.write(bytes, count) == count;
+    // The echo of a whole frame would fill the buffer, and the reply behind it would be lost.
+    const size_t kPart = 16;
+    bool is_sent = true;
+    for (; count > kPart && may_echo_; bytes += kPart, count -= kPart) {
+      is_sent = line_.write(bytes, kPart) == kPart && is_sent;
+      line_.flush();
+      has_echoed_ = drop_input() || has_echoed_;
+      may_echo_ = has_echoed_ || ++quiet_parts_ < 8;
+    }
+    is_sent = line_.write(bytes, count) == count && is_sent;
     if (pin_ >= 0) {
       line_.flush();
       digitalWrite(pin_, LOW);
@@ -56,9 +65,19 @@ class SerialPort : public ClockPort {
   bool can_read() const override { return true; }
 
  private:
+  /// Returns whether there was any.
+  bool drop_input() {
+    const int stale = line_.available();
+    for (int i = 0; i < stale; ++i) line_.read();
+    return stale > 0;
+  }
+
   Line& line_;
   int pin_;
   bool is_open_ = false;
+  bool may_echo_ = true;
+  bool has_echoed_ = false;
+  int quiet_parts_ = 0;
 };
 
 /// For PCA9685 boards.

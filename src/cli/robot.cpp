@@ -224,6 +224,8 @@ Result<void> export_library(const ExportRobot& request, const Console& console) 
         return export_firmware(opened->robot, servos->calibration, gaits, request.output, files);
       });
   if (!library) return failure(library.error());
+  std::ranges::for_each(servos->notes, print_note);
+  std::ranges::for_each(library->notes, print_note);
   const std::string protocol(name_of(servos->calibration.controller.protocol));
   const bool is_measured = require_measured(*servos).has_value();
   if (!is_measured) {

@@ -288,7 +288,7 @@ Fields fields_of(DriveRequest& request) {
 }
 
 std::string drive_status_text(const DriveStatus& status) {
-  const auto& [command, state, gait, timed_out, armed] = status;
+  const auto& [command, state, gait, timed_out, armed, blinded] = status;
   const char* doing = !armed          ? "let go of the sticks"
                       : state.seated  ? "sitting"
                       : timed_out     ? "halted: no input"
@@ -314,6 +314,8 @@ Result<Driven> drive_from_console(const DriveRequest& request, const Robot& robo
   bool seated = false;
   bool reduced = false;
   bool crowded = false;
+  bool blinded = false;
+  bool at_brink = false;
   options.show = [&](const DriveStatus& now) {
     seated = now.state.seated;
     const double share = std::min(now.state.speed_share, now.state.posture_share);
@@ -327,6 +329,10 @@ Result<Driven> drive_from_console(const DriveRequest& request, const Robot& robo
       status.say("note: the motion was cut short to keep " +
                  link_names(robot, *now.state.kept_apart) + " from colliding");
     }
+    if (!std::exchange(blinded, now.blinded) && blinded && !now.command.sit)
+      status.say("note: a sensor has fallen silent, so the robot stands until it is heard again");
+    if (!std::exchange(at_brink, now.state.at_brink) && at_brink)
+      status.say("note: a foot found no ground, so the robot goes no farther that way");
     status.show(drive_status_text(now));
   };
   if (request.gamepad || standard_input_is_terminal()) {

@@ -24,6 +24,12 @@ inline constexpr double kSoleFlatness = 0.003;
   return leg.sole_corners.empty() ? 1 : 3;
 }
 
+/// How far a ball's centre goes as it turns a little on ground that is square to `up`.
+[[nodiscard]] inline Vec3d rolled(double radius, Quatd from, Quatd to, Vec3d up) noexcept {
+  const Quatd turn = to * conjugate(from);
+  return cross(turn.xyz(), up) * std::copysign(2 * radius, turn.w);
+}
+
 /// The level shift and the yaw that best take each of `from` to its match in `to`.
 [[nodiscard]] inline Transformd level_fit(std::span<const Vec3d> from,
                                           std::span<const Vec3d> to) noexcept {

@@ -175,7 +175,7 @@ Result<Driven> drive(const Robot& robot, std::span<const Gait> gaits, ServoRig& 
     }
     if (options.show)
       options.show({orders.command, state, gaits[gait].name, helm.timed_out || helm.is_blinded,
-                    helm.is_armed()});
+                    helm.is_armed(), helm.is_blinded});
     driven.finished =
         orders.quit && state.at_rest && state.seated == orders.command.sit && rig.arrived();
     if (halting > kLongestHalt) break;

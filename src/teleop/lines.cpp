@@ -141,6 +141,7 @@ class LinePilot final : public Pilot {
   Result<bool> obey(DriveOrders& orders) const {
     const Result<std::vector<Order>> given = orders_in(line_);
     if (!given) return failure(given.error());
+    if (line_ == "linear:") return bad_order("this is YAML. Send each Twist as JSON, on one line");
     DriveOrders changed = orders;
     // What a Twist leaves out is 0.
     const auto of_twist = [](const Order& order) { return twist_key(order.key).has_value(); };

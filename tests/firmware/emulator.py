@@ -17,7 +17,17 @@ M0 = ["-mcpu=cortex-m0plus"]
 FLAGS = "-mthumb -Os -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit".split()
 FLAGS += "-ffunction-sections -fdata-sections -Wall -Wextra -Werror".split()
 KINDS = ["begin", "walk", "pose", "gait", "silence", "cut", "message", "release"]
-FAULTS = [None, "not started", "bad request", "pose", "collision", "servo", "port"]
+FAULTS = [
+    None,
+    "not started",
+    "bad request",
+    "pose",
+    "collision",
+    "sensor",
+    "brink",
+    "servo",
+    "port",
+]
 
 
 def run(*command, cwd=None):

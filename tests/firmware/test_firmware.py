@@ -107,7 +107,8 @@ def test_sensors_that_make_no_sense_cost_no_more(hexapod):
     results = hexapod.play(orders).results[1:]
     print(f"\nsensors: worst {max(result.instructions for result in results)}")
     assert max(result.instructions for result in results) < MOST_INSTRUCTIONS
-    assert {(result.fault, result.heap_calls) for result in results} == {(None, 0)}
+    assert {result.fault for result in results} <= {None, "brink"}
+    assert sum(result.heap_calls for result in results) == 0
     assert np.isfinite([result.goals for result in results]).all()
 
 
@@ -161,9 +162,10 @@ def test_a_pose_is_that_of_the_desktop_and_walking_goes_on_after_it(hexapod):
     ("pose", "words"),
     [
         (dict(foot=(0, 0, 0.5)), "left_front"),
-        (dict(shift=(0, 0, -0.2)), "body-below-ground"),
-        (dict(pitch=float("nan")), "bad-request"),
-        (dict(yaw=1e30), "bad-request"),
+        (dict(shift=(0, 0, -0.2)), "in the ground"),
+        (dict(foot=(0, 0, -0.03)), "below the ground"),
+        (dict(pitch=float("nan")), "not finite"),
+        (dict(yaw=1e30), "not finite"),
     ],
 )
 def test_an_impossible_pose_moves_nothing_and_says_why(hexapod, pose, words):

@@ -103,6 +103,32 @@ TEST(Walker, TakesAPostureThatChangesInEveryTick) {
   EXPECT_FALSE(walker_of(robot, "tripod").tick({.pitch = 0.1}, 0.02).at_rest);
 }
 
+TEST(Walker, LargeBallFeetRollWithoutSlipping) {
+  RobotDescription description = describe(*robot_preset("quadruped")).value();
+  for (Foot& foot : description.feet) foot.radius = 0.025;
+  const Robot robot = Robot::create(description).value();
+  Walker walker = walker_of(robot, "creep");
+  const WalkRecording walk = steady_walk(walker, {0.03, 0.01, 0.1}, 10);
+  // The point of the ball that is on the ground in one frame is over the same place in the next.
+  const std::size_t tip = robot.legs()[0].tip;
+  double slid = 0;
+  double centre_moved = 0;
+  for (std::size_t i = 1; i < walk.frames.size(); ++i) {
+    const RobotFrame& a = walk.frames[i - 1];
+    const RobotFrame& b = walk.frames[i];
+    if (!a.planted[0] || !b.planted[0]) continue;
+    const Transformd from = links_in_world(robot, a.body, a.angles)[tip];
+    const Transformd to = links_in_world(robot, b.body, b.angles)[tip];
+    const Vec3d contact = rotate(conjugate(from.rotation), Vec3d{0, 0, -0.025});
+    const Vec3d moved = transform_point(to, contact) - transform_point(from, contact);
+    slid += std::hypot(moved.x, moved.y);
+    centre_moved += length(to.translation - from.translation);
+  }
+  EXPECT_GT(centre_moved, 0.02);
+  EXPECT_LT(slid, 0.005 * centre_moved);
+  EXPECT_LT(measure_walk(robot, walk.frames).max_foot_slip, 1e-4);
+}
+
 TEST(Walker, SevenLegsKeepUpTheSpeedThatIsReported) {
   const Robot robot = build_robot(radial_design(7)).value();
   Walker walker = walker_of(robot, "tripod");

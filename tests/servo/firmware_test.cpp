@@ -2,6 +2,7 @@
 #include "golden/allocations.hpp"
 #include "library/Tarsus.h"
 #include "servo/bench.hpp"
+#include "tarsus/legs/settle.hpp"
 
 namespace tarsus {
 namespace {
@@ -44,7 +45,8 @@ struct Board final : firmware::Port {
 
   bool write(int address, const uint8_t* bytes, size_t count) override {
     const std::size_t before = allocations;
-    const bool is_sent = hardware.write(address, std::as_bytes(std::span(bytes, count))).has_value();
+    const bool is_sent =
+        hardware.write(address, std::as_bytes(std::span(bytes, count))).has_value();
     theirs += allocations - before;
     return is_sent;
   }
@@ -96,7 +98,7 @@ TEST(Firmware, ServosThatLieAnywhereAreEasedToTheSeat) {
     ASSERT_TRUE(board.robot.tick(firmware::Command{.sit = true}));
     const std::vector<float> now = board.angles();
     // 60 degrees a second, and a step of the device.
-    ASSERT_THAT(now, testing::Pointwise(testing::FloatNear(1.3 * kDegree), before));
+    ASSERT_THAT(now, testing::Pointwise(testing::FloatNear(0.0227F), before));
     before = now;
   }
   EXPECT_GT(std::abs(before[1] - first[1]), 20 * kDegree);
@@ -119,8 +121,57 @@ TEST(Firmware, AHotServoSitsItDownWithoutTheHeapWhetherItWalksOrPoses) {
     EXPECT_EQ(board.robot.fault(), Fault::kServo);
     EXPECT_THAT(board.robot.message(), HasSubstr("id 5 is too hot"));
     EXPECT_TRUE(board.robot.at_rest());
-    EXPECT_THAT(board.angles(), testing::Pointwise(testing::FloatNear(0.1), seat));
+    EXPECT_THAT(board.angles(), testing::Pointwise(testing::FloatNear(0.1F), seat));
   }
+}
+
+TEST(Firmware, ItStandsWhileASensorIsSilentAndSaysWhereThereIsNoGround) {
+  Board board(ServoProtocol::kSsc32);
+  const firmware::Command ahead{.forward = 0.05F};
+  for (int tick = 0; tick < 200; ++tick) ASSERT_TRUE(board.robot.tick(ahead, {tick % 5 == 0}));
+  board.tick_for(2, ahead);
+  EXPECT_EQ(board.robot.fault(), Fault::kSensor);
+  const float stopped = board.robot.odometry().x;
+  board.tick_for(2, ahead);
+  EXPECT_EQ(board.robot.odometry().x, stopped);
+  EXPECT_TRUE(board.robot.tick(ahead, {true}));
+  int ticks = 0;
+  while (ticks < 3000 && board.robot.tick(ahead, {.has_tilt = true, .has_contacts = true})) ++ticks;
+  EXPECT_EQ(board.robot.fault(), Fault::kBrink);
+}
+
+TEST(Firmware, FeetThatAPoseMovesStepThereOneAtATime) {
+  Board board(ServoProtocol::kSsc32);
+  board.tick_for(5, firmware::Command{});
+  const auto feet = [&] {
+    std::vector<double> angles(board.robot.joint_count());
+    for (std::size_t i = 0; i < angles.size(); ++i) angles[i] = board.robot.goal(i);
+    return leg_points(hexapod_robot(), angles);
+  };
+  firmware::Pose pose;
+  pose.feet[0].x = pose.feet[3].x = 0.03F;
+  const auto standing = feet();
+  auto before = standing;
+  do {
+    ASSERT_TRUE(board.robot.tick(pose)) << board.robot.message();
+    const auto now = feet();
+    int up = 0;
+    for (std::size_t leg = 0; leg < now.size(); ++leg) {
+      const bool is_up = now[leg].back().z > standing[leg].back().z + 1e-5;
+      up += is_up ? 1 : 0;
+      ASSERT_TRUE(is_up || std::abs(now[leg].back().x - before[leg].back().x) < 1e-5);
+    }
+    ASSERT_LE(up, 1);
+    before = now;
+  } while (!board.robot.at_rest() && board.clock.now() < 20);
+  EXPECT_NEAR(before[3].back().x - standing[3].back().x, 0.03, 1e-5);
+}
+
+TEST(Firmware, BeforeItHasBegunItHasNoJoints) {
+  const firmware::Robot robot;
+  EXPECT_TRUE(robot.at_rest());
+  EXPECT_EQ(robot.joint_count(), 0U);
+  EXPECT_EQ(robot.value(3), 0);
 }
 
 TEST(Firmware, AfterReleaseNothingIsSentUntilItBeginsAgain) {

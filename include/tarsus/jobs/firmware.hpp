@@ -15,6 +15,8 @@ struct FirmwareLibrary {
   std::string name;
   /// Those that the robot can walk in.
   std::vector<std::string> gaits;
+  /// About what was kept from an earlier export, and no longer fits.
+  std::vector<std::string> notes;
 };
 
 /// Writes a robot and its calibration, with the source of all that walks, poses and drives it, as a

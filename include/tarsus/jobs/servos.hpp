@@ -31,6 +31,8 @@ struct OpenedCalibration {
   std::string path;
   /// If the file is not there, the calibration is nominal.
   bool found = false;
+  /// Where it overrules the robot's own file.
+  std::vector<std::string> notes;
 };
 
 /// `robot_name` is RobotSource::name. A path that was given must exist, unless `may_be_new`.

@@ -151,6 +151,9 @@ struct Leg {
   /// Of a leg of two joints: the one level direction, in the body's frame, along which it can move
   /// its foot in the stance. Across that, the foot skids.
   std::optional<Vec3d> travel;
+  /// Whether a walk lets its ball roll on the ground. A ball of under a twelfth of the hip's height
+  /// is held by its centre instead, as a point would be.
+  bool rolls = false;
   /// Link::linkage_range of its tibia, as limits on the value at `linked_knee` less the one before.
   std::optional<JointRange> linkage_range;
   std::size_t linked_knee = 0;

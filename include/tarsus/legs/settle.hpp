@@ -32,8 +32,9 @@ struct Rest {
   bool is_body_down = false;
 };
 
-/// The most level way in which three legs, flat soles or the body's shapes, carry the robot, upright and with
-/// no point underground. Fails with kNoSolution if there is none: the robot is unstable.
+/// The most level way in which three legs, flat soles or the body's shapes, carry the robot,
+/// upright and with no point underground. Fails with kNoSolution if there is none: the robot is
+/// unstable.
 ///
 /// Angles alone do not say which way a robot faces. Given the rest that it came `from`, it is
 /// placed so that feet that stay down move least. Otherwise it is over the origin, and is turned

@@ -102,9 +102,12 @@ struct WalkState {
   /// False for good once planar legs of two joints have turned. They turn by an angle that only a
   /// gyroscope can tell, so the world of `body` and `feet` is then no longer the one at the start.
   bool heading_known = true;
+  /// Whether a foot has found no ground, ahead or for two seconds where it stands, so that the
+  /// robot goes no farther.
+  bool at_brink = false;
 };
 
-/// A live gait controller. Whatever the commands: a planted foot stays where it is, no joint passes
+/// A live gait controller. Whatever the commands: a planted foot stays or rolls, no joint passes
 /// its limits or its top speed, no links collide, and a static gait keeps the centre of mass over
 /// the planted feet, by swaying the body and by waiting if need be. It is deterministic on every
 /// target.

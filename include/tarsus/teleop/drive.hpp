@@ -28,6 +28,8 @@ struct DriveStatus {
   bool timed_out;
   /// False until a gamepad's sticks have been seen centred.
   bool armed;
+  /// Whether it is a sensor that has stopped.
+  bool blinded = false;
 };
 
 struct DriveOptions {

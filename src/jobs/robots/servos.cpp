@@ -72,6 +72,14 @@ Result<OpenedCalibration> open_calibration(const Robot& robot, const std::string
   controller.baud = source.baud.value_or(controller.baud);
   if (source.rate) controller.rate = source.rate;
   if (const auto valid = validate(*calibration); !valid) return failure(valid.error());
+  for (std::size_t i = 0; i < robot.joints().size(); ++i) {
+    const int channel = calibration->servos[i].channel;
+    const RobotJoint& joint = robot.joints()[i];
+    if (joint.channel.value_or(channel) == channel) continue;
+    opened.notes.push_back(joint.name + " is on channel " + std::to_string(channel) + ", as " +
+                           opened.path + " says, and not on the robot's " +
+                           std::to_string(joint.channel.value_or(0)));
+  }
   opened.calibration = std::move(*calibration);
   return opened;
 }
@@ -179,6 +187,7 @@ Result<OpenedCalibration> calibration_for(const Robot& robot, const std::string&
   Result<OpenedCalibration> opened =
       open_calibration(robot, robot_name, options.calibration, *context.files);
   if (!opened) return opened;
+  std::ranges::for_each(opened->notes, context.note);
   const Result<void> measured = require_measured(*opened);
   if (measured) return opened;
   // What listens on a pseudo-terminal is a program, such as a simulator, with no horn to break.

@@ -107,16 +107,19 @@ std::string percentage(double fraction) {
   return std::string(text.data(), written.ptr) + "%";
 }
 
-void note_limits(const Robot& robot, const WalkReport& report, const NoteSink& note) {
+void note_limits(const Robot& robot, const WalkReport& report, bool has_move,
+                 const NoteSink& note) {
   const WalkRecording& walk = report.recording;
   if (walk.speed_share < 1) {
     note("the speed was reduced to " + percentage(walk.speed_share) + " of what was asked, by " +
-         (walk.slowest_joint ? "the top speed of " + robot.joints()[*walk.slowest_joint].name
+         (walk.slowest_joint ? "the top speed of " + robot.joints()[*walk.slowest_joint].name +
+                                   ". If the file has that wrong, give `joint_speed`"
                              : "the longest stride and the quickest steps of the gait"));
   }
   if (walk.posture_share < 1)
     note("the change of height and tilt was reduced to " + percentage(walk.posture_share) +
-         ", to leave room for a step");
+         ", to leave room for a step. A lower `step_height` or another `stance_height` may allow "
+         "more");
   if (walk.kept_apart)
     note("the motion was cut short to keep " + link_names(robot, *walk.kept_apart) +
          " from colliding");
@@ -134,6 +137,8 @@ void note_limits(const Robot& robot, const WalkReport& report, const NoteSink& n
     note(
         "legs of two joints skid, so the path depends on the floor's grip and the servos' "
         "stiffness");
+  else if (has_move && std::ranges::any_of(robot.legs(), &Leg::rolls))
+    note("a move holds ball feet by their centres, so they slip where they would roll");
   else
     note("feet slip in these frames, since whole steps fall between them: raise `rate`");
 }
@@ -253,7 +258,7 @@ Result<WalkReport> run(const WalkJob& job, const JobContext& context) {
     if (!saved) return failure(saved.error());
     report.saved = *saved;
   }
-  note_limits(robot, report, noting.note);
+  note_limits(robot, report, job.move.has_value(), noting.note);
   return report;
 }
 

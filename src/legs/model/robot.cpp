@@ -154,9 +154,8 @@ Result<void> add_legs(const Robot& robot, std::span<const Foot> feet,
 }
 
 /// The outline of what the leg's last piece has on the ground in the stance, if that is an area.
-std::vector<Vec3d> find_sole_corners(const Robot& robot, const Leg& leg) {
-  std::vector<Transformd> placed(robot.links().size());
-  robot.place_links(robot.rest_angles(), placed);
+std::vector<Vec3d> find_sole_corners(const Robot& robot, std::span<const Transformd> placed,
+                                     const Leg& leg) {
   const std::size_t ankle = leg.points[leg.points.size() - 2];
   std::vector<bool> on_foot(placed.size());
   std::vector<Vec3d> corners;
@@ -219,14 +218,20 @@ Result<Robot> Robot::create(RobotDescription description) {
 
   data->stance = detail::find_stance(robot, description);
   if (data->stance) data->rest_angles = data->stance->angles;
+  std::vector<Transformd> placed(data->links.size());
+  robot.place_links(data->rest_angles, placed);
   for (Leg& leg : data->legs) {
     if (leg.travel) {
       leg.travel = detail::travel_of(leg, detail::LegValues(leg, data->rest_angles).span())
                        .value_or(*leg.travel);
     }
-    if (!data->stance || !detail::has_joints_to_spare(robot, leg)) continue;
+    if (!data->stance) continue;
+    const Vec3d hip = placed[leg.points[0]].translation;
+    leg.rolls =
+        !leg.travel && leg.foot_radius > 0 && 12 * leg.foot_radius >= hip.z + data->stance->height;
+    if (!detail::has_joints_to_spare(robot, leg)) continue;
     leg.sole = leg.chain.tip(detail::LegValues(leg, data->rest_angles).span()).rotation;
-    leg.sole_corners = find_sole_corners(robot, leg);
+    leg.sole_corners = find_sole_corners(robot, placed, leg);
   }
   data->collision.link_offsets.resize(data->links.size());
   if (description.is_solid) {

@@ -242,7 +242,7 @@ void advance_feet(const WalkModel& model, const GaitPlan& plan, const Pace& pace
     }
     if (step.progress < kCommitted && !step.retreating) {
       choose_foothold(model, plan, pace, motion, i, step);
-      const double apex = apex_needed(model, i, step, pace.stride_share * model.blind.height);
+      const double apex = apex_needed(model, i, step, pace.stride_share * pace.stepping.height);
       const double most = model.span * swung;
       step.apex = step.covered == 0 ? apex : std::clamp(apex, step.apex, step.apex + most);
     }

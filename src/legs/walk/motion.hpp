@@ -31,6 +31,8 @@ inline constexpr double kLeastPlanarTrotDuty = 0.8;
 struct Stepping {
   double height = 0;
   double room = 0;
+  /// Of the usual stride: less in a posture that brings links together.
+  double stride_share = 1;
 };
 
 /// Where the body is over the path.
@@ -388,6 +390,7 @@ class PosturePlanner {
   Posture change_;
   double most_ = 1;
   Stepping stepping_;
+  double step_share_ = 1;
   /// What has passed every probe so far.
   int grains_ = 0;
   int room_grains_ = 0;

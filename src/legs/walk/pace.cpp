@@ -143,7 +143,8 @@ Result<WalkModel> make_walk_model(const Robot& robot, WalkerOptions options) {
                    "a map of the ground");
   }
   model.time_scale = std::sqrt(model.span / kGravity);
-  auto& [step_height, room] = model.blind;
+  double& step_height = model.blind.height;
+  double& room = model.blind.room;
   // A lower step is quicker, and a small quadruped that cannot sway falls fast.
   double steps_in_span = 8;
   if (model.skids && model.leg_count() < 6) steps_in_span = model.is_planar() ? 14 : 12;
@@ -278,9 +279,9 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
   pace.sit = command.sit;
   pace.slowest_joint.reset();
   const double room = pace.stepping.room;
-  pace.half_stride =
-      pace.stride_share * std::min(model.widest_half_stride,
-                                   kStrideFraction * std::max(room - 1.5 * plan.sway, room / 4));
+  pace.half_stride = pace.stride_share * pace.stepping.stride_share *
+                     std::min(model.widest_half_stride,
+                              kStrideFraction * std::max(room - 1.5 * plan.sway, room / 4));
   // Without a pause to lean in, the weight must stay over the planted feet through a whole swing.
   if (plan.is_static && plan.pause == 0) {
     pace.half_stride = std::min(pace.half_stride, plan.leeway * duty / (1 - duty));

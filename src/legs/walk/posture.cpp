@@ -15,6 +15,9 @@ constexpr int kTrialEffort = 30;
 constexpr int kLeastEffort = 8;
 constexpr int kCollisionEffort = 10;
 
+// Of the usual stride and lift, in a posture where those would collide.
+constexpr double kCrampedStep = 0.4;
+
 // The fineness of a share and of a room.
 constexpr int kShareGrains = 256;
 constexpr int kRoomGrains = 64;
@@ -53,6 +56,7 @@ void PosturePlanner::begin(const WalkModel& model, const WalkCommand& command,
   limit_.reset();
   probe_ = 0;
   is_bisecting_ = false;
+  step_share_ = 1;
   grains_ = kShareGrains;
   room_grains_ = kRoomGrains;
   // Bisection is only as fine as what it starts from, so first cut down an absurd command.
@@ -83,7 +87,7 @@ bool PosturePlanner::reaches(const WalkModel& model, int grains, double radius) 
 bool PosturePlanner::is_clear(const WalkModel& model, Clearance& clearance, int grains) noexcept {
   effort_ -= static_cast<int>(model.leg_count()) + kCollisionEffort;
   const double radius = std::min(stepping_.room / 2, model.widest_half_stride);
-  const Vec3d offset = room_probe(probe_, radius, stepping_.height);
+  const Vec3d offset = room_probe(probe_, radius, stepping_.height) * step_share_;
   const auto found =
       clearance.find(model, part_way(model, grains), [&](std::size_t) { return offset; });
   if (found) limit_ = found;
@@ -116,6 +120,12 @@ bool PosturePlanner::try_probe(const WalkModel& model, Clearance& clearance) noe
   // These are dear, so even a bisection is taken one trial at a time.
   const int trial = is_bisecting_ ? (clear_grains_ + grains_) / 2 : grains_;
   const bool fits = trial == 0 || is_clear(model, clearance, trial);
+  // The usual step may take all the clearance that there is, so it gives way before the posture.
+  if (!fits && step_share_ == 1) {
+    step_share_ = kCrampedStep;
+    limit_.reset();
+    return false;
+  }
   if (!is_bisecting_) clear_grains_ = 0;
   (fits ? clear_grains_ : grains_) = trial;
   is_bisecting_ = grains_ - clear_grains_ > 1;
@@ -137,7 +147,7 @@ bool PosturePlanner::advance(const WalkModel& model, Clearance& clearance, int t
   pace.posture = part_way(model, grains_);
   pace.posture_share = share_of(grains_);
   pace.posture_limit = limit_;
-  pace.stepping = stepping_;
+  pace.stepping = {stepping_.height * step_share_, stepping_.room, step_share_};
   if (stage_ == Stage::kDone) {
     pace.stepping.room =
         std::max(kMostRoom * model.span * room_grains_ / kRoomGrains, stepping_.room / 2);

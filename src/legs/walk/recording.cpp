@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "legs/geometry.hpp"
 #include "tarsus/legs/support.hpp"
 
 namespace tarsus {
@@ -58,6 +59,7 @@ WalkMeasures measure_walk(const Robot& robot, std::span<const RobotFrame> frames
   WalkMeasures measures{.min_margin = std::numeric_limits<double>::infinity()};
   std::vector<Transformd> placed(robot.links().size());
   std::vector<Vec3d> landed(robot.legs().size());
+  std::vector<Quatd> turned(landed.size());
   std::vector<Vec3d> contacts;
   const RobotFrame* previous = nullptr;
   for (const RobotFrame& frame : frames) {
@@ -65,8 +67,15 @@ WalkMeasures measure_walk(const Robot& robot, std::span<const RobotFrame> frames
     contacts.clear();
     for (std::size_t i = 0; i < landed.size(); ++i) {
       if (!frame.planted[i]) continue;
-      contacts.push_back(transform_point(frame.body, placed[robot.legs()[i].tip].translation));
-      if (previous == nullptr || !previous->planted[i]) landed[i] = contacts.back();
+      const Leg& leg = robot.legs()[i];
+      const Transformd foot = frame.body * placed[leg.tip];
+      contacts.push_back(foot.translation);
+      if (previous == nullptr || !previous->planted[i]) {
+        landed[i] = foot.translation;
+      } else if (leg.rolls) {
+        landed[i] += detail::rolled(leg.foot_radius, turned[i], foot.rotation, detail::kZUp);
+      }
+      turned[i] = foot.rotation;
       measures.max_foot_slip =
           std::max(measures.max_foot_slip, length(contacts.back() - landed[i]));
     }

@@ -71,6 +71,7 @@ struct Walker::Controller {
     const bool reached = solve_legs();
     update_balance();
     motion = trial;
+    has_stood = true;
     state.feet.resize(model.leg_count());
     publish();
     return reached && !clearance.checker.find(motion.angles);
@@ -141,6 +142,22 @@ struct Walker::Controller {
     return std::min(model.robot.joints()[joint].max_speed, kMostJointSpeed / model.time_scale);
   }
 
+  /// Moves a planted ball by as much as it has turned since the last step, which turns it a little
+  /// more.
+  void roll(const Leg& leg, Vec3d normal, detail::LegValues& values, FootState& step) const {
+    const Quatd before =
+        motion.body.rotation * leg.chain.tip(detail::LegValues(leg, motion.angles).span()).rotation;
+    const Vec3d start = step.position;
+    for (int pass = 0; pass < 4 && step.reached; ++pass) {
+      const Quatd now = trial.body.rotation * leg.chain.tip(values.span()).rotation;
+      const Vec3d centre =
+          start + detail::rolled(leg.foot_radius, before, now, rotate(trial.body.rotation, normal));
+      if (length(centre - step.position) < detail::kFootTolerance) break;
+      step.position = centre;
+      step.reached = values.reach(walk::in_body_frame(trial.body, centre), normal);
+    }
+  }
+
   /// Sets the trial's body and angles. Returns whether every leg reaches.
   bool solve_legs() {
     trial.body = body_on(model, trial, trial.path);
@@ -165,6 +182,7 @@ struct Walker::Controller {
             rotate(trial.body.rotation, leg.chain.tip(values.span()).translation - target));
       } else {
         step.reached = values.reach(target, normal);
+        if (leg.rolls && !step.swinging && has_stood) roll(leg, normal, values, step);
       }
       all_reach = all_reach && step.reached;
       values.store(trial.angles);
@@ -342,6 +360,9 @@ struct Walker::Controller {
       if (detail::kIsFirmware) state.feet[i].position += moved;
     }
     state.margin = motion.margin;
+    const auto is_lost = [](const FootState& step) { return !step.swinging && step.felt < -2; };
+    state.at_brink = (motion.brink != walk::Twist{} && !motion.tries_again) ||
+                     (motion.stepping && std::ranges::any_of(motion.steps, is_lost));
     state.distance = static_cast<double>(earlier_distance) + motion.distance;
     if (motion.stepping && loses_heading(model, plan.yield, command)) state.heading_known = false;
     state.speed_share = pace.speed_share;
@@ -370,6 +391,7 @@ struct Walker::Controller {
   /// The last collision that was avoided since the robot was at rest, and whether in this step.
   std::optional<Collision> obstacle;
   bool blocked = false;
+  bool has_stood = false;
   bool is_body_held = false;
   int trials = 0;
   /// Whether this tick has readings to heed, whether the trial does, and how fast they turn the

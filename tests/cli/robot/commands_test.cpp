@@ -51,12 +51,14 @@ TEST_F(RobotProgram, ExportWritesALibraryAndLosesNothingOfTheUsers) {
   EXPECT_EQ(library["header"], "Dog.h");
   EXPECT_EQ(library["gaits"][0], "trot");
   EXPECT_EQ(library["calibrated"], false);
-  EXPECT_THAT(contents_of(folder.path("libraries/Dog/library.properties")), HasSubstr("name=Dog\n"));
+  EXPECT_THAT(contents_of(folder.path("libraries/Dog/library.properties")),
+              HasSubstr("name=Dog\n"));
   EXPECT_EQ(Json::parse(contents_of(folder.path("libraries/Dog/library.json")))["name"], "Dog");
 
-  folder.write("libraries/Dog/examples/Walk/Walk.ino", "mine");
+  folder.write("libraries/Dog/examples/Walk/Walk.ino", "I2cPort<Mine>");
   ASSERT_EQ(run("export hexapod -o libraries/Dog"), 0) << err;
-  EXPECT_EQ(contents_of(folder.path("libraries/Dog/examples/Walk/Walk.ino")), "mine");
+  EXPECT_THAT(err, HasSubstr("was kept, but these servos need a SerialPort"));
+  EXPECT_EQ(contents_of(folder.path("libraries/Dog/examples/Walk/Walk.ino")), "I2cPort<Mine>");
   EXPECT_THAT(contents_of(folder.path("libraries/Dog/src/TarsusRobot.hpp")), HasSubstr("middle"));
 
   for (const auto& [arguments, words] : {std::pair{"-o libraries", "is there already"},

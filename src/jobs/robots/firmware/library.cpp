@@ -82,6 +82,29 @@ std::string filled_in(std::string_view file, const std::string& name, bool is_on
   return text;
 }
 
+std::vector<std::string> stale_parts(const std::string& folder, const std::string& name,
+                                     bool is_on_i2c, const Files& files) {
+  const auto text_of = [&](const std::string& path) {
+    const std::vector<std::byte> bytes =
+        files.read_replaceable(path).value_or(std::vector<std::byte>());
+    return std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  };
+  std::vector<std::string> notes;
+  const std::string example = joined(folder, kExample);
+  if (text_of(example).find(is_on_i2c ? "SerialPort<" : "I2cPort<") != std::string::npos) {
+    notes.push_back(example + " was kept, but these servos need " +
+                    (is_on_i2c ? "an I2cPort" : "a SerialPort") +
+                    ". Change it, or delete it and export again");
+  }
+  for (const std::string& path :
+       files.list(joined(folder, "src")).value_or(std::vector<std::string>())) {
+    if (path.ends_with(".h") && stem_of(path) != name &&
+        text_of(path) == detail::firmware_file("Name.h"))
+      notes.push_back(path + " is left from another name. Delete it, and include " + name + ".h");
+  }
+  return notes;
+}
+
 }  // namespace
 
 Result<FirmwareLibrary> export_firmware(const Robot& robot, const Calibration& calibration,
@@ -98,9 +121,8 @@ Result<FirmwareLibrary> export_firmware(const Robot& robot, const Calibration& c
   const Result<std::vector<Gait>> suitable = suitable_gaits(*limited, gaits);
   if (!suitable) return failure(suitable.error());
 
-  const auto filled = [&](std::string_view file) {
-    return filled_in(file, *name, calibration.controller.protocol == ServoProtocol::kPca9685);
-  };
+  const bool is_on_i2c = calibration.controller.protocol == ServoProtocol::kPca9685;
+  const auto filled = [&](std::string_view file) { return filled_in(file, *name, is_on_i2c); };
   std::vector<std::pair<std::string, std::string>> contents{
       {kRobotHeader, detail::robot_source(*limited, calibration, *suitable)},
       {"src/Tarsus.cpp", detail::in_single_precision(detail::firmware_file("Tarsus.cpp"))},
@@ -119,7 +141,7 @@ Result<FirmwareLibrary> export_firmware(const Robot& robot, const Calibration& c
     });
     if (!written) return failure(written.error());
   }
-  FirmwareLibrary library{*name};
+  FirmwareLibrary library{.name = *name, .notes = stale_parts(folder, *name, is_on_i2c, files)};
   for (const Gait& gait : *suitable) library.gaits.push_back(gait.name);
   return library;
 }
