@@ -277,3 +277,15 @@ def test_no_arithmetic_but_the_clocks_and_the_odometers_is_in_double_precision(h
         for user in users
         if not re.search("Servo|PortLink|Pca9685|Walker|Robot::|Random", user)
     ] == []
+
+
+def test_it_needs_nothing_compiled_of_the_cxx_library_but_new_and_delete(hexapod):
+    needed = run("arm-none-eabi-nm", "-uC", hexapod.library)
+    assert "operator new" in needed
+    assert "std::" not in needed
+
+
+def test_the_echo_of_a_frame_does_not_crowd_a_reply_out_of_a_small_buffer(hexapod):
+    flags = ["-I", HERE / "arduino", "-I", hexapod.source]
+    run("g++", "-x", "c++", HERE / "echo.inc", *flags, "-o", hexapod.folder / "echo")
+    assert run(hexapod.folder / "echo").split() == ["50"] * 3

@@ -171,7 +171,8 @@ Chain::Chain(std::shared_ptr<const ChainData> data) noexcept : data_(std::move(d
 
 Result<Chain> Chain::create(std::span<const ChainJoint> joints,
                             std::span<const JointRange> ranges) {
-  auto chain = std::make_shared<ChainData>();
+  // make_shared would bring the stack unwinder into firmware.
+  auto chain = std::make_unique<ChainData>();
   chain->ranges.assign(ranges.begin(), ranges.end());
   chain->periodic.assign(ranges.size(), true);
   for (std::size_t i = 0; i < ranges.size(); ++i) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "legs/collision/overlap.hpp"
+#include "legs/sorted_set.hpp"
 #include "tarsus/core/math.hpp"
 
 // Which shapes a robot has, and which pairs of them must stay apart. Links that are fixed to one
@@ -79,7 +79,7 @@ class ModelBuilder {
       zeros.push_back(std::clamp(0.0, joint.range.lower, joint.range.upper));
     }
     const std::vector<LinkFrame> at_zero = frames_at(zeros);
-    std::set<Pair> nested;
+    SortedSet<Pair> nested;
     each_pair([&](const CollisionPart& a, const CollisionPart& b) {
       if (are_nested(a, b, at_zero)) nested.insert(pieces_of(a.link, b.link));
     });
@@ -245,7 +245,7 @@ class ModelBuilder {
   std::vector<std::vector<ConvexShape>> shapes_;
   /// Whether the piece that begins with each link has a shape.
   std::vector<bool> solid_;
-  std::set<Pair> allowed_;
+  SortedSet<Pair> allowed_;
   CollisionModel model_;
 };
 

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
 #include <utility>
 
 #include "legs/model/robot_data.hpp"
+#include "legs/sorted_set.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -73,23 +72,26 @@ tl::unexpected<Error> bad_part(const char* kind, const std::string& name,
 
 Result<void> check_links(std::span<const Link> links) {
   if (links.empty()) return failure(ErrorCode::kBadInput, "the robot has no links");
-  std::set<std::string_view> link_names;
-  std::set<std::string_view> joint_names;
-  std::map<int, std::string> channels;
+  SortedSet<std::string_view> link_names;
+  SortedSet<std::string_view> joint_names;
+  SortedSet<int> channels;
   for (std::size_t i = 0; i < links.size(); ++i) {
     const Link& link = links[i];
     const RobotJoint& joint = link.joint;
     if (const char* fault = link_fault(link, i)) return bad_part("link", link.name, fault);
-    if (!link_names.insert(link.name).second) return bad_part("link", link.name, "is there twice");
+    if (!link_names.insert(link.name)) return bad_part("link", link.name, "is there twice");
     if (joint.kind == JointKind::kFixed) continue;
     if (const char* fault = moving_joint_fault(joint)) return bad_part("joint", joint.name, fault);
-    if (!joint_names.insert(joint.name).second) {
+    if (!joint_names.insert(joint.name)) {
       return bad_part("joint", joint.name, "is there twice");
     }
-    if (joint.channel && !channels.emplace(*joint.channel, joint.name).second) {
+    if (joint.channel && !channels.insert(*joint.channel)) {
+      const auto is_first = [&](const Link& other) {
+        return other.joint.kind != JointKind::kFixed && other.joint.channel == joint.channel;
+      };
       return bad_part("joint", joint.name,
                       "is on channel " + std::to_string(*joint.channel) + ", and so is '" +
-                          channels[*joint.channel] + "'");
+                          std::ranges::find_if(links, is_first)->joint.name + "'");
     }
   }
   return {};

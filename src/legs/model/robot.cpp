@@ -202,7 +202,8 @@ Result<Robot> Robot::create(RobotDescription description) {
                                           " legs and " + std::to_string(detail::kMaxLinks) +
                                           " links");
   }
-  const auto data = std::make_shared<RobotData>();
+  // make_shared would bring the stack unwinder into firmware.
+  const std::shared_ptr<RobotData> data = std::make_unique<RobotData>();
   Robot robot(data);
   data->name = description.name;
   data->forward = normalized(Vec3d{description.forward.x, description.forward.y, 0});
