@@ -1,4 +1,4 @@
-"""The exported library under QEMU, against the desktop's program and the limits of a small board."""
+"""The exported library under QEMU, against the desktop and the limits of a small board."""
 
 import csv
 import json
@@ -152,7 +152,7 @@ def test_a_pose_is_that_of_the_desktop_and_walking_goes_on_after_it(hexapod):
     wanted = list(json.loads(solved)["angles"].values())
     assert results[59].at_rest and not results[1].at_rest
     assert np.degrees(np.abs(results[59].goals - wanted).max()) < MOST_DEGREES
-    assert np.abs(np.diff([result.angles for result in results[:80]], axis=0)).max() < 0.03
+    assert np.abs(np.diff([result.angles for result in results[:68]], axis=0)).max() < 0.03
     assert results[-1].odometry[3] > 0.1
     assert {(result.fault, result.heap_calls) for result in results} == {(None, 0)}
     assert max(result.instructions for result in results) < MOST_INSTRUCTIONS

@@ -27,6 +27,11 @@ constexpr double kMostJointSpeed = 6;
 // Of the error of tilt, in a time scale. With more, a servo's lag makes it swing.
 constexpr double kLevellingGain = 0.8;
 
+// In a step, before the last resort; and as many as planning a speed is worth. This bounds a
+// microcontroller's worst tick.
+constexpr int kMostTrials = 8;
+constexpr int kTrialsOfASpeed = 3;
+
 // For each near collision, and at least.
 constexpr double kStrideCut = 0.8;
 constexpr double kLeastStrideShare = 0.2;
@@ -267,8 +272,9 @@ struct Walker::Controller {
   }
 
   bool try_motion(Freedom freedom, Vec3d sway_goal, double seconds) {
+    const int most = kMostTrials - (is_speed_new ? kTrialsOfASpeed : 0);
     double fraction = 1;
-    for (int attempt = 0; attempt < 6; ++attempt) {
+    for (int attempt = 0; attempt < 6 && trials < most; ++attempt) {
       advance_trial(freedom, sway_goal, seconds * fraction);
       if (!solve_legs()) return false;
       if (const double over = joint_speed_ratio(seconds); over > 1) {
@@ -306,7 +312,8 @@ struct Walker::Controller {
     const bool is_down = std::ranges::none_of(motion.steps, &FootState::swinging);
     const bool changes = is_down && std::exchange(changing_gait, false);
     if (changes) std::swap(plan, next_plan);
-    if (std::exchange(has_new_speed, false) || changes) plan_speed(model, plan, command, pace);
+    is_speed_new = std::exchange(has_new_speed, false) || changes;
+    if (is_speed_new) plan_speed(model, plan, command, pace);
     if (!is_down) return;
     const bool reversed = wants_reverse(model, plan, pace, motion.reversed);
     const bool reverses = std::exchange(motion.reversed, reversed) != reversed;
@@ -318,8 +325,8 @@ struct Walker::Controller {
   }
 
   void step(double seconds) {
-    start_or_change_gait();
     trials = 0;
+    start_or_change_gait();
     const bool was_blocked = std::exchange(blocked, false);
     const Vec3d goal = sway_goal(model, plan, motion, scratch);
     is_body_held = !try_tick(Freedom::kAll, goal, seconds);
@@ -393,7 +400,9 @@ struct Walker::Controller {
   bool blocked = false;
   bool has_stood = false;
   bool is_body_held = false;
+  /// In this step.
   int trials = 0;
+  bool is_speed_new = false;
   /// Whether this tick has readings to heed, whether the trial does, and how fast they turn the
   /// ground.
   bool heeds = false;
