@@ -111,7 +111,8 @@ def walk(xml, ground, seed, senses, step_height=0.0, feels=True):
         api.tarsus_walker_sense(walker, byref(sensors))
         if senses:
             sensors = read_sensors(data, feet, chance)
-            sensors.contacts = sensors.contacts if feels else None
+            if not feels:
+                sensors.contacts = None
         state = api.tarsus_walker_tick(walker, byref(Command((0.1,))), c_double(TICK))
         data.ctrl[:] = state[0][: model.nu]
         mujoco.mj_step(model, data, round(TICK / model.opt.timestep))
