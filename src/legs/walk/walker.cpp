@@ -29,7 +29,7 @@ constexpr double kLevellingGain = 0.8;
 
 // In a step, before the last resort; and as many as planning a speed is worth. This bounds a
 // microcontroller's worst tick.
-constexpr int kMostTrials = 8;
+constexpr int kMostTrials = 7;
 constexpr int kTrialsOfASpeed = 3;
 
 // For each near collision, and at least.
