@@ -148,7 +148,7 @@ int main() {
                            test::strolls_golden("quadruped", "creep", 0x75E382D6EFAE0967),
                            test::poses_golden("hexapod", 0xC954893629B46E2A),
                            test::poses_golden("quadruped", 0x1F5B3DF3429D2702),
-                           test::collisions_golden(0xA81F08F58E5185E5),
+                           test::collisions_golden(0x0AEF572769E4F1DA),
                            test::chains_golden(0x2C9CCAFA712D277C),
                            // Setting up does allocate, so the counter is known to work.
                            tarsus::test::allocations > 0};
