@@ -152,7 +152,9 @@ def test_a_pose_is_that_of_the_desktop_and_walking_goes_on_after_it(hexapod):
     wanted = list(json.loads(solved)["angles"].values())
     assert results[59].at_rest and not results[1].at_rest
     assert np.degrees(np.abs(results[59].goals - wanted).max()) < MOST_DEGREES
-    assert np.abs(np.diff([result.angles for result in results[:68]], axis=0)).max() < 0.03
+    # At half a leg a second, its 21 mm take ten frames each way.
+    angles = np.array([result.angles for result in results[:70]])
+    assert np.abs(np.diff(angles, axis=0)).max() < np.ptp(angles, axis=0).max() / 8
     assert results[-1].odometry[3] > 0.1
     assert {(result.fault, result.heap_calls) for result in results} == {(None, 0)}
     assert max(result.instructions for result in results) < MOST_INSTRUCTIONS
