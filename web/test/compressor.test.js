@@ -104,7 +104,9 @@ test("each job has the options, the report and the bytes that the program has", 
     const output = join(folder, name);
     const { report, written } = await job({ [input]: readFileSync(input) }, { ...options, output });
     const printed = tarsus(job.name, input, "-o", output, ...flags.split(" "), "--json");
-    assert.deepEqual(report, camel(JSON.parse(printed)));
+    // Only the program retargets onto robots.
+    const { robotClips = [], ...shared } = camel(JSON.parse(printed));
+    assert.deepEqual([report, robotClips], [shared, []]);
     assert.deepEqual(written, { [output]: new Uint8Array(readFileSync(output)) });
   }
   rmSync(folder, { recursive: true });
