@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "jobs/robots/firmware/source.hpp"
@@ -15,7 +16,7 @@ constexpr const char* kExample = "examples/Walk/Walk.ino";
 Result<std::string> library_name(const std::string& folder, const Files& files) {
   std::string whole = files.real_name(folder);
   while (whole.ends_with('/')) whole.pop_back();
-  const std::string name = to_utf8(to_path(whole).filename());
+  std::string name = to_utf8(to_path(whole).filename());
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
   const auto is_allowed = [&](char c) {
     return is_letter(c) || (c >= '0' && c <= '9') || c == '_' || c == '-';
@@ -27,9 +28,11 @@ Result<std::string> library_name(const std::string& folder, const Files& files) 
                        "digits, - and _");
   }
   // Its header would hide one of these, since some file systems ignore letter case.
-  for (const char* taken : {"tarsus", "tarsusarduino", "arduino", "wire", "servo", "math", "time",
-                            "string", "stdio", "stdlib", "stdint", "stddef", "limits"}) {
-    if (!detail::equals_ignoring_case(name, taken)) continue;
+  constexpr std::array kTaken{"tarsus", "tarsusarduino", "arduino", "wire",  "servo",
+                              "math",   "time",          "string",  "stdio", "stdlib",
+                              "stdint", "stddef",        "limits"};
+  const auto is_it = [&](const char* taken) { return detail::equals_ignoring_case(name, taken); };
+  if (std::ranges::any_of(kTaken, is_it)) {
     return failure(ErrorCode::kInvalidArgument,
                    folder + ": " + name + ".h is taken, so name the folder after your robot");
   }
@@ -96,11 +99,12 @@ std::vector<std::string> stale_parts(const std::string& folder, const std::strin
                     (is_on_i2c ? "an I2cPort" : "a SerialPort") +
                     ". Change it, or delete it and export again");
   }
+  const std::string advice = " is left from another name. Delete it, and include " + name + ".h";
   for (const std::string& path :
        files.list(joined(folder, "src")).value_or(std::vector<std::string>())) {
     if (path.ends_with(".h") && stem_of(path) != name &&
         text_of(path) == detail::firmware_file("Name.h"))
-      notes.push_back(path + " is left from another name. Delete it, and include " + name + ".h");
+      notes.push_back(path + advice);
   }
   return notes;
 }
