@@ -5,6 +5,7 @@
 #include "exported.hpp"
 #include "port.hpp"
 #include "posing.hpp"
+#include "tarsus/legs/readings.hpp"
 #include "tarsus/servo/rig.hpp"
 
 // What `robot drive` does on a desktop, a frame at a time.
@@ -28,29 +29,12 @@ WalkCommand walk_command(const Command& command) {
           .shift = to_vec3(command.shift)};
 }
 
-/// The last readings, for as long as they hold.
-class Readings {
- public:
-  void take(const Sensors& sensors, double seconds) {
-    const bool has_tilt = sensors.has_tilt && std::isfinite(sensors.roll + sensors.pitch);
-    if (has_tilt) held_.tilt = {sensors.roll, sensors.pitch};
-    if (sensors.has_contacts) held_.contacts = sensors.contacts;
-    tilt_age_ = has_tilt ? 0 : tilt_age_ + (held_.tilt ? seconds : 0);
-    contacts_age_ = sensors.has_contacts ? 0 : contacts_age_ + (held_.contacts ? seconds : 0);
-    if (tilt_age_ > kLife) held_.tilt.reset();
-    if (contacts_age_ > kLife) held_.contacts.reset();
-  }
-
-  [[nodiscard]] const WalkSensors& held() const { return held_; }
-  [[nodiscard]] bool has_lost_one() const { return std::max(tilt_age_, contacts_age_) > kLife; }
-
- private:
-  static constexpr double kLife = 0.2;
-
-  WalkSensors held_;
-  double tilt_age_ = 0;
-  double contacts_age_ = 0;
-};
+WalkSensors walk_sensors(const Sensors& sensors) {
+  WalkSensors read;
+  if (sensors.has_tilt) read.tilt = {sensors.roll, sensors.pitch};
+  if (sensors.has_contacts) read.contacts = sensors.contacts;
+  return read;
+}
 
 }  // namespace
 
@@ -157,7 +141,7 @@ struct Robot::State {
   std::optional<PoseFollower> follower;
   std::optional<ServoRig> rig;
   bool is_started = false;
-  Readings readings;
+  HeldReadings readings;
   std::vector<double> goal;
   /// While the servos are not where the walker or the pose has them, they go there slowly.
   std::vector<double> glide;
@@ -184,9 +168,8 @@ bool Robot::tick(const Command& command, const Sensors& sensors) {
   if (state_ == nullptr || !state_->is_started) return report(Fault::kNotStarted);
   State& s = *state_;
   s.awaits_rest = false;
-  s.readings.take(sensors, s.rig->period());
+  s.readings.take(walk_sensors(sensors), s.rig->period());
   WalkCommand wanted = s.rig->alarmed() ? WalkCommand{.sit = true} : walk_command(command);
-  // The ground may be rough.
   if (s.readings.has_lost_one()) wanted.forward = wanted.sideways = wanted.turn = 0;
   if (!s.is_gliding) s.walk_on(wanted, s.readings.held());
   const Fault sent = s.send();

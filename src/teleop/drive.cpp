@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "tarsus/legs/readings.hpp"
 #include "teleop/pilot.hpp"
 
 namespace tarsus {
@@ -13,8 +14,6 @@ namespace {
 constexpr double kLongestHalt = 60;
 /// In one frame. A sender that floods must not hold up the servos.
 constexpr int kMostReads = 16;
-/// Seconds for which a sensor's reading holds.
-constexpr double kReadingLife = 0.2;
 
 std::unique_ptr<detail::Pilot> pilot_for(Controls controls, const detail::PilotSetup& setup) {
   if (controls == Controls::kKeys) return detail::make_key_pilot(setup);
@@ -48,17 +47,14 @@ class Helm {
       orders.quit = !count;
       take(std::span(bytes).first(count.value_or(0)));
     }
-    const bool has_tilt = keep_fresh(orders.sensors.tilt, sensors.tilt, tilt_heard_);
-    const bool has_contacts =
-        keep_fresh(orders.sensors.contacts, sensors.contacts, contacts_heard_);
+    const double now = clock_->now();
+    readings.take(std::exchange(orders.sensors, {}), now - std::exchange(last_listened_, now));
     if (orders.quit) orders.halt();
-    is_blinded = !has_tilt || !has_contacts;
   }
 
-  /// It stands while a sensor that it has walked by is silent, since the ground may be rough.
   [[nodiscard]] WalkCommand command() const {
     detail::DriveOrders safe = orders;
-    if (is_blinded) safe.halt();
+    if (readings.has_lost_one()) safe.halt();
     return safe.command;
   }
 
@@ -79,25 +75,12 @@ class Helm {
   [[nodiscard]] bool is_armed() const { return pilot_->is_armed(); }
 
   detail::DriveOrders orders;
-  WalkSensors sensors;
-  bool is_blinded = false;
+  HeldReadings readings;
   std::optional<Error> fault;
   bool timed_out = false;
   std::size_t timeouts = 0;
 
  private:
-  /// Returns false if there have been readings, and the last is too old.
-  template <class Reading>
-  bool keep_fresh(std::optional<Reading>& given, std::optional<Reading>& kept,
-                  std::optional<double>& heard) {
-    if (given) {
-      kept = std::exchange(given, std::nullopt);
-      heard = clock_->now();
-    }
-    if (heard && clock_->now() - *heard > kReadingLife) kept.reset();
-    return kept || !heard;
-  }
-
   void take(Bytes bytes) {
     for (const std::byte byte : bytes) {
       const Result<bool> heard = pilot_->take(std::to_integer<unsigned char>(byte), orders);
@@ -116,8 +99,7 @@ class Helm {
   ControlInput* input_;
   ServoClock* clock_;
   double last_heard_ = 0;
-  std::optional<double> tilt_heard_;
-  std::optional<double> contacts_heard_;
+  double last_listened_ = 0;
 };
 
 Result<Walker> seated_walker(const Robot& robot, std::span<const Gait> gaits, const ServoRig& rig,
@@ -167,15 +149,16 @@ Result<Driven> drive(const Robot& robot, std::span<const Gait> gaits, ServoRig& 
       orders.command.sit = orders.command.sit || options.sit_at_end || walker->state().seated;
       halting += rig.period();
     }
-    const WalkState& state = walker->tick(helm.command(), helm.sensors, rig.period());
+    const WalkState& state = walker->tick(helm.command(), helm.readings.held(), rig.period());
     if (const auto sent = rig.send(state.angles); !sent) {
       if (!rig.alarmed()) return failure(sent.error());
       helm.give_up(sent.error());
       orders.command = {.sit = true};
     }
+    const bool is_blinded = helm.readings.has_lost_one();
     if (options.show)
-      options.show({orders.command, state, gaits[gait].name, helm.timed_out || helm.is_blinded,
-                    helm.is_armed(), helm.is_blinded});
+      options.show({orders.command, state, gaits[gait].name, helm.timed_out || is_blinded,
+                    helm.is_armed(), is_blinded});
     driven.finished =
         orders.quit && state.at_rest && state.seated == orders.command.sit && rig.arrived();
     if (halting > kLongestHalt) break;

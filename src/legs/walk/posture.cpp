@@ -1,4 +1,5 @@
-#include "legs/walk/motion.hpp"
+#include "legs/walk/posture.hpp"
+
 #include "tarsus/legs/support.hpp"
 
 // Limits a commanded posture to what leaves room for a step. That takes hundreds of solutions of a

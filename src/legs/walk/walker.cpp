@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "legs/walk/motion.hpp"
+#include "legs/walk/posture.hpp"
 
 // A kinematic gait controller. Planning keeps the robot well within what it can do, and a check
 // makes sure. Each tick is tried on a copy. If a joint would be too fast it is tried with time
