@@ -27,7 +27,9 @@ inline constexpr double kSoleFlatness = 0.003;
 /// How far a ball's centre goes as it turns a little on ground that is square to `up`.
 [[nodiscard]] inline Vec3d rolled(double radius, Quatd from, Quatd to, Vec3d up) noexcept {
   const Quatd turn = to * conjugate(from);
-  return cross(turn.xyz(), up) * std::copysign(2 * radius, turn.w);
+  // Two terms of the arcsine.
+  const Vec3d half_angle = turn.xyz() * (1 + dot(turn.xyz(), turn.xyz()) / 6);
+  return cross(half_angle, up) * std::copysign(2 * radius, turn.w);
 }
 
 /// The level shift and the yaw that best take each of `from` to its match in `to`.

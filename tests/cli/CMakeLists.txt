@@ -38,7 +38,7 @@ foreach(case captures_keep_the_guarantees_on_the_g1 a_humanoid_is_found_by_its_s
   add_physics_test(Retargeting_${case} retarget_test.py "${PROJECT_SOURCE_DIR}/../shared" ${case})
 endforeach()
 add_physics_test(MjcfIsReadAsMujocoReadsIt mjcf_test.py)
-foreach(robot planar_quadruped swinging_quadruped fixed_knees swinging_hexapod)
+foreach(robot planar_quadruped swinging_quadruped fixed_knees large_fixed_knees swinging_hexapod)
   add_physics_test(${robot}_GoesAsReportedOrRefuses physics_test.py
     "${PROJECT_SOURCE_DIR}/examples/robots" two_joints_of_${robot})
 endforeach()

@@ -20,6 +20,8 @@ struct RobotFrame {
   Transformd body;
   /// One for each leg, or empty if that is not known.
   std::vector<bool> planted;
+  /// As in WalkState.
+  bool is_trotting = false;
 };
 
 /// From `time` on, until the next cue.
@@ -43,6 +45,8 @@ struct WalkRecording {
   std::optional<Collision> kept_apart;
   /// The last of WalkState::heading_known. If false, the frames have only the planned path.
   bool heading_known = true;
+  /// The least of WalkState::step_share.
+  double step_share = 1;
 };
 
 inline constexpr std::size_t kMaxWalkFrames = 500'000;

@@ -152,7 +152,7 @@ struct Leg {
   /// its foot in the stance. Across that, the foot skids.
   std::optional<Vec3d> travel;
   /// Whether a walk lets its ball roll on the ground. A ball of under a twelfth of the hip's height
-  /// is held by its centre instead, as a point would be.
+  /// is held by its centre instead, as a point would be, except in a trot.
   bool rolls = false;
   /// Link::linkage_range of its tibia, as limits on the value at `linked_knee` less the one before.
   std::optional<JointRange> linkage_range;

@@ -59,7 +59,7 @@ struct WalkerOptions {
   /// to. The robot stops short of ground that it cannot reach or that is NaN.
   std::function<double(double x, double y)> ground;
   /// Metres that a foot is lifted. By default an eighth of a leg (less on four legs of two
-  /// joints), or over a fifth with contacts.
+  /// joints), or over a fifth with contacts. Without contacts, the default gives way to a posture.
   std::optional<double> step_height;
   bool start_seated = false;
 };
@@ -105,6 +105,10 @@ struct WalkState {
   /// Whether a foot has found no ground, ahead or for two seconds where it stands, so that the
   /// robot goes no farther.
   bool at_brink = false;
+  /// The fraction of its usual height that a step has: less where that makes room for a posture.
+  double step_share = 1;
+  /// Whether four legs or more are in a gait that is not static. Ball feet of any size then roll.
+  bool is_trotting = false;
 };
 
 /// A live gait controller. Whatever the commands: a planted foot stays or rolls, no joint passes

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "tarsus/config/move.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 constexpr double kUsualSpeed = 0.05;
 constexpr double kMillimetres = 1000;
+/// Advice plans each cue's posture many times over.
+constexpr std::size_t kMostCuesAdvised = 50;
 
 /// All but the forward speed, whose default differs between a job and a line of its commands.
 Fields command_fields(WalkCommand& command) {
@@ -107,6 +110,50 @@ std::string percentage(double fraction) {
   return std::string(text.data(), written.ptr) + "%";
 }
 
+/// Whether the robot takes all of each cue's posture from `height`, or from the cue's own.
+bool takes_postures(Walker& walker, std::span<const WalkCue> cues, double height) {
+  return std::ranges::all_of(cues, [&](const WalkCue& cue) {
+    WalkCommand standing = cue.command;
+    standing.forward = standing.sideways = standing.turn = 0;
+    standing.height = standing.height.value_or(height);
+    // The last posture is planned to its end first.
+    walker.tick(standing, 1);
+    return walker.tick(standing, 1).posture_share == 1;
+  });
+}
+
+/// The height nearest to the stance's, in whole millimetres, at which all the postures are taken.
+std::optional<double> height_for(const Robot& robot, const Gait& gait, const WalkJob& job,
+                                 std::span<const WalkCue> cues) {
+  constexpr int kHeights = 20;
+  Result<Walker> walker = Walker::create(robot, gait, job.walker);
+  if (!walker || cues.size() > kMostCuesAdvised) return std::nullopt;
+  const double step = robot.legs().front().span / (2 * kHeights);
+  for (int i = 1; i <= kHeights; ++i) {
+    for (const double change : {i * step, -i * step}) {
+      const double height =
+          std::round((robot.stance()->height + change) * kMillimetres) / kMillimetres;
+      if (takes_postures(*walker, cues, height)) return height;
+    }
+  }
+  return std::nullopt;
+}
+
+void note_posture(const Robot& robot, const Gait& gait, const WalkJob& job,
+                  std::span<const WalkCue> cues, const WalkRecording& walk, const NoteSink& note) {
+  if (walk.step_share < 1) {
+    note("steps were lowered to " + percentage(walk.step_share) +
+         " of their height, to make room for the change of height and tilt");
+  }
+  if (walk.posture_share == 1) return;
+  const std::optional<double> height = height_for(robot, gait, job, cues);
+  note("the change of height and tilt was reduced to " + percentage(walk.posture_share) +
+       ", to leave room for a step. " +
+       (height ? "With a `height` of " + std::to_string(std::lround(*height * kMillimetres)) +
+                     "mm it takes all"
+               : "A lower `step_height` or another `stance_height` may allow more"));
+}
+
 void note_limits(const Robot& robot, const WalkReport& report, bool has_move,
                  const NoteSink& note) {
   const WalkRecording& walk = report.recording;
@@ -116,10 +163,6 @@ void note_limits(const Robot& robot, const WalkReport& report, bool has_move,
                                    ". If the file has that wrong, give `joint_speed`"
                              : "the longest stride and the quickest steps of the gait"));
   }
-  if (walk.posture_share < 1)
-    note("the change of height and tilt was reduced to " + percentage(walk.posture_share) +
-         ", to leave room for a step. A lower `step_height` or another `stance_height` may allow "
-         "more");
   if (walk.kept_apart)
     note("the motion was cut short to keep " + link_names(robot, *walk.kept_apart) +
          " from colliding");
@@ -258,6 +301,7 @@ Result<WalkReport> run(const WalkJob& job, const JobContext& context) {
     if (!saved) return failure(saved.error());
     report.saved = *saved;
   }
+  note_posture(robot, *gait, job, *cues, report.recording, noting.note);
   note_limits(robot, report, job.move.has_value(), noting.note);
   return report;
 }

@@ -22,8 +22,9 @@ inline constexpr double kGravity = 9.81;
 inline constexpr double kMostRoom = 0.6;
 
 // On two feet a quadruped begins to fall, and its swinging feet drag. In MuJoCo it keeps to its way
-// with this duty factor. One on planar legs is narrow, and needs longer to stop rocking.
+// with this duty factor. One that is slender, or on planar legs, needs longer to stop rocking.
 inline constexpr double kLeastTrotDuty = 0.65;
+inline constexpr double kLeastSlenderTrotDuty = 0.75;
 inline constexpr double kLeastPlanarTrotDuty = 0.8;
 
 /// How high a foot lifts, and how far it can then go from its place in the stance, in any level
@@ -52,6 +53,13 @@ struct WalkModel {
   /// The legs' mean span, and the time that it takes to fall half of it: the robot's own scales.
   double span = 0;
   double time_scale = 0;
+  /// Likewise for the height of the centre of mass: the time scale of tipping about two feet.
+  double tipping_time = 0;
+  /// Whether, on legs that do not skid, the centre of mass is higher than a foot is far from the
+  /// diagonal that it tips about.
+  bool is_slender = false;
+  /// Whether the step's height was given, so that no posture may lower it to gain reach.
+  bool is_lift_given = false;
   /// Without contact sensors, and with them.
   Stepping blind;
   Stepping feeling;
@@ -73,7 +81,8 @@ struct WalkModel {
 
   [[nodiscard]] bool is_planar() const noexcept { return sway_axis != Vec3d{}; }
   [[nodiscard]] double trot_duty(const Gait& gait) const noexcept {
-    return std::max(gait.duty, is_planar() ? kLeastPlanarTrotDuty : kLeastTrotDuty);
+    if (is_planar()) return std::max(gait.duty, kLeastPlanarTrotDuty);
+    return std::max(gait.duty, is_slender ? kLeastSlenderTrotDuty : kLeastTrotDuty);
   }
   [[nodiscard]] Vec3d possible_sway(Vec3d sway) const noexcept {
     return skids ? sway_axis * dot(sway_axis, sway) : sway;

@@ -35,12 +35,25 @@ constexpr double kWeightShift = 1.5;
 // A trot keeps to its way with this half stride in spans, and the quickest swing that it can do.
 constexpr double kTrotHalfStride = 0.1;
 constexpr double kSkiddingTrotHalfStride = 0.08;
+constexpr double kSlantedTrotHalfStride = 0.12;
 constexpr double kLongestTrotCycle = 16;
 
-// A foot that lands on a slant shoves the body. In MuJoCo a trot keeps to its way if a swing takes
-// so many time scales for each span that the foot swings out, and contacts work if it sinks this
-// much slower for each unit of slant.
-constexpr double kSlantedSwing = 21;
+// In tipping times. A quicker swing sets a slender robot rocking from one diagonal to the other,
+// and in MuJoCo it then ends up to a third of its way from the plan.
+constexpr double kSlenderSwing = 1.4;
+// Steps to the side rock it about its long axis. With less time on four feet than this, each adds
+// to the last until it falls.
+constexpr double kSidewaysTrotDuty = 0.85;
+
+// A trot tips toward a foot that is in the air. One that comes down straight pushes the body back
+// up, but one that comes down on more of a slant than this skids, and the way that was tipped is
+// lost. So its swing takes so many tipping times that the body leans on it instead of falling.
+// A high step takes longer still: so many time scales for each span that the foot swings out.
+constexpr double kStraightLanding = 0.25;
+constexpr double kSlantedSwing = 5;
+constexpr double kWideSwing = 21;
+
+// Contacts work if a foot sinks this much slower for each unit of slant.
 constexpr double kSlantedSink = 2;
 
 bool all_have_room(const WalkModel& model, const Posture& posture, double radius, double lift) {
@@ -82,6 +95,21 @@ double steepest_level(const WalkModel& model) {
   });
 }
 
+/// Of the rectangle round the feet: how far a corner is from the diagonal that misses it.
+double tipping_arm(const WalkModel& model) {
+  const std::vector<Vec3d>& feet = model.stance().feet;
+  const Vec3d forward = model.robot.forward();
+  double ahead = 0;
+  double aside = 0;
+  for (const Vec3d a : feet) {
+    for (const Vec3d b : feet) {
+      ahead = std::max(ahead, dot(forward, a - b));
+      aside = std::max(aside, cross(forward, a - b).z);
+    }
+  }
+  return ahead * aside / std::max(length(Vec3d{ahead, aside, 0}), 1e-9);
+}
+
 /// The least seconds in which the joints can swing each foot through a whole stride.
 double quickest_swing(const WalkModel& model, double duty, Twist direction, Pace& pace) {
   constexpr int kSamples = 12;
@@ -115,6 +143,26 @@ double quickest_swing(const WalkModel& model, double duty, Twist direction, Pace
   return seconds;
 }
 
+/// `aside` is the sideways speed, as a fraction of the fastest foot's.
+double trot_duty_going(const WalkModel& model, const Gait& gait, double aside) {
+  const double duty = model.trot_duty(gait);
+  if (!model.is_slender) return duty;
+  return std::max(duty, duty + (kSidewaysTrotDuty - duty) * std::min(2 * aside, 1.0));
+}
+
+double trot_half_stride(const WalkModel& model, double slant) {
+  if (slant > kStraightLanding) return kSlantedTrotHalfStride * model.span;
+  return (model.skids ? kSkiddingTrotHalfStride : kTrotHalfStride) * model.span;
+}
+
+/// The least seconds for a swing with which a trot keeps to its way.
+double steady_trot_swing(const WalkModel& model, double slant, double lift) {
+  double tipping = model.is_slender ? kSlenderSwing : 0;
+  if (slant > kStraightLanding) tipping = kSlantedSwing;
+  const double wide = kWideSwing * slant * lift / model.span;
+  return std::max(tipping * model.tipping_time, wide * model.time_scale);
+}
+
 }  // namespace
 
 bool hips_clear_ground(const WalkModel& model, const Posture& posture) noexcept {
@@ -143,6 +191,10 @@ Result<WalkModel> make_walk_model(const Robot& robot, WalkerOptions options) {
                    "a map of the ground");
   }
   model.time_scale = std::sqrt(model.span / kGravity);
+  const double weight_height = std::max(stance.height + model.centre_of_mass.z, 0.0);
+  model.tipping_time = std::sqrt(weight_height / kGravity);
+  model.is_slender = !model.skids && weight_height > tipping_arm(model);
+  model.is_lift_given = options.step_height.has_value();
   double& step_height = model.blind.height;
   double& room = model.blind.room;
   // A lower step is quicker, and a small quadruped that cannot sway falls fast.
@@ -275,7 +327,8 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
   const bool moves = foot_speed > 1e-9;
   // A biped is not balanced in any case.
   const bool trots = !plan.is_static && model.leg_count() >= 4;
-  const double duty = trots ? model.trot_duty(plan.gait) : plan.gait.duty;
+  const double aside = moves ? std::abs(command.sideways) / foot_speed : 0;
+  const double duty = trots ? trot_duty_going(model, plan.gait, aside) : plan.gait.duty;
   pace.sit = command.sit;
   pace.slowest_joint.reset();
   const double room = pace.stepping.room;
@@ -289,17 +342,13 @@ void plan_speed(const WalkModel& model, const GaitPlan& plan, const WalkCommand&
   // A foot that comes straight down is over its foothold early, while the body is still behind.
   if (pace.feels) pace.half_stride /= 1 + 2 * (1 - feeling::kArrived) * (1 - duty) / duty;
 
-  if (trots) {
-    pace.half_stride = std::min(
-        pace.half_stride, (model.skids ? kSkiddingTrotHalfStride : kTrotHalfStride) * model.span);
-  }
+  const double slant = model.skids ? landing_slant(model, pace.stepping.height) : 0;
+  if (trots) pace.half_stride = std::min(pace.half_stride, trot_half_stride(model, slant));
 
   double shortest = quickest_swing(model, duty, moves ? asked : Twist{forward}, pace) / (1 - duty);
-  const double slant = model.skids ? landing_slant(model, pace.stepping.height) : 0;
-  const double slanted =
-      kSlantedSwing * slant * pace.stepping.height / model.span * model.time_scale / (1 - duty);
-  if (trots && slanted > shortest) {
-    shortest = slanted;
+  const double steady = steady_trot_swing(model, slant, pace.stepping.height) / (1 - duty);
+  if (trots && steady > shortest) {
+    shortest = steady;
     pace.slowest_joint.reset();
   }
   const double gentle = (1 + kSlantedSink * slant) * feeling::kSinkRate * pace.stepping.height *

@@ -16,11 +16,13 @@ constexpr int kTrialEffort = 30;
 constexpr int kLeastEffort = 8;
 constexpr int kCollisionEffort = 10;
 
-// Of the usual stride and lift, in a posture where those would collide.
+// Of the usual stride and lift, in a posture where those would collide. The lift also shrinks
+// as far as this where the legs would not reach.
 constexpr double kCrampedStep = 0.4;
 
-// The fineness of a share and of a room.
+// The fineness of a share, of a lift and of a room.
 constexpr int kShareGrains = 256;
+constexpr int kLiftGrains = 8;
 constexpr int kRoomGrains = 64;
 
 /// The most grains, up to `grains`, that `fit`. Takes 0 to fit.
@@ -54,11 +56,15 @@ void PosturePlanner::begin(const WalkModel& model, const WalkCommand& command,
       {command.height.value_or(usual) + command.shift.z - usual, command.roll, command.pitch},
       {command.shift.x, command.shift.y, command.yaw}};
   stepping_ = feels ? model.feeling : model.blind;
+  // Rough ground needs the whole of a step.
+  least_lift_ =
+      stepping_.height * (feels || model.ground || model.is_lift_given ? 1 : kCrampedStep);
   limit_.reset();
   probe_ = 0;
   is_bisecting_ = false;
   step_share_ = 1;
   grains_ = kShareGrains;
+  lift_grains_ = kLiftGrains;
   room_grains_ = kRoomGrains;
   // Bisection is only as fine as what it starts from, so first cut down an absurd command.
   const auto& [attitude, offset] = change_;
@@ -75,12 +81,18 @@ Posture PosturePlanner::part_way(const WalkModel& model, int grains) const noexc
   return {Vec3d{model.stance().height} + change_.attitude * share, change_.offset * share};
 }
 
-bool PosturePlanner::reaches(const WalkModel& model, int grains, double radius) noexcept {
+double PosturePlanner::lift_of(int grains) const noexcept {
+  const double lost = (stepping_.height - least_lift_) * (kLiftGrains - grains) / kLiftGrains;
+  return std::min(stepping_.height - lost, stepping_.height * step_share_);
+}
+
+bool PosturePlanner::reaches(const WalkModel& model, int grains, double radius,
+                             double lift) noexcept {
   --effort_;
   if (grains != body_grains_) body_ = postured(model.robot, part_way(model, grains));
   body_grains_ = grains;
   const std::size_t leg = probe_ % model.leg_count();
-  const Vec3d offset = room_probe(probe_ / model.leg_count(), radius, stepping_.height);
+  const Vec3d offset = room_probe(probe_ / model.leg_count(), radius, lift);
   return LegValues(model.robot.legs()[leg], model.stance().angles)
       .reach(in_body_frame(body_, model.standing_foot(leg) + offset), up_in(body_), kPlanTolerance);
 }
@@ -88,7 +100,7 @@ bool PosturePlanner::reaches(const WalkModel& model, int grains, double radius) 
 bool PosturePlanner::is_clear(const WalkModel& model, Clearance& clearance, int grains) noexcept {
   effort_ -= static_cast<int>(model.leg_count()) + kCollisionEffort;
   const double radius = std::min(stepping_.room / 2, model.widest_half_stride);
-  const Vec3d offset = room_probe(probe_, radius, stepping_.height) * step_share_;
+  const Vec3d offset = room_probe(probe_, radius * step_share_, lift_of(lift_grains_));
   const auto found =
       clearance.find(model, part_way(model, grains), [&](std::size_t) { return offset; });
   if (found) limit_ = found;
@@ -108,13 +120,25 @@ bool PosturePlanner::try_probe(const WalkModel& model, Clearance& clearance) noe
     return true;
   }
   if (stage_ == Stage::kReach) {
-    grains_ = grains_fitting(
-        grains_, [&](int grains) { return reaches(model, grains, stepping_.room / 2); });
+    grains_ = grains_fitting(grains_, [&](int grains) {
+      return reaches(model, grains, stepping_.room / 2, least_lift_);
+    });
+    return ++probe_ == leg_probes;
+  }
+  if (stage_ == Stage::kLift) {
+    if (least_lift_ == stepping_.height) return true;
+    // The other probes are on the ground.
+    if (room_probe(probe_ / model.leg_count(), 0, 1).z > 0) {
+      lift_grains_ = grains_fitting(lift_grains_, [&](int grains) {
+        return reaches(model, grains_, stepping_.room / 2, lift_of(grains));
+      });
+    }
     return ++probe_ == leg_probes;
   }
   if (stage_ == Stage::kRoom) {
     room_grains_ = grains_fitting(room_grains_, [&](int grains) {
-      return reaches(model, grains_, kMostRoom * model.span * grains / kRoomGrains);
+      return reaches(model, grains_, kMostRoom * model.span * grains / kRoomGrains,
+                     lift_of(lift_grains_));
     });
     return ++probe_ == leg_probes;
   }
@@ -148,7 +172,7 @@ bool PosturePlanner::advance(const WalkModel& model, Clearance& clearance, int t
   pace.posture = part_way(model, grains_);
   pace.posture_share = share_of(grains_);
   pace.posture_limit = limit_;
-  pace.stepping = {stepping_.height * step_share_, stepping_.room, step_share_};
+  pace.stepping = {lift_of(lift_grains_), stepping_.room, step_share_};
   if (stage_ == Stage::kDone) {
     pace.stepping.room =
         std::max(kMostRoom * model.span * room_grains_ / kRoomGrains, stepping_.room / 2);

@@ -19,11 +19,12 @@ class PosturePlanner {
   [[nodiscard]] bool is_idle() const noexcept { return stage_ == Stage::kIdle; }
 
  private:
-  enum class Stage : std::uint8_t { kBody, kReach, kCollision, kRoom, kDone, kUsual, kIdle };
+  enum class Stage : std::uint8_t { kBody, kReach, kLift, kCollision, kRoom, kDone, kUsual, kIdle };
 
   [[nodiscard]] double share_of(int grains) const noexcept;
   [[nodiscard]] Posture part_way(const WalkModel& model, int grains) const noexcept;
-  bool reaches(const WalkModel& model, int grains, double radius) noexcept;
+  [[nodiscard]] double lift_of(int grains) const noexcept;
+  bool reaches(const WalkModel& model, int grains, double radius, double lift) noexcept;
   bool is_clear(const WalkModel& model, Clearance& clearance, int grains) noexcept;
   /// Returns whether that ends the stage.
   bool try_probe(const WalkModel& model, Clearance& clearance) noexcept;
@@ -36,8 +37,11 @@ class PosturePlanner {
   double most_ = 1;
   Stepping stepping_;
   double step_share_ = 1;
+  /// What the lift may shrink to, to gain reach.
+  double least_lift_ = 0;
   /// What has passed every probe so far.
   int grains_ = 0;
+  int lift_grains_ = 0;
   int room_grains_ = 0;
   /// While a collision is bisected, `grains_` collides and this does not.
   bool is_bisecting_ = false;

@@ -13,6 +13,8 @@ namespace {
 void keep_frame(const WalkState& state, double time, WalkRecording& recording) {
   RobotFrame& frame = recording.frames.emplace_back(RobotFrame{time, state.angles, state.body});
   for (const WalkingFoot& foot : state.feet) frame.planted.push_back(foot.planted);
+  frame.is_trotting = state.is_trotting;
+  recording.step_share = std::min(recording.step_share, state.step_share);
   recording.distance = state.distance;
   recording.heading_known = state.heading_known;
   recording.posture_share = std::min(recording.posture_share, state.posture_share);
@@ -72,7 +74,7 @@ WalkMeasures measure_walk(const Robot& robot, std::span<const RobotFrame> frames
       contacts.push_back(foot.translation);
       if (previous == nullptr || !previous->planted[i]) {
         landed[i] = foot.translation;
-      } else if (leg.rolls) {
+      } else if (leg.rolls || (frame.is_trotting && !leg.travel)) {
         landed[i] += detail::rolled(leg.foot_radius, turned[i], foot.rotation, detail::kZUp);
       }
       turned[i] = foot.rotation;

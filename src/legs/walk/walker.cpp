@@ -148,18 +148,23 @@ struct Walker::Controller {
     return std::min(model.robot.joints()[joint].max_speed, kMostJointSpeed / model.time_scale);
   }
 
+  [[nodiscard]] bool is_trotting() const { return pace.swing.has_value(); }
+
+  [[nodiscard]] bool rolls(const Leg& leg) const {
+    return leg.rolls || (is_trotting() && leg.foot_radius > 0);
+  }
+
   /// Moves a planted ball by as much as it has turned since the last step, which turns it a little
   /// more.
   void roll(const Leg& leg, Vec3d normal, detail::LegValues& values, FootState& step) const {
     const Quatd before =
         motion.body.rotation * leg.chain.tip(detail::LegValues(leg, motion.angles).span()).rotation;
     const Vec3d start = step.position;
-    for (int pass = 0; pass < 4 && step.reached; ++pass) {
+    for (int pass = 0; pass < 8 && step.reached; ++pass) {
       const Quatd now = trial.body.rotation * leg.chain.tip(values.span()).rotation;
       const Vec3d centre =
           start + detail::rolled(leg.foot_radius, before, now, rotate(trial.body.rotation, normal));
-      if (length(centre - step.position) < detail::kFootTolerance) break;
-      step.position = centre;
+      if (length(centre - std::exchange(step.position, centre)) < detail::kFootTolerance) break;
       step.reached = values.reach(walk::in_body_frame(trial.body, centre), normal);
     }
   }
@@ -188,7 +193,7 @@ struct Walker::Controller {
             rotate(trial.body.rotation, leg.chain.tip(values.span()).translation - target));
       } else {
         step.reached = values.reach(target, normal);
-        if (leg.rolls && !step.swinging && has_stood) roll(leg, normal, values, step);
+        if (rolls(leg) && !step.swinging && has_stood) roll(leg, normal, values, step);
       }
       all_reach = all_reach && step.reached;
       values.store(trial.angles);
@@ -376,6 +381,8 @@ struct Walker::Controller {
     state.speed_share = pace.speed_share;
     state.slowest_joint = pace.slowest_joint;
     state.posture_share = pace.posture_share;
+    state.step_share = pace.stepping.height / (pace.feels ? model.feeling : model.blind).height;
+    state.is_trotting = is_trotting();
     const walk::Posture posture{motion.attitude.value, motion.offset.value};
     // On uneven ground a leg may keep it from sitting any lower.
     const bool has_settled =

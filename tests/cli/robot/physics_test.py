@@ -57,7 +57,18 @@ TWO_JOINT_GAITS: dict[str, dict[str, set[str]]] = {
     },
     "swinging_quadruped": {"trot": set()},
     "fixed_knees": {"trot": set()},
+    "large_fixed_knees": {"trot": set()},
     "swinging_hexapod": {"tripod": {"--sideways"}},
+}
+# Ten times the size, with a femur longer than its tibia and strong, quick servos.
+LARGE = {
+    'coxa = "25mm"': 'coxa = "280mm"',
+    'femur = "35mm"': 'femur = "450mm"',
+    'tibia = "45mm"': 'tibia = "340mm"',
+    '35mm"': '200mm"',
+    '"180g"': '"480g"',
+    '"18g", "5g", "5g"': '"20g", "20g", "70g"',
+    '"2kgcm"': '"150Nm"',
 }
 SPINS = (("--turn", "0.2"), ("--turn", "-0.25"))
 
@@ -111,15 +122,15 @@ def walk(mujoco: Any, tarsus: str, robot: str, case: Case) -> Outcome:
         return simulate(mujoco, model, angles)
 
 
-def try_every_gait(mujoco: Any, tarsus: str, robot: str) -> int:
+def try_every_gait(
+    mujoco: Any, tarsus: str, robot: str, gaits: tuple[str, ...], *servos: str
+) -> int:
     """Against where the walk's report says that the body ended."""
     worst = 0.0
     with tempfile.TemporaryDirectory() as folder:
         model, angles = Path(folder, "robot.xml"), Path(folder, "walk.csv")
-        subprocess.run(
-            [tarsus, "robot", "export", robot, "--torque", "1.5Nm", "-o", model], check=True
-        )
-        for gait in GAITS[robot]:
+        subprocess.run([tarsus, "robot", "export", robot, *servos, "-o", model], check=True)
+        for gait in gaits:
             misses = []
             for command in COMMANDS:
                 words = ["walk", robot, "--gait", gait, *command, "--seconds", "10", "--json"]
@@ -141,9 +152,12 @@ def try_two_joints(mujoco: Any, tarsus: str, examples: str, name: str) -> int:
     design = Path(examples, f"{name}.toml")
     passed = True
     with tempfile.TemporaryDirectory() as folder:
-        if name == "fixed_knees":
+        if name.endswith("fixed_knees"):
             # Without its linkage, its feet land on a slant.
             text = Path(examples, "swinging_quadruped.toml").read_text()
+            if name.startswith("large"):
+                for usual, large in LARGE.items():
+                    text = text.replace(usual, large)
             design = Path(folder, "fixed_knees.toml")
             design.write_text(text.replace("linkage = true", "linkage = false"))
         model, urdf, angles = (Path(folder, file) for file in ("r.xml", "r.urdf", "walk.csv"))
@@ -190,7 +204,8 @@ def main(tarsus: str, shared: str, name: str) -> int:
     except ModuleNotFoundError:
         return SKIPPED
     if name.startswith("every_gait_of_"):
-        return try_every_gait(mujoco, tarsus, name.removeprefix("every_gait_of_"))
+        preset = name.removeprefix("every_gait_of_")
+        return try_every_gait(mujoco, tarsus, preset, GAITS[preset], "--torque", "1.5Nm")
     if name.startswith("two_joints_of_"):
         return try_two_joints(mujoco, tarsus, shared, name.removeprefix("two_joints_of_"))
     case = CASES[name]
@@ -199,6 +214,8 @@ def main(tarsus: str, shared: str, name: str) -> int:
         robot = str(Path(shared, "robots/urdf", robot))
         if not Path(robot).exists():
             return SKIPPED
+    if name == "go2_trot" and try_every_gait(mujoco, tarsus, robot, ("trot",)) != 0:
+        return 1
 
     outcome = walk(mujoco, tarsus, robot, case)
     print(
