@@ -90,6 +90,7 @@ inline WalkVerdict judge_walk(const Robot& robot, std::span<const RobotFrame> fr
                               const std::function<double(double, double)>& ground = {}) {
   WalkVerdict verdict;
   std::vector<Vec3d> landed(robot.legs().size());
+  std::vector<Quatd> faced(landed.size());
   for (std::size_t index = 0; index < frames.size(); ++index) {
     const RobotFrame& frame = frames[index];
     const RobotFrame& before = frames[index == 0 ? 0 : index - 1];
@@ -101,7 +102,16 @@ inline WalkVerdict judge_walk(const Robot& robot, std::span<const RobotFrame> fr
           foot.z - robot.legs()[i].foot_radius - (ground ? ground(foot.x, foot.y) : 0);
       verdict.dig = std::max(verdict.dig, -height);
       if (!frame.planted[i]) continue;
-      if (index == 0 || !before.planted[i]) landed[i] = foot;
+      const Quatd facing = links[robot.legs()[i].tip].rotation;
+      const Quatd turn = facing * conjugate(std::exchange(faced[i], facing));
+      if (index == 0 || !before.planted[i]) {
+        landed[i] = foot;
+      } else if (frame.is_trotting) {
+        // A ball's centre goes on by its radius for each radian that it turns about a level axis.
+        const Vec3d sine = Vec3d{turn.x, turn.y, turn.z} * (turn.w < 0 ? -1.0 : 1.0);
+        const double radians = 2 * std::asin(length(sine)) / std::max(length(sine), 1e-300);
+        landed[i] += cross(sine * radians, Vec3d{0, 0, robot.legs()[i].foot_radius});
+      }
       verdict.steps += before.planted[i] ? 0 : 1;
       verdict.slip = std::max(verdict.slip, length(foot - landed[i]));
       verdict.hover = std::max(verdict.hover, std::abs(height));
