@@ -265,6 +265,29 @@ TEST(Collision, ThickLegsTakeShorterStepsAndNeverTouch) {
   }
 }
 
+TEST(Collision, AStepShrinksBeforeAPostureDoes) {
+  // Feet that lift bring the knees up against a roof on the body, the more as that is lowered.
+  RobotDescription description = describe(*robot_preset("hexapod")).value();
+  const Robot free = Robot::create(description).value();
+  const double reach = length(free.stance()->feet[0]);
+  const double roof = 0.05;
+  description.links[0].shapes.push_back(
+      {{{reach, reach, roof}, {reach, -reach, roof}, {-reach, reach, roof}, {-reach, -reach, roof}},
+       0.001});
+  const Robot robot = Robot::create(description).value();
+  const WalkerOptions options{.step_height = 0.02};
+  std::string seen;
+  for (int drop = 0; drop <= 30; ++drop) {
+    Walker walker = Walker::create(robot, *make_gait(robot, "tripod"), options).value();
+    const WalkState& state = walker.tick({.shift = {0, 0, -0.001 * drop}}, 1);
+    const char stage = state.step_share == 1 ? 'u' : state.posture_share == 1 ? 's' : 'p';
+    EXPECT_TRUE(stage != 'u' || state.posture_share == 1) << drop;
+    if (!seen.ends_with(stage)) seen += stage;
+  }
+  // The usual step, then a small one, and only then less of the posture.
+  EXPECT_EQ(seen, "usp");
+}
+
 TEST(Collision, AThighThatOverlapsTheBodyByDesignMayGoOnlyALittleDeeper) {
   RobotDesign design = *robot_preset("quadruped");
   for (LegDesign& leg : design.legs) leg.radii = {0.005, 0.02, 0.001};

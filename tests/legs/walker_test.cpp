@@ -103,6 +103,51 @@ TEST(Walker, TakesAPostureThatChangesInEveryTick) {
   EXPECT_FALSE(walker_of(robot, "tripod").tick({.pitch = 0.1}, 0.02).at_rest);
 }
 
+/// The highest that a foot is lifted once the posture has been taken.
+double highest_step(Walker& walker, const WalkCommand& command) {
+  double highest = 0;
+  for (int tick = 0; tick < 400; ++tick) {
+    for (const WalkingFoot& foot : walker.tick(command, 0.02).feet)
+      highest = std::max(highest, tick < 200 ? 0 : foot.position.z);
+  }
+  return highest;
+}
+
+TEST(Walker, AStepIsLoweredForAPostureOnlyAsFarAsThatNeeds) {
+  const Robot robot = preset_robot("hexapod");
+  const double usual = robot.legs()[0].span / 8;
+  Walker walker = walker_of(robot, "tripod");
+  EXPECT_NEAR(highest_step(walker, {.forward = 0.03, .pitch = 0.1}), usual, 0.02 * usual);
+
+  const WalkCommand steep{.forward = 0.03, .pitch = 0.23};
+  const double lowered = highest_step(walker, steep);
+  EXPECT_EQ(walker.state().posture_share, 1);
+  EXPECT_NEAR(-rotate(walker.state().body.rotation, Vec3d{1, 0, 0}).z, std::sin(0.23), 1e-3);
+  EXPECT_THAT(lowered / usual, testing::AllOf(testing::Gt(0.45), testing::Lt(0.9)));
+  EXPECT_NEAR(walker.state().step_share, lowered / usual, 0.02);
+  EXPECT_NEAR(highest_step(walker, {.forward = 0.03}), usual, 0.02 * usual);
+
+  // A height that was asked for is kept, and the posture gives way.
+  Walker strict =
+      Walker::create(robot, *make_gait(robot, "tripod"), {.step_height = usual}).value();
+  EXPECT_NEAR(highest_step(strict, steep), usual, 0.02 * usual);
+  EXPECT_LT(strict.state().posture_share, 0.9);
+}
+
+TEST(Walker, SmallBallFeetRollOnlyInATrot) {
+  RobotDescription description = describe(*robot_preset("quadruped")).value();
+  for (Foot& foot : description.feet) foot.radius = 0.008;
+  const Robot robot = Robot::create(description).value();
+  for (const std::string_view gait : {"creep", "trot"}) {
+    Walker walker = walker_of(robot, gait);
+    std::vector<RobotFrame> frames = steady_walk(walker, {0.03}, 5).frames;
+    expect_sound(judge_walk(robot, frames), walker.is_static());
+    EXPECT_LT(measure_walk(robot, frames).max_foot_slip, 1e-6);
+    for (RobotFrame& frame : frames) frame.is_trotting = false;
+    EXPECT_EQ(judge_walk(robot, frames).slip > 5e-4, gait == "trot");
+  }
+}
+
 TEST(Walker, LargeBallFeetRollWithoutSlipping) {
   RobotDescription description = describe(*robot_preset("quadruped")).value();
   for (Foot& foot : description.feet) foot.radius = 0.025;

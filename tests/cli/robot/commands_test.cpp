@@ -71,6 +71,28 @@ TEST_F(RobotProgram, ExportWritesALibraryAndLosesNothingOfTheUsers) {
   }
 }
 
+TEST_F(RobotProgram, ExportingAgainNamesAHeaderThatIsLeftFromAnotherName) {
+  ASSERT_EQ(run("export hexapod -o Dog"), 0) << err;
+  folder.write("Dog/src/Mine.h", "// The user's own.\n");
+  ASSERT_EQ(run("export hexapod -o Dog"), 0) << err;
+  EXPECT_THAT(err, testing::Not(HasSubstr("another name")));
+  std::filesystem::rename(folder.path("Dog"), folder.path("Cat"));
+  ASSERT_EQ(run("export hexapod -o Cat"), 0) << err;
+  EXPECT_THAT(err, HasSubstr("Dog.h is left from another name. Delete it, and include Cat.h"));
+  EXPECT_THAT(err, testing::Not(HasSubstr("Mine.h")));
+  EXPECT_TRUE(std::filesystem::exists(folder.path("Cat/src/Dog.h")));
+}
+
+TEST_F(RobotProgram, TheHeightThatIsAdvisedForAPostureTakesAllOfIt) {
+  const std::string walk = "walk hexapod --pitch 0.3 --seconds 3";
+  EXPECT_LT(json(walk)["posture_share"], 1);
+  EXPECT_THAT(err, HasSubstr("steps were lowered to 40%"));
+  const std::string advice = "With a --height of ";
+  ASSERT_THAT(err, HasSubstr(advice));
+  const std::string rest = err.substr(err.find(advice) + advice.size());
+  EXPECT_EQ(json(walk + " --height " + rest.substr(0, rest.find(' ')))["posture_share"], 1);
+}
+
 TEST_F(RobotProgram, ANameStaysTextInALibrarysSource) {
   ASSERT_EQ(run("init -o odd.toml"), 0);
   std::string toml = contents_of(folder.path("odd.toml"));

@@ -1,4 +1,7 @@
+#include <sys/stat.h>
+
 #include <csignal>
+#include <fstream>
 
 #include "cli/robot/robot_program.hpp"
 #include "servo/pseudo_terminal.hpp"
@@ -99,6 +102,64 @@ TEST_F(ServoProgram, DrivingRefusesAFlagThatLacksItsUnit) {
   for (const std::string flag : {"--speed 5", "--turn 20", "--timeout 500"}) {
     EXPECT_EQ(run("drive hexapod -o dry.log " + flag + " </dev/null"), 2) << flag;
     EXPECT_THAT(err, testing::HasSubstr("needs its unit"));
+  }
+}
+
+/// Drives by lines that are written while the program runs.
+class DrivingProgram : public ServoProgram {
+ protected:
+  /// Sends `line` again and again until the program says `words`, and then ends its input.
+  void repeat_until(const std::string& first, const std::string& line, const std::string& words) {
+    ASSERT_EQ(mkfifo(folder.path("lines").c_str(), 0600), 0);
+    launch("drive hexapod --uncalibrated <lines");
+    std::ofstream lines(folder.path("lines"));
+    serve_until("T20");
+    lines << first << '\n';
+    for (int frame = 0; frame < 3000; ++frame) {
+      if (contents_of(folder.path(".err")).find(words) != std::string::npos) break;
+      lines << line << '\n' << std::flush;
+      if (!serve(30'000)) break;
+    }
+    lines.close();
+    kill(child, SIGTERM);
+    finish();
+  }
+};
+
+TEST_F(DrivingProgram, SaysWhenASensorFallsSilent) {
+  repeat_until("tilt=[0, 0]", "speed=2cm/s", "fallen silent");
+  EXPECT_THAT(err, testing::HasSubstr("note: a sensor has fallen silent, so the robot stands"));
+  EXPECT_THAT(err, testing::Not(testing::HasSubstr("no ground")));
+}
+
+TEST_F(DrivingProgram, SaysWhenAFootFindsNoGround) {
+  repeat_until("speed=0", "speed=5cm/s tilt=[0, 0] contacts=[0, 1, 1, 1, 1, 1]", "no ground");
+  EXPECT_THAT(err, testing::HasSubstr("note: a foot found no ground"));
+}
+
+TEST_F(ServoProgram, DrivingRefusesATwistInYaml) {
+  // As `ros2 topic echo` prints one.
+  folder.write("twist", "linear:\n  x: 0.1\n  y: 0.0\n  z: 0.0\nangular:\n  z: 0.0\n---\n");
+  EXPECT_EQ(run("drive hexapod -o dry.log <twist"), 1);
+  EXPECT_THAT(err, testing::HasSubstr("this is YAML. Send each Twist as JSON"));
+}
+
+TEST_F(ServoProgram, SaysWhenTheCalibrationHasAnotherChannelThanTheRobot) {
+  ASSERT_EQ(run("init -o mine.toml"), 0) << err;
+  ASSERT_EQ(run("calibrate mine.toml --protocol ssc32"), 0) << err;
+  ASSERT_EQ(run("export mine.toml -o Mine"), 0) << err;
+  EXPECT_THAT(err, testing::Not(testing::HasSubstr("is on channel")));
+
+  std::string servos = contents_of(folder.path("mine.servos.toml"));
+  const std::string first = "channel = 0\n";
+  ASSERT_THAT(servos, testing::HasSubstr(first));
+  folder.write("mine.servos.toml",
+               servos.replace(servos.find(first), first.size(), "channel = 31\n"));
+  for (const char* command :
+       {"export mine.toml -o Mine", "servo mine.toml walk.tarsus -o dry.bin"}) {
+    ASSERT_EQ(run(command), 0) << err;
+    EXPECT_THAT(err, testing::ContainsRegex(
+                         "is on channel 31, as .*mine.servos.toml says, and not on the robot's 0"));
   }
 }
 
