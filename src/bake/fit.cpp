@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "tarsus/bake/arrays.hpp"
 #include "tarsus/core/quat.hpp"
@@ -57,6 +58,32 @@ Quatd best_rotation(std::span<const VectorPair> pairs) {
   return delta;
 }
 
+/// A joint that shows how another is rotated, and where it rests in that one's frame.
+struct Aim {
+  std::size_t joint = 0;
+  Vec3d offset;
+};
+
+/// Each joint's children. Where they all lie on it, as on the hips of CMU's rig, their own aims
+/// take their place, so that it still turns with the body.
+std::vector<std::vector<Aim>> aims_of(const Scene& rig, std::span<const std::size_t> order) {
+  std::vector<std::vector<Aim>> aims(rig.joints.size());
+  for (const std::size_t joint : order) {
+    if (const int parent = rig.joints[joint].parent; parent >= 0)
+      aims[parent].push_back({joint, rig.joints[joint].rest.translation});
+  }
+  for (std::size_t i = order.size(); i-- > 0;) {
+    std::vector<Aim>& own = aims[order[i]];
+    const auto has_length = [](const Aim& aim) { return length(aim.offset) > 0; };
+    if (own.size() < 2 || std::ranges::any_of(own, has_length)) continue;
+    for (const Aim& child : std::exchange(own, {})) {
+      for (const Aim& aim : aims[child.joint])
+        own.push_back({aim.joint, rotate(rig.joints[child.joint].rest.rotation, aim.offset)});
+    }
+  }
+  return aims;
+}
+
 Result<void> check_positions(const Scene& rig, std::span<const Vec3d> positions) {
   const std::size_t joints = rig.joints.size();
   if (joints == 0 || positions.empty() || positions.size() % joints != 0) {
@@ -99,10 +126,7 @@ Result<SourceClip> fit_rotations(const Scene& rig, std::string name, double rate
     return failure(checked.error());
   const std::size_t joints = rig.joints.size();
   const std::vector<std::size_t> order = parents_first(rig);
-  std::vector<std::vector<std::size_t>> children(joints);
-  for (const std::size_t joint : order) {
-    if (const int parent = rig.joints[joint].parent; parent >= 0) children[parent].push_back(joint);
-  }
+  const std::vector<std::vector<Aim>> aims = aims_of(rig, order);
 
   std::vector<Transform> locals(positions.size());
   std::vector<Transformd> model(joints);
@@ -116,10 +140,9 @@ Result<SourceClip> fit_rotations(const Scene& rig, std::string name, double rate
       // Aiming from where the joint has come to be, not from where it was seen, keeps a bone that
       // is too long or too short from shifting all below it.
       pairs.clear();
-      for (const std::size_t child : children[joint]) {
-        const Vec3d to = positions[first + child] - placed.translation;
-        pairs.push_back(
-            {rig.joints[child].rest.translation, rotate(conjugate(placed.rotation), to)});
+      for (const auto& [other, offset] : aims[joint]) {
+        const Vec3d to = positions[first + other] - placed.translation;
+        pairs.push_back({offset, rotate(conjugate(placed.rotation), to)});
       }
       const Quatd delta = best_rotation(pairs);
       placed.rotation = placed.rotation * delta;

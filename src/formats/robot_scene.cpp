@@ -9,6 +9,7 @@
 #include "tarsus/core/up_axis.hpp"
 #include "tarsus/formats/robot_scene.hpp"
 #include "tarsus/scene/geometry.hpp"
+#include "tarsus/scene/robot_mark.hpp"
 
 namespace tarsus {
 namespace {
@@ -102,6 +103,7 @@ Scene scene_of(const Robot& robot, std::span<const RobotFrame> frames,
 Scene shaped_scene_of(const Robot& robot, std::span<const RobotFrame> frames,
                       const std::string& clip_name) {
   Scene scene = scene_of(robot, frames, clip_name);
+  mark_as_robot(scene);
   const detail::RobotSolids solids = detail::solids_of(robot);
   for (int link = 0; link < std::ssize(solids.links); ++link) {
     SourceMesh mesh{

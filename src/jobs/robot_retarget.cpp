@@ -26,12 +26,6 @@ constexpr double kRobotArchiveError = 2e-5;
 /// From here on a limb is plainly in another pose.
 constexpr double kPlainDeparture = 45 * kDegree;
 
-bool names_robot(const std::string& name) {
-  return robot_preset(name) ||
-         std::ranges::any_of(std::array{".urdf", ".xacro", ".xml", ".mjcf", ".toml"},
-                             [&](const char* ending) { return has_ending(name, ending); });
-}
-
 Fields robot_only_fields(RobotRetargetJob& job) {
   using namespace types;
   return Fields{.list = {field("slow", boolean(), job.slows,
@@ -88,66 +82,69 @@ Result<std::vector<JointPair>> pair_with_links(std::span<const JointPair> source
   return map;
 }
 
+bool names_table(const std::string& output) {
+  return has_ending(output, ".csv") || has_ending(output, ".npz");
+}
+
+Result<Scene> open_performer(const RobotRetargetJob& job, const JobContext& context) {
+  return open_asset(job.input, job.read, context).and_then([&](Asset asset) {
+    std::ranges::for_each(asset.notes, context.note);
+    return source_of(std::move(asset)).map([](Source source) { return std::move(source.scene); });
+  });
+}
+
+/// For a robot, `feet` names links and not the joints of a scene.
+RobotRetargetJob with_robot_feet(RobotRetargetJob job) {
+  for (std::string& link : std::exchange(job.compression.locomotion.feet, {}))
+    job.robot.urdf.feet.push_back({std::move(link)});
+  return job;
+}
+
 class OntoRobot {
  public:
-  OntoRobot(const RobotRetargetJob& job, const JobContext& context, RobotRetargetReport& report)
-      : job_(job), context_(context), report_(report), output_(job.output.value_or("")) {}
+  OntoRobot(const RobotRig& rig, const RobotRetargetJob& job, const JobContext& context,
+            RetargetedFrames& made)
+      : rig_(rig),
+        job_(job),
+        context_(context),
+        report_(made.report),
+        output_(job.output.value_or("")),
+        frames_(made.frames) {}
 
-  Result<void> run() {
-    Result<Scene> scene = open_source();
-    if (!scene) return failure(scene.error());
+  Result<void> run(Scene scene, bool only_matches) {
+    if (const auto kept = detail::keep_named_clips(scene, job_.retargeting.clips); !kept)
+      return failure(kept.error().at(job_.input));
     const auto map = detail::given_map(job_.retargeting, *context_.files);
     if (!map) return failure(map.error());
     const std::vector<JointPair> given = map->value_or(std::vector<JointPair>{});
-    RobotSource source = job_.robot;
-    source.name = job_.rig;
-    source.urdf.exact_hulls = true;
-    source.urdf.details = &details_;
-    details_.wants_meshes = job_.output && !is_table() && job_.save.meshes;
-    const Result<OpenedRobot> opened = open_standing(source, context_);
-    if (!opened) return failure(opened.error());
-    const Robot& robot = opened->robot;
-    const Result<RobotRetargeter> retargeter = RobotRetargeter::create(robot);
-    if (!retargeter) return failure(retargeter.error().at(job_.rig));
+    const Robot& robot = rig_.robot;
 
     const std::string place = job_.input + " onto " + job_.rig;
     std::vector<ReadPerformance> reads;
-    for (const SourceClip& clip : scene->clips) {
-      Result<ReadPerformance> read = read_performance(*scene, clip, robot.legs().size(), given);
+    for (const SourceClip& clip : scene.clips) {
+      Result<ReadPerformance> read = read_performance(scene, clip, robot.legs().size(), given);
       if (!read) return failure(read.error().at(place));
       reads.push_back(std::move(*read));
     }
-    Result<std::vector<JointPair>> pairs = pair_with_links(reads.front().map, given, *retargeter);
+    Result<std::vector<JointPair>> pairs =
+        pair_with_links(reads.front().map, given, rig_.retargeter);
     if (!pairs) return failure(pairs.error().at(place));
     report_.map = std::move(*pairs);
-    if (!job_.output) return {};
-    if (const auto named = name_outputs(*scene); !named) return named;
+    if (only_matches) return {};
+    if (const auto named = name_outputs(scene); !named) return named;
     note_robot(robot, reads.front().performance);
-    return solve(*scene, reads, *retargeter, place).and_then([&] {
-      return is_table() ? write_tables(robot) : write_scene(robot);
+    return solve(scene, reads, rig_.retargeter, place).and_then([&]() -> Result<void> {
+      if (!job_.output) return {};
+      return names_table(output_) ? write_tables(robot) : write_scene(robot);
     });
   }
 
  private:
-  [[nodiscard]] bool is_table() const {
-    return has_ending(output_, ".csv") || has_ending(output_, ".npz");
-  }
-
-  Result<Scene> open_source() const {
-    Result<Source> source = open_asset(job_.input, job_.read, context_).and_then([&](Asset asset) {
-      std::ranges::for_each(asset.notes, context_.note);
-      return source_of(std::move(asset));
-    });
-    if (!source) return failure(source.error());
-    const Result<void> kept = detail::keep_named_clips(source->scene, job_.retargeting.clips);
-    if (!kept) return failure(kept.error().at(job_.input));
-    return std::move(source->scene);
-  }
-
   Result<void> name_outputs(const Scene& scene) {
+    if (!job_.output) return {};
     const std::vector<std::string> inputs{job_.input, job_.rig, job_.read.skeleton.value_or(""),
                                           job_.retargeting.map_file.value_or("")};
-    if (!is_table()) return check_output(*context_.files, output_, inputs);
+    if (!names_table(output_)) return check_output(*context_.files, output_, inputs);
     if (scene.clips.size() > 1 && output_.find("{clip}") == std::string::npos) {
       return failure(ErrorCode::kInvalidArgument,
                      output_ + " holds one clip, and the source has " +
@@ -233,10 +230,11 @@ class OntoRobot {
       const RobotClip& clip = report_.robot_clips[i];
       Result<std::string> bytes;
       if (has_ending(output_, ".npz")) {
-        bytes = write_trainer_npz(robot, details_, frames_[i], clip.rate);
+        bytes = write_trainer_npz(robot, rig_.details, frames_[i], clip.rate);
       } else {
-        bytes = job_.csv == CsvColumns::kTrainer ? write_trainer_csv(robot, details_, frames_[i])
-                                                 : write_angles_csv(robot, frames_[i]);
+        bytes = job_.csv == CsvColumns::kTrainer
+                    ? write_trainer_csv(robot, rig_.details, frames_[i])
+                    : write_angles_csv(robot, frames_[i]);
       }
       if (!bytes) return failure(bytes.error().at(names_[i]));
       if (auto done = context_.files->write(names_[i], std::as_bytes(std::span(*bytes))); !done)
@@ -248,7 +246,7 @@ class OntoRobot {
 
   Result<void> write_scene(const Robot& robot) {
     Scene scene = shaped_scene_of(robot, frames_[0], report_.robot_clips[0].name);
-    use_link_meshes(robot, details_.meshes, scene);
+    use_link_meshes(robot, rig_.details.meshes, scene);
     for (std::size_t i = 1; i < frames_.size(); ++i) {
       scene.clips.push_back(
           std::move(scene_of(robot, frames_[i], report_.robot_clips[i].name).clips.front()));
@@ -267,14 +265,14 @@ class OntoRobot {
     return detail::save_archive(std::move(scene), archiving, context_, report_);
   }
 
+  const RobotRig& rig_;
   const RobotRetargetJob& job_;
   const JobContext& context_;
   RobotRetargetReport& report_;
   std::string output_;
-  RobotFileDetails details_;
   /// For each clip. Only tables have names.
   std::vector<std::string> names_;
-  std::vector<std::vector<RobotFrame>> frames_;
+  std::vector<std::vector<RobotFrame>>& frames_;
 };
 
 }  // namespace
@@ -340,6 +338,36 @@ Fields fields_of(RobotRetargetReport& report) {
                             "What was verified, if the rig is a robot")}});
 }
 
+bool names_robot(const std::string& name) {
+  return robot_preset(name) ||
+         std::ranges::any_of(std::array{".urdf", ".xacro", ".xml", ".mjcf", ".toml"},
+                             [&](const char* ending) { return has_ending(name, ending); });
+}
+
+Result<RobotRig> open_robot_rig(const RobotRetargetJob& job, const JobContext& context) {
+  RobotFileDetails details{.wants_meshes =
+                               job.output && !names_table(*job.output) && job.save.meshes};
+  RobotSource source = with_robot_feet(job).robot;
+  source.name = job.rig;
+  source.urdf.exact_hulls = true;
+  source.urdf.details = &details;
+  Result<OpenedRobot> opened = open_standing(source, context);
+  if (!opened) return failure(opened.error());
+  Result<RobotRetargeter> retargeter = RobotRetargeter::create(opened->robot);
+  if (!retargeter) return failure(retargeter.error().at(job.rig));
+  return RobotRig{std::move(opened->robot), std::move(details), std::move(*retargeter)};
+}
+
+Result<RetargetedFrames> retarget_scene(Scene source, const RobotRig& rig,
+                                        const RobotRetargetJob& job, const JobContext& context) {
+  RetargetedFrames made;
+  const JobContext noting = context.keeping(made.report.notes);
+  const RobotRetargetJob own = with_robot_feet(job);
+  return check_robot_options(own)
+      .and_then([&] { return OntoRobot(rig, own, noting, made).run(std::move(source), false); })
+      .map([&] { return std::move(made); });
+}
+
 Result<RobotRetargetReport> run(const RobotRetargetJob& job, const JobContext& context) {
   if (!names_robot(job.rig)) {
     if (const std::string given = first_given(job, robot_only_fields); !given.empty())
@@ -349,15 +377,18 @@ Result<RobotRetargetReport> run(const RobotRetargetJob& job, const JobContext& c
       return RobotRetargetReport{std::move(report)};
     });
   }
-  RobotRetargetReport report;
+  RetargetedFrames made;
   JobFiles own_files(*context.files);
-  const JobContext noting = context.on(own_files).keeping(report.notes);
-  RobotRetargetJob own = job;
-  for (std::string& link : std::exchange(own.compression.locomotion.feet, {}))
-    own.robot.urdf.feet.push_back({std::move(link)});
-  return check_robot_options(own)
-      .and_then([&] { return OntoRobot(own, noting, report).run(); })
-      .map([&] { return std::move(report); });
+  const JobContext noting = context.on(own_files).keeping(made.report.notes);
+  const RobotRetargetJob own = with_robot_feet(job);
+  if (const auto checked = check_robot_options(own); !checked) return failure(checked.error());
+  Result<Scene> source = open_performer(own, noting);
+  if (!source) return failure(source.error());
+  const Result<RobotRig> rig = open_robot_rig(own, noting);
+  if (!rig) return failure(rig.error());
+  return OntoRobot(*rig, own, noting, made).run(std::move(*source), !job.output).map([&] {
+    return std::move(made.report);
+  });
 }
 
 }  // namespace tarsus

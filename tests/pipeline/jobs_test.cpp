@@ -146,6 +146,12 @@ TEST_F(Jobs, AFormatThatIsKnownByNameGetsAWayOn) {
   }
 }
 
+TEST_F(Jobs, AProductWithoutRobotsSaysWhatRetargetsOntoOne) {
+  put("g1.urdf", "<robot/>");
+  context.formats = {};
+  EXPECT_THAT(message_of(open_asset("g1.urdf", {}, context)), HasSubstr("put a clip onto a robot"));
+}
+
 TEST_F(Jobs, ABvhIsWrittenWithDistinctJointNames) {
   put("leg.bvh", replaced(std::string(kLegBvh), "Foot", "Knee"));
   ASSERT_TRUE(run(ConvertJob{{"leg.bvh"}, "out.bvh"}, context));

@@ -18,7 +18,7 @@ namespace tarsus {
 [[nodiscard]] Scene scene_of(const Robot& robot, std::span<const RobotFrame> frames,
                              const std::string& clip_name);
 
-/// The same, with the shapes that simulators get: a box, rods and balls.
+/// The same, with the shapes that simulators get: a box, rods and balls. It has the robot mark.
 [[nodiscard]] Scene shaped_scene_of(const Robot& robot, std::span<const RobotFrame> frames,
                                     const std::string& clip_name);
 

@@ -46,6 +46,33 @@ struct RobotRetargetReport : RetargetReport {
 [[nodiscard]] Fields fields_of(RobotRetargetJob& job);
 [[nodiscard]] Fields fields_of(RobotRetargetReport& report);
 
+/// Whether a job takes a rig of this name for a robot.
+[[nodiscard]] bool names_robot(const std::string& name);
+
+/// A robot that has been read and made ready for any number of scenes.
+struct RobotRig {
+  Robot robot;
+  RobotFileDetails details;
+  RobotRetargeter retargeter;
+};
+
+/// The job's robot, with its meshes if the job's output has them.
+[[nodiscard]] Result<RobotRig> open_robot_rig(const RobotRetargetJob& job,
+                                              const JobContext& context);
+
+/// A scene's clips on a robot.
+struct RetargetedFrames {
+  RobotRetargetReport report;
+  /// For each of the report's `robot_clips`.
+  std::vector<std::vector<RobotFrame>> frames;
+};
+
+/// The job, from a scene and a robot that are open already; its `input` and `rig` only name them.
+/// Solves and verifies every clip, even if there is no `output` to write.
+[[nodiscard]] Result<RetargetedFrames> retarget_scene(Scene source, const RobotRig& rig,
+                                                      const RobotRetargetJob& job,
+                                                      const JobContext& context);
+
 /// Onto a robot, writes nothing unless every clip keeps the guarantees. Onto a character, it is the
 /// RetargetJob.
 [[nodiscard]] Result<RobotRetargetReport> run(const RobotRetargetJob& job,

@@ -29,6 +29,12 @@ const Format* format_of(Bytes bytes, const std::string& name, FormatTable format
 
 Error unknown_format(const std::string& name, FormatTable formats) {
   if (std::optional<Error> known = foreign_format(name)) return *known;
+  if (std::ranges::any_of(std::array{".urdf", ".xacro", ".mjcf", ".xml"},
+                          [&](const char* ending) { return has_ending(name, ending); })) {
+    return {ErrorCode::kUnsupported,
+            name + ": if this is a robot, it cannot be read here. The program's retarget and " +
+                "Python's tarsus.retarget put a clip onto a robot."};
+  }
   std::string titles;
   for (const Format* format : formats) {
     if (format->begins != nullptr) titles.append(titles.empty() ? "" : ", ").append(format->title);
@@ -133,8 +139,8 @@ std::optional<Error> foreign_format(const std::string& name) {
       {{".blend"}, "Tarsus does not read Blender's own files", "Export glTF or FBX from Blender"},
       {{".npz"},
        "NPZ holds arrays, and no rig",
-       "In Python, give them to Scene.from_joints and with_clip, and save that. For AMASS or SMPL, "
-       "export FBX from the SMPL-X add-on for Blender"},
+       "In Python, tarsus.smpl.load reads AMASS and SMPL, and so does tarsus.batch if it is given "
+       "smpl=. Give other arrays to Scene.from_joints and with_clip. Either saves as glTF"},
   }};
   for (const auto& [endings, what, way_on] : kForeign) {
     for (const std::string_view ending : endings) {
