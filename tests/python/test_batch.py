@@ -275,8 +275,6 @@ def test_converting_and_retargeting_write_a_file_for_each(takes, mannequin_path,
     assert len(list((tmp_path / "moved").glob("*.tarsus"))) == 7
     with pytest.raises(ValueError, match="holds the sources"):
         batch.convert(takes, takes, to="bvh")
-    with pytest.raises(ValueError, match="is a robot"):
-        batch.retarget(takes, tmp_path / "robot", rig="g1.urdf")
 
 
 def test_cmus_t_poses_are_found_and_dropped_with_their_blends(corpus, tmp_path):

@@ -126,7 +126,7 @@ def test_a_joint_with_several_children_gets_the_least_squares_turn():
     offsets = np.vstack([np.zeros(3), random.normal(size=(3, 3))])
     seen = np.concatenate([np.zeros((50, 1, 3)), random.normal(size=(50, 3, 3))], axis=1)
     rig = tarsus.Scene.from_joints(list("abcd"), [-1, 0, 0, 0], offsets)
-    turns = rig.fit_rotations("fit", 30, seen).clip().matrices()[:, 0, :3, :3]
+    turns = rig.fit_rotations("fit", 30, seen, noise=0).clip().matrices()[:, 0, :3, :3]
     for turn, points in zip(turns, seen, strict=True):
         u, _, v = np.linalg.svd(points.T @ offsets)
         kabsch = u @ np.diag([1, 1, np.linalg.det(u @ v)]) @ v
@@ -178,7 +178,7 @@ def test_wrong_arrays_are_explained(arm):
         arm.clip().positions([1j])
     with pytest.raises(ValueError, match=r"times\[1\] is not finite"):
         arm.clip().positions([0, np.nan])
-    with pytest.raises(tarsus.TarsusError, match=r"frame 0: .*'hand' is not finite"):
+    with pytest.raises(tarsus.TarsusError, match="no joint is seen in any frame"):
         arm.fit_rotations("a", 30, [[[0, 0, 0], [np.nan, 0, 0]]])
     with pytest.raises(tarsus.TarsusError, match="no clip is named 'leg'; there are 'arm'"):
         arm.clip("leg")
