@@ -24,6 +24,7 @@ void check_options(const std::string& table, const nb::dict& options) {
   if (table == "CompressOptions") static_cast<void>(options_of<Compression>(options));
   if (table == "EditOptions") static_cast<void>(options_of<EditOptions>(options));
   if (table == "RetargetOptions") static_cast<void>(options_of<Retargeting>(options));
+  if (table == "RetargetJob") static_cast<void>(options_of<RobotRetargetJob>(options));
   if (table == "SaveOptions") static_cast<void>(options_of<SaveOptions>(options));
 }
 
@@ -44,6 +45,11 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = TARSUS_VERSION;
   module.def("parse_length",
              [](const std::string& text) { return python::checked(tarsus::parse_length(text)); });
+  module.def("read_file", [](const std::string& path) {
+    const std::vector<std::byte> bytes =
+        python::checked(python::without_gil([&] { return python::files_in_use().read(path); }));
+    return nanobind::bytes(bytes.data(), bytes.size());
+  });
   module.def("write_file", [](const std::string& path, const nanobind::bytes& bytes) {
     const tarsus::Bytes content = python::view_of(bytes);
     python::checked(python::without_gil([&] { return tarsus::write_file(path, content); }));
@@ -52,6 +58,7 @@ NB_MODULE(_core, module) {
     const std::optional<tarsus::Error> error = tarsus::foreign_format(path);
     return error ? error->message() : "";
   });
+  module.def("names_robot", tarsus::names_robot);
   module.def("check_options", python::check_options);
   module.def("run_compress", python::run_job<tarsus::CompressJob>);
   module.def("run_convert", python::run_job<tarsus::ConvertJob>);

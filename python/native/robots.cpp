@@ -1,11 +1,12 @@
-// Robots: kinematics in batches, and the gait controller.
+// Robots: kinematics in batches, the gait controller, and retargeting.
 
 #include <cmath>
 
 #include "binding.hpp"
 #include "tarsus/config/walker.hpp"
-#include "tarsus/jobs/robot.hpp"
+#include "tarsus/jobs/robot_retarget.hpp"
 #include "tarsus/legs/posing.hpp"
+#include "tarsus/scene/robot_mark.hpp"
 
 namespace tarsus::python {
 namespace {
@@ -116,8 +117,37 @@ Scene scene_of_frames(const OpenedRobot& opened, const std::string& name, double
                       {down.begin(), down.end()}});
   }
   Scene scene = scene_of(opened.robot, frames, name);
+  mark_as_robot(scene);
   checked(validate(scene));
   return scene;
+}
+
+nb::tuple open_rig(const nb::dict& options, const nb::dict& robot) {
+  auto job = options_of<RobotRetargetJob>(options);
+  job.robot = options_of<RobotSource>(robot);
+  std::vector<std::string> notes;
+  RobotRig rig =
+      checked(without_gil([&] { return open_robot_rig(job, context_with().keeping(notes)); }));
+  return nb::make_tuple(std::move(rig), to_notes(notes));
+}
+
+/// The report, and for each clip its rows: the body, the angles, and whether each foot is planted.
+nb::tuple retarget_onto(const RobotRig& rig, const Scene& source, const nb::dict& options) {
+  const auto job = options_of<RobotRetargetJob>(options);
+  RetargetedFrames made =
+      checked(without_gil([&] { return retarget_scene(source, rig, job, context_with()); }));
+  nb::list clips;
+  for (const std::vector<RobotFrame>& frames : made.frames) {
+    std::vector<double> rows;
+    for (const RobotFrame& frame : frames) {
+      const auto [p, q, scale] = frame.body;
+      rows.insert(rows.end(), {p.x, p.y, p.z, q.x, q.y, q.z, q.w});
+      rows.insert(rows.end(), frame.angles.begin(), frame.angles.end());
+      rows.insert(rows.end(), frame.planted.begin(), frame.planted.end());
+    }
+    clips.append(to_array(std::move(rows)));
+  }
+  return nb::make_tuple(report_of(std::move(made.report)), clips);
 }
 
 }  // namespace
@@ -147,7 +177,9 @@ void bind_robots(nb::module_& module) {
         walker.tick({forward, sideways, turn, height, roll, pitch, sit, yaw, {ahead, left, up}},
                     sensors, seconds);
       });
+  nb::class_<RobotRig>(module, "RobotRig").def("retarget", retarget_onto);
   module.def("open_robot", open_named);
+  module.def("open_robot_rig", open_rig);
 }
 
 }  // namespace tarsus::python

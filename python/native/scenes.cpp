@@ -3,6 +3,7 @@
 #include "sampling.hpp"
 #include "tarsus/bake/arrays.hpp"
 #include "tarsus/bake/fit.hpp"
+#include "tarsus/bake/move.hpp"
 #include "tarsus/formats/packing.hpp"
 #include "tarsus/jobs/convert.hpp"
 #include "tarsus/jobs/retarget.hpp"
@@ -57,6 +58,16 @@ Scene with_contacts(const Scene& source, const nb::dict& options) {
     clip.root_motion = {};
   }
   checked(find_locomotion(scene, locomotion));
+  return scene;
+}
+
+/// `moves` has, for each clip, a transform in the parent's frame for each of `joints`: once, or for
+/// each of the clip's frames.
+Scene moved(Scene scene, const std::vector<std::size_t>& joints,
+            const std::vector<Doubles>& moves) {
+  for (std::size_t i = 0; i < scene.clips.size(); ++i)
+    checked(move_joints(scene, scene.clips[i], joints, items_of<const Transformd>(moves.at(i))));
+  checked(validate(scene));
   return scene;
 }
 
@@ -119,6 +130,7 @@ void bind_scenes(nb::module_& module) {
       .def("with_frames", with_frames, WithoutGil())
       .def("with_fit", with_fit, WithoutGil())
       .def("with_contacts", with_contacts)
+      .def("moved", moved, WithoutGil())
       .def("edited", edited)
       .def("retargeted", retargeted)
       .def("matched", matched)

@@ -4,6 +4,7 @@ Lengths are metres, times seconds and angles radians. Quaternions are x, y, z, w
 up and robots have z up.
 """
 
+from . import smpl
 from ._character import Character, Ground, StageFrame
 from ._core import __version__
 from ._declared import (
@@ -20,12 +21,15 @@ from ._declared import (
     WalkState,
 )
 from ._errors import OptionError, TarsusError
+from ._estimates import FitReport, Gap
 from ._graph import Graph
 from ._jobs import compress, convert, pack, play, retarget, walk
 from ._motion import Archive, Scene
 from ._rig import Clip, Contact, Event
 from ._robot import Leg, Robot, Solutions
+from ._robot_motion import RobotMotion
 from ._servos import Servos
+from ._view import View
 from ._walker import Walker
 
 __all__ = [
@@ -38,6 +42,8 @@ __all__ = [
     "ConvertReport",
     "Event",
     "Explanation",
+    "FitReport",
+    "Gap",
     "Graph",
     "Ground",
     "JointPair",
@@ -48,11 +54,13 @@ __all__ = [
     "RetargetReport",
     "Robot",
     "RobotClip",
+    "RobotMotion",
     "Scene",
     "Servos",
     "Solutions",
     "StageFrame",
     "TarsusError",
+    "View",
     "WalkReport",
     "WalkState",
     "Walker",
@@ -62,5 +70,6 @@ __all__ = [
     "pack",
     "play",
     "retarget",
+    "smpl",
     "walk",
 ]

@@ -3,13 +3,23 @@
 import os
 import warnings
 from collections.abc import Iterable
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Length, Path, Progress, floats, names, positive, read_bytes
+from ._arguments import (
+    Floats,
+    Length,
+    Path,
+    Progress,
+    floats,
+    maybe_metres,
+    names,
+    positive,
+    read_bytes,
+)
 from ._core import __version__
 from ._declared import (
     ClipReport,
@@ -23,8 +33,14 @@ from ._declared import (
     SaveOptions,
 )
 from ._errors import OptionError, TarsusError
+from ._estimates import FitReport, clean
+from ._facing import Body, Up, canonical, mirrored
 from ._record import Guard, plain, takes
 from ._rig import Rig
+from ._robot_motion import RobotMotion, retarget_onto
+
+if TYPE_CHECKING:
+    from ._robot import Robot
 
 
 class Scene(Rig):
@@ -32,12 +48,20 @@ class Scene(Rig):
 
     _native: _core.Scene
 
-    def __init__(self, native: _core.Scene, unit: float = 1, notes: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        native: _core.Scene,
+        unit: float = 1,
+        notes: Iterable[str] = (),
+        fit: FitReport | None = None,
+    ) -> None:
         super().__init__(native)
         #: Metres for each unit of its file: as asked for, defined by the format, or guessed.
         self.unit = unit
-        #: What to know about how it was read or retargeted.
+        #: What to know about how it was read, fitted or retargeted.
         self.notes: tuple[str, ...] = tuple(notes)
+        #: If it comes straight from `fit_rotations`.
+        self.fit = fit
 
     @staticmethod
     @takes(ReadOptions)
@@ -88,16 +112,49 @@ class Scene(Rig):
             frames[..., 7:] = floats("scales", scales, *turns.shape[:2], 3)
         return Scene(self._native.with_frames(name, positive("rate", rate), frames), self.unit)
 
-    def fit_rotations(self, name: str, rate: float, positions: ArrayLike) -> "Scene":
-        """The same with a clip whose joints come as near to `positions` as its bones allow.
+    def fit_rotations(
+        self,
+        name: str,
+        rate: float,
+        positions: ArrayLike,
+        confidences: ArrayLike | None = None,
+        *,
+        noise: Length | None = None,
+    ) -> "Scene":
+        """The same with a clip whose joints follow `positions` as nearly as its bones allow.
 
-        `positions` is (frames, joints, 3), in model space. A rig whose offsets are all 0 takes the
-        first frame as its rest pose, with each bone at its median length. Positions cannot show a
-        bone's twist, so it gets the least.
+        `positions` is (frames, joints, 3), in model space. A position is missing if it is NaN, all
+        zeros, or of 0 in `confidences` (frames, joints). Gaps are filled, noise is smoothed, and
+        outliers and swaps of left and right are mended; the result's `fit` says where. Warns of a
+        gap that is too long to fill. `noise` is the standard deviation along one axis. By default
+        it is measured, and is 0 if the bones keep their lengths. At 0, nothing is smoothed.
+
+        A rig whose offsets are all 0 takes the first frame as its rest pose, with each bone at its
+        median length. Positions cannot show a bone's twist, so it gets the least.
         """
+        rate = positive("rate", rate)
         points = floats("positions", positions, "frames", len(self.joints), 3, finite=False)
-        fitted = self._native.with_fit(name, positive("rate", rate), points, not self.offsets.any())
-        return Scene(fitted, self.unit)
+        scores = None
+        if confidences is not None:
+            scores = floats(
+                "confidences", np.asarray(confidences) * 1, *points.shape[:2], finite=False
+            )
+        deviation = 0 if noise == 0 else maybe_metres("noise", noise)
+        points, report = clean(self, rate, points, scores, deviation)
+        is_unseen = report.missing.all(axis=0)
+        if self.offsets[is_unseen].any():
+            # Without its length, a bone that was never seen leaves its joint's rotation at rest.
+            rest = self._rest.copy()
+            rest[is_unseen, :3] = 0
+            stumps = _core.rig_of(self.joints, self.parents.tolist(), rest)
+            clip = Scene(stumps.with_fit(name, rate, points, False)).clip()
+            places = np.where(np.expand_dims(is_unseen, 1), self.offsets, clip.translations())
+            native = self.with_clip(name, rate, clip.rotations(), places)._native
+        else:
+            native = self._native.with_fit(name, rate, points, not self.offsets.any())
+        if report.long_gaps:
+            warnings.warn(report.notes[-1], stacklevel=2)
+        return Scene(native, self.unit, report.notes, report)
 
     @takes(LocomotionOptions)
     def find_locomotion(
@@ -112,16 +169,58 @@ class Scene(Rig):
         """The same with the changes that `tarsus convert` makes."""
         return Scene(self._native.edited(plain(options)), self.unit, self.notes)
 
+    def mirror(self, *, up: Up | None = None) -> "Scene":
+        """The same with left and right swapped in every clip, whatever its bones' own axes.
+
+        `up` is the axis that is up in the clips, and stays so. By default the data tell it.
+        """
+        return mirrored(self, up)
+
+    def canonical(self, *, per_frame: bool = False, up: Up | None = None) -> "Scene":
+        """The same with y up, and with each clip starting above the origin and facing +z.
+
+        A T-pose that a capture begins with does not count as its start.
+        With `per_frame`, every frame is so, and `trajectory` gives what was taken out. Heights
+        stay. `up` is the axis that is up now. By default the data tell it.
+        """
+        return canonical(self, per_frame, up)
+
+    def trajectory(self, clip: str | None = None) -> Floats:
+        """(frames, 3): the x and z of the hips, and the heading, in a clip that has y up.
+
+        The heading is the angle about y from +z to where the hips and shoulders face, without
+        jumps of a whole turn. It is interpolated while the trunk is upside down.
+        """
+        chosen = self.clip(clip)
+        return Body(self).trajectory(chosen, chosen.frame_times)
+
     def match_joints(self, rig: "Scene") -> list[JointPair]:
         """Pairs its joints with the rig's, by their names or their shape."""
         return [JointPair._of(pair) for pair in self._native.matched(_scene_in(rig))]
 
+    @overload
+    def retarget(self, rig: "Scene", **options: Unpack[RetargetOptions]) -> "Scene": ...
+
+    @overload
+    def retarget(
+        self, rig: "Robot", *, slow: bool = False, **options: Unpack[RetargetOptions]
+    ) -> RobotMotion: ...
+
     @takes(RetargetOptions)
-    def retarget(self, rig: "Scene", **options: Unpack[RetargetOptions]) -> "Scene":
-        """The rig and its meshes, with this scene's clips in place of its own."""
+    def retarget(self, rig: "Scene | Robot", **options: Any) -> "Scene | RobotMotion":
+        """The rig and its meshes, with this scene's clips in place of its own.
+
+        Onto a `Robot`, it gives one clip's verified angles and root poses, or raises if a guarantee
+        cannot be kept. `slow` then takes more time where the motion is too fast for a joint.
+        """
+        # Here, since robots make scenes.
+        from ._robot import Robot
+
         given = plain(options)
         if isinstance(pairs := given.get("map"), list):
             given["map"] = [plain(JointPair(*p)) if isinstance(p, list) else p for p in pairs]
+        if isinstance(rig, Robot):
+            return retarget_onto(self, rig, given)
         native, notes = self._native.retargeted(_scene_in(rig), given)
         return Scene(native, rig.unit, notes)
 
@@ -167,22 +266,34 @@ class Scene(Rig):
         return paths
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle_scene, (__version__, self._native.packed(), self.unit, self.notes)
+        return _unpickle_scene, (
+            __version__,
+            self._native.packed(),
+            self.unit,
+            self.notes,
+            self.fit,
+        )
 
 
 def _scene_in(rig: object) -> _core.Scene:
     if not isinstance(rig, Scene):
-        raise TypeError(f"rig must be a Scene, as Scene.open() gives, not {type(rig).__name__}")
+        kind = type(rig).__name__
+        raise TypeError(
+            f"rig must be a Scene, as Scene.open() gives, not {kind}. "
+            "For a robot's file, retarget onto Robot.open()"
+        )
     return rig._native
 
 
-def _unpickle_scene(version: str, packed: bytes, unit: float, notes: tuple[str, ...]) -> Scene:
+def _unpickle_scene(
+    version: str, packed: bytes, unit: float, notes: tuple[str, ...], fit: FitReport | None = None
+) -> Scene:
     if version != __version__:
         message = (
             f"Tarsus {version} pickled this scene, and this is {__version__}. Save a .glb instead."
         )
         raise TarsusError(message, "unsupported")
-    return Scene(_core.unpack_scene(packed), unit, notes)
+    return Scene(_core.unpack_scene(packed), unit, notes, fit)
 
 
 class Archive(Rig):

@@ -1,5 +1,6 @@
 """What scenes and archives share: joints, and clips to sample."""
 
+import html
 from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arguments import Floats, floats
 from ._errors import TarsusError
+
+
+def _shown(item: "Rig | Clip") -> str:
+    # Here, since views are made of rigs.
+    from ._view import View
+
+    return View(item)._repr_html_()
 
 
 class Event(NamedTuple):
@@ -75,6 +83,9 @@ class Rig:
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self.joints)} joints, {len(self._clip_facts)} clips>"
 
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(repr(self))}</p>{_shown(self) if self.joints else ''}"
+
 
 class Clip:
     """One motion of a rig.
@@ -132,3 +143,6 @@ class Clip:
 
     def __repr__(self) -> str:
         return f"<Clip {self.name!r}: {self.duration:g} s>"
+
+    def _repr_html_(self) -> str:
+        return _shown(self)

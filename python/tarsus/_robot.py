@@ -1,5 +1,6 @@
 """A machine with legs, and its kinematics in batches."""
 
+import hashlib
 import os
 import pathlib
 import tempfile
@@ -9,10 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import Floats, Path, floats, positive, rows, together
+from ._arguments import Floats, Path, floats, positive, read_bytes, rows, together
 from ._declared import RobotOptions
+from ._errors import TarsusError
 from ._motion import Scene
 from ._record import plain, takes
+from ._robot_motion import prepare
 
 _AT_ORIGIN = (0, 0, 0, 0, 0, 0, 1)
 _Options = dict[str, Any]
@@ -53,11 +56,13 @@ class Robot:
         return Robot(os.fspath(source), plain(options))
 
     def __init__(self, source: str, options: _Options) -> None:
-        self._source = source
+        # A file is read again for retargeting, perhaps from another folder.
+        self._source = os.path.abspath(source) if os.path.isfile(source) else source
         self._options = options
         self._native = _core.open_robot(source, options)
         # A xacro file takes in others beside it, so a pickle can only name it.
         path = pathlib.Path(self._source)
+        self._version = _version_of(self._source)
         self._text = path.read_bytes() if path.suffix.lower() in (".toml", ".urdf") else None
 
         name, links, joints, legs, gaits, notes = self._native.describe()
@@ -118,11 +123,21 @@ class Robot:
             down = floats("planted", np.asarray(planted, float), len(poses), len(self.legs))
         return Scene(self._native.scene_of(name, positive("rate", rate), poses, bodies, down != 0))
 
+    def _rig(self, output: str | None) -> tuple[_core.RobotRig, list[str]]:
+        if _version_of(self._source) != self._version:
+            message = "it has changed or gone since the robot was opened. Open it again"
+            raise TarsusError(f"{self._source}: {message}", "io")
+        return prepare(self._source, self._options, output, self._version)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle_robot, (self._source, self._text, self._options)
 
     def __repr__(self) -> str:
         return f"<Robot {self.name!r}: {len(self.legs)} legs, {len(self.joints)} joints>"
+
+
+def _version_of(source: str) -> str:
+    return hashlib.sha256(read_bytes(source)).hexdigest() if os.path.isfile(source) else ""
 
 
 def _bodies(body: ArrayLike) -> Floats:
@@ -133,6 +148,9 @@ def _bodies(body: ArrayLike) -> Floats:
 
 
 def _unpickle_robot(source: str, text: bytes | None, options: _Options) -> Robot:
+    # Its meshes lie beside the file.
+    if os.path.isfile(source) and read_bytes(source) == text:
+        return Robot(source, options)
     with tempfile.TemporaryDirectory() as folder:
         copy = pathlib.Path(folder, os.path.basename(source))
         if text is not None:

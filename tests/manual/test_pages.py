@@ -8,6 +8,7 @@ from pages import PAGES, ROOT, all_blocks, blocks, commands
 # The test that runs all of a page's blocks in a language.
 RUNNERS = {
     ("docs/python.md", "python"): "tests/manual/test_python.py",
+    ("docs/research.md", "python"): "tests/manual/test_python.py",
     ("web/README.md", "js"): "web/test/package.test.js",
     ("web/README.md", "sh"): "web/test/package.test.js",
     ("docs/three.md", "js"): "web/test/setups.test.js",

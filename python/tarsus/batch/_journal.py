@@ -8,11 +8,12 @@ import os
 import pathlib
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from .. import _core
+from .._declared import RobotClip
 from .._errors import TarsusError
 from ._inputs import Inputs, are_unchanged, digest_of, status_of
 
@@ -47,6 +48,8 @@ class Results:
     unit: float | None
     #: How many were not done again.
     resumed: int
+    #: Onto a robot: what was verified of each clip, by its row's `output`.
+    reports: Mapping[str, RobotClip] = field(default_factory=dict)
 
     @property
     def failed(self) -> list[Row]:
@@ -69,6 +72,8 @@ class Made(NamedTuple):
     row: Row
     inputs: Inputs
     digest: str = ""
+    #: A RobotClip, as a table.
+    report: dict[str, Any] | None = None
 
 
 class _Entry(NamedTuple):
@@ -78,6 +83,7 @@ class _Entry(NamedTuple):
     #: Of the output. Where its status is still this, its digest need not be taken again.
     digest: str = ""
     status: Sequence[int] = ()
+    report: dict[str, Any] | None = None
 
     def describes(self, path: pathlib.Path) -> bool:
         status = status_of(path)
@@ -132,19 +138,20 @@ class Journal:
         path = self._folder / output
         return next((e for e in reversed(self._entries[output]) if e.describes(path)), None)
 
-    def find(self, source: str, output: str, stamp: str, root: pathlib.Path) -> Row | None:
-        """Its row, if what is there was made under this stamp, from files that have not changed."""
+    def find(self, source: str, output: str, stamp: str, root: pathlib.Path) -> Made | None:
+        """What is there, if it was made under this stamp, from files that have not changed."""
         entry = self._entry_of(output)
         if entry is None or (entry.stamp, entry.row.source) != (stamp, source):
             return None
-        return entry.row if are_unchanged(entry.inputs, root) else None
+        made = Made(entry.row, entry.inputs, entry.digest, entry.report)
+        return made if are_unchanged(entry.inputs, root) else None
 
     def accept(self, stamp: str, made: Made) -> Row:
         """Moves the draft to its place, unless something of the user's is there."""
         row, path = made.row, self._folder / made.row.output
         if row.error:
             return row
-        entry = _Entry(stamp, row, made.inputs, made.digest, status_of(draft_of(path)))
+        entry = _Entry(stamp, row, made.inputs, made.digest, status_of(draft_of(path)), made.report)
         try:
             if os.path.lexists(path) and not (self._entry_of(row.output) or entry.describes(path)):
                 return Row(row.source, row.output, _not_ours(path))
@@ -161,12 +168,15 @@ class Journal:
         if self._entries[TABLE] or not path.read_bytes().startswith(",".join(Row._fields).encode()):
             raise TarsusError(_not_ours(path), "io")
 
-    def write_table(self, rows: Iterable[Row]) -> None:
+    def write_table(self, rows: Iterable[Row], reports: Mapping[str, RobotClip]) -> None:
         self.check_table()
         text = io.StringIO()
         table = csv.writer(text)
-        table.writerow(Row._fields)
-        table.writerows(map(_cell, row) for row in rows)
+        columns = _measures(next(iter(reports.values()), None))
+        table.writerow([*Row._fields, *columns])
+        for row in rows:
+            measures = _measures(reports.get(row.output))
+            table.writerow(map(_cell, [*row, *(measures.get(name, "") for name in columns)]))
         draft = draft_of(self._folder / TABLE)
         _core.write_file(str(draft), text.getvalue().encode(errors="replace"))
         status = status_of(draft)
@@ -184,6 +194,14 @@ class Journal:
 
     def close(self) -> None:
         self._file.close()
+
+
+def _measures(report: RobotClip | None) -> dict[str, object]:
+    """Its numbers, without the times and the parts that the worst ones were found at."""
+    fields = report._asdict() if report else {}
+    return {
+        name: getattr(value, "value", value) for name, value in fields.items() if name != "name"
+    }
 
 
 def _cell(value: object) -> object:

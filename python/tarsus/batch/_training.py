@@ -6,8 +6,10 @@ import numpy as np
 
 from .._arguments import Floats
 from .._errors import TarsusError
+from .._facing import Body
 from .._motion import Scene
 from .._rig import Clip
+from .._rotations import about_y, in_form
 
 
 def _continuous(quaternions: Floats) -> Floats:
@@ -18,22 +20,26 @@ def _continuous(quaternions: Floats) -> Floats:
     return quaternions * signs[..., np.newaxis]
 
 
-def _first_two_columns(quaternions: Floats) -> Floats:
-    x, y, z, w = np.moveaxis(quaternions, -1, 0)
-    first = [1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)]
-    second = [2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)]
-    return np.stack(first + second, axis=-1)
-
-
-def _frames_of(clip: Clip, rate: float, is_6d: bool) -> dict[str, Any]:
+def _frames_of(clip: Clip, turned: Clip | None, rate: float, is_6d: bool) -> dict[str, Any]:
+    """`turned` is the clip without its heading, if that is wanted."""
     times = np.arange(int(clip.duration * rate + 1e-3) + 1) / rate
     positions = clip.positions(times)
     contacts = np.zeros(positions.shape[:2], bool)
     for joint, begin, end in clip.contacts:
         contacts[(begin <= times) & (times <= end + 1e-5), joint] = True
     velocities = np.gradient(positions, 1 / rate, axis=0) if len(times) > 1 else 0 * positions
-    rotations = (_first_two_columns if is_6d else _continuous)(clip.rotations(times))
+    more = {}
+    if turned is not None:
+        assert isinstance(clip._rig, Scene)
+        own = Body(clip._rig).trajectory(clip, clip.frame_times)
+        path = np.column_stack([np.interp(times, clip.frame_times, part) for part in own.T])
+        more["trajectory"] = path.astype(np.float32)
+        velocities = velocities @ about_y(path[:, 2])
+        clip, positions = turned, turned.positions(times)
+    turns = clip.rotations(times)
+    rotations = in_form(turns, "6d") if is_6d else _continuous(turns)
     return {
+        **more,
         "rotations": rotations.astype(np.float32),
         "translations": clip.translations(times).astype(np.float32),
         "positions": positions.astype(np.float32),
@@ -42,10 +48,14 @@ def _frames_of(clip: Clip, rate: float, is_6d: bool) -> dict[str, Any]:
     }
 
 
-def training_arrays(scene: Scene, rate: float, is_6d: bool) -> dict[str, Any]:
+def training_arrays(scene: Scene, rate: float, is_6d: bool, per_frame: bool) -> dict[str, Any]:
     if not scene.clips:
         raise TarsusError("it has no clip")
-    clips = [_frames_of(clip, rate, is_6d) for clip in scene.find_locomotion().clips]
+    turned = scene.canonical(per_frame=True, up="y") if per_frame else None
+    clips = [
+        _frames_of(clip, turned.clip(clip.name) if turned else None, rate, is_6d)
+        for clip in scene.find_locomotion().clips
+    ]
     return {
         "joints": np.array(scene.joints),
         "parents": scene.parents,
