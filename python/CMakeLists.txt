@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(tarsus_python NB_SUPPRESS_WARNINGS
-  native/archives.cpp native/characters.cpp native/module.cpp native/robots.cpp
+  native/archives.cpp native/characters.cpp native/module.cpp native/moving.cpp native/robots.cpp
   native/sampling.cpp native/scenes.cpp native/servos.cpp native/values.cpp native/watching.cpp)
 _tarsus_configure(tarsus_python ON)
 target_compile_definitions(tarsus_python PRIVATE TARSUS_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,6 @@
 tarsus_add_module(bake
   SOURCES
-    additive.cpp arrays.cpp decompress.cpp fit.cpp move.cpp
+    additive.cpp arrays.cpp decompress.cpp fit.cpp
     bind/bind.cpp bind/mesh_fit.cpp bind/pairing.cpp
     compress/budget.cpp compress/chords.cpp compress/clip_encoder.cpp compress/compress.cpp
     compress/curve_fit.cpp compress/feedback.cpp compress/interpolation_bound.cpp

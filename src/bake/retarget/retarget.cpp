@@ -8,7 +8,6 @@
 #include "tarsus/core/names.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/frames.hpp"
-#include "tarsus/scene/robot_mark.hpp"
 
 namespace tarsus {
 namespace retargeting {
@@ -196,13 +195,6 @@ Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOp
 }  // namespace retargeting
 
 Result<Retargeted> retarget(const Scene& source, const Scene& rig, const RetargetOptions& options) {
-  if (is_robot(rig)) {
-    return failure(
-        ErrorCode::kInvalidArgument,
-        "the rig is a robot, and a scene does not know its hinges or their limits. Give "
-        "the robot's own file to the program's retarget, to tarsus.Robot.open in Python, "
-        "or to a RobotRetargetJob in C++");
-  }
   Retargeted result{.map = options.map ? *options.map : match_joints(source, rig)};
   retargeting::MapSide from{source, "the source"};
   retargeting::MapSide to{rig, "the rig"};

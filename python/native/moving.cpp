@@ -1,4 +1,4 @@
-#include "tarsus/bake/move.hpp"
+#include "moving.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/frames.hpp"
 
-namespace tarsus {
+namespace tarsus::python {
 namespace {
 
 /// Linear keys at these times, of the joint as each of `moves` moves it.
@@ -78,4 +78,4 @@ Result<void> move_joints(const Scene& rig, SourceClip& clip, std::span<const std
   return {};
 }
 
-}  // namespace tarsus
+}  // namespace tarsus::python

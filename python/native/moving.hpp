@@ -6,7 +6,7 @@
 #include "tarsus/core/result.hpp"
 #include "tarsus/scene/scene.hpp"
 
-namespace tarsus {
+namespace tarsus::python {
 
 /// Moves some joints of a clip rigidly, each in its parent's frame. `moves` has a transform for
 /// each of `joints`, and then every key is kept; or it has those for each of the clip's frames in
@@ -16,4 +16,4 @@ namespace tarsus {
                                        std::span<const std::size_t> joints,
                                        std::span<const Transformd> moves);
 
-}  // namespace tarsus
+}  // namespace tarsus::python
