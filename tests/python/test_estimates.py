@@ -139,6 +139,13 @@ def test_outliers_and_swapped_limbs_are_mended_and_reported(walk, deviation, rat
     assert_allclose(fitted.fit.outliers.sum(), wild.sum(), rtol=0.15)
 
 
+def test_a_cut_is_not_smoothed_over(walk):
+    scene, clean = walk
+    clean = np.concatenate([clean[:60], clean[20:] * [-1, 1, -1] + [1, 0, 2]])
+    fitted = scene.fit_rotations("fit", 30, noisy(clean))
+    assert errors(fitted, clean)[58:62].mean() < 0.024 and not fitted.fit.swapped.any()
+
+
 def test_a_long_gap_is_named_and_spoils_no_other_joint(walk):
     scene, clean = walk
     seen, hand = noisy(clean), scene.joints.index("LeftHand")

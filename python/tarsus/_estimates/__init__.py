@@ -1,5 +1,6 @@
 """A pose estimator's positions, filled and smoothed so that a skeleton can be fitted to them."""
 
+import itertools
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ _EXACT = 1e-3
 _NOISE_OF_EXACT = 4e-3
 _LEAST_OUTLIER = 0.1
 _NEAR_ORIGIN = 0.3
+_LEAST_CUT = 0.5
 
 
 class Gap(NamedTuple):
@@ -232,6 +234,16 @@ class _Cleaning:
         return smoother.smooth(points, trust * is_seen, guess, shape) * unit
 
 
+def _shots(points: Floats) -> list[slice]:
+    """The frames between cuts, which must not be smoothed into each other."""
+    edges = [0]
+    for cut in _noise.cuts(points, _LEAST_CUT * _radius(points), _FEWEST_FRAMES):
+        sides = points[edges[-1] : cut], points[cut:]
+        if not any(np.isnan(side).all(axis=0).any() for side in sides):
+            edges.append(cut)
+    return [slice(*ends) for ends in itertools.pairwise([*edges, len(points)])]
+
+
 def clean(
     rig: Rig, rate: float, positions: Floats, confidences: Floats | None, noise: float | None
 ) -> tuple[Floats, FitReport]:
@@ -255,18 +267,19 @@ def clean(
         )
     known = np.flatnonzero(is_known)
     parents = np.where(rig.parents < 0, -1, np.cumsum(is_known)[rig.parents] - 1)[known]
-    cleaning = _Cleaning(points[:, known], [rig.joints[i] for i in known], parents, rate)
     scales = np.exp(bones.chains @ np.log(np.abs(rig.rest_scales[:, :1]) + 1e-30))
     offsets = (rig.offsets * scales[rig.parents])[known] if rig.offsets.any() else None
-    own = None if confidences is None else confidences[:, known]
-    points[:, known] = cleaning.run(offsets, own, noise)
+    outliers, swapped, noises = np.zeros_like(missing), np.zeros_like(missing), []
+    for shot in _shots(points[:, known]):
+        cleaning = _Cleaning(points[shot, known], [rig.joints[i] for i in known], parents, rate)
+        own = None if confidences is None else confidences[shot, known]
+        points[shot, known] = cleaning.run(offsets, own, noise)
+        outliers[shot, known] = cleaning.outliers
+        missing[shot, known] = np.isnan(cleaning.points[..., 0])
+        swapped[shot, known] = cleaning.order != np.arange(len(known))
+        noises.append(cleaning.noise)
     for joint in _parents_first(bones):
         if not is_known[joint]:
             points[:, joint] = points[:, rig.parents[joint]] if rig.parents[joint] >= 0 else 0
-
-    outliers, swapped = np.zeros_like(missing), np.zeros_like(missing)
-    outliers[:, known] = cleaning.outliers
-    missing[:, known] = np.isnan(cleaning.points[..., 0])
-    swapped[:, known] = cleaning.order != np.arange(len(known))
     gaps = _long_gaps(missing | outliers, rig.joints, rate)
-    return points, FitReport(cleaning.noise, missing, outliers, swapped & ~missing, gaps)
+    return points, FitReport(max(noises), missing, outliers, swapped & ~missing, gaps)

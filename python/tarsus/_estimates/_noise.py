@@ -81,6 +81,22 @@ def spikes(filled: Floats, least: float) -> NDArray[np.bool_]:
     return found
 
 
+def cuts(points: Floats, least: float, fewest_frames: int) -> list[int]:
+    """The frames at which the whole body has leapt for good, as when a video's shot changes."""
+    steps = np.diff(points, axis=0)
+    counts = np.isfinite(steps[..., 0]).sum(axis=1)
+    # The mean step, which a swap of sides does not change.
+    leaps = np.linalg.norm(np.nansum(steps, axis=1), axis=1) / np.maximum(counts, 1)
+    found = []
+    for i in map(int, np.flatnonzero((leaps > least) & (2 * counts > points.shape[1]))):
+        around = np.delete(
+            leaps[max(i - fewest_frames, 0) : i + fewest_frames + 1], min(i, fewest_frames)
+        )
+        if len(around) == 2 * fewest_frames and leaps[i] > 3 * around.max():
+            found.append(i + 1)
+    return found
+
+
 def trust_in(confidences: Floats, errors: Floats, is_seen: NDArray[Any]) -> Floats:
     """Weights of about 1. Estimators' scores mean different things, so the power of the score that
     goes with the noise is fitted to the `errors`."""

@@ -114,7 +114,7 @@ class View:
         panels = list(zip(self._layers(times), self._labels, self._clips, strict=True))
         moments = (
             [
-                _files.square(own, i, self._size, f"{label}  {min(time, clip.duration):.2f} s")
+                _files.square(own, i, self._size, f"{min(time, clip.duration):.2f} s  {label}")
                 for own, label, clip in panels
             ]
             for i, time in enumerate(times)
