@@ -1121,6 +1121,9 @@ class RetargetJob(TypedDict, total=False):
         The clips to take. Default: all.
     plant_feet, or planting
         Hold the feet where the source's rest on the floor. Default: true.
+    fit_arms
+        Keep hands on the floor and on each other, and arms out of the body. Default: as
+        `plant_feet`.
     rate
         A source's frames a second. In hertz. Default: the rate that its keys lie on.
     threads
@@ -1203,6 +1206,7 @@ class RetargetJob(TypedDict, total=False):
     clip: Sequence[str] | None
     plant_feet: bool | None
     planting: bool | None
+    fit_arms: bool | None
     rate: float | str | None
     threads: int | None
     out_unit: float | str | None
@@ -1587,6 +1591,9 @@ class RetargetOptions(TypedDict, total=False):
         The clips to take. Default: all.
     plant_feet, or planting
         Hold the feet where the source's rest on the floor. Default: true.
+    fit_arms
+        Keep hands on the floor and on each other, and arms out of the body. Default: as
+        `plant_feet`.
     rate
         A source's frames a second. In hertz. Default: the rate that its keys lie on.
     threads
@@ -1599,6 +1606,7 @@ class RetargetOptions(TypedDict, total=False):
     clip: Sequence[str] | None
     plant_feet: bool | None
     planting: bool | None
+    fit_arms: bool | None
     rate: float | str | None
     threads: int | None
 

@@ -13,7 +13,10 @@ tarsus_add_module(bake
     locomotion/implied_velocity.cpp locomotion/junctions.cpp locomotion/locomotion.cpp
     locomotion/root_path.cpp
     performance/biped.cpp performance/performance.cpp performance/quadruped.cpp
-    retarget/body.cpp retarget/by_name.cpp retarget/by_shape.cpp retarget/foot_lock.cpp
-    retarget/footskate.cpp retarget/pose_transfer.cpp retarget/retarget.cpp retarget/roles.cpp
-    retarget/sole.cpp
+    retarget/arms.cpp retarget/body.cpp retarget/by_name.cpp retarget/by_shape.cpp
+    retarget/clean_up.cpp retarget/controls.cpp retarget/fingers.cpp retarget/flesh.cpp
+    retarget/foot_lock.cpp retarget/footskate.cpp retarget/four_legs.cpp retarget/hands_on_floor.cpp
+    retarget/joint_names.cpp
+    retarget/limb_frames.cpp retarget/paws.cpp retarget/pose_transfer.cpp retarget/posture.cpp
+    retarget/retarget.cpp retarget/roles.cpp retarget/sole.cpp retarget/tracks.cpp
   USES scene ik)

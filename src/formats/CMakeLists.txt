@@ -35,7 +35,7 @@ tarsus_header_library(fast_float fast_float)
 tarsus_add_module(bvh_format
   SOURCES
     bvh/angles.cpp bvh/even_frames.cpp bvh/hierarchy.cpp bvh/keys.cpp bvh/motion.cpp bvh/numbers.cpp
-    bvh/read.cpp bvh/rigid_pose.cpp bvh/scanner.cpp bvh/size.cpp bvh/up_axis.cpp bvh/write.cpp
+    bvh/read.cpp bvh/rigid_pose.cpp bvh/scanner.cpp bvh/size.cpp bvh/write.cpp
   USES scene text
   LIBRARIES headers_fast_float)
 

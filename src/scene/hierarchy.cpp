@@ -50,6 +50,31 @@ void change_vectors(std::optional<Curve>& curve, Change change) {
 
 }  // namespace
 
+std::vector<int> ancestors_of(const Scene& scene, int joint) {
+  std::vector<int> joints;
+  for (; joint >= 0; joint = scene.joints[joint].parent) joints.push_back(joint);
+  return joints;
+}
+
+bool descends(const Scene& scene, int joint, int ancestor) {
+  while (joint >= 0 && joint != ancestor) joint = scene.joints[joint].parent;
+  return joint >= 0;
+}
+
+int common_ancestor(const Scene& scene, int a, int b) {
+  const std::vector<int> above_a = ancestors_of(scene, a);
+  const std::vector<int> above_b = ancestors_of(scene, b);
+  const auto parting =
+      std::mismatch(above_a.rbegin(), above_a.rend(), above_b.rbegin(), above_b.rend()).first;
+  return parting == above_a.rbegin() ? -1 : *std::prev(parting);
+}
+
+std::vector<int> chain_between(const Scene& scene, int top, int bottom) {
+  const std::vector<int> above = ancestors_of(scene, bottom);
+  const auto found = std::find(above.rbegin(), above.rend(), top);
+  return found == above.rend() ? std::vector{top, bottom} : std::vector(found, above.rend());
+}
+
 bool keeps_shape(const Transformd& transform) noexcept {
   const Vec3d scale = transform.scale;
   const double slack = std::abs(scale.x) * kScaleTolerance;

@@ -25,8 +25,8 @@ struct JointPair {
 /// "forearm", "hand", "thigh", "shin", "foot", "toe", and "thumb_1" to "little_3".
 [[nodiscard]] std::vector<std::string> humanoid_roles();
 
-/// If both are humanoids, gives their joints roles by their names or, failing that, their shape.
-/// Then pairs the other joints that have the same name.
+/// If both have two legs or both have four, gives their joints roles: by a VRM's table, by their
+/// names or by their shape. Then pairs the other joints that have the same name.
 [[nodiscard]] std::vector<JointPair> match_joints(const Scene& source, const Scene& rig);
 
 /// The settings of retargeting.
@@ -35,14 +35,19 @@ struct RetargetOptions {
   std::optional<std::vector<JointPair>> map;
   /// Whether feet are held where the source's rest on the floor, and kept from sinking into it.
   bool plant_feet = true;
+  /// Whether hands keep touching the floor and each other, and arms stay out of the body. By
+  /// default as `plant_feet`.
+  std::optional<bool> fit_arms;
   /// Frames a second. By default each clip's own.
   std::optional<double> rate;
   ParallelFor parallel_for;
+  /// Stops at the map and its notes, and moves no clip.
+  bool only_match = false;
 };
 
 /// Retargeted clips, and the joint map that made them.
 struct Retargeted {
-  /// The source's clips with their events, for the rig's joints.
+  /// The source's clips with their events and tracks, for the rig's joints.
   std::vector<SourceClip> clips;
   std::vector<JointPair> map;
   /// What was guessed or left out.
@@ -50,9 +55,10 @@ struct Retargeted {
 };
 
 /// Moves the source's clips onto a rig with other names, proportions, bone axes and rest pose.
-/// Arms and legs point where the source's do, and travel is scaled by the legs' length; +y is up.
-/// On the source's own rig, the clips are copied. Fails with kNoSolution if too few joints pair,
-/// and with kBadInput on a map that does not fit. Requires scenes that pass validate().
+/// Arms and legs point where the source's do, and travel is scaled by the legs' length. The result
+/// stands along +y. On the source's own rig, the clips are copied. Fails with kNoSolution if too
+/// few joints pair or none that moves, and with kBadInput on a map that does not fit. Requires
+/// scenes that pass validate().
 [[nodiscard]] Result<Retargeted> retarget(const Scene& source, const Scene& rig,
                                           const RetargetOptions& options = {});
 

@@ -38,6 +38,9 @@ class AxisChange {
   Mat4d whole_;
 };
 
+/// The axis that a two-legged rig and its first clip show to be up; y where they show none.
+[[nodiscard]] Axis tell_up_axis(const Scene& scene);
+
 /// The quarter turn that lays an axis along +y.
 [[nodiscard]] Mat3d y_up_from(Axis up);
 

@@ -9,10 +9,22 @@
 #include "tarsus/core/matrix.hpp"
 #include "tarsus/scene/scene.hpp"
 
-// Reparenting and pruning: changing the hierarchy so that every joint that stays keeps its place in
-// model space.
+// Walking the hierarchy, and reparenting and pruning: changing the hierarchy so that every joint
+// that stays keeps its place in model space.
 
 namespace tarsus::detail {
+
+/// The joint and its ancestors, upwards. Empty for -1.
+[[nodiscard]] std::vector<int> ancestors_of(const Scene& scene, int joint);
+
+/// Whether `joint` is `ancestor` or below it.
+[[nodiscard]] bool descends(const Scene& scene, int joint, int ancestor);
+
+/// The lowest joint that both descend from, or -1.
+[[nodiscard]] int common_ancestor(const Scene& scene, int a, int b);
+
+/// The joints from `top` down to `bottom`; only those two if one is not below the other.
+[[nodiscard]] std::vector<int> chain_between(const Scene& scene, int top, int bottom);
 
 /// Whether a transform scales all axes alike, and not to nothing. Only such a one can be undone, or
 /// merged into a child's transform, without shear.

@@ -5,7 +5,6 @@
 #include "bake/performance/performer.hpp"
 #include "bake/retarget/body.hpp"
 #include "tarsus/core/math.hpp"
-#include "tarsus/core/messages.hpp"
 
 // A humanoid's performance. The trunk and the limbs are read from where the joints are, so they do
 // not depend on the rig's rest pose; that only tells how the hips, the head, the hands and the feet
@@ -108,64 +107,32 @@ class BipedReader {
   double floor_;
 };
 
-Result<roles::RoleMap> source_roles(const Scene& scene, std::span<const JointPair> map) {
-  const std::vector<std::string> known = humanoid_roles();
-  std::vector<std::string> names;
-  names.reserve(scene.joints.size());
-  for (const SourceJoint& joint : scene.joints) names.push_back(joint.name);
-  roles::RoleMap found;
-  for (const JointPair& pair : map) {
-    if (pair.role.empty() || pair.source.empty()) continue;
-    const auto role = std::ranges::find(known, pair.role);
-    const auto joint = std::ranges::find(names, pair.source);
-    if (role == known.end()) {
-      return failure(ErrorCode::kBadInput,
-                     "'" + pair.role + "' is no role" + suggest(pair.role, known));
-    }
-    if (joint == names.end()) {
-      return failure(ErrorCode::kBadInput,
-                     "the source has no joint '" + pair.source + "'" + suggest(pair.source, names));
-    }
-    found[role - known.begin()] = static_cast<int>(joint - names.begin());
-  }
-  return found;
-}
-
 }  // namespace
 
-Result<Performer> biped_performer(const Scene& scene, std::span<const JointPair> map) {
-  const Result<roles::RoleMap> found =
-      map.empty() ? source_roles(scene, match_joints(scene, scene)) : source_roles(scene, map);
-  if (!found) return failure(found.error());
-  std::optional<roles::Body> body =
-      found->has_legs() ? roles::humanoid_body(scene, *found) : std::nullopt;
-  if (!body || !(body->leg > 0)) {
-    return failure(ErrorCode::kNoSolution,
-                   "the robot has two legs, but the source is no humanoid that stands along +y. If "
-                   "it is one, name its hips, thighs, shins and feet in a `map`");
-  }
+Result<Performer> biped_performer(const Scene& scene, const roles::Body& body) {
+  const roles::RoleMap& found = body.role_map;
   for (const std::size_t side : roles::kSides) {
     for (const auto part : {roles::kUpperArm, roles::kForearm, roles::kThigh, roles::kShin}) {
-      if (part < roles::kThigh && !body->has_arm(side)) continue;
-      if (length(body->bone(body->model, side, part)) > 1e-3 * body->leg) continue;
+      if (part < roles::kThigh && !body.has_arm(side)) continue;
+      if (length(body.bone(body.model, side, part)) > 1e-3 * body.leg) continue;
       return failure(ErrorCode::kNoSolution,
-                     "the source's bone '" + scene.joints[found->at(side, part)].name +
+                     "the source's bone '" + scene.joints[found.at(side, part)].name +
                          "' has no length, so it points nowhere. Name other joints in a `map`");
     }
   }
-  const auto reader = std::make_shared<const BipedReader>(std::move(*body));
+  const auto reader = std::make_shared<const BipedReader>(body);
   Performer performer{.pose = [reader](auto model) { return reader->pose(model); }};
   performer.read.performance = {.leg = reader->body().leg,
                                 .has_arms = reader->has_arms(),
-                                .has_head = (*found)[roles::kHead] >= 0};
+                                .has_head = found[roles::kHead] >= 0};
   const std::vector<std::string> names = humanoid_roles();
   for (roles::Role role = 0; role < roles::kRoleCount; ++role) {
-    if ((*found)[role] >= 0)
-      performer.read.map.push_back({names[role], scene.joints[(*found)[role]].name, ""});
+    if (found[role] >= 0)
+      performer.read.map.push_back({names[role], scene.joints[found[role]].name, ""});
   }
   for (const std::size_t side : roles::kSides) {
     const roles::Sole& sole = reader->body().soles[side];
-    const int ankle = found->at(side, roles::kFoot);
+    const int ankle = found.at(side, roles::kFoot);
     performer.points.push_back(
         {side, sole.ankle_height, [ankle](auto model) { return model[ankle].column(3); }});
     performer.points.push_back({side, sole.ankle_height + sole.ball.y,

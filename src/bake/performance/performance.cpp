@@ -154,6 +154,50 @@ std::vector<StancePhase> footfalls_of(std::span<const double> times, const Creep
   return footfalls;
 }
 
+Result<retargeting::RoleMap> source_roles(const Scene& scene, std::span<const JointPair> map) {
+  const std::vector<std::string> known = humanoid_roles();
+  std::vector<std::string> names;
+  names.reserve(scene.joints.size());
+  for (const SourceJoint& joint : scene.joints) names.push_back(joint.name);
+  retargeting::RoleMap found;
+  for (const JointPair& pair : map) {
+    if (pair.role.empty() || pair.source.empty()) continue;
+    const auto role = std::ranges::find(known, pair.role);
+    const auto joint = std::ranges::find(names, pair.source);
+    if (role == known.end()) {
+      return failure(ErrorCode::kBadInput,
+                     "'" + pair.role + "' is no role" + suggest(pair.role, known));
+    }
+    if (joint == names.end()) {
+      return failure(ErrorCode::kBadInput,
+                     "the source has no joint '" + pair.source + "'" + suggest(pair.source, names));
+    }
+    found[role - known.begin()] = static_cast<int>(joint - names.begin());
+  }
+  return found;
+}
+
+Result<Performer> find_performer(const Scene& scene, std::size_t legs,
+                                 std::span<const JointPair> map) {
+  const Result<retargeting::RoleMap> found =
+      map.empty() ? source_roles(scene, match_joints(scene, scene)) : source_roles(scene, map);
+  if (!found) return failure(found.error());
+  const std::optional<retargeting::Body> body =
+      found->has_legs() ? retargeting::find_body(scene, *found) : std::nullopt;
+  if (body && body->legs == legs && body->leg > 0)
+    return legs == 2 ? biped_performer(scene, *body) : quadruped_performer(scene, *body);
+  if (legs == 4) {
+    return failure(ErrorCode::kNoSolution,
+                   "the robot has four legs, but the source " +
+                       std::string(body ? "stands on 2"
+                                        : "is no animal that stands on four. If it is one, "
+                                          "name its joints in a `map`"));
+  }
+  return failure(ErrorCode::kNoSolution,
+                 "the robot has two legs, but the source is no humanoid that stands along +y. If "
+                 "it is one, name its hips, thighs, shins and feet in a `map`");
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -166,8 +210,7 @@ Result<ReadPerformance> read_performance(const Scene& scene, const SourceClip& c
   }
   if (clip.duration * detail::kFootfallRate > static_cast<double>(kMaxSourceFrames))
     return failure(ErrorCode::kLimit, "the clip is too long");
-  Result<detail::Performer> performer =
-      legs == 2 ? detail::biped_performer(scene, map) : detail::quadruped_performer(scene);
+  Result<detail::Performer> performer = detail::find_performer(scene, legs, map);
   if (!performer) return failure(performer.error());
   ReadPerformance read = std::move(performer->read);
   Performance& performance = read.performance;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "bake/retarget/body.hpp"
 #include "tarsus/bake/performance.hpp"
 
 namespace tarsus::detail {
@@ -25,8 +26,9 @@ struct Performer {
   std::function<PerformancePose(std::span<const Mat4d>)> pose;
 };
 
-[[nodiscard]] Result<Performer> biped_performer(const Scene& scene, std::span<const JointPair> map);
-[[nodiscard]] Result<Performer> quadruped_performer(const Scene& scene);
+/// The bodies have two legs and four.
+[[nodiscard]] Result<Performer> biped_performer(const Scene& scene, const retargeting::Body& body);
+[[nodiscard]] Performer quadruped_performer(const Scene& scene, const retargeting::Body& body);
 
 [[nodiscard]] inline Vec3d to_z_up(Vec3d v) { return {v.z, v.x, v.y}; }
 [[nodiscard]] inline Quatd to_z_up(Quatd q) { return Quatd::from_parts(to_z_up(q.xyz()), q.w); }

@@ -1,10 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "bake/locomotion/steps.hpp"
 #include "bake/performance/performer.hpp"
-#include "bake/retarget/roles.hpp"
-#include "tarsus/core/names.hpp"
+#include "bake/retarget/body.hpp"
 
 // A four-legged animal's performance: a rigid trunk through its hips and shoulders, and where each
 // foot is from there. An animal's leg has more bones than a robot's, so those are not followed.
@@ -18,37 +16,15 @@ struct AnimalLeg {
 };
 using AnimalLegs = std::array<AnimalLeg, 4>;
 
-/// The last joint that find_feet gives for each leg.
-std::vector<int> paws_of(const Scene& scene, const std::vector<int>& feet) {
-  std::vector<int> paws = feet;
-  std::erase_if(paws, [&](int joint) {
-    return std::ranges::any_of(feet, [&](int other) {
-      return other != joint && retargeting::descends(scene, other, joint);
-    });
-  });
-  return paws;
-}
-
-/// Toward the head or, without one, along +z as in glTF.
-Vec3d front_of(const Scene& scene, std::span<const Mat4d> rest, std::span<const int> paws) {
-  Vec3d middle;
-  for (const int paw : paws) middle += rest[paw].column(3) / 4;
-  for (std::size_t i = 0; i < rest.size(); ++i) {
-    if (name_has_any(scene.joints[i].name, {"head", "neck", "skull"}))
-      return normalized((rest[i].column(3) - middle) * Vec3d{1, 0, 1});
+/// The joints from a paw down to the floor.
+std::vector<int> paw_joints(const Scene& scene, std::span<const Mat4d> rest, int paw) {
+  std::vector<int> joints{paw};
+  for (int child = 0; child < std::ssize(rest); ++child) {
+    if (scene.joints[child].parent != paw) continue;
+    if (joints.size() == 1) joints.push_back(child);
+    if (rest[child].column(3).y < rest[joints[1]].column(3).y) joints[1] = child;
   }
-  return {0, 0, 1};
-}
-
-/// The highest joint that carries this foot and not the other, and whose bone points down.
-int hip_above(const Scene& scene, std::span<const Mat4d> rest, int foot, int other) {
-  const std::vector<int> chain =
-      retargeting::chain_between(scene, retargeting::common_ancestor(scene, foot, other), foot);
-  for (std::size_t i = 1; i + 1 < chain.size(); ++i) {
-    if (normalized(rest[chain[i + 1]].column(3) - rest[chain[i]].column(3)).y < -0.6)
-      return chain[i];
-  }
-  return foot;
+  return joints;
 }
 
 Transformd trunk_of(const AnimalLegs& legs, std::span<const Mat4d> model) {
@@ -61,42 +37,28 @@ Transformd trunk_of(const AnimalLegs& legs, std::span<const Mat4d> model) {
 
 }  // namespace
 
-Result<Performer> quadruped_performer(const Scene& scene) {
-  const std::vector<Mat4d> rest = standing_rest(scene);
-  const std::vector<int> feet = find_feet(scene, rest);
-  std::vector<int> paws = paws_of(scene, feet);
-  if (paws.size() != 4) {
-    return failure(ErrorCode::kNoSolution, "the robot has four legs, but the source stands on " +
-                                               std::to_string(paws.size()));
-  }
-  const Vec3d front = front_of(scene, rest, paws);
-  const Vec3d right = cross(front, Vec3d{0, 1, 0});
-  const auto along = [&](Vec3d axis) {
-    return [&rest, axis](int joint) { return dot(rest[joint].column(3), axis); };
-  };
-  std::ranges::sort(paws, {}, along(front));
-  std::ranges::sort(std::span(paws).first(2), {}, along(right));
-  std::ranges::sort(std::span(paws).last(2), {}, along(right));
-
+Performer quadruped_performer(const Scene& scene, const retargeting::Body& body) {
+  const std::vector<Mat4d>& rest = body.model;
+  const Vec3d right = rotate(body.facing, -retargeting::kLeft);
   constexpr std::array kNames{"left_hind_foot", "right_hind_foot", "left_front_foot",
                               "right_front_foot"};
   Performer performer;
   AnimalLegs legs;
-  double floor = rest[paws[0]].column(3).y;
+  // A mean pose has its paws off the floor, by as much as they swing.
+  double lowest = HUGE_VAL;
+  double floor = HUGE_VAL;
   for (std::size_t i = 0; i < 4; ++i) {
-    const int paw = paws[i];
-    const bool is_joined = retargeting::common_ancestor(scene, paw, paws[i ^ 1U]) >= 0;
-    legs[i] = {is_joined ? hip_above(scene, rest, paw, paws[i ^ 1U]) : paw, paw};
-    if (legs[i].hip == paw) {
-      return failure(ErrorCode::kNoSolution,
-                     "the source's foot '" + scene.joints[paw].name + "' hangs from no leg");
-    }
-    floor = std::min(floor, rest[paw].column(3).y);
-    performer.read.map.push_back({kNames[i], scene.joints[paw].name, ""});
-    for (const int joint : feet) {
-      if (!retargeting::descends(scene, paw, joint)) continue;
+    const retargeting::Limb& limb = retargeting::kLimbs[i];
+    const std::vector<int> joints = paw_joints(scene, rest, body.role_map.at(limb.side, limb.end));
+    legs[i] = {body.role_map.at(limb.side, limb.upper), joints.back()};
+    performer.read.map.push_back({kNames[i], scene.joints[joints.back()].name, ""});
+    for (const int joint : joints) {
+      const double height =
+          body.soles[i].ankle_height + rest[joint].column(3).y - rest[joints[0]].column(3).y;
       performer.points.push_back(
-          {i, rest[joint].column(3).y, [joint](auto model) { return model[joint].column(3); }});
+          {i, height, [joint](auto model) { return model[joint].column(3); }});
+      lowest = std::min(lowest, rest[joint].column(3).y);
+      floor = std::min(floor, height);
     }
   }
 
@@ -107,8 +69,9 @@ Result<Performer> quadruped_performer(const Scene& scene) {
   const Quatd levelling = conjugate(standing.rotation) * heading;
   std::array<Vec3d, 4> homes;
   for (std::size_t i = 0; i < 4; ++i)
-    homes[i] = rotate(conjugate(heading), to_z_up(rest[paws[i]].column(3)) - standing.translation);
-  performer.read.performance = {.leg = standing.translation.z - floor, .has_arms = true};
+    homes[i] =
+        rotate(conjugate(heading), to_z_up(rest[legs[i].foot].column(3)) - standing.translation);
+  performer.read.performance = {.leg = standing.translation.z - lowest, .has_arms = true};
   performer.pose = [legs, levelling, homes, floor](std::span<const Mat4d> model) {
     const Transformd trunk = trunk_of(legs, model);
     const Quatd rotation = trunk.rotation * levelling;

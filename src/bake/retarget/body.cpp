@@ -2,18 +2,17 @@
 
 #include <algorithm>
 
+#include "bake/retarget/flesh.hpp"
 #include "tarsus/anim/bind_pose.hpp"
 #include "tarsus/core/names.hpp"
 #include "tarsus/scene/evaluate.hpp"
 
-// Finds a rig's reference pose, and the frame that takes each of its parts to a T-pose.
+// Finds a rig's reference pose, and whether it stands on two legs or on four.
 
 namespace tarsus::retargeting {
 namespace {
 
 constexpr double kMostPosesTried = 600;
-/// The sine of the least bend that shows which way a knee or an elbow hinges.
-constexpr double kClearBend = 0.15;
 /// The cosine of 10 degrees.
 constexpr double kSameWay = 0.985;
 
@@ -49,7 +48,9 @@ Vec3d nearest_axis(Vec3d v) {
   return unit;
 }
 
-bool stands_at_rest(const Body& body, Vec3d up) {
+/// Along any axis.
+bool stands_at_rest(const Body& body) {
+  const Vec3d up = nearest_axis(trunk_direction(body, body.model));
   return is_upright(body, body.model, up, 2) && std::ranges::none_of(kSides, [&](std::size_t side) {
            return body.has_arm(side) &&
                   dot(normalized(body.bone(body.model, side, kUpperArm)), up) > 0.7;
@@ -68,98 +69,103 @@ bool is_symmetric_at_rest(const Body& body) {
   });
 }
 
-std::vector<UprightPose> upright_poses(const Body& body) {
+/// Whether the back is level, and four paws are below it with the knees clear of the floor.
+bool is_on_four_legs(const Body& body, std::span<const Mat4d> pose) {
+  if (std::ranges::any_of(kSides, [&](std::size_t side) {
+        return !body.has_arm(side) || body.role_map.at(side, kHand) < 0;
+      })) {
+    return false;
+  }
+  return std::abs(normalized(body.shoulders(pose) - body.pelvis(pose)).y) < 0.6 &&
+         std::ranges::all_of(
+             kLimbs,
+             [&](const Limb& limb) {
+               const Vec3d paw = body.point(pose, limb.side, limb.end);
+               const Vec3d leg = body.point(pose, limb.side, limb.upper) - paw;
+               return normalized(leg).y > 0.6 &&
+                      body.point(pose, limb.side, limb.lower).y - paw.y > 0.1 * leg.y;
+             });
+}
+
+std::vector<SampledPose> sample_poses(const Body& body) {
   const Scene& scene = *body.scene;
   double seconds = 0;
   for (const SourceClip& clip : scene.clips) seconds += clip.duration;
   const double step = std::max(1.0 / 30, seconds / kMostPosesTried);
-  std::vector<UprightPose> poses;
-  UprightPose pose{body.locals, body.model};
+  std::vector<SampledPose> poses;
+  SampledPose pose{body.locals, body.model};
   double next = step / 2;
   for (const SourceClip& clip : scene.clips) {
     for (; next <= std::max(clip.duration, step); next += step) {
       evaluate(scene, clip, next, pose.locals);
       to_model_space(scene, pose.locals, pose.model);
       // A runner's foot is flat while the other leg is folded.
-      if (is_upright(body, pose.model, kUp, 1)) poses.push_back(pose);
+      pose.stands = is_upright(body, pose.model, kUp, 1);
+      poses.push_back(pose);
     }
     next -= std::max(clip.duration, step);
   }
   return poses;
 }
 
-/// Makes the mean of the poses the reference, and returns which way is up in it.
-Vec3d take_mean_pose(Body& body, std::span<const UprightPose> poses) {
+void set_model_rotation(Body& body, int joint, Quatd rotation) {
+  Quatd& local = body.locals[joint].rotation;
+  local = local * conjugate(decompose(body.model[joint]).rotation) * rotation;
+  to_model_space(*body.scene, body.locals, body.model);
+}
+
+/// Where axes are orderly, a wrist or a finger is straight at rest even if the rest pose is none.
+/// Their mean would take a fist, or a palm that is turned up throughout, for neutral.
+void straighten_hands(Body& body) {
+  const Scene& scene = *body.scene;
+  const auto straight = [&](int joint) {
+    return nearest_quarter_turns(scene.joints[joint].rest.rotation);
+  };
+  for (const std::size_t side : kSides) {
+    const int forearm = body.role_map.at(side, kForearm);
+    const int hand = body.role_map.at(side, kHand);
+    if (!body.has_arm(side) || hand < 0 || !descends(scene, hand, forearm)) continue;
+    // Not so if the hand's axes were set by another rule than the forearm's.
+    const Vec3d ahead = scene.joints[hand].rest.translation;
+    if (dot(rotate(body.locals[hand].rotation * conjugate(straight(hand)), ahead), ahead) < 0)
+      continue;
+    Quatd& elbow = body.locals[forearm].rotation;
+    const Vec3d bone = rotate(conjugate(decompose(body.model[forearm]).rotation),
+                              normalized(body.bone(body.model, side, kForearm)));
+    elbow = aimed(straight(forearm), bone, rotate(elbow, bone));
+    for (const int joint : chain_between(scene, forearm, hand)) {
+      if (joint != forearm) body.locals[joint].rotation = straight(joint);
+    }
+    for (std::size_t finger = 0; finger < kFingerCount; ++finger) {
+      const int last = body.role_map[role_of(side, kFingers + (finger + 1) * kKnuckles - 1)];
+      if (last >= 0) body.locals[last].rotation = straight(last);
+    }
+  }
+  to_model_space(scene, body.locals, body.model);
+}
+
+/// Makes the reference the mean of the poses that stand, or of all if none does.
+void take_mean_pose(Body& body, std::span<const SampledPose> all) {
+  std::vector<const SampledPose*> poses;
+  const bool any_stands = std::ranges::any_of(all, &SampledPose::stands);
+  for (const SampledPose& pose : all) {
+    if (pose.stands || !any_stands) poses.push_back(&pose);
+  }
   const int hips = body.role_map[kHips];
-  body.locals = poses.front().locals;
+  body.locals = poses.front()->locals;
   for (int joint = 0; joint < std::ssize(body.locals); ++joint) {
     if (joint == hips || !descends(*body.scene, joint, hips)) continue;
-    Quatd sum{0, 0, 0, 0};
-    for (const UprightPose& pose : poses) {
-      const Quatd rotation = pose.locals[joint].rotation;
-      sum = dot(sum, rotation) < 0 ? sum - rotation : sum + rotation;
-    }
-    body.locals[joint].rotation = normalized(sum);
+    MeanRotation mean;
+    for (const SampledPose* pose : poses) mean.add(pose->locals[joint].rotation);
+    body.locals[joint].rotation = mean.value();
   }
   to_model_space(*body.scene, body.locals, body.model);
   body.is_at_rest = false;
-  Vec3d up;
-  for (const UprightPose& pose : poses)
-    up += rotate(conjugate(body.rotation_since_reference(pose.model, hips)), kUp);
-  return normalized(up);
-}
-
-/// Frames for a limb's two bones: the trunk's, swung onto each in turn. In a pose of no one's
-/// design that leaves their twist open, so the bend between them settles it.
-void frame_limb(Body& body, std::size_t side, Part upper, Vec3d hinge_axis) {
-  const auto lower = static_cast<Part>(upper + 1);
-  const Vec3d axis = bone_axis(side, upper);
-  const Vec3d first = normalized(body.bone(body.model, side, upper));
-  const Vec3d second = normalized(body.bone(body.model, side, lower));
-  Quatd frame = aimed(body.facing, axis, first);
-  if (const Vec3d hinge = cross(first, second); !body.is_at_rest && length(hinge) > kClearBend)
-    frame = twisted(frame, axis, hinge_axis, hinge);
-  body.frames[role_of(side, upper)] = frame;
-  body.frames[role_of(side, lower)] = aimed(frame, axis, second);
-}
-
-/// Knuckles show how a hand lies in any pose. Without them, its wrist is taken to be straight.
-void frame_hand(Body& body, std::size_t side) {
-  const Vec3d axis = bone_axis(side, kForearm);
-  const auto knuckle = [&](std::size_t finger) {
-    return body.role_map[role_of(side, kFingers + finger * kKnuckles)];
-  };
-  const auto between = [&](int from, int to) {
-    return body.model[to].column(3) - body.model[from].column(3);
-  };
-  const int wrist = body.role_map.at(side, kHand);
-  const int outermost = knuckle(4) >= 0 ? knuckle(4) : knuckle(3);
-  Quatd hand = body.frames[role_of(side, kForearm)];
-  if (wrist >= 0 && knuckle(1) >= 0 && outermost >= 0) {
-    hand = aimed(hand, axis, between(wrist, knuckle(1)) + between(wrist, outermost));
-    hand = twisted(hand, axis, kFront, between(outermost, knuckle(1)));
+  Vec3d up = any_stands ? Vec3d{} : trunk_direction(body, body.model);
+  for (const SampledPose* pose : poses) {
+    if (any_stands) up += rotate(conjugate(body.rotation_since_reference(pose->model, hips)), kUp);
   }
-  body.frames[role_of(side, kHand)] = hand;
-  for (std::size_t i = 0; i < kFingerCount * kKnuckles; ++i) {
-    const Role role = role_of(side, kFingers + i);
-    body.frames[role] = body.frames[parent_role(role)];
-    if ((i + 1) % kKnuckles == 0 || body.role_map[role] < 0 || body.role_map[role + 1] < 0)
-      continue;
-    body.frames[role] =
-        aimed(body.frames[role], axis, between(body.role_map[role], body.role_map[role + 1]));
-  }
-}
-
-void frame_parts(Body& body, Vec3d up) {
-  const Vec3d left = body.point(body.model, 0, kThigh) - body.point(body.model, 1, kThigh);
-  body.facing = twisted(shortest_arc(kUp, up), kUp, kLeft, left);
-  body.frames.fill(body.facing);
-  for (const std::size_t side : kSides) {
-    frame_limb(body, side, kThigh, kLeft);
-    if (!body.has_arm(side)) continue;
-    frame_limb(body, side, kUpperArm, side == 0 ? -kUp : kUp);
-    frame_hand(body, side);
-  }
+  set_model_rotation(body, hips, shortest_arc(up, kUp) * decompose(body.model[hips]).rotation);
 }
 
 /// The joint of `other` that has this one's name, or -1.
@@ -192,31 +198,7 @@ void borrow_pose(Body& body, const Body& twin) {
       body.locals[joint].rotation = twin.locals[other].rotation;
   }
   // What is above the hips may differ, so theirs is matched in model space.
-  const Quatd above = decompose(body.model[hips]).rotation * conjugate(body.locals[hips].rotation);
-  body.locals[hips].rotation =
-      conjugate(above) * decompose(twin.model[twin.role_map[kHips]]).rotation;
-  to_model_space(*body.scene, body.locals, body.model);
-}
-
-/// Where a skinned rig was saved in a pose, its bind pose is the one that was modelled.
-void take_bind_pose(Body& body) {
-  const Result<Skeleton> skeleton = make_skeleton(*body.scene);
-  if (!skeleton) return;
-  const Pose rest(*skeleton);
-  const Pose bound = neutral_poses(*skeleton, make_skins(*body.scene)).front();
-  Body posed = body;
-  for (std::size_t joint = 0; joint < body.locals.size(); ++joint) {
-    const Transformd local = cast<double>(bound.get(joint));
-    // No scale is keyed in the result.
-    if (length(local.scale - body.locals[joint].scale) > 1e-3 * length(local.scale)) return;
-    if (bound.get(joint) == rest.get(joint)) continue;
-    posed.locals[joint].translation = local.translation;
-    posed.locals[joint].rotation = normalized(local.rotation);
-  }
-  to_model_space(*body.scene, posed.locals, posed.model);
-  if (stands_at_rest(posed, nearest_axis(trunk_direction(posed, posed.model))) &&
-      is_symmetric_at_rest(posed))
-    body = std::move(posed);
+  set_model_rotation(body, hips, decompose(twin.model[twin.role_map[kHips]]).rotation);
 }
 
 /// The middle of the forearm's children or, with none, straight on from the upper arm.
@@ -234,6 +216,87 @@ Vec3d find_wrist(const Body& body, std::size_t side) {
   return transform_point(affine_inverse(body.model[forearm]).value_or(Mat4d{}), onward);
 }
 
+Body with_roles(Body body, const RoleMap& role_map) {
+  body.role_map = role_map;
+  for (const std::size_t side : kSides) {
+    if (body.has_arm(side)) body.wrists[side] = find_wrist(body, side);
+  }
+  return body;
+}
+
+/// The first pose that it may have been modelled in and that stands, or else the rest pose.
+Body as_modelled(const Scene& scene, const RoleMap& role_map) {
+  Body body;
+  for (Body& modelled : modelled_bodies(scene)) {
+    body = with_roles(std::move(modelled), role_map);
+    // A capture's zero pose may be a frame in which a person crawls.
+    const bool may_be_animal =
+        !scene.meshes.empty() || is_symmetric_at_rest(body) || !find_tail(scene).empty();
+    body.legs = stands_at_rest(body)                                 ? 2
+                : may_be_animal && is_on_four_legs(body, body.model) ? 4
+                                                                     : 0;
+    if (body.legs == 4 || (body.legs == 2 && is_symmetric_at_rest(body))) break;
+  }
+  return body;
+}
+
+/// For a rig whose rest pose is no pose. A person may crawl throughout, so an animal needs a tail.
+std::size_t legs_in_poses(const Body& body, std::span<SampledPose> poses) {
+  const auto on_four = [&](const SampledPose& pose) { return is_on_four_legs(body, pose.model); };
+  const auto upright = std::ranges::count_if(poses, &SampledPose::stands);
+  if (std::ranges::count_if(poses, on_four) > upright && !find_tail(*body.scene).empty()) {
+    for (SampledPose& pose : poses) pose.stands = on_four(pose);
+    return 4;
+  }
+  const bool is_capture = !poses.empty() && body.scene->meshes.empty() && body.has_arm(0);
+  return upright > 0 || (is_capture && find_tail(*body.scene).empty()) ? 2 : 0;
+}
+
+Quatd heading_in(const Body& body, std::span<const Mat4d> pose) {
+  const Vec3d left = body.point(pose, 0, kThigh) - body.point(pose, 1, kThigh);
+  return twisted({}, kUp, kLeft, nearest_axis(left * Vec3d{1, 0, 1}));
+}
+
+/// Sets the frames of the trunk as the reference pose has it, and the heading.
+void face(Body& body, std::span<const SampledPose> poses) {
+  const bool stands_along_axis = body.is_at_rest && body.legs == 2;
+  const Vec3d up = stands_along_axis ? nearest_axis(trunk_direction(body, body.model)) : kUp;
+  const Vec3d left = body.point(body.model, 0, kThigh) - body.point(body.model, 1, kThigh);
+  body.facing = twisted(shortest_arc(kUp, up), kUp, kLeft, left);
+  body.frames.fill(body.facing);
+  body.chain_frames.assign(body.model.size(), body.facing);
+  if (!body.is_at_rest || up != kUp) return;
+  // A bare skeleton's rest pose may face anywhere, so its motion must bear that out.
+  const Quatd heading = heading_in(body, body.model);
+  if (poses.empty() || !body.scene->meshes.empty() ||
+      std::abs(dot(heading, heading_in(body, poses.front().model))) > 0.9) {
+    body.heading = heading;
+  }
+}
+
+/// A long tail is modelled straight out or hanging, as it suits the artist, so its frames are those
+/// of one that is straight out.
+void frame_tail(Body& body) {
+  const std::vector<int> tail = find_tail(*body.scene);
+  const auto at = [&](std::size_t i) { return body.model[tail[i]].column(3); };
+  if (tail.size() < 2 || length(at(tail.size() - 1) - at(0)) < body.leg / 2) return;
+  for (std::size_t i = 0; i < tail.size(); ++i) {
+    const std::size_t next = std::min(i + 1, tail.size() - 1);
+    body.chain_frames[tail[i]] = aimed(body.facing, -kFront, at(next) - at(next - 1));
+  }
+}
+
+double leg_length(const Body& body) {
+  double sum = 0;
+  for (const Limb& limb : std::span(kLimbs).first(body.legs)) {
+    sum += body.legs == 2 ? length(body.bone(body.model, limb.side, kThigh)) +
+                                length(body.bone(body.model, limb.side, kShin))
+                          : body.point(body.model, limb.side, limb.upper).y -
+                                body.point(body.model, limb.side, limb.end).y;
+  }
+  return sum / static_cast<double>(body.legs);
+}
+
 }  // namespace
 
 Vec3d Body::bone(std::span<const Mat4d> pose, std::size_t side, Part part) const {
@@ -246,40 +309,95 @@ Quatd Body::rotation_since_reference(std::span<const Mat4d> pose, int joint) con
   return decompose(pose[joint] * affine_inverse(model[joint]).value_or(Mat4d{})).rotation;
 }
 
+Vec3d Body::carried(std::span<const Mat4d> pose, int joint, Vec3d point) const {
+  return transform_point(pose[joint],
+                         transform_point(affine_inverse(model[joint]).value_or(Mat4d{}), point));
+}
+
+std::optional<Vec3d> Body::to_tip(int joint, Vec3d expected) const {
+  Vec3d farthest;
+  for (int other = 0; other < std::ssize(model); ++other) {
+    const SourceJoint& end = scene->joints[other];
+    const bool is_marked = end.tip || detail::name_has_any(end.name, {"end", "nub", "tip", "top"});
+    if (!is_marked || !descends(*scene, other, joint) ||
+        detail::name_has_any(end.name, {"thumb", "eye", "jaw", "hair", "ear_"})) {
+      continue;
+    }
+    const Vec3d to =
+        transform_point(model[other], end.tip.value_or(Vec3d{})) - model[joint].column(3);
+    if (length(to) > length(farthest)) farthest = to;
+  }
+  const bool is_likely = dot(normalized(farthest), normalized(expected)) > 0.55;
+  return length(farthest) > 0.02 * leg && is_likely ? std::optional(farthest) : std::nullopt;
+}
+
+Quatd nearest_quarter_turns(Quatd rotation) {
+  const Vec3d y = nearest_axis(rotate(rotation, kUp));
+  const Vec3d x = nearest_axis(project_on_plane(rotate(rotation, kLeft), y));
+  return Quatd::from_matrix(Mat3d::from_columns(x, y, cross(x, y)));
+}
+
 Body plain_body(const Scene& scene) {
   Body body{.scene = &scene, .model = rest_matrices(scene)};
   for (const SourceJoint& joint : scene.joints) body.locals.push_back(joint.rest);
   return body;
 }
 
-std::optional<Body> humanoid_body(const Scene& scene, const RoleMap& role_map, const Body* twin) {
-  Body body = plain_body(scene);
-  body.role_map = role_map;
-  const auto find_wrists = [&] {
-    for (const std::size_t side : kSides) {
-      if (body.has_arm(side)) body.wrists[side] = find_wrist(body, side);
-    }
-  };
-  find_wrists();
-  if (!scene.skins.empty()) take_bind_pose(body);
-  if (twin != nullptr && has_axes_of(body, *twin)) borrow_pose(body, *twin);
-  find_wrists();
-  Vec3d up = nearest_axis(trunk_direction(body, body.model));
-  const bool stands = stands_at_rest(body, up);
-  // A skin is modelled standing on the floor, so its rest pose tells all.
-  const bool is_known = stands && up == kUp && !scene.meshes.empty();
-  const std::vector<UprightPose> upright =
-      is_known ? std::vector<UprightPose>{} : upright_poses(body);
-  if (!stands && upright.empty()) return std::nullopt;
-  if (!upright.empty() && !(stands && is_symmetric_at_rest(body)))
-    up = take_mean_pose(body, upright);
-
-  for (const std::size_t side : kSides) {
-    for (const Part part : {kThigh, kShin})
-      body.leg += length(body.bone(body.model, side, part)) / 2;
+std::vector<Body> modelled_bodies(const Scene& scene) {
+  const Body at_rest = plain_body(scene);
+  if (scene.skins.empty()) return {at_rest};
+  const Result<Skeleton> skeleton = make_skeleton(scene);
+  if (!skeleton) return {at_rest};
+  const Pose rest(*skeleton);
+  const Pose bound = neutral_poses(*skeleton, make_skins(scene)).front();
+  Body posed = at_rest;
+  for (std::size_t joint = 0; joint < posed.locals.size(); ++joint) {
+    const Transformd local = cast<double>(bound.get(joint));
+    // No scale is keyed in the result.
+    if (length(local.scale - posed.locals[joint].scale) > 1e-3 * length(local.scale))
+      return {at_rest};
+    if (bound.get(joint) == rest.get(joint)) continue;
+    posed.locals[joint].translation = local.translation;
+    posed.locals[joint].rotation = normalized(local.rotation);
   }
-  frame_parts(body, up);
-  measure_soles(body, upright);
+  to_model_space(scene, posed.locals, posed.model);
+  return {posed, at_rest};
+}
+
+std::optional<Body> find_body(const Scene& scene, const RoleMap& role_map,
+                              const BodyOptions& options) {
+  Body body = as_modelled(scene, role_map);
+  body.has_twin = options.twin != nullptr && has_axes_of(body, *options.twin);
+  if (body.has_twin) {
+    borrow_pose(body, *options.twin);
+    body = with_roles(std::move(body), role_map);
+    body.legs = options.twin->legs;
+  }
+  // A skin is modelled standing on the floor, so its rest pose tells all.
+  const bool is_modelled =
+      !scene.meshes.empty() &&
+      (body.legs == 4 ||
+       (body.legs == 2 && nearest_axis(trunk_direction(body, body.model)) == kUp));
+  std::vector<SampledPose> poses = is_modelled ? std::vector<SampledPose>{} : sample_poses(body);
+  const bool is_designed =
+      body.has_twin || body.legs == 4 || (body.legs == 2 && is_symmetric_at_rest(body));
+  if (body.legs == 0) body.legs = legs_in_poses(body, poses);
+  if (body.legs == 0) return std::nullopt;
+  if (!is_designed && !poses.empty()) take_mean_pose(body, poses);
+  if (!body.is_at_rest && body.legs == 2 && has_orderly_axes(body)) straighten_hands(body);
+
+  body.leg = leg_length(body);
+  face(body, poses);
+  body.flesh = gather_flesh(body);
+  if (body.legs == 2) {
+    // VRM fixes an avatar's rest pose.
+    const bool is_bare = scene.meshes.empty() && !scene.avatar && !body.has_twin;
+    body.is_doubted = !poses.empty() && (!body.is_at_rest || (options.doubts_rest && is_bare));
+    frame_limbs(body, body.is_doubted ? poses : std::span<const SampledPose>{});
+    if (body.is_doubted) frame_posture(body, poses);
+  }
+  if (body.legs == 4) frame_tail(body);
+  measure_soles(body, poses);
   return body;
 }
 

@@ -1,60 +1,23 @@
-#include "bake/retarget/footskate.hpp"
-
 #include <algorithm>
 #include <limits>
 #include <optional>
 
+#include "bake/retarget/clean_up.hpp"
+#include "tarsus/core/math.hpp"
 #include "tarsus/core/units.hpp"
 
-// The foot constraints of footskate.cpp: holds the ankle or the ball through each contact, and
+// The foot constraints of footskate cleanup: holds the ankle or the ball through each contact, and
 // blends each correction out into the frames around it.
 
 namespace tarsus::retargeting {
 namespace {
 
-constexpr double kFadeSeconds = 0.2;
 constexpr double kShortestStep = 0.1;
 /// A foot that is down and tilted by less than the first is flat; by more than the second, as is.
 constexpr double kFlatTilt = 20 * kDegree;
 constexpr double kFreeTilt = 45 * kDegree;
 /// A foot that rests higher than this fraction of the leg is on a step, not on the floor.
 constexpr double kStepHeight = 0.1;
-
-using FrameRange = std::pair<std::size_t, std::size_t>;
-
-/// The first and the last frame of each longest run that passes the test.
-template <class Test>
-std::vector<FrameRange> runs_of(std::span<const FootSample> track, Test test) {
-  std::vector<FrameRange> runs;
-  for (std::size_t i = 0; i < track.size(); ++i) {
-    if (!test(track[i])) continue;
-    if (runs.empty() || runs.back().second + 1 != i) runs.emplace_back(i, i);
-    runs.back().second = i;
-  }
-  return runs;
-}
-
-/// Gives each frame without a change one that fades from those of its neighbours in time.
-std::vector<Transformd> faded(std::span<const double> times,
-                              std::span<const std::optional<Transformd>> changes) {
-  std::vector<Transformd> all(changes.size());
-  for (std::size_t begin = 0, end = 0; begin < all.size(); begin = end + 1) {
-    for (end = begin; end < all.size() && !changes[end];) ++end;
-    const Transformd before = begin > 0 ? all[begin - 1] : Transformd{};
-    const Transformd after =
-        end < all.size() ? (all[end] = changes[end].value_or(before)) : Transformd{};
-    const double from = begin > 0 ? times[begin - 1] : times.front() - 1e9;
-    const double to = end < all.size() ? times[end] : times.back() + 1e9;
-    const double fade = std::min(kFadeSeconds, to - from);
-    for (std::size_t i = begin; i < end; ++i) {
-      const double out = 1 - detail::smoothstep((times[i] - from) / fade);
-      const double in = 1 - detail::smoothstep((to - times[i]) / fade);
-      all[i] = {before.translation * out + after.translation * in,
-                slerp(Quatd{}, before.rotation, out) * slerp(Quatd{}, after.rotation, in)};
-    }
-  }
-  return all;
-}
 
 Quatd flattened(Quatd frame) {
   const Quatd flat = aimed(frame, kUp, kUp);
@@ -81,10 +44,9 @@ void lock_rotation(std::span<const double> times, std::span<FootSample> track) {
   std::vector<std::optional<Quatd>> frames(track.size());
   for (const auto& [first, last] :
        runs_of(track, [](const FootSample& at) { return at.ankle_down && at.ball_down; })) {
-    Quatd sum{0, 0, 0, 0};
-    for (std::size_t i = first; i <= last; ++i)
-      sum = dot(sum, track[i].foot) < 0 ? sum - track[i].foot : sum + track[i].foot;
-    std::fill_n(&frames[first], last - first + 1, normalized(sum));
+    MeanRotation mean;
+    for (std::size_t i = first; i <= last; ++i) mean.add(track[i].foot);
+    std::fill_n(&frames[first], last - first + 1, mean.value());
   }
   rotate_feet(times, frames, track);
   for (std::size_t i = 0; i < track.size(); ++i) {
@@ -128,7 +90,7 @@ std::vector<Vec3d> roll_through(const Sole& sole, double leg, std::span<const Fo
   double lowest = std::numeric_limits<double>::max();
   for (std::size_t i = 0; i < stance.size(); ++i)
     lowest = std::min(lowest, clearance(sole, ankles[i] + shift, stance[i].foot));
-  if (lowest < kStepHeight * leg) shift.y -= lowest;
+  if (lowest < kStepHeight * leg && stance.front().depth == 0) shift.y -= lowest;
   for (Vec3d& ankle : ankles) ankle += shift;
   return ankles;
 }
@@ -148,14 +110,6 @@ void lock_ankle(std::span<const double> times, const Sole& sole, double leg,
   for (std::size_t i = 0; i < track.size(); ++i) track[i].ankle += all[i].translation;
 }
 
-/// How far the heel or the tip is under the floor.
-double depth_of_sole(const Sole& sole, const FootSample& at) {
-  const double heel = rotate(at.foot, sole.heel).y - sole.heel.y;
-  const double tip =
-      rotate(at.foot, sole.ball).y + rotate(at.toe, sole.tip).y - sole.ball.y - sole.tip.y;
-  return std::max(0.0, sole.ankle_height - at.ankle.y - std::min(heel, tip));
-}
-
 /// Raises a foot in the air clear of the floor. One that is down must stay, so what its sole is
 /// under by then is forgiven for a moment before and after.
 void lift_clear(std::span<const double> times, const Sole& sole, std::span<FootSample> track) {
@@ -168,11 +122,11 @@ void lift_clear(std::span<const double> times, const Sole& sole, std::span<FootS
   for (std::size_t i = 0; i < track.size(); ++i) {
     const FootSample& at = track[i];
     lifts[i] = std::max({0.0, depth_of_sole(sole, at) - forgiven[i].translation.y,
-                         -clearance(sole, at.ankle, at.foot)});
+                         -clearance(sole, at.ankle, at.foot) - at.depth});
   }
   // A toe that sweeps past the floor needs the lift for a frame or two, which alone would be a
   // jerk.
-  const std::vector<double> smooth = smooth_envelope(times, lifts, kFadeSeconds);
+  const std::vector<double> smooth = smooth_envelope(times, lifts);
   for (std::size_t i = 0; i < track.size(); ++i) {
     if (track[i].is_down()) depths[i] = Transformd{kUp * smooth[i]};
   }
@@ -192,15 +146,61 @@ void join_stances(std::span<const double> times, std::span<FootSample> track) {
   }
 }
 
+std::vector<bool> frames_down(std::span<const double> times, const detail::FootTrace& trace,
+                              Vec3d velocity, double size) {
+  std::vector<bool> down(times.size());
+  for (const Contact& contact : detail::find_contacts(times, trace, velocity, size)) {
+    auto at = std::ranges::lower_bound(times, contact.begin);
+    for (; at != times.end() && *at <= contact.end; ++at) down[at - times.begin()] = true;
+  }
+  return down;
+}
+
 }  // namespace
 
-void lock_foot(std::span<const double> times, const Sole& sole, double leg,
-               std::span<FootSample> track) {
-  join_stances(times, track);
-  lock_rotation(times, track);
-  lock_toes(times, track);
-  lock_ankle(times, sole, leg, track);
-  lift_clear(times, sole, track);
+double depth_of_sole(const Sole& sole, const FootSample& at) {
+  const double heel = rotate(at.foot, sole.heel).y - sole.heel.y;
+  const double tip =
+      rotate(at.foot, sole.ball).y + rotate(at.toe, sole.tip).y - sole.ball.y - sole.tip.y;
+  return std::max(0.0, sole.ankle_height - at.ankle.y - at.depth - std::min(heel, tip));
+}
+
+detail::LegTrace trace_foot(const PoseTransfer& transfer, std::size_t limb,
+                            std::span<const NeutralPose> poses) {
+  const Sole& sole = transfer.source().soles[limb];
+  detail::LegTrace trace{{.standing_height = transfer.scale() * sole.ankle_height},
+                         {.standing_height = transfer.scale() * (sole.ankle_height + sole.ball.y)}};
+  // Only to tell the traces apart.
+  trace[0].joint = 2 * static_cast<int>(limb);
+  trace[1].joint = trace[0].joint + 1;
+  for (const NeutralPose& pose : poses) {
+    trace[0].positions.push_back(pose.ends[limb].joint);
+    trace[1].positions.push_back(pose.ends[limb].ahead);
+  }
+  return trace;
+}
+
+void lock_foot(const Take& take, std::size_t limb, std::span<FootSample> track) {
+  const Body& rig = take.transfer.rig();
+  const detail::LegTrace trace = trace_foot(take.transfer, limb, take.poses);
+  const double size = kSizeOverLeg * rig.leg;
+  const std::vector<bool> ankle = frames_down(take.times, trace[0], take.velocity, size);
+  const std::vector<bool> ball = frames_down(take.times, trace[1], take.velocity, size);
+  for (std::size_t i = 0; i < track.size(); ++i) {
+    track[i].ankle_down = ankle[i];
+    track[i].ball_down = ball[i];
+    // The first fifth of a leg is taken for a fault of the capture.
+    const double under = -take.poses[i].ends[limb].clearance;
+    track[i].depth = under * detail::smoothstep(under / (kStepHeight * rig.leg) - 2);
+    // A floor that moves is still to one who is carried along.
+    track[i].ankle += take.velocity * take.times[i];
+  }
+  join_stances(take.times, track);
+  lock_rotation(take.times, track);
+  lock_toes(take.times, track);
+  lock_ankle(take.times, rig.soles[limb], rig.leg, track);
+  lift_clear(take.times, rig.soles[limb], track);
+  for (std::size_t i = 0; i < track.size(); ++i) track[i].ankle -= take.velocity * take.times[i];
 }
 
 }  // namespace tarsus::retargeting

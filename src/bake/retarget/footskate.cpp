@@ -1,10 +1,9 @@
-#include "bake/retarget/footskate.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <span>
 
-#include "bake/retarget/pose_transfer.hpp"
+#include "bake/retarget/clean_up.hpp"
+#include "tarsus/core/math.hpp"
 #include "tarsus/ik/triangle.hpp"
 
 // Footskate cleanup after retargeting (Kovar, Schreiner and Gleicher, 2002): locks the feet where
@@ -23,10 +22,6 @@ struct LegTrack {
   std::vector<FootSample> feet;
 };
 
-/// A leg that straightens fully snaps at the knee.
-constexpr double kMostExtension = 0.997;
-constexpr double kPelvisDropSeconds = 0.2;
-
 struct LegBones {
   double thigh;
   double shin;
@@ -41,12 +36,6 @@ LegBones bones_of(const Body& rig, std::size_t side) {
 double reach_at(LegBones bones, const LegTrack& leg, std::size_t frame) {
   const double most = kMostExtension * (bones.thigh + bones.shin);
   return std::min(most, (most + leg.spans[frame]) / 2);
-}
-
-/// How far the hip must come down to reach, as far as coming down helps.
-double pelvis_drop_for(Vec3d to_hip, double reach) {
-  const double across = std::min(length(project_on_plane(to_hip, kUp)), 0.8 * reach);
-  return std::max(0.0, to_hip.y - std::sqrt(reach * reach - across * across));
 }
 
 /// For feet so far apart that no dip is enough.
@@ -87,12 +76,12 @@ void reach_feet(std::span<const double> times, const Body& rig, const std::array
   for (const std::size_t side : kSides) {
     for (std::size_t i = 0; i < times.size(); ++i) {
       const FootSample& foot = legs[side].feet[i];
-      const double drop = pelvis_drop_for(legs[side].hips[i] - foot.ankle,
-                                          reach_at(bones_of(rig, side), legs[side], i));
+      const double drop = drop_to_reach(legs[side].hips[i] - foot.ankle,
+                                        reach_at(bones_of(rig, side), legs[side], i));
       if (foot.is_down()) drops[i] = std::max(drops[i], drop);
     }
   }
-  drops = smooth_envelope(times, drops, kPelvisDropSeconds);
+  drops = smooth_envelope(times, drops);
 
   for (std::size_t i = 0; i < times.size(); ++i) {
     const Vec3d shift = pull_within_reach(rig, legs, i, kUp * -drops[i]);
@@ -111,133 +100,72 @@ void reach_feet(std::span<const double> times, const Body& rig, const std::array
   }
 }
 
-/// The height of a character's legs, which contacts are judged by, for each length of its leg
-/// bones.
-constexpr double kSizeOverLeg = 1.1;
-/// Farther than anything that planting does reaches in time.
-constexpr double kLapSeconds = 1.5;
 /// Feet that differ by less than this, for the length of their legs, count as alike.
 constexpr double kUsualSpread = 1.25;
+/// Of the leg: how much a long foot may be lifted so that it can tilt.
+constexpr double kTiltRoom = 0.05;
 
-std::vector<bool> frames_down(std::span<const double> times, const detail::FootTrace& trace,
-                              Vec3d velocity, double size) {
-  std::vector<bool> down(times.size());
-  for (const Contact& contact : detail::find_contacts(times, trace, velocity, size)) {
-    auto at = std::ranges::lower_bound(times, contact.begin);
-    for (; at != times.end() && *at <= contact.end; ++at) down[at - times.begin()] = true;
+/// The foot, with only a share of its tilt.
+FootSample tilted(FootSample at, double share) {
+  for (Quatd* frame : {&at.foot, &at.toe}) {
+    // Near upside down, no way back to level is the nearest.
+    const double is_upright = detail::smoothstep(2 * (rotate(*frame, kUp).y + 0.9));
+    *frame = slerp(*frame, aimed(*frame, kUp, kUp), (1 - share) * is_upright);
   }
-  return down;
-}
-
-/// Whether the clip ends in the pose that it began with, wherever it has got to.
-bool is_loop(std::span<const NeutralPose> neutrals) {
-  const auto is_same = [](Quatd a, Quatd b) { return std::abs(dot(a, b)) > 0.9999; };
-  return std::ranges::equal(neutrals.front().frames, neutrals.back().frames, is_same);
+  return at;
 }
 
 /// A long foot that tilted as a short one does would have to be lifted so high that a walk became a
-/// march. So, while the leg is under the body, it tilts by as much less as it is longer.
-void reduce_tilt(const Body& source, const Body& rig, std::size_t side, Vec3d hip, FootSample& at) {
+/// march. So, while the leg is under the body, it tilts by as much less as it is longer, and by no
+/// more than there is room for.
+void reduce_tilt(const Take& take, std::size_t side, LegTrack& leg) {
+  const Body& rig = take.transfer.rig();
   const auto foot_over_leg = [&](const Body& body) {
     const Sole& sole = body.soles[side];
     return (length(sole.ball) + sole.tip.z / 2) / body.leg;
   };
-  const double kept = std::min(1.0, kUsualSpread * foot_over_leg(source) / foot_over_leg(rig));
-  const double is_under = detail::smoothstep(((hip.y - at.ankle.y) / rig.leg - 0.3) / 0.3);
-  for (Quatd* frame : {&at.foot, &at.toe}) {
-    // Near upside down, no way back to level is the nearest.
-    const double is_upright = detail::smoothstep(2 * (rotate(*frame, kUp).y + 0.9));
-    *frame = slerp(*frame, aimed(*frame, kUp, kUp), (1 - kept) * is_under * is_upright);
+  const double most = kUsualSpread * foot_over_leg(take.transfer.source()) / foot_over_leg(rig);
+  if (most >= 1) return;
+  std::vector<double> cuts;
+  for (std::size_t i = 0; i < leg.feet.size(); ++i) {
+    const FootSample& at = leg.feet[i];
+    const double room = depth_of_sole(rig.soles[side], tilted(at, 0)) + kTiltRoom * rig.leg;
+    double low = 0;
+    double high = most;
+    for (int step = 0; step < 12; ++step) {
+      const double share = (low + high) / 2;
+      (depth_of_sole(rig.soles[side], tilted(at, share)) > room ? high : low) = share;
+    }
+    const double is_under =
+        detail::smoothstep(((leg.hips[i].y - at.ankle.y) / rig.leg - 0.3) / 0.3);
+    cuts.push_back((1 - low) * is_under);
   }
+  cuts = smooth_envelope(take.times, cuts);
+  for (std::size_t i = 0; i < cuts.size(); ++i) leg.feet[i] = tilted(leg.feet[i], 1 - cuts[i]);
 }
 
 }  // namespace
 
-FootskateCleanup::FootskateCleanup(const Body& source, const Body& rig,
-                                   const PoseTransfer& transfer)
-    : source_(source), rig_(rig), transfer_(transfer) {
-  for (const std::size_t side : kSides) {
-    const Sole& sole = source.soles[side];
-    traces_[2 * side].standing_height = sole.ankle_height;
-    traces_[2 * side + 1].standing_height = sole.ankle_height + sole.ball.y;
-  }
-}
-
-void FootskateCleanup::record(std::span<const Mat4d> source_pose, const NeutralPose& neutral) {
-  for (const std::size_t side : kSides) {
-    const Vec3d ankle = source_.point(source_pose, side, kFoot);
-    traces_[2 * side].positions.push_back(ankle);
-    traces_[2 * side + 1].positions.push_back(
-        source_.role_map.at(side, kToe) >= 0
-            ? source_.point(source_pose, side, kToe)
-            : ankle + rotate(neutral.frames[role_of(side, kFoot)], source_.soles[side].ball));
-  }
-}
-
-void FootskateCleanup::plant(std::span<const double> times, std::span<NeutralPose> neutrals) const {
-  if (times.size() < 3 || !is_loop(neutrals)) return plant_once(times, traces_, {}, neutrals);
-
-  const Vec3d travel = neutrals.back().pelvis - neutrals.front().pelvis;
-  const std::array<detail::LegTrace, 2> legs{{{traces_[0], traces_[1]}, {traces_[2], traces_[3]}}};
-  // A walk on the spot is planted on a floor that moves under it.
-  const Vec3d velocity =
-      length(project_on_plane(travel, kUp)) < rig_.leg / 10
-          ? detail::find_implied_velocity(times, legs, kSizeOverLeg * source_.leg)
-          : Vec3d{};
-
-  // With laps before and after it, a loop has no ends at which to come apart.
-  const auto laps = static_cast<std::size_t>(std::min(kLapSeconds / times.back(), 8.0)) + 1;
-  const std::size_t period = times.size() - 1;
-  std::vector<double> long_times;
-  std::vector<NeutralPose> long_neutrals;
-  Traces long_traces = traces_;
-  for (detail::FootTrace& trace : long_traces) trace.positions.clear();
-  for (std::size_t i = 0; i <= (2 * laps + 1) * period; ++i) {
-    const std::size_t frame = i % period;
-    const double lap = std::floor(static_cast<double>(i) / static_cast<double>(period));
-    long_times.push_back(lap * times.back() + times[frame]);
-    long_neutrals.push_back(neutrals[frame]);
-    long_neutrals.back().pelvis += travel * lap;
-    for (std::size_t k = 0; k < traces_.size(); ++k)
-      long_traces[k].positions.push_back(traces_[k].positions[frame] +
-                                         travel * (lap / transfer_.scale()));
-  }
-  plant_once(long_times, long_traces, velocity, long_neutrals);
-  for (std::size_t i = 0; i < neutrals.size(); ++i) {
-    neutrals[i] = long_neutrals[laps * period + i];
-    neutrals[i].pelvis -= travel * static_cast<double>(laps);
-  }
-}
-
-void FootskateCleanup::plant_once(std::span<const double> times, const Traces& traces,
-                                  Vec3d velocity, std::span<NeutralPose> neutrals) const {
+void plant_feet(const Take& take) {
+  const Body& rig = take.transfer.rig();
   std::array<LegTrack, 2> legs;
   RigPose pose;
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    const Vec3d carried = velocity * (transfer_.scale() * times[i]);
-    transfer_.pose(neutrals[i], pose);
+  for (const NeutralPose& neutral : take.poses) {
+    take.transfer.pose(neutral, pose);
     for (const std::size_t side : kSides) {
-      const Vec3d hip =
-          legs[side].hips.emplace_back(rig_.point(pose.model, side, kThigh) + carried);
-      FootSample foot{rig_.point(pose.model, side, kFoot) + carried,
-                      neutrals[i].frames[role_of(side, kFoot)],
-                      neutrals[i].frames[role_of(side, kToe)]};
-      reduce_tilt(source_, rig_, side, hip, foot);
+      const Vec3d hip = legs[side].hips.emplace_back(rig.point(pose.model, side, kThigh));
+      const FootSample foot{rig.point(pose.model, side, kFoot),
+                            neutral.frames[role_of(side, kFoot)],
+                            neutral.frames[role_of(side, kToe)]};
       legs[side].spans.push_back(length(foot.ankle - hip));
       legs[side].feet.push_back(foot);
     }
   }
-  const double size = kSizeOverLeg * source_.leg;
   for (const std::size_t side : kSides) {
-    const std::vector<bool> ankle = frames_down(times, traces[2 * side], velocity, size);
-    const std::vector<bool> ball = frames_down(times, traces[2 * side + 1], velocity, size);
-    for (std::size_t i = 0; i < times.size(); ++i) {
-      legs[side].feet[i].ankle_down = ankle[i];
-      legs[side].feet[i].ball_down = ball[i];
-    }
-    lock_foot(times, rig_.soles[side], rig_.leg, legs[side].feet);
+    reduce_tilt(take, side, legs[side]);
+    lock_foot(take, side, legs[side].feet);
   }
-  reach_feet(times, rig_, legs, neutrals);
+  reach_feet(take.times, rig, legs, take.poses);
 }
 
 }  // namespace tarsus::retargeting

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tarsus/core/math.hpp"
+
 // Retargeting by rotation: each joint takes its source's change from a reference pose, in model
 // space, through a canonical frame for its humanoid role. Limbs are then aimed along the source's
 // bones, and spines of different lengths are resampled.
@@ -33,8 +35,19 @@ Result<PoseTransfer> PoseTransfer::create(const Body& source, const Body& rig,
   PoseTransfer transfer(source, rig);
   transfer.bindings_.resize(rig.model.size());
   transfer.bind_roles();
-  transfer.bind_spine();
+  transfer.bind_between(std::array{kHips, kChest, kNeck, kHead});
+  for (const Limb& limb : std::span(kLimbs).first(rig.legs == 4 ? 4 : 0))
+    transfer.bind_between(
+        std::array{role_of(limb.side, limb.upper), role_of(limb.side, limb.lower)});
+  transfer.bind_followers();
   transfer.bind_pairs(pairs);
+  if (rig.legs == 4) {
+    // Without a tail to follow, it goes with the hips.
+    const std::vector<int> tail = find_tail(*source.scene);
+    transfer.bind_chain(tail.empty() ? std::vector{source.role_map[kHips]} : tail,
+                        find_tail(*rig.scene));
+  }
+  if (rig.legs > 0) transfer.place_body();
   if (transfer.sort_joints()) return transfer;
   return failure(ErrorCode::kBadInput,
                  "the map is upside down: a joint of the rig hangs from one that should follow it");
@@ -59,25 +72,69 @@ void PoseTransfer::bind_roles() {
   }
 }
 
-void PoseTransfer::bind_spine() {
-  Role below = kHips;
-  for (const Role role : {kChest, kNeck, kHead}) {
-    if (!both_have(role)) continue;
+void PoseTransfer::bind_chain(std::span<const int> from, std::span<const int> to) {
+  for (std::size_t i = 0; i < to.size() && !from.empty(); ++i) {
+    if (bindings_[to[i]].drive != Drive::kNone) continue;
+    const double along = static_cast<double>(i * (from.size() - 1)) /
+                         static_cast<double>(std::max<std::size_t>(to.size() - 1, 1));
+    const auto before = static_cast<std::size_t>(along);
+    bindings_[to[i]] = {Drive::kChain, source_points_.size()};
+    source_points_.push_back({Drive::kChain, from[before],
+                              from[std::min(before + 1, from.size() - 1)],
+                              along - static_cast<double>(before)});
+  }
+}
+
+void PoseTransfer::bind_between(std::span<const Role> roles) {
+  Role above = roles.front();
+  for (const Role role : roles.subspan(1)) {
+    if (!both_have(above) || !both_have(role)) continue;
     const auto chain_of = [&](const Body& body) {
-      return chain_between(*body.scene, body.role_map[below], body.role_map[role]);
+      return chain_between(*body.scene, body.role_map[above], body.role_map[role]);
     };
-    const std::vector<int> from = chain_of(*source_);
-    const std::vector<int> to = chain_of(*rig_);
-    for (std::size_t i = 1; i + 1 < to.size(); ++i) {
-      if (bindings_[to[i]].drive != Drive::kNone) continue;
-      const double along =
-          static_cast<double>(i * (from.size() - 1)) / static_cast<double>(to.size() - 1);
-      const auto before = static_cast<std::size_t>(along);
-      bindings_[to[i]] = {Drive::kSpine, source_points_.size()};
-      source_points_.push_back(
-          {Drive::kSpine, from[before], from[before + 1], along - static_cast<double>(before)});
-    }
-    below = role;
+    bind_chain(chain_of(*source_), chain_of(*rig_));
+    above = role;
+  }
+}
+
+void PoseTransfer::bind_followers() {
+  const std::vector<int> leaders = find_followers(*rig_);
+  for (std::size_t joint = 0; joint < leaders.size(); ++joint) {
+    if (leaders[joint] >= 0)
+      bindings_[joint] = {.drive = Drive::kFollow, .carrier = leaders[joint]};
+  }
+}
+
+void PoseTransfer::place_body() {
+  const Body& source = *source_;
+  const Body& rig = *rig_;
+  turn_ = rig.heading * conjugate(source.heading);
+  const auto standing = [](const Body& body) {
+    const double ankles = (body.soles[0].ankle_height + body.soles[1].ankle_height) / 2;
+    if (body.legs == 2) return kUp * ankles;
+    // An animal's origin is not under its hips, and its legs are bent as it stands.
+    const Vec3d paws = (body.point(body.model, 0, kFoot) + body.point(body.model, 1, kFoot)) / 2;
+    const Vec3d pelvis = body.pelvis(body.model) + kUp * (ankles - paws.y);
+    return body.is_at_rest ? pelvis : kUp * pelvis.y;
+  };
+  pelvis_offset_ = standing(rig) - rotate(turn_, standing(source)) * scale_;
+  for (const std::size_t side : kSides) {
+    if (source.legs == 2 && source.has_arm(side)) hands_[side] = Hand(source, side);
+  }
+  const int shoulder = rig.role_map.at(0, kUpperArm);
+  for (const int joint : chain_between(*rig.scene, rig.role_map[kHips], shoulder)) {
+    const bool is_waist = joint >= 0 && joint != shoulder && upper_body_.empty() &&
+                          !descends(*rig.scene, rig.role_map.at(0, kThigh), joint) &&
+                          descends(*rig.scene, rig.role_map.at(1, kUpperArm), joint);
+    if (is_waist) upper_body_.push_back(joint);
+  }
+  for (int joint = 0; joint < std::ssize(bindings_) && !upper_body_.empty(); ++joint) {
+    const JointBinding& binding = bindings_[joint];
+    // An animal keeps its neck and its paws as they are.
+    if (rig.legs == 4 && !descends(*rig.scene, rig.role_map[kChest], joint)) continue;
+    const int hung = binding.carrier >= 0 ? binding.carrier : joint;
+    if (joint != upper_body_.front() && descends(*rig.scene, hung, upper_body_.front()))
+      upper_body_.push_back(joint);
   }
 }
 
@@ -116,10 +173,11 @@ bool PoseTransfer::sort_joints() {
 Transformd PoseTransfer::read_point(const SourcePoint& point, const RigPose& source) const {
   const Body& body = *source_;
   const Quatd delta = body.rotation_since_reference(source.model, point.from);
-  if (point.drive == Drive::kSpine)
-    return {.rotation = slerp(delta, body.rotation_since_reference(source.model, point.to),
-                              point.fraction) *
-                        body.facing};
+  if (point.drive == Drive::kChain) {
+    const Quatd next =
+        body.rotation_since_reference(source.model, point.to) * body.chain_frames[point.to];
+    return {.rotation = turn_ * slerp(delta * body.chain_frames[point.from], next, point.fraction)};
+  }
 
   const int parent = body.scene->joints[point.from].parent;
   const Quatd own =
@@ -130,12 +188,35 @@ Transformd PoseTransfer::read_point(const SourcePoint& point, const RigPose& sou
   return {rotate(to_rig, shift) * scale_, to_rig * own * conjugate(to_rig)};
 }
 
+LimbEnd PoseTransfer::read_end(std::size_t index, std::span<const Mat4d> source,
+                               const NeutralPose& neutral) const {
+  const Body& body = *source_;
+  const Limb& limb = kLimbs[index];
+  LimbEnd end;
+  if (index < body.legs) {
+    const Sole& sole = body.soles[index];
+    end.joint = body.point(source, limb.side, limb.end);
+    end.ahead = body.legs == 2 && body.role_map.at(limb.side, kToe) >= 0
+                    ? body.point(source, limb.side, kToe)
+                    : end.joint + rotate(neutral.frames[role_of(limb.side, limb.end)], sole.ball);
+    end.clearance = std::min(end.joint.y, end.ahead.y - sole.ball.y) - sole.ankle_height;
+    const int girdle = body.role_map[body.role_map[limb.girdle] >= 0 ? limb.girdle : kHips];
+    end.stride =
+        end.joint - body.carried(source, girdle, body.point(body.model, limb.side, limb.end));
+  } else if (body.has_arm(limb.side)) {
+    const Hand& hand = hands_[limb.side];
+    end = {hand.wrist(source), hand.palm(source), hand.lowest(source) - body.floor};
+  }
+  const auto placed = [&](Vec3d v) { return rotate(turn_, v) * scale_; };
+  return {placed(end.joint), placed(end.ahead), end.clearance * scale_, placed(end.stride)};
+}
+
 NeutralPose PoseTransfer::read(const RigPose& source) const {
   const Body& body = *source_;
   NeutralPose neutral;
   for (const SourcePoint& point : source_points_)
     neutral.others.push_back(read_point(point, source));
-  if (body.role_map[kHips] < 0) return neutral;
+  if (body.legs == 0) return neutral;
 
   for (Role role = 0; role < kRoleCount; ++role) {
     neutral.frames[role] =
@@ -143,18 +224,49 @@ NeutralPose PoseTransfer::read(const RigPose& source) const {
             ? neutral.frames[parent_role(role)]
             : body.rotation_since_reference(source.model, body.role_map[role]) * body.frames[role];
   }
-  double lift = 0;
-  for (const std::size_t side : kSides) {
-    for (const Part part : {kUpperArm, kForearm, kThigh, kShin}) {
-      if (part < kThigh && !body.has_arm(side)) continue;
+  for (std::size_t i = 0; i < kLimbs.size(); ++i) {
+    const Limb& limb = kLimbs[i];
+    neutral.ends[i] = read_end(i, source.model, neutral);
+    if (body.legs == 4 || (limb.upper == kUpperArm && !body.has_arm(limb.side))) continue;
+    for (const Part part : {limb.upper, limb.lower}) {
       // Bones may stretch, or end at a control: what counts is where the next joint is.
-      Quatd& frame = neutral.frames[role_of(side, part)];
-      frame = aimed(frame, bone_axis(side, part), body.bone(source.model, side, part));
+      Quatd& frame = neutral.frames[role_of(limb.side, part)];
+      frame = aimed(frame, bone_axis(limb.side, part), body.bone(source.model, limb.side, part));
     }
-    lift += (rig_->soles[side].ankle_height - scale_ * body.soles[side].ankle_height) / 2;
   }
-  neutral.pelvis = body.pelvis(source.model) * scale_ + kUp * lift;
+  for (Quatd& frame : neutral.frames) frame = turn_ * frame;
+  neutral.pelvis = rotate(turn_, body.pelvis(source.model)) * scale_ + pelvis_offset_;
   return neutral;
+}
+
+void PoseTransfer::set_rotation(NeutralPose& neutral, int joint, Quatd rotation) const {
+  const JointBinding& binding = bindings_[joint];
+  if (binding.drive == Drive::kRole)
+    neutral.frames[binding.index] = rotation * rig_->frames[binding.index];
+  if (binding.drive == Drive::kChain)
+    neutral.others[binding.index].rotation = rotation * rig_->chain_frames[joint];
+}
+
+void PoseTransfer::bend_back(NeutralPose& neutral, const RigPose& pose, Vec3d point,
+                             double height) const {
+  constexpr double kMostRadians = 0.7;
+  if (upper_body_.empty() || height == 0) return;
+  const Vec3d arm = point - pose.model[upper_body_.front()].column(3);
+  const Vec3d axis = cross(normalized(arm), kUp);
+  if (length(axis) < 1e-9) return;
+  const auto elevation = [&](double y) { return asin(std::clamp(y / length(arm), -1.0, 1.0)); };
+  // Near the vertical a bend gains no height, and has no direction.
+  const double radians =
+      std::clamp(elevation(arm.y + height) - elevation(arm.y), -kMostRadians, kMostRadians) *
+      detail::smoothstep(length(axis) / 0.4);
+  const Quatd bend = Quatd::from_axis_angle(normalized(axis), radians);
+  for (const int joint : upper_body_) {
+    const JointBinding& binding = bindings_[joint];
+    if (binding.drive == Drive::kRole)
+      neutral.frames[binding.index] = bend * neutral.frames[binding.index];
+    if (binding.drive == Drive::kChain)
+      neutral.others[binding.index].rotation = bend * neutral.others[binding.index].rotation;
+  }
 }
 
 void PoseTransfer::pose_joint(int joint, const NeutralPose& neutral, Vec3d hips_shift,
@@ -170,16 +282,19 @@ void PoseTransfer::pose_joint(int joint, const NeutralPose& neutral, Vec3d hips_
     Quatd delta;
     if (binding.drive == Drive::kRole) {
       delta = neutral.frames[binding.index] * conjugate(rig.frames[binding.index]);
+    } else if (binding.drive == Drive::kFollow) {
+      delta = rig.rotation_since_reference(out.model, binding.carrier);
     } else {
-      delta = neutral.others[binding.index].rotation * (is_pair ? Quatd{} : conjugate(rig.facing));
+      delta = neutral.others[binding.index].rotation *
+              (is_pair ? Quatd{} : conjugate(rig.chain_frames[joint]));
       local.translation += to_parent.linear() * neutral.others[binding.index].translation;
     }
     local.rotation = rotation_within(
         to_parent.linear() * to_matrix(delta) * rig.model[joint].linear(), local.scale);
     if (joint == rig.role_map[kHips]) local.translation += to_parent.linear() * hips_shift;
-    if (const int carrier = binding.carrier; carrier >= 0) {
-      const Mat4d moved = out.model[carrier] * inverse_or_identity(rig.model[carrier]);
-      local.translation = transform_point(to_parent * moved, rig.model[joint].column(3));
+    if (binding.carrier >= 0) {
+      local.translation = transform_point(
+          to_parent, rig.carried(out.model, binding.carrier, rig.model[joint].column(3)));
     }
   }
   out.locals[joint] = local;

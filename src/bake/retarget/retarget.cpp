@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <memory>
 
-#include "bake/retarget/footskate.hpp"
+#include "bake/retarget/clean_up.hpp"
+#include "bake/retarget/tracks.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/names.hpp"
+#include "tarsus/scene/axes.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/frames.hpp"
 
@@ -64,21 +66,57 @@ Result<void> resolve(std::span<const JointPair> map, MapSide& source, MapSide& r
   return faults.result();
 }
 
-Result<Body> body_of(const MapSide& side, const Body* twin, std::vector<std::string>& notes) {
+Result<Body> body_of(const MapSide& side, const BodyOptions& options,
+                     std::vector<std::string>& notes) {
   if (!side.role_map.has_legs()) return plain_body(side.scene);
-  std::optional<Body> body = humanoid_body(side.scene, side.role_map, twin);
-  if (!body) {
+  std::optional<Body> body = find_body(side.scene, side.role_map, options);
+  if (!body || !(body->leg > 0)) {
     return failure(ErrorCode::kNoSolution,
                    std::string(side.title) +
-                       " stands upright neither at rest nor in any clip. Check the map, and that "
-                       "+y is up.");
+                       " stands on its legs neither at rest nor in any clip. Check the map, and "
+                       "that +y is up.");
   }
   if (!body->is_at_rest) {
-    notes.push_back(
-        std::string(side.title) +
-        "'s rest pose does not stand straight, so its mean upright pose is taken as neutral");
+    notes.push_back(std::string(side.title) +
+                    "'s rest pose does not stand straight, so its posture is told from its motion");
   }
   return std::move(*body);
+}
+
+/// Names the roles that only one of the two has. A hand's fingers are named together.
+void note_lone_roles(const MapSide& owner, const MapSide& other, const char* outcome,
+                     std::vector<std::string>& notes) {
+  const std::vector<std::string> names = humanoid_roles();
+  std::vector<std::string> lone;
+  for (Role role = 0; role < kRoleCount; ++role) {
+    if (owner.role_map[role] < 0 || other.role_map[role] >= 0) continue;
+    const std::size_t side = role >= role_of(1, 0) ? 1 : 0;
+    const auto fingers =
+        std::span(other.role_map.joints).subspan(role_of(side, kFingers), kFingerCount * kKnuckles);
+    const bool is_handless = role >= role_of(side, kFingers) && std::ranges::max(fingers) < 0;
+    std::string name = !is_handless ? names[role] : side == 0 ? "left fingers" : "right fingers";
+    if (lone.empty() || lone.back() != name) lone.push_back(std::move(name));
+  }
+  if (!lone.empty())
+    notes.push_back(other.title + (" has no " + detail::listing(lone)) + ", so " + outcome);
+}
+
+/// Whether the source has motion, and none of it is on a joint of the map or above one with a role.
+bool moves_nothing(const MapSide& source) {
+  std::vector<bool> is_read(source.scene.joints.size());
+  for (const int joint : source.paired) is_read[joint] = true;
+  for (const int joint : source.role_map.joints) {
+    for (const int above : ancestors_of(source.scene, joint)) is_read[above] = true;
+  }
+  bool has_motion = false;
+  for (const SourceClip& clip : source.scene.clips) {
+    for (std::size_t joint = 0; joint < clip.joints.size(); ++joint) {
+      if (detail::is_still(clip.joints[joint])) continue;
+      if (is_read[joint]) return false;
+      has_motion = true;
+    }
+  }
+  return has_motion;
 }
 
 bool is_same_rig(const Scene& a, const Scene& b) {
@@ -137,35 +175,44 @@ std::vector<JointCurves> curves_of(const Scene& rig, const PoseTransfer& transfe
   return curves;
 }
 
-SourceClip move_clip(const Body& source, const Body& rig, const PoseTransfer& transfer,
-                     const SourceClip& clip, Frames frames, bool plant_feet) {
+SourceClip move_clip(const PoseTransfer& transfer, const SourceClip& clip, Frames frames,
+                     const RetargetOptions& options, std::set<std::string>& left_out) {
+  const Scene& source = *transfer.source().scene;
+  const Scene& rig = *transfer.rig().scene;
   frames.times.back() = std::min(frames.times.back(), clip.duration);
-  const bool plants = plant_feet && source.role_map.has_legs();
-  FootskateCleanup cleanup(source, rig, transfer);
   std::vector<NeutralPose> neutrals;
-  RigPose pose{source.locals, source.model};
+  RigPose pose{transfer.source().locals, transfer.source().model};
   for (const double time : frames.times) {
-    evaluate(*source.scene, clip, time, pose.locals);
-    to_model_space(*source.scene, pose.locals, pose.model);
+    evaluate(source, clip, time, pose.locals);
+    to_model_space(source, pose.locals, pose.model);
     neutrals.push_back(transfer.read(pose));
-    if (plants) cleanup.record(pose.model, neutrals.back());
   }
-  if (plants) cleanup.plant(frames.times, neutrals);
+  if (transfer.rig().legs > 0) {
+    clean_up(transfer, {options.plant_feet, options.fit_arms.value_or(options.plant_feet)},
+             clip.name, frames.times, neutrals);
+  }
   return {.name = clip.name,
           .duration = clip.duration,
           .frame_interval = frames.interval,
-          .joints = curves_of(*rig.scene, transfer, neutrals, std::move(frames.times)),
+          .joints = curves_of(rig, transfer, neutrals, frames.times),
+          .tracks = carry_tracks(source, clip, rig, frames.times, left_out),
           .events = clip.events};
 }
 
 Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOptions& options,
                         Retargeted& result) {
-  const Result<Body> rig = body_of(to, nullptr, result.notes);
+  const Result<Body> rig = body_of(to, {}, result.notes);
   if (!rig) return failure(rig.error());
   // A mesh is modelled on its rest pose, where a file of motion may have any frame for one.
-  const bool trusts_rig = from.scene.meshes.empty() && !to.scene.meshes.empty();
-  const Result<Body> source = body_of(from, trusts_rig ? &*rig : nullptr, result.notes);
+  const bool trusts_rig = from.scene.meshes.empty() && rig->is_at_rest;
+  const Result<Body> source =
+      body_of(from, {.twin = trusts_rig ? &*rig : nullptr, .doubts_rest = true}, result.notes);
   if (!source) return failure(source.error());
+  if (source->legs != rig->legs) {
+    return failure(ErrorCode::kNoSolution, "the source stands on " + std::to_string(source->legs) +
+                                               " legs, and the rig on " +
+                                               std::to_string(rig->legs));
+  }
   std::vector<std::pair<int, int>> pairs(from.paired.size());
   for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {from.paired[i], to.paired[i]};
   const Result<PoseTransfer> transfer = PoseTransfer::create(*source, *rig, pairs);
@@ -179,45 +226,75 @@ Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOp
     frames.push_back(std::move(*found));
   }
   result.clips.resize(clips.size());
+  std::vector<std::set<std::string>> left_out(clips.size() + 1);
   run_parallel(options.parallel_for, clips.size(), [&](std::size_t i) {
     result.clips[i] =
-        move_clip(*source, *rig, *transfer, clips[i], std::move(frames[i]), options.plant_feet);
+        move_clip(*transfer, clips[i], std::move(frames[i]), options, left_out[i + 1]);
   });
-  if (!std::ranges::all_of(clips, [](const SourceClip& clip) { return clip.tracks.empty(); }))
-    result.notes.emplace_back("float tracks, such as morph weights, are left out");
-  if (!source->role_map.has_legs())
-    result.notes.emplace_back(
-        "these are not two humanoids, so turns are copied and no foot is planted");
+  for (std::set<std::string>& names : std::span(left_out).subspan(1)) left_out[0].merge(names);
+  if (const std::vector names(left_out[0].begin(), left_out[0].end()); !names.empty())
+    result.notes.push_back("the rig has no morph target or expression for " +
+                           detail::listing(names));
   return {};
+}
+
+/// Reads the map into both sides, and returns whether they are one rig.
+Result<bool> match(MapSide& from, MapSide& to, const RetargetOptions& options, Retargeted& result) {
+  result.map = options.map ? *options.map : match_joints(from.scene, to.scene);
+  if (const auto resolved = resolve(result.map, from, to); !resolved)
+    return failure(resolved.error());
+  if (from.role_map.joints == to.role_map.joints && from.paired == to.paired &&
+      is_same_rig(from.scene, to.scene)) {
+    return true;
+  }
+  // Two rigs may share a "root" or a "head" and nothing else.
+  const std::size_t fewest =
+      options.map ? 1 : std::min(from.scene.joints.size(), to.scene.joints.size()) / 2;
+  if (!from.role_map.has_legs() && from.paired.size() < std::max<std::size_t>(fewest, 1)) {
+    return failure(ErrorCode::kNoSolution,
+                   "Tarsus does not recognise both as having two legs or both as having four, and "
+                   "only " +
+                       std::to_string(from.paired.size()) +
+                       " of their joints pair by name. Give a map of the joints.");
+  }
+  if (moves_nothing(from)) {
+    return failure(ErrorCode::kNoSolution,
+                   "none of the source's joints that move has a partner, so the rig would stand "
+                   "still. Give a map of the joints that move.");
+  }
+  note_lone_roles(from, to, "their motion is left out", result.notes);
+  note_lone_roles(to, from, "the rig's stay as they rest", result.notes);
+  if (!from.role_map.has_legs())
+    result.notes.emplace_back(
+        "no legs are matched, so rotations are copied and no foot is planted");
+  return false;
 }
 
 }  // namespace
 }  // namespace retargeting
 
 Result<Retargeted> retarget(const Scene& source, const Scene& rig, const RetargetOptions& options) {
-  Retargeted result{.map = options.map ? *options.map : match_joints(source, rig)};
-  retargeting::MapSide from{source, "the source"};
+  Retargeted result;
+  // A file that declares no axes, or the wrong ones, shows them in how it stands.
+  std::optional<Scene> upright;
+  if (const Axis up = detail::tell_up_axis(source);
+      up != Axis::kY && !retargeting::is_same_rig(source, rig)) {
+    detail::change_axes(upright.emplace(source), detail::y_up_from(up));
+    result.notes.push_back(std::string("the source stands along ") + (up == Axis::kZ ? "z" : "x") +
+                           ", so it is turned to stand along y");
+  }
+  retargeting::MapSide from{upright ? *upright : source, "the source"};
   retargeting::MapSide to{rig, "the rig"};
-  if (const auto resolved = resolve(result.map, from, to); !resolved)
-    return failure(resolved.error());
-
-  const bool maps_onto_itself =
-      from.role_map.joints == to.role_map.joints && from.paired == to.paired;
-  if (maps_onto_itself && retargeting::is_same_rig(source, rig)) {
-    result.clips = source.clips;
-    for (SourceClip& clip : result.clips) clip.pass_through = {.extras = clip.pass_through.extras};
-    return result;
-  }
-  // Two rigs may share a "root" or a "head" and nothing else.
-  const std::size_t fewest =
-      options.map ? 1 : std::min(source.joints.size(), rig.joints.size()) / 2;
-  if (!from.role_map.has_legs() && from.paired.size() < std::max<std::size_t>(fewest, 1)) {
-    return failure(ErrorCode::kNoSolution,
-                   "these are not two humanoids that Tarsus recognises, and only " +
-                       std::to_string(from.paired.size()) +
-                       " of their joints pair by name. Give a map of the joints.");
-  }
-  return retargeting::move_clips(from, to, options, result).map([&] { return std::move(result); });
+  const Result<bool> is_same = retargeting::match(from, to, options, result);
+  if (!is_same) return failure(is_same.error());
+  if (options.only_match) return result;
+  if (!*is_same)
+    return retargeting::move_clips(from, to, options, result).map([&] {
+      return std::move(result);
+    });
+  result.clips = source.clips;
+  for (SourceClip& clip : result.clips) clip.pass_through = {.extras = clip.pass_through.extras};
+  return result;
 }
 
 }  // namespace tarsus

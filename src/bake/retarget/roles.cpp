@@ -42,35 +42,11 @@ bool RoleMap::has_legs() const {
          });
 }
 
-std::vector<int> ancestors_of(const Scene& scene, int joint) {
-  std::vector<int> joints;
-  for (; joint >= 0; joint = scene.joints[joint].parent) joints.push_back(joint);
-  return joints;
-}
-
-bool descends(const Scene& scene, int joint, int ancestor) {
-  while (joint >= 0 && joint != ancestor) joint = scene.joints[joint].parent;
-  return joint >= 0;
-}
-
-int common_ancestor(const Scene& scene, int a, int b) {
-  const std::vector<int> above_a = ancestors_of(scene, a);
-  const std::vector<int> above_b = ancestors_of(scene, b);
-  const auto parting =
-      std::mismatch(above_a.rbegin(), above_a.rend(), above_b.rbegin(), above_b.rend()).first;
-  return parting == above_a.rbegin() ? -1 : *std::prev(parting);
-}
-
-std::vector<int> chain_between(const Scene& scene, int top, int bottom) {
-  const std::vector<int> above = ancestors_of(scene, bottom);
-  const auto found = std::find(above.rbegin(), above.rend(), top);
-  return found == above.rend() ? std::vector{top, bottom} : std::vector(found, above.rend());
-}
-
 namespace {
 
 /// Not so if what were taken for legs are a dinosaur's arms.
 bool stands_on_its_feet(const Body& body) {
+  if (body.legs == 4) return true;
   const Vec3d up = rotate(body.facing, kUp);
   const double ankle = dot(body.point(body.model, 0, kFoot), up);
   for (int joint = 0; joint < std::ssize(body.model); ++joint) {
@@ -80,21 +56,41 @@ bool stands_on_its_feet(const Body& body) {
   return true;
 }
 
-/// No roles at all, unless the rig stands on two legs.
-RoleMap map_humanoid(const Scene& scene) {
+struct Anatomy {
+  RoleMap role_map;
+  /// 0 for a rig that stands on neither two nor four.
+  std::size_t legs = 0;
+};
+
+Anatomy find_anatomy(const Scene& scene) {
   const std::vector<Mat4d> rest = rest_matrices(scene);
-  for (const auto find : {map_by_name, map_by_shape}) {
+  const auto judged = [&](const RoleMap& role_map) {
+    const std::optional<Body> body =
+        role_map.has_legs() ? find_body(scene, role_map) : std::nullopt;
+    return body && stands_on_its_feet(*body) ? Anatomy{role_map, body->legs} : Anatomy{};
+  };
+  Anatomy found;
+  for (const auto find : {map_by_table, map_by_name, map_by_shape}) {
     const RoleMap role_map = find(scene, rest);
     if (!role_map.has_legs()) continue;
-    const std::optional<Body> body = humanoid_body(scene, role_map);
-    return body && stands_on_its_feet(*body) ? role_map : RoleMap{};
+    found = judged(role_map);
+    break;
   }
-  return {};
+  if (found.legs == 2) return found;
+  // A name such as "Foot" may be a paw or the hock above it, so shape comes first.
+  for (const Body& modelled : modelled_bodies(scene)) {
+    if (const Anatomy animal = judged(map_four_legs(scene, modelled.model)); animal.legs == 4)
+      return animal;
+  }
+  return found;
 }
 
-/// The joints with a role, and those between two of them, which are posed by those.
-std::vector<bool> mapped_joints(const Scene& scene, const RoleMap& role_map) {
+/// The joints with a role, those between two of them, and an animal's tail.
+std::vector<bool> mapped_joints(const Scene& scene, const Anatomy& anatomy) {
+  const RoleMap& role_map = anatomy.role_map;
   std::vector<bool> taken(scene.joints.size());
+  for (const int joint : anatomy.legs == 4 ? find_tail(scene) : std::vector<int>{})
+    taken[joint] = true;
   for (Role role = 0; role < kRoleCount && role_map[kHips] >= 0; ++role) {
     if (role_map[role] < 0) continue;
     Role above = role == kHips ? kHips : parent_role(role);
@@ -105,10 +101,16 @@ std::vector<bool> mapped_joints(const Scene& scene, const RoleMap& role_map) {
   return taken;
 }
 
-void pair_by_name(const Scene& source, const RoleMap& source_roles, const Scene& rig,
-                  const RoleMap& rig_roles, std::vector<JointPair>& map) {
-  const std::vector<bool> source_taken = mapped_joints(source, source_roles);
-  const std::vector<bool> rig_taken = mapped_joints(rig, rig_roles);
+void pair_by_name(const Scene& source, const Anatomy& from, const Scene& rig, const Anatomy& to,
+                  std::vector<JointPair>& map) {
+  std::vector<bool> source_taken = mapped_joints(source, from);
+  std::vector<bool> rig_taken = mapped_joints(rig, to);
+  for (const char* name : {"leftEye", "rightEye", "jaw"}) {
+    const std::array joints{joint_in_table(source, name), joint_in_table(rig, name)};
+    if (joints[0] < 0 || joints[1] < 0 || source_taken[joints[0]] || rig_taken[joints[1]]) continue;
+    map.push_back({"", source.joints[joints[0]].name, rig.joints[joints[1]].name});
+    source_taken[joints[0]] = rig_taken[joints[1]] = true;
+  }
   std::map<std::string_view, const SourceJoint*> free;
   for (std::size_t i = 0; i < source.joints.size(); ++i) {
     const std::string_view name = detail::without_namespace(source.joints[i].name);
@@ -127,9 +129,11 @@ void pair_by_name(const Scene& source, const RoleMap& source_roles, const Scene&
 }  // namespace retargeting
 
 std::vector<JointPair> match_joints(const Scene& source, const Scene& rig) {
-  retargeting::RoleMap from = retargeting::map_humanoid(source);
-  retargeting::RoleMap to = retargeting::map_humanoid(rig);
-  if (!from.has_legs() || !to.has_legs()) from = to = {};
+  retargeting::Anatomy performer = retargeting::find_anatomy(source);
+  retargeting::Anatomy character = retargeting::find_anatomy(rig);
+  if (performer.legs != character.legs) performer = character = {};
+  const retargeting::RoleMap& from = performer.role_map;
+  const retargeting::RoleMap& to = character.role_map;
   std::vector<JointPair> map;
   const std::vector<std::string> roles = humanoid_roles();
   for (std::size_t role = 0; role < roles.size(); ++role) {
@@ -137,7 +141,7 @@ std::vector<JointPair> match_joints(const Scene& source, const Scene& rig) {
     map.push_back({roles[role], from[role] < 0 ? "" : source.joints[from[role]].name,
                    to[role] < 0 ? "" : rig.joints[to[role]].name});
   }
-  retargeting::pair_by_name(source, from, rig, to, map);
+  retargeting::pair_by_name(source, performer, rig, character, map);
   return map;
 }
 

@@ -4,11 +4,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
+#include "tarsus/scene/hierarchy.hpp"
 #include "tarsus/scene/scene.hpp"
 
 namespace tarsus::retargeting {
+
+using detail::ancestors_of;
+using detail::chain_between;
+using detail::common_ancestor;
+using detail::descends;
 
 /// An index into humanoid_roles().
 using Role = std::size_t;
@@ -43,6 +50,20 @@ inline constexpr std::array<std::size_t, 2> kSides{0, 1};
   return 4 + side * kRolesASide + part;
 }
 
+/// The two legs, then the two arms or front legs.
+struct Limb {
+  std::size_t side;
+  Part upper;
+  Part lower;
+  Part end;
+  /// The role that carries it.
+  Role girdle;
+};
+inline constexpr std::array<Limb, 4> kLimbs{{{0, kThigh, kShin, kFoot, kHips},
+                                             {1, kThigh, kShin, kFoot, kHips},
+                                             {0, kUpperArm, kForearm, kHand, kChest},
+                                             {1, kUpperArm, kForearm, kHand, kChest}}};
+
 /// The role that it hangs from in a body, whatever a rig's hierarchy says. Not for the hips.
 [[nodiscard]] Role parent_role(Role role);
 
@@ -59,23 +80,23 @@ struct RoleMap {
   [[nodiscard]] bool has_legs() const;
 };
 
-/// The joint and its ancestors, upwards. Empty for -1.
-[[nodiscard]] std::vector<int> ancestors_of(const Scene& scene, int joint);
+/// The joint that a VRM's humanoid table has under this name, or -1.
+[[nodiscard]] int joint_in_table(const Scene& scene, std::string_view name);
 
-/// Whether `joint` is `ancestor` or below it.
-[[nodiscard]] bool descends(const Scene& scene, int joint, int ancestor);
+/// From its root to its tip; empty for none.
+[[nodiscard]] std::vector<int> find_tail(const Scene& scene);
 
-/// The lowest joint that both descend from, or -1.
-[[nodiscard]] int common_ancestor(const Scene& scene, int a, int b);
+// Ways to find the roles. `rest` holds each joint's matrix in model space.
 
-/// The joints from `top` down to `bottom`; only those two if one is not below the other.
-[[nodiscard]] std::vector<int> chain_between(const Scene& scene, int top, int bottom);
-
-// Two ways to find a humanoid's joints. `rest` holds each joint's matrix in model space.
+[[nodiscard]] RoleMap map_by_table(const Scene& scene, std::span<const Mat4d> rest);
 
 [[nodiscard]] RoleMap map_by_name(const Scene& scene, std::span<const Mat4d> rest);
 
 /// Needs a rest pose that stands along +y. Finds no fingers.
 [[nodiscard]] RoleMap map_by_shape(const Scene& scene, std::span<const Mat4d> rest);
+
+/// Needs a pose that stands on four legs. The front ones are the arms, and a shin or a forearm is
+/// the last bone above its paw.
+[[nodiscard]] RoleMap map_four_legs(const Scene& scene, std::span<const Mat4d> rest);
 
 }  // namespace tarsus::retargeting

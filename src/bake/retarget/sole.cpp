@@ -15,6 +15,12 @@ constexpr double kBallHeight = 0.025;
 constexpr double kAnkleHeight = 0.095;
 /// Ankles within this of their lowest are taken to be standing.
 constexpr double kStandingSlack = 0.025;
+/// An ankle that gets no lower than this is not on a floor at 0.
+constexpr double kHighestAnkle = 0.19;
+/// How far above its ankle the hip of a leg that stands gets.
+constexpr double kStandingReach = 0.88;
+/// The sine of the steepest slope from the ankle to the ball of a foot that is flat.
+constexpr double kSteepestFoot = 0.7;
 
 double median_of(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
@@ -22,52 +28,101 @@ double median_of(std::vector<double> values) {
   return *middle;
 }
 
+/// From the ankle to the toes in the reference pose; zero if nothing shows where they are.
+Vec3d along_foot(const Body& body, const Limb& limb) {
+  const int foot = body.role_map.at(limb.side, limb.end);
+  const int toe = body.legs == 2 ? body.role_map.at(limb.side, kToe) : -1;
+  if (toe >= 0) return body.model[toe].column(3) - body.model[foot].column(3);
+  const Vec3d expected = rotate(body.frames[role_of(limb.side, limb.lower)], kFront - kUp);
+  return body.to_tip(foot, expected).value_or(Vec3d{});
+}
+
+/// Weiszfeld's geometric median, which is the same along any axes.
+Vec3d median_direction(std::span<const Vec3d> directions) {
+  Vec3d median;
+  for (int step = 0; step < 16; ++step) {
+    Vec3d sum;
+    for (const Vec3d direction : directions) sum += direction / (length(direction - median) + 0.01);
+    median = normalized(sum);
+  }
+  return median;
+}
+
 struct Standing {
   /// The floor's normal, as the foot of the reference pose has it.
   Vec3d up;
   double ankle_height;
+  /// The poses in which the foot is flat on the floor.
+  std::vector<const SampledPose*> poses;
 };
 
+/// Whether the foot bears weight in the poses, for a floor that is not at 0. One in the air hangs
+/// from its ankle, or from a bent knee.
+bool bears_weight(const Body& body, const Limb& limb, const Standing& standing) {
+  if (dot(normalized(along_foot(body, limb)), standing.up) < -kSteepestFoot) return false;
+  return std::ranges::any_of(standing.poses, [&](const SampledPose* pose) {
+    return body.point(pose->model, limb.side, limb.upper).y - standing.ankle_height >
+           kStandingReach * body.leg;
+  });
+}
+
 /// A capture's zero pose often has its feet rolled or pointed, but its clips show them standing.
-Standing standing_in(const Body& body, std::size_t side, std::span<const UprightPose> poses) {
-  const int foot = body.role_map.at(side, kFoot);
+std::optional<Standing> standing_in(const Body& body, const Limb& limb,
+                                    std::span<const SampledPose> poses) {
+  const int foot = body.role_map.at(limb.side, limb.end);
   std::vector<double> heights;
-  heights.reserve(poses.size());
-  for (const UprightPose& pose : poses) heights.push_back(pose.model[foot].column(3).y);
+  for (const SampledPose& pose : poses) {
+    if (pose.stands) heights.push_back(pose.model[foot].column(3).y);
+  }
+  if (heights.empty()) return std::nullopt;
   std::ranges::sort(heights);
   const double highest = heights[heights.size() / 20] + kStandingSlack * body.leg;
   std::erase_if(heights, [&](double height) { return height > highest; });
 
-  std::array<std::vector<double>, 3> normals;
-  for (const UprightPose& pose : poses) {
-    if (pose.model[foot].column(3).y > highest) continue;
-    const Vec3d up = rotate(conjugate(body.rotation_since_reference(pose.model, foot)), kUp);
-    for (const std::size_t axis : {0, 1, 2}) normals[axis].push_back(up[axis]);
+  Standing standing{.ankle_height = median_of(heights)};
+  std::vector<Vec3d> normals;
+  for (const SampledPose& pose : poses) {
+    if (!pose.stands || pose.model[foot].column(3).y > highest) continue;
+    standing.poses.push_back(&pose);
+    normals.push_back(rotate(conjugate(body.rotation_since_reference(pose.model, foot)), kUp));
   }
-  return {normalized(Vec3d{median_of(normals[0]), median_of(normals[1]), median_of(normals[2])}),
-          median_of(heights)};
+  standing.up = median_direction(normals);
+  return standing;
+}
+
+/// How each foot is seen to stand, unless the clips are all in the air.
+std::vector<Standing> standing_of(const Body& body, std::span<const SampledPose> poses) {
+  std::vector<Standing> seen;
+  for (const Limb& limb : std::span(kLimbs).first(body.legs)) {
+    std::optional<Standing> standing = standing_in(body, limb, poses);
+    if (!standing) return {};
+    seen.push_back(std::move(*standing));
+  }
+  const auto is_on_zero = [&](std::size_t side) {
+    return seen[side].ankle_height > -0.05 * body.leg &&
+           seen[side].ankle_height < kHighestAnkle * body.leg;
+  };
+  const bool are_level = std::abs(seen[0].ankle_height - seen[1].ankle_height) < 0.05 * body.leg;
+  if (body.legs == 4 || (are_level && is_on_zero(0))) return seen;
+  if (are_level) {
+    const bool stands =
+        bears_weight(body, kLimbs[0], seen[0]) && bears_weight(body, kLimbs[1], seen[1]);
+    return stands ? seen : std::vector<Standing>{};
+  }
+  // One foot is held up throughout, and would stand as the other does.
+  const std::size_t lower = seen[0].ankle_height < seen[1].ankle_height ? 0 : 1;
+  if (!is_on_zero(lower)) return {};
+  seen[1 - lower] = {.ankle_height = seen[lower].ankle_height};
+  return seen;
 }
 
 /// The vertices that follow the foot, from the ankle and in its frame.
-std::vector<Vec3d> foot_vertices(const Body& body, std::size_t side) {
-  const Scene& scene = *body.scene;
-  const int foot = body.role_map.at(side, kFoot);
-  const Quatd to_foot = conjugate(body.frames[role_of(side, kFoot)]);
-  std::vector<bool> in_foot(scene.joints.size());
-  for (int joint = 0; joint < std::ssize(scene.joints); ++joint)
-    in_foot[joint] = descends(scene, joint, foot);
-
+std::vector<Vec3d> foot_vertices(const Body& body, int foot, Quatd frame) {
   std::vector<Vec3d> vertices;
-  for (const SourceMesh& mesh : scene.meshes) {
-    for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
-      const SourceSkin* skin = mesh.skin < 0 ? nullptr : &scene.skins[mesh.skin];
-      const std::size_t heaviest = skin != nullptr ? mesh.joints[i * mesh.influences] : 0;
-      const int joint = skin != nullptr ? skin->joints[heaviest] : mesh.joint;
-      if (joint < 0 || !in_foot[joint]) continue;
-      const Mat4d& bind = skin != nullptr ? skin->inverse_binds[heaviest] : mesh.joint_from_mesh;
-      const Vec3d at = transform_point(body.model[joint] * bind, cast<double>(mesh.positions[i]));
-      vertices.push_back(rotate(to_foot, at - body.model[foot].column(3)));
-    }
+  for (int joint = 0; joint < std::ssize(body.flesh); ++joint) {
+    if (!descends(*body.scene, joint, foot)) continue;
+    for (const Vec3d at : body.flesh[joint])
+      vertices.push_back(rotate(conjugate(frame), at - body.model[foot].column(3)));
   }
   return vertices;
 }
@@ -86,32 +141,102 @@ double fit_sole(std::span<const Vec3d> vertices, bool has_toe, Sole& sole) {
   return -bottom;
 }
 
-void measure_sole(Body& body, std::size_t side, std::span<const UprightPose> upright) {
-  const bool has_toe = body.role_map.at(side, kToe) >= 0;
-  const std::optional<Standing> seen =
-      upright.empty() ? std::nullopt : std::optional(standing_in(body, side, upright));
-  const Vec3d ankle = body.point(body.model, side, kFoot);
-  const Vec3d to_toe = has_toe ? body.point(body.model, side, kToe) - ankle : Vec3d{};
-  Quatd frame = seen ? aimed(body.facing, kUp, seen->up) : body.facing;
-  if (length(project_on_plane(to_toe, rotate(frame, kUp))) > 0.03 * body.leg)
-    frame = twisted(frame, kUp, kFront, to_toe);
-  body.frames[role_of(side, kFoot)] = body.frames[role_of(side, kToe)] = frame;
+/// A foot that never stands is taken to slope as a person's does, and to face as its shin does.
+Quatd hanging_frame(const Body& body, const Limb& limb, Vec3d ahead,
+                    std::span<const SampledPose> poses) {
+  const Role shin = role_of(limb.side, kShin);
+  MeanRotation mean;
+  for (const SampledPose& pose : poses) {
+    const Quatd frame =
+        conjugate(body.rotation_since_reference(pose.model, body.role_map.at(limb.side, kFoot))) *
+        body.rotation_since_reference(pose.model, body.role_map[shin]) * body.frames[shin];
+    const Vec3d slope{0, kBallHeight - kAnkleHeight, kBallAhead};
+    mean.add(length(ahead) > 0 ? aimed(frame, slope, ahead) : frame);
+  }
+  return mean.value();
+}
 
-  Sole& sole = body.soles[side];
-  sole.ball = has_toe ? rotate(conjugate(frame), to_toe)
-                      : Vec3d{0, kBallHeight - kAnkleHeight, kBallAhead} * body.leg;
-  const std::vector<Vec3d> vertices = foot_vertices(body, side);
+/// Sets the frames of a foot and its toes. `seen` may be null.
+void frame_foot(Body& body, const Limb& limb, const Standing* seen,
+                std::span<const SampledPose> poses) {
+  const int foot = body.role_map.at(limb.side, limb.end);
+  const int toe = body.legs == 2 ? body.role_map.at(limb.side, kToe) : -1;
+  const Vec3d ahead = along_foot(body, limb);
+  const bool is_seen = seen != nullptr && !seen->poses.empty() && !body.has_twin;
+  Quatd frame = is_seen ? aimed(body.facing, kUp, seen->up) : body.facing;
+  if (!is_seen && body.is_doubted) frame = hanging_frame(body, limb, ahead, poses);
+  if (body.legs == 2 && length(project_on_plane(ahead, rotate(frame, kUp))) > 0.03 * body.leg)
+    frame = twisted(frame, kUp, kFront, ahead);
+  body.frames[role_of(limb.side, limb.end)] = frame;
+  if (body.legs == 2) body.frames[role_of(limb.side, kToe)] = frame;
+  if (toe >= 0 && body.is_doubted) {
+    body.frames[role_of(limb.side, kToe)] = aimed(
+        frame, kFront, body.to_tip(toe, rotate(frame, kFront)).value_or(rotate(frame, kFront)));
+  }
+  if (!is_seen || toe < 0) return;
+
+  MeanRotation toes;
+  for (const SampledPose* pose : seen->poses) {
+    toes.add(conjugate(body.rotation_since_reference(pose->model, toe)) *
+             body.rotation_since_reference(pose->model, foot) * frame);
+  }
+  body.frames[role_of(limb.side, kToe)] = toes.value();
+}
+
+/// Returns the height of the floor under it.
+double measure_sole(Body& body, const Limb& limb, const Standing* seen, Sole& sole) {
+  const Quatd frame = body.frames[role_of(limb.side, limb.end)];
+  const int foot = body.role_map.at(limb.side, limb.end);
+  const bool has_toe = body.legs == 2 && body.role_map.at(limb.side, kToe) >= 0;
+  const Vec3d ankle = body.model[foot].column(3);
+  if (has_toe) {
+    sole.ball = rotate(conjugate(frame), body.point(body.model, limb.side, kToe) - ankle);
+  } else if (body.legs == 2) {
+    sole.ball = Vec3d{0, kBallHeight - kAnkleHeight, kBallAhead} * body.leg;
+  } else {
+    sole.ball = rotate(conjugate(frame), along_foot(body, limb));
+  }
+  const std::vector<Vec3d> vertices = foot_vertices(body, foot, frame);
   const double thickness =
       vertices.empty() ? kBallHeight * body.leg - sole.ball.y : fit_sole(vertices, has_toe, sole);
-  const bool rests_on_floor =
-      std::abs(ankle.y - thickness) < (vertices.empty() ? 0.05 : 0.03) * body.leg;
-  sole.ankle_height = seen ? seen->ankle_height : rests_on_floor ? ankle.y : thickness;
+  const double slack = (vertices.empty() ? 0.05 : 0.03) * body.leg;
+  // An animal's last joint may be well above a paw that has none.
+  const bool rests_on_floor = body.is_at_rest && !body.is_doubted &&
+                              (std::abs(ankle.y - thickness) < slack ||
+                               (body.legs == 4 && ankle.y > thickness && ankle.y < body.leg / 3));
+  sole.ankle_height = seen != nullptr ? seen->ankle_height : rests_on_floor ? ankle.y : thickness;
+  // Some captures have their toes as high as their ankles.
+  const double floor = sole.ankle_height - std::max(thickness, 0.8 * kAnkleHeight * body.leg);
+  return seen == nullptr || std::abs(floor) < 2 * slack ? 0 : floor;
+}
+
+/// Where one who never stands lies or crawls; 0 if that is not near 0.
+double floor_under(const Body& body, std::span<const SampledPose> poses) {
+  if (poses.empty() || std::ranges::any_of(poses, &SampledPose::stands)) return 0;
+  std::vector<double> lowest;
+  for (const SampledPose& pose : poses) {
+    double& least = lowest.emplace_back(HUGE_VAL);
+    for (const int joint : body.role_map.joints) {
+      if (joint >= 0) least = std::min(least, pose.model[joint].column(3).y);
+    }
+  }
+  const double floor = median_of(lowest) - kBallHeight * body.leg;
+  return std::abs(floor) < kHighestAnkle * body.leg ? floor : 0;
 }
 
 }  // namespace
 
-void measure_soles(Body& body, std::span<const UprightPose> upright) {
-  for (const std::size_t side : kSides) measure_sole(body, side, upright);
+void measure_soles(Body& body, std::span<const SampledPose> poses) {
+  const std::vector<Standing> seen = standing_of(body, poses);
+  for (std::size_t i = 0; i < body.legs; ++i) {
+    const Standing* const standing = seen.empty() ? nullptr : &seen[i];
+    frame_foot(body, kLimbs[i], standing, poses);
+    body.floor +=
+        measure_sole(body, kLimbs[i], standing, body.soles[i]) / static_cast<double>(body.legs);
+  }
+  if (!seen.empty()) return;
+  body.floor = floor_under(body, poses);
+  for (Sole& sole : body.soles) sole.ankle_height += body.floor;
 }
 
 }  // namespace tarsus::retargeting

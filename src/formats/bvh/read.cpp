@@ -58,7 +58,7 @@ Result<Source> read_bvh(Bytes bytes, const std::string& path, const ReadOptions&
     scene.clips.push_back(std::move(*clip));
   }
 
-  scene.told_up = bvh::tell_up_axis(scene);
+  scene.told_up = detail::tell_up_axis(scene);
   if (scene.told_up != Axis::kY) {
     detail::change_axes(scene, detail::y_up_from(scene.told_up));
     source.notes.push_back(path + ": its data show that " +

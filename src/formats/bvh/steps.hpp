@@ -38,9 +38,6 @@ struct Unit {
 /// bones and not on the pose, so that every take of one rig gets the same.
 [[nodiscard]] Unit guess_unit(const Scene& scene);
 
-/// The axis that a two-legged rig's motion shows to be up; y where it shows none.
-[[nodiscard]] Axis tell_up_axis(const Scene& scene);
-
 /// The rig's extent along Y in its first frame, in the scene's unit.
 [[nodiscard]] double height_of(const Scene& scene);
 

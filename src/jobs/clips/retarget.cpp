@@ -124,6 +124,9 @@ Fields fields_of(Retargeting& settings) {
               field("plant_feet", boolean(), settings.options.plant_feet,
                     "Hold the feet where the source's rest on the floor")
                   .also_named("planting"),
+              field("fit_arms", boolean(), settings.options.fit_arms,
+                    "Keep hands on the floor and on each other, and arms out of the body")
+                  .by_default("as `plant_feet`"),
               rate_field(settings.options.rate),
               threads_field(settings.threads),
           }};
@@ -167,8 +170,10 @@ Result<RetargetedScene> retarget_scene(Scene source, Scene rig, const Retargetin
                                        const JobContext& context) {
   auto map = detail::given_map(settings, *context.files);
   if (!map) return failure(map.error());
-  if (const auto kept = detail::keep_named_clips(source, settings.clips); !kept)
+  if (const auto kept = detail::keep_named_clips(source, settings.clips);
+      !kept && !settings.options.only_match) {
     return failure(kept.error());
+  }
   RetargetOptions options = settings.options;
   options.map = std::move(*map);
   options.parallel_for = context.parallel_for(settings.threads);
@@ -214,14 +219,11 @@ Result<RetargetReport> run(const RetargetJob& job, const JobContext& context) {
   if (!source) return failure(source.error());
   Result<Source> rig = told(std::move(*rig_asset), noting.note);
   if (!rig) return failure(rig.error());
-  if (!job.output) {
-    report.map = *map ? **map : match_joints(source->scene, rig->scene);
-    return report;
-  }
 
   const std::string place = job.input + " onto " + job.rig;
   Retargeting settings = job.retargeting;
   settings.options.map = std::move(*map);
+  settings.options.only_match = !job.output;
   settings.map_file.reset();
   JobContext placed = noting;
   placed.note = [&](const std::string& text) { noting.note(place + ": " + text); };
@@ -232,6 +234,7 @@ Result<RetargetReport> run(const RetargetJob& job, const JobContext& context) {
     return failure(moved.error().at(map_misfits ? *job.retargeting.map_file : place));
   }
   report.map = std::move(moved->map);
+  if (!job.output) return report;
   const Result<void> saved =
       *format == &kArchiveFormat
           ? detail::save_archive(std::move(moved->scene), job, noting, report)

@@ -179,7 +179,7 @@ TEST_P(OnCharacter, PlantingDoesNotTurnAWalkIntoAMarch) {
     return std::ranges::max(film.trail(names[5]), {}, &Vec3d::y).y;
   };
   const double leg = length(loose.trail(names[3])[0] - loose.trail(names[5])[0]);
-  EXPECT_LT(highest(planted) - highest(loose), 0.2 * leg);
+  EXPECT_LT(highest(planted) - highest(loose), 0.1 * leg);
 }
 
 TEST_F(RetargetCorpus, MotionThatComesWithoutItsMeshKeepsItsTurnsOnThatMesh) {

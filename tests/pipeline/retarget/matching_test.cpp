@@ -125,5 +125,59 @@ TEST(JointMatching, PassesOverControlsAndTwistBones) {
   EXPECT_EQ(roles_found(rig), expected);
 }
 
+/// The Unreal rig with these chains on its left hand, which are lists between commas. A joint is
+/// 3 cm from the one before, or 9 cm if it has a '+'.
+std::map<std::string, std::string> fingers_found(const std::vector<std::string>& chains) {
+  std::map<std::string, std::string> roles;
+  Scene rig = rig_named(kUnreal, roles);
+  const auto hand =
+      std::ranges::find(rig.joints, "hand_l", &SourceJoint::name) - rig.joints.begin();
+  for (const std::string& chain : chains) {
+    std::istringstream words(chain);
+    int parent = static_cast<int>(hand);
+    for (std::string name; std::getline(words, name, ',');) {
+      const bool is_far = name.starts_with('+');
+      rig.joints.push_back({name.substr(is_far ? 1 : 0), parent, {{is_far ? 0.09 : 0.03, 0, 0}}});
+      parent = static_cast<int>(rig.joints.size()) - 1;
+    }
+  }
+  std::map<std::string, std::string> found = roles_found(rig);
+  std::erase_if(found, [&](const auto& entry) { return roles.contains(entry.first); });
+  return found;
+}
+
+TEST(JointMatching, FingersStartAtTheirKnucklesAndThumbsAtTheirMetacarpals) {
+  struct Hand {
+    std::vector<std::string> chains;
+    std::string thumb;
+    std::string index;
+  };
+  const std::vector<Hand> hands{
+      {{"leftThumbMetacarpal,leftThumbProximal,leftThumbDistal",
+        "+leftIndexProximal,leftIndexIntermediate,leftIndexDistal"},
+       "leftThumbMetacarpal",
+       "leftIndexProximal"},
+      {{"Thumb1,Thumb2,Thumb3,Thumb4", "+Index1,Index2,Index3,Index4"}, "Thumb1", "Index1"},
+      {{"Thumb1,Thumb2,Thumb3", "Index0,+Index1,Index2,Index3"}, "Thumb1", "Index1"},
+      {{"Thumb1,Thumb2,Thumb3", "LeftInHandIndex,Index1,Index2,Index3"}, "Thumb1", "Index1"},
+      {{"thumb_01,thumb_02,thumb_03", "index_metacarpal,index_01,index_02,index_03"},
+       "thumb_01",
+       "index_01"},
+      {{"+Bip01 L Finger1,Bip01 L Finger11,Bip01 L Finger12,Bip01 L Finger1Nub",
+        "Bip01 L Finger0,Bip01 L Finger01,Bip01 L Finger02"},
+       "Bip01 L Finger0",
+       "Bip01 L Finger1"},
+      {{"Finger1Metacarpal,Finger1Proximal,Finger1Distal",
+        "Finger2Metacarpal,Finger2Proximal,Finger2Medial,Finger2Distal"},
+       "Finger1Metacarpal",
+       "Finger2Proximal"}};
+  for (const Hand& hand : hands) {
+    auto found = fingers_found(hand.chains);
+    EXPECT_EQ(found.size(), 6) << hand.index;
+    EXPECT_EQ(found["left_thumb_1"], hand.thumb);
+    EXPECT_EQ(found["left_index_1"], hand.index);
+  }
+}
+
 }  // namespace
 }  // namespace tarsus::test

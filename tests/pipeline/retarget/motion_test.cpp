@@ -1,9 +1,10 @@
 // Laws of retargeting, on the mannequin and on rigs made from it.
 
-#include "core/random.hpp"
+#include <map>
+
 #include "mannequin.hpp"
 #include "measures.hpp"
-#include "tarsus/bake/arrays.hpp"
+#include "rewrites.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -12,38 +13,6 @@ using testing::HasSubstr;
 
 constexpr std::size_t kWalk = 1;
 constexpr std::size_t kWave = 5;
-
-/// The same figure in the same poses, with each joint's axes turned by its entry of `turns`.
-/// Its rest pose is the same too, unless `zero_rest` makes it what a BVH's would be.
-Scene with_axes(const Scene& scene, std::span<const Quatd> turns, bool zero_rest) {
-  const auto convert = [&](std::size_t joint, const Transformd& local) {
-    const int parent = scene.joints[joint].parent;
-    return Transformd{.rotation = parent < 0 ? Quatd{} : conjugate(turns[parent])} * local *
-           Transformd{.rotation = turns[joint]};
-  };
-  Scene turned{.joints = scene.joints};
-  for (std::size_t i = 0; i < scene.joints.size(); ++i) {
-    turned.joints[i].rest = convert(i, scene.joints[i].rest);
-    if (zero_rest) turned.joints[i].rest.rotation = {};
-  }
-  for (const SourceClip& clip : scene.clips) {
-    std::vector<Transform> locals;
-    for (const std::vector<double> times = frames_of(clip)->times; const double time : times) {
-      for (std::size_t i = 0; i < scene.joints.size(); ++i)
-        locals.push_back(
-            cast<float>(convert(i, evaluate(clip.joints[i], scene.joints[i].rest, time))));
-    }
-    turned.clips.push_back(clip_of_frames(turned, clip.name, 30, locals).value());
-  }
-  return turned;
-}
-
-std::vector<Quatd> random_turns(const Scene& scene) {
-  Random random;
-  std::vector<Quatd> turns(scene.joints.size());
-  for (Quatd& turn : turns) turn = random.rotation();
-  return turns;
-}
 
 /// The greatest distance between like points 10 cm along the joints' axes.
 double farthest_apart(const Film& a, const Film& b) {
@@ -175,6 +144,57 @@ TEST(Retargeting, OtherCreaturesPairByNameAndScale) {
   EXPECT_LT(farthest_apart(Film(expected, result.clips[0]), Film(expected, expected.clips[0])),
             1e-6);
   EXPECT_THAT(retarget(source, make_mannequin()).error().message(), HasSubstr("Give a map"));
+}
+
+TEST(Retargeting, RolesWithoutAPartnerAreNamed) {
+  const Scene whole = make_mannequin();
+  Scene toeless = whole;
+  for (const std::string side : {".L", ".R"}) joint_of(toeless, "toe" + side).name = "end" + side;
+  EXPECT_THAT(retarget(whole, toeless)->notes,
+              testing::Contains(HasSubstr("the rig has no 'left_toe', 'right_toe'")));
+  EXPECT_THAT(retarget(toeless, whole)->notes,
+              testing::Contains(HasSubstr("the source has no 'left_toe', 'right_toe'")));
+}
+
+TEST(Retargeting, AMatchThatMovesNothingIsRefused) {
+  const RetargetOptions options{.map = std::vector<JointPair>{{"", "toe.L", "toe.L"}}};
+  EXPECT_THAT(retarget(make_mannequin(), lanky_rig(), options).error().message(),
+              HasSubstr("would stand still"));
+}
+
+/// A clip's tracks, with their values half a second in.
+std::map<std::string, double> weights_in(const SourceClip& clip) {
+  std::map<std::string, double> weights;
+  for (const SourceTrack& track : clip.tracks) weights[track.name] = evaluate(track, 0.5);
+  return weights;
+}
+
+TEST(Retargeting, MorphsAndExpressionsCarryOverByName) {
+  const auto constant = [](const std::string& name, double value) {
+    return SourceTrack{name,
+                       {.times = std::make_shared<std::vector<double>>(1), .values = {value}}};
+  };
+  Scene source = make_mannequin();
+  source.meshes[0].targets = {{"Head.Jaw_Open"}, {"Head.frown"}, {"Head.morph_2"}};
+  source.avatar = Avatar{.expressions = {{"happy"}, {"blink"}, {"aa"}}};
+  source.clips[0].tracks = {constant("Head.Jaw_Open", 0.3), constant("Head.frown", 1),
+                            constant("Head.morph_2", 1),    constant("happy", 0.5),
+                            constant("blink", 0.6),         constant("aa", 0.25),
+                            constant("volume", 7)};
+  Scene rig = lanky_rig();
+  rig.meshes.emplace_back().targets = {
+      {"Face.001.jawOpen"}, {"Teeth.jawOpen"}, {"Face.Joy"}, {"Face.Shut"}, {"Face.morph_2"}};
+  rig.avatar = Avatar{.expressions = {{"happy", false, {{"Face.Joy", 0.8}}},
+                                      {"aa", false, {{"Face.Joy", 0.4}}},
+                                      {"blink", true, {{"Face.Shut", 1}}}}};
+  const Retargeted result = retarget(source, rig).value();
+  const std::map<std::string, double> expected{{"Face.001.jawOpen", 0.3},
+                                               {"Teeth.jawOpen", 0.3},
+                                               {"Face.Joy", 0.5},
+                                               {"Face.Shut", 1},
+                                               {"volume", 7}};
+  EXPECT_EQ(weights_in(result.clips[0]), expected);
+  EXPECT_THAT(result.notes, testing::Contains(HasSubstr("'Head.frown', 'Head.morph_2'")));
 }
 
 TEST(Retargeting, EachFaultOfAMapIsNamed) {

@@ -567,6 +567,10 @@ export interface RetargetJob {
   plantFeet?: boolean | undefined;
   /** The same as 'plantFeet'. */
   planting?: boolean | undefined;
+  /**
+   * Keep hands on the floor and on each other, and arms out of the body. Default: as 'plantFeet'.
+   */
+  fitArms?: boolean | undefined;
   /** A source's frames a second. In hertz. Default: the rate that its keys lie on. */
   rate?: number | string | undefined;
   /**
@@ -915,6 +919,10 @@ export interface RetargetOptions {
   plantFeet?: boolean | undefined;
   /** The same as 'plantFeet'. */
   planting?: boolean | undefined;
+  /**
+   * Keep hands on the floor and on each other, and arms out of the body. Default: as 'plantFeet'.
+   */
+  fitArms?: boolean | undefined;
   /** A source's frames a second. In hertz. Default: the rate that its keys lie on. */
   rate?: number | string | undefined;
   /**

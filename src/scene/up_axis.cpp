@@ -2,15 +2,16 @@
 #include <array>
 #include <cmath>
 
-#include "formats/bvh/steps.hpp"
 #include "tarsus/core/names.hpp"
+#include "tarsus/scene/axes.hpp"
 #include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/hierarchy.hpp"
 
-// BVH does not say which way is up, and no one sign does either: a person may lie down, a floor may
-// be anywhere, and a zero pose may be no pose. So three signs vote: along which axis the figure
-// stands in its frames, along which in its zero pose, and along which it touches 0.
+// BVH and bare arrays do not say which way is up, and no one sign does either: a person may lie
+// down, a floor may be anywhere, and a zero pose may be no pose. So three signs vote: along which
+// axis the figure stands in its frames, along which in its zero pose, and along which it touches 0.
 
-namespace tarsus::bvh {
+namespace tarsus::detail {
 namespace {
 
 constexpr int kPosesTried = 15;
@@ -23,25 +24,27 @@ struct Biped {
   int hips = -1;
   int head = -1;
   std::vector<int> ankles;
+  /// The hips and all below. What they hang from is on the floor along every axis.
+  std::vector<int> body;
 };
 
-/// Requires parents before children, as BVH has them.
 std::optional<Biped> find_biped(const Scene& scene) {
   Biped biped;
   std::vector<bool> in_foot(scene.joints.size());
-  for (int joint = 0; joint < std::ssize(scene.joints); ++joint) {
+  const std::vector<std::size_t> order = parents_first(scene);
+  for (const std::size_t joint : order) {
     const auto& name = scene.joints[joint].name;
     const int parent = scene.joints[joint].parent;
     const bool is_below_ankle = parent >= 0 && in_foot[parent];
-    in_foot[joint] = is_below_ankle || detail::is_ankle_name(name);
-    if (in_foot[joint] && !is_below_ankle) biped.ankles.push_back(joint);
-    if (biped.head < 0 && detail::name_has_any(name, {"neck", "head"})) biped.head = joint;
+    in_foot[joint] = is_below_ankle || is_ankle_name(name);
+    if (in_foot[joint] && !is_below_ankle) biped.ankles.push_back(static_cast<int>(joint));
+    if (biped.head < 0 && name_has_any(name, {"neck", "head"}))
+      biped.head = static_cast<int>(joint);
   }
   if (biped.ankles.size() != 2 || biped.head < 0) return std::nullopt;
-  int other = biped.ankles[1];
-  for (biped.hips = biped.ankles[0]; biped.hips != other;) {
-    int& deeper = biped.hips > other ? biped.hips : other;
-    deeper = scene.joints[deeper].parent;
+  biped.hips = common_ancestor(scene, biped.ankles[0], biped.ankles[1]);
+  for (int joint = 0; joint < std::ssize(order); ++joint) {
+    if (descends(scene, joint, biped.hips)) biped.body.push_back(joint);
   }
   return biped.hips < 0 ? std::nullopt : std::optional(biped);
 }
@@ -58,8 +61,7 @@ struct Signs {
       if (normalized(legs)[axis] > kStandingCosine && normalized(trunk)[axis] > kStandingCosine)
         ++stands[axis];
       double lowest = HUGE_VAL;
-      // What the hips hang from is on the floor along every axis.
-      for (std::size_t joint = biped.hips; joint < scene.joints.size(); ++joint) {
+      for (const int joint : biped.body) {
         const Vec3d tip = transform_point(model[joint], scene.joints[joint].tip.value_or(Vec3d{}));
         lowest = std::min({lowest, model[joint].column(3)[axis], tip[axis]});
       }
@@ -103,4 +105,4 @@ Axis tell_up_axis(const Scene& scene) {
   return static_cast<Axis>(up);
 }
 
-}  // namespace tarsus::bvh
+}  // namespace tarsus::detail
