@@ -9,7 +9,6 @@
 #include "tarsus/jobs/retarget.hpp"
 #include "tarsus/pipeline/open.hpp"
 #include "tarsus/scene/frames.hpp"
-#include "tarsus/scene/robot_mark.hpp"
 
 namespace tarsus::python {
 namespace {
@@ -82,7 +81,6 @@ Scene edited(const Scene& source, const nb::dict& options) {
 
 nb::tuple retargeted(const Scene& source, const Scene& rig, const nb::dict& options) {
   const auto settings = options_of<Retargeting>(options);
-  checked(refuse_robot(rig));
   Names notes;
   RetargetedScene moved = checked(without_gil(
       [&] { return retarget_scene(source, rig, settings, context_with().keeping(notes)); }));

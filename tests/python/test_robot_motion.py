@@ -42,6 +42,10 @@ def test_a_robots_scene_is_not_taken_for_a_character(mannequin, g1, g1_path, tmp
     for rig in (tarsus.Scene.open(g1_path), motion.scene(), exported):
         with pytest.raises(tarsus.TarsusError, match=r"the rig is a robot.*Robot\.open"):
             mannequin.retarget(pickle.loads(pickle.dumps(rig)))
+    # The job that the browser runs too.
+    mannequin.edit(clips=["walk"]).compress().save(tmp_path / "walk.tarsus")
+    with pytest.raises(tarsus.TarsusError, match="the rig is a robot"):
+        tarsus.retarget(tmp_path / "walk.tarsus", to=tmp_path / "g1.glb", output=tmp_path / "a.glb")
     with pytest.raises(TypeError, match=r"Robot\.open"):
         mannequin.retarget(g1_path)
     with pytest.raises(tarsus.TarsusError, match="Choose with `clip`"):

@@ -57,8 +57,8 @@ struct Retargeted {
 /// Moves the source's clips onto a rig with other names, proportions, bone axes and rest pose.
 /// Arms and legs point where the source's do, and travel is scaled by the legs' length. The result
 /// stands along +y. On the source's own rig, the clips are copied. Fails with kNoSolution if too
-/// few joints pair or none that moves, and with kBadInput on a map that does not fit. Requires
-/// scenes that pass validate().
+/// few joints pair or none that moves, with kBadInput on a map that does not fit, and with
+/// kInvalidArgument on a robot's scene. Requires scenes that pass validate().
 [[nodiscard]] Result<Retargeted> retarget(const Scene& source, const Scene& rig,
                                           const RetargetOptions& options = {});
 

@@ -10,6 +10,7 @@
 #include "tarsus/scene/axes.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/frames.hpp"
+#include "tarsus/scene/robot_mark.hpp"
 
 namespace tarsus {
 namespace retargeting {
@@ -274,6 +275,7 @@ Result<bool> match(MapSide& from, MapSide& to, const RetargetOptions& options, R
 }  // namespace retargeting
 
 Result<Retargeted> retarget(const Scene& source, const Scene& rig, const RetargetOptions& options) {
+  if (const auto character = refuse_robot(rig); !character) return failure(character.error());
   Retargeted result;
   // A file that declares no axes, or the wrong ones, shows them in how it stands.
   std::optional<Scene> upright;
