@@ -110,6 +110,10 @@ def springs(mannequin):
 
 
 def retargeting(mannequin):
+    shutil.copy("hero.glb", "wolf.glb")
+    if SHARED.exists():
+        shutil.copyfile(SHARED / "corpus/gltf/m2m_fox.glb", "fox.glb")
+        shutil.copyfile(SHARED / "corpus/gltf/Fox.glb", "wolf.glb")
     source = {"hips": "Hips", "foot.L": "LeftFoot", "toe.L": "LeftToeBase", "hand.L": "Tail"}
     walk = mannequin.edit(clips=["walk"])
     walk.edit(rename=source).save("source.glb")

@@ -13,7 +13,8 @@ target_compile_definitions(pipeline_test PRIVATE
 
 tarsus_add_test(fbx_corpus_test SOURCES fbx_corpus_test.cpp USES pipeline LIBRARIES headers_ufbx)
 
-tarsus_add_test(retarget_corpus_test SOURCES retarget/corpus_test.cpp USES pipeline)
+tarsus_add_test(retarget_corpus_test SOURCES retarget/corpus_test.cpp retarget/performance_test.cpp
+  USES pipeline)
 
 tarsus_add_test(robot_files_test SOURCES robot/clip_test.cpp robot/toml_test.cpp USES pipeline)
 if(TARSUS_WITH_URDF)

@@ -17,11 +17,10 @@ namespace {
 constexpr std::array kHandsRange{0.14, 0.34};
 constexpr double kTightestElbow = 2.6;
 constexpr double kSmoothingSeconds = 0.07;
-constexpr int kRounds = 70;
+constexpr int kRounds = 50;
 /// How much of a change outlasts a round, so that one that is no longer needed dies away.
 constexpr double kKept = 0.97;
-/// The last ones, which are for what the hands touch alone.
-constexpr int kTouchingRounds = 20;
+constexpr int kLastRounds = 20;
 
 struct ArmChange {
   Quatd swing;
@@ -124,18 +123,24 @@ class ArmFitter {
 
   void run() {
     for (int round = 0; round < kRounds; ++round) {
-      const bool only_touches = round >= kRounds - kTouchingRounds;
-      if (!only_touches) smooth();
+      smooth();
       for (Frame& frame : frames_) {
         for (const std::size_t side : kSides) {
-          if (!only_touches) leave_volumes(frame, side);
+          leave_volumes(frame, side);
           touch(frame, side);
         }
       }
-      if (round == kRounds - kTouchingRounds - 1) smooth();
     }
+    smooth();
+    // Where not all can be had, touching comes before the body, and the floor before that.
     for (std::size_t i = 0; i < frames_.size(); ++i) {
-      for (const std::size_t side : kSides) apply(frames_[i].arms[side], side, take_.poses[i]);
+      for (int round = 0; round < kLastRounds; ++round) {
+        for (const std::size_t side : kSides) touch(frames_[i], side);
+      }
+      for (const std::size_t side : kSides) {
+        for (int round = 0; round < kLastRounds; ++round) leave_floor(frames_[i], side);
+        apply(frames_[i].arms[side], side, take_.poses[i]);
+      }
     }
   }
 
@@ -189,10 +194,15 @@ class ArmFitter {
     if (goal.pin > 0)
       arm.push(Arm::kWrist,
                (goal.wrist - arm.at(Arm::kWrist)) * Vec3d{1, 0, 1} * gain_of(goal.pin));
-    arm.push(1, kUp * std::max(0.0, goal.floor + hands_[side].radius() - arm.at(1).y));
-    const double height = arm.at(Arm::kWrist).y;
-    arm.push(Arm::kWrist,
-             kUp * std::max(goal.lowest - height, (goal.wrist.y - height) * gain_of(goal.weight)));
+    arm.push(Arm::kWrist, kUp * ((goal.wrist.y - arm.at(Arm::kWrist).y) * gain_of(goal.weight)));
+    leave_floor(frame, side);
+  }
+
+  void leave_floor(Frame& frame, std::size_t side) const {
+    Arm& arm = frame.arms[side];
+    const FloorGoal& goal = frame.floor[side];
+    arm.push(1, kUp * std::max(0.0, goal.floor + hands_[side].radius() / 2 - arm.at(1).y));
+    arm.push(Arm::kWrist, kUp * std::max(0.0, goal.lowest - arm.at(Arm::kWrist).y));
   }
 
   void smooth() {

@@ -309,6 +309,19 @@ Quatd Body::rotation_since_reference(std::span<const Mat4d> pose, int joint) con
   return decompose(pose[joint] * affine_inverse(model[joint]).value_or(Mat4d{})).rotation;
 }
 
+std::vector<int> Body::hand_joints(std::size_t side) const {
+  if (role_map.at(side, kHand) >= 0) return {role_map.at(side, kHand)};
+  std::vector<int> joints;
+  for (int joint = 0; joint < std::ssize(model) && has_arm(side); ++joint) {
+    if (scene->joints[joint].parent == role_map.at(side, kForearm) &&
+        std::ranges::count(role_map.joints, joint) == 0 &&
+        length(locals[joint].translation - wrists[side]) < 0.2 * length(wrists[side])) {
+      joints.push_back(joint);
+    }
+  }
+  return joints;
+}
+
 Vec3d Body::carried(std::span<const Mat4d> pose, int joint, Vec3d point) const {
   return transform_point(pose[joint],
                          transform_point(affine_inverse(model[joint]).value_or(Mat4d{}), point));

@@ -29,6 +29,9 @@ inline constexpr Vec3d kFront{0, 0, 1};
          Quatd::from_axis_angle(axis, atan2(dot(cross(other, local), axis), dot(other, local)));
 }
 
+/// Of the leg's length.
+inline constexpr double kKneeRadius = 0.05;
+
 /// Heights are those of a foot that stands flat, in its rig's model space.
 struct Sole {
   double ankle_height = 0;
@@ -88,6 +91,8 @@ struct Body {
   [[nodiscard]] bool has_arm(std::size_t side) const {
     return role_map.at(side, kUpperArm) >= 0 && role_map.at(side, kForearm) >= 0;
   }
+  /// The hand's joint or, without one, the bones that start where the forearm ends.
+  [[nodiscard]] std::vector<int> hand_joints(std::size_t side) const;
   /// How far a joint has rotated from the reference pose, in model space.
   [[nodiscard]] Quatd rotation_since_reference(std::span<const Mat4d> pose, int joint) const;
   /// Where a point of the reference pose gets to if it moves with the joint.

@@ -85,13 +85,14 @@ void clean_up(const PoseTransfer& transfer, const CleanUpOptions& options, std::
 
 void clear_floor(const Take& take) {
   const Body& rig = take.transfer.rig();
-  std::vector<Volume> volumes = fit_volumes(rig);
-  std::erase_if(volumes, [&](const Volume& volume) {
-    return volume.joint == rig.role_map.at(0, kThigh) || volume.joint == rig.role_map.at(1, kThigh);
-  });
+  const std::vector<Volume> volumes = fit_volumes(rig);
+  const auto is_low = [&](const Volume& volume) {
+    return !descends(*rig.scene, volume.joint,
+                     rig.role_map[rig.role_map[kChest] >= 0 ? kChest : kHead]);
+  };
   RigPose pose;
-  // The hips are raised by moving the whole body. While the feet are down, the rest is raised by
-  // bending the back.
+  // All below the chest is raised by moving the whole body. While the feet are down, the rest is
+  // raised by bending the back.
   for (const bool is_hips : {true, false}) {
     std::vector<double> lifts(take.times.size());
     for (std::size_t i = 0; i < lifts.size() && !volumes.empty(); ++i) {
@@ -99,7 +100,7 @@ void clear_floor(const Take& take) {
       // One who swims, or goes down stairs, is meant to be under the floor.
       const double on_floor = detail::smoothstep(1 + 5 * take.poses[i].pelvis.y / rig.leg);
       for (const Volume& volume : volumes) {
-        if ((&volume == volumes.data()) != is_hips) continue;
+        if (is_low(volume) != is_hips) continue;
         lifts[i] = std::max(lifts[i], on_floor * (rig.floor - volume.in(rig, pose.model).lowest()));
       }
     }
@@ -111,8 +112,10 @@ void clear_floor(const Take& take) {
           detail::smoothstep(5 * std::min(ends[0].clearance, ends[1].clearance) / rig.leg - 0.5);
       const double whole = lifts[i] * (is_hips ? 1 : in_air);
       take.poses[i].pelvis.y += whole;
+      if (is_hips) continue;
       take.transfer.pose(take.poses[i], pose);
-      const Vec3d top = volumes.back().in(rig, pose.model).placement.translation;
+      const Volume& last = *std::find_if_not(volumes.rbegin(), volumes.rend(), is_low);
+      const Vec3d top = last.in(rig, pose.model).placement.translation;
       take.transfer.bend_back(take.poses[i], pose, top, lifts[i] - whole);
     }
   }

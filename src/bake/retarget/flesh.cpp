@@ -12,6 +12,8 @@ constexpr double kArmRadius = 0.12;
 /// A captured joint of a hand that lies on the floor is about this high.
 constexpr double kJointAboveSkin = 0.16;
 constexpr std::size_t kFewestVertices = 8;
+/// A slice is made longer by this, so that there is no groove between it and the next.
+constexpr double kSliceOverlap = 1.5;
 
 /// The value that this fraction of them is below.
 template <class Measure>
@@ -23,12 +25,12 @@ double quantile(std::span<const Vec3d> points, double fraction, Measure measure)
   return *at;
 }
 
-/// The farthest in each of the 26 directions of a cube's faces, edges and corners.
+/// The farthest in the direction of each point of a grid of 5 by 5 by 5.
 std::vector<Vec3d> outermost(std::span<const Vec3d> points) {
   std::vector<Vec3d> found;
-  for (int i = 0; i < 27 && !points.empty(); ++i) {
-    const std::array steps{i % 3, i / 3 % 3, i / 9};
-    const Vec3d way{steps[0] - 1.0, steps[1] - 1.0, steps[2] - 1.0};
+  for (int i = 0; i < 125 && !points.empty(); ++i) {
+    const std::array steps{i % 5, i / 5 % 5, i / 25};
+    const Vec3d way{steps[0] - 2.0, steps[1] - 2.0, steps[2] - 2.0};
     const Vec3d point = std::ranges::max(points, {}, [&](Vec3d at) { return dot(at, way); });
     if (std::ranges::count(found, point) == 0) found.push_back(point);
   }
@@ -54,7 +56,7 @@ std::optional<Volume> fit_volume(const Body& body, int joint, Quatd frame, bool 
     middle[axis] = (low + high) / 2;
     half[axis] = std::max((high - low) / 2, 1e-3 * body.leg);
   }
-  if (is_slice) half.y *= 1.5;
+  if (is_slice) half.y *= kSliceOverlap;
   half *= quantile(points, 0.7, [&](Vec3d at) { return rounded_norm(divided(at - middle, half)); });
   if (!(length(half) > 0)) return std::nullopt;
   return Volume{joint, {rotate(frame, middle), frame}, half, is_slice};
@@ -96,15 +98,16 @@ std::vector<std::vector<Vec3d>> gather_flesh(const Body& body) {
 Hand::Hand(const Body& body, std::size_t side) : body_(&body), side_(side) {
   const Scene& scene = *body.scene;
   const int forearm = body.role_map.at(side, kForearm);
-  const int hand = body.role_map.at(side, kHand);
-  joint_ = hand >= 0 ? hand : forearm;
+  const std::vector<int> roots = body.hand_joints(side);
+  joint_ = roots.empty() ? forearm : roots.front();
   const Vec3d bone = body.bone(body.model, side, kForearm);
   const Vec3d start = wrist(body.model);
   const Vec3d along = rotate(body.frames[role_of(side, kHand)], bone_axis(side, kForearm));
 
   std::vector<Vec3d> skin;
   for (int joint = 0; joint < std::ssize(scene.joints); ++joint) {
-    if (joint == forearm || !descends(scene, joint, joint_)) continue;
+    if (std::ranges::none_of(roots, [&](int root) { return descends(scene, joint, root); }))
+      continue;
     const Mat4d to_joint = affine_inverse(body.model[joint]).value_or(Mat4d{});
     for (const Vec3d point : outermost(body.flesh[joint])) {
       skin.push_back(point);
@@ -120,7 +123,7 @@ Hand::Hand(const Body& body, std::size_t side) : body_(&body), side_(side) {
   });
   if (!skin.empty()) return;
   const Mat4d to_joint = affine_inverse(body.model[joint_]).value_or(Mat4d{});
-  for (const Vec3d point : {start, palm_ + along * (size_ / 2)})
+  for (const Vec3d point : {start, roots.empty() ? start : palm_ + along * (size_ / 2)})
     outline_.emplace_back(joint_, transform_point(to_joint, point));
   padding_ = kJointAboveSkin * length(bone);
 }
@@ -153,7 +156,8 @@ Vec3d Volume::way_out(Vec3d point, double radius, double wanted) const {
 }
 
 double Volume::lowest() const {
-  return placement.translation.y - length(rotate(conjugate(placement.rotation), kUp) * half_size);
+  const Vec3d size = half_size * Vec3d{1, is_slice ? 1 / kSliceOverlap : 1, 1};
+  return placement.translation.y - length(rotate(conjugate(placement.rotation), kUp) * size);
 }
 
 Volume Volume::in(const Body& body, std::span<const Mat4d> pose) const {

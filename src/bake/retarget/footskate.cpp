@@ -68,6 +68,29 @@ void bend_leg(LegBones bones, Vec3d to_ankle, Quatd& thigh, Quatd& shin) {
   shin = aimed(shin, -kUp, along * span - to_knee);
 }
 
+/// Returns how deep in the floor the lower knee then is.
+double bend_legs(const Body& rig, const std::array<LegTrack, 2>& legs, std::size_t frame,
+                 double drop, NeutralPose& neutral) {
+  const Vec3d shift = pull_within_reach(rig, legs, frame, kUp * -drop);
+  neutral.pelvis += shift;
+  double depth = 0;
+  for (const std::size_t side : kSides) {
+    const FootSample& foot = legs[side].feet[frame];
+    const LegBones bones = bones_of(rig, side);
+    const Vec3d hip = legs[side].hips[frame] + shift;
+    Vec3d to_ankle = foot.ankle - hip;
+    if (!foot.is_down())
+      to_ankle *= std::min(1.0, reach_at(bones, legs[side], frame) / length(to_ankle));
+    Quatd& thigh = neutral.frames[role_of(side, kThigh)];
+    bend_leg(bones, to_ankle, thigh, neutral.frames[role_of(side, kShin)]);
+    neutral.frames[role_of(side, kFoot)] = foot.foot;
+    neutral.frames[role_of(side, kToe)] = foot.toe;
+    const double knee = hip.y + rotate(thigh, -kUp).y * bones.thigh;
+    depth = std::max(depth, rig.floor + kKneeRadius * rig.leg - foot.depth - knee);
+  }
+  return depth;
+}
+
 /// Bends the legs of the poses so that their feet are as in the tracks. Moves the pelvis,
 /// smoothly, wherever a foot that is down would be out of reach.
 void reach_feet(std::span<const double> times, const Body& rig, const std::array<LegTrack, 2>& legs,
@@ -83,21 +106,17 @@ void reach_feet(std::span<const double> times, const Body& rig, const std::array
   }
   drops = smooth_envelope(times, drops);
 
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    const Vec3d shift = pull_within_reach(rig, legs, i, kUp * -drops[i]);
-    auto& frames = neutrals[i].frames;
-    neutrals[i].pelvis += shift;
-    for (const std::size_t side : kSides) {
-      const FootSample& foot = legs[side].feet[i];
-      const LegBones bones = bones_of(rig, side);
-      Vec3d to_ankle = foot.ankle - legs[side].hips[i] - shift;
-      if (!foot.is_down())
-        to_ankle *= std::min(1.0, reach_at(bones, legs[side], i) / length(to_ankle));
-      bend_leg(bones, to_ankle, frames[role_of(side, kThigh)], frames[role_of(side, kShin)]);
-      frames[role_of(side, kFoot)] = foot.foot;
-      frames[role_of(side, kToe)] = foot.toe;
+  // One who kneels or crawls has the pelvis raised again until the knees are out of the floor.
+  for (int pass = 0; pass < 2; ++pass) {
+    std::vector<double> depths(times.size());
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      NeutralPose trial = neutrals[i];
+      depths[i] = bend_legs(rig, legs, i, drops[i], trial);
     }
+    depths = smooth_envelope(times, depths);
+    for (std::size_t i = 0; i < times.size(); ++i) drops[i] -= depths[i];
   }
+  for (std::size_t i = 0; i < times.size(); ++i) bend_legs(rig, legs, i, drops[i], neutrals[i]);
 }
 
 /// Feet that differ by less than this, for the length of their legs, count as alike.

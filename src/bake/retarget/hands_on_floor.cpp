@@ -108,6 +108,44 @@ void lower_shoulders(const Take& take, const std::array<Hand, 2>& hands) {
   }
 }
 
+/// A head that is larger than the arms are long is tipped back, out of the floor.
+void tip_head(const Take& take) {
+  constexpr double kMostRadians = 1.5;
+  constexpr double kStepRadians = 0.05;
+  const Body& rig = take.transfer.rig();
+  const std::vector<Volume> volumes = fit_volumes(rig);
+  const auto head = std::ranges::find(volumes, rig.role_map[kHead], &Volume::joint);
+  if (head == volumes.end()) return;
+  std::vector<double> angles(take.times.size());
+  std::vector<Vec3d> axes(angles.size());
+  RigPose pose;
+  for (std::size_t i = 0; i < angles.size(); ++i) {
+    const NeutralPose& neutral = take.poses[i];
+    // Backwards, and more so the way that is up.
+    const Vec3d crown = rotate(neutral.frames[kHead], kUp);
+    axes[i] = normalized(cross(crown, kUp - rotate(neutral.frames[kHead], kFront) / 3));
+    const double leans =
+        nearness(std::min(neutral.ends[2].clearance, neutral.ends[3].clearance) / rig.leg,
+                 {kFloorRange[1], 2 * kFloorRange[1]});
+    if (leans == 0 || neutral.pelvis.y < rig.floor) continue;
+    take.transfer.pose(neutral, pose);
+    const Transformd neck{pose.model[head->joint].column(3)};
+    const Transformd step = neck *
+                            Transformd{.rotation = Quatd::from_axis_angle(axes[i], kStepRadians)} *
+                            Transformd{-neck.translation};
+    for (Volume posed = head->in(rig, pose.model);
+         posed.lowest() < rig.floor && angles[i] < leans * kMostRadians;
+         angles[i] += kStepRadians) {
+      posed.placement = step * posed.placement;
+    }
+  }
+  angles = smooth_envelope(take.times, angles);
+  for (std::size_t i = 0; i < angles.size(); ++i) {
+    Quatd& frame = take.poses[i].frames[kHead];
+    if (angles[i] > 0) frame = Quatd::from_axis_angle(axes[i], angles[i]) * frame;
+  }
+}
+
 }  // namespace
 
 void rotate_hand(NeutralPose& neutral, std::size_t side, Quatd rotation) {
@@ -122,6 +160,7 @@ Goals plan_hands_on_floor(const Take& take, const std::array<Hand, 2>& hands) {
     for (const std::size_t side : kSides) lay_hand(take, hands[side], side, neutral);
   }
   lower_shoulders(take, hands);
+  tip_head(take);
   Goals goals = goals_of(take, hands);
   for (const std::size_t side : kSides) pin_hand(take, side, goals[side]);
   return goals;

@@ -59,16 +59,23 @@ bool PoseTransfer::both_have(Role role) const {
 
 void PoseTransfer::bind_roles() {
   for (Role role = 0; role < kRoleCount; ++role) {
-    const bool is_toe = role == role_of(0, kToe) || role == role_of(1, kToe);
-    // Toes bend with the floor even if the source has none.
+    // Toes and hands bend with the floor even if the source has none.
+    const std::size_t part =
+        role < role_of(0, 0) ? kRolesASide : (role - role_of(0, 0)) % kRolesASide;
     const int joint = rig_->role_map[role];
-    if (!both_have(role) && !(is_toe && joint >= 0)) continue;
+    if (joint < 0 || !(both_have(role) || part == kToe || (part == kHand && both_have(role - 1))))
+      continue;
     bindings_[joint] = {Drive::kRole, role};
     if (role == kHips) continue;
     Role above = parent_role(role);
     while (rig_->role_map[above] < 0) above = parent_role(above);
     if (!descends(*rig_->scene, joint, rig_->role_map[above]))
       bindings_[joint].carrier = rig_->role_map[above];
+  }
+  for (const std::size_t side : kSides) {
+    if (rig_->role_map.at(side, kHand) >= 0 || !both_have(role_of(side, kForearm))) continue;
+    for (const int joint : rig_->hand_joints(side))
+      bindings_[joint] = {Drive::kRole, role_of(side, kHand)};
   }
 }
 
@@ -260,10 +267,10 @@ void PoseTransfer::bend_back(NeutralPose& neutral, const RigPose& pose, Vec3d po
       std::clamp(elevation(arm.y + height) - elevation(arm.y), -kMostRadians, kMostRadians) *
       detail::smoothstep(length(axis) / 0.4);
   const Quatd bend = Quatd::from_axis_angle(normalized(axis), radians);
+  const std::array before = neutral.frames;
   for (const int joint : upper_body_) {
     const JointBinding& binding = bindings_[joint];
-    if (binding.drive == Drive::kRole)
-      neutral.frames[binding.index] = bend * neutral.frames[binding.index];
+    if (binding.drive == Drive::kRole) neutral.frames[binding.index] = bend * before[binding.index];
     if (binding.drive == Drive::kChain)
       neutral.others[binding.index].rotation = bend * neutral.others[binding.index].rotation;
   }

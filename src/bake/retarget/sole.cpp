@@ -220,7 +220,7 @@ double floor_under(const Body& body, std::span<const SampledPose> poses) {
       if (joint >= 0) least = std::min(least, pose.model[joint].column(3).y);
     }
   }
-  const double floor = median_of(lowest) - kBallHeight * body.leg;
+  const double floor = median_of(lowest) - kKneeRadius * body.leg;
   return std::abs(floor) < kHighestAnkle * body.leg ? floor : 0;
 }
 

@@ -10,7 +10,7 @@ import { clipsOfVrma, isVrma } from "./vrma.js";
 
 export type { Avatar } from "./avatar.js";
 
-export interface AvatarOptions extends Pick<RetargetOptions, "clips" | "map" | "plantFeet"> {
+export interface AvatarOptions extends Pick<RetargetOptions, "clips" | "map" | "plantFeet" | "fitArms"> {
   /** The length of the source's unit, where it is guessed wrong. */
   unit?: ReadOptions["unit"];
 }
@@ -55,26 +55,12 @@ function openRig(bones: readonly Bone[]): Promise<Scene> {
   return Scene.open(bytes, { name: "avatar.gltf", files: { "sole.bin": corners } });
 }
 
-/** Whether a rig stands with its back to +z, which an avatar should not copy. */
-function facesBackwards(source: Scene, rig: Scene): boolean {
-  const [pairs, rest] = [source.matchJoints(rig), source.matrices()];
-  const [left, right] = ["left_thigh", "right_thigh"].map((role) => {
-    const name = pairs.find((pair) => pair.role === role)?.source;
-    const joint = source.joints.findIndex((one) => one.name === name);
-    return new Vector3().fromArray(rest, 16 * joint + 12);
-  });
-  return left.sub(right).normalize().x < -0.9;
-}
-
-function clipOf(moved: Scene, name: string, avatar: Avatar, heading: number): AnimationClip {
+function clipOf(moved: Scene, name: string, avatar: Avatar): AnimationClip {
   const bones = bonesOf(avatar);
-  const turn = new Matrix4().makeRotationY(heading);
   const times = Array.from(moved.frameTimes(name));
   const poses = times.map((time) => {
     const numbers = moved.matrices(name, time);
-    const matrices = bones.map((_, i) =>
-      new Matrix4().fromArray(numbers, 16 * i).premultiply(turn),
-    );
+    const matrices = bones.map((_, i) => new Matrix4().fromArray(numbers, 16 * i));
     return {
       hips: new Vector3().setFromMatrixPosition(
         matrices[bones.findIndex(({ parent }) => parent < 0)],
@@ -104,10 +90,9 @@ export async function retargetToVrm(
     );
     scenes.push(await openRig(bonesOf(avatar)));
     scenes.push(scenes[0].retarget(scenes[1], options));
-    const [given, rig, moved] = scenes;
+    const moved = scenes[2];
     for (const note of moved.notes) console.warn(`Tarsus: ${note}`);
-    const heading = !options.map && facesBackwards(given, rig) ? Math.PI : 0;
-    return moved.clips.map(({ name }) => clipOf(moved, name, avatar, heading));
+    return moved.clips.map(({ name }) => clipOf(moved, name, avatar));
   } finally {
     for (const scene of scenes) scene.dispose();
   }
