@@ -17,6 +17,7 @@ tarsus_add_module(bake
     retarget/clean_up.cpp retarget/controls.cpp retarget/fingers.cpp retarget/flesh.cpp
     retarget/foot_lock.cpp retarget/footskate.cpp retarget/four_legs.cpp retarget/hands_on_floor.cpp
     retarget/joint_names.cpp
-    retarget/limb_frames.cpp retarget/paws.cpp retarget/pose_transfer.cpp retarget/posture.cpp
+    retarget/limb_frames.cpp retarget/own_skeleton.cpp retarget/paws.cpp
+    retarget/pose_transfer.cpp retarget/posture.cpp
     retarget/retarget.cpp retarget/roles.cpp retarget/sole.cpp retarget/tracks.cpp
   USES scene ik)

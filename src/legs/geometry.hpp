@@ -16,9 +16,6 @@ inline constexpr double kFootTolerance = by_precision(1e-7, 2e-6);
 /// For what is planned, which should come out the same in either precision.
 inline constexpr double kPlanTolerance = 2e-6;
 
-/// Spans from the ground, within which a corner of a sole is on it.
-inline constexpr double kSoleFlatness = 0.003;
-
 /// Of the three points that a robot needs to stand on, how many a planted foot gives.
 [[nodiscard]] inline std::size_t points_of_support(const Leg& leg) noexcept {
   return leg.sole_corners.empty() ? 1 : 3;

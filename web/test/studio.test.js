@@ -273,6 +273,15 @@ test("a URDF's own shapes collide, where rods would not", async (context) => {
   await page.getByText("it is held in place").waitFor();
 });
 
+test("a humanoid is supported by its soles", withCorpus, async (context) => {
+  const served = await startStudio(corpus("../../robots/g1/g1_29dof_rev_1_0.urdf"));
+  context.after(served.stop);
+  const page = await visit(context, browser, `${served.url}#robot?mode=pose`);
+  await page.getByText("Every foot is on its target.").waitFor();
+  // Its soles are 17 cm long.
+  assert.match(await figure(page, "margin").textContent(), /^[4-8]\d mm/);
+});
+
 test("legs of two joints are offered only level ground", async (context) => {
   const served = await startStudio(
     join(import.meta.dirname, "../../examples/robots/planar_quadruped.toml"),

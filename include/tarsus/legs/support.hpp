@@ -8,6 +8,9 @@
 
 namespace tarsus {
 
+/// The fraction of a leg's span from the ground, within which a corner of its sole is on it.
+inline constexpr double kSoleFlatness = 0.003;
+
 /// Moves the corners of the contacts' convex hull to the front, anticlockwise, and returns them.
 [[nodiscard]] std::span<Vec3d> support_polygon(std::span<Vec3d> contacts) noexcept;
 

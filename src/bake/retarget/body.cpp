@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bake/retarget/flesh.hpp"
+#include "bake/retarget/own_skeleton.hpp"
 #include "tarsus/anim/bind_pose.hpp"
 #include "tarsus/core/names.hpp"
 #include "tarsus/scene/evaluate.hpp"
@@ -166,28 +167,6 @@ void take_mean_pose(Body& body, std::span<const SampledPose> all) {
     if (any_stands) up += rotate(conjugate(body.rotation_since_reference(pose->model, hips)), kUp);
   }
   set_model_rotation(body, hips, shortest_arc(up, kUp) * decompose(body.model[hips]).rotation);
-}
-
-/// The joint of `other` that has this one's name, or -1.
-int namesake(const Body& body, int joint, const Body& other) {
-  const auto name_of = [](const SourceJoint& one) { return detail::without_namespace(one.name); };
-  const std::vector<SourceJoint>& joints = other.scene->joints;
-  const auto found = std::ranges::find(joints, name_of(body.scene->joints[joint]), name_of);
-  return found == joints.end() ? -1 : static_cast<int>(found - joints.begin());
-}
-
-/// Whether each joint with a role has the same name in both, and lies the same way from its parent.
-bool has_axes_of(const Body& body, const Body& twin) {
-  for (Role role = kChest; role < kRoleCount; ++role) {
-    if (body.role_map[role] < 0 || twin.role_map[role] < 0) continue;
-    const Vec3d ours = body.locals[body.role_map[role]].translation;
-    const Vec3d theirs = twin.locals[twin.role_map[role]].translation;
-    if (namesake(body, body.role_map[role], twin) != twin.role_map[role] ||
-        dot(ours, theirs) < kSameWay * length(ours) * length(theirs)) {
-      return false;
-    }
-  }
-  return true;
 }
 
 void borrow_pose(Body& body, const Body& twin) {
@@ -394,6 +373,12 @@ std::optional<Body> find_body(const Scene& scene, const RoleMap& role_map,
   std::vector<SampledPose> poses = is_modelled ? std::vector<SampledPose>{} : sample_poses(body);
   const bool is_designed =
       body.has_twin || body.legs == 4 || (body.legs == 2 && is_symmetric_at_rest(body));
+  if (body.legs == 4) {
+    for (SampledPose& pose : poses) pose.stands = is_on_four_legs(body, pose.model);
+    // One that rests on the floor shows how it stands better than a clip does.
+    const double paw = body.point(body.model, 0, kFoot).y;
+    if (paw >= 0 && paw < body.pelvis(body.model).y / 3) poses.clear();
+  }
   if (body.legs == 0) body.legs = legs_in_poses(body, poses);
   if (body.legs == 0) return std::nullopt;
   if (!is_designed && !poses.empty()) take_mean_pose(body, poses);

@@ -52,7 +52,7 @@ JointName parse_joint_name(std::string_view name) {
   for (std::string& word : words_of(detail::without_namespace(name))) {
     if (!parsed.side) parsed.side = take_side(word);
     parsed.deforms |= word == "def";
-    parsed.is_control |= is_one_of(word, {"ik", "ctrl", "control", "pole", "target"});
+    parsed.is_control |= is_one_of(word, {"ik", "ctrl", "control", "pole", "target", "effector"});
     parsed.is_helper |=
         parsed.is_control || is_one_of(word, {"fk", "twist", "roll", "tweak", "mch", "org", "vis",
                                               "end", "tip", "nub", "top", "site", "share", "sec"});

@@ -4,7 +4,9 @@
 #include <memory>
 
 #include "bake/retarget/clean_up.hpp"
+#include "bake/retarget/own_skeleton.hpp"
 #include "bake/retarget/tracks.hpp"
+#include "tarsus/bake/bind.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/core/names.hpp"
 #include "tarsus/scene/axes.hpp"
@@ -111,6 +113,7 @@ bool moves_nothing(const MapSide& source) {
   }
   bool has_motion = false;
   for (const SourceClip& clip : source.scene.clips) {
+    if (!clip.tracks.empty()) return false;
     for (std::size_t joint = 0; joint < clip.joints.size(); ++joint) {
       if (detail::is_still(clip.joints[joint])) continue;
       if (is_read[joint]) return false;
@@ -206,13 +209,27 @@ Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOp
   if (!rig) return failure(rig.error());
   // A mesh is modelled on its rest pose, where a file of motion may have any frame for one.
   const bool trusts_rig = from.scene.meshes.empty() && rig->is_at_rest;
-  const Result<Body> source =
+  Result<Body> source =
       body_of(from, {.twin = trusts_rig ? &*rig : nullptr, .doubts_rest = true}, result.notes);
   if (!source) return failure(source.error());
   if (source->legs != rig->legs) {
     return failure(ErrorCode::kNoSolution, "the source stands on " + std::to_string(source->legs) +
                                                " legs, and the rig on " +
                                                std::to_string(rig->legs));
+  }
+  RetargetOptions passes = options;
+  if (is_own_skeleton(*source, *rig)) {
+    // With the same size and axes too, every joint can move exactly as it does.
+    if (!options.map && std::abs(source->leg / rig->leg - 1) < 0.005 &&
+        source->heading == rig->heading) {
+      if (Result<Binding> bound = bind_clips(to.scene, from.scene, options.rate)) {
+        result.clips = std::move(bound->clips);
+        result.notes.assign(bound->notes.begin(), bound->notes.end());
+        return {};
+      }
+    }
+    passes.fit_arms = passes.plant_feet = false;
+    align_own_skeleton(*source, *rig);
   }
   std::vector<std::pair<int, int>> pairs(from.paired.size());
   for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {from.paired[i], to.paired[i]};
@@ -229,8 +246,7 @@ Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOp
   result.clips.resize(clips.size());
   std::vector<std::set<std::string>> left_out(clips.size() + 1);
   run_parallel(options.parallel_for, clips.size(), [&](std::size_t i) {
-    result.clips[i] =
-        move_clip(*transfer, clips[i], std::move(frames[i]), options, left_out[i + 1]);
+    result.clips[i] = move_clip(*transfer, clips[i], std::move(frames[i]), passes, left_out[i + 1]);
   });
   for (std::set<std::string>& names : std::span(left_out).subspan(1)) left_out[0].merge(names);
   if (const std::vector names(left_out[0].begin(), left_out[0].end()); !names.empty())

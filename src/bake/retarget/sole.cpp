@@ -15,12 +15,12 @@ constexpr double kBallHeight = 0.025;
 constexpr double kAnkleHeight = 0.095;
 /// Ankles within this of their lowest are taken to be standing.
 constexpr double kStandingSlack = 0.025;
-/// An ankle that gets no lower than this is not on a floor at 0.
-constexpr double kHighestAnkle = 0.19;
+/// A foot that gets no lower than this is not on a floor at 0.
+constexpr double kHighestFoot = 0.17;
 /// How far above its ankle the hip of a leg that stands gets.
 constexpr double kStandingReach = 0.88;
 /// The sine of the steepest slope from the ankle to the ball of a foot that is flat.
-constexpr double kSteepestFoot = 0.7;
+constexpr double kSteepestFoot = 0.8;
 
 double median_of(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
@@ -99,8 +99,10 @@ std::vector<Standing> standing_of(const Body& body, std::span<const SampledPose>
     seen.push_back(std::move(*standing));
   }
   const auto is_on_zero = [&](std::size_t side) {
-    return seen[side].ankle_height > -0.05 * body.leg &&
-           seen[side].ankle_height < kHighestAnkle * body.leg;
+    // A cartoon's ankle is high, but the ball of its foot is not.
+    const double ball =
+        seen[side].ankle_height + std::min(0.0, dot(along_foot(body, kLimbs[side]), seen[side].up));
+    return seen[side].ankle_height > -0.05 * body.leg && ball < kHighestFoot * body.leg;
   };
   const bool are_level = std::abs(seen[0].ankle_height - seen[1].ankle_height) < 0.05 * body.leg;
   if (body.legs == 4 || (are_level && is_on_zero(0))) return seen;
@@ -221,7 +223,7 @@ double floor_under(const Body& body, std::span<const SampledPose> poses) {
     }
   }
   const double floor = median_of(lowest) - kKneeRadius * body.leg;
-  return std::abs(floor) < kHighestAnkle * body.leg ? floor : 0;
+  return std::abs(floor) < kHighestFoot * body.leg ? floor : 0;
 }
 
 }  // namespace

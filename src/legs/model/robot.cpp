@@ -166,7 +166,7 @@ std::vector<Vec3d> find_sole_corners(const Robot& robot, std::span<const Transfo
     for (const ConvexShape& shape : link.shapes) {
       for (const Vec3d point : shape.points) {
         const Vec3d low = transform_point(placed[i], point) - detail::kZUp * shape.radius;
-        if (low.z + robot.stance()->height < detail::kSoleFlatness * leg.span)
+        if (low.z + robot.stance()->height < kSoleFlatness * leg.span)
           corners.push_back({low.x, low.y, -robot.stance()->height});
       }
     }

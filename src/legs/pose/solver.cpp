@@ -97,7 +97,7 @@ void PoseSolver::Workspace::fit_legs(const PoseGoal& goal) noexcept {
       fits[i].foot = placed[points.back()].translation;
       for (const Vec3d corner : legs[i].sole_corners) {
         const Vec3d point = transform_point(placed[legs[i].tip], corner);
-        if (solution.legs[i].planted && height_of(point) < detail::kSoleFlatness * legs[i].span)
+        if (solution.legs[i].planted && height_of(point) < kSoleFlatness * legs[i].span)
           contacts[down++] = world_from_body * point + goal.body.translation;
       }
     }

@@ -162,12 +162,41 @@ TEST_F(Performance, AStoopThatLastsTheWholeClipIsKept) {
 TEST_F(Performance, AClipInTheAirStaysThere) {
   const Scene rig = corpus_scene(kMannequin, "Jump_Loop");
   const Film own(rig, rig.clips.at(0));
-  const Scene bare{.joints = rig.joints, .clips = rig.clips};
-  for (const auto& turns : {std::vector<Quatd>(rig.joints.size()), random_turns(rig)}) {
-    const Film film = filmed(with_axes(bare, turns, true), rig);
+  // With other names too, by which it is no longer the rig's own skeleton.
+  Scene stranger = with_axes(rig, random_turns(rig), true);
+  for (SourceJoint& joint : stranger.joints) joint.name += "1";
+  for (const Scene& source :
+       {with_axes(rig, std::vector<Quatd>(rig.joints.size()), true), stranger}) {
+    const Film film = filmed(source, rig);
     for (const char* joint : {"DEF-hips", "DEF-foot.L", "DEF-foot.R"})
       EXPECT_NEAR(film.trail(joint)[5].y, own.trail(joint)[5].y, 0.03) << joint;
   }
+}
+
+TEST_F(Performance, MotionOnACharactersOwnSkeletonIsItsOwnInAnyAxes) {
+  for (const auto& [path, clip] :
+       {std::pair{kMannequin, "Crouch_Fwd_Loop"}, {kKnight, "Walking_A"}}) {
+    const Scene rig = corpus_scene(path, clip);
+    const Film own(rig, rig.clips.at(0));
+    for (const auto& turns :
+         {std::vector<Quatd>(rig.joints.size()), turns_to_zero(rest_matrices(rig))}) {
+      const Scene source = with_axes(rig, turns, true);
+      const Film film = filmed(source, rig);
+      for (const JointPair& pair : match_joints(source, rig)) {
+        if (pair.role.empty()) continue;
+        EXPECT_LT(length(film.trail(pair.target)[7] - own.trail(pair.target)[7]), 0.03)
+            << pair.target;
+      }
+    }
+  }
+}
+
+TEST_F(Performance, ACartoonsBareSkeletonStandsAsItDoesWithItsMesh) {
+  const Scene rig = corpus_scene(kMannequin);
+  const Scene source = corpus_scene(kKnight, "Idle");
+  const Scene bare = with_axes(source, turns_to_zero(rest_matrices(source)), true);
+  EXPECT_NEAR(filmed(bare, rig).trail("DEF-foot.L")[5].y,
+              filmed(source, rig).trail("DEF-foot.L")[5].y, 0.01);
 }
 
 TEST_F(Performance, AFloorThatIsNotAtZeroIsFound) {

@@ -15,7 +15,7 @@ double* put(double* at, Vec3d point) {
 
 std::size_t count_points(const Robot& robot) {
   std::size_t count = 0;
-  for (const Leg& leg : robot.legs()) count += leg.points.size();
+  for (const Leg& leg : robot.legs()) count += leg.points.size() + leg.sole_corners.size();
   return count;
 }
 
@@ -46,6 +46,7 @@ void ShownPose::place(const Robot& robot, const Transformd& body, std::span<cons
 
 void ShownPose::put_down(const Robot& robot, std::size_t leg, double slack) {
   planted_[leg] = 1;
+  put_sole_down(robot.legs()[leg]);
   const std::vector<std::size_t>& points = robot.legs()[leg].points;
   double lowest = frames_[points.back()].translation.z;
   if (slack == 0) return contacts_.push_back(frames_[points.back()].translation);
@@ -53,6 +54,15 @@ void ShownPose::put_down(const Robot& robot, std::size_t leg, double slack) {
   for (const std::size_t link : points) {
     if (frames_[link].translation.z <= lowest + slack)
       contacts_.push_back(frames_[link].translation);
+  }
+}
+
+void ShownPose::put_sole_down(const Leg& leg) {
+  const auto place = [&](Vec3d corner) { return transform_point(frames_[leg.tip], corner); };
+  double lowest = frames_[leg.points.back()].translation.z;
+  for (const Vec3d corner : leg.sole_corners) lowest = std::min(lowest, place(corner).z);
+  for (const Vec3d corner : leg.sole_corners) {
+    if (place(corner).z < lowest + kSoleFlatness * leg.span) contacts_.push_back(place(corner));
   }
 }
 

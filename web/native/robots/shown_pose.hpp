@@ -24,6 +24,8 @@ class ShownPose {
   friend Fields fields_of(ShownPose& pose);
 
  private:
+  void put_sole_down(const Leg& leg);
+
   std::vector<Transformd> frames_;
   std::vector<Vec3d> contacts_;
   std::vector<double> centre_of_mass_ = std::vector<double>(3);
