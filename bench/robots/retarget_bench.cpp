@@ -13,9 +13,12 @@ namespace tarsus {
 namespace {
 
 Result<void> time_clips(const char* robot_file, std::span<char* const> clips) {
-  const Result<OpenedRobot> opened = open_robot({robot_file, {.exact_hulls = true}});
+  RobotFileDetails details{.wants_ends = true};
+  const Result<OpenedRobot> opened =
+      open_robot({robot_file, {.exact_hulls = true, .details = &details}});
   if (!opened) return failure(opened.error());
-  const Result<RobotRetargeter> retargeter = RobotRetargeter::create(opened->robot);
+  const Result<RobotRetargeter> retargeter =
+      RobotRetargeter::create(opened->robot, details.drawn_ends);
   if (!retargeter) return failure(retargeter.error());
   double seconds = 0;
   std::size_t frames = 0;

@@ -12,7 +12,8 @@ tarsus_add_module(bake
     locomotion/airborne.cpp locomotion/contacts.cpp locomotion/feet.cpp
     locomotion/implied_velocity.cpp locomotion/junctions.cpp locomotion/locomotion.cpp
     locomotion/root_path.cpp
-    performance/biped.cpp performance/performance.cpp performance/quadruped.cpp
+    performance/biped.cpp performance/floor_drift.cpp
+    performance/performance.cpp performance/quadruped.cpp
     retarget/arms.cpp retarget/body.cpp retarget/by_name.cpp retarget/by_shape.cpp
     retarget/clean_up.cpp retarget/controls.cpp retarget/fingers.cpp retarget/flesh.cpp
     retarget/foot_lock.cpp retarget/footskate.cpp retarget/four_legs.cpp retarget/hands_on_floor.cpp

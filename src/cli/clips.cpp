@@ -155,8 +155,11 @@ void print_robot_clip(const RobotClip& clip) {
   line("under the floor", clip.measures.sinking, 1e-3, "mm");
   line("planted sole above the floor", clip.measures.floating, 1e-3, "mm");
   line("planted sole sliding", clip.measures.sliding, 1e-3, "mm");
+  line("hand or knee above the floor", clip.support_floating, 1e-3, "mm");
+  line("hand or knee sliding", clip.support_sliding, 1e-3, "mm");
   line("links overlapping", clip.measures.overlap, 1e-3, "mm");
   line("of a flip, largest step", clip.flip, 0.01, "%");
+  line("of a flip, the root's step", clip.root_flip, 0.01, "%");
   line("limb direction off, worst", clip.departure, kDegree, "deg");
   fmt::print("#   {:<28}{:>8.2f} deg\n", "limb direction off, mean", clip.mean_departure / kDegree);
 }

@@ -6,6 +6,8 @@
 
 #include "formats/simulators/solids.hpp"
 #include "tarsus/anim/sample.hpp"
+#include "tarsus/core/math.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/core/up_axis.hpp"
 #include "tarsus/formats/robot_scene.hpp"
 #include "tarsus/scene/geometry.hpp"
@@ -73,6 +75,28 @@ bool has_even_times(std::span<const RobotFrame> frames, double interval) {
   return true;
 }
 
+/// Meshes of one colour share a material, which is named by that colour.
+void paint(SourceMesh& mesh, const LinkColour& colour, Appearance& appearance) {
+  std::string name = "#";
+  std::string factors;
+  for (std::size_t i = 0; i < colour.size(); ++i) {
+    const double value = colour[i];
+    const auto byte = static_cast<std::size_t>(std::lround(value * 255));
+    constexpr std::string_view kDigits = "0123456789abcdef";
+    name += {kDigits[byte / 16], kDigits[byte % 16]};
+    // glTF's colours are linear.
+    const double linear = value < 0.04045 ? value / 12.92 : exp(2.4 * log((value + 0.055) / 1.055));
+    factors += (i > 0 ? "," : "") + detail::decimals(i < 3 ? linear : value, 4);
+  }
+  const std::string json =
+      R"({"name":")" + name + R"(","pbrMetallicRoughness":{"baseColorFactor":[)" + factors +
+      R"(],"metallicFactor":0})" + (colour[3] < 1 ? R"(,"alphaMode":"BLEND"})" : "}");
+  const auto known = std::ranges::find(appearance.materials, json);
+  mesh.material = name;
+  mesh.appearance.material = static_cast<int>(known - appearance.materials.begin());
+  if (known == appearance.materials.end()) appearance.materials.push_back(json);
+}
+
 }  // namespace
 
 Scene scene_of(const Robot& robot, std::span<const RobotFrame> frames,
@@ -120,21 +144,28 @@ Scene shaped_scene_of(const Robot& robot, std::span<const RobotFrame> frames,
   return scene;
 }
 
-void use_link_meshes(const Robot& robot, std::span<const LinkMesh> meshes, Scene& scene) {
+void use_link_meshes(const Robot& robot, const RobotFileDetails& file, Scene& scene) {
   const auto piece_of = [&](std::size_t link) {
     while (link > 0 && robot.links()[link].joint.kind == JointKind::kFixed)
       link = robot.links()[link].parent;
     return link;
   };
   std::set<std::size_t> drawn;
-  for (const LinkMesh& mesh : meshes) drawn.insert(piece_of(mesh.link));
+  for (const LinkMesh& mesh : file.meshes) drawn.insert(piece_of(mesh.link));
   std::erase_if(scene.meshes,
                 [&](const SourceMesh& mesh) { return drawn.contains(piece_of(mesh.joint)); });
-  for (const auto& [link, corners] : meshes) {
+  Appearance appearance;
+  for (SourceMesh& mesh : scene.meshes) {
+    auto colour = file.colours.find(mesh.joint);
+    if (colour == file.colours.end()) colour = file.colours.find(piece_of(mesh.joint));
+    if (colour != file.colours.end()) paint(mesh, colour->second, appearance);
+  }
+  for (const auto& [link, corners, colour] : file.meshes) {
     // Without normals a viewer shades each triangle flat, as STL means it.
     SourceMesh& mesh = scene.meshes.emplace_back(SourceMesh{.name = scene.joints[link].name,
                                                             .material = link == 0 ? "body" : "limb",
                                                             .joint = static_cast<int>(link)});
+    if (colour) paint(mesh, *colour, appearance);
     std::map<std::array<float, 3>, std::uint32_t> known;
     for (const Vec3d corner : corners) {
       const Vec3 p = cast<float>(corner);
@@ -144,6 +175,8 @@ void use_link_meshes(const Robot& robot, std::span<const LinkMesh> meshes, Scene
       mesh.indices.push_back(entry->second);
     }
   }
+  if (!appearance.materials.empty())
+    scene.appearance = std::make_shared<Appearance>(std::move(appearance));
 }
 
 Result<std::vector<RobotFrame>> frames_of(const Robot& robot, const Archive& archive,

@@ -12,6 +12,7 @@
 #include "tarsus/formats/csv.hpp"
 #include "tarsus/formats/trainers.hpp"
 #include "tarsus/legs/design.hpp"
+#include "tarsus/scene/axes.hpp"
 #include "tarsus/scene/frames.hpp"
 
 namespace tarsus {
@@ -25,6 +26,8 @@ constexpr double kRobotArchiveError = 2e-5;
 
 /// From here on a limb is plainly in another pose.
 constexpr double kPlainDeparture = 45 * kDegree;
+/// Metres from which a hand or a knee plainly does not rest on the floor.
+constexpr double kPlainMiss = 0.01;
 
 Fields robot_only_fields(RobotRetargetJob& job) {
   using namespace types;
@@ -114,6 +117,11 @@ class OntoRobot {
   Result<void> run(Scene scene, bool only_matches) {
     if (const auto kept = detail::keep_named_clips(scene, job_.retargeting.clips); !kept)
       return failure(kept.error().at(job_.input));
+    if (const Axis up = detail::tell_up_axis(scene); up != Axis::kY) {
+      detail::change_axes(scene, detail::y_up_from(up));
+      context_.note(job_.input + ": the source stands along " + (up == Axis::kZ ? "z" : "x") +
+                    ", so that is taken as up");
+    }
     const auto map = detail::given_map(job_.retargeting, *context_.files);
     if (!map) return failure(map.error());
     const std::vector<JointPair> given = map->value_or(std::vector<JointPair>{});
@@ -195,14 +203,17 @@ class OntoRobot {
       const std::string here = reads.size() > 1 ? place + ": clip '" + clip.name + "'" : place;
       if (!motions[i]) return failure(motions[i].error().at(here));
       RobotMotion& motion = *motions[i];
-      const RobotClip& made = report_.robot_clips.emplace_back(
-          RobotClip{clip.name, motion.frames.size(), rate_for(clip),
-                    motion.frames.back().time - motion.source_times.back(), motion.measures,
-                    motion.flip, motion.speed_asked, motion.mean_departure, motion.departure});
+      const RobotClip& made = report_.robot_clips.emplace_back(RobotClip{
+          clip.name, motion.frames.size(), rate_for(clip),
+          motion.frames.back().time - motion.source_times.back(), motion.measures, motion.flip,
+          motion.speed_asked, motion.mean_departure, motion.departure, motion.root_flip,
+          motion.turning_steps, motion.support_floating, motion.support_sliding});
       for (const std::string& note : reads[i].notes)
         context_.note(std::string(here).append(": ").append(note));
       note_haste(made, here);
       note_departure(made, here);
+      note_contacts(made, here);
+      note_stillness(motion.frames, here);
       frames_.push_back(std::move(motion.frames));
     }
     return {};
@@ -223,6 +234,34 @@ class OntoRobot {
     context_.note(place + ": at " + detail::decimals(time, 2) +
                   " s, the robot's limits or shapes keep " + link + " " +
                   detail::decimals(angle / kDegree, 0) + " degrees from the source's direction");
+  }
+
+  void note_contacts(const RobotClip& clip, const std::string& place) const {
+    if (clip.turning_steps > 0) {
+      context_.note(place + ": the soles have no corner to turn on, so the robot takes " +
+                    std::to_string(clip.turning_steps) +
+                    (clip.turning_steps == 1 ? " small step" : " small steps") +
+                    " where the source turns on the spot");
+    }
+    for (const auto& [worst, fault] : {std::pair{&clip.support_floating, " is above the floor by "},
+                                       {&clip.support_sliding, " slides by "}}) {
+      if (worst->value < kPlainMiss) continue;
+      context_.note(place + ": at " + detail::decimals(worst->time, 2) + " s, " + worst->part +
+                    fault + format_length(worst->value) + " while the source rests on it");
+    }
+  }
+
+  void note_stillness(std::span<const RobotFrame> frames, const std::string& place) const {
+    const auto is_as_first = [&](const RobotFrame& frame) {
+      const RobotFrame& first = frames.front();
+      return length(frame.body.translation - first.body.translation) < kPlainMiss &&
+             length((frame.body.rotation * conjugate(first.body.rotation)).xyz()) < kDegree / 2 &&
+             std::ranges::equal(
+                 frame.angles, first.angles,
+                 [](double a, double b) { return std::abs(a - b) < kDegree; });
+    };
+    if (frames.size() < 2 || !std::ranges::all_of(frames, is_as_first)) return;
+    context_.note(place + ": the robot stands still, since the clip moves nothing that it has");
   }
 
   Result<void> write_tables(const Robot& robot) {
@@ -246,7 +285,7 @@ class OntoRobot {
 
   Result<void> write_scene(const Robot& robot) {
     Scene scene = shaped_scene_of(robot, frames_[0], report_.robot_clips[0].name);
-    use_link_meshes(robot, rig_.details.meshes, scene);
+    use_link_meshes(robot, rig_.details, scene);
     for (std::size_t i = 1; i < frames_.size(); ++i) {
       scene.clips.push_back(
           std::move(scene_of(robot, frames_[i], report_.robot_clips[i].name).clips.front()));
@@ -305,9 +344,17 @@ Fields fields_of(RobotClip& clip) {
           field("speed_asked", worst, clip.speed_asked, "The fraction that the source asks for"),
           field("sinking", worst, found.sinking, "Metres under the floor"),
           field("floating", worst, found.floating, "Metres from a planted sole to the floor"),
-          field("sliding", worst, found.sliding, "Metres that a planted sole slides"),
+          field("sliding", worst, found.sliding,
+                "Metres that any touching point of a planted sole slides"),
+          field("turning_steps", size(), clip.turning_steps,
+                "Steps of soles that have no corner to turn on"),
+          field("support_floating", worst, clip.support_floating,
+                "Metres from a resting hand or knee to the floor"),
+          field("support_sliding", worst, clip.support_sliding,
+                "Metres that a resting hand or knee slides"),
           field("overlap", worst, found.overlap, "Metres by which two links overlap"),
           field("flip", worst, clip.flip, "A joint's step, as a fraction of a flip"),
+          field("root_flip", worst, clip.root_flip, "The root's step, as a fraction of a flip"),
           field("departure", worst, clip.departure, "Radians between a bone and the source's"),
           field("mean_departure", real("radians"), clip.mean_departure, "The mean of that"),
       }};
@@ -345,15 +392,16 @@ bool names_robot(const std::string& name) {
 }
 
 Result<RobotRig> open_robot_rig(const RobotRetargetJob& job, const JobContext& context) {
-  RobotFileDetails details{.wants_meshes =
-                               job.output && !names_table(*job.output) && job.save.meshes};
+  RobotFileDetails details{
+      .wants_meshes = job.output && !names_table(*job.output) && job.save.meshes,
+      .wants_ends = true};
   RobotSource source = with_robot_feet(job).robot;
   source.name = job.rig;
   source.urdf.exact_hulls = true;
   source.urdf.details = &details;
   Result<OpenedRobot> opened = open_standing(source, context);
   if (!opened) return failure(opened.error());
-  Result<RobotRetargeter> retargeter = RobotRetargeter::create(opened->robot);
+  Result<RobotRetargeter> retargeter = RobotRetargeter::create(opened->robot, details.drawn_ends);
   if (!retargeter) return failure(retargeter.error().at(job.rig));
   return RobotRig{std::move(opened->robot), std::move(details), std::move(*retargeter)};
 }

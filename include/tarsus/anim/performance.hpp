@@ -40,7 +40,7 @@ struct PerformancePose {
   bool is_grounded = false;
 };
 
-/// Seconds during which a foot is down.
+/// Seconds during which a foot, a knee or a hand is down.
 struct StancePhase {
   double begin = 0;
   double end = 0;
@@ -55,6 +55,8 @@ struct Performance {
   bool has_head = false;
   /// For each of the two or four legs, in order of time.
   std::vector<std::vector<StancePhase>> footfalls;
+  /// The same of a humanoid's left and right knee, and then of its hands.
+  std::array<std::vector<StancePhase>, 4> supports;
   /// The pose at any time.
   std::function<PerformancePose(double)> pose_at;
 };

@@ -24,7 +24,8 @@ namespace tarsus {
 
 /// Gives a scene from shaped_scene_of() the meshes of the robot's file. Links that have none, and
 /// are fixed to none that has, keep their simple shapes.
-void use_link_meshes(const Robot& robot, std::span<const LinkMesh> meshes, Scene& scene);
+/// Those and the shapes that stay get the file's colours.
+void use_link_meshes(const Robot& robot, const RobotFileDetails& file, Scene& scene);
 
 /// Joints are matched to links by name. Fails if one that the robot drives is not in the archive.
 [[nodiscard]] Result<std::vector<RobotFrame>> frames_of(const Robot& robot, const Archive& archive,

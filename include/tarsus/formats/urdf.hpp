@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,17 +18,28 @@ struct UrdfFoot {
   std::optional<Vec3d> offset;
 };
 
+/// Red, green and blue in sRGB, and opacity, each from 0 to 1.
+using LinkColour = std::array<double, 4>;
+
 /// A mesh that a link is drawn with: three corners for each triangle, in the link's frame.
 struct LinkMesh {
   std::size_t link = 0;
   std::vector<Vec3d> corners;
+  std::optional<LinkColour> colour;
 };
 
 /// What a robot's file says that a Robot does not keep.
 struct RobotFileDetails {
-  /// Whether to read `meshes`.
+  /// Whether to read `meshes` and `colours`.
   bool wants_meshes = false;
   std::vector<LinkMesh> meshes;
+  /// For each link that is drawn with a colour, the first.
+  std::map<std::size_t, LinkColour> colours;
+  /// Whether to read `drawn_ends`.
+  bool wants_ends = false;
+  /// For each link, the shapes that it is drawn with if it ends a limb other than a leg. Files
+  /// often give a hand no collision shape.
+  std::vector<std::vector<ConvexShape>> drawn_ends;
   /// Of an MJCF file, the links that are its bodies. Otherwise empty.
   std::vector<std::size_t> bodies;
   /// The frame of the file's first link, in the body's.

@@ -78,11 +78,13 @@ struct PointConstraint {
   std::optional<LinkPoint> from;
 };
 
-/// Lets a link tilt away from `rotation`, but not twist about a unit `axis` of the world.
+/// Lets a link tilt away from `rotation`, but limits its twist about a unit `axis` of the world.
 struct TwistConstraint {
   std::size_t link = 0;
   Quatd rotation;
   Vec3d axis{0, 0, 1};
+  /// Twice the sine of half of the twist that is allowed: for a small one, its radians.
+  JointRange range{0, 0};
 };
 
 /// Keeps one joint's value, less another's, within a range: the limits of a linkage.

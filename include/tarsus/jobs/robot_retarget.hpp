@@ -34,6 +34,10 @@ struct RobotClip {
   Worst speed_asked;
   double mean_departure = 0;
   Worst departure;
+  Worst root_flip;
+  std::size_t turning_steps = 0;
+  Worst support_floating;
+  Worst support_sliding;
 };
 
 struct RobotRetargetReport : RetargetReport {

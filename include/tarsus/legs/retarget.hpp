@@ -40,7 +40,7 @@ struct MotionMeasures {
   Worst sinking;
   /// Metres between a planted sole and the floor.
   Worst floating;
-  /// Metres that a sole's contact has slid since it was planted.
+  /// Metres that any point of a planted sole has slid while it touched the floor.
   Worst sliding;
   /// Metres by which two links overlap, other than neighbours and those that do so at rest.
   Worst overlap;
@@ -55,13 +55,21 @@ struct RobotRetargetOptions {
 };
 
 struct RobotMotion {
-  /// Evenly spaced from 0. A foot is planted while the source's is down.
+  /// Evenly spaced from 0. A foot is planted while the source's is down, but for `turning_steps`.
   std::vector<RobotFrame> frames;
   /// For each frame, the time of the performance that it shows.
   std::vector<double> source_times;
   MotionMeasures measures;
   /// A joint's step between two frames, as a fraction of the most that is no flip.
   Worst flip;
+  /// The same of the root's move or rotation.
+  Worst root_flip;
+  /// How often a sole with no corner to turn on was lifted, where the source's turns on the spot.
+  std::size_t turning_steps = 0;
+  /// Metres by which a hand or a knee is above the floor, and slides, while the source's rests on
+  /// it. These give way to the guarantees.
+  Worst support_floating;
+  Worst support_sliding;
   /// The speed that the performance asks of a joint, as a fraction of its top speed.
   Worst speed_asked;
   /// Radians between a bone of a limb and the source's: the mean, and the worst.
@@ -75,7 +83,10 @@ class RobotRetargeter {
  public:
   /// Fails with kNoSolution unless the robot stands on two legs with knees, or on four legs. Its
   /// guarantees are about the robot's shapes, so read it with UrdfOptions::exact_hulls.
-  [[nodiscard]] static Result<RobotRetargeter> create(const Robot& robot);
+  /// `drawn` is empty, or RobotFileDetails::drawn_ends: further shapes of each link, which only
+  /// meet the floor.
+  [[nodiscard]] static Result<RobotRetargeter> create(
+      const Robot& robot, std::span<const std::vector<ConvexShape>> drawn = {});
 
   /// Roles, as in a joint map, each with the name of the link that was found to have it.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> roles() const;

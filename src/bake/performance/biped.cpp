@@ -18,6 +18,9 @@ namespace roles = retargeting;
 // Fractions of the leg's length, as a person has them.
 constexpr double kAnkleAboveFloor = 0.09;
 constexpr double kJointOnFloor = 0.13;
+constexpr double kSupportAboveFloor = 0.02;
+/// How far a knee that bears weight is below its hip, at least.
+constexpr double kKneelingDrop = 0.15;
 
 class BipedReader {
  public:
@@ -33,6 +36,17 @@ class BipedReader {
     if (body_.role_map.at(side, roles::kToe) >= 0) return body_.point(model, side, roles::kToe);
     return body_.point(model, side, roles::kFoot) +
            rotate(frame(model, roles::role_of(side, roles::kFoot)), body_.soles[side].ball);
+  }
+
+  [[nodiscard]] double support_height() const { return floor_ + kSupportAboveFloor * body_.leg; }
+
+  /// Nothing rests on the knee of a leg that lies along the floor.
+  [[nodiscard]] bool can_kneel(std::span<const Mat4d> model, std::size_t side) const {
+    return body_.bone(model, side, roles::kThigh).y < -kKneelingDrop * body_.leg;
+  }
+
+  [[nodiscard]] Vec3d wrist(std::span<const Mat4d> model, std::size_t side) const {
+    return body_.point(model, side, roles::kForearm) + body_.bone(model, side, roles::kForearm);
   }
 
   [[nodiscard]] PerformancePose pose(std::span<const Mat4d> model) const {
@@ -137,6 +151,14 @@ Result<Performer> biped_performer(const Scene& scene, const roles::Body& body) {
         {side, sole.ankle_height, [ankle](auto model) { return model[ankle].column(3); }});
     performer.points.push_back({side, sole.ankle_height + sole.ball.y,
                                 [reader, side](auto model) { return reader->ball(model, side); }});
+    const double height = reader->support_height();
+    performer.supports.push_back(
+        {side, height,
+         [knee = found.at(side, roles::kShin)](auto model) { return model[knee].column(3); },
+         [reader, side](auto model) { return reader->can_kneel(model, side); }});
+    if (!reader->has_arms()) continue;
+    performer.supports.push_back(
+        {2 + side, height, [reader, side](auto model) { return reader->wrist(model, side); }});
   }
   return performer;
 }

@@ -6,6 +6,7 @@
 #include "bake/locomotion/steps.hpp"
 #include "bake/performance/performer.hpp"
 #include "tarsus/core/messages.hpp"
+#include "tarsus/core/units.hpp"
 #include "tarsus/scene/evaluate.hpp"
 #include "tarsus/scene/frames.hpp"
 
@@ -78,6 +79,54 @@ double calibration_time(PoseSampler& sampler, const SourceClip& clip, double leg
     first = move;
   }
   return start;
+}
+
+/// For each foot, knee and hand.
+struct PartTraces {
+  std::vector<LegTrace> points;
+  /// The frames at which it bears no weight.
+  std::vector<std::vector<std::size_t>> idle;
+  /// For each frame, as in PerformancePose.
+  std::vector<bool> is_grounded;
+};
+
+PartTraces trace_points(PoseSampler& sampler, std::span<const double> times,
+                        const Performer& performer, std::size_t legs) {
+  std::vector<RestingPoint> points = performer.points;
+  for (const RestingPoint& point : performer.supports) points.emplace_back(point).leg += legs;
+  const std::size_t parts = legs + Performance().supports.size();
+  PartTraces traced{std::vector<LegTrace>(parts), std::vector<std::vector<std::size_t>>(parts)};
+  std::vector<FootTrace> traces(points.size());
+  for (std::size_t frame = 0; frame < times.size(); ++frame) {
+    const std::span<const Mat4d> model = sampler.at(times[frame]);
+    traced.is_grounded.push_back(performer.pose(model).is_grounded);
+    for (std::size_t i = 0; i < traces.size(); ++i) {
+      traces[i].positions.push_back(points[i].find(model));
+      if (points[i].bears_weight && !points[i].bears_weight(model))
+        traced.idle[points[i].leg].push_back(frame);
+    }
+  }
+  for (std::size_t i = 0; i < traces.size(); ++i) {
+    traces[i].standing_height = points[i].standing_height;
+    traced.points[points[i].leg].push_back(std::move(traces[i]));
+  }
+  return traced;
+}
+
+void lower(std::span<LegTrace> parts, std::span<const double> drift) {
+  for (LegTrace& part : parts) {
+    for (FootTrace& point : part) {
+      for (std::size_t i = 0; i < drift.size(); ++i) point.positions[i].y -= drift[i];
+    }
+  }
+}
+
+double drift_at(std::span<const double> drift, double time) {
+  if (drift.empty()) return 0;
+  const double frame = std::clamp(time * kFootfallRate, 0.0, static_cast<double>(drift.size() - 1));
+  const auto before = static_cast<std::size_t>(frame);
+  return std::lerp(drift[before], drift[std::min(before + 1, drift.size() - 1)],
+                   frame - static_cast<double>(before));
 }
 
 /// For each frame in which the foot is down, how its stillest point has moved since the one before.
@@ -226,16 +275,16 @@ Result<ReadPerformance> read_performance(const Scene& scene, const SourceClip& c
   const auto steps = static_cast<std::size_t>(std::lround(clip.duration * detail::kFootfallRate));
   std::vector<double> times(steps + 1, clip.duration);
   for (std::size_t i = 0; i < steps; ++i) times[i] = static_cast<double>(i) / detail::kFootfallRate;
-  std::vector<detail::FootTrace> traces(performer->points.size());
-  for (const double time : times) {
-    const std::span<const Mat4d> model = sampler.at(time);
-    for (std::size_t i = 0; i < traces.size(); ++i)
-      traces[i].positions.push_back(performer->points[i].find(model));
-  }
-  std::vector<detail::LegTrace> by_leg(legs);
-  for (std::size_t i = 0; i < traces.size(); ++i) {
-    traces[i].standing_height = performer->points[i].standing_height;
-    by_leg[performer->points[i].leg].push_back(std::move(traces[i]));
+  auto [traces, idle, is_grounded] = detail::trace_points(sampler, times, *performer, legs);
+  const std::span<const detail::LegTrace> by_leg(traces.data(), legs);
+  std::vector<double> drift;
+  if (legs == 2)
+    drift = detail::floor_drift(by_leg, is_grounded, detail::kFootfallRate, performance.leg);
+  if (!drift.empty()) {
+    detail::lower(traces, drift);
+    read.notes.push_back("the ground under the feet rises by up to " +
+                         format_length(std::ranges::max(drift)) +
+                         ", so the robot is lowered onto its floor");
   }
 
   const Vec3d travel =
@@ -247,15 +296,19 @@ Result<ReadPerformance> read_performance(const Scene& scene, const SourceClip& c
       may_walk_on_spot ? detail::find_implied_velocity(times, by_leg, size) : Vec3d{};
   if (length(velocity) > 0)
     read.notes.emplace_back("the clip walks on the spot, so the robot travels as its feet imply");
-  for (const detail::LegTrace& leg : by_leg) {
-    detail::Creep creep = detail::creep_of(times, leg, velocity, performance.leg);
+  performance.footfalls.resize(legs);
+  for (std::size_t i = 0; i < traces.size(); ++i) {
+    detail::Creep creep = detail::creep_of(times, traces[i], velocity, performance.leg);
+    for (const std::size_t frame : idle[i]) creep[frame].reset();
     detail::break_into_steps(creep, performance.leg);
-    performance.footfalls.push_back(detail::footfalls_of(times, creep));
+    (i < legs ? performance.footfalls[i] : performance.supports[i - legs]) =
+        detail::footfalls_of(times, creep);
   }
-  performance.pose_at = [sampler, pose = std::move(performer->pose),
-                         velocity](double time) mutable {
+  performance.pose_at = [sampler, pose = std::move(performer->pose), velocity,
+                         drift = std::move(drift)](double time) mutable {
     PerformancePose posed = pose(sampler.at(time));
     posed.root += detail::to_z_up(velocity) * time;
+    posed.root.z -= detail::drift_at(drift, time);
     return posed;
   };
   return read;

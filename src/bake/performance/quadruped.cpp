@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "bake/performance/performer.hpp"
 #include "bake/retarget/body.hpp"
@@ -9,6 +10,11 @@
 
 namespace tarsus::detail {
 namespace {
+
+/// The sine of the roll from which an animal lies on its side, so that its paws bear no weight.
+constexpr double kLyingRoll = 0.75;
+/// Of the height of its hips: one that is on its side and lower than this is on the floor.
+constexpr double kLyingHeight = 0.5;
 
 struct AnimalLeg {
   int hip = 0;
@@ -35,6 +41,10 @@ Transformd trunk_of(const AnimalLegs& legs, std::span<const Mat4d> model) {
       frame_along(hips[2] + hips[3] - hips[0] - hips[1], hips[0] + hips[2] - hips[1] - hips[3])};
 }
 
+bool is_on_its_side(const Transformd& trunk) {
+  return std::abs(rotate(trunk.rotation, Vec3d{0, 1, 0}).z) > kLyingRoll;
+}
+
 }  // namespace
 
 Performer quadruped_performer(const Scene& scene, const retargeting::Body& body) {
@@ -53,12 +63,12 @@ Performer quadruped_performer(const Scene& scene, const retargeting::Body& body)
     legs[i] = {body.role_map.at(limb.side, limb.upper), joints.back()};
     performer.read.map.push_back({kNames[i], scene.joints[joints.back()].name, ""});
     for (const int joint : joints) {
-      const double height =
+      const double above =
           body.soles[i].ankle_height + rest[joint].column(3).y - rest[joints[0]].column(3).y;
       performer.points.push_back(
-          {i, height, [joint](auto model) { return model[joint].column(3); }});
+          {i, above, [joint](auto model) { return model[joint].column(3); }});
       lowest = std::min(lowest, rest[joint].column(3).y);
-      floor = std::min(floor, height);
+      floor = std::min(floor, above);
     }
   }
 
@@ -72,7 +82,11 @@ Performer quadruped_performer(const Scene& scene, const retargeting::Body& body)
     homes[i] =
         rotate(conjugate(heading), to_z_up(rest[legs[i].foot].column(3)) - standing.translation);
   performer.read.performance = {.leg = standing.translation.z - lowest, .has_arms = true};
-  performer.pose = [legs, levelling, homes, floor](std::span<const Mat4d> model) {
+  const double height = performer.read.performance.leg;
+  for (RestingPoint& point : performer.points) {
+    point.bears_weight = [legs](auto model) { return !is_on_its_side(trunk_of(legs, model)); };
+  }
+  performer.pose = [legs, levelling, homes, floor, height](std::span<const Mat4d> model) {
     const Transformd trunk = trunk_of(legs, model);
     const Quatd rotation = trunk.rotation * levelling;
     PerformancePose pose{trunk.translation - Vec3d{0, 0, floor}, rotation, rotation, rotation};
@@ -82,6 +96,7 @@ Performer quadruped_performer(const Scene& scene, const retargeting::Body& body)
       pose.limbs[i] = {direction, direction, rotate(rotation, Vec3d{0, 1, 0}), rotation,
                        rotate(conjugate(rotation), foot - trunk.translation) - homes[i]};
     }
+    pose.is_grounded = is_on_its_side(trunk) && pose.root.z < kLyingHeight * height;
     return pose;
   };
   return performer;

@@ -111,6 +111,8 @@ MjcfGeoms::MjcfGeoms(MjcfDocument& document, const std::string& path, const File
                      const UrdfOptions& options)
     : document_(document), path_(path), files_(files), options_(options) {
   for (const MjcfNode* asset : document.section("asset")) {
+    if (asset->kind == "material" && options.details != nullptr && options.details->wants_meshes)
+      materials_[asset->text("name")] = document.with_defaults(*asset);
     if (asset->kind != "mesh") continue;
     assets_[asset->text("name", to_utf8(to_path(asset->text("file")).stem()))] =
         document.with_defaults(*asset);
@@ -232,6 +234,22 @@ std::vector<Vec3d> MjcfGeoms::triangles_of(const MjcfNode& geom) {
   std::vector<Vec3d> corners = form.mesh != nullptr ? form.mesh->triangles : std::vector<Vec3d>{};
   for (Vec3d& corner : corners) corner = transform_point(form.frame, corner);
   return corners;
+}
+
+std::optional<LinkColour> MjcfGeoms::colour_of(const MjcfNode& geom) const {
+  if (options_.details == nullptr || !options_.details->wants_meshes) return std::nullopt;
+  const auto rgba_of = [](const MjcfNode& node, LinkColour colour) {
+    const std::vector<double> numbers =
+        xml_reals(node.text("rgba")).value_or(std::vector<double>{});
+    for (std::size_t i = 0; i < std::min(numbers.size(), colour.size()); ++i)
+      colour[i] = std::clamp(numbers[i], 0.0, 1.0);
+    return colour;
+  };
+  constexpr LinkColour kUsual{0.5, 0.5, 0.5, 1};
+  const LinkColour own = rgba_of(geom, kUsual);
+  const auto material = materials_.find(geom.text("material"));
+  return own == kUsual && material != materials_.end() ? rgba_of(material->second, {1, 1, 1, 1})
+                                                       : own;
 }
 
 MassPart MjcfGeoms::mass_of(const MjcfNode& geom) {

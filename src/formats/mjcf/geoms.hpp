@@ -35,6 +35,9 @@ class MjcfGeoms {
   /// The corners of a mesh's triangles, if the options want those; otherwise empty.
   [[nodiscard]] std::vector<Vec3d> triangles_of(const MjcfNode& geom);
 
+  /// Its own, or else its material's. None if the options want no meshes.
+  [[nodiscard]] std::optional<LinkColour> colour_of(const MjcfNode& geom) const;
+
   /// Of the meshes that were needed and could not be read: each name, and why.
   std::vector<std::string> unread;
 
@@ -62,6 +65,7 @@ class MjcfGeoms {
   const Files* files_;
   const UrdfOptions& options_;
   std::map<std::string, MjcfNode> assets_;
+  std::map<std::string, MjcfNode> materials_;
   std::map<std::string, std::optional<Mesh>> meshes_;
 };
 

@@ -60,6 +60,7 @@ class MjcfReader {
         .and_then([&] { return check_legs(); })
         .map([&] {
           note_unread_meshes(path_, geoms_.unread, model_.robot);
+          give_details(options, model_);
           return std::move(model_.robot);
         });
   }
@@ -262,7 +263,9 @@ class MjcfReader {
          visual_geoms_[link].empty() ? colliding : visual_geoms_[link]) {
       std::vector<Vec3d> corners = geoms_.triangles_of(geom);
       for (Vec3d& corner : corners) corner = transform_point(frame, corner);
-      if (!corners.empty()) model_.details.meshes.push_back({link, std::move(corners)});
+      const std::optional<LinkColour> colour = geoms_.colour_of(geom);
+      if (colour) model_.details.colours.emplace(link, *colour);
+      if (!corners.empty()) model_.details.meshes.push_back({link, std::move(corners), colour});
     }
   }
 

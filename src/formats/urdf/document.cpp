@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <set>
 #include <string_view>
 #include <utility>
@@ -104,9 +105,57 @@ Result<void> tidy_numbers(const std::string& path, XMLElement& element) {
   return {};
 }
 
+std::string exact_text(double number) { return decimals(number, 17); }
+
+/// The `rgba` of each material by its name. One may be defined in any link, and used in another.
+using Palette = std::map<std::string, std::string>;
+
+/// Empty unless it has four numbers.
+std::string rgba_of(const XMLElement& material) {
+  const auto numbers = xml_reals(xml_attribute(material.FirstChildElement("color"), "rgba"));
+  if (!numbers || numbers->size() != 4) return "";
+  // Some exporters count to 255.
+  const bool is_bytes = std::max({(*numbers)[0], (*numbers)[1], (*numbers)[2]}) > 2;
+  std::string text;
+  for (std::size_t i = 0; i < 4; ++i) {
+    const double full = is_bytes && (i < 3 || (*numbers)[i] > 1) ? 255 : 1;
+    text += (i > 0 ? " " : "") + exact_text(std::clamp((*numbers)[i] / full, 0.0, 1.0));
+  }
+  return text;
+}
+
+Palette palette_of(XMLElement& robot) {
+  std::vector<XMLElement*> materials = xml_children(robot, "material");
+  for (XMLElement* link : xml_children(robot, "link")) {
+    for (XMLElement* visual : xml_children(*link, "visual"))
+      std::ranges::copy(xml_children(*visual, "material"), std::back_inserter(materials));
+  }
+  Palette palette;
+  for (const XMLElement* material : materials) {
+    if (const std::string rgba = rgba_of(*material); !rgba.empty())
+      palette.emplace(xml_attribute(material, "name"), rgba);
+  }
+  return palette;
+}
+
+/// Leaves at most one, which is named by its colour: exporters give many colours the same name.
+void trim_materials(XMLElement& part, const Palette& palette) {
+  std::string rgba;
+  for (XMLElement* material : xml_children(part, "material")) {
+    if (rgba.empty()) rgba = rgba_of(*material);
+    const auto named = palette.find(xml_attribute(material, "name"));
+    if (rgba.empty() && named != palette.end()) rgba = named->second;
+    part.DeleteChild(material);
+  }
+  if (rgba.empty() || std::string_view(part.Name()) != "visual") return;
+  XMLElement* material = part.InsertNewChildElement("material");
+  material->SetAttribute("name", rgba.c_str());
+  material->InsertNewChildElement("color")->SetAttribute("rgba", rgba.c_str());
+}
+
 /// Keeps the inertia and the shapes that urdfdom knows. Visual ones stand in if there are no
 /// others.
-void trim_link(XMLElement& link, bool keeps_visuals) {
+void trim_link(XMLElement& link, bool keeps_visuals, const Palette& palette) {
   const auto kind_of = [](XMLElement* part) -> std::string_view {
     const XMLElement* geometry = part->FirstChildElement("geometry");
     const XMLElement* shape = geometry != nullptr ? geometry->FirstChildElement() : nullptr;
@@ -125,7 +174,7 @@ void trim_link(XMLElement& link, bool keeps_visuals) {
         role == "visual" &&
         (keeps_visuals || (!has_simple && !(has_mesh && kind_of(part) == "mesh")));
     if ((role == "collision" || stands_in) && !kind_of(part).empty()) {
-      for (XMLElement* material : xml_children(*part, "material")) part->DeleteChild(material);
+      trim_materials(*part, palette);
     } else if (std::string_view(part->Name()) != "inertial") {
       link.DeleteChild(part);
     } else if (part->FirstChildElement("inertia") == nullptr) {
@@ -151,8 +200,6 @@ void trim_joint(XMLElement& joint) {
     }
   }
 }
-
-std::string exact_text(double number) { return decimals(number, 17); }
 
 /// Says in URDF 1.0 what later versions added. Requires tidy numbers.
 Result<void> rewrite_as_first_version(const std::string& path, XMLElement& element) {
@@ -263,6 +310,7 @@ Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path, bo
   if (robot.Attribute("name") == nullptr) robot.SetAttribute("name", "robot");
 
   UrdfDocument document{path};
+  const Palette palette = palette_of(robot);
   int count = 0;
   for (XMLElement* part : xml_children(robot)) {
     const std::string kind = part->Name();
@@ -276,7 +324,7 @@ Result<UrdfDocument> read_urdf_document(Bytes bytes, const std::string& path, bo
     if (!parts.emplace(name, std::pair{part->GetLineNum(), count++}).second) {
       return failure(xml_fault(path, *part, "there are two of '" + name + "'"));
     }
-    kind == "link" ? trim_link(*part, keeps_visuals) : trim_joint(*part);
+    kind == "link" ? trim_link(*part, keeps_visuals, palette) : trim_joint(*part);
     const Result<void> tidied =
         tidy_numbers(path, *part).and_then([&] { return rewrite_as_first_version(path, *part); });
     if (!tidied) return failure(tidied.error());

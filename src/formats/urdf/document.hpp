@@ -14,7 +14,7 @@ namespace tarsus::detail {
 /// Tarsus has no use for. So the XML is read once before it sees it.
 struct UrdfDocument {
   std::string path;
-  /// Only links and joints, without materials.
+  /// Only links and joints, with a material only for a visual that has a sound colour.
   std::string xml;
   /// Where each is declared: its line, and then its place among all of them.
   std::map<std::string, std::pair<int, int>> links;

@@ -83,7 +83,7 @@ void MeshHulls::add_triangles(const UrdfMesh& mesh, std::size_t link,
   for (Vec3d& corner : *corners) corner = transform_point(mesh.origin, corner * mesh.scale);
   // A mirror turns the triangles inside out.
   if (mesh.scale.x * mesh.scale.y * mesh.scale.z < 0) std::ranges::reverse(*corners);
-  meshes.push_back({link, std::move(*corners)});
+  meshes.push_back({link, std::move(*corners), mesh.colour});
 }
 
 void note_unread_meshes(const std::string& path, std::span<const std::string> unread,

@@ -104,6 +104,14 @@ Link from_urdf(const urdf::Link& source, int parent) {
   return link;
 }
 
+std::optional<LinkColour> colour_of(const urdf::Visual& visual) {
+  if (!visual.material) return std::nullopt;
+  const urdf::Color& colour = visual.material->color;
+  return LinkColour{colour.r, colour.g, colour.b, colour.a};
+}
+
+std::optional<LinkColour> colour_of(const urdf::Collision& /*collision*/) { return std::nullopt; }
+
 /// One link's <collision> or <visual> elements.
 struct LinkGeometry {
   std::vector<ConvexShape> shapes;
@@ -137,7 +145,7 @@ LinkGeometry geometry_of(const Parts& parts, bool is_exact) {
     } else if (const auto* box = dynamic_cast<const urdf::Box*>(geometry)) {
       add(box_shape(from_urdf(box->dim)));
     } else if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(geometry)) {
-      found.meshes.push_back({mesh->filename, origin, from_urdf(mesh->scale)});
+      found.meshes.push_back({mesh->filename, origin, from_urdf(mesh->scale), colour_of(*part)});
     }
   }
   return found;
@@ -177,6 +185,10 @@ Result<UrdfModel> read_urdf_model(const UrdfDocument& document, MeshHulls& hulls
                                      : visuals.back();
       for (const UrdfMesh& mesh : drawn.meshes)
         hulls.add_triangles(mesh, robot.links.size() - 1, model.details.meshes);
+      for (const auto& visual : link->visual_array) {
+        if (const auto colour = colour_of(*visual))
+          model.details.colours.emplace(robot.links.size() - 1, *colour);
+      }
     }
     const int type = link->parent_joint ? link->parent_joint->type : urdf::Joint::FIXED;
     if (type == urdf::Joint::FLOATING || type == urdf::Joint::PLANAR) {

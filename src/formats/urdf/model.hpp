@@ -22,6 +22,7 @@ struct UrdfMesh {
   std::string name;
   Transformd origin;
   Vec3d scale;
+  std::optional<LinkColour> colour;
 };
 
 struct UrdfModel {
@@ -85,6 +86,9 @@ void note_unread_meshes(const std::string& path, std::span<const std::string> un
 [[nodiscard]] Result<void> finish_robot(const UrdfOptions& options, const std::string& path,
                                         const std::function<Error(const std::string&)>& locate,
                                         UrdfModel& model);
+
+/// Fills in `options.details`, if there are any. A mesh that only those need may be missing.
+void give_details(const UrdfOptions& options, UrdfModel& model);
 
 /// In the body's frame, with every joint at zero.
 [[nodiscard]] std::vector<Transformd> links_at_zero(std::span<const Link> links);

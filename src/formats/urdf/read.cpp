@@ -70,6 +70,25 @@ void scale_to_metres(double unit, UrdfModel& model) {
   };
 }
 
+std::vector<std::vector<ConvexShape>> drawn_ends(const UrdfModel& model) {
+  const RobotDescription& robot = model.robot.description;
+  // For each link, the first of those that it is fixed to.
+  std::vector<std::size_t> pieces(robot.links.size());
+  std::set<std::size_t> left_out{0};
+  for (std::size_t i = 1; i < pieces.size(); ++i) {
+    const Link& link = robot.links[i];
+    pieces[i] = link.joint.kind == JointKind::kFixed ? pieces[link.parent] : i;
+    if (pieces[i] == i) left_out.insert(pieces[link.parent]);
+  }
+  for (const Foot& foot : robot.feet)
+    left_out.insert(pieces[find_link_among(robot.links, foot.link).value_or(0)]);
+  std::vector<std::vector<ConvexShape>> shapes(pieces.size());
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    if (!left_out.contains(pieces[i])) shapes[i] = model.visual_shapes(i);
+  }
+  return shapes;
+}
+
 /// What is too long to be in metres, if anything is.
 std::string oversized_part(const RobotDescription& robot) {
   const auto offset_of = [](const Link& link) { return length(link.origin.translation); };
@@ -145,8 +164,14 @@ Result<void> finish_robot(const UrdfOptions& options, const std::string& path,
     return failure(locate(fault));
   }
   face_front_legs(path, model.robot);
-  if (options.details != nullptr) *options.details = std::move(model.details);
   return {};
+}
+
+void give_details(const UrdfOptions& options, UrdfModel& model) {
+  if (options.details == nullptr) return;
+  if (options.details->wants_ends && model.robot.description.feet.size() == 2)
+    model.details.drawn_ends = drawn_ends(model);
+  *options.details = std::move(model.details);
 }
 
 }  // namespace detail
@@ -156,8 +181,9 @@ Result<UrdfRobot> read_urdf(Bytes bytes, const std::string& path, const UrdfOpti
   if (const Result<void> real = detail::check_download(bytes); !real)
     return failure(real.error().at(path));
   const bool wants_meshes = options.details != nullptr && options.details->wants_meshes;
+  const bool wants_ends = options.details != nullptr && options.details->wants_ends;
   const Result<detail::UrdfDocument> document =
-      detail::read_urdf_document(bytes, path, wants_meshes);
+      detail::read_urdf_document(bytes, path, wants_meshes || wants_ends);
   if (!document) return failure(document.error());
   detail::MeshHulls hulls(path, files, options.exact_hulls);
   Result<detail::UrdfModel> model = read_urdf_model(*document, hulls, wants_meshes);
@@ -165,6 +191,7 @@ Result<UrdfRobot> read_urdf(Bytes bytes, const std::string& path, const UrdfOpti
   const auto locate = [&](const std::string& message) { return document->error(message); };
   return finish_robot(options, path, locate, *model).map([&] {
     detail::note_unread_meshes(path, hulls.unread, model->robot);
+    detail::give_details(options, *model);
     return std::move(model->robot);
   });
 }

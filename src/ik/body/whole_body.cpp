@@ -164,7 +164,7 @@ struct WholeBodySolver::Work {
       differentiate_rotation(twist.link);
       add_terms(twist.axis * turn.w + cross(turn.xyz(), twist.axis));
       const double now = 2 * dot(turn.xyz(), twist.axis);
-      program.bound(-now, -now);
+      program.bound(twist.range.lower - now, twist.range.upper - now);
     }
     for (const auto& [index, other, range] : goal.differences) {
       program.add_term(kBaseUnknowns + index, 1);
@@ -256,8 +256,8 @@ BodyFit WholeBodySolver::measure(const BodyGoal& goal, const BodyPose& pose) noe
     fit.violation = std::max({fit.violation, bound.lower - now, now - bound.upper});
   }
   for (const TwistConstraint& twist : goal.twists) {
-    fit.violation =
-        std::max(fit.violation, 2 * std::abs(dot(work_->turn_of(twist).xyz(), twist.axis)));
+    const double now = 2 * dot(work_->turn_of(twist).xyz(), twist.axis);
+    fit.violation = std::max({fit.violation, twist.range.lower - now, now - twist.range.upper});
   }
   for (const auto& [index, other, range] : goal.differences) {
     const double now = pose.values[index] - pose.values[other];

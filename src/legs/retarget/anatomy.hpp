@@ -66,6 +66,10 @@ struct Anatomy {
   std::vector<std::size_t> pieces;
 
   [[nodiscard]] bool is_biped() const { return legs == 2; }
+  /// Whether the leg has an ankle to turn its foot with.
+  [[nodiscard]] bool has_ankle(std::size_t index) const {
+    return is_biped() && limbs[index].end.link != limbs[index].lower.link;
+  }
 };
 
 [[nodiscard]] Result<Anatomy> anatomy_of(const Robot& robot);

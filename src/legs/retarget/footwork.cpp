@@ -25,6 +25,9 @@ constexpr double kCatchUpSpeed = 0.5;
 constexpr double kFlatTilt = 0.1;
 constexpr double kFlatRoll = 0.3;
 constexpr double kTrueTilt = 0.9;
+/// Radians by which the source's foot turns before a sole without a pivot takes a step.
+constexpr double kLongestTurn = 0.45;
+constexpr double kStepSeconds = 0.13;
 
 using Shifts = std::vector<std::optional<Vec3d>>;
 
@@ -114,16 +117,6 @@ std::vector<Vec3d> filled_in(const Shifts& known) {
   return all;
 }
 
-/// A first-order filter, forwards and backwards, twice.
-void smooth(std::span<Vec3d> values, double frames) {
-  const double gain = 1 / (1 + frames / 2);
-  for (int pass = 0; pass < 4; ++pass) {
-    for (std::size_t i = 1; i < values.size(); ++i)
-      values[i] = lerp(values[i - 1], values[i], gain);
-    std::ranges::reverse(values);
-  }
-}
-
 /// `lowest` is the height of the reference's lowest point at each frame.
 std::vector<Vec3d> root_shifts(const Stage& stage, std::span<const Shifts> feet,
                                std::span<const double> lowest) {
@@ -148,6 +141,48 @@ std::vector<Vec3d> root_shifts(const Stage& stage, std::span<const Shifts> feet,
 
 }  // namespace
 
+void smooth(std::span<Vec3d> values, double frames) {
+  const double gain = 1 / (1 + frames / 2);
+  for (int pass = 0; pass < 4; ++pass) {
+    for (std::size_t i = 1; i < values.size(); ++i)
+      values[i] = lerp(values[i - 1], values[i], gain);
+    std::ranges::reverse(values);
+  }
+}
+
+std::size_t add_turning_steps(Stage& stage, std::span<const BodyPose> reference) {
+  const std::size_t count = stage.down.size();
+  const auto half = static_cast<std::size_t>(std::ceil(kStepSeconds / 2 / stage.interval - 1e-3));
+  std::size_t steps = 0;
+  for (std::size_t leg = 0; leg < stage.anatomy.legs; ++leg) {
+    if (stage.solids.soles()[leg].has_pivot) continue;
+    std::size_t first = 0;
+    // The reference's foot also turns where its hip has no range left.
+    std::array<Quatd, 2> before;
+    std::array<double, 2> turned{};
+    for (std::size_t i = 0; i + half < count; ++i) {
+      if (!stage.down[i][leg]) first = i + 1;
+      if (i < first) continue;
+      const LimbPose& limb = stage.poses[i].limbs[leg];
+      const std::array now{
+          stage.anatomy.is_biped() ? believed_end(limb, true) : limb.end,
+          stage.solver.place(reference[i])[stage.anatomy.limbs[leg].end.link].rotation};
+      for (std::size_t k = 0; k < now.size(); ++k)
+        turned[k] = i > first ? turned[k] + twist_about_up(now[k] * conjugate(before[k])) : 0;
+      before = now;
+      if (std::max(std::abs(turned[0]), std::abs(turned[1])) < kLongestTurn ||
+          !stage.down[i + half][leg])
+        continue;
+      const std::size_t lift = std::max(i, first + 2 * half) - half;
+      first = std::min(lift + 2 * half, count);
+      for (std::size_t k = lift; k < first; ++k) stage.down[k][leg] = false;
+      i = first - 1;
+      ++steps;
+    }
+  }
+  return steps;
+}
+
 Footwork plan_footwork(const Stage& stage, std::span<BodyPose> reference) {
   const Anatomy& body = stage.anatomy;
   std::vector<std::vector<Neighbours>> neighbours(body.legs);
@@ -162,7 +197,7 @@ Footwork plan_footwork(const Stage& stage, std::span<BodyPose> reference) {
       const std::array<double, 2> weights = neighbours[leg][i].weights;
       FootPlan& foot = footwork[i][leg];
       foot = {links[limb.end.link].rotation, point_at(links, limb.ankle), weights[0] + weights[1]};
-      if (!body.is_biped() || limb.end.link == limb.lower.link || foot.nearness == 0) continue;
+      if (!body.has_ankle(leg) || foot.nearness == 0) continue;
       const Quatd flat = limb.end.link_rotation(
           flattened(believed_end(stage.poses[i].limbs[leg], true), foot.rotation * limb.end.frame));
       foot.rotation = nlerp(foot.rotation, flat, foot.nearness);

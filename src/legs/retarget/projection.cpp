@@ -4,13 +4,14 @@
 #include <utility>
 
 #include "legs/retarget/steps.hpp"
+#include "legs/retarget/supports.hpp"
 
 // Follows the reference under hard constraints, by a few steps of the whole-body solver for each
 // frame. Contacts are cutting planes: each that a step runs into is kept until the frame is done.
 //
 // A planted foot rolls without slipping. One corner that touches, the *pivot*, is pinned, no other
 // may sink, and the foot may not twist. Where the source's turns on the spot, the foot first tilts
-// onto one corner, and then turns about that.
+// onto one corner, and then turns about that. A sole that has no such corner was given steps.
 
 namespace tarsus::onto {
 namespace {
@@ -18,6 +19,8 @@ namespace {
 // Weights of squared radians, or of squared lengths of the leg. A bone's direction has 1.
 constexpr double kTrunkWeight = 0.5;
 constexpr double kPostureWeight = 0.02;
+/// Of the joints between the limbs, so that an arm which is held up does not shake the chest.
+constexpr double kWaistWeight = 0.1;
 constexpr double kRootWeight = 6;
 constexpr double kSoleWeight = 1;
 constexpr double kAnkleWeight = 150;
@@ -40,25 +43,18 @@ constexpr double kSameNormal = 0.9;
 constexpr double kPivotHeight = 0.7e-3;
 constexpr double kRollingHeight = 0.4e-3;
 constexpr std::size_t kMostFlatCorners = 32;
-/// A foot stands on one corner if all that is this low is within that distance of the pivot.
-constexpr double kLiftedHeight = 1.3e-3;
-constexpr double kCornerWidth = 15e-3;
+/// How far the corners around its pivot may rub, of a foot that has no ankle to keep them still.
+constexpr double kMostRub = 0.5e-3;
 
 /// Radians from the source's heading at which a planted foot starts to turn, and stops.
 constexpr double kTurnBegins = 0.35;
 constexpr double kTurnEnds = 0.08;
-/// A rounded sole that has tilted and found no corner turns about its pivot from here on.
-constexpr double kMostLag = 0.45;
-constexpr double kTurnTilt = 0.08;
 constexpr double kTurnSeconds = 0.06;
 
+constexpr int kSettlingFrames = 3;
 constexpr int kFreeSteps = 4;
 constexpr int kMostSteps = 30;
 constexpr double kMostDamping = 1e4;
-
-double twist_about_up(Quatd turn) {
-  return 2 * atan2(turn.w < 0 ? -turn.z : turn.z, std::abs(turn.w));
-}
 
 bool is_rounded(const Sole& sole) { return sole.corners.size() > kMostFlatCorners; }
 
@@ -77,18 +73,27 @@ struct FootState {
   bool is_turning = false;
   /// From 0 to 1: how far it has tilted to turn.
   double tilt = 0;
+  SlideMeter slide;
+  double rubbed = 0;
 };
 
 class Projector {
  public:
-  Projector(const Stage& stage, const Footwork& footwork)
+  Projector(const Stage& stage, const Footwork& footwork, std::span<const BodyPose> reference,
+            const RootGuide& guide)
       : stage_(stage),
         body_(stage.anatomy),
         footwork_(footwork),
+        guide_(guide),
+        supports_(stage, reference),
         ranges_(safe_ranges(stage.robot)),
         steps_(ranges_.size()),
+        posture_weights_(ranges_.size(), kWaistWeight),
         kept_(kReturnSeconds / (kReturnSeconds + stage.interval)) {
     goal_.differences = linkage_limits(stage.robot);
+    for (const Limb& limb : body_.limbs) {
+      for (const std::size_t joint : limb.joints) posture_weights_[joint] = kPostureWeight;
+    }
   }
 
   /// Comes to the first pose from rest, so that no link starts inside another.
@@ -114,11 +119,19 @@ class Projector {
     before_ = pose_;
     if (frame > 0) limit_speeds(frame);
     aim(wanted, frame > 0 ? kept_ : 0);
+    if (!guide_.path.roots.empty()) hold_root(frame, frame > 0 ? kept_ : 0);
+    if (frame > 0) limit_root(stage_, frame, last_root_, goal_);
+    pins_ = goal_.points;
+    supports_.aim(frame, wanted, kept_, goal_);
     for (std::size_t leg = 0; leg < body_.legs; ++leg) aim_foot(frame, leg);
     predict(wanted);
     settle_or_creep();
     const std::span<const Transformd> links = stage_.solver.place(pose_);
     for (std::size_t leg = 0; leg < body_.legs; ++leg) note_foot(frame, leg, links);
+    supports_.note(frame, links);
+    last_root_ = root_of(body_, links);
+    root_offset_ = last_root_.translation - root_.translation;
+    root_turn_ = last_root_.rotation * conjugate(root_.rotation);
     followed_ = wanted;
     return pose_;
   }
@@ -148,7 +161,7 @@ class Projector {
     const std::span<const Transformd> links = stage_.solver.place(wanted);
     goal_.positions.assign({{body_.root, point_at(links, body_.root) + root_offset_ * kept,
                              kRootWeight * inertia / (body_.leg * body_.leg)}});
-    root_ = point_at(links, body_.root);
+    root_ = root_of(body_, links);
     goal_.rotations.clear();
     for (const BodyPart* part : {&body_.pelvis, &body_.chest})
       goal_.rotations.push_back({part->link, links[part->link].rotation, kTrunkWeight});
@@ -160,11 +173,25 @@ class Projector {
     goal_.values.clear();
     for (std::size_t i = 0; i < ranges_.size(); ++i) {
       const double offset = (pose_.values[i] - followed_.values[i]) * kept;
-      goal_.values.push_back({i, wanted.values[i] + offset, kPostureWeight * inertia});
+      goal_.values.push_back({i, wanted.values[i] + offset, posture_weights_[i] * inertia});
     }
     goal_.twists.clear();
+    goal_.points.clear();
     pins_.clear();
     landing_.clear();
+  }
+
+  /// Replaces the targets of the root, the pelvis and the chest, which come first.
+  void hold_root(std::size_t frame, double kept) {
+    const Transformd& guide = guide_.path.roots[frame];
+    root_ = guide;
+    goal_.positions[0].position = guide.translation + root_offset_ * kept;
+    goal_.positions[0].weight *= guide_.gain;
+    goal_.rotations[0].rotation = nlerp(Quatd{}, root_turn_, kept) * guide.rotation;
+    goal_.rotations[0].weight *= guide_.gain / (1 - kept);
+    if (guide_.path.chests.empty()) return;
+    goal_.rotations[1].rotation = guide_.path.chests[frame];
+    goal_.rotations[1].weight = goal_.rotations[0].weight;
   }
 
   void aim_foot(std::size_t frame, std::size_t leg) {
@@ -173,14 +200,13 @@ class Projector {
     FootState& foot = feet_[leg];
     const bool is_down = stage_.down[frame][leg];
     const bool holds = is_down && foot.was_down;
-    const bool has_sole = body_.is_biped() && limb.end.link != limb.lower.link;
+    const bool has_sole = body_.has_ankle(leg);
     foot.may_twist = !has_sole || steer(frame, leg, holds);
     if (!foot.may_twist) goal_.twists.push_back({limb.end.link, foot.frame.rotation});
+    if (!has_sole && holds && !stage_.solids.soles()[leg].ball) limit_rub(leg);
 
-    const Vec3d tilt_axis = normalized(Vec3d{leg == 0 ? 1.0 : -1.0, 1, 0});
-    const Quatd rotation =
-        Quatd::from_axis_angle(kUpward, foot.heading_offset) * plan.rotation *
-        Quatd::from_axis_angle(rotate(limb.end.frame, tilt_axis), kTurnTilt * foot.tilt);
+    const Quatd rotation = Quatd::from_axis_angle(kUpward, foot.heading_offset) * plan.rotation *
+                           pivot_tilt(body_, leg, foot.tilt);
     const double firmness = plan.nearness * plan.nearness;
     if (has_sole) goal_.rotations.push_back({limb.end.link, rotation, kSoleWeight * firmness});
     if (holds) return pin(leg, has_sole ? rotation : plan.rotation);
@@ -207,25 +233,25 @@ class Projector {
     const auto ahead = std::min(
         frame + static_cast<std::size_t>(2 * kTurnSeconds / stage_.interval), footwork_.size() - 1);
     const double lag = std::max(std::abs(lag_at(frame)), std::abs(lag_at(ahead)));
+    const Sole& sole = stage_.solids.soles()[leg];
     foot.is_turning =
-        holds && (foot.is_turning ? lag > kTurnEnds : lag > kTurnBegins && stage_.down[ahead][leg]);
+        holds && sole.has_pivot &&
+        (foot.is_turning ? lag > kTurnEnds : lag > kTurnBegins && stage_.down[ahead][leg]);
     const double change = stage_.interval / kTurnSeconds;
-    const bool is_wrung = is_rounded(stage_.solids.soles()[leg]) && foot.tilt == 1 &&
-                          std::abs(lag_at(frame)) > kMostLag;
     foot.tilt = std::clamp(foot.tilt + (foot.is_turning ? change : -change), 0.0, 1.0);
-    const bool may_turn = !holds || (foot.is_turning && (is_wrung || stands_on_corner(leg)));
+    const bool may_turn =
+        !holds || (foot.is_turning && sole.patch_radius(foot.frame.rotation) < kCornerWidth);
     foot.heading_offset = may_turn ? foot.heading_offset * kept_ : lag_at(frame);
     return may_turn;
   }
 
-  [[nodiscard]] bool stands_on_corner(std::size_t leg) const {
-    const Sole& sole = stage_.solids.soles()[leg];
-    const Transformd& frame = feet_[leg].frame;
-    const Vec3d lowest = sole.corners[sole.lowest(frame.rotation)].centre.offset;
-    return std::ranges::none_of(sole.corners, [&](const Corner& corner) {
-      return length(corner.centre.offset - lowest) > kCornerWidth &&
-             transform_point(frame, corner.centre.offset).z - corner.radius < kLiftedHeight;
-    });
+  void limit_rub(std::size_t leg) {
+    const FootState& foot = feet_[leg];
+    const double radius = stage_.solids.soles()[leg].patch_radius(foot.frame.rotation);
+    if (radius < kCornerWidth) return;
+    const double twist = std::max(kMostRub - foot.rubbed, 0.0) / radius;
+    goal_.twists.push_back(
+        {body_.limbs[leg].end.link, foot.frame.rotation, kUpward, {-twist, twist}});
   }
 
   /// Of the corners that touch, pins the one that will be lowest.
@@ -235,10 +261,17 @@ class Projector {
     const Vec3d was_up = rotate(conjugate(foot.frame.rotation), kUpward);
     const Vec3d up = rotate(conjugate(rotation), kUpward);
     std::size_t pivot = sole.lowest(foot.frame.rotation);
+    const auto was_at = [&](std::size_t i) {
+      const auto& [centre, radius] = sole.corners[i];
+      return foot.frame.translation.z + dot(centre.offset, was_up) - radius;
+    };
+    // A pivot that has risen as far as it may is holding the leg back, whatever the plan says.
+    const bool is_pulled = foot.pivot && was_at(*foot.pivot) > 0.9 * kRollingHeight;
+    const double touching = is_pulled ? kRollingHeight / 4 : kPivotHeight;
     double least = std::numeric_limits<double>::infinity();
     for (std::size_t i = 0; i < sole.corners.size(); ++i) {
       const auto& [centre, radius] = sole.corners[i];
-      if (foot.frame.translation.z + dot(centre.offset, was_up) - radius > kPivotHeight) continue;
+      if (sole.ball || was_at(i) > touching) continue;
       const double height = dot(centre.offset, up) - radius - (foot.pivot == i ? kSolved : 0);
       if (height >= least) continue;
       least = height;
@@ -266,8 +299,10 @@ class Projector {
       const Vec3d pivot = stage_.solids.soles()[leg].corners[*foot.pivot].centre.offset;
       foot.frame.translation += (foot.anchor - transform_point(foot.frame, pivot)) * Vec3d{1, 1, 0};
     }
+    if (!foot.was_down) foot.slide.lift();
     foot.was_down = stage_.down[frame][leg];
-    root_offset_ = point_at(links, body_.root) - root_;
+    if (foot.was_down && !body_.has_ankle(leg))
+      foot.rubbed = foot.slide.add(stage_.solids.soles()[leg].corners, links);
     const Vec3d offset = point_at(links, body_.limbs[leg].ankle) - plan.ankle;
     foot.miss = foot.was_down ? 0 : length(offset - foot.offset);
     if (!foot.was_down) return foot.pivot.reset();
@@ -275,12 +310,22 @@ class Projector {
     foot.heading_offset = twist_about_up(foot.frame.rotation * conjugate(plan.rotation));
   }
 
+  [[nodiscard]] bool is_beside_ball(const Corner& corner, std::span<const Transformd> links) const {
+    return std::ranges::any_of(stage_.solids.soles(), [&](const Sole& sole) {
+      if (!sole.ball) return false;
+      const LinkPoint& ball = sole.corners[*sole.ball].centre;
+      return body_.pieces[corner.centre.link] == ball.link &&
+             length(point_at(links, corner.centre) - point_at(links, ball)) > kCornerWidth;
+    });
+  }
+
   /// Adds the contacts of the pose to the goal, and returns whether it keeps all constraints.
   bool gather_contacts() {
     const std::span<const Transformd> links = stage_.solver.place(pose_);
     bool holds = true;
-    for (const Corner& corner :
+    for (Corner corner :
          meets_floor_ ? stage_.solids.near_floor(links, kFloorReach) : std::span<const Corner>()) {
+      if (is_beside_ball(corner, links)) corner.radius += kLiftedHeight;
       holds = holds && corner.height(links) > -kPairSolved / 2;
       const auto is_same = [&](const Corner& known) {
         return known.centre.link == corner.centre.link &&
@@ -317,7 +362,9 @@ class Projector {
     }
     for (const TwistConstraint& twist : goal_.twists) {
       const Quatd turn = links[twist.link].rotation * conjugate(twist.rotation);
-      holds = holds && 2 * std::abs(turn.z) * body_.leg < 4 * kSolved;
+      const double now = std::copysign(2.0, turn.w) * dot(turn.xyz(), twist.axis);
+      const double past = std::max(twist.range.lower - now, now - twist.range.upper);
+      holds = holds && past * body_.leg < 4 * kSolved;
     }
     for (const Corner& corner : floor_)
       goal_.points.push_back({corner.centre, kUpward, corner.radius});
@@ -361,8 +408,11 @@ class Projector {
   const Stage& stage_;
   const Anatomy& body_;
   const Footwork& footwork_;
+  const RootGuide& guide_;
+  Supports supports_;
   std::vector<JointRange> ranges_;
   std::vector<double> steps_;
+  std::vector<double> posture_weights_;
   /// How much of a departure from the reference outlasts a frame.
   double kept_;
 
@@ -370,9 +420,11 @@ class Projector {
   BodyPose before_;
   /// The reference of the frame before.
   BodyPose followed_;
-  /// The reference's root, and how far the last pose's was from that.
-  Vec3d root_;
+  /// The root that is wanted, the last pose's, and how far that was from its own.
+  Transformd root_;
+  Transformd last_root_;
   Vec3d root_offset_;
+  Quatd root_turn_;
   std::array<FootState, 4> feet_;
 
   BodyGoal goal_;
@@ -386,11 +438,16 @@ class Projector {
 
 }  // namespace
 
-void project(const Stage& stage, const Footwork& footwork, std::span<BodyPose> reference) {
-  Projector projector(stage, footwork);
+std::vector<BodyPose> project(const Stage& stage, const Footwork& footwork,
+                              std::span<const BodyPose> reference, const RootGuide& guide) {
+  Projector projector(stage, footwork, reference, guide);
   projector.begin(reference.front());
-  for (std::size_t frame = 0; frame < reference.size(); ++frame)
-    reference[frame] = projector.next(frame, reference[frame]);
+  // The feet settle before the clip begins, and not in its first frames.
+  for (int i = 0; i < kSettlingFrames; ++i) projector.next(0, reference.front());
+  std::vector<BodyPose> poses;
+  poses.reserve(reference.size());
+  for (const BodyPose& wanted : reference) poses.push_back(projector.next(poses.size(), wanted));
+  return poses;
 }
 
 }  // namespace tarsus::onto

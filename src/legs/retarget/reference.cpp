@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "legs/retarget/steps.hpp"
+#include "legs/retarget/supports.hpp"
 
 // The reference motion: each frame is solved from the one before. A limb that this leaves far from
 // its goal is solved again from other starts, since it may have wound itself against a limit. The
@@ -38,9 +39,6 @@ constexpr double kFreeSpeed = 7;
 constexpr double kFlipGain = 2;
 /// For a joint whose file gives no top speed: about that of a sprinter's knee.
 constexpr double kAssumedSpeed = 20;
-
-/// Near enough to the angle, for the small ones between frames.
-double turn_between(Quatd a, Quatd b) { return 2 * length((a * conjugate(b)).xyz()); }
 
 class Follower {
  public:
@@ -291,7 +289,10 @@ void step_limits(const Stage& stage, std::size_t frame, std::span<double> steps)
 
 Reference follow(const Stage& stage) {
   const std::span<const RobotJoint> joints = stage.robot.joints();
-  Follower follower(stage);
+  // What counts as a flip is still told from the source's own poses.
+  Stage wanted = stage;
+  lay_hands_flat(wanted);
+  Follower follower(wanted);
   while (follower.poses.size() < stage.poses.size()) follower.add_frame();
   Reference reference{std::move(follower.poses), std::vector<double>(stage.poses.size())};
   std::vector<std::bitset<4>> limb_of(joints.size());

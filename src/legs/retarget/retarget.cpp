@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "legs/retarget/steps.hpp"
@@ -19,10 +20,24 @@ constexpr double kLimitMargin = 1e-5;
 constexpr double kSlowedHaste = 0.9;
 constexpr double kSlowingSeconds = 0.3;
 constexpr int kMostSlowings = 4;
+/// Each projection after the first is guided by the one before, and twice as firmly, until one
+/// keeps the guarantees without a jerk.
+constexpr int kMostGuidedRuns = 4;
 
 JointRange within(JointRange range, double margin) {
   const double kept = std::min(margin, (range.upper - range.lower) / 2);
   return {range.lower + kept, std::max(range.upper - kept, range.lower + kept)};
+}
+
+void mark_phases(std::span<const StancePhase> phases, std::span<const double> times,
+                 std::size_t limb, std::span<std::array<bool, 4>> frames) {
+  // The rates of files are rounded.
+  constexpr double kSlack = 2e-3;
+  for (const StancePhase& phase : phases) {
+    auto at = std::ranges::lower_bound(times, phase.begin - kSlack);
+    for (; at != times.end() && *at <= phase.end + kSlack; ++at)
+      frames[at - times.begin()][limb] = true;
+  }
 }
 
 void sample(const Performance& performance, std::span<const double> times, Stage& stage) {
@@ -36,14 +51,12 @@ void sample(const Performance& performance, std::span<const double> times, Stage
     for (LimbPose& limb : pose.limbs) limb.displacement = limb.displacement * scale;
   }
   stage.down.assign(times.size(), {});
-  for (std::size_t leg = 0; leg < stage.anatomy.legs; ++leg) {
-    for (const StancePhase& footfall : performance.footfalls[leg]) {
-      // The rates of files are rounded.
-      constexpr double kSlack = 2e-3;
-      auto at = std::ranges::lower_bound(times, footfall.begin - kSlack);
-      for (; at != times.end() && *at <= footfall.end + kSlack; ++at)
-        stage.down[at - times.begin()][leg] = true;
-    }
+  stage.supported.assign(times.size(), {});
+  for (std::size_t leg = 0; leg < stage.anatomy.legs; ++leg)
+    mark_phases(performance.footfalls[leg], times, leg, stage.down);
+  for (std::size_t limb = 0; limb < stage.limbs; ++limb) {
+    if (!stage.solids.support(limb).empty())
+      mark_phases(performance.supports[limb], times, limb, stage.supported);
   }
 }
 
@@ -105,6 +118,19 @@ void compare_with_source(const Stage& stage, std::span<const BodyPose> poses, Ro
   }
 }
 
+std::vector<RobotFrame> frames_from(const Stage& stage, std::vector<BodyPose> poses) {
+  std::vector<RobotFrame> frames;
+  frames.reserve(poses.size());
+  for (std::size_t i = 0; i < poses.size(); ++i) {
+    RobotFrame& frame = frames.emplace_back(RobotFrame{static_cast<double>(i) * stage.interval,
+                                                       std::move(poses[i].values), poses[i].base,
+                                                       std::vector<bool>(stage.anatomy.legs)});
+    for (std::size_t leg = 0; leg < stage.anatomy.legs; ++leg)
+      frame.planted[stage.anatomy.limbs[leg].leg] = stage.down[i][leg];
+  }
+  return frames;
+}
+
 Result<void> check_guarantees(const RobotMotion& motion, bool slows) {
   struct Guarantee {
     const Worst* worst;
@@ -115,7 +141,7 @@ Result<void> check_guarantees(const RobotMotion& motion, bool slows) {
   for (const auto& [worst, most, fault] :
        {Guarantee{&found.past_limit, 0, " would pass its limit"},
         Guarantee{&found.speed, 1, " would pass its top speed"},
-        Guarantee{&motion.flip, 1, " would flip"},
+        Guarantee{&motion.flip, 1, " would flip"}, Guarantee{&motion.root_flip, 1, " would jump"},
         Guarantee{&found.sinking, kContactTolerance, " would be under the floor"},
         Guarantee{&found.floating, kContactTolerance, " would be above the floor while planted"},
         Guarantee{&found.sliding, kContactTolerance, " would slide while planted"},
@@ -187,9 +213,10 @@ struct RobotRetargeter::Data {
   onto::Solids solids;
 };
 
-Result<RobotRetargeter> RobotRetargeter::create(const Robot& robot) {
+Result<RobotRetargeter> RobotRetargeter::create(const Robot& robot,
+                                                std::span<const std::vector<ConvexShape>> drawn) {
   return onto::anatomy_of(robot).map([&](const onto::Anatomy& anatomy) {
-    return RobotRetargeter(std::make_shared<Data>(Data{robot, anatomy, {robot, anatomy}}));
+    return RobotRetargeter(std::make_shared<Data>(Data{robot, anatomy, {robot, anatomy, drawn}}));
   });
 }
 
@@ -253,20 +280,34 @@ Result<RobotMotion> RobotRetargeter::retarget(const Performance& performance,
     onto::sample(performance, motion.source_times, stage);
     reference = onto::follow(stage);
   }
-  onto::project(stage, onto::plan_footwork(stage, reference.poses), reference.poses);
-  onto::compare_with_source(stage, reference.poses, motion);
-
-  motion.frames.reserve(reference.poses.size());
-  for (std::size_t i = 0; i < reference.poses.size(); ++i) {
-    BodyPose& pose = reference.poses[i];
-    RobotFrame& frame = motion.frames.emplace_back(
-        RobotFrame{static_cast<double>(i) * stage.interval, std::move(pose.values), pose.base,
-                   std::vector<bool>(anatomy.legs)});
-    for (std::size_t leg = 0; leg < anatomy.legs; ++leg)
-      frame.planted[anatomy.limbs[leg].leg] = stage.down[i][leg];
+  motion.turning_steps = onto::add_turning_steps(stage, reference.poses);
+  const onto::Footwork footwork = onto::plan_footwork(stage, reference.poses);
+  onto::RootPath path = onto::root_path(stage, onto::project(stage, footwork, reference.poses, {}));
+  Result<RobotMotion> best;
+  double gain = 1;
+  double least_jerk = std::numeric_limits<double>::infinity();
+  for (int run = 0; run < onto::kMostGuidedRuns && least_jerk > 1; ++run) {
+    gain *= 2;
+    std::vector<BodyPose> poses = onto::project(stage, footwork, reference.poses,
+                                                {onto::steadied(stage, std::move(path)), gain});
+    path = onto::root_path(stage, poses);
+    const double jerk = onto::root_jerk(stage, path);
+    if (jerk >= least_jerk) continue;
+    RobotMotion made = motion;
+    made.root_flip = onto::root_flip(stage, path.roots);
+    onto::compare_with_source(stage, poses, made);
+    onto::measure_supports(stage, poses, made);
+    made.frames = onto::frames_from(stage, std::move(poses));
+    made.measures = measure(made.frames);
+    const Result<void> kept = onto::check_guarantees(made, options.slows);
+    if (kept) {
+      best = std::move(made);
+      least_jerk = jerk;
+    } else if (std::isinf(least_jerk)) {
+      best = failure(kept.error());
+    }
   }
-  motion.measures = measure(motion.frames);
-  return onto::check_guarantees(motion, options.slows).map([&] { return std::move(motion); });
+  return best;
 }
 
 }  // namespace tarsus

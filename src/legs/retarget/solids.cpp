@@ -20,6 +20,10 @@ constexpr double kClearance = 1.5e-3;
 constexpr double kGapPrecision = 2e-5;
 constexpr int kMostGjkSteps = 32;
 constexpr int kOverlapRounds = 3;
+/// Radians by which a foot tilts to turn.
+constexpr double kTurnTilt = 0.08;
+/// Of the leg's length: how far from the knee's joint a thigh and a shin count as the knee.
+constexpr double kKneeSize = 0.25;
 
 /// Vertices of the Minkowski difference, and the point among them that is nearest to the origin.
 struct WitnessSimplex {
@@ -116,26 +120,66 @@ void refine(Separation& best, Vec3d shift, double enough, const Support& support
 }  // namespace
 
 std::size_t Sole::lowest(Quatd rotation) const {
+  if (ball) return *ball;
   const Vec3d up = rotate(conjugate(rotation), kUpward);
   const auto height = [&](const Corner& own) { return dot(own.centre.offset, up) - own.radius; };
   return std::ranges::min_element(corners, {}, height) - corners.begin();
 }
 
-Solids::Solids(const Robot& robot, const Anatomy& anatomy) : frames_(robot.links().size()) {
+double Sole::patch_radius(Quatd rotation) const {
+  const Vec3d up = rotate(conjugate(rotation), kUpward);
+  const Corner& pivot = corners[lowest(rotation)];
+  double radius = 0;
+  for (const Corner& corner : corners) {
+    const Vec3d away = corner.centre.offset - pivot.centre.offset;
+    if (dot(away, up) - corner.radius + pivot.radius < kLiftedHeight)
+      radius = std::max(radius, length(away));
+  }
+  return radius;
+}
+
+Quatd pivot_tilt(const Anatomy& anatomy, std::size_t leg, double amount) {
+  const Vec3d axis = normalized(Vec3d{leg == 0 ? 1.0 : -1.0, 1, 0});
+  return Quatd::from_axis_angle(rotate(anatomy.limbs[leg].end.frame, axis), kTurnTilt * amount);
+}
+
+const Corner& lowest_of(std::span<const Corner> corners, std::span<const Transformd> links) {
+  const Corner* lowest = &corners.front();
+  double least = lowest->height(links);
+  for (const Corner& corner : corners) {
+    const double height = corner.height(links);
+    if (height < least) lowest = &corner;
+    least = std::min(least, height);
+  }
+  return *lowest;
+}
+
+Solids::Solids(const Robot& robot, const Anatomy& anatomy,
+               std::span<const std::vector<ConvexShape>> drawn)
+    : frames_(robot.links().size()) {
   // It cannot fail, since the robot was made with it.
   const Result<detail::CollisionModel> model = detail::make_collision_model(robot);
   for (const detail::CollisionPart& part : model->parts) {
     if (part.half_range > 0) continue;
-    Shape& shape = shapes_.emplace_back(
-        Shape{part.link, Hull(part.shape.points), part.shape.radius, part.centre});
-    for (const Vec3d point : part.shape.points)
-      shape.reach = std::max(shape.reach, length(point - shape.centre) + shape.radius);
+    add_shape(part.link, part.shape, part.centre);
+    shapes_.back().is_given = !robot.links()[part.link].shapes.empty();
   }
   std::vector<Transformd> rest(frames_.size());
   robot.place_links(anatomy.rest, rest);
   for (const Limb& leg : std::span(anatomy.limbs).first(anatomy.legs))
     add_sole(robot, anatomy, leg, rest);
   add_pairs(robot, anatomy, rest);
+  for (std::size_t link = 0; link < std::min(drawn.size(), frames_.size()); ++link) {
+    for (const ConvexShape& shape : drawn[link]) add_shape(link, shape, shape.points.front());
+  }
+  for (std::size_t i = 0; i < anatomy.limbs.size() && anatomy.is_biped(); ++i)
+    add_support(robot, anatomy, i, rest);
+}
+
+void Solids::add_shape(std::size_t link, const ConvexShape& convex, Vec3d centre) {
+  Shape& shape = shapes_.emplace_back(Shape{link, Hull(convex.points), convex.radius, centre});
+  for (const Vec3d point : convex.points)
+    shape.reach = std::max(shape.reach, length(point - centre) + shape.radius);
 }
 
 void Solids::add_sole(const Robot& robot, const Anatomy& anatomy, const Limb& leg,
@@ -149,7 +193,7 @@ void Solids::add_sole(const Robot& robot, const Anatomy& anatomy, const Limb& le
   for (Shape& shape : shapes_) {
     if (anatomy.pieces[shape.link] != foot) continue;
     // A rod that was only guessed does not say where the foot is.
-    shape.meets_floor = !robot.links()[shape.link].shapes.empty();
+    shape.meets_floor = shape.is_given;
     if (!shape.meets_floor) continue;
     for (const Vec3d vertex : shape.hull.vertices()) add({shape.link, vertex}, shape.radius);
   }
@@ -162,6 +206,37 @@ void Solids::add_sole(const Robot& robot, const Anatomy& anatomy, const Limb& le
     outline.insert(sole.lowest(leg.end.link_rotation(Quatd::from_axis_angle(axis, 0.05))));
   }
   for (const std::size_t corner : outline) sole.outline.push_back(sole.corners[corner]);
+  const std::size_t index = soles_.size() - 1;
+  const Quatd tilt = pivot_tilt(anatomy, index, anatomy.has_ankle(index) ? 1 : 0);
+  sole.has_pivot = sole.patch_radius(leg.end.link_rotation({}) * tilt) < kCornerWidth;
+  const std::size_t lowest = sole.lowest(leg.end.link_rotation({}));
+  if (!anatomy.has_ankle(index) && sole.has_pivot && sole.corners[lowest].radius > 0)
+    sole.ball = lowest;
+}
+
+void Solids::add_support(const Robot& robot, const Anatomy& anatomy, std::size_t index,
+                         std::span<const Transformd> rest) {
+  const Limb& limb = anatomy.limbs[index];
+  const auto belongs = [&](const LinkPoint& point) {
+    std::size_t link = point.link;
+    if (index >= anatomy.legs) {
+      while (link > limb.end.link) link = robot.links()[link].parent;
+      // Without a wrist, the forearm's link has the elbow too.
+      return link == limb.end.link &&
+             (link != limb.lower.link ||
+              length(point_at(rest, point) - point_at(rest, limb.ankle)) < kKneeSize * anatomy.leg);
+    }
+    link = anatomy.pieces[link];
+    return (link == limb.upper.link || link == limb.lower.link) &&
+           length(point_at(rest, point) - rest[limb.lower.link].translation) <
+               kKneeSize * anatomy.leg;
+  };
+  for (const Shape& shape : shapes_) {
+    for (const Vec3d vertex : shape.hull.vertices()) {
+      if (shape.is_given && belongs({shape.link, vertex}))
+        supports_[index].push_back({{shape.link, vertex}, shape.radius});
+    }
+  }
 }
 
 void Solids::add_pairs(const Robot& robot, const Anatomy& anatomy,

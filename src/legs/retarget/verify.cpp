@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "legs/retarget/steps.hpp"
 
-// Measures a motion from its frames alone. A sole's slide from one frame to the next is that of the
-// stillest corner that touches in both, so rolling is none. Slides add up over a footfall.
+// Measures a motion from its frames alone.
 
 namespace tarsus::onto {
 namespace {
@@ -13,35 +13,6 @@ namespace {
 /// Metres. The corner that was followed stays so unless another is stiller by this much; otherwise
 /// the rounding of each frame would add up.
 constexpr double kStillerBy = 2e-6;
-
-/// Failing any corner that touches in both frames, that of the one that is now lowest.
-Vec3d slide_between(const Sole& sole, const Transformd& before, const Transformd& now,
-                    std::size_t& followed) {
-  const auto slide_of = [&](const Corner& corner) {
-    return (transform_point(now, corner.centre.offset) -
-            transform_point(before, corner.centre.offset)) *
-           Vec3d{1, 1, 0};
-  };
-  const auto touches = [](const Transformd& frame) {
-    return [up = rotate(conjugate(frame.rotation), kUpward), &frame](const Corner& corner) {
-      return frame.translation.z + dot(corner.centre.offset, up) - corner.radius <
-             kContactTolerance;
-    };
-  };
-  const auto touched_before = touches(before);
-  const auto touches_now = touches(now);
-  std::size_t stillest = sole.lowest(now.rotation);
-  double least = std::numeric_limits<double>::infinity();
-  for (std::size_t i = 0; i < sole.corners.size(); ++i) {
-    if (!touched_before(sole.corners[i]) || !touches_now(sole.corners[i])) continue;
-    const double own = length(slide_of(sole.corners[i])) - (i == followed ? kStillerBy : 0);
-    if (own >= least) continue;
-    least = own;
-    stillest = i;
-  }
-  followed = stillest;
-  return slide_of(sole.corners[stillest]);
-}
 
 void measure_joints(const Robot& robot, const RobotFrame* before, const RobotFrame& frame,
                     MotionMeasures& measures) {
@@ -67,14 +38,62 @@ void measure_joints(const Robot& robot, const RobotFrame* before, const RobotFra
 
 }  // namespace
 
+double SlideMeter::add(std::span<const Corner> corners, std::span<const Transformd> links) {
+  const bool lands = places_.empty();
+  places_.resize(corners.size());
+  anchors_.resize(corners.size());
+  double rubbed = 0;
+  // Of the corners that touch in both frames the stillest, or failing those the lowest.
+  std::pair<bool, double> least{true, std::numeric_limits<double>::infinity()};
+  std::size_t stillest = 0;
+  Vec3d slide;
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    const Vec3d place = point_at(links, corners[i].centre) - kUpward * corners[i].radius;
+    const Vec3d before = std::exchange(places_[i], place);
+    const Vec3d move = (place - before) * Vec3d{1, 1, 0};
+    const bool is_held = !lands && std::max(place.z, before.z) < kContactTolerance;
+    if (is_held) {
+      rubbed = std::max(rubbed, length((place - anchors_[i]) * Vec3d{1, 1, 0}));
+    } else {
+      anchors_[i] = place;
+    }
+    const std::pair own{!is_held,
+                        is_held ? length(move) - (i == followed_ ? kStillerBy : 0) : place.z};
+    if (own >= least) continue;
+    least = own;
+    stillest = i;
+    slide = move;
+  }
+  followed_ = stillest;
+  slid_ = lands ? Vec3d{} : slid_ + slide;
+  return std::max(rubbed, length(slid_));
+}
+
+void measure_supports(const Stage& stage, std::span<const BodyPose> poses, RobotMotion& motion) {
+  for (std::size_t limb = 0; limb < stage.limbs; ++limb) {
+    const std::span<const Corner> corners = stage.solids.support(limb);
+    SlideMeter slide;
+    for (std::size_t i = 0; i < poses.size(); ++i) {
+      if (!stage.supported[i][limb]) {
+        slide.lift();
+        continue;
+      }
+      const std::span<const Transformd> links = stage.solver.place(poses[i]);
+      const Corner& lowest = lowest_of(corners, links);
+      const auto name = [&] { return stage.robot.links()[lowest.centre.link].name; };
+      const double time = static_cast<double>(i) * stage.interval;
+      keep_worst(motion.support_floating, lowest.height(links), time, name);
+      keep_worst(motion.support_sliding, slide.add(corners, links), time, name);
+    }
+  }
+}
+
 MotionMeasures measure_frames(const Robot& robot, const Anatomy& anatomy, Solids solids,
                               std::span<const RobotFrame> frames) {
   const auto name_of = [&](const Corner& corner) { return robot.links()[corner.centre.link].name; };
   MotionMeasures measures;
   std::vector<Transformd> links(robot.links().size());
-  std::array<Transformd, 4> feet;
-  std::array<Vec3d, 4> slid;
-  std::array<std::size_t, 4> followed{};
+  std::array<SlideMeter, 4> slides;
   const RobotFrame* before = nullptr;
   for (const RobotFrame& frame : frames) {
     measure_joints(robot, before, frame, measures);
@@ -96,10 +115,9 @@ MotionMeasures measure_frames(const Robot& robot, const Anatomy& anatomy, Solids
       const Corner& lowest = sole.corners[sole.lowest(foot.rotation)];
       const auto name = [&] { return name_of(lowest); };
       keep_worst(measures.floating, lowest.height(links), frame.time, name);
-      const bool holds = before != nullptr && !before->planted.empty() && before->planted[leg.leg];
-      slid[i] = holds ? slid[i] + slide_between(sole, feet[i], foot, followed[i]) : Vec3d{};
-      keep_worst(measures.sliding, length(slid[i]), frame.time, name);
-      feet[i] = foot;
+      if (before == nullptr || before->planted.empty() || !before->planted[leg.leg])
+        slides[i].lift();
+      keep_worst(measures.sliding, slides[i].add(sole.corners, links), frame.time, name);
     }
     before = &frame;
   }

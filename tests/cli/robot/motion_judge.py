@@ -98,14 +98,14 @@ class Judge:
     def bodies_of(self, contact: Any) -> tuple[int, ...]:
         return tuple(sorted(self.model.body_weldid[self.model.geom_bodyid[contact.geom]]))
 
-    def sole_of(self, foot: int) -> Any:
+    def sole_of(self, foot: int, drawn: bool = False) -> Any:
         """Rows of x, y, z and a radius, in the foot's frame."""
         model, data, rows = self.model, self.data, []
         mujoco.mj_kinematics(model, data)
         for index in np.flatnonzero(
             model.body_weldid[model.geom_bodyid] == model.body_weldid[foot]
         ):
-            if not model.geom_contype[index]:
+            if not (drawn or model.geom_contype[index]):
                 continue
             kind = mujoco.mjtGeom(model.geom_type[index]).name.removeprefix("mjGEOM_")
             size, mesh = model.geom_size[index], model.geom_dataid[index]
@@ -134,11 +134,11 @@ class Judge:
         return table[:, 0], qpos, table[:, -len(self.feet) :] > 0
 
     def measure(self, qpos: Any, planted: Any) -> dict[str, float]:
-        """The worst of each, in metres or radians. `sliding` is how far the stillest touching point
-        has gone over a footfall, and `scuffing` how far any has gone since it came to touch."""
+        """The worst of each, in metres or radians. `sliding` is how far any point of a planted sole
+        has gone since it came to touch, or the stillest ones have in all over a footfall."""
         ranges = self.model.jnt_range[1:]
         past = np.maximum(ranges[:, 0] - qpos[:, 7:], qpos[:, 7:] - ranges[:, 1])
-        worst = dict.fromkeys(("sinking", "floating", "sliding", "scuffing", "overlap"), 0.0)
+        worst = dict.fromkeys(("sinking", "floating", "sliding", "overlap"), 0.0)
         worst["past_limit"] = past[:, self.model.jnt_limited[1:] > 0].max(initial=0)
 
         def note(name: str, value: float) -> None:
@@ -166,9 +166,45 @@ class Judge:
                 slid = slid + moves[np.linalg.norm(moves, axis=1).argmin()]
                 anchors = np.where(held[:, None], anchors, places)
                 note("sliding", np.linalg.norm(slid))
-                note("scuffing", np.linalg.norm(places - anchors, axis=1).max())
+                note("sliding", np.linalg.norm(places - anchors, axis=1).max())
                 holds[foot] = (places, touching, anchors, slid)
         return worst
+
+    def root_path(self, qpos: Any) -> tuple[Any, Any]:
+        """The middle of the legs' first bodies, and the rotation of the body that has both."""
+        parents, hips = self.model.body_parentid, self.feet[:2]
+        while parents[hips[0]] != parents[hips[1]]:
+            hips = list(parents[hips])
+        places, turns = [], []
+        for frame in qpos:
+            self.data.qpos[:] = frame
+            mujoco.mj_kinematics(self.model, self.data)
+            places.append(self.data.xpos[hips].mean(axis=0))
+            turns.append(self.data.xmat[parents[hips[0]]].reshape(3, 3).copy())
+        return np.array(places), np.array(turns)
+
+    def lowest_points(self, qpos: Any, bodies: list[str]) -> tuple[Any, Any]:
+        """Of all that the bodies are drawn with: at each frame the least height, and how far that
+        point has moved over the floor since the frame before."""
+        indices = [self.model.body(name).id for name in bodies]
+        shapes = [self.sole_of(index, drawn=True) for index in indices]
+        heights, moves, before = [], [], None
+        for frame in qpos:
+            self.data.qpos[:] = frame
+            mujoco.mj_kinematics(self.model, self.data)
+            points = np.concatenate(
+                [
+                    shape[:, :3] @ self.data.xmat[index].reshape(3, 3).T
+                    + self.data.xpos[index]
+                    - np.outer(shape[:, 3], [0, 0, 1])
+                    for index, shape in zip(indices, shapes, strict=True)
+                ]
+            )
+            lowest = points[:, 2].argmin()
+            heights.append(points[lowest, 2])
+            moves.append(0 if before is None else np.linalg.norm((points - before)[lowest, :2]))
+            before = points
+        return np.array(heights), np.array(moves)
 
     def places_of(self, qpos: Any, bodies: list[str]) -> Any:
         indices, places = [self.model.body(name).id for name in bodies], []
@@ -177,6 +213,11 @@ class Judge:
             mujoco.mj_kinematics(self.model, self.data)
             places.append(self.data.xpos[indices])
         return np.array(places)
+
+
+def turns_of(rotations: Any) -> Any:
+    """Radians from each matrix along the first axis to the next."""
+    return np.arccos((((rotations[1:] * rotations[:-1]).sum(axis=(-2, -1)) - 1) / 2).clip(-1, 1))
 
 
 def departures(ours: Any, theirs: Any) -> Any:

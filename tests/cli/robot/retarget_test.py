@@ -21,7 +21,7 @@ if importlib.util.find_spec("mujoco") is None:
     sys.exit(SKIPPED)
 sys.dont_write_bytecode = True
 
-from motion_judge import Judge, departures, mujoco, np, read_bvh, top_speeds  # noqa: E402
+from motion_judge import Judge, departures, mujoco, np, read_bvh, top_speeds, turns_of  # noqa: E402
 
 TARSUS, SHARED = sys.argv[1], Path(sys.argv[2])
 MANNEQUIN = Path(__file__).parents[2] / "golden/characters/mannequin.tarsus"
@@ -81,13 +81,19 @@ def judged(judge: Judge, csv: Path, speeds: Any = None) -> tuple[Any, Any, Any, 
     return times, qpos, planted, worst
 
 
-def check_no_flips(capture: Any, times: Any, qpos: Any) -> None:
+def check_no_flips(judge: Judge, capture: Any, times: Any, qpos: Any) -> None:
     """No joint moves much while no part of the source turns, or a bone of it swings, as much."""
     turns = np.stack([turns[capture.frames_at(times)] for turns in capture.rotations.values()], 1)
-    cosines = ((turns[1:] * turns[:-1]).sum(axis=(2, 3)) - 1) / 2
-    source = np.arccos(cosines.clip(-1, 1)).max(axis=1)
+    source = turns_of(turns).max(axis=1)
     steps = np.abs(np.diff(qpos[:, 7:], axis=0)).max(axis=1)
     assert (steps <= 7 * times[1] + 3 * source).all(), times[(steps - 3 * source).argmax()]
+
+    # No robot here has legs of more than 0.9 m, or 1.25 times a source's. Hips are near its root.
+    places, rotations = judge.root_path(qpos)
+    assert (turns_of(rotations) <= 3 * times[1] + 1.5 * source).all()
+    root = next(iter(capture.positions.values()))[capture.frames_at(times)]
+    theirs, ours = (np.linalg.norm(np.diff(path, axis=0), axis=1) for path in (root, places))
+    assert (ours <= 2 * 0.9 * times[1] + 1.5 * 1.25 * (theirs + 0.1 * source)).all()
 
 
 def unit_of(capture: Path) -> float:
@@ -100,10 +106,9 @@ def captures_keep_the_guarantees_on_the_g1(folder: Path) -> None:
     for name, most_departure in GMR_DEPARTURES.items():
         source, csv = SHARED / f"corpus/bvh/{name}.bvh", folder / f"{name}.csv"
         retarget(source, G1, csv, "--rate", 30)
-        times, qpos, planted, worst = judged(judge, csv, top_speeds(G1))
-        assert worst["scuffing"] < 1e-3, (name, worst)
+        times, qpos, planted, _ = judged(judge, csv, top_speeds(G1))
         capture = read_bvh(source, unit_of(source))
-        check_no_flips(capture, times, qpos)
+        check_no_flips(judge, capture, times, qpos)
         frames = capture.frames_at(times)
         theirs = np.stack([capture.positions[joint][frames] for joint in CAPTURE_LIMBS], axis=1)
         departure = departures(judge.places_of(qpos, G1_LIMBS), theirs).mean()
@@ -126,12 +131,19 @@ def every_capture(folder: Path, *model: str) -> None:
         csv = folder / f"{source.stem}.csv"
         retarget(source, robot, csv)
         times, qpos, _, worst = judged(judge, csv, None if model else top_speeds(G1))
-        check_no_flips(read_bvh(source, unit_of(source)), times, qpos)
+        check_no_flips(judge, read_bvh(source, unit_of(source)), times, qpos)
         overall = {name: max(value, overall.get(name, 0)) for name, value in worst.items()}
     print(len(sources), "clips:", *(f"{name} {value:.5f}" for name, value in overall.items()))
 
 
-def write_humanoid(path: Path) -> Judge:
+BOX_FOOT = '<geom type="box" pos=".03 0 -.04" size=".1 .04 .01"/>'
+ROUND_FOOT = (
+    '<geom type="cylinder" pos=".09 0 -.04" size=".04 .01"/>'
+    '<geom type="cylinder" pos="-.03 0 -.04" size=".04 .01"/>'
+)
+
+
+def write_humanoid(path: Path, foot: str = BOX_FOOT, hips: str = "-60 60") -> Judge:
     """Unlike the G1: its root is its chest, its arms are out at zero, its feet are boxes, it has a
     neck, and its names say nothing. Links 7 and 13 are its feet, and 17 is its left forearm."""
     numbers = iter(range(99))
@@ -152,12 +164,12 @@ def write_humanoid(path: Path) -> Judge:
 
     legs = [
         chain(
-            (f"0 {side * 0.09} -.1", "0 0 1", "-60 60", ""),
+            (f"0 {side * 0.09} -.1", "0 0 1", hips, ""),
             ("0 0 0", "1 0 0", "-50 50", ""),
             ("0 0 0", "0 1 0", "-130 60", rod("0 0 -.22", 0.05)),
             ("0 0 -.32", "0 1 0", "0 140", rod("0 0 -.22", 0.04)),
             ("0 0 -.32", "0 1 0", "-55 45", ""),
-            ("0 0 0", "1 0 0", "-25 25", '<geom type="box" pos=".03 0 -.04" size=".1 .04 .01"/>'),
+            ("0 0 0", "1 0 0", "-25 25", foot),
         )
         for side in (1, -1)
     ]
@@ -217,6 +229,129 @@ def slowing_follows_with_slow_joints(folder: Path) -> None:
     assert free["robot_clips"][0]["speed_asked"]["value"] == 0
 
 
+def round_soles_step_where_the_source_turns(folder: Path) -> None:
+    need_shared()
+    source, csv = SHARED / "corpus/bvh/cmudaz_pirouette.bvh", folder / "turn.csv"
+    for foot in (BOX_FOOT, ROUND_FOOT):
+        judge = write_humanoid(folder / "robot.xml", foot)
+        (clip,) = retarget(source, folder / "robot.xml", csv, *FEET)["robot_clips"]
+        worst = judged(judge, csv)[3]
+        assert abs(clip["sliding"]["value"] - worst["sliding"]) < 2e-4, (clip, worst)
+        assert (clip["turning_steps"] > 0) == (foot == ROUND_FOOT)
+
+
+def stiff_hips_do_not_jerk_the_root(folder: Path) -> None:
+    need_shared()
+    source, csv = SHARED / "corpus/bvh/cmu_94_01.bvh", folder / "dance.csv"
+    judge = write_humanoid(folder / "robot.xml", ROUND_FOOT, hips="-35 35")
+    report = retarget(source, folder / "robot.xml", csv, *FEET, "--rate", 30)
+    times, qpos, _, _ = judged(judge, csv)
+    capture = read_bvh(source, unit_of(source))
+    check_no_flips(judge, capture, times, qpos)
+    assert 0 < report["robot_clips"][0]["root_flip"]["value"] <= 1
+
+    # Past the capture's T-pose, the root accelerates at most twice as hard as the source's does.
+    frames, root = capture.frames_at(times[3:]), next(iter(capture.positions))
+    theirs = capture.positions[root][frames], capture.rotations[root][frames]
+    for own, other in zip(judge.root_path(qpos[3:]), theirs, strict=True):
+        hardest = [
+            np.linalg.norm(np.diff(path.reshape(len(path), -1), 2, axis=0), axis=1).max()
+            for path in (own, other)
+        ]
+        assert hardest[0] < 2 * hardest[1], hardest
+
+
+def hands_and_knees_rest_where_the_sources_do(folder: Path) -> None:
+    need_shared()
+    judge = Judge(mujoco.MjSpec.from_file(str(G1.with_suffix(".xml"))), G1_FEET)
+    hand, knee = "@_wrist_yaw_link", "@_hip_yaw_link @_knee_link"
+    for name, joint, links in (
+        ("accad_A08_CrouchToLie", "Hand", hand),
+        ("accad_A11_CrawlForward", "Leg", knee),
+    ):
+        source, csv = SHARED / f"corpus/bvh/{name}.bvh", folder / f"{name}.csv"
+        (clip,) = retarget(source, G1, csv)["robot_clips"]
+        times, qpos, _, _ = judged(judge, csv, top_speeds(G1))
+        capture, rests = read_bvh(source, 0.01), 0
+        for side in ("Left", "Right"):
+            heights, moves = judge.lowest_points(qpos, links.replace("@", side.lower()).split())
+            assert heights.min() > -1e-3, (name, side)
+            path = capture.positions[side + joint]
+            still = np.linalg.norm(np.gradient(path, times, axis=0), axis=1) < 0.2
+            still &= path[:, 2] < 0.11
+            if joint == "Leg":
+                still &= capture.positions[f"{side}UpLeg"][:, 2] - path[:, 2] > 0.15
+            still[1:] &= still[:-1].copy()
+            rests += still.sum()
+            assert (heights[still] < 1e-3).all(), (name, side, heights[still].max())
+            crept = np.linalg.norm(np.diff(path, axis=0), axis=1)[still[1:]].sum()
+            assert moves[still].sum() <= crept / 2, (name, side, moves[still].sum(), crept)
+        assert rests > 0, name
+        assert 0 < clip["support_sliding"]["value"] < 0.03
+        assert clip["support_floating"]["value"] < 1e-3
+
+
+def a_capture_that_drifts_upwards_stays_on_the_floor(folder: Path) -> None:
+    need_shared()
+    judge, source = write_humanoid(folder / "robot.xml"), SHARED / "corpus/bvh/accad_B03_Walk1.bvh"
+    head, motion = source.read_text().split("Frame Time:")
+    interval, *rows = motion.splitlines()
+    values = np.loadtxt(rows)
+    values[:, 1] += np.linspace(0, 18, len(values))
+    rows = [" ".join(map(str, row)) for row in values]
+    (folder / "drifts.bvh").write_text("\n".join([f"{head}Frame Time:{interval}", *rows, ""]))
+    motions = []
+    for clip in (source, folder / "drifts.bvh"):
+        notes = retarget(clip, folder / "robot.xml", folder / "walk.csv", *FEET)["notes"]
+        assert any("lowered onto its floor" in note for note in notes) == (clip != source)
+        motions.append(judged(judge, folder / "walk.csv")[1:3])
+    (level, planted), (drifting, also_planted) = motions
+    assert np.abs(level[:, 2] - drifting[:, 2]).max() < 0.02
+    assert (planted == also_planted).mean() > 0.95
+
+
+def read_glb(path: Path) -> Any:
+    glb = path.read_bytes()
+    return json.loads(glb[20:][: struct.unpack_from("<I", glb, 12)[0]])
+
+
+def colours_of(gltf: Any) -> list[tuple[Any, int]]:
+    """Each primitive's colour in sRGB, and its number of triangles."""
+    colours = []
+    for part in (part for mesh in gltf["meshes"] for part in mesh["primitives"]):
+        material = gltf["materials"][part["material"]]["pbrMetallicRoughness"]
+        linear = np.array(material.get("baseColorFactor", [1, 1, 1, 1]))
+        colour = np.r_[np.maximum(1.055 * linear[:3] ** (1 / 2.4) - 0.055, 0), linear[3]]
+        colours.append((tuple(colour.round(2)), gltf["accessors"][part["indices"]]["count"] // 3))
+    return colours
+
+
+def simple_shapes_have_their_colours(folder: Path) -> None:
+    robot, glb = folder / "robot.xml", folder / "walk.glb"
+    write_humanoid(robot)
+    text = robot.read_text().replace('type="box"', 'type="box" material="red"')
+    text = text.replace('type="cylinder"', 'type="cylinder" material="red" rgba="0 0 .8 .5"')
+    material = '<asset><material name="red" rgba=".6 0 0 1"/></asset>'
+    robot.write_text(text.replace("<worldbody>", material + "<worldbody>"))
+    retarget(MANNEQUIN, robot, glb, *FEET, "--clip", "walk")
+    colours = [colour for colour, _ in colours_of(read_glb(glb))]
+    assert colours.count((0.6, 0, 0, 1)) == 2, colours
+    assert colours.count((0, 0, 0.8, 0.5)) == 1, colours
+    assert (0.5, 0.5, 0.5, 1) in colours
+
+
+def a_source_may_stand_along_z(folder: Path) -> None:
+    judge = write_humanoid(folder / "robot.xml")
+    motions = []
+    for up in ("y", "z"):
+        source = folder / f"{up}.glb"
+        tarsus("convert", MANNEQUIN, "--clip", "walk", "--out-up", up, "-o", source)
+        notes = retarget(source, folder / "robot.xml", folder / "walk.csv", *FEET)["notes"]
+        assert any("stands along z" in note for note in notes) == (up == "z")
+        motions.append(judged(judge, folder / "walk.csv")[1])
+    assert np.allclose(*motions, atol=2e-3)
+
+
 def check_npz(judge: Judge, path: Path, qpos: Any) -> None:
     model, data, npz = judge.model, judge.data, dict(np.load(path))
     assert npz["fps"].tolist() == [50]
@@ -250,12 +385,16 @@ def every_output_is_the_same_motion(folder: Path) -> None:
         check_npz(judge, folder / "motion.npz", qpos)
 
         retarget(source, robot, folder / "motion.glb", "--rate", 50)
-        glb = (folder / "motion.glb").read_bytes()
-        gltf = json.loads(glb[20:][: struct.unpack_from("<I", glb, 12)[0]])
-        parts = [part for mesh in gltf["meshes"] for part in mesh["primitives"]]
-        corners = sum(gltf["accessors"][part["indices"]]["count"] for part in parts)
-        drawn = (judge.model.geom_group == 1) & (judge.model.geom_dataid >= 0)
-        assert corners == 3 * judge.model.mesh_facenum[judge.model.geom_dataid[drawn]].sum()
+        model = judge.model
+        drawn = np.flatnonzero((model.geom_group == 1) & (model.geom_dataid >= 0))
+        expected = [
+            (
+                tuple(model.geom_rgba[i].astype(float).round(2)),
+                model.mesh_facenum[model.geom_dataid[i]],
+            )
+            for i in drawn
+        ]
+        assert sorted(colours_of(read_glb(folder / "motion.glb"))) == sorted(expected)
 
     retarget(source, mjcf, folder / "motion.tarsus", "--rate", 50, "--no-meshes")
     for name in ("motion.glb", "motion.tarsus"):
@@ -292,6 +431,13 @@ def a_fox_walks_as_a_go2(folder: Path) -> None:
     assert planted.any(axis=0).all()
     assert not planted.all(axis=0).any()
 
+    # The preset's upper legs cannot reach the floor while it lies on its side, and need not.
+    retarget(SHARED / "corpus/gltf/m2m_fox.glb", "quadruped", folder / "d.csv", "--clip", "Death")
+    _, death, planted = judge.read_angles(folder / "Death.csv")
+    assert planted[0].all()
+    assert not planted[-1].any()
+    assert death[-1, 2] < 0.2
+
 
 def mistakes_are_refused(folder: Path) -> None:
     robot, csv = folder / "robot.xml", folder / "out.csv"
@@ -315,6 +461,14 @@ def mistakes_are_refused(folder: Path) -> None:
     bvh.write_text(re.sub(r"(JOINT hand.L\s*{\s*OFFSET).*", r"\1 0 0 0", bvh.read_text()))
     assert "has no length" in tarsus("retarget", bvh, "--to", robot, *FEET, "-o", csv).stderr
     assert not list(folder.glob("out.*"))
+
+    # A clip that moves nothing gets a note.
+    tarsus("convert", MANNEQUIN, "--clip", "walk", "-o", bvh)
+    head, rows = bvh.read_text().split("Frame Time:")
+    interval, first, *rest = rows.splitlines()
+    bvh.write_text("\n".join([f"{head}Frame Time:{interval}", *[first] * (len(rest) + 1), ""]))
+    assert "stands still" in tarsus("retarget", bvh, "--to", robot, *FEET, "-o", csv).stderr
+    assert "stands still" not in tarsus("retarget", MANNEQUIN, *walk, "-o", csv).stderr
 
     # The map that is printed can be given back, but not with other links.
     printed = tarsus("retarget", MANNEQUIN, *walk).stdout
