@@ -362,16 +362,18 @@ def check_npz(judge: Judge, path: Path, qpos: Any) -> None:
     assert np.allclose(
         npz["body_lin_vel_w"], np.gradient(npz["body_pos_w"], 0.02, axis=0), atol=1e-4
     )
-    velocity = np.zeros(6)
-    for i in range(1, len(qpos) - 1, 7):
-        data.qpos[:] = qpos[i]
-        mujoco.mj_differentiatePos(model, data.qvel, 0.04, qpos[i - 1], qpos[i + 1])
-        mujoco.mj_forward(model, data)
+    turn, velocity = np.zeros(4), np.zeros(3)
+    for i in range(1, len(qpos) - 1):
+        quats = []
+        for frame in (i - 1, i + 1, i):
+            judge.pose(qpos[frame])
+            quats.append(data.xquat[1:].copy())
         assert np.allclose(npz["body_pos_w"][i], data.xpos[1:], atol=2e-5)
-        assert np.allclose(np.abs((npz["body_quat_w"][i] * data.xquat[1:]).sum(axis=1)), 1)
-        for body in range(1, model.nbody):
-            mujoco.mj_objectVelocity(model, data, mujoco.mjtObj.mjOBJ_XBODY, body, velocity, 0)
-            assert np.allclose(npz["body_ang_vel_w"][i, body - 1], velocity[:3], atol=0.15)
+        assert np.allclose(np.abs((npz["body_quat_w"][i] * quats[2]).sum(axis=1)), 1)
+        for before, after, ours in zip(*quats[:2], npz["body_ang_vel_w"][i], strict=True):
+            mujoco.mju_mulQuat(turn, after, before * [1, -1, -1, -1])
+            mujoco.mju_quat2Vel(velocity, turn, 0.04)
+            assert np.allclose(ours, velocity, atol=1e-3)
 
 
 def every_output_is_the_same_motion(folder: Path) -> None:
