@@ -314,11 +314,19 @@ class RobotClip(Record):
     floating
         Metres from a planted sole to the floor.
     sliding
-        Metres that a planted sole slides.
+        Metres that any touching point of a planted sole slides.
+    turning_steps
+        Steps of soles that have no corner to turn on.
+    support_floating
+        Metres from a resting hand or knee to the floor.
+    support_sliding
+        Metres that a resting hand or knee slides.
     overlap
         Metres by which two links overlap.
     flip
         A joint's step, as a fraction of a flip.
+    root_flip
+        The root's step, as a fraction of a flip.
     departure
         Radians between a bone and the source's.
     mean_departure
@@ -335,8 +343,12 @@ class RobotClip(Record):
     sinking: Worst
     floating: Worst
     sliding: Worst
+    turning_steps: int
+    support_floating: Worst
+    support_sliding: Worst
     overlap: Worst
     flip: Worst
+    root_flip: Worst
     departure: Worst
     mean_departure: float
 
