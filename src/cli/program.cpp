@@ -139,12 +139,17 @@ std::string help_of(const Field& field) {
 }
 
 void declare_switch(const Field& field, const Fields& fields, CLI::App& app, Choice& choice) {
-  const bool turns_off = field.default_text() == "true";
-  std::string help = respell(field.help, Spelling::kFlag);
-  if (turns_off) help.replace(0, 1, "Do not " + CLI::detail::to_lower(help.substr(0, 1)));
-  app.add_flag_callback(
-      names_of(field, fields, turns_off ? "no_" : ""),
-      [&field, &choice, turns_off] { choice.options.add(field.name, !turns_off); }, help);
+  const auto declare = [&](bool turns_off) {
+    std::string help = respell(field.help, Spelling::kFlag);
+    if (turns_off) help.replace(0, 1, "Do not " + CLI::detail::to_lower(help.substr(0, 1)));
+    app.add_flag_callback(
+           names_of(field, fields, turns_off ? "no_" : ""),
+           [&field, &choice, turns_off] { choice.options.add(field.name, !turns_off); }, help)
+        ->disable_flag_override();
+  };
+  // One whose default depends on something else can be turned either way.
+  if (field.default_text() != "true") declare(false);
+  if (field.default_text() != "false") declare(true);
 }
 
 void declare_option(const Field& field, const Fields& fields, CLI::App& app, Choice& choice) {

@@ -19,6 +19,8 @@ constexpr int kPosesTried = 15;
 constexpr double kStandingCosine = 0.77;
 /// Of the figure's size: how far its lowest joint may be from the floor.
 constexpr double kFloorSlack = 0.1;
+/// One who stands near the origin seems to lie on a floor, but is this far through it.
+constexpr double kSunk = 0.025;
 
 struct Biped {
   int hips = -1;
@@ -52,6 +54,7 @@ std::optional<Biped> find_biped(const Scene& scene) {
 struct Signs {
   std::array<int, 3> stands{};
   std::array<int, 3> is_grounded{};
+  std::array<int, 3> is_sunk{};
 
   void add(const Scene& scene, const Biped& biped, std::span<const Mat4d> model) {
     const auto at = [&](int joint) { return model[joint].column(3); };
@@ -66,6 +69,7 @@ struct Signs {
         lowest = std::min({lowest, model[joint].column(3)[axis], tip[axis]});
       }
       if (std::abs(lowest) < kFloorSlack * (length(legs) + length(trunk))) ++is_grounded[axis];
+      if (lowest < -kSunk * (length(legs) + length(trunk))) ++is_sunk[axis];
     }
   }
 };
@@ -99,8 +103,10 @@ Axis tell_up_axis(const Scene& scene) {
     const int least = scene.clips.empty() ? 1 : 2;
     // One who crawls stands along no axis.
     const bool has_only_floor = votes(up) == 0 && moving.is_grounded[axis] >= kPosesTried - 2;
-    if ((posture(axis) > 0 || has_only_floor) && votes(axis) >= least && votes(axis) > votes(up))
-      up = axis;
+    const bool wins =
+        votes(axis) > votes(up) ||
+        (votes(axis) == votes(up) && mostly(moving.stands[axis]) + mostly(moving.is_sunk[up]) == 2);
+    if ((posture(axis) > 0 || has_only_floor) && votes(axis) >= least && wins) up = axis;
   }
   return static_cast<Axis>(up);
 }

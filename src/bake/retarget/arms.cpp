@@ -123,7 +123,7 @@ class ArmFitter {
 
   void run() {
     for (int round = 0; round < kRounds; ++round) {
-      smooth();
+      smooth(kSmoothingSeconds, kKept);
       for (Frame& frame : frames_) {
         for (const std::size_t side : kSides) {
           leave_volumes(frame, side);
@@ -131,16 +131,19 @@ class ArmFitter {
         }
       }
     }
-    smooth();
-    // Where not all can be had, touching comes before the body, and the floor before that.
+    // Where not all can be had, the floor comes first.
+    for (int round = 0; round < kLastRounds; ++round) {
+      smooth(kSmoothingSeconds * 0.7, 1);
+      for (Frame& frame : frames_) {
+        for (const std::size_t side : kSides) {
+          touch(frame, side);
+          leave_floor(frame, side);
+          leave_floor(frame, side);
+        }
+      }
+    }
     for (std::size_t i = 0; i < frames_.size(); ++i) {
-      for (int round = 0; round < kLastRounds; ++round) {
-        for (const std::size_t side : kSides) touch(frames_[i], side);
-      }
-      for (const std::size_t side : kSides) {
-        for (int round = 0; round < kLastRounds; ++round) leave_floor(frames_[i], side);
-        apply(frames_[i].arms[side], side, take_.poses[i]);
-      }
+      for (const std::size_t side : kSides) apply(frames_[i].arms[side], side, take_.poses[i]);
     }
   }
 
@@ -180,6 +183,18 @@ class ArmFitter {
     }
   }
 
+  /// Falls to 0 as a hand goes into the body, so that hands do not meet through a belly.
+  [[nodiscard]] double room_for_hand(const Frame& frame, std::size_t side) const {
+    double deepest = 0;
+    auto wanted = wanted_[side].begin();
+    for (const double place : Arm::kProbes) {
+      const Vec3d point = frame.arms[side].at(place);
+      for (const Volume& volume : frame.volumes)
+        deepest = std::max(deepest, *wanted++ - volume.distance(point, margin(side, place)));
+    }
+    return nearness(deepest, {0.02, 0.12});
+  }
+
   /// A goal that matters less than wholly is approached by ever smaller steps, as a weak spring.
   static double gain_of(double weight) { return weight / (weight + kRounds * (1 - weight)); }
 
@@ -188,7 +203,8 @@ class ArmFitter {
     if (frame.together > 0) {
       const Vec3d closer =
           frame.gap - (frame.arms[0].at(Arm::kPalm) - frame.arms[1].at(Arm::kPalm));
-      arm.push(Arm::kPalm, closer * ((side == 0 ? 0.5 : -0.5) * gain_of(frame.together)));
+      arm.push(Arm::kPalm, closer * ((side == 0 ? 0.5 : -0.5) * gain_of(frame.together) *
+                                     room_for_hand(frame, side)));
     }
     const FloorGoal& goal = frame.floor[side];
     if (goal.pin > 0)
@@ -205,22 +221,21 @@ class ArmFitter {
     arm.push(Arm::kWrist, kUp * std::max(0.0, goal.lowest - arm.at(Arm::kWrist).y));
   }
 
-  void smooth() {
+  void smooth(double seconds, double kept) {
     const std::span<const double> times = take_.times;
     for (const std::size_t side : kSides) {
       std::vector<ArmChange> changes(frames_.size());
       for (std::size_t i = 0, first = 0; i < times.size(); ++i) {
-        while (times[first] < times[i] - kSmoothingSeconds) ++first;
+        while (times[first] < times[i] - seconds) ++first;
         MeanRotation swing;
         double total = 0;
-        for (std::size_t k = first; k < times.size() && times[k] <= times[i] + kSmoothingSeconds;
-             ++k) {
-          const double weight = nearness(std::abs(times[k] - times[i]), {0, kSmoothingSeconds});
+        for (std::size_t k = first; k < times.size() && times[k] <= times[i] + seconds; ++k) {
+          const double weight = nearness(std::abs(times[k] - times[i]), {0, seconds});
           swing.add(frames_[k].arms[side].change.swing, weight);
           changes[i].bend += weight * frames_[k].arms[side].change.bend;
           total += weight;
         }
-        changes[i] = {nlerp(Quatd{}, swing.value(), kKept), kKept * changes[i].bend / total};
+        changes[i] = {nlerp(Quatd{}, swing.value(), kept), kept * changes[i].bend / total};
       }
       for (std::size_t i = 0; i < times.size(); ++i) frames_[i].arms[side].change = changes[i];
     }

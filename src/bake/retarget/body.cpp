@@ -222,7 +222,8 @@ Body as_modelled(const Scene& scene, const RoleMap& role_map) {
 /// For a rig whose rest pose is no pose. A person may crawl throughout, so an animal needs a tail.
 std::size_t legs_in_poses(const Body& body, std::span<SampledPose> poses) {
   const auto on_four = [&](const SampledPose& pose) { return is_on_four_legs(body, pose.model); };
-  const auto upright = std::ranges::count_if(poses, &SampledPose::stands);
+  const auto upright = std::ranges::count_if(
+      poses, [&](const SampledPose& pose) { return is_upright(body, pose.model, kUp, 1); });
   if (std::ranges::count_if(poses, on_four) > upright && !find_tail(*body.scene).empty()) {
     for (SampledPose& pose : poses) pose.stands = on_four(pose);
     return 4;
@@ -286,6 +287,21 @@ Vec3d Body::bone(std::span<const Mat4d> pose, std::size_t side, Part part) const
 
 Quatd Body::rotation_since_reference(std::span<const Mat4d> pose, int joint) const {
   return decompose(pose[joint] * affine_inverse(model[joint]).value_or(Mat4d{})).rotation;
+}
+
+std::vector<int> Body::spine() const {
+  const int hips = role_map[kHips];
+  const int chest = role_map[kChest] >= 0 ? role_map[kChest] : role_map[kHead];
+  const int top = descends(*scene, role_map[kHead], chest) ? role_map[kHead] : chest;
+  if (top < 0) return {hips};
+  std::vector<int> joints = ancestors_of(*scene, top);
+  const int fork = common_ancestor(*scene, hips, top);
+  const bool is_in_body = fork == hips || fork == chest ||
+                          (fork >= 0 && length(model[fork].column(3) - pelvis(model)) < leg / 2);
+  const auto end = std::ranges::find(joints, fork);
+  joints.erase(is_in_body ? end + 1 : end, joints.end());
+  std::ranges::reverse(joints);
+  return joints;
 }
 
 std::vector<int> Body::hand_joints(std::size_t side) const {
@@ -371,6 +387,8 @@ std::optional<Body> find_body(const Scene& scene, const RoleMap& role_map,
       (body.legs == 4 ||
        (body.legs == 2 && nearest_axis(trunk_direction(body, body.model)) == kUp));
   std::vector<SampledPose> poses = is_modelled ? std::vector<SampledPose>{} : sample_poses(body);
+  // A zero pose that is none may happen to look upright.
+  if (body.legs == 2 && !body.has_twin && legs_in_poses(body, poses) == 4) body.legs = 0;
   const bool is_designed =
       body.has_twin || body.legs == 4 || (body.legs == 2 && is_symmetric_at_rest(body));
   if (body.legs == 4) {

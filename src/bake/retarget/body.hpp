@@ -91,6 +91,10 @@ struct Body {
   [[nodiscard]] bool has_arm(std::size_t side) const {
     return role_map.at(side, kUpperArm) >= 0 && role_map.at(side, kForearm) >= 0;
   }
+  /// The joints of the back and the neck, upwards. The first is the hips, unless those and the
+  /// spine branch from one joint; it is then that joint or, if that is a root, the first of the
+  /// spine.
+  [[nodiscard]] std::vector<int> spine() const;
   /// The hand's joint or, without one, the bones that start where the forearm ends.
   [[nodiscard]] std::vector<int> hand_joints(std::size_t side) const;
   /// How far a joint has rotated from the reference pose, in model space.

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <iterator>
+#include <utility>
 #include <vector>
 
 #include "bake/retarget/joint_names.hpp"
@@ -8,14 +10,28 @@
 namespace tarsus::retargeting {
 namespace {
 
-void map_leg(const Names& names, std::size_t side, RoleMap& role_map) {
-  int shin = names.first(side, {"shin", "calf", "knee", "lowerleg", "lowleg", "tibia"});
-  if (const int upper = names.first(side, {"upleg", "upperleg", "thigh"}); shin < 0 && upper >= 0) {
+/// Of the joints that are named as a limb's lower bone, one that carries its end comes first. Then
+/// one that is named as the bone and not as its knee or elbow, which may be a pole or a helper.
+int lower_bone(const Scene& scene, const Names& names, std::span<const int> candidates,
+               std::span<const int> ends) {
+  if (candidates.empty()) return -1;
+  return std::ranges::min(candidates, {}, [&](int joint) {
+    const bool carries =
+        std::ranges::any_of(ends, [&](int end) { return descends(scene, end, joint); });
+    return std::pair(!carries, names[joint].is({"knee", "elbow"}));
+  });
+}
+
+void map_leg(const Scene& scene, const Names& names, std::size_t side, RoleMap& role_map) {
+  std::vector<int> shins =
+      names.all_named(side, {"shin", "calf", "knee", "lowerleg", "lowleg", "tibia"});
+  if (const int upper = names.first(side, {"upleg", "upperleg", "thigh"}); upper >= 0) {
     const auto is_shin = [](const JointName& name) {
       return name.is({"leg"}) && !name.is({"upleg", "upperleg"});
     };
-    if (const std::vector<int> legs = names.all(is_shin, upper); !legs.empty()) shin = legs.front();
+    std::ranges::copy(names.all(is_shin, upper), std::back_inserter(shins));
   }
+  const int shin = lower_bone(scene, names, shins, names.all_named(side, {"foot", "ankle"}));
   if (shin < 0) return;
   int foot = names.first(side, {"foot", "ankle"}, shin);
   if (foot < 0) foot = names.first(side, {"foot", "ankle"});
@@ -29,7 +45,9 @@ void map_leg(const Names& names, std::size_t side, RoleMap& role_map) {
 
 void map_arm(const Scene& scene, std::span<const Mat4d> rest, const Names& names, std::size_t side,
              RoleMap& role_map) {
-  const int forearm = names.first(side, {"forearm", "lowerarm", "lowarm", "elbow", "radius"});
+  const int forearm = lower_bone(
+      scene, names, names.all_named(side, {"forearm", "lowerarm", "lowarm", "elbow", "radius"}),
+      names.all_named(side, {"hand", "wrist"}));
   const int upper = forearm < 0 ? -1 : names.bone_above(forearm);
   if (upper < 0) return;
   const int shoulder = names.first(side, {"clavicle", "collar", "shoulder"});
@@ -70,7 +88,13 @@ void map_trunk(const Scene& scene, std::span<const Mat4d> rest, const Names& nam
   const int right = role_map.at(1, kUpperArm);
   int chest = common_ancestor(scene, left, right);
   if (chest >= 0 && names[chest].is({"neck"})) chest = scene.joints[chest].parent;
-  if (!descends(scene, chest, role_map[kHips]) && left >= 0 && head >= 0) {
+  // A torso may carry the hips as well as the arms. A root that does is down at the feet.
+  const auto distance = [&](int from, int to) {
+    return length(rest[from].column(3) - rest[to].column(3));
+  };
+  const bool is_torso = chest >= 0 && role_map.at(0, kFoot) >= 0 &&
+                        distance(chest, left) < distance(chest, role_map.at(0, kFoot));
+  if (!descends(scene, chest, role_map[kHips]) && !is_torso && left >= 0 && head >= 0) {
     chest = -1;
     for (const int joint : chain_between(scene, role_map[kHips], head)) {
       if (joint != head && rest[joint].column(3).y < rest[left].column(3).y) chest = joint;
@@ -126,7 +150,7 @@ RoleMap map_by_name(const Scene& scene, std::span<const Mat4d> rest) {
   const Names names(scene);
   RoleMap role_map;
   for (const std::size_t side : kSides) {
-    map_leg(names, side, role_map);
+    map_leg(scene, names, side, role_map);
     map_arm(scene, rest, names, side, role_map);
   }
   role_map[kHips] = find_hips(scene, rest, names, role_map);

@@ -47,6 +47,13 @@ std::vector<int> find_followers(const Body& rig) {
     for (const Part part : {kHand, kFoot, kToe, kForearm, kShin}) {
       if (leader < 0 && distance(nearer(part)) < kSamePlace * rig.leg) leader = nearer(part);
     }
+    // Skin on a joint outside the body would be left behind as that travels.
+    const bool is_outside = std::ranges::none_of(
+        rig.role_map.joints, [&](int own) { return descends(scene, joint, own); });
+    if (leader < 0 && is_outside && !rig.flesh[joint].empty()) {
+      const int nearest = std::ranges::min(rig.role_map.joints, {}, distance);
+      if (distance(nearest) < rig.leg / 2) leader = nearest;
+    }
     // A twist bone is in its limb already.
     const bool is_in_limb = std::ranges::any_of(kSides, [&](std::size_t side) {
       return descends(scene, joint, rig.role_map.at(side, kUpperArm)) ||

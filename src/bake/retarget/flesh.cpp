@@ -174,9 +174,10 @@ std::vector<Volume> fit_volumes(const Body& body) {
   const auto add = [&](int joint, Quatd frame, bool is_slice) {
     if (const auto volume = fit_volume(body, joint, frame, is_slice)) volumes.push_back(*volume);
   };
-  for (const int joint :
-       chain_between(*body.scene, roles[kHips], roles[roles[kHead] >= 0 ? kHead : kChest])) {
-    if (joint >= 0) add(joint, body.chain_frames[joint], body.legs == 2 && joint != roles[kHead]);
+  std::vector<int> joints = body.spine();
+  if (std::ranges::count(joints, roles[kHips]) == 0) joints.insert(joints.begin(), roles[kHips]);
+  for (const int joint : joints) {
+    add(joint, body.chain_frames[joint], body.legs == 2 && joint != roles[kHead]);
   }
   for (const std::size_t side : kSides) {
     if (body.legs == 2) add(roles.at(side, kThigh), body.frames[role_of(side, kThigh)], true);

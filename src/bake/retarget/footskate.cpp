@@ -18,7 +18,7 @@ struct LegTrack {
   /// Where the hip joint is before the pelvis is moved.
   std::vector<Vec3d> hips;
   /// From the hip to the ankle, before the foot is moved.
-  std::vector<double> spans;
+  std::vector<Vec3d> spans;
   std::vector<FootSample> feet;
 };
 
@@ -35,7 +35,7 @@ LegBones bones_of(const Body& rig, std::size_t side) {
 /// half-way from what the source's does.
 double reach_at(LegBones bones, const LegTrack& leg, std::size_t frame) {
   const double most = kMostExtension * (bones.thigh + bones.shin);
-  return std::min(most, (most + leg.spans[frame]) / 2);
+  return std::min(most, (most + length(leg.spans[frame])) / 2);
 }
 
 /// For feet so far apart that no dip is enough.
@@ -68,10 +68,10 @@ void bend_leg(LegBones bones, Vec3d to_ankle, Quatd& thigh, Quatd& shin) {
   shin = aimed(shin, -kUp, along * span - to_knee);
 }
 
-/// Returns how deep in the floor the lower knee then is.
+/// Returns how much higher the pelvis should be for the knees' sake.
 double bend_legs(const Body& rig, const std::array<LegTrack, 2>& legs, std::size_t frame,
-                 double drop, NeutralPose& neutral) {
-  const Vec3d shift = pull_within_reach(rig, legs, frame, kUp * -drop);
+                 Vec3d shift, NeutralPose& neutral) {
+  shift = pull_within_reach(rig, legs, frame, shift);
   neutral.pelvis += shift;
   double depth = 0;
   for (const std::size_t side : kSides) {
@@ -81,6 +81,16 @@ double bend_legs(const Body& rig, const std::array<LegTrack, 2>& legs, std::size
     Vec3d to_ankle = foot.ankle - hip;
     if (!foot.is_down())
       to_ankle *= std::min(1.0, reach_at(bones, legs[side], frame) / length(to_ankle));
+    // An ankle that is brought up to its hip would spin the leg round. The pelvis rises for that,
+    // and where it cannot, the foot gives way.
+    const Vec3d unplanted = legs[side].spans[frame];
+    const double span = length(to_ankle) / rig.leg;
+    depth = std::max(depth, detail::smoothstep((0.55 - span) / 0.25) * (to_ankle.y - unplanted.y));
+    const double nearer = detail::smoothstep((length(unplanted) / rig.leg - span) / 0.15);
+    const double swung =
+        detail::smoothstep((0.7 - dot(normalized(to_ankle), normalized(unplanted))) / 1.2);
+    to_ankle =
+        lerp(to_ankle, unplanted, std::max(detail::smoothstep((0.3 - span) / 0.2) * nearer, swung));
     Quatd& thigh = neutral.frames[role_of(side, kThigh)];
     bend_leg(bones, to_ankle, thigh, neutral.frames[role_of(side, kShin)]);
     neutral.frames[role_of(side, kFoot)] = foot.foot;
@@ -95,28 +105,43 @@ double bend_legs(const Body& rig, const std::array<LegTrack, 2>& legs, std::size
 /// smoothly, wherever a foot that is down would be out of reach.
 void reach_feet(std::span<const double> times, const Body& rig, const std::array<LegTrack, 2>& legs,
                 std::span<NeutralPose> neutrals) {
+  // The least drops are from this high, so that they also limit a rise.
+  const double most_rise = rig.leg / 2;
   std::vector<double> drops(times.size());
+  std::vector<double> least_drops(times.size());
   for (const std::size_t side : kSides) {
     for (std::size_t i = 0; i < times.size(); ++i) {
       const FootSample& foot = legs[side].feet[i];
-      const double drop = drop_to_reach(legs[side].hips[i] - foot.ankle,
-                                        reach_at(bones_of(rig, side), legs[side], i));
-      if (foot.is_down()) drops[i] = std::max(drops[i], drop);
+      if (!foot.is_down()) continue;
+      const Vec3d to_hip = legs[side].hips[i] - foot.ankle;
+      const double reach = reach_at(bones_of(rig, side), legs[side], i);
+      drops[i] = std::max(drops[i], drop_to_reach(to_hip, reach));
+      least_drops[i] = std::max(least_drops[i], drop_to_reach(to_hip + kUp * most_rise, reach));
     }
   }
   drops = smooth_envelope(times, drops);
+  least_drops = smooth_envelope(times, least_drops);
 
-  // One who kneels or crawls has the pelvis raised again until the knees are out of the floor.
-  for (int pass = 0; pass < 2; ++pass) {
+  // One who kneels or crawls has the pelvis raised again until the knees have room.
+  for (int pass = 0; pass < 3; ++pass) {
     std::vector<double> depths(times.size());
     for (std::size_t i = 0; i < times.size(); ++i) {
       NeutralPose trial = neutrals[i];
-      depths[i] = bend_legs(rig, legs, i, drops[i], trial);
+      depths[i] = bend_legs(rig, legs, i, kUp * -drops[i], trial);
     }
     depths = smooth_envelope(times, depths);
-    for (std::size_t i = 0; i < times.size(); ++i) drops[i] -= depths[i];
+    for (std::size_t i = 0; i < times.size(); ++i)
+      drops[i] = std::max(drops[i] - depths[i], least_drops[i] - most_rise);
   }
-  for (std::size_t i = 0; i < times.size(); ++i) bend_legs(rig, legs, i, drops[i], neutrals[i]);
+  // A pull that ended with its foot's contact would be a jerk.
+  std::vector<std::optional<Transformd>> pulls(times.size());
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const Vec3d pull = pull_within_reach(rig, legs, i, kUp * -drops[i]) + kUp * drops[i];
+    if (length(pull) > 1e-6 * rig.leg) pulls[i] = Transformd{pull};
+  }
+  const std::vector<Transformd> eased = faded(times, pulls);
+  for (std::size_t i = 0; i < times.size(); ++i)
+    bend_legs(rig, legs, i, eased[i].translation - kUp * drops[i], neutrals[i]);
 }
 
 /// Feet that differ by less than this, for the length of their legs, count as alike.
@@ -176,7 +201,7 @@ void plant_feet(const Take& take) {
       const FootSample foot{rig.point(pose.model, side, kFoot),
                             neutral.frames[role_of(side, kFoot)],
                             neutral.frames[role_of(side, kToe)]};
-      legs[side].spans.push_back(length(foot.ankle - hip));
+      legs[side].spans.push_back(foot.ankle - hip);
       legs[side].feet.push_back(foot);
     }
   }

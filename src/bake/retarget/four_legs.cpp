@@ -75,8 +75,8 @@ int paw_below(const Animal& animal, int ankle, double leg) {
 
 std::vector<int> find_tail(const Scene& scene) {
   std::vector<int> tail;
-  for (const int joint :
-       Names(scene).all([](const JointName& name) { return name.mentions({"tail"}); })) {
+  for (const int joint : Names(scene).all(
+           [](const JointName& name) { return name.mentions({"tail"}) && !name.side; })) {
     if (tail.empty() || descends(scene, joint, tail.back())) tail.push_back(joint);
   }
   return tail;

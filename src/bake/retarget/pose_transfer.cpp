@@ -36,6 +36,7 @@ Result<PoseTransfer> PoseTransfer::create(const Body& source, const Body& rig,
   transfer.bindings_.resize(rig.model.size());
   transfer.bind_roles();
   transfer.bind_between(std::array{kHips, kChest, kNeck, kHead});
+  if (rig.legs > 0) transfer.bind_spine_root();
   for (const Limb& limb : std::span(kLimbs).first(rig.legs == 4 ? 4 : 0))
     transfer.bind_between(
         std::array{role_of(limb.side, limb.upper), role_of(limb.side, limb.lower)});
@@ -97,11 +98,24 @@ void PoseTransfer::bind_between(std::span<const Role> roles) {
   for (const Role role : roles.subspan(1)) {
     if (!both_have(above) || !both_have(role)) continue;
     const auto chain_of = [&](const Body& body) {
+      std::vector<int> spine = above == kHips ? body.spine() : std::vector<int>{};
+      if (const auto top = std::ranges::find(spine, body.role_map[role]); top != spine.end())
+        return std::vector(spine.begin(), top + 1);
       return chain_between(*body.scene, body.role_map[above], body.role_map[role]);
     };
     bind_chain(chain_of(*source_), chain_of(*rig_));
     above = role;
   }
+}
+
+void PoseTransfer::bind_spine_root() {
+  const int hips = rig_->role_map[kHips];
+  const std::vector<int> spine = rig_->spine();
+  anchor_ = descends(*rig_->scene, hips, spine.front()) ? spine.front() : hips;
+  if (spine.front() == hips) return;
+  for (const int joint : spine) bindings_[joint].carrier = -1;
+  bind_chain(std::array{source_->role_map[kHips]}, std::array{spine.front()});
+  if (anchor_ == hips) bindings_[spine.front()].carrier = hips;
 }
 
 void PoseTransfer::bind_followers() {
@@ -298,7 +312,7 @@ void PoseTransfer::pose_joint(int joint, const NeutralPose& neutral, Vec3d hips_
     }
     local.rotation = rotation_within(
         to_parent.linear() * to_matrix(delta) * rig.model[joint].linear(), local.scale);
-    if (joint == rig.role_map[kHips]) local.translation += to_parent.linear() * hips_shift;
+    if (joint == anchor_) local.translation += to_parent.linear() * hips_shift;
     if (binding.carrier >= 0) {
       local.translation = transform_point(
           to_parent, rig.carried(out.model, binding.carrier, rig.model[joint].column(3)));

@@ -94,6 +94,8 @@ class PoseTransfer {
   void bind_chain(std::span<const int> from, std::span<const int> to);
   void bind_between(std::span<const Role> roles);
   void bind_pairs(std::span<const std::pair<int, int>> pairs);
+  /// For a spine that does not hang from the hips.
+  void bind_spine_root();
   void bind_followers();
   void place_body();
   [[nodiscard]] bool sort_joints();
@@ -105,6 +107,8 @@ class PoseTransfer {
   const Body* source_;
   const Body* rig_;
   double scale_ = 1;
+  /// The joint that is moved to put the pelvis in its place.
+  int anchor_ = -1;
   /// From the source's heading to the rig's.
   Quatd turn_;
   /// What is added to the scaled pelvis so that one who stands still does.

@@ -86,7 +86,7 @@ Result<Body> body_of(const MapSide& side, const BodyOptions& options,
   return std::move(*body);
 }
 
-/// Names the roles that only one of the two has. A hand's fingers are named together.
+/// Names the roles that only one of the two has. A whole finger, or all of a hand's, is named once.
 void note_lone_roles(const MapSide& owner, const MapSide& other, const char* outcome,
                      std::vector<std::string>& notes) {
   const std::vector<std::string> names = humanoid_roles();
@@ -98,6 +98,10 @@ void note_lone_roles(const MapSide& owner, const MapSide& other, const char* out
         std::span(other.role_map.joints).subspan(role_of(side, kFingers), kFingerCount * kKnuckles);
     const bool is_handless = role >= role_of(side, kFingers) && std::ranges::max(fingers) < 0;
     std::string name = !is_handless ? names[role] : side == 0 ? "left fingers" : "right fingers";
+    const std::size_t knuckle =
+        (role - role_of(side, 0) + kKnuckles - kFingers % kKnuckles) % kKnuckles;
+    if (!is_handless && role >= role_of(side, kFingers) && other.role_map[role - knuckle] < 0)
+      name.resize(name.size() - 2);
     if (lone.empty() || lone.back() != name) lone.push_back(std::move(name));
   }
   if (!lone.empty())
@@ -255,6 +259,12 @@ Result<void> move_clips(const MapSide& from, const MapSide& to, const RetargetOp
   return {};
 }
 
+std::string legs_of(const Scene& scene) {
+  const std::size_t legs = count_legs(scene);
+  return legs == 0 ? "has no two or four legs that Tarsus recognises"
+                   : "has " + std::to_string(legs) + " legs";
+}
+
 /// Reads the map into both sides, and returns whether they are one rig.
 Result<bool> match(MapSide& from, MapSide& to, const RetargetOptions& options, Retargeted& result) {
   result.map = options.map ? *options.map : match_joints(from.scene, to.scene);
@@ -269,9 +279,8 @@ Result<bool> match(MapSide& from, MapSide& to, const RetargetOptions& options, R
       options.map ? 1 : std::min(from.scene.joints.size(), to.scene.joints.size()) / 2;
   if (!from.role_map.has_legs() && from.paired.size() < std::max<std::size_t>(fewest, 1)) {
     return failure(ErrorCode::kNoSolution,
-                   "Tarsus does not recognise both as having two legs or both as having four, and "
-                   "only " +
-                       std::to_string(from.paired.size()) +
+                   "the source " + legs_of(from.scene) + ", the rig " + legs_of(to.scene) +
+                       ", and only " + std::to_string(from.paired.size()) +
                        " of their joints pair by name. Give a map of the joints.");
   }
   if (moves_nothing(from)) {

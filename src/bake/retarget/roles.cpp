@@ -1,8 +1,10 @@
 #include "bake/retarget/roles.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
+#include "bake/locomotion/steps.hpp"
 #include "bake/retarget/body.hpp"
 #include "tarsus/bake/retarget.hpp"
 #include "tarsus/core/names.hpp"
@@ -56,6 +58,38 @@ bool stands_on_its_feet(const Body& body) {
   return true;
 }
 
+/// A capture's zero pose may be no pose, but its mean one stands. These are that, with the trunk as
+/// it is at a few times.
+std::vector<std::vector<Mat4d>> mean_poses(const Scene& scene, const SourceClip& clip) {
+  constexpr int kSamples = 64;
+  constexpr int kPoses = 8;
+  std::vector<MeanRotation> means(scene.joints.size());
+  std::vector<Transformd> locals(means.size());
+  for (int i = 0; i < kSamples; ++i) {
+    evaluate(scene, clip, clip.duration * i / kSamples, locals);
+    for (std::size_t joint = 0; joint < means.size(); ++joint)
+      means[joint].add(locals[joint].rotation);
+  }
+  const std::vector<int> trunk = detail::find_trunk(scene, {});
+  std::vector<std::vector<Mat4d>> poses;
+  for (int i = 0; i < kPoses; ++i) {
+    evaluate(scene, clip, clip.duration * i / kPoses, locals);
+    for (int joint = 0; joint < std::ssize(means); ++joint) {
+      if (std::ranges::count(trunk, joint) == 0) locals[joint].rotation = means[joint].value();
+    }
+    to_model_space(scene, locals, poses.emplace_back(means.size()));
+  }
+  return poses;
+}
+
+/// In mid-stride, the two sides' joints may be told differently.
+bool is_symmetric(const Scene& scene, const RoleMap& role_map) {
+  return std::ranges::all_of(std::array{kUpperArm, kHand, kThigh, kFoot}, [&](Part part) {
+    return ancestors_of(scene, role_map.at(0, part)).size() ==
+           ancestors_of(scene, role_map.at(1, part)).size();
+  });
+}
+
 struct Anatomy {
   RoleMap role_map;
   /// 0 for a rig that stands on neither two nor four.
@@ -78,8 +112,14 @@ Anatomy find_anatomy(const Scene& scene) {
   }
   if (found.legs == 2) return found;
   // A name such as "Foot" may be a paw or the hock above it, so shape comes first.
-  for (const Body& modelled : modelled_bodies(scene)) {
-    if (const Anatomy animal = judged(map_four_legs(scene, modelled.model)); animal.legs == 4)
+  std::vector<std::vector<Mat4d>> poses;
+  for (Body& modelled : modelled_bodies(scene)) poses.push_back(std::move(modelled.model));
+  if (scene.meshes.empty() && !scene.clips.empty())
+    std::ranges::move(mean_poses(scene, scene.clips.front()), std::back_inserter(poses));
+  for (const std::vector<Mat4d>& pose : poses) {
+    const RoleMap role_map = map_four_legs(scene, pose);
+    if (const Anatomy animal = is_symmetric(scene, role_map) ? judged(role_map) : Anatomy{};
+        animal.legs == 4)
       return animal;
   }
   return found;
@@ -126,6 +166,9 @@ void pair_by_name(const Scene& source, const Anatomy& from, const Scene& rig, co
 }
 
 }  // namespace
+
+std::size_t count_legs(const Scene& scene) { return find_anatomy(scene).legs; }
+
 }  // namespace retargeting
 
 std::vector<JointPair> match_joints(const Scene& source, const Scene& rig) {

@@ -86,6 +86,9 @@ struct RoleMap {
 /// From its root to its tip; empty for none.
 [[nodiscard]] std::vector<int> find_tail(const Scene& scene);
 
+/// 2 or 4; 0 for a rig that is not recognised.
+[[nodiscard]] std::size_t count_legs(const Scene& scene);
+
 // Ways to find the roles. `rest` holds each joint's matrix in model space.
 
 [[nodiscard]] RoleMap map_by_table(const Scene& scene, std::span<const Mat4d> rest);

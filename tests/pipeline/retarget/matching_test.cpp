@@ -125,6 +125,22 @@ TEST(JointMatching, PassesOverControlsAndTwistBones) {
   EXPECT_EQ(roles_found(rig), expected);
 }
 
+TEST(JointMatching, PassesOverHelpersThatAreNamedAsKneesAndElbows) {
+  std::map<std::string, std::string> expected;
+  Scene rig = rig_named({"Hips,Spine,Spine1,Spine2,Neck,Head",
+                         "#Shoulder,#Arm,#ForeArm,#Hand",
+                         "#UpLeg,#Leg,#Foot,#ToeBase",
+                         {"Left", "Right"}},
+                        expected);
+  for (const auto& [name, parent] :
+       {std::pair{"J_L_knee", "LeftLeg"}, {"J_R_knee", "RightUpLeg"}, {"elbow.L", "Hips"}}) {
+    const auto above =
+        std::ranges::find(rig.joints, parent, &SourceJoint::name) - rig.joints.begin();
+    rig.joints.push_back({name, static_cast<int>(above)});
+  }
+  EXPECT_EQ(roles_found(rig), expected);
+}
+
 /// The Unreal rig with these chains on its left hand, which are lists between commas. A joint is
 /// 3 cm from the one before, or 9 cm if it has a '+'.
 std::map<std::string, std::string> fingers_found(const std::vector<std::string>& chains) {

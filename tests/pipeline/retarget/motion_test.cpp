@@ -118,6 +118,24 @@ TEST(Retargeting, FeetThatHangFromTheRootFollowTheShins) {
             1e-6);
 }
 
+TEST(Retargeting, ASpineThatDoesNotHangFromTheHipsMovesAsOneThatDoes) {
+  const Scene source = make_mannequin();
+  const Scene whole = lanky_rig();
+  const Film expected(whole, retarget(source, whole)->clips[kWalk]);
+  const Vec3d hips = whole.joints[0].rest.translation;
+  // Both hang from a torso, or from a root on the floor.
+  for (const Vec3d fork : {hips, Vec3d{}}) {
+    Scene rig = whole;
+    rig.joints.push_back({"top", -1, {fork}});
+    for (const char* name : {"hips", "spine"})
+      joint_of(rig, name).parent = static_cast<int>(whole.joints.size());
+    joint_of(rig, "hips").rest.translation = hips - fork;
+    joint_of(rig, "spine").rest.translation += hips - fork;
+    EXPECT_LT(farthest_apart(expected, Film(rig, retarget(source, rig)->clips[kWalk])), 1e-5)
+        << fork.y;
+  }
+}
+
 TEST(Retargeting, ABendIsSharedAmongAnyNumberOfSpineJoints) {
   Scene source{.joints = make_mannequin().joints};
   std::vector<Transform> locals;

@@ -223,6 +223,15 @@ TEST_F(Performance, ASourceThatStandsAlongZGivesWhatItWouldAlongY) {
   }
 }
 
+TEST_F(Performance, OneWhoStandsAlongZAtTheOriginIsNotTakenToLie) {
+  const Scene standing = corpus_scene("bvh/accad_A01_Stand.bvh");
+  const Quatd turn = Quatd::from_axis_angle({1, 0, 0}, kPi / 2);
+  const Scene source = with_poses(standing, [&](std::span<Transformd> pose) {
+    pose[0] = {{0, 0, pose[0].translation.y}, turn * pose[0].rotation};
+  });
+  EXPECT_EQ(detail::tell_up_axis(source), Axis::kZ);
+}
+
 TEST_F(Performance, EachRigFacesTheWayThatItRests) {
   const Scene avatar = corpus_scene("vrm/Godette.vrm");
   const Scene knight = corpus_scene(kKnight, "Walking_A");
@@ -321,6 +330,19 @@ TEST_F(Performance, ControlsAreWhereTheirLimbsAre) {
     for (const std::vector<Mat4d>& frame : film.frames)
       ASSERT_LT(length(seen_from_limb(frame) - seen_from_limb(rest)), 1e-4) << control;
   }
+}
+
+TEST_F(Performance, AnAnimalWhoseZeroPoseIsNoPoseIsFoundInItsMotion) {
+  const Scene fox = corpus_scene("gltf/m2m_fox.glb", "Walk");
+  const Scene rig = corpus_scene("gltf/Fox.glb");
+  const Scene source = with_axes(fox, turns_along_bones(fox), true);
+  EXPECT_THAT(match_joints(source, rig),
+              testing::Contains(JointPair{"left_thigh", "Back_Leg_Upper_L", "b_LeftLeg01_015"}));
+  const Film film = filmed(source, rig);
+  for (const char* paw : {"b_LeftFoot02_018", "b_RightHand_08"})
+    EXPECT_NEAR(worst_sinking(film, paw), 0, 1) << "of 49 to the hip";
+  EXPECT_THAT(retarget(source, corpus_scene(kKnight)).error().message(),
+              testing::HasSubstr("the source has 4 legs, the rig has 2 legs"));
 }
 
 TEST_F(Performance, AnimalsWalkAsEachOtherWithTheirPawsDown) {
