@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include "formats/files.hpp"
 #include "legs/robots.hpp"
 #include "tarsus/jobs/kinematics.hpp"
