@@ -26,13 +26,17 @@ struct UrdfLimb {
   /// From the last joint to `end`.
   double last_length = 0;
   bool has_ankle = false;
+  /// Of its last joint, with every joint at 0.
+  double height = 0;
 };
 
 /// `ends` has how many limbs end at or beyond each link.
 UrdfLimb limb_ending_at(std::span<const Link> links, std::span<const std::size_t> ends,
                         std::size_t last) {
   UrdfLimb limb{last, is_foot_link_name(links[last].name)};
+  Vec3d place;
   for (std::size_t i = last; i != 0; i = links[i].parent) {
+    place = transform_point(links[i].origin, place);
     if (link_moves(links[i]) && !links[i].joint.mimic)
       ++(ends[i] == 1 ? limb.joints : limb.shared_joints);
     if (ends[i] == 1 && name_has_any(links[i].name, {"arm", "hand", "wrist", "gripper"}))
@@ -41,6 +45,7 @@ UrdfLimb limb_ending_at(std::span<const Link> links, std::span<const std::size_t
       limb.has_ankle = true;
     if (ends[links[i].parent] == 1) limb.length += length(links[i].origin.translation);
   }
+  limb.height = place.z;
   return limb;
 }
 
@@ -85,7 +90,8 @@ std::vector<UrdfLimb> find_limbs(std::span<const Link> links) {
   return limbs;
 }
 
-/// Those that are named as feet are. Failing that, the most that are alike, if that is two or more.
+/// Those that are named as feet are. Failing that, the most that are alike, if that is two or more,
+/// and of as many the lowest.
 std::vector<UrdfFoot> find_feet(std::span<const Link> links) {
   std::vector<UrdfLimb> limbs = find_limbs(links);
   std::erase_if(limbs, [](const UrdfLimb& limb) { return limb.joints < 2; });
@@ -100,6 +106,12 @@ std::vector<UrdfFoot> find_feet(std::span<const Link> links) {
     // A dog's front legs may be called arms; a centaur's arms are no legs.
     if (std::ranges::count(limbs, false, &UrdfLimb::named_as_arm) >= 4)
       std::erase_if(limbs, [](const UrdfLimb& limb) { return limb.named_as_arm; });
+    // Nor are a humanoid's, which have more joints than a dog's legs.
+    const auto is_long_leg = [](const UrdfLimb& limb) {
+      return !limb.named_as_arm && limb.joints > 4;
+    };
+    if (std::ranges::count_if(limbs, is_long_leg) >= 2)
+      std::erase_if(limbs, [](const UrdfLimb& limb) { return limb.named_as_arm; });
     std::vector<UrdfLimb> most;
     for (const UrdfLimb& model : limbs) {
       std::vector<UrdfLimb> alike = limbs;
@@ -107,7 +119,9 @@ std::vector<UrdfFoot> find_feet(std::span<const Link> links) {
         return limb.joints != model.joints || limb.length > 2 * model.length ||
                model.length > 2 * limb.length;
       });
-      if (alike.size() > std::max<std::size_t>(most.size(), 1)) most = std::move(alike);
+      if (alike.size() < std::max<std::size_t>(most.size(), 2)) continue;
+      if (alike.size() > most.size() || alike[0].height < most[0].height - 0.1 * model.length)
+        most = std::move(alike);
     }
     limbs = std::move(most);
   }

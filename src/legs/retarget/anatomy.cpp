@@ -126,6 +126,9 @@ class Anatomist {
     for (std::size_t i = link; i < links_.size(); ++i) {
       if (!carries(link, i)) continue;
       points.push_back(origin(i));
+      // Without its shapes, a link is taken to reach as far again as its centre of mass.
+      if (links_[i].shapes.empty())
+        points.push_back(transform_point(placed_[i], links_[i].centre_of_mass * 2.0));
       for (const ConvexShape& shape : links_[i].shapes) {
         for (const Vec3d point : shape.points) points.push_back(transform_point(placed_[i], point));
       }
@@ -151,7 +154,10 @@ class Anatomist {
     if (middle == path.end()) return 0;
     const std::size_t knee = *middle;
     const Vec3d start = meeting_of({path.begin(), middle});
-    const Vec3d end = middle + 1 == path.end() ? tip : meeting_of({middle + 1, path.end()});
+    Vec3d end = middle + 1 == path.end() ? tip : meeting_of({middle + 1, path.end()});
+    // A wrist that only twists may have its motor at the elbow.
+    if (middle + 2 == path.end() && length(end - origin(knee)) < length(start - origin(knee)) / 3)
+      end += axis(path.back()) * dot(tip - end, axis(path.back()));
     // A joint's origin may be anywhere on its axis.
     const Vec3d joint =
         origin(knee) + axis(knee) * dot((start + end) / 2 - origin(knee), axis(knee));
