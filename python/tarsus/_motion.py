@@ -120,6 +120,7 @@ class Scene(Rig):
         confidences: ArrayLike | None = None,
         *,
         noise: Length | None = None,
+        swaps: bool = True,
     ) -> "Scene":
         """The same with a clip whose joints follow `positions` as nearly as its bones allow.
 
@@ -128,6 +129,7 @@ class Scene(Rig):
         outliers and swaps of left and right are mended; the result's `fit` says where. Warns of a
         gap that is too long to fill. `noise` is the standard deviation along one axis. By default
         it is measured, and is 0 if the bones keep their lengths. At 0, nothing is smoothed.
+        Without `swaps`, each position stays on the side that it was given for.
 
         A rig whose offsets are all 0 takes the first frame as its rest pose, with each bone at its
         median length. Positions cannot show a bone's twist, so it gets the least.
@@ -140,7 +142,7 @@ class Scene(Rig):
                 "confidences", np.asarray(confidences) * 1, *points.shape[:2], finite=False
             )
         deviation = 0 if noise == 0 else maybe_metres("noise", noise)
-        points, report = clean(self, rate, points, scores, deviation)
+        points, report = clean(self, rate, points, scores, deviation, swaps)
         is_unseen = report.missing.all(axis=0)
         if self.offsets[is_unseen].any():
             # Without its length, a bone that was never seen leaves its joint's rotation at rest.

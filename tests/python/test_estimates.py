@@ -139,6 +139,33 @@ def test_outliers_and_swapped_limbs_are_mended_and_reported(walk, deviation, rat
     assert_allclose(fitted.fit.outliers.sum(), wild.sum(), rtol=0.15)
 
 
+def test_swaps_can_be_left_as_they_are(walk):
+    scene, clean = walk
+    seen, hands = noisy(clean), [scene.joints.index(side + "Hand") for side in ("Left", "Right")]
+    seen[50:56, hands] = seen[50:56, hands[::-1]]
+    assert scene.fit_rotations("fit", 30, seen).fit.swapped.any()
+    kept = scene.fit_rotations("fit", 30, seen, swaps=False).fit
+    assert kept.noise > 0 and not kept.swapped.any()
+
+
+@pytest.mark.parametrize("end", [40, 120])
+def test_feet_that_pass_close_by_each_other_are_not_swapped(end):
+    names = ["hips", *(s + part for s in ("Left", "Right") for part in ("Hip", "Knee", "Ankle"))]
+    points = np.zeros((200, 7, 3))
+    points[:, 0] = 0, 0.9, 0
+    # The ankles are 4 cm apart, and an estimator's depth flips between them for a while.
+    depth = np.where((np.arange(200) < 10) | (np.arange(200) >= end), 0.12, -0.12)
+    for first, side in ((1, 1), (4, -1)):
+        points[:, first : first + 3] = [[0.1, 0.9, 0], [0.03, 0.5, 0], [0.02, 0.1, 0]]
+        points[:, first + 2, 2] = depth
+        points[:, first : first + 3] *= side, 1, side
+    rig = tarsus.Scene.from_joints(names, [-1, 0, 1, 2, 0, 4, 5])
+    fitted = rig.fit_rotations("fit", 30, noisy(points, 0.002))
+    assert not fitted.fit.swapped.any()
+    result = fitted.clip().positions()
+    assert (result[:, 3, 0] > result[:, 6, 0]).all()
+
+
 def test_a_cut_is_not_smoothed_over(walk):
     scene, clean = walk
     clean = np.concatenate([clean[:60], clean[20:] * [-1, 1, -1] + [1, 0, 2]])

@@ -157,7 +157,7 @@ class _Cleaning:
         self.order: NDArray[Any] = np.tile(np.arange(len(joints)), (len(points), 1))
 
     def run(
-        self, offsets: Floats | None, confidences: Floats | None, noise: float | None
+        self, offsets: Floats | None, confidences: Floats | None, noise: float | None, swaps: bool
     ) -> Floats:
         if len(self.points) < _FEWEST_FRAMES or self.radius == 0:
             return _filled(self.points, self.parents, self.bones)
@@ -168,7 +168,7 @@ class _Cleaning:
         if noise != 0:
             # Exact positions are an estimator's only if a bone breaks for a moment.
             is_flawed = not is_exact or self._on_broken_bones(least, is_exact).any()
-            order = find_swaps(self.points, self.pairs, self.parents, least)
+            order = find_swaps(self.points, self.pairs if swaps else [], self.parents, least)
             if is_flawed or mends_every_jump(self.points, order):
                 self.order = order
             self.points = np.take_along_axis(self.points, self.order[..., np.newaxis], 1)
@@ -245,7 +245,12 @@ def _shots(points: Floats) -> list[slice]:
 
 
 def clean(
-    rig: Rig, rate: float, positions: Floats, confidences: Floats | None, noise: float | None
+    rig: Rig,
+    rate: float,
+    positions: Floats,
+    confidences: Floats | None,
+    noise: float | None,
+    swaps: bool,
 ) -> tuple[Floats, FitReport]:
     """Finite positions that keep the bones' shapes as far as their noise allows."""
     bones = Bones(rig.parents)
@@ -273,7 +278,7 @@ def clean(
     for shot in _shots(points[:, known]):
         cleaning = _Cleaning(points[shot, known], [rig.joints[i] for i in known], parents, rate)
         own = None if confidences is None else confidences[shot, known]
-        points[shot, known] = cleaning.run(offsets, own, noise)
+        points[shot, known] = cleaning.run(offsets, own, noise, swaps)
         outliers[shot, known] = cleaning.outliers
         missing[shot, known] = np.isnan(cleaning.points[..., 0])
         swapped[shot, known] = cleaning.order != np.arange(len(known))

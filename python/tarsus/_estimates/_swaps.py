@@ -2,7 +2,8 @@
 
 A swap reverses the vector from a right joint to its left partner, which no motion does in one
 frame. The Viterbi algorithm finds the swaps that leave those vectors the least acceleration, and
-the bones nearest to their lengths.
+the bones nearest to their lengths. Limbs that pass close by each other can mislead it, so a swap is
+undone only if the other signs agree.
 """
 
 import itertools
@@ -21,6 +22,8 @@ _MOST_STARTS = 5
 #: of it, for the estimator is right most of the time.
 _SWITCH_COST = 3
 _FRAME_COST = 0.25
+#: Of the joints' step where a swap starts or ends: the most that is left once it is undone.
+_MOST_OF_JUMP = 0.7
 
 
 def _limbs(pairs: list[tuple[int, int]], parents: NDArray[Any]) -> list[NDArray[Any]]:
@@ -80,13 +83,53 @@ def _cheapest_states(sizes: Floats, staying: Floats, states: NDArray[np.bool_]) 
     return np.array(path[::-1])
 
 
+def _leftward(points: Floats, pairs: NDArray[Any], swapped: NDArray[np.bool_]) -> Floats:
+    """(frames, 3): across the hips and the shoulders, where they are seen and not in doubt."""
+    across = points[:, pairs[:, 0]] - points[:, pairs[:, 1]]
+    leftward: Floats = np.nansum(across * ~swapped[..., np.newaxis], axis=1)
+    return leftward
+
+
+def _is_clear(across: Floats, swapped: NDArray[np.bool_], leftward: Floats, run: slice) -> bool:
+    """Whether a run of frames has its left on the body's right, and a jump at each end."""
+    sides = np.nansum(np.einsum("tpi,ti->tp", across[run], leftward[run]) * swapped[run])
+    if sides > 0:
+        return False
+    for edge, inside in ((run.start, run.start), (run.stop, run.stop - 1)):
+        if edge in (0, len(across)):
+            # With one end to go by, the body must confirm it.
+            if sides == 0:
+                return False
+            continue
+        before, after = across[edge - 1 : edge + 1, swapped[inside]]
+        given, mended = (np.nansum(np.linalg.norm(before - s * after, axis=1)) for s in (1, -1))
+        if mended > _MOST_OF_JUMP * given:
+            return False
+    return True
+
+
+def _clear_swaps(
+    across: Floats, swapped: NDArray[np.bool_], leftward: Floats, stretch: Floats
+) -> NDArray[np.bool_]:
+    """Those that are clear, and stretch the bones by no more than is usual for a frame."""
+    clear = swapped.copy()
+    edges = np.flatnonzero(np.diff(swapped.any(axis=1), prepend=False, append=False))
+    for run in itertools.starmap(slice, edges.reshape(-1, 2)):
+        clear[run] &= stretch[run].mean() < 1 and _is_clear(across, swapped, leftward, run)
+    # An estimator is right most of the time.
+    clear &= clear.any(axis=1).mean() < 0.5
+    return clear
+
+
 def find_swaps(
     points: Floats, pairs: list[tuple[int, int]], parents: NDArray[Any], least: float
 ) -> NDArray[Any]:
     """(frames, joints): for each joint, the one whose position is really its own. An
     acceleration under `least`, which is a length, is taken as usual."""
     order = np.tile(np.arange(points.shape[1]), (len(points), 1))
-    for limb in _limbs(pairs, parents):
+    limbs = _limbs(pairs, parents)
+    girdles = np.array([row for limb in limbs for row in limb if row[2] == 0])
+    for limb in limbs:
         left, right, depth = limb.T
         across = points[:, left] - points[:, right]
         frames = np.flatnonzero(np.isfinite(across[..., 0]).any(axis=1))
@@ -100,7 +143,11 @@ def find_swaps(
         states = np.array([depth >= start for start in starts])
         stretches = np.stack([_stretch(points, parents, limb, start) for start in starts], axis=1)
         staying = stretches[frames] / usual + _FRAME_COST * states.any(axis=1)
-        swapped = states[_cheapest_states(np.nan_to_num(sizes) / usual, staying, states)]
+        chosen = _cheapest_states(np.nan_to_num(sizes) / usual, staying, states)
+        swapped = states[chosen]
+        in_doubt = swapped @ (left[:, np.newaxis] == girdles[:, 0])
+        leftward = _leftward(points[frames], girdles, in_doubt)
+        swapped = _clear_swaps(across[frames], swapped, leftward, stretches[frames, chosen] / usual)
         order[frames[:, np.newaxis], left] = np.where(swapped, right, left)
         order[frames[:, np.newaxis], right] = np.where(swapped, left, right)
     return order
