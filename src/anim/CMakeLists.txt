@@ -1,6 +1,6 @@
 tarsus_add_module(anim
   SOURCES
-    bind_pose.cpp clip.cpp fit_mirror.cpp frame.cpp kernels.cpp mesh.cpp mirror.cpp model_space.cpp
+    bind_pose.cpp clip.cpp fit_mirror.cpp symmetric_pose.cpp frame.cpp kernels.cpp mesh.cpp mirror.cpp model_space.cpp
     decoded_clip.cpp palette_batch.cpp
     pose.cpp pose_input.cpp sample.cpp simd.cpp skeleton.cpp skinning.cpp spring_rig.cpp
     archive/archive.cpp archive/container.cpp archive/read_clip.cpp archive/read_rig.cpp

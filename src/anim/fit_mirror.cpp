@@ -8,11 +8,13 @@
 #include <vector>
 
 #include "anim/pose_layout.hpp"
+#include "anim/symmetric_pose.hpp"
 #include "tarsus/anim/bind_pose.hpp"
 #include "tarsus/anim/model_space.hpp"
 
 // Exporters often save a rig in mid-stride, and a capture's zero pose may be no pose at all. So
 // each pose that may be symmetric gets a table, which is judged by what it does to real motion.
+// If none will do, a table is found from the bones.
 
 namespace tarsus {
 namespace {
@@ -134,6 +136,14 @@ Result<Mirror> fit_mirror(const Skeleton& skeleton, std::span<const Skin> skins,
     // A later one must be better by more than rounding.
     if (!best || judged.error + 1e-3F * size_of(rest, *table) < best->error)
       best = std::move(judged);
+  }
+  const Result<Mirror> by_name = Mirror::create(skeleton);
+  if (by_name && !poses.empty() &&
+      (!best || best->error > kMostMirrorError * size_of(rest, best->table))) {
+    if (const std::optional<Mirror> table = detail::mirror_from_bones(skeleton, *by_name, poses)) {
+      JudgedMirror judged = judge(skeleton, poses, *table);
+      if (!best || judged.error < best->error) best = std::move(judged);
+    }
   }
   if (!best) return upright_mirror(skeleton, Pose(skeleton));
   const float size = size_of(rest, best->table);

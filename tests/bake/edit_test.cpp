@@ -208,6 +208,8 @@ TEST(Edit, ARigWithoutAnUprightPlaneOfSymmetryIsNotMirrored) {
   };
   EXPECT_THAT(refusal(limb_with_every_curve()), HasSubstr("no joints named as left and right"));
   Scene body = body_with_every_curve();
+  body.clips[0].joints[0] = {};
+  for (JointCurves& curves : body.clips[0].joints) curves.translation.reset();
   EXPECT_THAT(refusal(body, Axis::kX), HasSubstr("left side is above or below its right"));
   body.joints[3].rest.translation = body.joints[3].rest.translation * 0.2;
   EXPECT_THAT(refusal(body), HasSubstr("the two sides of the rest pose differ: "));

@@ -203,6 +203,10 @@ def test_a_graph_mirrors_as_the_edit_does_and_refuses_what_it_refuses(mannequin_
     offsets = [[0, 1, 0], [0.2, 0.4, 0], [-0.2, 0.4, 0], [0.5, 0, 0], [0, -0.5, 0]]
     still = np.tile([0.0, 0, 0, 1], (2, 5, 1))
     waving = tarsus.Scene.from_joints(names, [-1, 0, 0, 1, 2], offsets).with_clip("walk", 30, still)
-    for attempt in (lambda: waving.edit(mirror=True), lambda: played(waving, mirror=True)):
+    hands = [[0.2, 0.9, 0], [-0.7, 1.4, 0]]
+    np.testing.assert_allclose(played(waving, mirror=True)[3:, :3, 3], hands, atol=1e-3)
+    offsets[4] = [0, -0.1, 0]
+    uneven = tarsus.Scene.from_joints(names, [-1, 0, 0, 1, 2], offsets).with_clip("walk", 30, still)
+    for attempt in (lambda: uneven.edit(mirror=True), lambda: played(uneven, mirror=True)):
         with pytest.raises(tarsus.TarsusError, match="two sides of the rest pose differ"):
             attempt()

@@ -9,8 +9,9 @@ namespace tarsus {
 
 /// The mirror table, with an upright plane, that reflects these poses of a character most truly.
 /// It tries the largest skin's bind pose and the rest pose, and pairs by place the joints whose
-/// names say no side. Fails if a joint would still be over 8 % of the rig's size from the
-/// reflection of its partner. Requires skins and poses that fit the skeleton.
+/// names say no side. If neither pose is symmetric, it goes by the bones' offsets and the motion.
+/// Fails if a joint would still be over 8 % of the rig's size from the reflection of its partner.
+/// Requires skins and poses that fit the skeleton.
 [[nodiscard]] Result<Mirror> fit_mirror(const Skeleton& skeleton, std::span<const Skin> skins,
                                         std::span<const Pose> poses);
 
