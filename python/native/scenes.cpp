@@ -8,6 +8,7 @@
 #include "tarsus/jobs/convert.hpp"
 #include "tarsus/jobs/retarget.hpp"
 #include "tarsus/pipeline/open.hpp"
+#include "tarsus/scene/axes.hpp"
 #include "tarsus/scene/frames.hpp"
 
 namespace tarsus::python {
@@ -131,6 +132,8 @@ void bind_scenes(nb::module_& module) {
       .def("with_fit", with_fit, WithoutGil())
       .def("with_contacts", with_contacts)
       .def("moved", moved, WithoutGil())
+      .def("stands_along_x",
+           [](const Scene& scene) { return tarsus::detail::tell_up_axis(scene) == Axis::kX; })
       .def("edited", edited)
       .def("retargeted", retargeted)
       .def("matched", matched)

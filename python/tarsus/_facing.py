@@ -15,13 +15,14 @@ if TYPE_CHECKING:
     from ._motion import Scene
 
 #: "-y" is a camera's frame, in which estimators work.
-Up = Literal["y", "z", "-y"]
+Up = Literal["y", "z", "-y", "x"]
 
 #: For each, the rotation that brings it to +y. Its middle row is the axis itself.
 TO_Y_UP: dict[Up, Floats] = {
     "y": np.eye(3),
     "z": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]),
     "-y": np.diag([1.0, -1, -1]),
+    "x": np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]]),
 }
 
 #: The cosine within which a body stands along an axis.
@@ -39,7 +40,7 @@ def _unit(vectors: Floats) -> Floats:
 
 def check_up(up: Up) -> Up:
     if up not in TO_Y_UP:
-        raise ValueError(f"up must be 'y', 'z' or '-y', not {up!r}")
+        raise ValueError(f"up must be 'y', 'z', '-y' or 'x', not {up!r}")
     return up
 
 
@@ -50,7 +51,8 @@ def up_of(points: Floats, legs: list[list[int]], usual: Up) -> Up:
     leg = np.median(np.linalg.norm(hips - knees, axis=1) + np.linalg.norm(knees - ankles, axis=1))
     along = _unit(hips - ankles).mean(axis=0)
 
-    standing = [up for up, turn in TO_Y_UP.items() if along @ turn[1] > _UPRIGHT]
+    # Legs along x are far more often those of one who lies.
+    standing = [up for up, turn in TO_Y_UP.items() if up != "x" and along @ turn[1] > _UPRIGHT]
     if standing == [usual]:
         return usual
     likely = [*standing, usual] if standing else [usual]
@@ -177,22 +179,24 @@ def _turned(scene: "Scene", body: Body, up: Up, back: bool = False) -> "Scene":
 
 
 def _axes_of(scene: "Scene", body: Body, up: Up | None) -> tuple[Up, bool]:
-    """The axis that is up in the clips, and whether the rest pose has z up as they do."""
+    """The axis that is up in the clips, and whether that is z or x and the rest pose has it too."""
     if not scene.clips:
         raise TarsusError("the scene has no clip", "invalid-argument")
     if up is None:
         poses = [clip.positions(np.linspace(0, clip.duration, 50)) for clip in scene.clips]
         up = body.up(np.concatenate(poses))
-    if check_up(up) != "z" or not all(body.legs):
-        return up, up == "z"
+        if up == "y" and scene._native.stands_along_x():
+            up = "x"
+    if check_up(up) in ("y", "-y") or not all(body.legs):
+        return up, up in ("z", "x")
     hips, _, ankles = (rest_positions(scene)[0, pair].mean(axis=0) for pair in body.legs)
-    return up, bool(abs(hips - ankles).argmax() == 2)
+    return up, bool(abs(hips - ankles).argmax() == "xyz".index(up))
 
 
 def canonical(scene: "Scene", per_frame: bool, up: Up | None) -> "Scene":
     body = Body(scene)
     found, rests_so = _axes_of(scene, body, up)
-    scene = scene.edit(up="z") if rests_so else _turned(scene, body, found)
+    scene = scene.edit(up="x" if found == "x" else "z") if rests_so else _turned(scene, body, found)
     moves = []
     for clip in scene.clips:
         # A calibration pose says nothing of where the motion starts.
@@ -207,32 +211,32 @@ def canonical(scene: "Scene", per_frame: bool, up: Up | None) -> "Scene":
     return scene
 
 
-def _mirrored_by_positions(scene: "Scene") -> "Scene":
+def _mirrored_by_positions(scene: "Scene", up: Up) -> "Scene":
     order = np.arange(len(scene.joints))
     for left, right in side_pairs(scene.joints):
         order[[left, right]] = right, left
     for clip in scene.clips:
         times = clip.frame_times
         rate = (len(times) - 1) / clip.duration if clip.duration else 1
-        points = clip.positions()[:, order] * [-1, 1, 1]
+        points = clip.positions()[:, order] * ([1, 1, -1] if up == "x" else [-1, 1, 1])
         native = scene._native.with_fit(clip.name, rate, np.ascontiguousarray(points), False)
         scene = type(scene)(native, scene.unit, scene.notes)
     return scene
 
 
 def mirrored(scene: "Scene", up: Up | None) -> "Scene":
-    # A fitted rig may rest in any pose, and has no twist to lose.
-    if scene.fit is not None and len(scene.clips) == 1 and side_pairs(scene.joints):
-        return _mirrored_by_positions(scene)
     body = Body(scene)
     found, rests_so = _axes_of(scene, body, up)
+    # A fitted rig may rest in any pose, and has no twist to lose.
+    if scene.fit is not None and len(scene.clips) == 1 and side_pairs(scene.joints):
+        return _mirrored_by_positions(scene, found)
     # The engine pairs by names. If it cannot, each pair that is known here gets plain ones.
     names = {
         scene.joints[joint]: f"{side}_paired{number}"
         for number, pair in enumerate(body.sides(scene.joints))
         for side, joint in zip(("left", "right"), pair, strict=True)
     }
-    axis: Literal["z"] | None = "z" if rests_so else None
+    axis: Literal["x", "z"] | None = ("x" if found == "x" else "z") if rests_so else None
     turn: Up = "y" if rests_so else found
     upright = _turned(scene, body, turn)
     try:

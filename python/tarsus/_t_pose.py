@@ -14,6 +14,25 @@ if TYPE_CHECKING:
 _LEAVING_SPEED = 8
 
 
+def _down_to_hips(parents: list[int]) -> list[int]:
+    """The joints from a root to the first from which two limbs of three joints or more part."""
+    counts, depths = [1] * len(parents), [1] * len(parents)
+    children: list[list[int]] = [[] for _ in range(len(parents) + 1)]
+    for joint, parent in enumerate(parents):
+        children[parent].append(joint)
+        above, depth = parent, 2
+        while above >= 0:
+            counts[above] += 1
+            depths[above] = max(depths[above], depth)
+            above, depth = parents[above], depth + 1
+    path = [-1]
+    while below := children[path[-1]]:
+        if path[-1] >= 0 and sum(depths[joint] >= 3 for joint in below) >= 2:
+            return path[1:]
+        path.append(max(below, key=counts.__getitem__))
+    return []
+
+
 def size_of(scene: "Scene") -> float:
     """About a character's height, whatever its pose: from the longest way along its bones."""
     parents = scene.parents
@@ -24,6 +43,8 @@ def size_of(scene: "Scene") -> float:
         offsets = np.linalg.norm(scene.offsets, axis=1)
         moved = np.linalg.norm(scene.clip().translations(0), axis=1)
         bones *= np.divide(offsets, moved, out=np.zeros_like(offsets), where=moved > 0)
+    # What lies above the hips is where the body is, and no part of it.
+    bones[_down_to_hips(parents.tolist())] = 0
     reach = np.zeros(len(parents))
     above = np.arange(len(parents))
     while (above >= 0).any():

@@ -89,6 +89,77 @@ def test_a_rig_that_rests_in_a_fitted_first_frame_is_mirrored(walk):
     assert_allclose(fitted.mirror().clip().positions(), expected, atol=1e-4)
 
 
+def test_a_fitted_rig_is_mirrored_once_it_has_been_saved(walk, tmp_path):
+    points = walk.clip().positions()
+    fitted = tarsus.Scene.from_joints(walk.joints, walk.parents).fit_rotations("a", 30, points)
+    fitted.canonical().save(tmp_path / "fitted.glb")
+    scene = tarsus.Scene.open(tmp_path / "fitted.glb")
+    expected = scene.clip().positions()[:, partners(scene)] * [-1, 1, 1]
+    assert_allclose(scene.mirror().clip().positions(), expected, atol=1e-3)
+
+
+def with_zero_pose(scene, frames):
+    """The same motion with each joint's axes turned by its row of `frames`, and no rest pose."""
+    clip, back = scene.clip(), np.append(frames, [[0, 0, 0, 1]], axis=0)[scene.parents]
+    back = back * [-1, -1, -1, 1]
+    places = np.insert(clip.translations(), 3, 0, axis=-1)
+    places = product(product(back, places), back * [-1, -1, -1, 1])[..., :3]
+    turns = product(product(back, clip.rotations()), frames)
+    rig = tarsus.Scene.from_joints(scene.joints, scene.parents, places[0])
+    return rig.with_clip("walk", 30, turns, places)
+
+
+@pytest.mark.parametrize("right", [(0, 0, 0, 1), (1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0)])
+def test_a_rig_whose_zero_pose_is_no_pose_is_mirrored_with_its_twists(mannequin, right):
+    walk = mannequin.edit(clips=["walk"])
+    # As in Bandai Namco's captures: bones lie along x, and the right side's axes are reversed.
+    frames = np.tile([0, 0, np.sqrt(0.5), np.sqrt(0.5)], (len(walk.joints), 1))
+    on_right = [name.lower().endswith(".r") for name in walk.joints]
+    frames[on_right] = product(frames[on_right], np.array(right))
+    expected = with_zero_pose(walk.mirror(), frames).clip().matrices()
+    assert_allclose(with_zero_pose(walk, frames).mirror().clip().matrices(), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["pab_walk.fbx", "pab_locomotions.fbx"])
+def test_a_rig_that_rests_in_mid_stride_without_a_skin_is_mirrored(corpus, name):
+    scene = tarsus.Scene.open(corpus / "fbx" / name)
+    parts = ["Arm", "ForeArm", "UpLeg", "Leg", "Foot", "HandIndex1"]
+    names = [side + part for part in parts for side in ("Left", "Right")]
+    joints = np.array([scene.joints.index(n) for n in [*names, "Lefthand", "RightHand"]])
+    clip, image = scene.clips[0], scene.mirror().clips[0]
+    expected = clip.positions()[:, joints.reshape(-1, 2)[:, ::-1].ravel()] * [-1, 1, 1]
+    # Its hips are 5 mm from symmetric.
+    assert_allclose(image.positions()[:, joints], expected, atol=0.01)
+
+
+def test_a_body_that_stands_along_x_is_turned_upright_and_mirrored_so(walk):
+    axes = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])
+    upright = walk.canonical().clip().positions()
+    points = upright @ axes
+    fitted = tarsus.Scene.from_joints(walk.joints, walk.parents).fit_rotations("a", 30, points)
+    for scene in (fitted, fitted.edit()):
+        assert_allclose(scene.canonical().clip().positions(), upright, atol=1e-4)
+        assert "stood along x" in scene.canonical().notes[-1]
+        heights = scene.mirror().clip().positions()[:, partners(walk), 0]
+        assert_allclose(heights, points[..., 0], atol=1e-3)
+
+
+def test_where_the_hips_rest_is_no_part_of_a_rigs_size(mannequin, tmp_path):
+    clip = mannequin.clip("walk")
+    parents = [-1, *(mannequin.parents + 1)]
+    turns = np.insert(clip.rotations(), 0, [0, 0, 0, 1], axis=1)
+    places = np.insert(clip.translations(), 0, 0, axis=1)
+    (tmp_path / "in").mkdir()
+    for name, away, scale in [("a", 0, 1), ("b", 0, 1), ("far", 5, 1), ("giant", 0, 2)]:
+        offsets = np.insert(mannequin.offsets, 0, 0, axis=0)
+        offsets[1, 2] += away
+        rig = tarsus.Scene.from_joints(["floor", *mannequin.joints], parents, offsets)
+        moved = places + offsets - np.insert(mannequin.offsets, 0, 0, axis=0)
+        rig.with_clip("a", 30, turns, moved).edit(scale=scale).save(tmp_path / f"in/{name}.glb")
+    results = batch.convert(tmp_path / "in", tmp_path / "out", to="glb", workers=1)
+    assert [row.source for row in results.flagged] == ["giant.glb"]
+
+
 def test_the_canonical_clip_is_the_same_wherever_and_however_it_was_written(
     walk_and_axes, mannequin
 ):
