@@ -10,7 +10,10 @@ import { clipsOfVrma, isVrma } from "./vrma.js";
 
 export type { Avatar } from "./avatar.js";
 
-export interface AvatarOptions extends Pick<RetargetOptions, "clips" | "map" | "plantFeet" | "fitArms"> {
+export interface AvatarOptions extends Pick<
+  RetargetOptions,
+  "clips" | "map" | "plantFeet" | "fitArms"
+> {
   /** The length of the source's unit, where it is guessed wrong. */
   unit?: ReadOptions["unit"];
 }
