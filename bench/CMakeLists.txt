@@ -22,6 +22,10 @@ endif()
 tarsus_add_program(bvh_bench
   SOURCES formats/bvh_bench.cpp USES formats LIBRARIES headers_fast_float)
 
+tarsus_add_program(matching_bench EXCEPTIONS SOURCES matching_bench.cpp USES graph_config)
+target_include_directories(matching_bench PRIVATE
+  "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/tests")
+
 tarsus_add_program(retarget_bench SOURCES robots/retarget_bench.cpp USES pipeline)
 
 find_package(Eigen3 3.3 CONFIG QUIET)

@@ -64,6 +64,7 @@ add_character_example(hero PlaysAHero "3 hits, sword safe. jumped 1.1 m. ended a
   "${CMAKE_CURRENT_SOURCE_DIR}/characters/hero.toml")
 add_character_example(playback PlaysOneClip "8 footsteps, 2.20 m.*ankle at 0.20 m")
 add_character_example(rollback RollsBack "in sync, 2.20 m")
+add_character_example(matching MatchesMotion "walk at 1.0 m/s.*run at 2.5 m/s.*idle at -?0.0 m/s")
 add_character_example(ik SolvesIk "near: 0.000.*far: 0.460.*look: 0.000.*reach: 0.000")
 add_character_example(crowd PlaysACrowd "38000 matrices; the farthest walked 1.10 m" "${graph}")
 

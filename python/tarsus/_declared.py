@@ -615,6 +615,44 @@ class TracedTransition(Record):
 
 
 @dataclass(frozen=True, eq=False)
+class MatchCandidate(Record):
+    """A frame that motion matching plays, or could jump to.
+
+    clip
+        Its clip.
+    time
+        The clip's own. In seconds.
+    mirrored
+        Whether it is the mirror image.
+    cost
+        The sum of the costs below.
+    path
+        Of its future positions.
+    facing
+        Of its future facing.
+    hips
+        Of its hips' velocity.
+    position
+        Of its joints' positions.
+    velocity
+        Of its joints' velocities.
+    tags
+        Of the favoured tags that it lacks.
+    """
+
+    clip: str
+    time: float
+    mirrored: bool
+    cost: float
+    path: float
+    facing: float
+    hips: float
+    position: float
+    velocity: float
+    tags: float
+
+
+@dataclass(frozen=True, eq=False)
 class Explanation(Record):
     """What a character plays, and why.
 
@@ -630,6 +668,10 @@ class Explanation(Record):
         The last ones, oldest first.
     dropped_mark
         Why the last mark of motion warping bent no clip, or empty.
+    candidates
+        In motion matching, the frame that plays and then the best of other places.
+    no_motion_for
+        The commands that its library has no motion for.
     """
 
     parameters: tuple[NamedValue, ...]
@@ -638,6 +680,8 @@ class Explanation(Record):
     windows: tuple[str, ...]
     transitions: tuple[TracedTransition, ...]
     dropped_mark: str
+    candidates: tuple[MatchCandidate, ...]
+    no_motion_for: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)

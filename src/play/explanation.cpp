@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "play/graph/slots.hpp"
+#include "play/matching/report.hpp"
 #include "play/number_text.hpp"
 #include "play/stages/run.hpp"
 #include "tarsus/core/messages.hpp"
@@ -13,8 +14,8 @@ namespace {
 
 PlayingState explained(const Layer& layer, const ActiveState& active, double weight,
                        const GraphState& state) {
-  const Node& node = layer.states[active.state].node;
-  PlayingState playing{layer.state_names[active.state], weight, active.age,
+  const Node& node = layer.playing(active).node;
+  PlayingState playing{layer.state_names[active.state], weight, time_in(active, state),
                        progress_of(node, active.clock)};
   for (const auto& [point, part] : blend_weights(node, state)) {
     const Leaf& leaf = node.leaves[point];
@@ -92,6 +93,7 @@ Explanation explain(const Graph& graph, const GraphState& state) {
     if ((state.inner.windows >> i & 1) != 0) why.windows.push_back(data.windows[i].opens.name);
   }
   why.dropped_mark = dropped_mark(state);
+  detail::explain_matching(data, state, why);
   return why;
 }
 
@@ -145,6 +147,19 @@ std::string to_string(const Explanation& explanation) {
   for (const auto& [name, clip] : explanation.slots)
     text += (name.empty() ? "The whole body" : "Slot '" + name + "'") + " plays " +
             detail::clip_text(clip);
+  for (const MatchCandidate& frame : explanation.candidates) {
+    const std::array<NamedValue, 6> costs{{{"path", frame.path},
+                                           {"facing", frame.facing},
+                                           {"hips", frame.hips},
+                                           {"position", frame.position},
+                                           {"velocity", frame.velocity},
+                                           {"tags", frame.tags}}};
+    text += "Candidate '" + frame.clip + (frame.mirrored ? "' mirrored at " : "' at ") +
+            number_text(frame.time) + " s costs " + number_text(frame.cost) + ": " +
+            detail::listed(costs) + "\n";
+  }
+  if (!explanation.no_motion_for.empty())
+    text += "The library has no motion for " + detail::listing(explanation.no_motion_for) + "\n";
   if (!explanation.windows.empty())
     text += "Open windows: " + detail::listing(explanation.windows) + "\n";
   if (!explanation.dropped_mark.empty())

@@ -177,6 +177,18 @@ TEST(Allocation, CharactersCrowdsAndIkMakeNone) {
   EXPECT_EQ(failures, 0);
 }
 
+TEST(Allocation, MotionMatchingMakesNone) {
+  const GraphMatch match{.clips = {{"idle"}, {"walk"}, {"run"}}, .velocity = {"x", "z"}};
+  Character character =
+      character_on(mannequin(), {.layers = {{.states = {{.name = "move", .match = match}}}}});
+  character.set("x", 3);
+  const auto play = [&] {
+    for (int frame = 0; frame < 100; ++frame) character.update(0.02);
+  };
+  EXPECT_EQ(allocated_by(play), 0U);
+  EXPECT_GT(character.root().position.x, 3);
+}
+
 /// Takes its memory from behind operator new's back, and keeps accounts.
 struct Ledger final : Allocator {
   std::size_t held = 0;

@@ -82,6 +82,22 @@ Character twin_after_commands(const Archive& archive) {
   return twin;
 }
 
+TEST_F(CCommands, AMatchedCharacterMeetsItsVelocity) {
+  const char* const toml =
+      "[[state]]\nname = 'move'\nmatch = ['idle', 'walk']\nvelocity = ['x', 'z']";
+  const auto graph =
+      owned(tarsus_graph_from_toml(archive.get(), toml, &error), tarsus_graph_destroy);
+  const auto character = owned(tarsus_character_create(graph.get()), tarsus_character_destroy);
+  ASSERT_TRUE(tarsus_character_set(character.get(), "x", 1, &error));
+  std::array<tarsus_placement, 2> places{};
+  for (tarsus_placement& place : places) {
+    for (int frame = 0; frame < 120; ++frame)
+      tarsus_character_update(character.get(), 1.0 / 60, nullptr);
+    tarsus_character_root(character.get(), &place);
+  }
+  EXPECT_NEAR(places[1].position[0] - places[0].position[0], 2, 0.1);
+}
+
 TEST_F(CCommands, GiveTheStateThatCppsDoAloneAndInACrowd) {
   const auto character = new_character();
   const auto pose = new_pose();

@@ -102,6 +102,16 @@ def graphs(mannequin):
     Path("stroll.toml").write_text(inputs)
 
 
+def motion_matching(mannequin):
+    Path("captures").mkdir()
+    for name in ("idle", "walk", "run"):
+        mannequin.edit(clips=[name]).save(f"captures/{name}.bvh")
+    move, tagged = blocks("docs/motion-matching.md", "toml")
+    Path("move.toml").write_text(move)
+    Path("tagged.toml").write_text(tagged)
+    return ["tarsus play moves.tarsus --graph tagged.toml --seconds 1"]
+
+
 def springs(mannequin):
     mannequin.edit(rename={"hand.L": "ponytail"}).save("hero.glb")
     graph = "".join(blocks("docs/springs.md", "toml"))

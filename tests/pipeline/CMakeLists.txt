@@ -2,7 +2,7 @@ tarsus_add_test(pipeline_test
   SOURCES
     archive_test.cpp cases_test.cpp character_test.cpp corpus_test.cpp gather_test.cpp jobs_test.cpp
     play/corpus_feet_test.cpp play/corpus_locomotion_test.cpp play/graph_file_test.cpp
-    play/corpus_strides_test.cpp
+    play/corpus_matching_test.cpp play/corpus_strides_test.cpp
     play/hero_test.cpp play/spring_files_test.cpp
     retarget/files_test.cpp retarget/matching_test.cpp retarget/motion_test.cpp
   USES pipeline

@@ -102,3 +102,16 @@ def test_archives_lend_clips_and_a_reload_closes_windows(archive):
     assert hero.state() == "2:run"
     with pytest.raises(tarsus.TarsusError, match="as in '1:walk'"):
         hero.play("walk")
+
+
+def test_motion_matching_meets_a_velocity_and_says_what_plays(archive):
+    state = {"name": "move", "match": ["idle", "walk", "run"], "velocity": ["x", "z"]}
+    hero = tarsus.Character(tarsus.Graph(archive, {"state": state}))
+    hero.set("x", 3)
+    for _ in range(120):
+        hero.update(1 / 60)
+    start = hero.root.position
+    hero.update(1)
+    np.testing.assert_allclose(np.subtract(hero.root.position, start), [3, 0, 0], atol=0.1)
+    assert hero.explain().candidates[0].clip == "run"
+    assert any("backwards" in command for command in hero.explain().no_motion_for)

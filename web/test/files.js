@@ -79,11 +79,13 @@ export function goldenRuns() {
       };
     },
   );
-  const script = {
-    hash: readFileSync(golden("characters/main.cpp"), "utf8").match(/kRunHash = 0x(\w+)/)[1],
-    graph: toml(golden("characters/hero.toml")),
-    inputs: toml(golden("characters/adventure.toml")),
-  };
+  const scripted = (name, graph, inputs) => ({
+    hash: readFileSync(golden("characters/main.cpp"), "utf8").match(`${name} = 0x(\\w+)`)[1],
+    graph: toml(golden(`characters/${graph}.toml`)),
+    inputs: toml(golden(`characters/${inputs}.toml`)),
+  });
+  const script = scripted("kRunHash", "hero", "adventure");
+  const matched = scripted("kMatchedHash", "matched", "wander");
   const strolls = readFileSync(golden("robots/main.cpp"), "utf8").matchAll(
     /strolls_golden\("(\w+)", "(\w+)", 0x(\w+)/g,
   );
@@ -92,5 +94,5 @@ export function goldenRuns() {
     gait,
     hash: hash.toLowerCase(),
   }));
-  return { sampling, script, gaits };
+  return { sampling, script, matched, gaits };
 }

@@ -25,6 +25,18 @@ test("sampling and ten scripted minutes give the native golden hashes", async ()
   );
 });
 
+test("motion matching gives the native golden hash, and says what it could play", () => {
+  const { matched } = goldenRuns();
+  const matching = new Graph(archive, matched.graph);
+  assert.equal(scriptHash(runtime, matching, matched.inputs, 120), matched.hash);
+  const hero = new Character(matching);
+  hero.figure.set("z", 3);
+  for (let frame = 0; frame < 120; frame++) hero.update(1 / 60);
+  const { candidates, noMotionFor } = hero.figure.explain();
+  assert.equal(candidates[0].clip, "run");
+  assert.match(noMotionFor.join(), /backwards/);
+});
+
 test("an archive tells its joints, clips, events and contacts", () => {
   assert.deepEqual(archive.joints[4], { name: "head", parent: 3 });
   const { duration, frames, events, contacts } = archive.clip("walk");

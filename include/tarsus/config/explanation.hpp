@@ -13,6 +13,7 @@ namespace tarsus {
 [[nodiscard]] Fields fields_of(PlayingLayer& layer);
 [[nodiscard]] Fields fields_of(PlayingSlot& slot);
 [[nodiscard]] Fields fields_of(TracedTransition& transition);
+[[nodiscard]] Fields fields_of(MatchCandidate& frame);
 [[nodiscard]] Fields fields_of(Explanation& explanation);
 
 }  // namespace tarsus

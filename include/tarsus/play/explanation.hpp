@@ -63,6 +63,22 @@ struct TracedTransition {
   std::vector<NamedValue> values;
 };
 
+/// A frame that motion matching plays, or could jump to.
+struct MatchCandidate {
+  std::string clip;
+  double time = 0;
+  bool mirrored = false;
+  /// The sum of the rest: squared differences from the query, in standard deviations times weights.
+  double cost = 0;
+  double path = 0;
+  double facing = 0;
+  double hips = 0;
+  double position = 0;
+  double velocity = 0;
+  /// For the favoured tags that it lacks.
+  double tags = 0;
+};
+
 struct Explanation {
   std::vector<NamedValue> parameters;
   std::vector<PlayingLayer> layers;
@@ -73,6 +89,10 @@ struct Explanation {
   std::vector<TracedTransition> transitions;
   /// As dropped_mark() gives it.
   std::string dropped_mark;
+  /// In a state of motion matching: the frame that plays, then the best of other places.
+  std::vector<MatchCandidate> candidates;
+  /// The commands that its library has no motion for, as in "turning on the spot".
+  std::vector<std::string> no_motion_for;
 };
 
 /// A bare GraphState keeps no transitions.

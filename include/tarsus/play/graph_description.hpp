@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,13 @@ struct GraphParameter {
   std::string place;
 };
 
+/// A label on a range of a clip's time, by which motion matching is restricted or favoured.
+struct ClipTag {
+  std::string name;
+  double from = 0;
+  double to = std::numeric_limits<double>::infinity();
+};
+
 /// A clip as a state plays it, alone or as a sample of a blend space; or a nested blend space.
 struct GraphClip {
   /// "2:Idle" is the second archive's, where several have the name.
@@ -49,6 +57,51 @@ struct GraphClip {
   std::vector<GraphClip> clips;
   std::vector<std::string> blend;
   std::string place;
+  /// Only for motion matching.
+  std::vector<ClipTag> tags;
+};
+
+/// How much each kind of feature counts in motion matching, after it is normalised.
+struct MatchWeights {
+  double position = 0.75;
+  double velocity = 1;
+  double hips = 1;
+  double path = 1;
+  double facing = 1.5;
+};
+
+/// Motion matching: a state that keeps searching a library of clips for the frame that best
+/// continues its pose along the wanted path. docs/motion-matching.md has the method.
+struct GraphMatch {
+  /// A '*' in a name stands for any text. A later entry for a clip replaces a pattern's.
+  std::vector<GraphClip> clips;
+  /// The parameters with the wanted velocity along the world's x and z. Any parameter that is named
+  /// here and not declared is added to the graph.
+  std::vector<std::string> velocity;
+  /// The same for the wanted facing. While it is zero, facing follows the velocity.
+  std::vector<std::string> facing;
+  /// In place of `velocity`: x and z of where the root should be after a third of a second, two
+  /// thirds and one, from where it is.
+  std::vector<std::string> path;
+  /// Tags, each with a parameter of its name. While that is set only frames with the tag are
+  /// searched, and otherwise only those without.
+  std::vector<std::string> only;
+  /// The same, but the parameter is a cost of the frames without the tag.
+  std::vector<std::string> favour;
+  /// Those whose positions and velocities are matched. By default the ankles.
+  std::vector<std::string> joints;
+  /// By default the joint that carries them all.
+  std::string hips;
+  MatchWeights weights;
+  /// Whether mirror images are matched too. By default, if the rig is symmetric.
+  std::optional<bool> mirror;
+  /// Seconds in which the predicted velocity and facing cover half the way to the wanted ones.
+  double response = 0.25;
+  /// Seconds between searches, and those of the inertialization after a jump.
+  double interval = 0.1;
+  double seconds = 0.3;
+  /// Frames a second in the index.
+  double rate = 30;
 };
 
 /// The shape of a cross-fade.
@@ -91,6 +144,8 @@ struct GraphNode {
   std::vector<GraphNode> states;
   std::vector<GraphTransition> transitions;
   std::string place;
+  /// In place of clips, motion matching. Only in the first layer.
+  std::optional<GraphMatch> match;
 };
 
 /// A state machine. It starts in its first state and takes the first transition that holds.

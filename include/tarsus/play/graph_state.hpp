@@ -43,7 +43,8 @@ struct ActiveState {
   std::uint8_t leader = 0;
   /// 1 more than the index of a triggered transition that waits for room, or 0.
   std::uint8_t queued = 0;
-  std::uint16_t unused = 0;
+  /// In motion matching, 1 more than the index of the take that plays, or 0 before a search.
+  std::uint16_t take = 0;
 };
 
 /// A clip that plays once in a slot.
@@ -81,6 +82,26 @@ struct RootWarp {
   std::int32_t owner = 0;
 };
 
+/// What motion matching keeps between updates.
+struct Matching {
+  /// The predicted velocity along the world's x and z, on springs.
+  std::array<Sprung, 2> velocity{};
+  /// The wanted one at the last search.
+  std::array<float, 2> asked{};
+  /// Seconds since the state was entered, and until the next search.
+  float age = 0;
+  float wait = 0;
+  /// Metres between the ends of the take's path and the wanted one, and seconds for which that has
+  /// been much and has not lessened.
+  float miss = 0;
+  float stall = 0;
+  /// What fits the take to the wanted path: what is added to its speed of 1, its yaw rate and the
+  /// direction of its steps. Each has its value and the one that it is heading for.
+  std::array<float, 2> haste{};
+  std::array<float, 2> steering{};
+  std::array<float, 2> veer{};
+};
+
 }  // namespace detail
 
 /// All that changes in one instance of a graph: about 2 KB, with no pointer and no padding.
@@ -114,9 +135,10 @@ struct GraphState {
     /// For each layer, the seconds in each sub-state machine around its state, outermost first.
     std::array<std::array<float, detail::kMaxMachineDepth>, kMaxGraphLayers> machine_ages{};
     std::array<detail::SmoothedBlend, detail::kMaxSmoothedBlends> blends;
+    detail::Matching matching;
   } inner;
 };
 
-static_assert(std::is_trivially_copyable_v<GraphState> && sizeof(GraphState) < 2200);
+static_assert(std::is_trivially_copyable_v<GraphState> && sizeof(GraphState) < 2300);
 
 }  // namespace tarsus

@@ -74,6 +74,23 @@ Fields fields_of(TracedTransition& transition) {
       }};
 }
 
+Fields fields_of(MatchCandidate& frame) {
+  return {"MatchCandidate",
+          "A frame that motion matching plays, or could jump to",
+          {
+              field("clip", types::text(), frame.clip, "Its clip"),
+              field("time", types::real("seconds"), frame.time, "The clip's own"),
+              field("mirrored", types::boolean(), frame.mirrored, "Whether it is the mirror image"),
+              field("cost", types::real(), frame.cost, "The sum of the costs below"),
+              field("path", types::real(), frame.path, "Of its future positions"),
+              field("facing", types::real(), frame.facing, "Of its future facing"),
+              field("hips", types::real(), frame.hips, "Of its hips' velocity"),
+              field("position", types::real(), frame.position, "Of its joints' positions"),
+              field("velocity", types::real(), frame.velocity, "Of its joints' velocities"),
+              field("tags", types::real(), frame.tags, "Of the favoured tags that it lacks"),
+          }};
+}
+
 Fields fields_of(Explanation& explanation) {
   return {
       "Explanation",
@@ -89,6 +106,10 @@ Fields fields_of(Explanation& explanation) {
                 "The last ones, oldest first"),
           field("dropped_mark", types::text(), explanation.dropped_mark,
                 "Why the last mark of motion warping bent no clip, or empty"),
+          field("candidates", types::records<MatchCandidate>(), explanation.candidates,
+                "In motion matching, the frame that plays and then the best of other places"),
+          field("no_motion_for", types::names(), explanation.no_motion_for,
+                "The commands that its library has no motion for"),
       }};
 }
 

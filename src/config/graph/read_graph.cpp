@@ -58,6 +58,24 @@ void read_windows(const Table& windows, std::vector<Event>& events) {
   }
 }
 
+/// Names for the whole clip, or a table of each name's ranges of time.
+std::vector<ClipTag> read_tags(const Table& clip) {
+  std::vector<ClipTag> tags;
+  if (!clip.is_table("tags")) {
+    for (const std::string& name : clip.texts("tags")) tags.push_back({name});
+    return tags;
+  }
+  const Table ranges = *clip.table("tags");
+  for (const std::string& name : ranges.keys()) {
+    const std::vector<double> times = ranges.numbers(name);
+    if (times.empty() || times.size() % 2 != 0)
+      ranges.fail(name, "a tag is the times at which it begins and ends, as in [0.5, 2]");
+    for (std::size_t i = 1; i < times.size(); i += 2)
+      tags.push_back({name, times[i - 1], times[i]});
+  }
+  return tags;
+}
+
 /// From a state of one clip, or from an entry of a blend.
 GraphClip read_graph_clip(const Table& table) {
   table.require("clip");
@@ -67,7 +85,8 @@ GraphClip read_graph_clip(const Table& table) {
                  .speed = table.number("speed").value_or(1),
                  .mirror = table.boolean("mirror").value_or(false),
                  .close = table.boolean("close"),
-                 .place = table.place("clip")};
+                 .place = table.place("clip"),
+                 .tags = read_tags(table)};
   if (const std::optional<Table> events = table.table("events")) {
     for (const std::string& name : events->keys()) {
       for (const double time : events->numbers(name)) clip.events.push_back({time, name});
@@ -93,6 +112,37 @@ std::vector<GraphClip> read_blend_clips(const Table& list) {
     }
   }
   return clips;
+}
+
+GraphMatch read_match(const Table& table) {
+  GraphMatch match{.velocity = table.texts("velocity"),
+                   .facing = table.texts("facing"),
+                   .path = table.texts("path"),
+                   .only = table.texts("only"),
+                   .favour = table.texts("favour"),
+                   .joints = table.texts("joints"),
+                   .hips = table.text("hips").value_or(""),
+                   .mirror = table.boolean("mirror")};
+  if (table.is_text("match")) {
+    match.clips.push_back({.name = *table.text("match"), .place = table.place("match")});
+  } else if (const std::optional<Table> list = table.array("match")) {
+    match.clips = read_blend_clips(*list);
+  }
+  const auto read = [](const Table& from, std::string_view key, double& field) {
+    field = from.number(key).value_or(field);
+  };
+  read(table, "response", match.response);
+  read(table, "interval", match.interval);
+  read(table, "seconds", match.seconds);
+  read(table, "rate", match.rate);
+  if (const std::optional<Table> weights = table.table("weights")) {
+    read(*weights, "position", match.weights.position);
+    read(*weights, "velocity", match.weights.velocity);
+    read(*weights, "hips", match.weights.hips);
+    read(*weights, "path", match.weights.path);
+    read(*weights, "facing", match.weights.facing);
+  }
+  return match;
 }
 
 Wrap read_wrap(const Table& table) {
@@ -144,6 +194,7 @@ GraphNode read_graph_state(const Table& table) {
     state.clips.push_back(read_graph_clip(table));
     state.name = state.clips[0].name;
   }
+  if (table.has("match")) state.match = read_match(table);
   read_machine(table, state);
   if (!table.has("clip")) table.require("name");
   state.name = table.text("name").value_or(state.name);

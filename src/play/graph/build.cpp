@@ -35,6 +35,22 @@ void add_clips(GraphBuilder& builder, const Archive& archive, std::size_t number
   }
 }
 
+/// Those that motion matching names need not be declared.
+void add_matched_parameters(std::span<const GraphNode> states, std::vector<GraphParameter>& all) {
+  for (const GraphNode& state : states) {
+    add_matched_parameters(state.states, all);
+    if (!state.match) continue;
+    const GraphMatch& match = *state.match;
+    for (const auto* names :
+         {&match.velocity, &match.facing, &match.path, &match.only, &match.favour}) {
+      for (const std::string& name : *names) {
+        if (std::ranges::count(all, name, &GraphParameter::name) == 0)
+          all.push_back({.name = name, .place = state.place});
+      }
+    }
+  }
+}
+
 void build_parameters(GraphBuilder& builder, const std::vector<GraphParameter>& parameters) {
   for (const GraphParameter& parameter : parameters) {
     const auto fault = [&](const std::string& cause) {
@@ -144,6 +160,7 @@ std::uint32_t fingerprint_of(const GraphData& graph) {
       shape += layer.state_names[i] + ":" +
                std::to_string(
                    std::ranges::count(layer.states[i].node.leaves, false, &Leaf::fills_a_gap));
+      if (layer.states[i].library) shape += "*" + std::to_string(layer.states[i].takes.size());
     }
     for (const Transition& transition : layer.transitions)
       shape += ">" + std::to_string(transition.to);
@@ -188,7 +205,10 @@ Result<Graph> Graph::create(const GraphDescription& description, Archive archive
   builder.legs = detail::legs_in_contact(graph.archive.skeleton(), builder.whole_clips);
   builder.has_foot_ik = description.feet.has_value();
 
-  detail::build_parameters(builder, description.parameters);
+  std::vector<GraphParameter> parameters = description.parameters;
+  for (const GraphLayer& layer : description.layers)
+    detail::add_matched_parameters(layer.states, parameters);
+  detail::build_parameters(builder, parameters);
   graph.yaw_rate = builder.parameter(description.turn, description.place);
   if (description.layers.empty() || description.layers.size() > kMaxGraphLayers) {
     builder.faults.add(description.place, "a graph has from 1 to 8 layers");
@@ -200,7 +220,7 @@ Result<Graph> Graph::create(const GraphDescription& description, Archive archive
   detail::build_stages(builder, description);
   if (builder.faults.any()) return failure(builder.faults.result().error());
 
-  graph.warnings = detail::find_dead_ends(graph);
+  std::ranges::move(detail::find_dead_ends(graph), std::back_inserter(graph.warnings));
   graph.fingerprint = detail::fingerprint_of(graph);
   return Graph(std::make_shared<const detail::GraphData>(std::move(graph)));
 }

@@ -42,7 +42,11 @@ class MachineBuilder {
       const std::string place = place_or(state.place, outer_, "state", name);
       if (find(name))
         builder_->faults.add(place, "two states of this layer are named '" + name + "'");
-      if (state.states.empty() && state.transitions.empty()) {
+      if (state.match) {
+        layer_->state_names.push_back(name);
+        layer_->states.push_back(build_matching(*builder_, state, place, *layer_));
+        layer_->states.back().machines = scope;
+      } else if (state.states.empty() && state.transitions.empty()) {
         layer_->state_names.push_back(name);
         layer_->states.push_back({.node = build_node(*builder_, state, place, layer_->additive),
                                   .machines = scope,

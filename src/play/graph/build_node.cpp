@@ -96,12 +96,6 @@ std::vector<std::size_t> place_tracks(const Clip& clip, std::vector<std::string>
   return places;
 }
 
-Result<Mirror> mirror_to_play(const Archive& archive, const BodyClip& clip) {
-  std::vector<Pose> poses(16, Pose(archive.skeleton()));
-  for (int i = 0; i < std::ssize(poses); ++i) clip.sample(clip.duration() * i / 15, poses[i]);
-  return fit_mirror(archive.skeleton(), archive.skins(), poses);
-}
-
 Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, const GraphNode& node,
                         bool is_additive) {
   GraphData& graph = builder.graph;
@@ -114,10 +108,10 @@ Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, con
   if (!range) return failure(range.error());
   Result<std::vector<Event>> events = events_of(*range, description);
   if (!events) return failure(events.error());
-  if (description.mirror && !graph.mirror) {
-    const Result<Mirror> made = mirror_to_play(graph.archive, clip);
-    if (!made) return failure(made.error());
-    graph.mirror = *made;
+  if (!description.tags.empty())
+    return failure(ErrorCode::kBadInput, "tags are for the clips of a state with 'match'");
+  if (description.mirror) {
+    if (const Result<void> made = make_mirror(graph, clip); !made) return failure(made.error());
   }
 
   Leaf leaf{.range = *range,
@@ -163,18 +157,6 @@ struct Child {
   bool goes_back = false;
   bool goes_sideways = false;
 };
-
-/// Where the toes point at rest, or +z.
-Vec3d facing_of(const GraphBuilder& builder) {
-  const Pose rest(builder.graph.archive.skeleton());
-  Vec3 sum;
-  for (const std::vector<int>& leg : builder.legs) {
-    sum += joint_to_model_space(rest, leg.back()).column(3) -
-           joint_to_model_space(rest, leg.front()).column(3);
-  }
-  const Vec3d level{sum.x, 0, sum.z};
-  return length(level) > builder.graph.size / 50 ? normalized(level) : Vec3d{0, 0, 1};
-}
 
 /// Finds which way each child of a 1D blend goes, and returns the direction of a positive speed.
 /// The signs of any `at` decide that. Otherwise, of clips that go both ways, those that go forwards
@@ -432,6 +414,27 @@ struct TreeBuilder {
 };
 
 }  // namespace
+
+Vec3d facing_of(const GraphBuilder& builder) {
+  const Pose rest(builder.graph.archive.skeleton());
+  Vec3 sum;
+  for (const std::vector<int>& leg : builder.legs) {
+    sum += joint_to_model_space(rest, leg.back()).column(3) -
+           joint_to_model_space(rest, leg.front()).column(3);
+  }
+  const Vec3d level{sum.x, 0, sum.z};
+  return length(level) > builder.graph.size / 50 ? normalized(level) : Vec3d{0, 0, 1};
+}
+
+Result<void> make_mirror(GraphData& graph, const BodyClip& clip) {
+  if (graph.mirror) return {};
+  const Archive& archive = graph.archive;
+  std::vector<Pose> poses(16, Pose(archive.skeleton()));
+  for (int i = 0; i < std::ssize(poses); ++i) clip.sample(clip.duration() * i / 15, poses[i]);
+  return fit_mirror(archive.skeleton(), archive.skins(), poses).map([&](const Mirror& made) {
+    graph.mirror = made;
+  });
+}
 
 Node build_node(GraphBuilder& builder, const GraphNode& description, const std::string& place,
                 bool is_additive) {

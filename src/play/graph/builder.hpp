@@ -45,6 +45,19 @@ struct GraphBuilder {
 [[nodiscard]] Node build_node(GraphBuilder& builder, const GraphNode& description,
                               const std::string& place, bool is_additive);
 
+/// A state of motion matching, with its index. `layer` is the one that it is for.
+[[nodiscard]] State build_matching(GraphBuilder& builder, const GraphNode& description,
+                                   const std::string& place, const Layer& layer);
+
+/// Where the toes point at rest, or +z.
+[[nodiscard]] Vec3d facing_of(const GraphBuilder& builder);
+
+/// Gives the graph its mirror, if it has none, by how the clip moves.
+[[nodiscard]] Result<void> make_mirror(GraphData& graph, const BodyClip& clip);
+
+/// The farthest that a joint jumps from the end of a leaf to its start.
+[[nodiscard]] double seam_of(const GraphData& graph, const Leaf& leaf);
+
 /// Fills in a layer's states and transitions, with its sub-state machines laid flat.
 void build_machine(GraphBuilder& builder, const GraphLayer& description, const std::string& place,
                    Layer& layer);

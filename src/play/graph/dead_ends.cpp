@@ -125,25 +125,6 @@ std::string why_never(const Layer& layer, const Transition& transition, const Ve
              : "\"" + transition.when + "\" cannot hold in a state that it leaves";
 }
 
-/// The farthest that a joint jumps from the end of a loop to its start.
-double seam_of(const GraphData& graph, const Leaf& leaf) {
-  const Skeleton& skeleton = graph.archive.skeleton();
-  std::array<std::vector<Mat4>, 2> ends;
-  Pose pose(skeleton);
-  for (std::size_t end = 0; end < 2; ++end) {
-    const double time = leaf.range.begin + (end == 0 ? 0 : leaf.range.length);
-    leaf.range.clip.sample(time, pose);
-    remove_root_path(leaf.range.clip, time, graph.roots, pose);
-    ends[end].resize(skeleton.joint_count());
-    to_model_space(skeleton, pose, ends[end]);
-  }
-  double farthest = 0;
-  for (std::size_t joint = 0; joint < skeleton.joint_count(); ++joint)
-    farthest =
-        std::max<double>(farthest, length(ends[0][joint].column(3) - ends[1][joint].column(3)));
-  return farthest;
-}
-
 /// A clip that was made to play once, in a state that loops and is not left as it ends.
 void add_seams(const GraphData& graph, const Layer& layer, const State& state,
                std::vector<std::string>& warnings) {
@@ -151,7 +132,7 @@ void add_seams(const GraphData& graph, const Layer& layer, const State& state,
     return std::ranges::any_of(layer.transitions[exit.transition].condition,
                                [](const Comparison& test) { return test.subject < 0; });
   };
-  if (layer.additive || state.node.wrap != Wrap::kLoop ||
+  if (layer.additive || state.library || state.node.wrap != Wrap::kLoop ||
       std::ranges::any_of(state.exits, is_timed))
     return;
   for (const Leaf& leaf : state.node.leaves) {
@@ -193,6 +174,24 @@ void add_dead_ends(const Layer& layer, Search& search, std::vector<std::string>&
 }
 
 }  // namespace
+
+double seam_of(const GraphData& graph, const Leaf& leaf) {
+  const Skeleton& skeleton = graph.archive.skeleton();
+  std::array<std::vector<Mat4>, 2> ends;
+  Pose pose(skeleton);
+  for (std::size_t end = 0; end < 2; ++end) {
+    const double time = leaf.range.begin + (end == 0 ? 0 : leaf.range.length);
+    leaf.range.clip.sample(time, pose);
+    remove_root_path(leaf.range.clip, time, graph.roots, pose);
+    ends[end].resize(skeleton.joint_count());
+    to_model_space(skeleton, pose, ends[end]);
+  }
+  double farthest = 0;
+  for (std::size_t joint = 0; joint < skeleton.joint_count(); ++joint)
+    farthest =
+        std::max<double>(farthest, length(ends[0][joint].column(3) - ends[1][joint].column(3)));
+  return farthest;
+}
 
 std::vector<std::string> find_dead_ends(const GraphData& graph) {
   Search search;

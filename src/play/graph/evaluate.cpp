@@ -94,9 +94,9 @@ struct Poser {
   // between the old and the new state, on clocks that start at full speed and come to a stop.
   void pose_layer(const Layer& layer, std::span<const ActiveState> actives, Pose& out) const {
     Pose& spare = GraphAccess::poses(*scratch)[1];
-    pose_node(layer.states[actives[0].state].node, actives[0].clock, out);
+    pose_node(layer.playing(actives[0]).node, actives[0].clock, out);
     for (const ActiveState& active : actives.subspan(1)) {
-      const Node& node = layer.states[active.state].node;
+      const Node& node = layer.playing(active).node;
       const Fade fade = fade_of(active, active.age);
       if (fade.is_inertialized) {
         pose_node(node, lagging_clock(active), spare);
@@ -166,7 +166,7 @@ void evaluate_graph(const GraphData& graph, const GraphState& state, GraphScratc
       continue;
     }
     if (i == 0) out.reset();
-    if (weight == 0 || (actives.size() == 1 && layer.states[actives[0].state].node.leaves.empty()))
+    if (weight == 0 || (actives.size() == 1 && layer.playing(actives[0]).node.leaves.empty()))
       continue;
     poser.pose_layer(layer, actives, pose);
     if (layer.mask) keep_facing(layer.mask->tops, out, pose);
@@ -212,8 +212,7 @@ void Graph::evaluate_tracks(const GraphState& state, GraphScratch& scratch,
     const detail::Layer& layer = data_->layers[i];
     std::ranges::copy(out, below.begin());
     detail::for_each_active(state, i, [&](const detail::ActiveState& active, double weight) {
-      mix_in(layer.states[active.state].node, active.clock,
-             weight * detail::weight_of(layer, state));
+      mix_in(layer.playing(active).node, active.clock, weight * detail::weight_of(layer, state));
     });
   }
   for (const detail::ActiveShot& shot : detail::active_shots(state)) {

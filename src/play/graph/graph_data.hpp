@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,6 +39,8 @@ struct WindowSpan {
   double end = 0;
 };
 
+struct MotionLibrary;
+
 struct State {
   Node node;
   std::vector<WindowSpan> windows;
@@ -51,6 +54,10 @@ struct State {
   };
   std::vector<Exit> exits;
   std::string place;
+  /// For motion matching. A *take* is a clip of the library, followed by its mirror image if those
+  /// are matched; `node` plays only until the first search.
+  std::shared_ptr<const MotionLibrary> library;
+  std::vector<State> takes;
 };
 
 /// A sub-state machine, by its states among its layer's.
@@ -88,6 +95,12 @@ struct Layer {
   float weight = 1;
   int weight_by = kNoParameter;
   bool additive = false;
+
+  /// The state, or the take of it that plays.
+  [[nodiscard]] const State& playing(const ActiveState& active) const noexcept {
+    const State& state = states[active.state];
+    return active.take == 0 ? state : state.takes[active.take - 1];
+  }
 };
 
 /// A clip of any of the archives.
@@ -120,6 +133,7 @@ struct GraphData {
   /// How many states can have smoothed weights, and whether any always has.
   std::uint16_t smoothed_count = 0;
   bool goes_many_ways = false;
+  bool has_matching = false;
   int yaw_rate = kNoParameter;
   std::optional<Mirror> mirror;
   std::vector<std::string> track_names;
@@ -151,6 +165,12 @@ struct GraphAccess {
                                               const Placement& step) noexcept {
   const Vec3d normal = normalized(cast<double>(graph.mirror->normal()) * Vec3d{1, 0, 1});
   return {step.position - normal * (2 * dot(step.position, normal)), -step.heading};
+}
+
+/// What multiplies the speed of an active state.
+[[nodiscard]] inline double speed_of(const Node& node, const ActiveState& active,
+                                     const GraphState& state) noexcept {
+  return active.take != 0 ? 1.0 + state.inner.matching.haste[0] : value_of(state, node.speed, 1);
 }
 
 /// A layer's active states, from the oldest to the current. `Instance` is GraphState, const or not.

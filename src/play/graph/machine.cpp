@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <string>
+#include <utility>
 
 #include "play/graph/pace.hpp"
 #include "tarsus/core/messages.hpp"
@@ -57,7 +58,8 @@ void enter_state(const GraphData& graph, std::size_t index, std::uint8_t to, con
                    .is_uninterruptible = static_cast<std::uint8_t>(!is_interruptible),
                    .layer = static_cast<std::uint8_t>(index),
                    .state = to};
-  if (how.sync) next.clock = synced_clock(from.node, actives.back().clock, node);
+  if (how.sync)
+    next.clock = synced_clock(layer.playing(actives.back()).node, actives.back().clock, node);
   if (std::uint8_t leader = 0; how.offset > 0)
     advance_clock(graph, state, node, blend_weights(node, state), how.offset, next.clock, leader,
                   {});
@@ -78,10 +80,11 @@ struct Subjects {
   double operator()(int subject) const {
     if (subject >= 0) return value_of(*state, subject, 0);
     if (subject == kStateTime)
-      return depth < 0 ? current->age : state->inner.machine_ages[current->layer][depth];
+      return depth < 0 ? time_in(*current, *state)
+                       : state->inner.machine_ages[current->layer][depth];
     if (subject == kStateProgress) return progress_of(*node, current->clock);
     const double seconds = remaining_of(*node, blend_weights(*node, *state), current->clock);
-    const double speed = value_of(*state, node->speed, 1);
+    const double speed = speed_of(*node, *current, *state);
     if (seconds == 0) return 0;
     return speed > 0 ? seconds / speed : std::numeric_limits<float>::max();
   }
@@ -93,7 +96,7 @@ std::uint32_t take_transition(const GraphData& graph, std::size_t index,
   ActiveState& current = active_states(state, index).back();
   const State& from = layer.states[current.state];
   if (current.is_uninterruptible != 0) return 0;
-  Subjects subjects{&from.node, &current, &state, -1};
+  Subjects subjects{&layer.playing(current).node, &current, &state, -1};
   const auto exit = std::ranges::find_if(from.exits, [&](State::Exit tried) {
     subjects.depth = tried.depth;
     return tried.transition + 1 == current.queued ||
@@ -174,6 +177,23 @@ Result<TakenTransition> enter_by_name(const GraphData& graph, std::string_view n
                  "no state is named '" + std::string(name) + "'" + suggest(name, known));
 }
 
+bool jump_to_take(const GraphData& graph, std::uint16_t take, StateClock clock, double seconds,
+                  bool must, GraphState& state) noexcept {
+  if (!must &&
+      (!has_room(graph, 0, state) || active_states(state, 0).back().is_uninterruptible != 0))
+    return false;
+  if (!has_room(graph, 0, state)) end_fade(active_states(state, 0), 1, state);
+  const std::span<ActiveState> actives = active_states(state, 0);
+  const ActiveState next{.clock = clock,
+                         .fade_seconds = static_cast<float>(seconds),
+                         .fade = FadeKind::kInertial,
+                         .state = actives.back().state,
+                         .queued = std::exchange(actives.back().queued, 0),
+                         .take = take};
+  insert_state(actives.data() + actives.size(), next, state);
+  return true;
+}
+
 std::uint32_t take_transitions(const GraphData& graph, TransitionSink on_transition,
                                GraphState& state) {
   std::uint32_t triggers = 0;
@@ -207,9 +227,9 @@ Placement advance_layer(const GraphData& graph, std::size_t index, double second
   double weight = 1;
   for (std::size_t i = actives.size(); i-- > 0; on_event = {}) {
     ActiveState& active = actives[i];
-    const Node& node = layer.states[active.state].node;
+    const Node& node = layer.playing(active).node;
     const BlendWeights weights = blend_weights(node, state);
-    const double played = usable_seconds(seconds * value_of(state, node.speed, 1));
+    const double played = usable_seconds(seconds * speed_of(node, active, state));
     const Fade fade = fade_of(active, active.age + seconds / 2);
     active.age = static_cast<float>(active.age + seconds);
 

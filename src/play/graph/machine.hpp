@@ -39,6 +39,16 @@ void for_each_subject(const Condition& condition, Visit visit) {
 [[nodiscard]] Result<TakenTransition> enter_by_name(const GraphData& graph, std::string_view name,
                                                     const Entrance& how, GraphState& state);
 
+/// Inertializes the first layer to another take of its current state. Returns false if that has to
+/// wait, which it does not if it `must`.
+bool jump_to_take(const GraphData& graph, std::uint16_t take, StateClock clock, double seconds,
+                  bool must, GraphState& state) noexcept;
+
+/// The seconds since its state was entered.
+[[nodiscard]] inline double time_in(const ActiveState& active, const GraphState& state) noexcept {
+  return active.take != 0 ? state.inner.matching.age : active.age;
+}
+
 /// Each layer takes the first transition that holds. Returns the triggers that those read.
 std::uint32_t take_transitions(const GraphData& graph, TransitionSink on_transition,
                                GraphState& state);

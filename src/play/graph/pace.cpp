@@ -46,7 +46,7 @@ float ramped(float weight, double change) {
 void ease_start(const GraphData& graph, double seconds, GraphState& state) {
   double stepping = -1;
   for (const ActiveState& active : active_states(state, 0)) {
-    const Node& node = graph.layers[0].states[active.state].node;
+    const Node& node = graph.layers[0].playing(active).node;
     if (node.has_starts) stepping = std::max(stepping, full_stepping(node, state));
   }
   Pace& pace = state.inner.pace;

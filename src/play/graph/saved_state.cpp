@@ -8,6 +8,7 @@
 #include "play/graph/slots.hpp"
 #include "play/graph/weight_smoothing.hpp"
 #include "play/graph/windows.hpp"
+#include "play/matching/matcher.hpp"
 
 // States that come from elsewhere: bytes of this version or the first, and instances of a graph
 // that has since been changed.
@@ -69,6 +70,7 @@ std::optional<GraphState> migrated(const GraphData& graph, const FirstState& old
 
 bool is_playable(const Layer& layer, const ActiveState& active, bool is_oldest) {
   return active.state < layer.states.size() && active.queued <= layer.transitions.size() &&
+         active.take <= layer.states[active.state].takes.size() &&
          active.leader <= std::max<std::size_t>(layer.states[active.state].node.leaves.size(), 1) &&
          active.age >= 0 && active.fade <= FadeKind::kInertial && active.fade_seconds >= 0 &&
          (!is_oldest || (active.fade_seconds == 0 && active.is_uninterruptible == 0)) &&
@@ -115,7 +117,8 @@ bool is_playable(const GraphData& graph, const GraphState& state) {
          std::ranges::all_of(state.inner.parameters, are_finite) &&
          std::ranges::all_of(state.inner.machine_ages, are_finite) && is_sane(state.root) &&
          is_sane(warp.mark) && are_sane({warp.arrival}) &&
-         warp.phase <= RootWarp::Phase::kTooLate && is_sane(state.inner.pace);
+         warp.phase <= RootWarp::Phase::kTooLate && is_sane(state.inner.pace) &&
+         is_sane(state.inner.matching);
 }
 
 /// The layer of `from` that goes on as this one of `to`: by its name, or else by its place.
@@ -204,6 +207,7 @@ GraphState Graph::adopt(const Graph& from, const GraphState& state, EventSink on
   GraphState next = start();
   next.root = state.root;
   next.inner.pace = state.inner.pace;
+  next.inner.matching = state.inner.matching;
   next.inner.is_cut = 1;
   if (state.inner.warp.is_on()) {
     next.inner.warp = state.inner.warp;

@@ -52,8 +52,8 @@ void for_each_on_legs(const GraphData& graph, const GraphState& state, Visit vis
     left *= 1 - weight;
   }
   for_each_active(state, 0, [&](const ActiveState& active, double weight) {
-    const Node& node = graph.layers[0].states[active.state].node;
-    visit(Playing{&node, active.clock, left * weight, value_of(state, node.speed, 1)});
+    const Node& node = graph.layers[0].playing(active).node;
+    visit(Playing{&node, active.clock, left * weight, speed_of(node, active, state)});
   });
 }
 

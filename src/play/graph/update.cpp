@@ -7,6 +7,7 @@
 #include "play/graph/slots.hpp"
 #include "play/graph/weight_smoothing.hpp"
 #include "play/graph/windows.hpp"
+#include "play/matching/matcher.hpp"
 
 // One update of a graph: parameters, transitions, clocks with their events, and the root.
 
@@ -45,7 +46,7 @@ Placement advance_all(const GraphData& graph, double seconds, EventSink on_event
     const bool is_heard = !is_hidden && is_shown(graph.layers[i], state);
     const Placement own =
         advance_layer(graph, i, seconds, is_heard ? on_event : EventSink(), kept, state);
-    if (i == 0) step = own;
+    if (i == 0) step = graph.has_matching ? steered(own, seconds, state) : own;
   }
   return state.inner.shot_count > 0 ? advance_shots(graph, seconds, step, on_event, state) : step;
 }
@@ -60,6 +61,7 @@ Placement update_graph(const GraphData& graph, double seconds, EventSink on_even
   smooth_pace(graph, seconds, state);
   smooth_parameters(graph, seconds, state);
   age_triggers(graph, take_transitions(graph, taps.on_transition, state), seconds, state);
+  if (graph.has_matching) match_motion(graph, seconds, state);
   if (taps.ends_fades) end_all_fades(graph, state);
   if (graph.goes_many_ways || state.inner.is_smoothing != 0 || state.inner.pace.drive > 0)
     smooth_blends(graph, seconds, state);

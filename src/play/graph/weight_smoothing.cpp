@@ -89,7 +89,7 @@ bool has_arrived(const SmoothedBlend& blend) {
 }
 
 const Node& node_of(const GraphData& graph, const ActiveState& active) {
-  return graph.layers[active.layer].states[active.state].node;
+  return graph.layers[active.layer].playing(active).node;
 }
 
 }  // namespace

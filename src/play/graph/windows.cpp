@@ -23,7 +23,10 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kEndings{
 
 template <class Visit>
 void for_each_state(GraphData& graph, Visit visit) {
-  for (Layer& layer : graph.layers) std::ranges::for_each(layer.states, visit);
+  for (Layer& layer : graph.layers) {
+    std::ranges::for_each(layer.states, visit);
+    for (State& state : layer.states) std::ranges::for_each(state.takes, visit);
+  }
   std::ranges::for_each(graph.shots, visit);
 }
 
@@ -125,7 +128,7 @@ void settle_windows(const GraphData& graph, EventSink on_event, GraphState& stat
   for (std::size_t i = 0; i < graph.layers.size() && !hides_layers(graph, state); ++i) {
     const ActiveState& current = active_states(state, i).back();
     if (is_shown(graph.layers[i], state))
-      presence.add(graph.layers[i].states[current.state], current.clock, current.leader, state);
+      presence.add(graph.layers[i].playing(current), current.clock, current.leader, state);
   }
   for (const ActiveShot& shot : active_shots(state)) {
     if (shot.is_cancelled == 0)

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::uint64_t kRunHash = 0x643f6b1713758191;
 constexpr std::uint64_t kCrowdHash = 0x8cbcd2944b77c9bf;
+constexpr std::uint64_t kMatchedHash = 0x75cb0164538f8d9c;
 
 void on_three_threads(std::size_t count, const std::function<void(std::size_t)>& body) {
   std::atomic<std::size_t> next = 0;
@@ -87,6 +88,9 @@ int main(int argc, char** argv) {
   tarsus::PlayJob threaded = crowd;
   threaded.threads = 3;
 
+  const tarsus::PlayJob matched{whole.archive, folder + "/matched.toml", folder + "/wander.toml",
+                                120};
+
   // One instruction set saves, and each goes on from that.
   static_cast<void>(std::remove(argv[2]));
   bool all_agree = run(first_half, {&tarsus::disk()}).has_value();
@@ -96,6 +100,7 @@ int main(int argc, char** argv) {
     all_agree = tarsus::select_simd(target) && gives("whole", whole, kRunHash) && all_agree;
     all_agree = gives("restored", second_half, kRunHash) && all_agree;
     all_agree = gives("crowd", crowd, kCrowdHash) && all_agree;
+    all_agree = gives("matched", matched, kMatchedHash) && all_agree;
   }
   return all_agree ? 0 : 1;
 }

@@ -12,6 +12,27 @@ export interface ClipDescription {
   events?: Record<string, OneOrMore<number>>;
   /** The times at which each opens and closes. It fires `name_on` and `name_off`. */
   windows?: Record<string, readonly number[]>;
+  /** For motion matching: names for the whole clip, or the times at which each begins and ends. */
+  tags?: OneOrMore<string> | Record<string, readonly number[]>;
+}
+
+/** A state of motion matching. `mirror`, beside these, says whether mirror images are matched. */
+export interface MatchDescription {
+  /** "*" in a name stands for any text. */
+  match: string | readonly (string | ClipDescription)[];
+  /** The parameters with the wanted velocity along the world's x and z. */
+  velocity?: readonly string[];
+  facing?: readonly string[];
+  path?: readonly string[];
+  only?: OneOrMore<string>;
+  favour?: OneOrMore<string>;
+  joints?: OneOrMore<string>;
+  hips?: string;
+  weights?: Partial<Record<"position" | "velocity" | "hips" | "path" | "facing", number>>;
+  response?: number;
+  interval?: number;
+  seconds?: number;
+  rate?: number;
 }
 
 export interface BlendDescription {
@@ -20,7 +41,11 @@ export interface BlendDescription {
 }
 
 export interface StateDescription
-  extends Partial<ClipDescription>, Partial<BlendDescription>, MachineDescription {
+  extends
+    Partial<ClipDescription>,
+    Partial<BlendDescription>,
+    Partial<MatchDescription>,
+    MachineDescription {
   name?: string;
   wrap?: "loop" | "clamp" | "ping-pong";
   speed_by?: string;

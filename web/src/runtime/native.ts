@@ -223,6 +223,30 @@ export interface TracedTransition {
   readonly values: readonly NamedValue[];
 }
 
+/** A frame that motion matching plays, or could jump to. */
+export interface MatchCandidate {
+  /** Its clip. */
+  readonly clip: string;
+  /** The clip's own. In seconds. */
+  readonly time: number;
+  /** Whether it is the mirror image. */
+  readonly mirrored: boolean;
+  /** The sum of the costs below. */
+  readonly cost: number;
+  /** Of its future positions. */
+  readonly path: number;
+  /** Of its future facing. */
+  readonly facing: number;
+  /** Of its hips' velocity. */
+  readonly hips: number;
+  /** Of its joints' positions. */
+  readonly position: number;
+  /** Of its joints' velocities. */
+  readonly velocity: number;
+  /** Of the favoured tags that it lacks. */
+  readonly tags: number;
+}
+
 /** What a character plays, and why. */
 export interface Explanation {
   /** After smoothing. */
@@ -237,6 +261,10 @@ export interface Explanation {
   readonly transitions: readonly TracedTransition[];
   /** Why the last mark of motion warping bent no clip, or empty. */
   readonly droppedMark: string;
+  /** In motion matching, the frame that plays and then the best of other places. */
+  readonly candidates: readonly MatchCandidate[];
+  /** The commands that its library has no motion for. */
+  readonly noMotionFor: readonly string[];
 }
 
 /** How a clip plays once, over whatever runs. */

@@ -1,0 +1,317 @@
+// Compiles a state of motion matching: its takes, their features, and the index over those.
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "play/graph/builder.hpp"
+#include "play/matching/library.hpp"
+#include "tarsus/ik/joint_frames.hpp"
+
+namespace tarsus::detail {
+namespace {
+
+constexpr std::size_t kMostClips = 30000;
+constexpr double kMostRows = 2e7;
+/// Seconds.
+constexpr double kShortestClip = 0.2;
+/// Of the graph's size: ends that are nearer than this make a loop.
+constexpr double kLoopSeam = 0.02;
+
+bool matches_pattern(std::string_view name, std::string_view pattern) {
+  std::size_t star = pattern.find('*');
+  if (!name.starts_with(pattern.substr(0, star))) return false;
+  for (name.remove_prefix(star); star != std::string_view::npos; star = pattern.find('*')) {
+    pattern.remove_prefix(star + 1);
+    const std::string_view part = pattern.substr(0, pattern.find('*'));
+    if (part.size() == pattern.size()) return name.ends_with(part);
+    const std::size_t at = name.find(part);
+    if (at == std::string_view::npos) return false;
+    name.remove_prefix(at + part.size());
+  }
+  return false;
+}
+
+class LibraryBuilder {
+ public:
+  LibraryBuilder(GraphBuilder& builder, const GraphMatch& match, const std::string& place)
+      : builder_(builder), graph_(builder.graph), match_(match), place_(place) {}
+
+  State build() && {
+    check_settings();
+    const std::vector<GraphClip> clips = named_clips();
+    choose_joints();
+    for (const GraphClip& clip : clips) add_take(clip);
+    if (builder_.faults.any()) return {.place = place_};
+    if (std::ranges::none_of(state_.takes, [&](const State& take) { return travels(take); })) {
+      fail(
+          "none of its clips travels, so there is nothing to match a velocity to. Compress them "
+          "with "
+          "`locomotion`, and if no feet or root are found, name those with `feet` and `root`");
+      return {.place = place_};
+    }
+    choose_mirror();
+    index_takes(clips);
+    if (!set_.partners.empty()) add_images(clips);
+    state_.place = place_;
+    return std::move(state_);
+  }
+
+ private:
+  void fail(const std::string& cause) const { builder_.faults.add(place_, cause); }
+
+  void check_settings() const {
+    if (match_.path.empty() ? match_.velocity.size() != 2
+                            : match_.path.size() != 2 * kPathPoints || !match_.velocity.empty()) {
+      fail(R"(give two parameters as 'velocity', as in ["x", "z"], or else six as 'path')");
+    }
+    if (!match_.facing.empty() && match_.facing.size() != 2)
+      fail("'facing' is two parameters, for a direction along x and z");
+    if (match_.only.size() + match_.favour.size() > kMaxTags)
+      fail("at most 8 tags restrict or favour a search");
+    const auto check = [&](const char* key, double value, double least, double most) {
+      if (!(value >= least && value <= most))
+        fail("'" + std::string(key) + "' must be from " + to_text(least) + " to " + to_text(most));
+    };
+    check("response", match_.response, 0.01, 10);
+    check("interval", match_.interval, 0, 10);
+    check("seconds", match_.seconds, 0.01, 2);
+    check("rate", match_.rate, 5, 240);
+    const auto [position, velocity, hips, path, facing] = match_.weights;
+    for (const double weight : {position, velocity, hips, facing}) check("weights", weight, 0, 100);
+    check("weights.path", path, 0.01, 100);
+  }
+
+  [[nodiscard]] std::vector<GraphClip> named_clips() const {
+    std::vector<GraphClip> clips;
+    std::vector<bool> by_pattern;
+    for (const GraphClip& entry : match_.clips) {
+      const bool is_pattern =
+          entry.name.find('*') != std::string::npos && !clip_by_name(graph_, entry.name);
+      const auto add = [&](std::string_view name) {
+        std::size_t i = 0;
+        while (i < clips.size() && !(by_pattern[i] && clips[i].name == name)) ++i;
+        clips.resize(std::max(clips.size(), i + 1));
+        by_pattern.resize(clips.size());
+        (clips[i] = entry).name = name;
+        by_pattern[i] = is_pattern;
+      };
+      bool is_found = !is_pattern;
+      if (!is_pattern) add(entry.name);
+      for (const NamedClip& named : graph_.clips) {
+        if (!is_pattern || named.clip.source().is_additive() ||
+            named.clip.duration() < kShortestClip || !matches_pattern(named.name(), entry.name)) {
+          continue;
+        }
+        add(named.name());
+        is_found = true;
+      }
+      if (!is_found) fail("no clip's name is like '" + entry.name + "'");
+    }
+    if (match_.clips.empty()) fail(R"('match' is "*" or a list of clips)");
+    if (clips.size() > kMostClips) fail("a library has at most 30,000 clips");
+    return clips;
+  }
+
+  void choose_joints() {
+    const Skeleton& skeleton = graph_.archive.skeleton();
+    set_.front = facing_of(builder_);
+    for (const std::string& name : match_.joints)
+      set_.joints.push_back(std::max(0, builder_.or_fault(joint_by_name(skeleton, name), place_)));
+    for (const std::vector<int>& leg : builder_.legs) {
+      if (match_.joints.empty()) set_.joints.push_back(leg.front());
+    }
+    if (set_.joints.empty()) {
+      return fail(
+          "its clips have no foot contacts, so there are no feet to match. Name them with `feet` "
+          "when compressing, or give 'joints'");
+    }
+    if (set_.joints.size() > kMaxMatchedJoints)
+      return fail("at most 8 joints are matched; choose them with 'joints'");
+    const auto carries = [&](int top, int joint) {
+      while (joint >= 0 && joint != top) joint = parent_of(skeleton, joint);
+      return joint >= 0;
+    };
+    int hips = set_.joints.front();
+    while (parent_of(skeleton, hips) >= 0 &&
+           !std::ranges::all_of(set_.joints, [&](int joint) { return carries(hips, joint); })) {
+      hips = parent_of(skeleton, hips);
+    }
+    set_.hips = match_.hips.empty()
+                    ? hips
+                    : builder_.or_fault(joint_by_name(skeleton, match_.hips), place_);
+  }
+
+  [[nodiscard]] Node node_of(GraphClip clip, Wrap wrap) const {
+    clip.tags.clear();
+    Node node = build_node(builder_, {.clips = {std::move(clip)}, .wrap = wrap}, place_, false);
+    // The matcher sets its speed and its way, so its strides are not warped as well.
+    node.has_gait = false;
+    return node;
+  }
+
+  void add_take(const GraphClip& clip) {
+    const std::string& place = clip.place.empty() ? place_ : clip.place;
+    if (clip.speed != 1 || clip.mirror || !clip.at.empty() || !clip.clips.empty())
+      return builder_.faults.add(place,
+                                 "a clip of a library has no 'speed', 'mirror', 'at' or 'clips'");
+    Node node = node_of(clip, Wrap::kClamp);
+    if (node.leaves.empty()) return;
+    if (node.leaves[0].range.length < kShortestClip)
+      return builder_.faults.add(place,
+                                 "'" + clip.name + "' is too short to match: it needs 0.2 s");
+    for (const ClipTag& tag : clip.tags) {
+      if (!(tag.from <= tag.to))
+        builder_.faults.add(place, "the tag '" + tag.name + "' ends before it begins");
+    }
+    if (clip.close.value_or(seam_of(graph_, node.leaves[0]) < kLoopSeam * graph_.size))
+      node = node_of(clip, Wrap::kLoop);
+    state_.takes.push_back({std::move(node)});
+  }
+
+  [[nodiscard]] bool travels(const State& take) const {
+    const ClipRange& range = take.node.leaves[0].range;
+    for (const double part : {0.25, 0.5, 0.75, 1.0}) {
+      if (length(range.travel(0, part * range.length).position) > graph_.size / 10) return true;
+    }
+    return false;
+  }
+
+  void choose_mirror() {
+    if (match_.mirror == false) return;
+    const Result<void> made = make_mirror(graph_, state_.takes.front().node.leaves[0].range.clip);
+    std::string cause = made ? "" : made.error().message();
+    if (made && std::abs(dot(cast<double>(graph_.mirror->normal()), set_.front)) > 0.1)
+      cause = "the rig does not face along its plane of symmetry";
+    for (const int joint : set_.joints) {
+      if (!cause.empty()) break;
+      const auto partner =
+          std::ranges::find(set_.joints, static_cast<int>(graph_.mirror->partner(joint)));
+      set_.partners.push_back(static_cast<std::size_t>(partner - set_.joints.begin()));
+      if (partner == set_.joints.end()) cause = "'joints' has one of a pair without the other";
+    }
+    if (cause.empty()) {
+      const Vec3d normal = cast<double>(graph_.mirror->normal());
+      set_.front = normalized(project_on_plane(set_.front, normalized(normal * Vec3d{1, 0, 1})));
+      return;
+    }
+    set_.partners.clear();
+    const std::string text = "mirror images cannot be matched: " + cause;
+    match_.mirror ? fail(text) : graph_.warnings.push_back(place_ + ": " + text);
+  }
+
+  [[nodiscard]] std::vector<int> parameters(const std::vector<std::string>& names) const {
+    std::vector<int> found;
+    found.reserve(names.size());
+    for (const std::string& name : names) found.push_back(builder_.parameter(name, place_));
+    return found;
+  }
+
+  [[nodiscard]] std::vector<std::uint8_t> tags_of(std::span<const GraphClip> clips,
+                                                  const MotionLibrary& library) const {
+    std::vector<std::string> names = match_.only;
+    names.insert(names.end(), match_.favour.begin(), match_.favour.end());
+    std::vector<std::uint8_t> tags(names.empty() ? 0 : library.clips.size());
+    for (std::size_t bit = 0; bit < names.size(); ++bit) {
+      std::size_t count = 0;
+      for (std::uint32_t row = 0; row < tags.size(); ++row) {
+        const std::size_t clip = library.clips[row];
+        const double time =
+            state_.takes[clip].node.leaves[0].range.begin + library.seconds_of({row});
+        if (std::ranges::none_of(clips[clip].tags, [&](const ClipTag& tag) {
+              return tag.name == names[bit] && time >= tag.from && time <= tag.to;
+            })) {
+          continue;
+        }
+        tags[row] |= static_cast<std::uint8_t>(1U << bit);
+        ++count;
+      }
+      if (count == 0) fail("no frame of its clips has the tag '" + names[bit] + "'");
+    }
+    return tags;
+  }
+
+  void index_takes(std::span<const GraphClip> clips) {
+    std::vector<float> rows;
+    std::vector<MotionLibrary::Entry> entries;
+    std::vector<std::uint16_t> owners;
+    for (const State& take : state_.takes) {
+      const Leaf& leaf = take.node.leaves[0];
+      const double frames = leaf.range.length * match_.rate;
+      if (static_cast<double>(owners.size()) + frames > kMostRows)
+        return fail("a library has at most 20 million frames");
+      const bool loops = leaf.range.wrap == Wrap::kLoop;
+      const auto count = static_cast<std::uint32_t>(frames + (loops ? 0.5 : 1));
+      // A jump must be worth making before the next has to be.
+      const double open = frames - (end_margin(match_.seconds) + match_.seconds) * match_.rate;
+      entries.push_back({static_cast<std::uint32_t>(owners.size()),
+                         loops ? count : static_cast<std::uint32_t>(std::max(open, 0.0)) + 1});
+      owners.resize(owners.size() + count, static_cast<std::uint16_t>(entries.size() - 1));
+      measure_features(graph_, set_, leaf, match_.rate, count, rows);
+    }
+    const std::vector<std::int8_t> quantized = normalize_features(rows, match_.weights, set_);
+    MotionLibrary library{.features = set_,
+                          .index = FeatureIndex(quantized, set_.width()),
+                          .entries = std::move(entries),
+                          .clips = std::move(owners),
+                          .velocity = parameters(match_.velocity),
+                          .facing = parameters(match_.facing),
+                          .path = parameters(match_.path),
+                          .only = parameters(match_.only),
+                          .favour = parameters(match_.favour),
+                          .response = match_.response,
+                          .interval = match_.interval,
+                          .seconds = match_.seconds,
+                          .rate = match_.rate};
+    library.tags = tags_of(clips, library);
+    std::vector<std::string> needed;
+    library.gaps = find_gaps(graph_, library, rows, needed);
+    for (const std::string& gap : needed)
+      graph_.warnings.push_back(place_ + ": the library has no motion for " + gap);
+    state_.library = std::make_shared<const MotionLibrary>(std::move(library));
+    state_.node = state_.takes.front().node;
+    graph_.has_matching = true;
+  }
+
+  void add_images(std::span<const GraphClip> clips) {
+    std::vector<State> takes;
+    for (std::size_t i = 0; i < clips.size(); ++i) {
+      GraphClip image = clips[i];
+      image.mirror = true;
+      const Wrap wrap = takes.emplace_back(std::move(state_.takes[i])).node.wrap;
+      takes.push_back({node_of(std::move(image), wrap)});
+    }
+    state_.takes = std::move(takes);
+  }
+
+  GraphBuilder& builder_;
+  GraphData& graph_;
+  const GraphMatch& match_;
+  const std::string& place_;
+  FeatureSet set_;
+  State state_;
+};
+
+}  // namespace
+
+State build_matching(GraphBuilder& builder, const GraphNode& description, const std::string& place,
+                     const Layer& layer) {
+  const char* cause = nullptr;
+  if (!builder.graph.layers.empty() || layer.additive)
+    cause = "motion matching moves the root, so it belongs in the first layer";
+  if (!description.clips.empty() || !description.blend.empty() || !description.states.empty() ||
+      !description.speed_by.empty() || description.wrap != Wrap::kLoop ||
+      !description.root_motion) {
+    cause =
+        "a state with 'match' has no 'clip', 'clips', 'blend', 'state', 'speed_by', 'wrap' or "
+        "'root_motion'";
+  }
+  if (cause == nullptr && description.match)
+    return LibraryBuilder(builder, *description.match, place).build();
+  builder.faults.add(place, cause != nullptr ? cause : "it has nothing to match");
+  return {.place = place};
+}
+
+}  // namespace tarsus::detail

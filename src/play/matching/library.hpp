@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "play/matching/feature_index.hpp"
+#include "play/matching/features.hpp"
+
+namespace tarsus::detail {
+
+inline constexpr std::size_t kMaxTags = 8;
+
+/// A frame of a take. A mirror image has the row of its clip.
+struct MatchedFrame {
+  std::uint32_t row = 0;
+  bool is_mirrored = false;
+};
+
+/// All that a state of motion matching searches.
+struct MotionLibrary {
+  struct Entry {
+    std::uint32_t first_row = 0;
+    /// Of its rows, how many are far enough from its end to be jumped to.
+    std::uint32_t open_rows = 0;
+  };
+
+  FeatureSet features;
+  FeatureIndex index;
+  /// For each clip.
+  std::vector<Entry> entries;
+  /// For each row, its clip.
+  std::vector<std::uint16_t> clips;
+  /// For each row, a bit for each of `only` and then of `favour`. Empty without those.
+  std::vector<std::uint8_t> tags;
+  /// Parameters, as in GraphMatch.
+  std::vector<int> velocity;
+  std::vector<int> facing;
+  std::vector<int> path;
+  std::vector<int> only;
+  std::vector<int> favour;
+  double response = 0;
+  double interval = 0;
+  double seconds = 0;
+  double rate = 0;
+  /// The commands that it has no motion for.
+  std::vector<std::string> gaps;
+
+  /// Takes for each clip.
+  [[nodiscard]] std::size_t sides() const noexcept { return features.partners.empty() ? 1 : 2; }
+
+  [[nodiscard]] std::size_t take_of(MatchedFrame frame) const noexcept {
+    return clips[frame.row] * sides() + (frame.is_mirrored ? 1 : 0);
+  }
+  /// From the start of its take.
+  [[nodiscard]] double seconds_of(MatchedFrame frame) const noexcept {
+    return (frame.row - entries[clips[frame.row]].first_row) / rate;
+  }
+  [[nodiscard]] QuantizedFeatures features_of(MatchedFrame frame) const noexcept {
+    QuantizedFeatures row{};
+    index.read_row(frame.row, row);
+    return frame.is_mirrored ? features.mirrored(row) : row;
+  }
+};
+
+/// How long before its end a clip must be left, so that it still moves while it fades out.
+[[nodiscard]] inline double end_margin(double fade_seconds) noexcept { return fade_seconds / 2; }
+
+/// For MotionLibrary::gaps, from the features before quantizing. `needed` becomes those that the
+/// state's parameters can ask for.
+[[nodiscard]] std::vector<std::string> find_gaps(const GraphData& graph,
+                                                 const MotionLibrary& library,
+                                                 std::span<const float> rows,
+                                                 std::vector<std::string>& needed);
+
+}  // namespace tarsus::detail

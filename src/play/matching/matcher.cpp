@@ -1,0 +1,405 @@
+#include "play/matching/matcher.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "play/graph/machine.hpp"
+
+// Motion matching as it runs (Büttner and Clavet, 2015). The wanted path comes from critically
+// damped springs, as in Holden's "Code vs Data Driven Displacement". Here the clips keep the root.
+// What is left between the wanted path and a take's own is made up by playing the take faster or
+// slower, which moves no planted foot, and by steering it.
+
+namespace tarsus::detail {
+namespace {
+
+/// Seconds. Frames so near to one that plays are no other place.
+constexpr double kSamePlace = 0.5;
+/// A frame must be better than the current one by this fraction and by this cost to be jumped to.
+constexpr double kLoyalty = 0.1;
+constexpr double kLeastGain = 0.2;
+/// In a library without starts and stops, a change of pose would always cost more than a wrong
+/// path. So after a take has missed the path by this many sizes for this many seconds, the pose
+/// counts this many times less, and a frame that costs this fraction is taken.
+constexpr double kWideMiss = 0.2;
+constexpr double kPatience = 0.25;
+constexpr std::uint32_t kUrgency = 64;
+constexpr double kUrgentGain = 0.6;
+/// The range of a take's speed.
+constexpr double kSlowest = 0.55;
+constexpr double kFastest = 1.45;
+/// Seconds in which steering would make up an error, and in which the corrections follow.
+constexpr double kSteeringSeconds = 0.35;
+constexpr double kFollowingSeconds = 0.08;
+/// Radians a second, and radians.
+constexpr double kFastestTurn = 5;
+constexpr double kMostVeer = 0.4;
+constexpr double kAside = 0.7;
+// In the graph's sizes a second.
+constexpr double kStill = 0.02;
+constexpr double kSuddenChange = 0.4;
+constexpr double kTopSpeed = 100;
+
+const MotionLibrary* library_of(const GraphData& graph, const GraphState& state) {
+  return graph.layers[0].states[active_states(state, 0).back().state].library.get();
+}
+
+Vec3d level_of(const GraphState& state, std::span<const int> parameters) {
+  return {value_of(state, parameters[0], 0), 0, value_of(state, parameters[1], 0)};
+}
+
+double angle_between(Vec3d from, Vec3d to) { return atan2(cross(from, to).y, dot(from, to)); }
+
+/// In the world.
+Vec3d wanted_velocity(const GraphData& graph, const MotionLibrary& library,
+                      const GraphState& state) {
+  const std::span<const int> path = library.path;
+  Vec3d wanted =
+      path.empty()
+          ? level_of(state, library.velocity)
+          : (level_of(state, path.subspan(4)) - level_of(state, path.subspan(2))) / kPathStep;
+  // A game that moves the root need not say where it is going.
+  if (state.inner.pace.is_driven != 0 && wanted == Vec3d{})
+    wanted = turned(cast<double>(state.inner.pace.velocity), state.root.heading);
+  const double most = kTopSpeed * graph.size;
+  return dot(wanted, wanted) > most * most ? normalized(wanted) * most : wanted;
+}
+
+double stiffness_of(const MotionLibrary& library) {
+  return 2 * std::numbers::ln2 / library.response;
+}
+
+void follow_velocity(const MotionLibrary& library, Vec3d wanted, double seconds,
+                     Matching& matching) {
+  const double stiffness = stiffness_of(library);
+  const double decay = exp(-stiffness * seconds);
+  for (const std::size_t axis : {0, 1}) {
+    Sprung& spring = matching.velocity[axis];
+    const double away = spring.value - wanted[2 * axis];
+    const double slope = spring.rate + away * stiffness;
+    // It would otherwise near the goal for ever, through numbers that are slow to work with.
+    const bool has_arrived = std::abs(away) + std::abs(slope) < 1e-6;
+    spring.value =
+        static_cast<float>(wanted[2 * axis] + (has_arrived ? 0 : decay * (away + slope * seconds)));
+    spring.rate =
+        has_arrived ? 0 : static_cast<float>(decay * (spring.rate - slope * stiffness * seconds));
+  }
+}
+
+/// The radians by which the character should turn.
+double wanted_turn(const GraphData& graph, const MotionLibrary& library, Vec3d velocity,
+                   const GraphState& state) {
+  Vec3d facing = library.facing.empty() ? Vec3d{} : level_of(state, library.facing);
+  const bool follows = state.inner.pace.is_driven == 0 && length(velocity) > kStill * graph.size;
+  if (facing == Vec3d{} && follows) facing = velocity;
+  return facing == Vec3d{}
+             ? 0
+             : angle_between(turned(library.features.front, state.root.heading), facing);
+}
+
+Trajectory predict(const GraphData& graph, const MotionLibrary& library, const GraphState& state) {
+  const Vec3d wanted = wanted_velocity(graph, library, state);
+  const auto& [x, z] = state.inner.matching.velocity;
+  const double stiffness = stiffness_of(library);
+  const Vec3d away = Vec3d{x.value, 0, z.value} - wanted;
+  const Vec3d slope = Vec3d{x.rate, 0, z.rate} + away * stiffness;
+  const double turn = wanted_turn(graph, library, wanted, state);
+  const double step_decay = exp(-stiffness * kPathStep);
+  Trajectory trajectory;
+  double decay = 1;
+  for (std::size_t i = 0; i < kPathPoints; ++i) {
+    const double time = kPathStep * static_cast<double>(i + 1);
+    decay *= step_decay;
+    const double arrived = 1 - decay * (1 + stiffness * time);
+    const Vec3d way =
+        library.path.empty()
+            ? wanted * time + (away * (1 - decay) + slope * (arrived / stiffness)) / stiffness
+            : level_of(state, std::span(library.path).subspan(2 * i));
+    trajectory[i] = {turned(way, -state.root.heading), turn * arrived};
+  }
+  return trajectory;
+}
+
+MatchedFrame frame_of(const GraphData& graph, const MotionLibrary& library,
+                      const ActiveState& active) {
+  const Leaf& leaf = graph.layers[0].playing(active).node.leaves[0];
+  const std::size_t clip = (active.take - 1U) / library.sides();
+  const std::size_t end = clip + 1 < library.entries.size() ? library.entries[clip + 1].first_row
+                                                            : library.clips.size();
+  const double frame = (time_of(leaf, active.clock) - leaf.range.begin) * library.rate + 0.5;
+  const std::size_t row =
+      library.entries[clip].first_row + static_cast<std::size_t>(std::max(frame, 0.0));
+  return {static_cast<std::uint32_t>(std::min(row, end - 1)), leaf.mirrored};
+}
+
+std::uint32_t distance_between(const QuantizedFeatures& a, const QuantizedFeatures& b,
+                               std::size_t first, std::size_t end) {
+  int sum = 0;
+  for (std::size_t i = first; i < end; ++i) sum += (a[i] - b[i]) * (a[i] - b[i]);
+  return static_cast<std::uint32_t>(sum);
+}
+
+/// Its pose is the query's own.
+std::uint32_t cost_of_current(const MotionLibrary& library, const MatchQuery& query,
+                              MatchedFrame frame) {
+  const std::uint32_t tags = query.penalty(library, frame.row);
+  return tags == kNoCost
+             ? tags
+             : tags + distance_between(library.features_of(frame), query.features, 0, kHipsAt);
+}
+
+/// The prediction starts from the velocity of the state that was left.
+void begin_matching(const GraphData& graph, GraphState& state) {
+  const std::span<const ActiveState> actives = active_states(state, 0);
+  Matching& matching = state.inner.matching;
+  matching.age = 0;
+  matching.wait = 0;
+  if (actives.size() < 2 || actives[actives.size() - 2].take != 0) return;
+  const Node& node = graph.layers[0].playing(actives[actives.size() - 2]).node;
+  Vec3d velocity;
+  for (const auto& [point, weight] : blend_weights(node, state))
+    velocity += node.leaves[point].velocity * weight;
+  velocity = turned(velocity, state.root.heading);
+  matching = {
+      .velocity = {Sprung{static_cast<float>(velocity.x)}, Sprung{static_cast<float>(velocity.z)}}};
+}
+
+/// The best match of a character that is first turned to the wanted facing, or a little to either
+/// side of that. Steering makes up the turn that no take has.
+Match best_after_turning(const MotionLibrary& library, const MatchQuery& query, double turn,
+                         std::span<const MatchedFrame> others, std::uint32_t bound) {
+  Match best;
+  for (const double aside : {0.0, -kAside, kAside}) {
+    MatchQuery after = query;
+    for (Placement& point : after.wanted) point = {turned(point.position, aside - turn)};
+    Features features{};
+    library.features.put_trajectory(after.wanted, features);
+    library.features.quantize(features, kHipsAt, after.features);
+    const Match found = best_match(library, after, others, std::min(bound, best.cost));
+    if (found.cost != kNoCost) best = found;
+    if (library.facing.empty()) break;
+  }
+  return best;
+}
+
+void search(const GraphData& graph, const MotionLibrary& library, MatchQuery& query,
+            bool must_leave, GraphState& state) {
+  const std::span<ActiveState> actives = active_states(state, 0);
+  // Going back to a place that is still fading out would flicker.
+  std::array<MatchedFrame, kMaxActiveStates> others;
+  std::size_t count = 0;
+  for (const ActiveState& active : actives) {
+    if (active.take != 0 && active.state == actives.back().state)
+      others[count++] = frame_of(graph, library, active);
+  }
+  std::uint32_t bound =
+      query.current && !must_leave ? cost_of_current(library, query, *query.current) : kNoCost;
+  const bool must = bound == kNoCost;
+  if (!must) {
+    const double needed = query.is_urgent
+                              ? bound * kUrgentGain
+                              : bound * (1 - kLoyalty) - kLeastGain * library.features.unit_cost;
+    if (needed < 1) return;
+    bound = static_cast<std::uint32_t>(needed);
+  }
+  Match best = best_match(library, query, std::span(others).first(count), bound);
+  if (best.cost == kNoCost && query.is_urgent) {
+    const double turn = wanted_turn(graph, library, wanted_velocity(graph, library, state), state);
+    best = best_after_turning(library, query, turn, std::span(others).first(count), bound);
+  }
+  // A small library may have no other place, and tags may leave none at all.
+  if (must && best.cost == kNoCost) best = best_match(library, query, {}, bound);
+  if (best.cost == kNoCost && (must_leave || !query.current)) {
+    query.restricted = 0;
+    best = best_match(library, query, {}, bound);
+  }
+  if (best.cost == kNoCost) return;
+  const auto take = static_cast<std::uint16_t>(library.take_of(best.frame) + 1);
+  const StateClock clock{0, library.seconds_of(best.frame)};
+  if (query.current) {
+    jump_to_take(graph, take, clock, library.seconds, must, state);
+  } else {
+    actives.back().take = take;
+    actives.back().clock = clock;
+  }
+}
+
+/// Sets what the corrections head for, `seconds` after it last did.
+void fit_take(const GraphData& graph, const MotionLibrary& library, const Trajectory& wanted,
+              double seconds, GraphState& state) {
+  const ActiveState& current = active_states(state, 0).back();
+  const Leaf& leaf = graph.layers[0].playing(current).node.leaves[0];
+  Trajectory own = trajectory_of(leaf, distance_at(leaf, current.clock));
+  for (Placement& point : own) point = leaf.mirrored ? reflected_step(graph, point) : point;
+
+  // A take that stands, or one that should, is left as it is.
+  const double speed = length(own[0].position) / kPathStep / graph.size;
+  const double asked = length(wanted[0].position) / kPathStep / graph.size;
+  const double going =
+      std::min(length(own[1].position), length(wanted[1].position)) / (2 * kPathStep * graph.size);
+  const double grip = smoothstep(going / 0.15 - 0.3);
+  const double ratio = std::clamp((asked + kStill) / (speed + kStill), kSlowest, kFastest);
+  Matching& matching = state.inner.matching;
+  matching.haste[1] = static_cast<float>(grip * (ratio - 1));
+
+  const double astray =
+      angle_between(own[0].position + own[1].position, wanted[0].position + wanted[1].position);
+  const bool is_facing = !library.facing.empty() && level_of(state, library.facing) != Vec3d{};
+  const double askew = std::remainder(wanted[1].heading - own[1].heading, 2 * kPi);
+  // A take that goes another way altogether is about to turn, or to be left.
+  const double along = grip * smoothstep(2 - std::abs(astray));
+  // A take that does not turn far enough is turned.
+  const double forced =
+      is_facing ? 1 : smoothstep(asked / 0.1 - 1) * smoothstep(2 * std::abs(askew) - 1.5);
+  // Where no take goes the wanted way with the wanted facing, it is the facing that gives.
+  const double given =
+      is_facing ? along * (std::clamp(askew, astray - kMostVeer, astray + kMostVeer) - askew) : 0;
+  const double error = along * astray * (1 - forced) + askew * forced + given;
+  matching.steering[1] =
+      static_cast<float>(std::clamp(error / kSteeringSeconds, -kFastestTurn, kFastestTurn));
+  matching.veer[1] =
+      static_cast<float>(is_facing ? along * std::clamp(astray, -kMostVeer, kMostVeer) : 0);
+
+  const double miss = length(turned(own[2].position, along * astray) * (1 + matching.haste[1]) -
+                             wanted[2].position);
+  const bool stalls = miss > kWideMiss * graph.size && miss > 0.9 * matching.miss;
+  matching.stall = stalls ? static_cast<float>(matching.stall + seconds) : 0;
+  matching.miss = static_cast<float>(miss);
+}
+
+void follow_corrections(double seconds, Matching& matching) {
+  const auto fraction = static_cast<float>(seconds / (seconds + kFollowingSeconds));
+  for (std::array<float, 2>* correction : {&matching.haste, &matching.steering, &matching.veer}) {
+    auto& [value, goal] = *correction;
+    value = std::abs(goal - value) < 1e-5F ? goal : value + (goal - value) * fraction;
+  }
+}
+
+}  // namespace
+
+std::uint32_t MatchQuery::penalty(const MotionLibrary& library, std::uint32_t row) const noexcept {
+  if (library.tags.empty()) return 0;
+  if (((library.tags[row] ^ required) & restricted) != 0) return kNoCost;
+  std::uint32_t sum = 0;
+  for (std::size_t bit = 0; bit < kMaxTags; ++bit)
+    sum += (library.tags[row] >> bit & 1) == 0 ? penalties[bit] : 0;
+  return sum;
+}
+
+MatchQuery query_of(const GraphData& graph, const GraphState& state) noexcept {
+  const MotionLibrary& library = *library_of(graph, state);
+  const FeatureSet& set = library.features;
+  MatchQuery query{predict(graph, library, state)};
+  Features features = set.means;
+  set.put_trajectory(query.wanted, features);
+  if (const ActiveState& current = active_states(state, 0).back(); current.take != 0) {
+    query.current = frame_of(graph, library, current);
+    query.features = library.features_of(*query.current);
+    set.quantize(features, kHipsAt, query.features);
+  } else {
+    // With no frame to go on from, the pose is the mean one, moving as the root does.
+    const auto& [x, z] = state.inner.matching.velocity;
+    const Vec3d velocity = turned({x.value, 0, z.value}, -state.root.heading);
+    for (std::size_t at = kHipsAt; at < set.width(); at += 6)
+      set.put_vector(at, velocity, features);
+    set.quantize(features, set.width(), query.features);
+  }
+  std::size_t bit = 0;
+  for (const int parameter : library.only) {
+    query.restricted |= static_cast<std::uint8_t>(1U << bit);
+    query.required |=
+        static_cast<std::uint8_t>((value_of(state, parameter, 0) >= 0.5F ? 1U : 0U) << bit++);
+  }
+  for (const int parameter : library.favour) {
+    query.penalties[bit++] = static_cast<std::uint32_t>(
+        std::clamp(value_of(state, parameter, 0) * set.unit_cost, 0.0, 1e8));
+  }
+  return query;
+}
+
+Match best_match(const MotionLibrary& library, const MatchQuery& query,
+                 std::span<const MatchedFrame> others, std::uint32_t bound) noexcept {
+  const auto near = static_cast<std::uint32_t>(kSamePlace * library.rate);
+  Match best;
+  for (std::size_t side = 0; side < library.sides(); ++side) {
+    const bool is_mirrored = side == 1;
+    // The image of the query among the clips is the query among their images.
+    const QuantizedFeatures features =
+        is_mirrored ? library.features.mirrored(query.features) : query.features;
+    const auto penalty = [&](std::uint32_t row) {
+      const std::uint16_t clip = library.clips[row];
+      const auto is_near = [&](MatchedFrame other) {
+        return other.is_mirrored == is_mirrored && library.clips[other.row] == clip &&
+               std::max(other.row, row) - std::min(other.row, row) <= near;
+      };
+      const auto& [first_row, open_rows] = library.entries[clip];
+      if (row - first_row >= open_rows || std::ranges::any_of(others, is_near)) return kNoCost;
+      const std::uint32_t tags = query.penalty(library, row);
+      if (!query.is_urgent || tags == kNoCost) return tags;
+      return tags +
+             distance_between(library.features_of({row}), features, kHipsAt, library.index.width) /
+                 kUrgency;
+    };
+    const Nearest found = library.index.nearest(
+        std::span(features).first(query.is_urgent ? kHipsAt : library.index.width),
+        std::min(bound, best.cost), penalty);
+    if (found.row != kNoCost) best = {{found.row, is_mirrored}, found.cost};
+  }
+  return best;
+}
+
+void match_motion(const GraphData& graph, double seconds, GraphState& state) noexcept {
+  Matching& matching = state.inner.matching;
+  follow_corrections(seconds, matching);
+  const MotionLibrary* const library = library_of(graph, state);
+  if (library == nullptr) {
+    matching.steering[1] = matching.veer[1] = 0;
+    return;
+  }
+  const ActiveState& current = active_states(state, 0).back();
+  if (current.take == 0) begin_matching(graph, state);
+  const Vec3d wanted = wanted_velocity(graph, *library, state);
+  follow_velocity(*library, wanted, seconds, matching);
+  if (state.inner.pace.is_driven != 0) {
+    const Vec3d real = turned(cast<double>(state.inner.pace.velocity), state.root.heading);
+    matching.velocity = {Sprung{static_cast<float>(real.x)}, Sprung{static_cast<float>(real.z)}};
+  }
+  matching.age = static_cast<float>(matching.age + seconds);
+  matching.wait = static_cast<float>(matching.wait - seconds);
+
+  const Leaf& leaf = graph.layers[0].playing(current).node.leaves[0];
+  const bool must_leave =
+      current.take != 0 && leaf.range.wrap != Wrap::kLoop &&
+      current.clock.seconds >
+          std::max(leaf.range.length - end_margin(library->seconds), leaf.range.length / 2);
+  const Vec3d change = wanted - Vec3d{matching.asked[0], 0, matching.asked[1]};
+  if (matching.wait > 1e-4F && !must_leave && length(change) < kSuddenChange * graph.size) return;
+  const double since = library->interval - matching.wait;
+  matching.wait = static_cast<float>(library->interval);
+  matching.asked = {static_cast<float>(wanted.x), static_cast<float>(wanted.z)};
+  MatchQuery query = query_of(graph, state);
+  query.is_urgent = matching.stall > kPatience;
+  if (query.is_urgent) matching.stall = 0;
+  search(graph, *library, query, must_leave, state);
+  fit_take(graph, *library, query.wanted, since, state);
+}
+
+Placement steered(const Placement& step, double seconds, const GraphState& state) noexcept {
+  const Matching& matching = state.inner.matching;
+  const double yaw = matching.steering[0] * seconds;
+  return {turned(step.position, matching.veer[0] + yaw / 2), step.heading + yaw};
+}
+
+bool is_sane(const Matching& matching) noexcept {
+  const auto& [x, z] = matching.velocity;
+  const auto is_within = [](const std::array<float, 2>& pair, float most) {
+    return std::abs(pair[0]) <= most && std::abs(pair[1]) <= most;
+  };
+  return are_sane({x.value, x.rate, z.value, z.rate, matching.asked[0], matching.asked[1],
+                   matching.age, matching.wait, matching.miss, matching.stall}) &&
+         is_within(matching.haste, 1) && is_within(matching.steering, 100) &&
+         is_within(matching.veer, 1);
+}
+
+}  // namespace tarsus::detail

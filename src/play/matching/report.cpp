@@ -1,0 +1,155 @@
+#include "play/matching/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "play/matching/matcher.hpp"
+#include "play/number_text.hpp"
+
+// What motion matching can say of itself: why it plays a frame, and what its library lacks.
+
+namespace tarsus::detail {
+namespace {
+
+constexpr std::size_t kCandidates = 5;
+/// In the graph's sizes a second: what stands, and the slowest that is asked to walk.
+constexpr double kStanding = 0.1;
+constexpr double kStrolling = 0.8;
+/// How much faster than a take can be made to go the next slower one, and still leave no gap.
+constexpr double kWidestGap = 2.6;
+
+MatchCandidate explained(const State& state, const MatchQuery& query, MatchedFrame frame) {
+  const MotionLibrary& library = *state.library;
+  const Leaf& leaf = state.takes[library.take_of(frame)].node.leaves[0];
+  MatchCandidate candidate{.clip = std::string(leaf.range.clip.source().name()),
+                           .time = leaf.range.begin + library.seconds_of(frame),
+                           .mirrored = frame.is_mirrored};
+  const QuantizedFeatures own = library.features_of(frame);
+  const double unit = library.features.unit_cost;
+  for (std::size_t i = 0; i < library.features.width(); ++i) {
+    double* kind = i < kFacingAt ? &candidate.path
+                   : i < kHipsAt ? &candidate.facing
+                                 : &candidate.hips;
+    if (i >= kJointsAt) kind = (i - kJointsAt) % 6 < 3 ? &candidate.position : &candidate.velocity;
+    const double apart = own[i] - query.features[i];
+    *kind += apart * apart / unit;
+  }
+  candidate.tags = query.penalty(library, frame.row) / unit;
+  candidate.cost = candidate.path + candidate.facing + candidate.hips + candidate.position +
+                   candidate.velocity + candidate.tags;
+  return candidate;
+}
+
+/// A frame's way, as its features have it: to its left, and ahead.
+struct Way {
+  Vec3d soon;
+  /// From the second point to the third.
+  Vec3d later;
+  double turn;
+};
+
+std::vector<Way> ways_of(const MotionLibrary& library, std::span<const float> rows) {
+  std::vector<Way> ways;
+  for (std::uint32_t row = 0; row < library.clips.size(); ++row) {
+    const auto& [first_row, open_rows] = library.entries[library.clips[row]];
+    for (std::size_t side = 0; side < library.sides() && row - first_row < open_rows; ++side) {
+      const auto pair = [&](std::size_t at) {
+        at += row * library.features.width();
+        return Vec3d{side == 0 ? rows[at] : -rows[at], 0, rows[at + 1]};
+      };
+      ways.push_back({pair(kPathAt) / kPathStep,
+                      (pair(kPathAt + 4) - pair(kPathAt + 2)) / kPathStep,
+                      atan2(pair(kFacingAt + 4).x, pair(kFacingAt + 4).z)});
+    }
+  }
+  return ways;
+}
+
+/// The speeds at which the library goes steadily one way, in order.
+std::vector<double> speeds_along(std::span<const Way> ways, Vec3d direction, double size) {
+  std::vector<double> speeds;
+  for (const auto& [soon, later, turn] : ways) {
+    const double speed = length(soon);
+    if (speed > 2 * kStanding * size && dot(soon, direction) > 0.85 * speed &&
+        length(later - soon) < speed / 3 && std::abs(turn) < 0.5) {
+      speeds.push_back(speed);
+    }
+  }
+  std::ranges::sort(speeds);
+  return speeds;
+}
+
+}  // namespace
+
+std::vector<std::string> find_gaps(const GraphData& graph, const MotionLibrary& library,
+                                   std::span<const float> rows, std::vector<std::string>& needed) {
+  const std::vector<Way> ways = ways_of(library, rows);
+  std::vector<std::string> gaps;
+  const auto add = [&](const std::string& gap, bool is_needed) {
+    gaps.push_back(gap);
+    if (is_needed) needed.push_back(gap);
+  };
+  const auto lacks = [&](auto test) { return std::ranges::none_of(ways, test); };
+  const auto stands = [&](Vec3d velocity) { return length(velocity) < kStanding * graph.size; };
+  const auto goes = [&](Vec3d velocity) { return length(velocity) > 4 * kStanding * graph.size; };
+  const bool has_facing = !library.facing.empty();
+  if (lacks([&](const Way& way) { return stands(way.soon) && stands(way.later); }))
+    add("standing", true);
+  if (lacks([&](const Way& way) { return stands(way.soon) && goes(way.later); }))
+    add("starting", false);
+  if (lacks([&](const Way& way) { return goes(way.soon) && stands(way.later); }))
+    add("stopping", false);
+  for (const auto& [name, sign] : {std::pair{"left", 1.0}, {"right", -1.0}}) {
+    if (lacks([&, way_round = sign](const Way& way) { return way_round * way.turn > 0.7; }))
+      add(std::string("turning ") + name, false);
+  }
+  if (lacks([&](const Way& way) {
+        return stands(way.soon) && stands(way.later) && std::abs(way.turn) > 0.7;
+      }))
+    add("turning on the spot", false);
+
+  for (const auto& [name, direction] : {std::pair{"forwards", Vec3d{0, 0, 1}},
+                                        {"backwards", {0, 0, -1}},
+                                        {"to the left", {1, 0, 0}},
+                                        {"to the right", {-1, 0, 0}}}) {
+    const std::string going = std::string("going ") + name;
+    const bool is_needed = has_facing || direction.z > 0;
+    const std::vector<double> speeds = speeds_along(ways, direction, graph.size);
+    if (speeds.empty()) {
+      add(going, is_needed);
+      continue;
+    }
+    const auto speed = [](double value) {
+      return number_text(std::round(value * 100) / 100) + " m/s";
+    };
+    if (speeds.front() > 2 * kStrolling * graph.size)
+      add(going + " slower than " + speed(speeds.front()), is_needed);
+    for (std::size_t i = 1; i < speeds.size(); ++i) {
+      if (speeds[i] > kWidestGap * speeds[i - 1])
+        add(going + " between " + speed(speeds[i - 1]) + " and " + speed(speeds[i]), is_needed);
+    }
+    // A speed that is reached for a moment cannot be kept up.
+    const auto moment = static_cast<std::size_t>(library.rate / 2);
+    add(going + " faster than " +
+            speed(speeds[speeds.size() - 1 - std::min(moment, speeds.size() / 2)]),
+        false);
+  }
+  return gaps;
+}
+
+void explain_matching(const GraphData& graph, const GraphState& state, Explanation& why) {
+  const State& current = graph.layers[0].states[active_states(state, 0).back().state];
+  if (!current.library) return;
+  why.no_motion_for = current.library->gaps;
+  const MatchQuery query = query_of(graph, state);
+  std::vector<MatchedFrame> found;
+  if (query.current) found.push_back(*query.current);
+  while (found.size() < kCandidates) {
+    const Match next = best_match(*current.library, query, found, kNoCost);
+    if (next.cost == kNoCost) break;
+    found.push_back(next.frame);
+  }
+  for (const MatchedFrame frame : found) why.candidates.push_back(explained(current, query, frame));
+}
+
+}  // namespace tarsus::detail
