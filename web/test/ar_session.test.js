@@ -186,9 +186,9 @@ test(
   },
 );
 
-/** Opens a page beside a poster.jpg, whose body is made from the blocks of docs/ar.md. */
+/** Opens a page beside a poster.jpg, whose body is made from the blocks of docs/ar-web.md. */
 function openManual(context, bodyOf) {
-  const text = readFileSync(inProject("docs/ar.md"), "utf8");
+  const text = readFileSync(inProject("docs/ar-web.md"), "utf8");
   const blocks = [...text.matchAll(/```(?:js|html)\n(.*?)```/gs)].map(([, code]) => code);
   assert.equal(blocks.length, 3);
   const imports = {
