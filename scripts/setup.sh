@@ -33,6 +33,7 @@ packages_for() {
     opencv) echo libopencv-calib3d-dev libopencv-features2d-dev ;;
     sample) echo assimp-testmodels ;;
     tests) echo libgtest-dev libgmock-dev libeigen3-dev libbenchmark-dev libsdl2-dev ;;
+    video) echo ffmpeg:ffmpeg ;;
     node) echo nodejs:node npm:npm ;;
     aarch64) echo g++-aarch64-linux-gnu qemu-user:qemu-aarch64 ;;
     wasm)

@@ -14,6 +14,7 @@ namespace {
 constexpr const char* kTrackExamples = R"(Examples:
   tarsus track --target poster.jpg photo.jpg --draw found
   tarsus track --target card.png --width 9cm --fov 62deg frames/*.png --json
+  tarsus track --target poster.jpg phone.mov --draw found
   tarsus track --target a.png --target b.png --stills photos/*.jpg)";
 
 Value sighting_value(const Sighting& sighting, std::size_t target) {
@@ -27,14 +28,17 @@ Value sighting_value(const Sighting& sighting, std::size_t target) {
 }
 
 /// The first sighting's members are the frame's own too.
-Value frame_value(const TrackedFrame& frame, const std::string& file) {
+Value frame_value(const TrackedFrame& frame) {
   Value all = Value::array();
   for (std::size_t target = 0; target < frame.sightings.size(); ++target) {
     if (frame.sightings[target].found)
       all.children.push_back(sighting_value(frame.sightings[target], target));
   }
   const bool found = !all.children.empty();
-  Value value = Value::table({{"file", file}, {"found", found}});
+  Value value = Value::table({{"file", frame.file},
+                              {"frame", frame.number > 0 ? Value(frame.number) : Value()},
+                              {"time", frame.seconds},
+                              {"found", found}});
   for (const char* key : {"target", "corners", "position", "rotation", "agreement"})
     value.add(key, found ? all.children.front()[key] : Value());
   const Lens& lens = frame.lens;
@@ -44,19 +48,18 @@ Value frame_value(const TrackedFrame& frame, const std::string& file) {
 }
 
 void print_track_json(const TrackJob& job, const TrackReport& report) {
-  Value frames = Value::array();
-  for (const TrackedFrame& frame : report.frames)
-    frames.children.push_back(frame_value(frame, job.frames[frames.children.size()]));
   print_json(Value::table({{"targets", Value::array(job.targets)},
                            {"warnings", notes_value(report.warnings)},
-                           {"frames", frames}}));
+                           {"frames", Value::array(report.frames, frame_value)}}));
 }
 
 void print_track_text(const TrackJob& job, const TrackReport& report) {
   std::size_t with_any = 0;
-  for (std::size_t index = 0; index < report.frames.size(); ++index) {
-    const std::vector<Sighting>& sightings = report.frames[index].sightings;
-    const std::string frame = printable(job.frames[index]);
+  for (const TrackedFrame& tracked : report.frames) {
+    const std::vector<Sighting>& sightings = tracked.sightings;
+    std::string frame = printable(tracked.file);
+    if (tracked.number > 0)
+      frame += fmt::format(", frame {} at {:.3f} s", tracked.number, tracked.seconds);
     if (std::ranges::none_of(sightings, &Sighting::found)) {
       fmt::print("{}: nothing found\n", frame);
       continue;
@@ -79,7 +82,7 @@ void print_track_text(const TrackJob& job, const TrackReport& report) {
 }
 
 Result<void> run_track(const TrackJob& job, const Console& console) {
-  return run(job, console.context).map([&](const TrackReport& report) {
+  return run(job, console.context, read_video).map([&](const TrackReport& report) {
     std::ranges::for_each(report.warnings, print_note);
     (console.json ? print_track_json : print_track_text)(job, report);
   });
@@ -88,8 +91,8 @@ Result<void> run_track(const TrackJob& job, const Console& console) {
 }  // namespace
 
 Command track_command() {
-  return command("track", "Find and follow printed image targets in image files", kTrackExamples,
-                 run_track);
+  return command("track", "Find and follow printed image targets in images or a video",
+                 kTrackExamples, run_track);
 }
 
 }  // namespace tarsus::cli

@@ -91,7 +91,8 @@ find_path(stb_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 find_library(stb_LIBRARY stb)
 add_library(headers_stb INTERFACE IMPORTED GLOBAL)
 target_include_directories(headers_stb INTERFACE "${stb_INCLUDE_DIR}")
-tarsus_add_module(image_format SOURCES image/exif.cpp image/image.cpp USES core LIBRARIES headers_stb)
+tarsus_add_module(image_format
+  SOURCES image/exif.cpp image/image.cpp image/video.cpp USES core LIBRARIES headers_stb)
 # Debian ships stb compiled. Elsewhere it is only headers.
 if(stb_LIBRARY)
   target_link_libraries(headers_stb INTERFACE "${stb_LIBRARY}")

@@ -115,27 +115,59 @@ Result<void> check_track_job(const TrackJob& job) {
   return {};
 }
 
-/// Makes the folder, and names a file in it for each frame, none of them an input or used twice.
-Result<std::vector<std::string>> prepare_drawings(const TrackJob& job, Files& files) {
-  std::vector<std::string> paths;
-  if (!job.drawings) return paths;
-  if (const auto made = files.make_folder(*job.drawings); !made) return failure(made.error());
-
-  std::set<std::string> taken;
-  const auto take = [&](const std::string& path) {
-    return taken.insert(files.real_name(path)).second;
-  };
-  for (const std::string& path : job.targets) take(path);
-  for (const std::string& path : job.frames) take(path);
-  for (const std::string& frame : job.frames) {
-    const std::string stem = *job.drawings + "/" + stem_of(frame);
-    std::string path = stem + ".png";
-    for (int copy = 2; !take(path); ++copy) {
-      path = stem + "-" + std::to_string(copy) + ".png";
-    }
-    paths.push_back(path);
+/// Names a file in the folder for each frame, none of them an input or used twice.
+class DrawingNames {
+ public:
+  DrawingNames(const TrackJob& job, const Files& files)
+      : folder_(job.drawings.value_or("")), files_(&files) {
+    if (!job.drawings) return;
+    for (const std::string& path : job.targets) take(path);
+    for (const std::string& path : job.frames) take(path);
   }
-  return paths;
+
+  std::string next(const TrackedFrame& frame) {
+    std::string stem = folder_ + "/" + stem_of(frame.file);
+    // Six digits, so that the names sort.
+    if (frame.number > 0) stem += "-" + std::to_string(1'000'000 + frame.number).substr(1);
+    std::string path = stem + ".png";
+    for (int copy = 2; !take(path); ++copy) path = stem + "-" + std::to_string(copy) + ".png";
+    return path;
+  }
+
+ private:
+  bool take(const std::string& path) { return taken_.insert(files_->real_name(path)).second; }
+
+  std::string folder_;
+  const Files* files_;
+  std::set<std::string> taken_;
+};
+
+/// Given each frame, and a report of it that so far says only where it is from.
+using FrameVisitor = std::function<Result<void>(Image&, TrackedFrame, bool starts_sequence)>;
+
+Result<void> visit_frames(const TrackJob& job, const Files& files, const VideoReader& videos,
+                          std::vector<std::string>& warnings, const FrameVisitor& visit) {
+  double images = 0;
+  for (const std::string& file : job.frames) {
+    TrackedFrame frame;
+    frame.file = file;
+    if (!videos || !is_video_name(file)) {
+      auto image = open_image(file, files);
+      if (!image) return failure(image.error());
+      frame.seconds = images / job.rate.value_or(30);
+      if (auto done = visit(*image, frame, images++ == 0); !done) return done;
+      continue;
+    }
+    images = 0;
+    const auto warning = videos(file, [&](Image& image, double seconds) {
+      frame.seconds = job.rate ? static_cast<double>(frame.number) / *job.rate : seconds;
+      ++frame.number;
+      return visit(image, frame, frame.number == 1);
+    });
+    if (!warning) return failure(warning.error());
+    if (!warning->empty()) warnings.push_back(*warning);
+  }
+  return {};
 }
 
 Result<void> learn_targets(const TrackJob& job, const Files& files, PictureTracker& tracker,
@@ -161,9 +193,10 @@ Fields fields_of(TrackJob& job) {
   };
   return {
       "TrackJob",
-      "Image targets to look for in image files",
+      "Image targets to look for in image files and videos",
       {
-          field("frames", list(file()), job.frames, "PNG, JPEG, PGM or PPM files, in order")
+          field("frames", list(file()), job.frames,
+                "PNG, JPEG, PGM or PPM files in order, or a video")
               .as_argument("FRAME")
               .required(),
           field("target", list(file("PICTURE")), job.targets, "An image target to look for")
@@ -174,7 +207,8 @@ Fields fields_of(TrackJob& job) {
                 "Across a frame's longer side")
               .by_default("65deg, refined from the frames"),
           field("intrinsics", lens_type(), job.options.lens, "The camera's calibration, in pixels"),
-          field("rate", hertz(), job.rate, "Frames a second"),
+          field("rate", hertz(), job.rate, "Frames a second")
+              .by_default("30, or a video's own times"),
           field("stills", boolean(), job.stills, "The frames are unrelated photographs"),
           input("smoothing", boolean(), smooth, "Filter the poses over time").by_default("true"),
           field("draw", file("FOLDER"), job.drawings,
@@ -182,36 +216,32 @@ Fields fields_of(TrackJob& job) {
       }};
 }
 
-Result<TrackReport> run(const TrackJob& job, const JobContext& context) {
+Result<TrackReport> run(const TrackJob& job, const JobContext& context, const VideoReader& videos) {
   JobFiles files(*context.files);
   TrackReport report;
   PictureTracker tracker(job.options);
-  const auto drawings = check_track_job(job)
-                            .and_then([&] { return learn_targets(job, files, tracker, report); })
-                            .and_then([&] { return prepare_drawings(job, files); });
-  if (!drawings) return failure(drawings.error());
-
-  for (std::size_t index = 0; index < job.frames.size(); ++index) {
-    auto image = open_image(job.frames[index], files);
-    if (!image) return failure(image.error());
-    if (job.stills) tracker.reset();
-    if (auto done = tracker.track(view_of(*image), static_cast<double>(index) / job.rate); !done) {
-      return failure(fault_of_image(done.error(), job.frames[index]));
-    }
-    TrackedFrame& frame = report.frames.emplace_back(TrackedFrame{tracker.lens(), {}});
+  DrawingNames drawings(job, files);
+  const auto track = [&](Image& image, TrackedFrame frame, bool starts_sequence) -> Result<void> {
+    if (job.stills || starts_sequence) tracker.reset();
+    if (auto done = tracker.track(view_of(image), frame.seconds); !done)
+      return failure(fault_of_image(done.error(), frame.file));
+    frame.lens = tracker.lens();
     for (const Sighting& sighting : tracker.sightings()) {
       if (job.drawings && sighting.found) {
         const double axis_length = width_of_target(job, frame.sightings.size()) / 4;
-        draw_sighting(sighting, frame.lens, axis_length, *image);
+        draw_sighting(sighting, frame.lens, axis_length, image);
       }
       frame.sightings.emplace_back(sighting).patches = {};
     }
-    if (!job.drawings) continue;
-    if (auto written = files.write((*drawings)[index], encode_png(*image)); !written) {
-      return failure(written.error());
-    }
-  }
-  return report;
+    report.frames.push_back(std::move(frame));
+    if (!job.drawings) return {};
+    return files.write(drawings.next(report.frames.back()), encode_png(image));
+  };
+  return check_track_job(job)
+      .and_then([&] { return learn_targets(job, files, tracker, report); })
+      .and_then([&] { return job.drawings ? files.make_folder(*job.drawings) : Result<void>(); })
+      .and_then([&] { return visit_frames(job, files, videos, report.warnings, track); })
+      .map([&] { return std::move(report); });
 }
 
 }  // namespace tarsus

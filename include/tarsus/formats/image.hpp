@@ -10,6 +10,8 @@
 
 namespace tarsus {
 
+inline constexpr std::int64_t kMostImagePixels = 100'000'000;
+
 /// Red, green, blue and alpha for each pixel, in packed rows from the top.
 struct Image {
   int width = 0;

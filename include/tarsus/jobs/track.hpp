@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "tarsus/formats/image.hpp"
+#include "tarsus/formats/video.hpp"
 #include "tarsus/jobs/context.hpp"
 #include "tarsus/vision/tracker.hpp"
 
@@ -15,14 +17,15 @@ namespace tarsus {
   return {image.rgba, image.width, image.height, PixelFormat::kRgba};
 }
 
-/// Image targets to look for in image files.
+/// Image targets to look for in image files and videos.
 struct TrackJob {
   std::vector<std::string> targets;
   /// The widths of the prints: one for each target, one for all, or none to make each 1.
   std::vector<double> widths;
+  /// Images, or videos. Each video is a sequence of its own.
   std::vector<std::string> frames;
-  /// Frames a second.
-  double rate = 30;
+  /// Frames a second. Without it, images come at 30, and a video's frames at their own times.
+  std::optional<double> rate;
   /// The frames are unrelated photographs, not a video.
   bool stills = false;
   TrackerOptions options{.max_followed = kMaxPictures, .max_sought = kMaxPictures};
@@ -36,16 +39,25 @@ struct TrackedFrame {
   Lens lens;
   /// One for each target, without its patches.
   std::vector<Sighting> sightings;
+  std::string file;
+  /// Which frame of a video it is, from 1; or 0 for an image file.
+  std::size_t number = 0;
+  /// From the first frame of its sequence.
+  double seconds = 0;
 };
 
 struct TrackReport {
   std::vector<TrackedFrame> frames;
-  /// For each target that will track poorly, its path and why.
+  /// For each target that will track poorly, its path and why; and each damaged video.
   std::vector<std::string> warnings;
 };
 
+/// `read_video`, in a product that has a disk and can run a program.
+using VideoReader = std::function<Result<std::string>(const std::string&, const FrameSink&)>;
+
 /// Learns the targets and tracks them through the frames. Finding nothing is not a failure.
 /// An error names its file; one in the job itself is kInvalidArgument.
-[[nodiscard]] Result<TrackReport> run(const TrackJob& job, const JobContext& context);
+[[nodiscard]] Result<TrackReport> run(const TrackJob& job, const JobContext& context,
+                                      const VideoReader& videos = {});
 
 }  // namespace tarsus

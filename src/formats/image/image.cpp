@@ -14,8 +14,6 @@
 namespace tarsus {
 namespace {
 
-constexpr std::int64_t kMostImagePixels = 100'000'000;
-
 /// Empty for any other format: stb would take almost anything for a TGA file.
 std::string_view image_format(std::string_view text) {
   if (text.starts_with("\x89PNG")) return "PNG";

@@ -1,4 +1,4 @@
-// The only place where Tarsus runs another program.
+// Expands a xacro file with the user's own xacro program.
 
 #ifdef _WIN32
 #include <process.h>
