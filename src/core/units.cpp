@@ -209,7 +209,7 @@ std::string detail::decimals(double value, int places) {
   const auto written = std::to_chars(digits.data(), digits.data() + digits.size(), value,
                                      std::chars_format::fixed, places);
   std::string text(digits.data(), written.ptr);
-  while (text.ends_with('0')) text.pop_back();
+  while (places > 0 && text.ends_with('0')) text.pop_back();
   if (text.ends_with('.')) text.pop_back();
   return text == "-0" ? "0" : text;
 }

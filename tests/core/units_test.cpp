@@ -5,6 +5,8 @@
 #include <cmath>
 #include <string>
 
+#include "tarsus/core/messages.hpp"
+
 namespace tarsus {
 namespace {
 
@@ -48,6 +50,14 @@ TEST(FormatLength, ShowsThreeDigitsInAUnitThatSuitsThem) {
   EXPECT_EQ(format_length(0.9999), "1 m");
   EXPECT_EQ(format_length(1.753), "1.75 m");
   EXPECT_EQ(format_length(999.9), "1 km");
+}
+
+TEST(Decimals, DropsOnlyTheZerosAfterThePoint) {
+  EXPECT_EQ(detail::decimals(60.08, 0), "60");
+  EXPECT_EQ(detail::decimals(160.01, 0), "160");
+  EXPECT_EQ(detail::decimals(-0.2, 0), "0");
+  EXPECT_EQ(detail::decimals(100.001, 2), "100");
+  EXPECT_EQ(detail::decimals(-10.5, 2), "-10.5");
 }
 
 TEST(FormatLength, CanBeReadBack) {

@@ -15,7 +15,7 @@
 namespace tarsus::detail {
 
 /// With at most `places` decimals, and no zeros or sign that say nothing: `0.25`, `-3`, `0`.
-/// Requires from 1 to 17 places.
+/// Requires from 0 to 17 places.
 [[nodiscard]] std::string decimals(double value, int places);
 
 /// A number for a message: six significant digits, whatever the locale.
