@@ -331,6 +331,8 @@ class RobotClip(Record):
         Radians between a bone and the source's.
     mean_departure
         The mean of that. In radians.
+    trunk_departure
+        Radians between the line from the hips to the shoulders and the source's.
     """
 
     name: str
@@ -351,6 +353,7 @@ class RobotClip(Record):
     root_flip: Worst
     departure: Worst
     mean_departure: float
+    trunk_departure: Worst
 
 
 @dataclass(frozen=True, eq=False)
@@ -1175,6 +1178,8 @@ class RetargetJob(TypedDict, total=False):
         shape.
     clips, or clip
         The clips to take. Default: all.
+    source_up
+        The axis that is up in the source. Default: told from how it stands.
     plant_feet, or planting
         Hold the feet where the source's rest on the floor. Default: true.
     fit_arms
@@ -1238,7 +1243,7 @@ class RetargetJob(TypedDict, total=False):
     forward
         The way that the robot faces. Default: toward the legs named front, or x.
     up
-        URDF, MJCF: the axis that points up. Default: z.
+        URDF, MJCF: the axis that points up in the robot; the source's is `source_up`. Default: z.
     length_unit
         URDF, MJCF: what the file's lengths are in. Default: m.
     joint_speed
@@ -1260,6 +1265,7 @@ class RetargetJob(TypedDict, total=False):
     map: Sequence[JointPair | Mapping[str, Any]] | str | os.PathLike[str] | None
     clips: Sequence[str] | None
     clip: Sequence[str] | None
+    source_up: Literal["x", "y", "z"] | None
     plant_feet: bool | None
     planting: bool | None
     fit_arms: bool | None
@@ -1645,6 +1651,8 @@ class RetargetOptions(TypedDict, total=False):
         shape.
     clips, or clip
         The clips to take. Default: all.
+    source_up
+        The axis that is up in the source. Default: told from how it stands.
     plant_feet, or planting
         Hold the feet where the source's rest on the floor. Default: true.
     fit_arms
@@ -1660,6 +1668,7 @@ class RetargetOptions(TypedDict, total=False):
     map: Sequence[JointPair | Mapping[str, Any]] | str | os.PathLike[str] | None
     clips: Sequence[str] | None
     clip: Sequence[str] | None
+    source_up: Literal["x", "y", "z"] | None
     plant_feet: bool | None
     planting: bool | None
     fit_arms: bool | None

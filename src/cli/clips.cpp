@@ -162,6 +162,7 @@ void print_robot_clip(const RobotClip& clip) {
   line("of a flip, the root's step", clip.root_flip, 0.01, "%");
   line("limb direction off, worst", clip.departure, kDegree, "deg");
   fmt::print("#   {:<28}{:>8.2f} deg\n", "limb direction off, mean", clip.mean_departure / kDegree);
+  line("trunk direction off, worst", clip.trunk_departure, kDegree, "deg");
 }
 
 /// All of it is TOML, so that it can be saved and given back.

@@ -24,8 +24,9 @@ constexpr double kTrainerNpzRate = 50;
 /// Metres: small beside the guarantees, as for a walk.
 constexpr double kRobotArchiveError = 2e-5;
 
-/// From here on a limb is plainly in another pose.
+/// From here on a limb, and the trunk, is plainly in another pose.
 constexpr double kPlainDeparture = 45 * kDegree;
+constexpr double kPlainLean = 20 * kDegree;
 /// Metres from which a hand or a knee plainly does not rest on the floor.
 constexpr double kPlainMiss = 0.01;
 
@@ -90,7 +91,7 @@ bool names_table(const std::string& output) {
 }
 
 Result<Scene> open_performer(const RobotRetargetJob& job, const JobContext& context) {
-  return open_asset(job.input, job.read, context).and_then([&](Asset asset) {
+  return detail::open_input(job, context).and_then([&](Asset asset) {
     std::ranges::for_each(asset.notes, context.note);
     return source_of(std::move(asset)).map([](Source source) { return std::move(source.scene); });
   });
@@ -117,10 +118,12 @@ class OntoRobot {
   Result<void> run(Scene scene, bool only_matches) {
     if (const auto kept = detail::keep_named_clips(scene, job_.retargeting.clips); !kept)
       return failure(kept.error().at(job_.input));
-    if (const Axis up = detail::tell_up_axis(scene); up != Axis::kY) {
+    if (const std::optional<Axis> given = job_.retargeting.options.source_up) {
+      detail::change_axes(scene, detail::y_up_from_file(scene, *given));
+    } else if (const Axis up = detail::tell_up_axis(scene); up != Axis::kY) {
       detail::change_axes(scene, detail::y_up_from(up));
       context_.note(job_.input + ": the source stands along " + (up == Axis::kZ ? "z" : "x") +
-                    ", so that is taken as up");
+                    ", so that is taken as up unless `source_up` is given");
     }
     const auto map = detail::given_map(job_.retargeting, *context_.files);
     if (!map) return failure(map.error());
@@ -167,10 +170,20 @@ class OntoRobot {
   }
 
   void note_robot(const Robot& robot, const Performance& performance) const {
+    if (job_.names_up && !job_.retargeting.options.source_up)
+      context_.note(job_.rig + ": `up` is the robot's axis; `source_up` gives the source's");
     const auto is_untimed = [](const RobotJoint& joint) { return std::isinf(joint.max_speed); };
     if (std::ranges::any_of(robot.joints(), is_untimed)) {
-      context_.note(job_.rig + ": joints without a top speed are kept under 20 rad/s; " +
-                    "`joint_speed` gives them one");
+      context_.note(job_.rig + ": joints without a top speed are kept under " +
+                    detail::to_text(kAssumedTopSpeed) + " rad/s; `joint_speed` gives them one");
+    }
+    for (const Leg& leg : robot.legs()) {
+      const Link& last = robot.links()[robot.link_of(leg.joints.back())];
+      if (robot.legs().size() != 2 ||
+          std::ranges::count(report_.map, last.name, &JointPair::target) > 0)
+        continue;
+      context_.note(job_.rig + ": the sole's collision shapes are on a link above '" + last.name +
+                    "', so " + last.joint.name + " stays at rest");
     }
     const auto arm = std::ranges::find(report_.map, "left_upper_arm", &JointPair::role);
     const bool has_arms = arm != report_.map.end() && !arm->target.empty();
@@ -203,11 +216,12 @@ class OntoRobot {
       const std::string here = reads.size() > 1 ? place + ": clip '" + clip.name + "'" : place;
       if (!motions[i]) return failure(motions[i].error().at(here));
       RobotMotion& motion = *motions[i];
-      const RobotClip& made = report_.robot_clips.emplace_back(RobotClip{
-          clip.name, motion.frames.size(), rate_for(clip),
-          motion.frames.back().time - motion.source_times.back(), motion.measures, motion.flip,
-          motion.speed_asked, motion.mean_departure, motion.departure, motion.root_flip,
-          motion.turning_steps, motion.support_floating, motion.support_sliding});
+      const RobotClip& made = report_.robot_clips.emplace_back(
+          RobotClip{clip.name, motion.frames.size(), rate_for(clip),
+                    motion.frames.back().time - motion.source_times.back(), motion.measures,
+                    motion.flip, motion.speed_asked, motion.mean_departure, motion.departure,
+                    motion.root_flip, motion.turning_steps, motion.support_floating,
+                    motion.support_sliding, motion.trunk_departure});
       for (const std::string& note : reads[i].notes)
         context_.note(std::string(here).append(": ").append(note));
       note_haste(made, here);
@@ -229,11 +243,14 @@ class OntoRobot {
   }
 
   void note_departure(const RobotClip& clip, const std::string& place) const {
-    const auto& [angle, time, link] = clip.departure;
-    if (angle < kPlainDeparture) return;
-    context_.note(place + ": at " + detail::decimals(time, 2) +
-                  " s, the robot's limits or shapes keep " + link + " " +
-                  detail::decimals(angle / kDegree, 0) + " degrees from the source's direction");
+    const auto note = [&](const Worst& worst, const std::string& part) {
+      context_.note(place + ": at " + detail::decimals(worst.time, 2) +
+                    " s, the robot's limits or shapes keep " + part + " " +
+                    detail::decimals(worst.value / kDegree, 0) +
+                    " degrees from the source's direction");
+    };
+    if (clip.departure.value >= kPlainDeparture) note(clip.departure, clip.departure.part);
+    if (clip.trunk_departure.value >= kPlainLean) note(clip.trunk_departure, "its trunk");
   }
 
   void note_contacts(const RobotClip& clip, const std::string& place) const {
@@ -357,6 +374,8 @@ Fields fields_of(RobotClip& clip) {
           field("root_flip", worst, clip.root_flip, "The root's step, as a fraction of a flip"),
           field("departure", worst, clip.departure, "Radians between a bone and the source's"),
           field("mean_departure", real("radians"), clip.mean_departure, "The mean of that"),
+          field("trunk_departure", worst, clip.trunk_departure,
+                "Radians between the line from the hips to the shoulders and the source's"),
       }};
 }
 
@@ -368,6 +387,13 @@ Fields fields_of(RobotRetargetJob& job) {
           "The .tarsus, .glb, .gltf, .vrm or .bvh file to write; for a robot, .csv or .npz too";
     if (own.name == "feet")
       own.help = "The joints that touch the ground, or the links that a robot's legs end in";
+    if (own.name == "up") {
+      own.help = "URDF, MJCF: the axis that points up in the robot; the source's is `source_up`";
+      own.set = [set = own.set, &job](const Value& value, Reading& reading) {
+        job.names_up = true;
+        return set(value, reading);
+      };
+    }
     if (own.name != "to") continue;
     own.help = "The file with the character, or a robot";
     // A preset's name does not count from a recipe's folder.
@@ -418,6 +444,10 @@ Result<RetargetedFrames> retarget_scene(Scene source, const RobotRig& rig,
 
 Result<RobotRetargetReport> run(const RobotRetargetJob& job, const JobContext& context) {
   if (!names_robot(job.rig)) {
+    if (job.names_up) {
+      return failure(ErrorCode::kInvalidArgument,
+                     job.rig + ": `up` is only for a robot; `source_up` gives the source's axis");
+    }
     if (const std::string given = first_given(job, robot_only_fields); !given.empty())
       return failure(ErrorCode::kInvalidArgument,
                      job.rig + ": `" + given + "` is only for a robot");

@@ -59,6 +59,10 @@ void restore_axes(Scene& scene) {
   scene.told_up = Axis::kY;
 }
 
+Mat3d y_up_from_file(const Scene& scene, Axis up) {
+  return y_up_from(up) * transposed(y_up_from(scene.told_up));
+}
+
 void change_axes(Scene& scene, const Mat3d& new_from_old) {
   if (new_from_old == Mat3d{}) return;
   const AxisChange change(new_from_old);

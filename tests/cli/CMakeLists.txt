@@ -36,6 +36,8 @@ foreach(case captures_keep_the_guarantees_on_the_g1 a_humanoid_is_found_by_its_s
     slowing_follows_with_slow_joints every_output_is_the_same_motion a_fox_walks_as_a_go2
     round_soles_step_where_the_source_turns stiff_hips_do_not_jerk_the_root
     hands_and_knees_rest_where_the_sources_do simple_shapes_have_their_colours
+    the_trunk_bows_or_a_note_says_how_far_it_is_off a_sole_may_be_on_a_link_inside_the_ankle
+    fitting_arms_has_both_flags the_sources_up_axis_can_be_given
     a_source_may_stand_along_z a_capture_that_drifts_upwards_stays_on_the_floor mistakes_are_refused)
   add_physics_test(Retargeting_${case} retarget_test.py "${PROJECT_SOURCE_DIR}/../shared" ${case})
 endforeach()

@@ -43,6 +43,8 @@ struct RetargetOptions {
   ParallelFor parallel_for;
   /// Stops at the map and its notes, and moves no clip.
   bool only_match = false;
+  /// The axis that is up in the source's file. By default it is told from how the source stands.
+  std::optional<Axis> source_up;
 };
 
 /// Retargeted clips, and the joint map that made them.

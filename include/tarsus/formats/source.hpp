@@ -19,6 +19,8 @@ struct ReadOptions {
   bool allow_outside_files = false;
   /// For an ozz animation: the file of its skeleton. By default the one beside it that fits.
   std::optional<std::string> skeleton;
+  /// For notes: the caller's option that overrules a guess of which axis is up, if it has one.
+  std::string up_option;
 };
 
 /// What a reader makes of a file.

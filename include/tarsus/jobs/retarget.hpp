@@ -72,6 +72,7 @@ struct RetargetedScene {
 
 namespace detail {
 
+[[nodiscard]] Result<Asset> open_input(const RetargetJob& job, const JobContext& context);
 /// The settings' own, or that of their file.
 [[nodiscard]] Result<std::optional<std::vector<JointPair>>> given_map(const Retargeting& settings,
                                                                       const Files& files);

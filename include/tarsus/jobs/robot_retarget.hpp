@@ -20,6 +20,9 @@ struct RobotRetargetJob : RetargetJob {
   RobotSource robot;
   bool slows = false;
   CsvColumns csv = CsvColumns::kAngles;
+  /// Whether the option `up` was given, even as z. It is the robot's, but may be meant for the
+  /// source.
+  bool names_up = false;
 };
 
 /// As in RobotMotion.
@@ -38,6 +41,7 @@ struct RobotClip {
   std::size_t turning_steps = 0;
   Worst support_floating;
   Worst support_sliding;
+  Worst trunk_departure;
 };
 
 struct RobotRetargetReport : RetargetReport {

@@ -20,6 +20,8 @@ namespace tarsus {
 
 /// Metres by which a verified motion may sink, float, slide or overlap.
 inline constexpr double kContactTolerance = 1e-3;
+/// Radians a second, for a joint whose file gives no top speed: about that of a sprinter's knee.
+inline constexpr double kAssumedTopSpeed = 20;
 
 /// The worst of one measure over a motion.
 struct Worst {
@@ -34,7 +36,7 @@ struct Worst {
 struct MotionMeasures {
   /// Radians or metres past a limit.
   Worst past_limit;
-  /// As a fraction of the joint's top speed.
+  /// As a fraction of the joint's top speed, or of kAssumedTopSpeed.
   Worst speed;
   /// Metres under the floor, of any link.
   Worst sinking;
@@ -75,6 +77,8 @@ struct RobotMotion {
   /// Radians between a bone of a limb and the source's: the mean, and the worst.
   double mean_departure = 0;
   Worst departure;
+  /// The same of the line from the hips to the shoulders.
+  Worst trunk_departure;
 };
 
 /// A robot whose parts and shapes are ready for any number of performances. Immutable; copies are

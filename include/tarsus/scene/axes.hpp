@@ -51,4 +51,7 @@ void change_axes(Scene& scene, const Mat3d& new_from_old);
 /// Undoes the turn of Scene::told_up, for a user who says which axis is up.
 void restore_axes(Scene& scene);
 
+/// The turn that lays an axis of the scene's file along +y, whatever its reader told to be up.
+[[nodiscard]] Mat3d y_up_from_file(const Scene& scene, Axis up);
+
 }  // namespace tarsus::detail

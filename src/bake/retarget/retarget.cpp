@@ -304,11 +304,14 @@ Result<Retargeted> retarget(const Scene& source, const Scene& rig, const Retarge
   Retargeted result;
   // A file that declares no axes, or the wrong ones, shows them in how it stands.
   std::optional<Scene> upright;
-  if (const Axis up = detail::tell_up_axis(source);
-      up != Axis::kY && !retargeting::is_same_rig(source, rig)) {
+  if (options.source_up) {
+    if (const Mat3d turn = detail::y_up_from_file(source, *options.source_up); turn != Mat3d{})
+      detail::change_axes(upright.emplace(source), turn);
+  } else if (const Axis up = detail::tell_up_axis(source);
+             up != Axis::kY && !retargeting::is_same_rig(source, rig)) {
     detail::change_axes(upright.emplace(source), detail::y_up_from(up));
     result.notes.push_back(std::string("the source stands along ") + (up == Axis::kZ ? "z" : "x") +
-                           ", so it is turned to stand along y");
+                           ", so it is turned to stand along y unless `source_up` is given");
   }
   retargeting::MapSide from{upright ? *upright : source, "the source"};
   retargeting::MapSide to{rig, "the rig"};

@@ -61,9 +61,10 @@ Result<Source> read_bvh(Bytes bytes, const std::string& path, const ReadOptions&
   scene.told_up = detail::tell_up_axis(scene);
   if (scene.told_up != Axis::kY) {
     detail::change_axes(scene, detail::y_up_from(scene.told_up));
-    source.notes.push_back(path + ": its data show that " +
-                           (scene.told_up == Axis::kZ ? "z" : "x") +
-                           " is up, so it is turned to y up unless `up` is given");
+    source.notes.push_back(
+        path + ": its data show that " + (scene.told_up == Axis::kZ ? "z" : "x") +
+        " is up, so it is turned to y up" +
+        (options.up_option.empty() ? "" : " unless `" + options.up_option + "` is given"));
   }
   if (options.unit) {
     source.unit = *options.unit;

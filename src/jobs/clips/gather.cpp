@@ -66,8 +66,9 @@ Result<void> add_sources_in(const std::string& folder, const JobContext& context
   return {};
 }
 
-Result<Input> open_input(const std::string& path, const ReadOptions& options, bool gives_clips,
+Result<Input> open_input(const std::string& path, ReadOptions options, bool gives_clips,
                          const JobContext& context) {
+  options.up_option = "up";
   Result<Asset> asset = open_asset(path, options, context);
   if (!asset) return failure(asset.error());
   const Format* const format = asset->format;

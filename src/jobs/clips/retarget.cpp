@@ -47,6 +47,12 @@ Fields archive_only_fields(Compression& settings) {
 
 }  // namespace
 
+Result<Asset> detail::open_input(const RetargetJob& job, const JobContext& context) {
+  ReadOptions options = job.read;
+  options.up_option = "source_up";
+  return open_asset(job.input, options, context);
+}
+
 Result<void> detail::keep_named_clips(Scene& scene, std::span<const std::string> words) {
   std::vector<std::string> names;
   names.reserve(scene.clips.size());
@@ -121,6 +127,9 @@ Fields fields_of(Retargeting& settings) {
               field("clips", names(kClips), settings.clips, "The clips to take")
                   .also_named("clip")
                   .by_default("all"),
+              field("source_up", choice<Axis>({"x", "y", "z"}), settings.options.source_up,
+                    "The axis that is up in the source")
+                  .by_default("told from how it stands"),
               field("plant_feet", boolean(), settings.options.plant_feet,
                     "Hold the feet where the source's rest on the floor")
                   .also_named("planting"),
@@ -205,7 +214,7 @@ Result<RetargetReport> run(const RetargetJob& job, const JobContext& context) {
   }
   auto map = detail::given_map(job.retargeting, *noting.files);
   if (!map) return failure(map.error());
-  Result<Asset> input = open_asset(job.input, job.read, noting);
+  Result<Asset> input = detail::open_input(job, noting);
   if (!input) return failure(input.error());
   Result<Asset> rig_asset = open_rig(job, input->format, noting);
   if (!rig_asset) return failure(rig_asset.error());

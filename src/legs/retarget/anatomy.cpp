@@ -15,6 +15,8 @@ namespace {
 
 /// Of the limb's length: how far a knee's axis is from each end, at least.
 constexpr double kShortestBone = 0.24;
+/// Of the ankle's height: a shape that reaches lower is a sole.
+constexpr double kSoleHeight = 0.25;
 
 using Path = std::vector<std::size_t>;
 
@@ -175,6 +177,37 @@ class Anatomist {
     return length(joint - start) + length(end - joint);
   }
 
+  /// How low the shapes are in the stance, of all that is fixed to a link.
+  [[nodiscard]] std::optional<double> bottom_of(std::size_t piece) const {
+    std::optional<double> bottom;
+    for (std::size_t i = piece; i < links_.size(); ++i) {
+      if (body_.pieces[i] != piece) continue;
+      for (const ConvexShape& shape : links_[i].shapes) {
+        for (const Vec3d point : shape.points) {
+          const double height = transform_point(standing_[i], point).z - shape.radius;
+          bottom = std::min(bottom.value_or(height), height);
+        }
+      }
+    }
+    return bottom;
+  }
+
+  /// A file may give the sole's shapes to a link within the ankle, and none to those after it. That
+  /// link is then the foot, and the joints after it stay at rest, so that both are one body.
+  void end_at_sole(const Leg& leg, Limb& limb) const {
+    const double floor = standing_[leg.tip].translation.z - leg.foot_radius;
+    const double ankle = point_at(standing_, limb.ankle).z;
+    for (std::size_t count = limb.joints.size(); count > limb.ball_joints + 1; --count) {
+      const std::size_t link = robot_.link_of(limb.joints[count - 1]);
+      const std::optional<double> bottom = bottom_of(link);
+      if (!bottom) continue;
+      if (count == limb.joints.size() || *bottom > std::lerp(floor, ankle, kSoleHeight)) return;
+      limb.joints.resize(count);
+      limb.end = {link, conjugate(standing_[link].rotation) * facing_};
+      return;
+    }
+  }
+
   bool add_leg(std::size_t index) {
     const Leg& leg = robot_.legs()[index];
     Limb& limb = body_.limbs.emplace_back(Limb{.joints = leg.joints, .leg = index});
@@ -190,7 +223,8 @@ class Anatomist {
       return true;
     }
     const double bones = measure_bones(path, origin(leg.tip), -robot_.forward(), limb);
-    limb.ankle = point_on(foot, point_at(placed_, limb.ankle));
+    end_at_sole(leg, limb);
+    limb.ankle = point_on(limb.end.link, point_at(placed_, limb.ankle));
     body_.leg += bones / 2;
     return bones > 0;
   }

@@ -18,6 +18,8 @@ namespace {
 
 // Weights of squared radians, or of squared lengths of the leg. A bone's direction has 1.
 constexpr double kTrunkWeight = 0.5;
+/// Of the trunk's direction, so that the limbs give way first where they meet it or each other.
+constexpr double kSpineWeight = 2;
 constexpr double kPostureWeight = 0.02;
 /// Of the joints between the limbs, so that an arm which is held up does not shake the chest.
 constexpr double kWaistWeight = 0.1;
@@ -166,6 +168,10 @@ class Projector {
     for (const BodyPart* part : {&body_.pelvis, &body_.chest})
       goal_.rotations.push_back({part->link, links[part->link].rotation, kTrunkWeight});
     goal_.directions.clear();
+    if (body_.is_biped()) {
+      const LinkAxis spine{body_.chest.link, rotate(body_.chest.frame, kUpward)};
+      goal_.directions.push_back({spine.link, spine.axis, axis_at(links, spine), kSpineWeight});
+    }
     for (std::size_t i = 0; i < stage_.limbs && body_.is_biped(); ++i) {
       for (const LinkAxis& bone : {body_.limbs[i].upper, body_.limbs[i].lower})
         goal_.directions.push_back({bone.link, bone.axis, axis_at(links, bone)});

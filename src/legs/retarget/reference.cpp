@@ -37,8 +37,6 @@ constexpr double kHindsightSeconds = 1.5;
 /// Radians a second that any joint may move, and how many times the source's turn on top of that.
 constexpr double kFreeSpeed = 7;
 constexpr double kFlipGain = 2;
-/// For a joint whose file gives no top speed: about that of a sprinter's knee.
-constexpr double kAssumedSpeed = 20;
 
 class Follower {
  public:
@@ -280,8 +278,7 @@ void flip_limits(const Stage& stage, std::size_t frame, std::span<double> steps)
 void step_limits(const Stage& stage, std::size_t frame, std::span<double> steps) {
   flip_limits(stage, frame, steps);
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const double stated = stage.robot.joints()[i].max_speed;
-    const double speed = std::isinf(stated) ? kAssumedSpeed : stated;
+    const double speed = top_speed(stage.robot.joints()[i]);
     // Less a little, for the rounding of a file.
     steps[i] = 0.998 * std::min(steps[i], speed * stage.interval);
   }
@@ -303,7 +300,7 @@ Reference follow(const Stage& stage) {
     for (std::size_t j = 0; j < joints.size(); ++j) {
       if ((limb_of[j] & follower.jumps[frame]).any()) continue;
       const double step = reference.poses[frame].values[j] - reference.poses[frame - 1].values[j];
-      const double haste = std::abs(step) / (joints[j].max_speed * stage.interval);
+      const double haste = std::abs(step) / (top_speed(joints[j]) * stage.interval);
       reference.haste[frame] = std::max(reference.haste[frame], haste);
       keep_worst(reference.speed_asked, haste, static_cast<double>(frame) * stage.interval,
                  [&] { return joints[j].name; });

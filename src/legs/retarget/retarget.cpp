@@ -86,6 +86,18 @@ std::vector<double> slowed(std::span<const double> times, std::span<const double
   return result;
 }
 
+/// A robot without arms has no shoulders, and a source without them has its pelvis for a chest.
+double trunk_departure(const Stage& stage, std::span<const Transformd> links, Quatd chest) {
+  const Anatomy& body = stage.anatomy;
+  const Vec3d along = body.is_biped() ? kUpward : kForward;
+  Vec3d own = rotate(links[body.chest.link].rotation * body.chest.frame, along);
+  if (body.limbs.size() > body.legs) {
+    own = (point_at(links, body.limbs[2].hip) + point_at(links, body.limbs[3].hip)) / 2 -
+          point_at(links, body.root);
+  }
+  return angle_between(own, rotate(chest, along));
+}
+
 void compare_with_source(const Stage& stage, std::span<const BodyPose> poses, RobotMotion& motion) {
   const Anatomy& body = stage.anatomy;
   std::vector<double> steps(stage.robot.joints().size());
@@ -109,6 +121,8 @@ void compare_with_source(const Stage& stage, std::span<const BodyPose> poses, Ro
                 source.upper);
       }
     }
+    keep_worst(motion.trunk_departure, trunk_departure(stage, links, stage.poses[i].chest), time,
+               [&] { return stage.robot.links()[body.chest.link].name; });
     if (i == 0) continue;
     flip_limits(stage, i, steps);
     for (std::size_t j = 0; j < steps.size(); ++j) {

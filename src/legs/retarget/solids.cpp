@@ -117,6 +117,24 @@ void refine(Separation& best, Vec3d shift, double enough, const Support& support
   }
 }
 
+/// The pieces of a humanoid that get no guessed shape: those past a foot and, in a file that has
+/// shapes, those inside a hip or a shoulder, where a rod would only stop the joint short.
+std::set<std::size_t> bare_pieces(const Robot& robot, const Anatomy& anatomy) {
+  std::set<std::size_t> bare;
+  const auto has_shapes = [](const Link& link) { return !link.shapes.empty(); };
+  if (!anatomy.is_biped() || std::ranges::none_of(robot.links(), has_shapes)) return bare;
+  for (const Limb& limb : anatomy.limbs) {
+    for (const std::size_t joint : std::span(limb.joints).first(limb.ball_joints - 1))
+      bare.insert(robot.link_of(joint));
+  }
+  for (const Limb& leg : std::span(anatomy.limbs).first(anatomy.legs)) {
+    for (const std::size_t joint :
+         std::span(robot.legs()[leg.leg].joints).subspan(leg.joints.size()))
+      bare.insert(robot.link_of(joint));
+  }
+  return bare;
+}
+
 }  // namespace
 
 std::size_t Sole::lowest(Quatd rotation) const {
@@ -159,10 +177,12 @@ Solids::Solids(const Robot& robot, const Anatomy& anatomy,
     : frames_(robot.links().size()) {
   // It cannot fail, since the robot was made with it.
   const Result<detail::CollisionModel> model = detail::make_collision_model(robot);
+  const std::set<std::size_t> bare = bare_pieces(robot, anatomy);
   for (const detail::CollisionPart& part : model->parts) {
-    if (part.half_range > 0) continue;
+    const bool is_given = !robot.links()[part.link].shapes.empty();
+    if (part.half_range > 0 || (!is_given && bare.contains(anatomy.pieces[part.link]))) continue;
     add_shape(part.link, part.shape, part.centre);
-    shapes_.back().is_given = !robot.links()[part.link].shapes.empty();
+    shapes_.back().is_given = is_given;
   }
   std::vector<Transformd> rest(frames_.size());
   robot.place_links(anatomy.rest, rest);

@@ -41,6 +41,10 @@ struct Stage {
 /// half turn from straight, or a foot to sideways, the more it is straightened.
 [[nodiscard]] Quatd believed_end(const LimbPose& limb, bool is_leg);
 
+[[nodiscard]] inline double top_speed(const RobotJoint& joint) {
+  return std::isinf(joint.max_speed) ? kAssumedTopSpeed : joint.max_speed;
+}
+
 /// The most that each joint may move from the frame before, for it to be no flip.
 void flip_limits(const Stage& stage, std::size_t frame, std::span<double> steps);
 /// The same, within its top speed too.

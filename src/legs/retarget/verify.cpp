@@ -24,7 +24,7 @@ void measure_joints(const Robot& robot, const RobotFrame* before, const RobotFra
                frame.time, name);
     if (before == nullptr) continue;
     const double speed = std::abs(angle - before->angles[i]) / (frame.time - before->time);
-    keep_worst(measures.speed, speed / joint.max_speed, frame.time, name);
+    keep_worst(measures.speed, speed / top_speed(joint), frame.time, name);
   }
   for (const Leg& leg : robot.legs()) {
     if (!leg.linkage_range) continue;

@@ -226,7 +226,118 @@ def slowing_follows_with_slow_joints(folder: Path) -> None:
     times, qpos, _ = judge.read_angles(folder / "run.csv")
     fastest = np.abs(np.diff(qpos[:, 7:], axis=0)).max() / times[1]
     assert abs(hurried["speed_asked"]["value"] * 3 / fastest - 1) < 0.25, (hurried, fastest)
-    assert free["robot_clips"][0]["speed_asked"]["value"] == 0
+    # Without a top speed in the file, the report counts against the 20 rad/s that are assumed.
+    (clip,) = free["robot_clips"]
+    assert abs(clip["speed"]["value"] - fastest / 20) < 1e-4, (clip, fastest)
+    assert abs(clip["speed_asked"]["value"] * 20 - hurried["speed_asked"]["value"] * 3) < 1e-4
+
+
+BOWING = np.sin(np.linspace(-1, 2, 91).clip(0, 1) * np.pi / 2) ** 2
+
+
+def write_bow(path: Path, degrees: float, shoulders: float = 18, clasps: bool = False) -> Path:
+    """A person in centimetres, who stands and then bows from the hips with a straight back. The
+    arms are out to the sides, or in front with the wrists 6 cm apart."""
+
+    def chain(*joints: tuple[str, float, float, float], inside: str = "") -> str:
+        channels = "CHANNELS 3 Zrotation Xrotation Yrotation"
+        text = "".join(f"JOINT {n}\n{{\nOFFSET {x} {y} {z}\n{channels}\n" for n, x, y, z in joints)
+        return text + (inside or "End Site\n{\nOFFSET 0 0 0\n}\n") + "}\n" * len(joints)
+
+    legs, arms = "", ""
+    for side, x in (("Left", 1), ("Right", -1)):
+        leg = ("UpLeg", 9 * x, 0, 0), ("Leg", 0, -42, 0), ("Foot", 0, -42, 0), ("Toe", 0, -6, 14)
+        arm = ("Arm", shoulders * x, 0, 0), ("ForeArm", 28 * x, 0, 0), ("Hand", 26 * x, 0, 0)
+        legs += chain(*((side + name, x, y, z) for name, x, y, z in leg))
+        arms += chain(*((side + name, x, y, z) for name, x, y, z in arm))
+    head = chain(("Neck", 0, 6, 0), ("Head", 0, 10, 0))
+    trunk = chain(("Spine", 0, 15, 0), ("Chest", 0, 33, 0), inside=arms + head)
+    rows = np.zeros((91, 18, 3))
+    rows[:, 0, 1] = 90
+    rows[:, 1, 1] = degrees * BOWING
+    rows[:, [2, 6], 1] = -rows[:, 1:2, 1]
+    if clasps:
+        elbow = 90 + np.degrees(np.arcsin((shoulders - 3) / 26))
+        rows[:, [12, 13, 15, 16], 2] = -90, 90 - elbow, 90, elbow - 90
+    path.write_text(
+        "HIERARCHY\nROOT Hips\n{\nOFFSET 0 90 0\n"
+        "CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation\n"
+        f"{legs}{trunk}}}\nMOTION\nFrames: 91\nFrame Time: 0.0333333\n"
+        + "".join(" ".join(map(str, row.ravel())) + " 0" * 6 + "\n" for row in rows)
+    )
+    return path
+
+
+def rewrite(robot: Path, *changes: tuple[str, str], feet: Any = ("p7", "p13")) -> Judge:
+    text = robot.read_text()
+    for pattern, replacement in changes:
+        text, count = re.subn(pattern, replacement, text)
+        assert count > 0, pattern
+    robot.write_text(text)
+    return Judge(mujoco.MjSpec.from_file(str(robot)), feet)
+
+
+def the_trunk_bows_or_a_note_says_how_far_it_is_off(folder: Path) -> None:
+    robot, csv = folder / "robot.xml", folder / "bow.csv"
+
+    def bow(degrees: float, judge: Judge) -> tuple[float, list[str]]:
+        report = retarget(write_bow(folder / "bow.bvh", degrees), robot, csv, *FEET)
+        places = judge.places_of(judged(judge, csv)[1], ["p14", "p18", "p2", "p8"])
+        spine = places[:, :2].sum(axis=1) - places[:, 2:].sum(axis=1)
+        miss = np.abs(degrees * BOWING - np.degrees(np.arctan2(spine[:, 0], spine[:, 2]))).max()
+        reported = report["robot_clips"][0]["trunk_departure"]
+        assert abs(np.degrees(reported["value"]) - miss) < 2, (reported, miss)
+        return miss, [note for note in report["notes"] if "its trunk" in note]
+
+    # As in ToddlerBot, a link without shapes swings through the pelvis's shape as the hip bends.
+    write_humanoid(robot)
+    judge = rewrite(
+        robot,
+        (r'(name="p[28]_joint") axis="0 0 1" range="-60 60"', r'\1 axis="0 1 0" range="-130 60"'),
+        (r'(name="p(4|10)_joint") axis="0 1 0"', r'\1 axis="0 0 1"'),
+        (r'(name="p(4|10)") pos="0 0 0"', r'\1 pos="0 0 -.18"'),
+        (r'(name="p(5|11)") pos="0 0 -.32"', r'\1 pos="0 0 -.14"'),
+        (r'0 0 -.22" size="0.05"', r'0 0 -.05" size="0.05"'),
+        ('<geom size=".05"/>', '<geom type="box" pos=".05 0 -.17" size=".01 .12 .01"/>'),
+    )
+    miss, notes = bow(40, judge)
+    assert miss < 2, miss
+    assert not notes
+
+    write_humanoid(robot)
+    miss, notes = bow(80, rewrite(robot, ('range="-130 60"', 'range="-10 60"')))
+    assert miss > 20
+    assert abs(int(re.findall(r"its trunk (\d+) degrees", notes[0])[0]) - miss) < 2, (notes, miss)
+
+
+def a_sole_may_be_on_a_link_inside_the_ankle(folder: Path) -> None:
+    """As in the Fourier GR3's right foot."""
+    need_shared()
+    robot, csv = folder / "robot.xml", folder / "dance.csv"
+    write_humanoid(robot)
+    drawn = BOX_FOOT.replace("<geom", '<geom contype="0" conaffinity="0"')
+    move = rf'(<body name="p13".*?){re.escape(BOX_FOOT)}', rf"{BOX_FOOT}\1{drawn}"
+    judge = rewrite(robot, move, feet=["p7", "p12"])
+    report = retarget(SHARED / "corpus/bvh/cmu_94_01.bvh", robot, csv, *FEET, "--rate", 30)
+    assert any("p13_joint stays at rest" in note for note in report["notes"])
+    assert not any("p7_joint stays" in note for note in report["notes"])
+    assert np.abs(judged(judge, csv)[1][:, 7 + judge.joints.index("p13_joint")]).max() < 1e-3
+
+
+def fitting_arms_has_both_flags(folder: Path) -> None:
+    source = write_bow(folder / "clasp.bvh", 10, clasps=True)
+    rig = write_bow(folder / "wide.bvh", 0, shoulders=26)
+    # Arms that only point as the source's do are as much further apart as the shoulders are.
+    for flags, fits in {
+        (): True,
+        ("--no-fit-arms",): False,
+        ("--no-plant-feet",): False,
+        ("--no-plant-feet", "--fit-arms"): True,
+    }.items():
+        retarget(source, rig, folder / "out.bvh", *flags)
+        places = read_bvh(folder / "out.bvh", 1).positions
+        gap = np.linalg.norm(places["LeftHand"][-1] - places["RightHand"][-1])
+        assert abs(gap - (6 if fits else 6 + 2 * 8)) < 1, (flags, gap)
 
 
 def round_soles_step_where_the_source_turns(folder: Path) -> None:
@@ -350,6 +461,43 @@ def a_source_may_stand_along_z(folder: Path) -> None:
         assert any("stands along z" in note for note in notes) == (up == "z")
         motions.append(judged(judge, folder / "walk.csv")[1])
     assert np.allclose(*motions, atol=2e-3)
+
+
+def the_sources_up_axis_can_be_given(folder: Path) -> None:
+    robot, upright = folder / "robot.xml", write_bow(folder / "y.bvh", 30)
+    judge, rig = write_humanoid(robot), write_bow(folder / "rig.bvh", 0, shoulders=22)
+
+    def results(source: Path, *options: str) -> tuple[Any, Any]:
+        retarget(source, rig, folder / "out.bvh", *options)
+        head = read_bvh(folder / "out.bvh", 0.01).positions["Head"]
+        retarget(source, robot, folder / "out.csv", *FEET, *options)
+        return head, judge.read_angles(folder / "out.csv")[1]
+
+    expected = results(upright)
+    for name in ("z.bvh", "z.glb"):
+        source = folder / name
+        tarsus("convert", upright, "--out-up", "z", "-o", source)
+        for own, other in zip(results(source, "--source-up", "z"), expected, strict=True):
+            assert np.allclose(own, other, atol=2e-3), name
+        for target in ((rig,), (robot, *FEET)):
+            assert "unless --source-up is" in tarsus("retarget", source, "--to", *target).stderr
+
+        # What is given overrules what the data show: the body then lies along the floor.
+        retarget(source, rig, folder / "out.bvh", "--source-up", "y")
+        places = read_bvh(folder / "out.bvh", 0.01).positions
+        assert abs(places["Head"][0, 2] - places["Hips"][0, 2]) < 0.2, name
+        retarget(source, robot, folder / "out.csv", *FEET, "--source-up", "y")
+        hips, neck = judge.places_of(judge.read_angles(folder / "out.csv")[1], ["p1", "p22"])[0]
+        assert abs(neck[2] - hips[2]) < 0.2, name
+
+    source = folder / "z.bvh"
+    assert "unless --up is given" in tarsus("convert", source, "-o", folder / "out.glb").stderr
+    for axis in "yz":
+        done = tarsus("retarget", source, "--to", rig, "--up", axis)
+        assert done.returncode != 0
+        assert "--source-up gives the source's" in done.stderr
+    done = tarsus("retarget", source, "--to", robot, *FEET, "--up", "z", "-o", folder / "out.csv")
+    assert "--up is the robot's axis" in done.stderr
 
 
 def check_npz(judge: Judge, path: Path, qpos: Any) -> None:

@@ -563,6 +563,8 @@ export interface RetargetJob {
   clips?: readonly string[] | undefined;
   /** The same as 'clips'. */
   clip?: readonly string[] | undefined;
+  /** The axis that is up in the source. Default: told from how it stands. */
+  sourceUp?: "x" | "y" | "z" | undefined;
   /** Hold the feet where the source's rest on the floor. Default: true. */
   plantFeet?: boolean | undefined;
   /** The same as 'plantFeet'. */
@@ -915,6 +917,8 @@ export interface RetargetOptions {
   clips?: readonly string[] | undefined;
   /** The same as 'clips'. */
   clip?: readonly string[] | undefined;
+  /** The axis that is up in the source. Default: told from how it stands. */
+  sourceUp?: "x" | "y" | "z" | undefined;
   /** Hold the feet where the source's rest on the floor. Default: true. */
   plantFeet?: boolean | undefined;
   /** The same as 'plantFeet'. */
