@@ -17,6 +17,17 @@ const USES = {
   robots: ['* from "tarsus-motion/robots"', "robots"],
   compressor: ['* from "tarsus-motion/compressor"', "compressor"],
   fbx: ['* from "tarsus-motion/compressor"', "fbx"],
+  ar: ['{ Session } from "tarsus-motion/ar"', "ar"],
+  "ar, whole": ['* from "tarsus-motion/ar"', "ar"],
+  "ar, three": [
+    '{ Session } from "tarsus-motion/ar"; export * from "tarsus-motion/ar/three"',
+    "ar",
+  ],
+  "ar, babylon": [
+    '{ Session } from "tarsus-motion/ar"; export * from "tarsus-motion/ar/babylon"',
+    "ar",
+  ],
+  "ar, aframe": ['* from "tarsus-motion/ar/aframe"', "ar"],
 };
 
 for (const [use, [exported, module]] of Object.entries(USES)) {
@@ -28,7 +39,11 @@ for (const [use, [exported, module]] of Object.entries(USES)) {
     logLevel: "error",
     build: { write: false, rolldownOptions },
   });
-  const script = use === "fbx" ? 0 : packed(output.map(({ code = "" }) => code).join(""));
-  const wasm = packed(output.find(({ name }) => name === `${module}.wasm`).source);
+  const chunks = output.map(({ code = "" }) => code).join("");
+  // A worker is a download of its own, and the files that it makes have only their hashed names.
+  const worker = output.find(({ fileName }) => fileName.startsWith("assets/worker-"));
+  const script = use === "fbx" ? 0 : packed(chunks) + (worker ? packed(worker.source) : 0);
+  const isModule = ({ fileName }) => new RegExp(`/${module}-.*[.]wasm$`).test(fileName);
+  const wasm = packed(output.find(isModule).source);
   console.log(`${use.padEnd(11)} ${wasm} + ${script} = ${wasm + script} bytes`);
 }

@@ -1,13 +1,15 @@
-import type { Camera, Matrix4, Object3D } from "three";
+import type { Camera, Matrix4, Object3D, PerspectiveCamera } from "three";
+import { Gyroscope } from "./gyroscope.js";
 import { Session } from "./session.js";
 import type { Target } from "./target.js";
+import { fitCamera } from "./three-camera.js";
 
 // The little of A-Frame that is used here, so that the package needs neither it nor its types.
 
 interface Entity extends HTMLElement {
   object3D: Object3D;
   sceneEl: Entity & {
-    camera?: Camera;
+    camera?: PerspectiveCamera;
     canvas: HTMLCanvasElement;
     systems: Record<string, unknown>;
   };
@@ -28,6 +30,7 @@ interface TrackingSystem {
     maxFollowed: number;
     prompt: string;
     debug: boolean;
+    gyroscope: boolean;
   };
   starting?: Promise<Session>;
   session?: Session;
@@ -42,10 +45,8 @@ interface PictureComponent {
 }
 
 function showError(scene: Entity, error: Error): void {
-  const note = Object.assign(document.createElement("p"), {
-    role: "alert",
-    textContent: error.message,
-  });
+  const note = Object.assign(document.createElement("p"), { textContent: error.message });
+  note.setAttribute("role", "alert");
   note.className = "tarsus-ar-error";
   note.style.cssText =
     "position:absolute;inset:40% 10% auto;padding:1em;text-align:center;font:16px system-ui,sans-serif;color:#fff;background:#000c";
@@ -55,9 +56,10 @@ function showError(scene: Entity, error: Error): void {
 
 async function startSession(system: TrackingSystem): Promise<Session> {
   const { el: scene, data } = system;
-  const { camera, source, ...options } = data;
+  const { camera, source, gyroscope, ...options } = data;
   const session = await Session.start({ ...options, container: scene, source: source ?? camera });
   system.session = session;
+  if (gyroscope) new Gyroscope(session);
   const renderer = (
     scene as unknown as { renderer: { render(scene: Object3D, camera?: Camera): void } }
   ).renderer;
@@ -77,6 +79,7 @@ const system = {
     maxFollowed: { default: 1 },
     prompt: { default: "Point the camera at the picture" },
     debug: { default: false },
+    gyroscope: { default: false },
   },
 
   /** The first target starts the session, so a scene without one asks for no camera. */
@@ -89,10 +92,7 @@ const system = {
 
   tick(this: TrackingSystem): void {
     const { camera } = this.el;
-    if (!camera || !this.session) return;
-    camera.projectionMatrixInverse
-      .copy(camera.projectionMatrix.fromArray(this.session.projectionMatrix))
-      .invert();
+    if (camera && this.session) fitCamera(camera, this.session);
   },
 };
 
@@ -123,8 +123,8 @@ function pictureComponent(view: Matrix4) {
         object3D: object,
         sceneEl: { camera },
       } = this.el;
-      object.visible = this.target?.found ?? false;
-      if (!this.target?.found || !camera || !object.parent) return;
+      object.visible = Boolean(this.target?.found || this.target?.held);
+      if (!this.target || !object.visible || !camera || !object.parent) return;
       camera.updateWorldMatrix(true, false);
       object.parent.updateWorldMatrix(true, false);
       object.matrix

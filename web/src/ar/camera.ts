@@ -18,9 +18,15 @@ export class CameraError extends TarsusError {
   }
 }
 
+/** Why no camera can be had, as far as that is known without asking for one. */
+export function cameraFault(): CameraError | undefined {
+  if (!isSecureContext) return new CameraError("insecure");
+  return navigator.mediaDevices ? undefined : new CameraError("missing");
+}
+
 export async function openCamera(choice: CameraChoice): Promise<MediaStream> {
-  if (!isSecureContext) throw new CameraError("insecure");
-  if (!navigator.mediaDevices) throw new CameraError("missing");
+  const fault = cameraFault();
+  if (fault) throw fault;
   const wishes = typeof choice === "string" ? { facingMode: choice } : choice;
   try {
     return await navigator.mediaDevices.getUserMedia({

@@ -1,12 +1,13 @@
 import { TarsusError } from "../error.js";
-import { type CameraChoice, openCamera } from "./camera.js";
+import { type CameraChoice, CameraError, openCamera } from "./camera.js";
+import { unlessAborted } from "./events.js";
 
 /** A camera to open, or a video or canvas that the page plays or draws on itself. */
 export type FrameSource = CameraChoice | HTMLVideoElement | HTMLCanvasElement;
 
 /** A source of frames, which says when it has a new one. */
 export class Feed {
-  private closed = false;
+  private readonly closing = new AbortController();
 
   private constructor(
     readonly element: HTMLVideoElement | HTMLCanvasElement,
@@ -14,8 +15,16 @@ export class Feed {
     readonly camera?: MediaStreamTrack,
   ) {}
 
-  /** Resolves once there is a frame. */
-  static async open(source: FrameSource): Promise<Feed> {
+  /**
+   * Resolves once there is a frame. A camera's video is given to `hold` before it is played.
+   * A question to the visitor cannot be taken back, so a camera that comes after `signal` is closed.
+   */
+  static async open(
+    source: FrameSource,
+    hold: (video: HTMLVideoElement) => void,
+    signal: AbortSignal,
+  ): Promise<Feed> {
+    signal.throwIfAborted();
     if (source instanceof HTMLCanvasElement) return new Feed(source);
     if (source instanceof HTMLVideoElement) return new Feed(await withFrame(source));
     const srcObject = await openCamera(source);
@@ -25,14 +34,46 @@ export class Feed {
       playsInline: true,
     });
     const feed = new Feed(video, srcObject.getVideoTracks()[0]);
+    const { signal: closing } = feed.closing;
+    const close = () => feed.close();
+    signal.addEventListener("abort", close, { signal: closing });
+    feed.camera?.addEventListener("ended", close);
+    // Nobody else plays this video, so any pause is the browser's.
+    video.addEventListener("pause", () => feed.play(), { signal: closing });
+    document.addEventListener("visibilitychange", () => feed.play(), { signal: closing });
     try {
-      await video.play();
-      await withFrame(video);
+      signal.throwIfAborted();
+      hold(video);
+      // A pause interrupts this, and is undone above.
+      const playing = video.play().catch((error: Error) => {
+        if (error.name !== "AbortError") throw error;
+      });
+      await unlessAborted(Promise.all([playing, withFrame(video)]), closing);
     } catch (error) {
-      feed.close();
+      close();
       throw error;
     }
+    feed.camera?.removeEventListener("ended", close);
     return feed;
+  }
+
+  get isClosed(): boolean {
+    return this.closing.signal.aborted;
+  }
+
+  /** Whether it is a camera, or the page's video of one, that says that it faces the user. */
+  get facesUser(): boolean {
+    const stream = (this.element as HTMLVideoElement).srcObject as MediaStream | undefined;
+    return stream?.getVideoTracks?.()[0]?.getSettings().facingMode === "user";
+  }
+
+  get isPlaying(): boolean {
+    return (this.element as HTMLVideoElement).paused === false;
+  }
+
+  /** Plays a video, unless the page is hidden. A refusal leaves the last frame on show. */
+  play(): void {
+    if (!document.hidden) (this.element as HTMLVideoElement).play?.().catch(() => undefined);
   }
 
   /** The pixels along the longer side, or 0 while there is no frame, as during a seek. */
@@ -50,7 +91,7 @@ export class Feed {
   watch(listener: (seconds: number) => void): void {
     const { element } = this;
     const next = (milliseconds: number) => {
-      if (this.closed) return;
+      if (this.isClosed) return;
       this.watch(listener);
       listener(milliseconds / 1000);
     };
@@ -62,7 +103,7 @@ export class Feed {
   }
 
   close(): void {
-    this.closed = true;
+    this.closing.abort(new CameraError("ended"));
     if (!this.camera) return;
     this.camera.stop();
     (this.element as HTMLVideoElement).srcObject = null;

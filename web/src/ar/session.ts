@@ -1,10 +1,12 @@
 import { invalid, TarsusError } from "../error.js";
-import { cameraAfter, type CameraChoice, CameraError } from "./camera.js";
-import { Emitter } from "./events.js";
-import { Feed, type FrameSource } from "./feed.js";
+import type { CameraChoice } from "./camera.js";
+import { Emitter, unlessAborted } from "./events.js";
+import type { FrameSource } from "./feed.js";
+import { Input } from "./input.js";
 import { coverProjection, type Ray, rayThrough, type Size } from "./projection.js";
 import { Remote } from "./remote.js";
 import type { TrackedFrame } from "./service.js";
+import { browserFault } from "./support.js";
 import { decodePicture, type Hit, nameOf, type PictureSource, Target } from "./target.js";
 import type { Lens, TrackerOptions } from "./tracker.js";
 import { Viewport } from "./viewport.js";
@@ -24,6 +26,8 @@ export interface SessionOptions extends TrackerOptions {
   prompt?: string | false;
   /** Shows outlines, patches and timings. */
   debug?: boolean;
+  /** Stops the session. Until it has started, as while the visitor is asked, `start` fails. */
+  signal?: AbortSignal;
 }
 
 export interface SessionEvents {
@@ -51,6 +55,8 @@ export class Session extends Emitter<SessionEvents> {
   readonly targets: readonly Target[] = [];
   /** From camera space to the box, column-major, as WebGL takes it. */
   projectionMatrix: readonly number[] = [];
+  /** When the frame on show was taken, in seconds on the clock of `performance.now`. */
+  frameTime = 0;
   readonly near: number;
   readonly far: number;
   debug: boolean;
@@ -59,7 +65,8 @@ export class Session extends Emitter<SessionEvents> {
   private readonly remote = new Remote();
   private readonly viewport: Viewport;
   private readonly resolution: number;
-  private feed!: Feed;
+  private readonly stopping = new AbortController();
+  private readonly input: Input;
   /** Of the frame on show. Until there is one, any lens will do. */
   private view: Size & { lens: Lens } = {
     width: 2,
@@ -67,8 +74,9 @@ export class Session extends Emitter<SessionEvents> {
     lens: { focalX: 2, focalY: 2, centreX: 1, centreY: 1 },
   };
   private status: "running" | "paused" | "stopped" = "running";
+  private failure: Error | undefined;
+  private hasStarted = false;
   private busy = false;
-  private switching = false;
   /** The time of a frame that has not been tracked yet. */
   private waiting: number | undefined;
 
@@ -87,6 +95,15 @@ export class Session extends Emitter<SessionEvents> {
       const hit = this.pick(event);
       if (hit) this.emit("tap", hit);
     });
+    this.input = new Input(this.signal, {
+      hold: (video) => this.viewport.holdVideo(video),
+      changed: () => {
+        this.remote.call("reset").catch((error: Error) => this.fail(error));
+        this.watchFeed();
+      },
+      failed: (error) => this.fail(error),
+    });
+    options.signal?.addEventListener("abort", () => this.stop(), { signal: this.signal });
     this.project();
   }
 
@@ -96,14 +113,18 @@ export class Session extends Emitter<SessionEvents> {
     if (options.resolution !== undefined && !(options.resolution >= 64)) {
       throw invalid(`resolution is ${options.resolution}, and must be at least 64 pixels`);
     }
+    options.signal?.throwIfAborted();
+    const fault = browserFault();
+    if (fault) throw fault;
     const session = new Session(options);
     try {
-      session.feed = await Feed.open(options.source ?? "environment");
+      await unlessAborted(session.input.open(options.source ?? "environment"), session.signal);
       await session.remote.call("start", trackerOptions(options, session.scale));
     } catch (error) {
       session.stop();
-      throw error;
+      throw options.signal?.aborted ? options.signal.reason : (session.failure ?? error);
     }
+    session.hasStarted = true;
     session.watchFeed();
     return session;
   }
@@ -121,6 +142,16 @@ export class Session extends Emitter<SessionEvents> {
   /** A session that has stopped cannot start again. */
   get state(): "running" | "paused" | "stopped" {
     return this.status;
+  }
+
+  /** Aborted when the session stops, so listeners that are added with it end with the session. */
+  get signal(): AbortSignal {
+    return this.stopping.signal;
+  }
+
+  /** Whether the frames are from a front camera. */
+  get facesUser(): boolean {
+    return this.input.feed.facesUser;
   }
 
   /** Learns an image target, up to 100. With the print's `width` in metres, poses are in metres. */
@@ -185,33 +216,8 @@ export class Session extends Emitter<SessionEvents> {
    * Changes to another camera: by default, between front and back, or else to the next one.
    * If that fails, the camera that was in use is opened again.
    */
-  async switchCamera(choice?: CameraChoice): Promise<void> {
-    if (this.status === "stopped") throw invalid("the session has stopped");
-    if (this.switching) throw invalid("the camera is already being switched");
-    const { camera } = this.feed;
-    const { deviceId, facingMode } = camera?.getSettings() ?? {};
-    this.switching = true;
-    try {
-      choice ??=
-        !camera || facingMode === "user"
-          ? "environment"
-          : facingMode
-            ? "user"
-            : await cameraAfter(deviceId);
-      // Phones open one camera at a time.
-      if (camera) this.feed.close();
-      this.changeFeed(await Feed.open(choice));
-    } catch (error) {
-      if (camera?.readyState === "ended" && this.state !== "stopped") {
-        await Feed.open(deviceId ? { deviceId: { exact: deviceId } } : {}).then(
-          (feed) => this.changeFeed(feed),
-          (again: Error) => this.fail(again),
-        );
-      }
-      throw error;
-    } finally {
-      this.switching = false;
-    }
+  switchCamera(choice?: CameraChoice): Promise<void> {
+    return unlessAborted(this.input.switchCamera(choice), this.signal);
   }
 
   /** Ends the worker and the camera, and takes its elements out of the page. */
@@ -219,30 +225,20 @@ export class Session extends Emitter<SessionEvents> {
     if (this.status === "stopped") return;
     this.status = "stopped";
     this.remote.end();
-    this.feed?.close();
+    this.stopping.abort(invalid("the session has stopped"));
     this.viewport.remove();
     for (const target of this.targets) target.update(undefined);
     this.emit("stop", this);
   }
 
   private get scale(): number {
-    return Math.min(this.resolution / this.feed.size, 1);
-  }
-
-  private changeFeed(feed: Feed): void {
-    this.feed.close();
-    this.feed = feed;
-    if (this.status === "stopped") return feed.close();
-    this.remote.call("reset").catch((error: Error) => this.fail(error));
-    this.watchFeed();
+    return Math.min(this.resolution / this.input.feed.size, 1);
   }
 
   private watchFeed(): void {
-    const { camera, element } = this.feed;
-    if (camera) this.viewport.holdVideo(element);
-    camera?.addEventListener("ended", () => this.fail(new CameraError("ended")));
-    this.viewport.mirror(camera?.getSettings().facingMode === "user");
-    this.feed.watch((seconds) => this.request(seconds));
+    const { feed } = this.input;
+    this.viewport.mirror(feed.facesUser && feed.camera !== undefined);
+    feed.watch((seconds) => this.request(seconds));
     this.request();
   }
 
@@ -254,20 +250,22 @@ export class Session extends Emitter<SessionEvents> {
 
   private async trackFrames(): Promise<void> {
     this.busy = true;
-    while (this.waiting !== undefined && this.status === "running" && this.feed.size > 0) {
-      const { feed, scale, waiting } = this;
+    while (this.waiting !== undefined && this.status === "running" && this.input.feed.size > 0) {
+      const { feed } = this.input;
+      const { scale, waiting } = this;
       this.waiting = undefined;
       // This fails only for want of a frame, as when a camera is closing.
       const bitmap = await createImageBitmap(feed.element).catch(() => undefined);
       if (!bitmap) continue;
       const frame = await this.remote.call("track", bitmap, scale, waiting);
-      if (this.state === "running" && feed === this.feed) this.show(frame);
+      if (this.state === "running" && feed === this.input.feed) this.show(frame, waiting);
       frame.bitmap.close();
     }
     this.busy = false;
   }
 
-  private show(frame: TrackedFrame): void {
+  private show(frame: TrackedFrame, seconds: number): void {
+    this.frameTime = seconds;
     this.view = frame;
     this.project();
     this.viewport.showFrame(frame, this.debug);
@@ -291,7 +289,9 @@ export class Session extends Emitter<SessionEvents> {
 
   private fail(error: Error): void {
     if (this.status === "stopped") return;
-    if (!this.emit("error", error)) reportError(error);
+    this.failure = error;
+    // Until then, `start` has the error to throw.
+    if (!this.emit("error", error) && this.hasStarted) reportError(error);
     this.stop();
   }
 }

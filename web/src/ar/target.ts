@@ -21,6 +21,8 @@ export interface TargetEvents {
   lost: Target;
   /** After each frame that it is found in. */
   pose: Target;
+  /** After each frame that it is held in, and once more when that ends. */
+  hold: Target;
 }
 
 /**
@@ -33,8 +35,10 @@ export class Target extends Emitter<TargetEvents> {
   readonly height: number;
   /** Why it will track poorly and what to change, if anything is wrong with it. */
   readonly warning: string | undefined;
-  /** Whether it is in the frame on show. If not, `cameraFromPicture` is stale. */
+  /** Whether it is in the frame on show. */
   found = false;
+  /** Whether it is lost, and a `Gyroscope` keeps its direction. If neither, its pose is stale. */
+  held = false;
   /** From the target's space to the camera's, column-major. */
   cameraFromPicture: readonly number[] = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
   /** The fraction of its patches that matched in the frame on show. */
@@ -51,15 +55,23 @@ export class Target extends Emitter<TargetEvents> {
     this.warning = learnt.warning;
   }
 
-  /** Where a ray in camera space meets its plane, if it is found and the ray does. */
+  /** Where a ray in camera space meets its plane, if it is found or held, and the ray does. */
   hit(ray: Ray): Hit | undefined {
     const { origin, direction } = rayBefore(this.cameraFromPicture, ray);
     const distance = -origin[1] / direction[1];
-    if (!this.found || !(distance > 0 && distance < Infinity)) return undefined;
+    if (!(this.found || this.held) || !(distance > 0 && distance < Infinity)) return undefined;
     const x = origin[0] + distance * direction[0];
     const z = origin[2] + distance * direction[2];
     const inside = Math.abs(x) <= this.width / 2 && Math.abs(z) <= this.height / 2;
     return { target: this, point: [x, 0, z], inside };
+  }
+
+  /** @internal */
+  hold(cameraFromPicture: readonly number[] | undefined): void {
+    if (!cameraFromPicture && !this.held) return;
+    this.held = cameraFromPicture !== undefined;
+    this.cameraFromPicture = cameraFromPicture ?? this.cameraFromPicture;
+    this.emit("hold", this);
   }
 
   /** @internal */
@@ -68,7 +80,10 @@ export class Target extends Emitter<TargetEvents> {
     this.found = sighting !== undefined;
     this.cameraFromPicture = sighting?.cameraFromPicture ?? this.cameraFromPicture;
     this.agreement = sighting?.agreement ?? 0;
-    if (this.found) this.emit("pose", this);
+    if (this.found) {
+      this.hold(undefined);
+      this.emit("pose", this);
+    }
     if (this.found !== wasFound) this.emit(this.found ? "found" : "lost", this);
   }
 }

@@ -1,8 +1,19 @@
-import { Group, MathUtils, type Object3D, PerspectiveCamera, type WebGLRenderer } from "three";
+import { type Camera, Group, type Object3D, PerspectiveCamera } from "three";
 import type { Session } from "./session.js";
 import type { Target } from "./target.js";
+import { fitCamera } from "./three-camera.js";
 
-/** A group that lies on an image target, y out of it, and is visible while that is found. */
+/** A `WebGLRenderer` or a `WebGPURenderer`. */
+export interface Renderer {
+  domElement: HTMLCanvasElement;
+  /** A `WebGPURenderer` cannot draw until it is. */
+  initialized?: boolean;
+  render(scene: Object3D, camera: Camera): unknown;
+  setClearAlpha(alpha: number): void;
+  setSize(width: number, height: number, updateStyle: boolean): void;
+}
+
+/** A group that lies on an image target, y out of it, and is visible while that is found or held. */
 export class Anchor extends Group {
   /** Stops following the target. */
   readonly release: () => void;
@@ -11,12 +22,12 @@ export class Anchor extends Group {
   constructor(readonly target: Target) {
     super();
     const follow = () => {
-      this.visible = target.found;
+      this.visible = target.found || target.held;
       this.matrix
         .fromArray(target.cameraFromPicture)
         .decompose(this.position, this.quaternion, this.scale);
     };
-    const listening = [target.on("pose", follow), target.on("lost", follow)];
+    const listening = (["pose", "lost", "hold"] as const).map((name) => target.on(name, follow));
     this.release = () => listening.forEach((stop) => stop());
     follow();
   }
@@ -26,19 +37,10 @@ export class Anchor extends Group {
  * Lays the renderer's canvas over the session's frames and keeps it at their size. Returns the
  * camera to render `scene` with, which stays at the origin and has the real one's lens.
  */
-export function connect(
-  session: Session,
-  renderer: WebGLRenderer,
-  scene: Object3D,
-): PerspectiveCamera {
-  const camera = new PerspectiveCamera(50, 1, session.near, session.far);
-  const draw = () => renderer.render(scene, camera);
-  const project = () => {
-    const projection = session.projectionMatrix;
-    camera.projectionMatrixInverse.copy(camera.projectionMatrix.fromArray(projection)).invert();
-    camera.fov = MathUtils.radToDeg(2 * Math.atan(1 / projection[5]));
-    camera.aspect = projection[5] / projection[0];
-  };
+export function connect(session: Session, renderer: Renderer, scene: Object3D): PerspectiveCamera {
+  const camera = new PerspectiveCamera();
+  const draw = () => renderer.initialized === false || renderer.render(scene, camera);
+  const project = () => fitCamera(camera, session);
   const resize = () => {
     renderer.setSize(session.size.width, session.size.height, false);
     project();

@@ -39,7 +39,7 @@ export class Viewport {
 
   constructor(container: HTMLElement, onResize: () => void) {
     if (getComputedStyle(container).position === "static") container.style.position = "relative";
-    this.prompt.role = "status";
+    this.prompt.setAttribute("role", "status");
     this.prompt.hidden = this.figures.hidden = true;
     this.stage.append(this.backdrop);
     this.element.append(this.stage, this.prompt, this.figures);
