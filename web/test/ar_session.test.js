@@ -1,83 +1,13 @@
 // Sessions in Chromium, with a video as its camera.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import process from "node:process";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import jpeg from "jpeg-js";
-import { serve } from "./server.js";
-import { launchBrowser } from "./browser.js";
-import { inProject } from "./files.js";
-import { picture } from "./pixels.js";
-import {
-  collage,
-  toRgba,
-  FOCAL,
-  HEIGHT,
-  PRINT_WIDTH,
-  project,
-  RING_RADIUS,
-  sway,
-  WIDTH,
-} from "./ar/scene.js";
-import { swayingVideo } from "./ar/video.js";
+import { FOCAL, HEIGHT, PRINT_WIDTH, project, sway, WIDTH } from "./ar/scene.js";
+import { afterFrames, assertHeadInRing, coloursOf, startStage, untilNoWorker } from "./ar/stage.js";
 
-const folder = mkdtempSync(join(tmpdir(), "tarsus-ar-"));
-writeFileSync(join(folder, "camera.y4m"), swayingVideo());
-const server = await serve({ aframe: process.env.AFRAME_DIST, manual: folder });
-const browser = await launchBrowser(
-  "--use-fake-device-for-media-stream",
-  `--use-file-for-fake-video-capture=${join(folder, "camera.y4m")}`,
-  "--host-resolver-rules=MAP insecure.test 127.0.0.1",
-);
-after(async () => {
-  await browser.close();
-  server.close();
-  rmSync(folder, { recursive: true });
-});
-
-async function open(
-  context,
-  { host = "127.0.0.1", file = "test/ar/page.html", permissions = ["camera"] } = {},
-) {
-  const page = await browser.newPage({ permissions, viewport: { width: 600, height: 300 } });
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error.message));
-  context.after(async () => {
-    await page.close();
-    assert.deepEqual(errors, []);
-  });
-  await page.goto(`http://${host}:${server.port}/${file}`);
-  return page;
-}
-
-async function afterFrames(page, count) {
-  await page.waitForFunction(`window.frameCount >= ${(await page.evaluate("frameCount")) + count}`);
-}
-
-async function untilNoWorker(page) {
-  for (let tries = 0; tries < 200 && page.workers().length > 0; tries++) await setTimeout(25);
-  assert.equal(page.workers().length, 0);
-}
-
-/** `image` is the page's expression for an image file; by default, a screenshot. */
-async function assertHeadInRing(page, image) {
-  image ??= `new Blob([Uint8Array.from(atob("${(await page.screenshot()).toString("base64")}"), (c) => c.charCodeAt(0))])`;
-  const { ring, head, width, height } = await page.evaluate(
-    `import("./colours.js").then(async (m) => m.findColours(${image}))`,
-  );
-  assert.deepEqual({ width, height }, page.viewportSize());
-  assert.ok(head.pixels > 50, `the head has ${head.pixels} pixels`);
-  // The picture moves by 5 to 10 pixels a frame, so a pose shown with another frame would fail.
-  const error = Math.hypot(head.centre[0] - ring.centre[0], head.centre[1] - ring.centre[1]);
-  assert.ok(error < 1.5, `the head is ${error} px from the ring's centre`);
-  const covering = RING_RADIUS * Math.max(width / WIDTH, height / HEIGHT);
-  for (const radius of ring.radii)
-    assert.ok(Math.abs(radius / covering - 1) < 0.05, `radii ${ring.radii}`);
-}
+const { open, server } = await startStage();
 
 test("a figure is drawn where it stands in the camera's frames, however the box turns", async (context) => {
   const page = await open(context);
@@ -161,6 +91,7 @@ test("a refused camera and an insecure page each say so, and leave nothing behin
     [{ host: "insecure.test" }, /over HTTPS/],
   ]) {
     const page = await open(context, { ...where, permissions: [] });
+    assert.equal(await page.evaluate("ar.checkSupport()?.reason"), where.host && "insecure");
     await assert.rejects(page.evaluate("start()"), message);
     assert.equal(await page.innerHTML("#box"), "");
     await untilNoWorker(page);
@@ -181,48 +112,11 @@ test(
     await assertHeadInRing(page);
     await page.mouse.click(300, 150);
     assert.ok(Math.hypot(...(await page.evaluate("tap"))) < PRINT_WIDTH / 4);
+    // The ball inside the head was hidden, not missing.
+    await page.evaluate("inner.object3D.scale.setScalar(3)");
+    await afterFrames(page, 2);
+    assert.ok((await coloursOf(page)).azure > 200);
     await page.evaluate("document.querySelector('a-scene').remove()");
     await untilNoWorker(page);
   },
 );
-
-/** Opens a page beside a poster.jpg, whose body is made from the blocks of docs/ar-web.md. */
-function openManual(context, bodyOf) {
-  const text = readFileSync(inProject("docs/ar-web.md"), "utf8");
-  const blocks = [...text.matchAll(/```(?:js|html)\n(.*?)```/gs)].map(([, code]) => code);
-  assert.equal(blocks.length, 3);
-  const imports = {
-    three: "/node_modules/three/build/three.module.js",
-    "tarsus-motion/ar": "/dist/ar/index.js",
-    "tarsus-motion/ar/three": "/dist/ar/three.js",
-    "tarsus-motion/ar/aframe": "/dist/ar/aframe.js",
-  };
-  const map = `<script type="importmap">${JSON.stringify({ imports })}</script>`;
-  writeFileSync(join(folder, "index.html"), `<!doctype html>${map}<body>${bodyOf(blocks)}`);
-  writeFileSync(join(folder, "poster.jpg"), jpeg.encode(toRgba(collage(1)), 90).data);
-  return open(context, { file: "manual/index.html" });
-}
-
-test("the manual's example for three.js draws its character on the poster", async (context) => {
-  const page = await openManual(
-    context,
-    ([code]) => `<div id="container" style="height: 280px"></div><script type="module">
-      import * as THREE from "three";
-      const scene = new THREE.Scene();
-      const material = new THREE.MeshBasicMaterial({ color: "magenta" });
-      const character = new THREE.Mesh(new THREE.SphereGeometry(0.02), material);
-      ${code}</script>`,
-  );
-  await picture(page, "#container", (shot) => shot.count((r, g) => r > g + 150) > 200);
-});
-
-test("the manual's example for A-Frame finds the poster", withAFrame, async (context) => {
-  const page = await openManual(
-    context,
-    ([, code, html]) => `<script src="/aframe/aframe-master.min.js"></script><script type="module">
-      ${code}
-      document.addEventListener("picture-found", () => (window.found = true));
-      document.body.innerHTML = ${JSON.stringify(html)};</script>`,
-  );
-  await page.waitForFunction("window.found");
-});

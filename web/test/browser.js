@@ -1,8 +1,11 @@
-// Chromium, and `tarsus studio` to point it at.
+// Browsers, and `tarsus studio` to point them at.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { URL } from "node:url";
@@ -19,6 +22,56 @@ export function launchBrowser(...more) {
       ...more,
     ],
   });
+}
+
+export const WEBGPU_FLAGS = [
+  "--enable-unsafe-webgpu",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-webgpu-adapter=swiftshader",
+  "--use-angle=swiftshader",
+];
+
+/** Each gives the command that opens a page, with a home of its own. */
+const BROWSERS = {
+  Firefox(home) {
+    // So that it asks no other host for anything, and has a camera of its own making.
+    const on = [
+      "network.dns.disabled",
+      "media.navigator.streams.fake",
+      "media.navigator.permission.disabled",
+    ];
+    writeFileSync(
+      join(home, "user.js"),
+      on.map((name) => `user_pref("${name}", true);`).join("\n"),
+    );
+    return ["xvfb-run", "--auto-servernum", "firefox-esr", "--no-remote", "--profile", home];
+  },
+  WebKit() {
+    const found = execFileSync("find", ["/usr/lib", "-maxdepth", "3", "-name", "MiniBrowser"]);
+    return ["xvfb-run", "--auto-servernum", String(found).split("\n")[0]];
+  },
+};
+
+export const OTHER_BROWSERS = Object.keys(BROWSERS);
+
+/** Opens a page, which must report for itself, until the test ends. Resolves if the browser exits. */
+export function openUndriven(context, name, url) {
+  const home = mkdtempSync(join(tmpdir(), "tarsus-browser-"));
+  const [command, ...words] = BROWSERS[name](home);
+  const child = spawn(command, [...words, url], {
+    detached: true,
+    stdio: "ignore",
+    env: { ...process.env, HOME: home },
+  });
+  const exit = once(child, "exit");
+  context.after(async () => {
+    // Not SIGKILL, after which Xvfb would leave its lock.
+    if (child.exitCode === null) process.kill(-child.pid, "SIGTERM");
+    await exit;
+    rmSync(home, { recursive: true, force: true, maxRetries: 10 });
+  });
+  return exit;
 }
 
 /** Runs until `stop`. */

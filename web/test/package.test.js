@@ -1,15 +1,13 @@
 // The tarball, installed in a Vite project outside the checkout, in three browsers.
 
 import assert from "node:assert/strict";
-import { execFileSync, execSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import process from "node:process";
 import { json } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { build, createServer, preview } from "vite";
-import { launchBrowser, visit } from "./browser.js";
+import { launchBrowser, openUndriven, OTHER_BROWSERS, visit } from "./browser.js";
 import { golden, goldenRuns, inProject, tarsus } from "./files.js";
 import { picture } from "./pixels.js";
 import { makeProject } from "./project.js";
@@ -34,20 +32,7 @@ test("under Vite's server, Chromium gives the native golden hashes", async (cont
   assert.deepEqual(await page.evaluate((given) => globalThis.hashes(given), runs), expected);
 });
 
-/** Each gives the command that opens a page, with a home of its own. */
-const BROWSERS = {
-  Firefox(home) {
-    // So that it asks no other host for anything.
-    writeFileSync(join(home, "user.js"), 'user_pref("network.dns.disabled", true);');
-    return ["firefox-esr", "--headless", "--no-remote", "--profile", home];
-  },
-  WebKit() {
-    const found = execFileSync("find", ["/usr/lib", "-maxdepth", "3", "-name", "MiniBrowser"]);
-    return ["xvfb-run", "--auto-servernum", String(found).split("\n")[0]];
-  },
-};
-
-for (const [name, commandIn] of Object.entries(BROWSERS)) {
+for (const name of OTHER_BROWSERS) {
   test(`${name} gives the native golden hashes`, { timeout: 300_000 }, async (context) => {
     writeFileSync(join(root, "public/runs.json"), JSON.stringify(runs));
     await build(options);
@@ -62,16 +47,7 @@ for (const [name, commandIn] of Object.entries(BROWSERS)) {
     });
     context.after(() => server.close());
 
-    const home = join(root, name);
-    mkdirSync(home);
-    const [program, ...words] = commandIn(home);
-    const child = spawn(program, [...words, `${server.resolvedUrls.local[0]}?report`], {
-      detached: true,
-      stdio: "ignore",
-      env: { ...process.env, HOME: home },
-    });
-    const exit = once(child, "exit");
-    context.after(() => child.exitCode ?? (process.kill(-child.pid, "SIGKILL"), exit));
+    const exit = openUndriven(context, name, `${server.resolvedUrls.local[0]}?report`);
     assert.deepEqual(await Promise.race([report, exit]), expected);
   });
 }

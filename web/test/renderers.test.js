@@ -6,19 +6,13 @@ import { writeFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { build } from "esbuild";
 import { PNG } from "pngjs";
-import { launchBrowser, visit } from "./browser.js";
+import { launchBrowser, visit, WEBGPU_FLAGS } from "./browser.js";
 import { golden, inProject } from "./files.js";
 import { serve } from "./server.js";
 
 const out = inProject("build/web/renderers");
 const server = await serve({ out, public: golden("characters") });
-const browser = await launchBrowser(
-  "--enable-unsafe-webgpu",
-  "--enable-features=Vulkan",
-  "--use-vulkan=swiftshader",
-  "--use-webgpu-adapter=swiftshader",
-  "--use-angle=swiftshader",
-);
+const browser = await launchBrowser(...WEBGPU_FLAGS);
 after(() => Promise.all([server.close(), browser.close()]));
 
 async function open(context, three) {

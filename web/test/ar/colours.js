@@ -1,6 +1,6 @@
 /* global createImageBitmap, OffscreenCanvas */
 
-/** Where the green ring and the magenta head are in an image file, and how far each spreads. */
+/** Where the green ring and the magenta head are in an image file, and how far each spreads; and how many pixels are azure. */
 export async function findColours(blob) {
   const bitmap = await createImageBitmap(blob);
   const context = new OffscreenCanvas(bitmap.width, bitmap.height).getContext("2d");
@@ -20,5 +20,6 @@ export async function findColours(blob) {
     );
     return { centre, radii, pixels: points.length };
   };
-  return { ring: spot(1), head: spot(-1), width, height };
+  const azure = data.filter((red, i) => i % 4 === 0 && data[i + 2] > red + 150).length;
+  return { ring: spot(1), head: spot(-1), azure, width, height };
 }

@@ -1,16 +1,19 @@
-/* global document, ImageData, navigator, window */
+/* global document, Event, EventTarget, ImageData, navigator, window */
 
-import { Session } from "../../dist/ar/index.js";
+import * as ar from "../../dist/ar/index.js";
 import { collage, film, HEAD, PRINT_WIDTH, sway, toRgba } from "./scene.js";
 
 const imageOf = (grey) => new ImageData(toRgba(grey).data, grey.width);
 
 // Every camera track that is ever opened, to see that each ends.
 const tracks = [];
+let canvasFaces;
 const getUserMedia = navigator.mediaDevices?.getUserMedia.bind(navigator.mediaDevices);
 if (getUserMedia) {
   navigator.mediaDevices.getUserMedia = async (wishes) => {
-    const stream = await getUserMedia(wishes);
+    // The visitor's answer.
+    await window.gate?.();
+    const stream = canvasFaces ? streamOfCanvas() : await getUserMedia(wishes);
     tracks.push(...stream.getTracks());
     return stream;
   };
@@ -19,7 +22,32 @@ if (getUserMedia) {
 const events = [];
 const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 480 });
 
-async function start(options = {}, from = Session) {
+/** From now on a camera films the canvas, and says that it faces this way. */
+const filmCanvas = (facingMode) => (canvasFaces = facingMode);
+
+function streamOfCanvas() {
+  const stream = canvas.captureStream(20);
+  const [track] = stream.getTracks();
+  const facingMode = canvasFaces;
+  track.getSettings = () => ({ facingMode });
+  // Firefox gives a track's listeners no event that a script made.
+  const target = new EventTarget();
+  for (const name of ["addEventListener", "removeEventListener", "dispatchEvent"])
+    track[name] = target[name].bind(target);
+  const repaint = () => {
+    canvas.getContext("2d").drawImage(canvas, 0, 0);
+    if (track.readyState === "live") window.setTimeout(repaint, 50);
+  };
+  repaint();
+  return stream;
+}
+
+function setHidden(value) {
+  Object.defineProperty(document, "hidden", { value, configurable: true });
+  document.dispatchEvent(new Event("visibilitychange"));
+}
+
+async function start(options = {}, from = ar.Session) {
   const session = await from.start({ container: document.getElementById("box"), ...options });
   for (const name of ["found", "lost", "stop"]) session.on(name, () => events.push(name));
   session.on("tap", ({ point, inside }) => (window.tap = { point, inside }));
@@ -43,9 +71,26 @@ async function addFigure() {
   renderer.setAnimationLoop(() => renderer.render(scene, camera));
 }
 
-/** Draws a collage on the canvas source, in the first pose of the sway. */
-function show(seed) {
-  canvas.getContext("2d").putImageData(imageOf(film(collage(seed), sway(0))), 0, 0);
+/** Draws a collage on the canvas, in the first pose of the sway, or that turned anticlockwise. */
+function show(seed, isTurned = false) {
+  const { data, width, height } = film(collage(seed), sway(0));
+  const turned = (_, i) => data[(i % height) * width + width - 1 - Math.floor(i / height)];
+  const frame = isTurned
+    ? { data: data.map(turned), width: height, height: width }
+    : { data, width, height };
+  if (canvas.width !== frame.width)
+    Object.assign(canvas, { width: frame.width, height: frame.height });
+  canvas.getContext("2d").putImageData(imageOf(frame), 0, 0);
 }
 
-Object.assign(window, { addFigure, canvas, events, frameCount: 0, show, start, tracks });
+Object.assign(window, {
+  addFigure,
+  ar,
+  canvas,
+  collage,
+  events,
+  filmCanvas,
+  frameCount: 0,
+  imageOf,
+});
+Object.assign(window, { setHidden, show, start, tracks });
