@@ -2,7 +2,7 @@ tarsus_add_module(anim
   SOURCES
     bind_pose.cpp clip.cpp fit_mirror.cpp symmetric_pose.cpp frame.cpp kernels.cpp mesh.cpp mirror.cpp model_space.cpp
     decoded_clip.cpp palette_batch.cpp
-    pose.cpp pose_input.cpp sample.cpp simd.cpp skeleton.cpp skinning.cpp spring_rig.cpp
+    pose.cpp pose_input.cpp sample.cpp sides.cpp simd.cpp skeleton.cpp skinning.cpp spring_rig.cpp
     archive/archive.cpp archive/container.cpp archive/read_clip.cpp archive/read_rig.cpp
     archive/read_springs.cpp
     codec1/sample.cpp

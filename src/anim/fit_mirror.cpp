@@ -78,7 +78,55 @@ std::vector<std::pair<std::string, std::string>> pairs_by_place(const Skeleton& 
   return pairs;
 }
 
-Result<Mirror> upright_mirror(const Skeleton& skeleton, const Pose& pose) {
+/// The lowest joint that all the pairs hang from, or -1.
+int fork_of(const Skeleton& skeleton, const Mirror& table) {
+  const detail::SkeletonData& layout = detail::Access::data(skeleton);
+  std::size_t first = layout.joints.size();
+  std::size_t last = 0;
+  for (std::size_t slot = 0; slot < layout.joints.size(); ++slot) {
+    if (table.partner(layout.joint_of_slot[slot]) == layout.joint_of_slot[slot]) continue;
+    first = std::min(first, slot);
+    last = slot;
+  }
+  int fork = layout.joints[layout.joint_of_slot[first]].parent;
+  while (fork >= 0 && layout.subtree_end[layout.slot_of_joint[fork]] <= last)
+    fork = layout.joints[fork].parent;
+  return fork;
+}
+
+/// The pose, with the table's plane turned and moved onto the one through the origin that has this
+/// normal. Joints above the hips do not turn, so that they are their own images.
+Pose faced_along(const Pose& pose, const Mirror& table, Vec3 normal) {
+  const Skeleton& skeleton = pose.skeleton();
+  const std::vector<Mat4> model = matrices_of(skeleton, pose);
+  const int hips = fork_of(skeleton, table);
+  const Vec3 from = dot(table.normal(), normal) < 0 ? -table.normal() : table.normal();
+  const Quat turn =
+      cast<float>(shortest_arc(cast<double>(from) * Vec3d{1, 0, 1}, cast<double>(normal)));
+  Pose faced(pose);
+  std::vector<bool> is_trunk(model.size());
+  for (int joint = hips; joint >= 0; joint = skeleton.joints()[joint].parent)
+    is_trunk[joint] = true;
+  for (const int joint : detail::Access::data(skeleton).joint_of_slot) {
+    const int parent = skeleton.joints()[joint].parent;
+    if (hips < 0 ? parent >= 0 : !is_trunk[joint]) continue;
+    Vec3 place = model[joint].column(3);
+    place = hips < 0 ? rotate(turn, place - table.normal() * table.offset())
+                     : place - normal * dot(place, normal);
+    const Mat4 above = parent < 0 ? Mat4{} : joint_to_model_space(faced, parent);
+    const Mat4 back = affine_inverse(above).value_or(Mat4{});
+    Transform local = pose.get(joint);
+    local.translation = transform_point(back, place);
+    if (hips < 0 || joint == hips)
+      local.rotation =
+          decompose(back * to_matrix(Transform{{}, turn}) * above).rotation * local.rotation;
+    faced.set(joint, local);
+  }
+  return faced;
+}
+
+Result<Mirror> upright_mirror(const Skeleton& skeleton, const Pose& pose,
+                              std::optional<Vec3> wanted) {
   const Result<Mirror> by_name = Mirror::create(skeleton, {.symmetric_pose = &pose});
   if (!by_name) {
     return failure(ErrorCode::kBadInput,
@@ -91,11 +139,19 @@ Result<Mirror> upright_mirror(const Skeleton& skeleton, const Pose& pose) {
                    "cannot mirror, since the rig's left side is above or below its right. Say "
                    "which axis is `up`");
   }
+  const std::vector<Mat4> model = matrices_of(skeleton, pose);
   // An upright plane keeps the mirrored feet on the floor.
-  return Mirror::create(skeleton,
-                        {.pairs = pairs_by_place(skeleton, matrices_of(skeleton, pose), *by_name),
-                         .normal = Vec3{normal.x, 0, normal.z},
-                         .symmetric_pose = &pose});
+  MirrorOptions options{.pairs = pairs_by_place(skeleton, model, *by_name),
+                        .normal = Vec3{normal.x, 0, normal.z},
+                        .symmetric_pose = &pose};
+  if (!wanted || (std::abs(dot(normal, *wanted)) > 0.9999F &&
+                  std::abs(by_name->offset()) <= kSamePlace * size_of(model, *by_name))) {
+    return Mirror::create(skeleton, options);
+  }
+  const Pose faced = faced_along(pose, *by_name, *wanted);
+  options.normal = wanted;
+  options.symmetric_pose = &faced;
+  return Mirror::create(skeleton, options);
 }
 
 /// A table, and the farthest that it puts a joint from the true reflection of its partner.
@@ -126,11 +182,11 @@ JudgedMirror judge(const Skeleton& skeleton, std::span<const Pose> poses, const 
 }  // namespace
 
 Result<Mirror> fit_mirror(const Skeleton& skeleton, std::span<const Skin> skins,
-                          std::span<const Pose> poses) {
+                          std::span<const Pose> poses, std::optional<Vec3> normal) {
   const std::vector<Mat4> rest = matrices_of(skeleton, Pose(skeleton));
   std::optional<JudgedMirror> best;
   for (const Pose& pose : neutral_poses(skeleton, skins)) {
-    const Result<Mirror> table = upright_mirror(skeleton, pose);
+    const Result<Mirror> table = upright_mirror(skeleton, pose, normal);
     if (!table) continue;
     JudgedMirror judged = judge(skeleton, poses, *table);
     // A later one must be better by more than rounding.
@@ -140,12 +196,13 @@ Result<Mirror> fit_mirror(const Skeleton& skeleton, std::span<const Skin> skins,
   const Result<Mirror> by_name = Mirror::create(skeleton);
   if (by_name && !poses.empty() &&
       (!best || best->error > kMostMirrorError * size_of(rest, best->table))) {
-    if (const std::optional<Mirror> table = detail::mirror_from_bones(skeleton, *by_name, poses)) {
+    if (const std::optional<Mirror> table =
+            detail::mirror_from_bones(skeleton, *by_name, poses, normal)) {
       JudgedMirror judged = judge(skeleton, poses, *table);
       if (!best || judged.error < best->error) best = std::move(judged);
     }
   }
-  if (!best) return upright_mirror(skeleton, Pose(skeleton));
+  if (!best) return upright_mirror(skeleton, Pose(skeleton), normal);
   const float size = size_of(rest, best->table);
   if (best->error <= kMostMirrorError * size) return best->table;
   // A whole number, since printing floats would add 30 KB to the browser's runtime.

@@ -84,7 +84,7 @@ class SymmetricRig {
     }
   }
 
-  std::optional<Mirror> table() {
+  std::optional<Mirror> table(std::optional<Vec3> normal) {
     const std::optional<std::size_t> top = first_pair_under(world_);
     if (!top) return std::nullopt;
     const auto across = [&](const std::vector<Mat4>& model) {
@@ -97,6 +97,7 @@ class SymmetricRig {
     // may turn the hips far from that.
     Bone& world = bones_[world_];
     world.normal = unit_axis(std::abs(across(*level).z) > 3 * std::abs(across(*level).x) ? 2 : 0);
+    if (normal) world.normal = cast<double>(*normal);
     world.map = reflection_along(world.normal);
     Pose pose(skeleton_);
     std::vector<bool> is_posed(world_);
@@ -342,8 +343,8 @@ class SymmetricRig {
 }  // namespace
 
 std::optional<Mirror> mirror_from_bones(const Skeleton& skeleton, const Mirror& by_name,
-                                        std::span<const Pose> poses) {
-  return SymmetricRig(skeleton, by_name, poses).table();
+                                        std::span<const Pose> poses, std::optional<Vec3> normal) {
+  return SymmetricRig(skeleton, by_name, poses).table(normal);
 }
 
 }  // namespace tarsus::detail

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "play/clip_range.hpp"
+#include "play/in_place.hpp"
 #include "tarsus/anim/sample.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/ik/joint_frames.hpp"
@@ -237,7 +238,10 @@ Result<std::vector<BodyClip>> BodyClip::fit(const Archive& archive, const Skelet
                                             std::vector<Skeleton>& foreign) {
   std::vector<BodyClip> clips(archive.clips().begin(), archive.clips().end());
   const Skeleton& source = archive.skeleton();
-  if (is_same_rig(source, body)) return clips;
+  if (is_same_rig(source, body)) {
+    for (BodyClip& clip : clips) clip.find_its_holder(body);
+    return clips;
+  }
 
   Pairing pairing{Pose(source), Pose(body), std::vector<int>(source.joint_count(), -1),
                   legs_in_contact(source, clips)};
@@ -264,9 +268,19 @@ Result<std::vector<BodyClip>> BodyClip::fit(const Archive& archive, const Skelet
     clips[i].contacts_ = fit->contacts[i];
     clips[i].root_motion_ = &fit->root_motions[i];
     clips[i].fit_ = fit;
+    clips[i].find_its_holder(body);
   }
   foreign.push_back(source);
   return clips;
+}
+
+void BodyClip::find_its_holder(const Skeleton& body) {
+  if (root_motion_->path.empty()) return;
+  const PathProbes probes(root_motion_->path);
+  std::array<Pose, 2> poses{Pose(body), Pose(body)};
+  for (std::size_t i = 0; i < 2; ++i) sample(probes.keys[i].time, poses[i]);
+  holder_ = find_holder(body, probes,
+                        [&](std::size_t probe, int joint) { return poses[probe].get(joint); });
 }
 
 void BodyClip::sample(double time, const JointMask* detail, std::span<Pose> foreign,

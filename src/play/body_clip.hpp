@@ -32,6 +32,8 @@ class BodyClip {
   [[nodiscard]] double duration() const noexcept { return clip_.duration(); }
   [[nodiscard]] std::span<const Contact> contacts() const noexcept { return contacts_; }
   [[nodiscard]] const RootMotion& root_motion() const noexcept { return *root_motion_; }
+  /// The lowest joint above the body that its path leaves behind, or -1.
+  [[nodiscard]] int holder() const noexcept { return holder_; }
 
   /// Writes the joints of `detail`, or all. `foreign` has a pose of each skeleton that fit()
   /// listed.
@@ -41,10 +43,13 @@ class BodyClip {
   void sample(double time, Pose& out) const;
 
  private:
+  void find_its_holder(const Skeleton& body);
+
   Clip clip_;
   std::span<const Contact> contacts_;
   const RootMotion* root_motion_;
-  /// Null for the body's own clip. Holds what the two above refer to.
+  int holder_ = -1;
+  /// Null for the body's own clip. Holds what its contacts and its root motion refer to.
   std::shared_ptr<const BodyFit> fit_;
 };
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "play/in_place.hpp"
 #include "tarsus/play/foot_planting.hpp"
 
 namespace tarsus {
@@ -131,16 +132,10 @@ void remove_root_path(const BodyClip& clip, double time, std::span<const int> ro
                       Pose& pose) noexcept {
   const std::vector<RootKey>& path = clip.root_motion().path;
   if (path.empty()) return;
-  const Transformd back = to_transform(step_between(placement_at(path, time), {}));
-  const auto move_back = [&](std::size_t root) {
-    pose.set(root, cast<float>(back * cast<double>(pose.get(root))));
-  };
-  for (const int root : roots) move_back(root);
-  if (!roots.empty()) return;
-  const std::span<const Joint> joints = pose.skeleton().joints();
-  for (std::size_t joint = 0; joint < joints.size(); ++joint) {
-    if (joints[joint].parent < 0) move_back(joint);
-  }
+  const Placement along = placement_at(path, time);
+  if (clip.holder() >= 0) return remove_path(along, clip.holder(), pose);
+  const Transformd back = to_transform(step_between(along, {}));
+  for (const int root : roots) pose.set(root, cast<float>(back * cast<double>(pose.get(root))));
 }
 
 std::span<const Contact> contacts_in(const ClipRange& range, int joint) noexcept {

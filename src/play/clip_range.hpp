@@ -31,8 +31,8 @@ struct ClipRange {
             EventSink on_event) const;
 };
 
-/// Moves the roots of a sampled pose back along the clip's path to its origin. `roots` lists them;
-/// if it is empty they are searched for.
+/// Moves the body of a sampled pose back along the clip's path to its origin. `roots` lists the
+/// skeleton's. Requires a clip from BodyClip::fit().
 void remove_root_path(const BodyClip& clip, double time, std::span<const int> roots,
                       Pose& pose) noexcept;
 

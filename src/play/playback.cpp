@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "play/clip_range.hpp"
+#include "play/in_place.hpp"
 #include "tarsus/anim/sample.hpp"
 
 namespace tarsus {
@@ -34,7 +35,13 @@ Placement Playback::advance(double seconds, EventSink on_event) {
 
 void sample_in_place(const Clip& clip, double time, Pose& out) noexcept {
   sample(clip, time, out);
-  detail::remove_root_path(clip, time > 0 ? time : 0, {}, out);
+  const std::vector<RootKey>& path = clip.root_motion().path;
+  if (path.empty()) return;
+  const detail::PathProbes probes(path);
+  const int holder = detail::find_holder(out.skeleton(), probes, [&](std::size_t probe, int joint) {
+    return sample_joint(clip, probes.keys[probe].time, joint);
+  });
+  detail::remove_path(placement_at(path, time > 0 ? time : 0), holder, out);
 }
 
 }  // namespace tarsus

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "tarsus/anim/mirror.hpp"
@@ -11,8 +12,10 @@ namespace tarsus {
 /// It tries the largest skin's bind pose and the rest pose, and pairs by place the joints whose
 /// names say no side. If neither pose is symmetric, it goes by the bones' offsets and the motion.
 /// Fails if a joint would still be over 8 % of the rig's size from the reflection of its partner.
-/// Requires skins and poses that fit the skeleton.
+/// With a `normal`, the plane has that and runs through the origin, wherever the rest pose stands
+/// and faces. Requires skins and poses that fit the skeleton, and a normal that is level and unit.
 [[nodiscard]] Result<Mirror> fit_mirror(const Skeleton& skeleton, std::span<const Skin> skins,
-                                        std::span<const Pose> poses);
+                                        std::span<const Pose> poses,
+                                        std::optional<Vec3> normal = {});
 
 }  // namespace tarsus

@@ -139,7 +139,9 @@ void build_stages(GraphBuilder& builder, const GraphDescription& description) {
          description.feet_place, "feet", graph.planter);
   }
   if (description.look) {
-    keep(builder, make_look_at(skeleton, *description.look, builder.legs, graph.size),
+    keep(builder,
+         make_look_at(skeleton, *description.look, builder.legs, graph.size, graph.front,
+                      builder.typical_poses),
          description.look->place, "look", graph.look);
   }
   if (!description.springs) return;
@@ -173,16 +175,22 @@ GraphData empty_graph(Archive archive) {
   const Pose rest(archive.skeleton());
   GraphData graph{std::move(archive), rest};
   Box extent;
+  bool holds_origin = false;
   for (int joint = 0; std::cmp_less(joint, rest.joint_count()); ++joint) {
     graph.no_change.set(joint, {});
     const Vec3 at = cast<float>(matrix_in(rest, joint).column(3));
-    // A root may lie at the origin, far from its body.
+    // A root, and the nodes that hang from it, may lie at the origin, far from the body.
     if (parent_of(rest.skeleton(), joint) < 0) {
       graph.roots.push_back(joint);
+    } else if (at == Vec3{}) {
+      holds_origin = true;
     } else {
       extent = merged(extent, {at, at});
     }
   }
+  const Vec3 middle = (extent.low + extent.high) * Vec3{0.5F, 0, 0.5F};
+  if (holds_origin && !(length(middle) > length(extent.high - extent.low) / 2))
+    extent = merged(extent, {Vec3{}, Vec3{}});
   const Vec3 sides = extent.empty() ? Vec3{} : extent.high - extent.low;
   graph.size = std::max({sides.x, sides.y, sides.z, 0.0F}) / 2;
   if (!(graph.size > 0 && std::isfinite(graph.size))) graph.size = 1;
@@ -203,6 +211,7 @@ Result<Graph> Graph::create(const GraphDescription& description, Archive archive
   // The clips of an archive that does not fit would each be missed.
   if (builder.faults.any()) return failure(builder.faults.result().error());
   builder.legs = detail::legs_in_contact(graph.archive.skeleton(), builder.whole_clips);
+  detail::find_facing(builder);
   builder.has_foot_ik = description.feet.has_value();
 
   std::vector<GraphParameter> parameters = description.parameters;

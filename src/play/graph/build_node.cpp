@@ -9,8 +9,6 @@
 #include "play/graph/fill_gaps.hpp"
 #include "play/graph/footfalls.hpp"
 #include "tarsus/anim/blend.hpp"
-#include "tarsus/anim/fit_mirror.hpp"
-#include "tarsus/anim/model_space.hpp"
 
 // Compiles what one state plays: its clips, and the blend tree over them.
 
@@ -414,27 +412,6 @@ struct TreeBuilder {
 };
 
 }  // namespace
-
-Vec3d facing_of(const GraphBuilder& builder) {
-  const Pose rest(builder.graph.archive.skeleton());
-  Vec3 sum;
-  for (const std::vector<int>& leg : builder.legs) {
-    sum += joint_to_model_space(rest, leg.back()).column(3) -
-           joint_to_model_space(rest, leg.front()).column(3);
-  }
-  const Vec3d level{sum.x, 0, sum.z};
-  return length(level) > builder.graph.size / 50 ? normalized(level) : Vec3d{0, 0, 1};
-}
-
-Result<void> make_mirror(GraphData& graph, const BodyClip& clip) {
-  if (graph.mirror) return {};
-  const Archive& archive = graph.archive;
-  std::vector<Pose> poses(16, Pose(archive.skeleton()));
-  for (int i = 0; i < std::ssize(poses); ++i) clip.sample(clip.duration() * i / 15, poses[i]);
-  return fit_mirror(archive.skeleton(), archive.skins(), poses).map([&](const Mirror& made) {
-    graph.mirror = made;
-  });
-}
 
 Node build_node(GraphBuilder& builder, const GraphNode& description, const std::string& place,
                 bool is_additive) {

@@ -19,6 +19,8 @@ struct GraphBuilder {
   std::vector<BodyClip> whole_clips;
   /// The joints of each leg that has contacts.
   std::vector<std::vector<int>> legs;
+  /// Poses of the clips in place, if the rest pose does not tell how the body faces.
+  std::vector<Pose> typical_poses;
   bool has_foot_ik = false;
 
   /// The index, or after recording the fault, -1.
@@ -49,10 +51,13 @@ struct GraphBuilder {
 [[nodiscard]] State build_matching(GraphBuilder& builder, const GraphNode& description,
                                    const std::string& place, const Layer& layer);
 
-/// Where the toes point at rest, or +z.
+/// Sets the graph's front. Requires its clips and its legs.
+void find_facing(GraphBuilder& builder);
+
+/// The level direction that the body faces from its root.
 [[nodiscard]] Vec3d facing_of(const GraphBuilder& builder);
 
-/// Gives the graph its mirror, if it has none, by how the clip moves.
+/// Gives the graph its mirror, if it has none, by how the clip moves. Its plane holds the front.
 [[nodiscard]] Result<void> make_mirror(GraphData& graph, const BodyClip& clip);
 
 /// The farthest that a joint jumps from the end of a leaf to its start.

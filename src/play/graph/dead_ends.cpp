@@ -177,19 +177,23 @@ void add_dead_ends(const Layer& layer, Search& search, std::vector<std::string>&
 
 double seam_of(const GraphData& graph, const Leaf& leaf) {
   const Skeleton& skeleton = graph.archive.skeleton();
-  std::array<std::vector<Mat4>, 2> ends;
+  // At each end: as the source has it, and in place.
+  std::array<std::vector<Mat4>, 4> ends;
   Pose pose(skeleton);
-  for (std::size_t end = 0; end < 2; ++end) {
-    const double time = leaf.range.begin + (end == 0 ? 0 : leaf.range.length);
-    leaf.range.clip.sample(time, pose);
-    remove_root_path(leaf.range.clip, time, graph.roots, pose);
-    ends[end].resize(skeleton.joint_count());
-    to_model_space(skeleton, pose, ends[end]);
+  for (std::size_t i = 0; i < ends.size(); ++i) {
+    const double time = leaf.range.begin + (i < 2 ? 0 : leaf.range.length);
+    i % 2 == 0 ? leaf.range.clip.sample(time, pose)
+               : remove_root_path(leaf.range.clip, time, graph.roots, pose);
+    ends[i].resize(skeleton.joint_count());
+    to_model_space(skeleton, pose, ends[i]);
   }
   double farthest = 0;
-  for (std::size_t joint = 0; joint < skeleton.joint_count(); ++joint)
+  for (std::size_t joint = 0; joint < skeleton.joint_count(); ++joint) {
+    // A node that the body leaves behind, such as a skinned mesh's, is no part of it.
+    if (ends[0][joint].column(3) == ends[2][joint].column(3)) continue;
     farthest =
-        std::max<double>(farthest, length(ends[0][joint].column(3) - ends[1][joint].column(3)));
+        std::max<double>(farthest, length(ends[1][joint].column(3) - ends[3][joint].column(3)));
+  }
   return farthest;
 }
 

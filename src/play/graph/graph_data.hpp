@@ -144,6 +144,7 @@ struct GraphData {
   std::vector<Vec3> hinges;
   /// Half of the body's extent, which is about a person's leg.
   double size = 0;
+  Vec3d front{0, 0, 1};
   std::vector<std::string> warnings;
   /// Tells this graph's states from another's.
   std::uint32_t fingerprint = 0;

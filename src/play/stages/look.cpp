@@ -57,7 +57,8 @@ Vec3d rest_facing(const Skeleton& skeleton, int head, std::span<const std::vecto
 }  // namespace
 
 Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& description,
-                            std::span<const std::vector<int>> legs, double size) {
+                            std::span<const std::vector<int>> legs, double size, Vec3d front,
+                            std::span<const Pose> poses) {
   if (description.joints.empty())
     return failure(ErrorCode::kBadInput, "'joints' must name at least the head");
   if (!(description.limit >= 0 && description.smoothing >= 0)) {
@@ -74,6 +75,16 @@ Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& descripti
           "'" + name + "' is not below the joint before it; list them from the spine to the head");
     }
     look.joints.push_back({*joint, static_cast<float>(look.joints.size() + 1)});
+  }
+  if (description.forward == Vec3{} && !poses.empty()) {
+    Vec3d sum;
+    for (const Pose& pose : poses) {
+      const Mat4d head = matrix_in(pose, look.joints.back().joint);
+      sum += normalized(affine_inverse(head).value_or(Mat4d{}).linear() * front);
+    }
+    look.ahead = front;
+    look.forward = cast<float>(normalized(sum));
+    return look;
   }
   const Vec3d forward = description.forward == Vec3{}
                             ? rest_facing(skeleton, look.joints.back().joint, legs, size)

@@ -19,8 +19,10 @@ struct LookAt {
 };
 
 /// `legs` has the joints of each leg that has contacts, and `size` is half the rig's longest side.
+/// If the rest pose does not tell how the body faces, there are `poses` that face `front`.
 [[nodiscard]] Result<LookAt> make_look_at(const Skeleton& skeleton, const GraphLook& description,
-                                          std::span<const std::vector<int>> legs, double size);
+                                          std::span<const std::vector<int>> legs, double size,
+                                          Vec3d front, std::span<const Pose> poses);
 
 struct LookState {
   /// In the world.

@@ -1,0 +1,162 @@
+// The mannequin as other exporters would save it: under an armature, and with a rest pose that is
+// no pose or is a frame of a clip. Each must play as the plain mannequin does.
+
+#include <cmath>
+
+#include "play/figures.hpp"
+#include "tarsus/anim/sample.hpp"
+#include "tarsus/scene/hierarchy.hpp"
+
+namespace tarsus::test {
+namespace {
+
+constexpr int kBodyJoints = 19;
+
+Transformd yawed(double angle, Vec3d place = {}) { return to_transform({place, angle}); }
+
+/// Idle, walk, run and sidestep, with every rotation keyed so that the rest pose may change.
+Scene keyed_gaits() {
+  Scene scene{.joints = make_mannequin().joints, .clips = make_mannequin().clips};
+  scene.clips.resize(4);
+  for (SourceClip& clip : scene.clips) {
+    for (JointCurves& joint : clip.joints) {
+      if (!joint.rotation) joint.rotation = curve_of(std::vector{0.0}, std::vector{Quat{}});
+    }
+  }
+  return scene;
+}
+
+void move_clip(const Transformd& move, SourceClip& clip) {
+  Transformd unused;
+  detail::premultiply(move, clip.joints[0], unused);
+}
+
+/// With the gaits as far apart as a capture's takes.
+Scene scattered_gaits() {
+  Scene scene = keyed_gaits();
+  move_clip(yawed(2.5, {4, 0, -7}), scene.clips[1]);
+  move_clip(yawed(-1.7, {-5, 0, 3}), scene.clips[2]);
+  move_clip(yawed(1.2, {2, 0, 6}), scene.clips[3]);
+  return scene;
+}
+
+/// Hangs the hips from two still nodes, beside a mesh's. The lower is z-up and in centimetres.
+Scene under_an_armature(Scene scene) {
+  const Transformd armature{{}, Quatd::from_axis_angle({1, 0, 0}, kPi / 2), {0.01, 0.01, 0.01}};
+  scene.joints[0].parent = kBodyJoints + 1;
+  scene.joints.insert(scene.joints.end(),
+                      {{"top"}, {"armature", kBodyJoints, armature}, {"mesh", kBodyJoints + 1}});
+  JointCurves none;
+  detail::premultiply(detail::undo(armature), none, scene.joints[0].rest);
+  for (SourceClip& clip : scene.clips) {
+    clip.joints.resize(scene.joints.size());
+    move_clip(detail::undo(armature), clip);
+    clip.joints[0].scale.reset();
+  }
+  return scene;
+}
+
+Scene with_paths(Scene scene) {
+  EXPECT_TRUE(find_locomotion(scene));
+  return scene;
+}
+
+/// The zero pose of a capture: it lies on its side, or its legs point ahead and it faces along x.
+Scene without_a_pose(Scene scene, bool lies) {
+  scene.joints[0].rest.rotation =
+      lies ? Quatd::from_axis_angle(normalized(Vec3d{1, 1, 1}), 2 * kPi / 3)
+           : yawed(kPi / 2).rotation;
+  for (const int thigh : {11, 15})
+    scene.joints[thigh].rest.rotation = Quatd::from_axis_angle({1, 0, 0}, lies ? 0 : -kPi / 2);
+  return scene;
+}
+
+/// Goes through a cross-fade, inertialization and a blend, into and out of mirrored clips.
+GraphDescription tour() {
+  GraphLayer layer{.states = {{"a", {{"walk"}}},
+                              {"b", {{.name = "run", .mirror = true}}},
+                              {"c", {{.name = "sidestep", .mirror = true}}},
+                              {"d", {{"walk", {0}}, {"run", {1}}}, {"mix"}}}};
+  layer.transitions = {{.from = {"a"}, .to = "b", .when = "time > 0.8"},
+                       {.from = {"b"}, .to = "c", .when = "time > 0.6", .inertial = true},
+                       {.from = {"c"}, .to = "d", .when = "time > 0.9", .inertial = true},
+                       {.from = {"d"}, .to = "a", .when = "time > 0.7"}};
+  return {.parameters = {{"mix", 0.4F}}, .layers = {layer}};
+}
+
+/// The farthest that a joint of the body is from the plain mannequin's, once that is turned.
+double farthest_from_plain(const Scene& scene, double turn = 0) {
+  Character plain = character_on(baked(with_paths(keyed_gaits())), tour());
+  Character other = character_on(baked(scene), tour());
+  double farthest = 0;
+  for (int frame = 0; frame < 400; ++frame) {
+    plain.update(0.01);
+    other.update(0.01);
+    for (int joint = 0; joint < kBodyJoints; ++joint) {
+      const char* name = scene.joints[joint].name.c_str();
+      farthest = std::max(
+          farthest, length(in_the_world(other, name) - turned(in_the_world(plain, name), turn)));
+    }
+  }
+  return farthest;
+}
+
+/// Asks for a walk along +z, and returns where the hips then face in the world.
+Vec3d matched_facing(const Scene& scene) {
+  const GraphMatch match{.clips = {{"*"}}, .velocity = {"x", "z"}, .mirror = true};
+  Character character =
+      character_on(baked(scene), {.layers = {{.states = {{.name = "move", .match = match}}}}});
+  character.set("z", 1.1F);
+  play_for(character, 6);
+  const Vec3d left = in_the_world(character, "thigh.L") - in_the_world(character, "thigh.R");
+  return normalized(cross(left, Vec3d{0, 1, 0}));
+}
+
+TEST(Armature, TravelInTheHipsFadesBlendsMirrorsAndInertializesAsWithoutOne) {
+  EXPECT_LT(farthest_from_plain(with_paths(under_an_armature(keyed_gaits()))), 0.005);
+  EXPECT_LT(farthest_from_plain(under_an_armature(with_paths(scattered_gaits()))), 0.005);
+}
+
+TEST(Armature, ItStaysAtTheRootWhileTheBodyPlaysInPlace) {
+  const Archive archive = baked(under_an_armature(with_paths(scattered_gaits())));
+  Pose pose(archive.skeleton());
+  for (const Clip& clip : archive.clips()) {
+    sample_in_place(clip, 0.4, pose);
+    EXPECT_THAT(position_in(pose, kBodyJoints + 1), Near(Vec3{}, 1e-5)) << clip.name();
+    EXPECT_LT(length(position_in(pose, 0) * Vec3{1, 0, 1}), 0.01) << clip.name();
+  }
+}
+
+TEST(Armature, ALoopThatTravelsAwayFromItHasNoSeam) {
+  const Archive archive = baked(with_paths(under_an_armature(keyed_gaits())));
+  const Character character = character_on(archive, {.layers = {{.states = {{"a", {{"run"}}}}}}});
+  EXPECT_THAT(character.graph().warnings(), testing::IsEmpty());
+}
+
+TEST(Facing, AStoredPathThatLeavesTheBodyTurnedIsMatchedAndMirroredAlongTheBody) {
+  for (const bool lies : {false, true}) {
+    for (const double turn : {kPi / 2, kPi, -kPi / 2}) {
+      Scene scene = without_a_pose(with_paths(scattered_gaits()), lies);
+      scene.clips[0].root_motion.path = {{}};
+      for (SourceClip& clip : scene.clips) {
+        for (RootKey& key : clip.root_motion.path) key.placement.heading -= turn;
+      }
+      EXPECT_LT(farthest_from_plain(scene, turn), 0.005) << lies << " " << turn;
+      EXPECT_GT(matched_facing(scene).z, 0.95) << lies << " " << turn;
+    }
+  }
+}
+
+TEST(Facing, AHeadLooksAtItsTargetThoughTheRestPoseIsNoPose) {
+  for (const bool lies : {false, true}) {
+    const Archive archive = baked(without_a_pose(with_paths(keyed_gaits()), lies));
+    Character character = character_on(archive, {.layers = {{.states = {{"a", {{"idle"}}}}}},
+                                                 .look = GraphLook{{"neck", "head"}}});
+    character.look_at(Vec3d{60, 1.6, 80});
+    play_for(character, 2);
+    EXPECT_THAT(character.matrices()[4].column(2), Near(Vec3{0.6F, 0, 0.8F}, 0.05)) << lies;
+  }
+}
+
+}  // namespace
+}  // namespace tarsus::test
