@@ -106,7 +106,10 @@ test(
   "an A-Frame entity stands on the picture, until its scene is removed",
   withAFrame,
   async (context) => {
-    const page = await open(context, { file: "test/ar/aframe.html" });
+    const page = await open(context, {
+      file: "test/ar/aframe.html",
+      permissions: ["camera", "accelerometer", "gyroscope", "magnetometer"],
+    });
     await page.waitForFunction("window.target?.found");
     await afterFrames(page, 5);
     await assertHeadInRing(page);
@@ -114,6 +117,19 @@ test(
     assert.ok(Math.hypot(...(await page.evaluate("tap"))) < PRINT_WIDTH / 4);
     // The ball inside the head was hidden, not missing.
     await page.evaluate("inner.object3D.scale.setScalar(3)");
+    await afterFrames(page, 2);
+    assert.ok((await coloursOf(page)).azure > 200);
+
+    // The gyroscope holds it when the camera's frames turn blank.
+    const cdp = await page.context().newCDPSession(page);
+    await cdp.send("DeviceOrientation.setDeviceOrientationOverride", {
+      alpha: 0,
+      beta: 90,
+      gamma: 0,
+    });
+    await afterFrames(page, 10);
+    await page.evaluate("document.querySelector('video').srcObject.getTracks()[0].enabled = false");
+    await page.waitForFunction("target.held");
     await afterFrames(page, 2);
     assert.ok((await coloursOf(page)).azure > 200);
     await page.evaluate("document.querySelector('a-scene').remove()");

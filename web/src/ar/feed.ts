@@ -71,9 +71,10 @@ export class Feed {
     return (this.element as HTMLVideoElement).paused === false;
   }
 
-  /** Plays a video, unless the page is hidden. A refusal leaves the last frame on show. */
+  /** Plays a video, unless the page is hidden or its camera has ended. A refusal leaves the last frame on show. */
   play(): void {
-    if (!document.hidden) (this.element as HTMLVideoElement).play?.().catch(() => undefined);
+    if (document.hidden || this.camera?.readyState === "ended") return;
+    (this.element as HTMLVideoElement).play?.().catch(() => undefined);
   }
 
   /** The pixels along the longer side, or 0 while there is no frame, as during a seek. */
