@@ -11,7 +11,7 @@ tarsus_add_module(bake
     edit/cut.cpp edit/edit.cpp edit/mirror.cpp edit/travel.cpp
     locomotion/airborne.cpp locomotion/contacts.cpp locomotion/feet.cpp
     locomotion/implied_velocity.cpp locomotion/junctions.cpp locomotion/locomotion.cpp
-    locomotion/root_path.cpp
+    locomotion/root_path.cpp locomotion/stance.cpp
     performance/biped.cpp performance/floor_drift.cpp
     performance/performance.cpp performance/quadruped.cpp
     retarget/arms.cpp retarget/body.cpp retarget/by_name.cpp retarget/by_shape.cpp

@@ -147,6 +147,68 @@ TEST(Facing, AStoredPathThatLeavesTheBodyTurnedIsMatchedAndMirroredAlongTheBody)
   }
 }
 
+TEST(Facing, CapturesWhoseRestPoseIsNoPoseFaceAlongZWithTheirFeetFound) {
+  for (const bool lies : {false, true}) {
+    for (const Scene& scene : {without_a_pose(scattered_gaits(), lies),
+                               under_an_armature(without_a_pose(scattered_gaits(), lies))}) {
+      EXPECT_LT(farthest_from_plain(with_paths(scene)), 0.005) << lies;
+      EXPECT_GT(matched_facing(with_paths(scene)).z, 0.95) << lies;
+    }
+  }
+}
+
+/// As an exporter saves it at the end of some other clip: in mid-stride, and far from the origin.
+Scene resting_in_a_frame(Scene scene, double heading) {
+  scene.joints[0].rest = yawed(heading, turned({0, 0, 3.3}, heading)) * scene.joints[0].rest;
+  scene.joints[11].rest.rotation = Quatd::from_axis_angle({1, 0, 0}, 0.4);
+  scene.joints[15].rest.rotation = Quatd::from_axis_angle({1, 0, 0}, -0.4);
+  return scene;
+}
+
+TEST(Facing, ARestPoseThatIsAFrameOfAnotherClipChangesNoPath) {
+  for (const double heading : {0.0, 0.4, -1.5, kPi}) {
+    const Scene scene = under_an_armature(resting_in_a_frame(keyed_gaits(), heading));
+    EXPECT_LT(farthest_from_plain(with_paths(scene)), 0.005) << heading;
+    EXPECT_GT(matched_facing(with_paths(scene)).z, 0.95) << heading;
+  }
+}
+
+TEST(Armature, OneThatIsHeldAwayFromTheOriginLeavesThePathToTheHips) {
+  Scene scene = under_an_armature(keyed_gaits());
+  for (SourceClip& clip : scene.clips) {
+    clip.joints[kBodyJoints].translation = curve_of(std::vector{0.0}, std::vector{Vec3{3, 0, -2}});
+  }
+  const Archive archive = baked(with_paths(scene));
+  EXPECT_THAT(Playback(archive.clips()[1]).advance(1).position, Near(Vec3d{0, 0, 1.1}, 1e-3));
+}
+
+/// The walk, turned to go another way, with the chest and the head turned back by `twist`.
+Scene turned_walk(double heading, double twist) {
+  Scene scene = keyed_gaits();
+  scene.clips = {scene.clips[1]};
+  move_clip(yawed(heading), scene.clips[0]);
+  for (const int joint : {2, 4}) {
+    scene.clips[0].joints[joint].rotation =
+        curve_of(std::vector{0.0}, std::vector{cast<float>(yawed(-twist / 2).rotation)});
+  }
+  return scene;
+}
+
+TEST(Facing, AStrafeKeepsItsFacingAndItsWayButAWalkThatIsTurnedWholeGoesAhead) {
+  const auto step_of = [](const Scene& scene) {
+    const Archive archive = baked(with_paths(scene));
+    EXPECT_NEAR(Playback(archive.clips()[0]).advance(1).heading, 0, 1e-4);
+    return Playback(archive.clips()[0]).advance(1).position;
+  };
+  for (const double way : {kPi / 2, -kPi / 2, kPi / 4, -kPi / 4, 1.2}) {
+    const Scene strafe = turned_walk(way, way);
+    for (const Scene& scene :
+         {strafe, under_an_armature(strafe), under_an_armature(resting_in_a_frame(strafe, -1.5))})
+      EXPECT_THAT(step_of(scene), Near(turned({0, 0, 1.1}, way), 1e-3)) << way;
+    EXPECT_THAT(step_of(turned_walk(way, 0)), Near(Vec3d{0, 0, 1.1}, 1e-3)) << way;
+  }
+}
+
 TEST(Facing, AHeadLooksAtItsTargetThoughTheRestPoseIsNoPose) {
   for (const bool lies : {false, true}) {
     const Archive archive = baked(without_a_pose(with_paths(keyed_gaits()), lies));

@@ -14,8 +14,10 @@ namespace {
 
 /// The joints of a rig that locomotion is found from.
 struct LocomotionRig {
+  /// The stance's.
   std::vector<Mat4d> rest;
   std::vector<int> feet;
+  int head = -1;
   /// The joints that may carry the travel, in order of preference.
   std::vector<int> trunk;
   /// Those two and their ancestors, parents first.
@@ -27,7 +29,7 @@ struct LocomotionRig {
   /// Where the rest pose stands, if that is not at the origin.
   Vec3d rest_offset;
   bool root_is_named = false;
-  /// Whether the hips hang from nothing, so that no place on the floor is meant as the origin.
+  /// Whether no place on the floor is meant as the origin, as when the hips hang from nothing.
   bool is_capture = false;
 };
 
@@ -71,18 +73,22 @@ void measure(const Scene& scene, LocomotionRig& rig) {
     middle += rig.rest[foot].column(3) * Vec3d{1, 0, 1} / static_cast<double>(rig.feet.size());
   }
   if (length(middle) > rig.size / 2) rig.rest_offset = middle;
-  rig.is_capture = rig.trunk.size() == 1 && scene.joints[rig.trunk[0]].parent < 0;
-  if (rig.is_capture) rig.rest_offset = rig.rest[rig.trunk[0]].column(3) * Vec3d{1, 0, 1};
+  rig.is_capture |= rig.trunk.size() == 1 && scene.joints[rig.trunk[0]].parent < 0;
+  if (rig.is_capture) rig.rest_offset = rig.rest[rig.trunk.back()].column(3) * Vec3d{1, 0, 1};
 }
 
 Result<LocomotionRig> find_locomotion_rig(const Scene& scene, const LocomotionOptions& options) {
-  LocomotionRig rig{.rest = detail::standing_rest(scene)};
+  LocomotionRig rig;
   for (const std::string& name : options.feet) {
     const Result<int> foot = joint_named(scene, name);
     if (!foot) return failure(foot.error());
     if (std::ranges::count(rig.feet, *foot) == 0) rig.feet.push_back(*foot);
   }
-  if (options.feet.empty()) rig.feet = detail::find_feet(scene, rig.rest);
+  detail::Stance stance = detail::find_stance(scene, rig.feet);
+  rig.rest = std::move(stance.pose);
+  rig.feet = std::move(stance.feet);
+  rig.head = stance.head;
+  rig.is_capture = stance.is_capture && !options.root;
   rig.trunk = detail::find_trunk(scene, rig.feet);
   if (options.root) {
     const Result<int> root = joint_named(scene, *options.root);
@@ -139,9 +145,25 @@ Traces follow(const Scene& scene, const LocomotionRig& rig, const SourceClip& cl
   keep_pose(traces.ends.last);
   for (std::size_t i = 0; i < trunk.size(); ++i) {
     const Mat4d& rest = rig.rest[rig.trunk[i]];
-    traces.trunk.push_back(detail::trace_joint(trunk[i], rest, rest.column(3) - rig.rest_offset));
+    // An armature may rest at the origin, though the body below it does not.
+    const Vec3d home = std::ranges::min({rest.column(3) - rig.rest_offset, rest.column(3)}, {},
+                                        [](Vec3d at) { return length(at); });
+    traces.trunk.push_back(detail::trace_joint(trunk[i], rest, home));
   }
   return traces;
+}
+
+/// At a few times, which is enough for its mean heading.
+detail::JointTrace follow_head(const Scene& scene, const LocomotionRig& rig,
+                               const SourceClip& clip) {
+  std::vector<Mat4d> frames(32);
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const double time = clip.duration * static_cast<double>(i) / static_cast<double>(frames.size());
+    for (int joint = rig.head; joint >= 0; joint = scene.joints[joint].parent)
+      frames[i] =
+          to_matrix(evaluate(clip.joints[joint], scene.joints[joint].rest, time)) * frames[i];
+  }
+  return detail::trace_joint(frames, rig.rest[rig.head], {});
 }
 
 /// Whether a joint of the trunk is part of the body, and not a root that an animator moves on
@@ -189,15 +211,17 @@ FoundPath find_path(const Scene& scene, const LocomotionRig& rig, const SourceCl
     const double rise =
         std::abs(trace.placements.back().position.y - trace.placements.front().position.y);
     // A root that comes down again has jumped, which the poses show on any ground.
-    const detail::PathFit fit{.size = rig.size,
-                              .is_authored = !is_body || rig.root_is_named,
-                              .climbs = climbs || (!is_body && rise > rig.size / 100),
-                              .is_capture = rig.is_capture};
+    detail::PathFit fit{.size = rig.size,
+                        .is_authored = !is_body || rig.root_is_named,
+                        .climbs = climbs || (!is_body && rise > rig.size / 100),
+                        .is_capture = rig.is_capture};
     const bool needs_path =
         (fit.climbs && rise > 0) ||
-        (fit.is_authored ? detail::root_needs_path(trace, rig.size)
+        (fit.is_authored ? detail::root_needs_path(trace, traces.trunk.back(), rig.size)
                          : detail::hips_need_path(trace, traces.legs, rig.size, rig.is_capture));
     if (!needs_path) continue;
+    fit.is_strafe = is_body && rig.head >= 0 &&
+                    detail::is_strafe(trace, follow_head(scene, rig, clip), rig.size);
     if (!fit.is_authored) return {detail::fit_path(times, trace, fit)};
     const std::vector<double> finer = times_to_follow(scene, clip, rig.trunk[i], times);
     return {detail::fit_path(finer, follow(scene, rig, clip, finer).trunk[i], fit), true};

@@ -165,13 +165,33 @@ bool leans(const JointTrace& trace) {
                              [&](Vec3d up) { return length(up - trace.ups.front()) > 0.005; });
 }
 
-bool root_needs_path(const JointTrace& root, double size) {
+bool root_needs_path(const JointTrace& root, const JointTrace& hips, double size) {
   const Placement& start = root.placements.front();
   const Placement& end = root.placements.back();
   return floor_distance(end.position, start.position) > size / 1000 ||
          std::abs(end.heading - start.heading) > 1e-3 ||
          first_far_from_start(root.placements, size / 100) != nullptr ||
-         floor_distance(start.position, root.home) > kStep * size;
+         (floor_distance(start.position, root.home) > kStep * size &&
+          first_far_from_start(hips.placements, size) == nullptr);
+}
+
+bool is_strafe(const JointTrace& hips, const JointTrace& head, double size) {
+  constexpr double kLeastTwist = kPi / 12;
+  const auto mean_heading = [](const JointTrace& trace) {
+    double sum = 0;
+    for (const Placement& at : trace.placements) sum += at.heading;
+    return sum / static_cast<double>(trace.placements.size());
+  };
+  const double stance = mean_heading(hips);
+  const double gaze = std::abs(wrap_near(mean_heading(head), 0));
+  const auto keeps_stance = [&](const Placement& at) {
+    return std::abs(at.heading - stance) < kPi / 4;
+  };
+  return floor_distance(hips.placements.front().position, hips.home) <= size / 3 &&
+         std::abs(hips.placements.back().heading - hips.placements.front().heading) < kPi / 6 &&
+         std::ranges::all_of(hips.placements, keeps_stance) && gaze < kLeastYaw &&
+         std::abs(stance) > std::max(gaze + kLeastTwist, 1.5 * gaze) &&
+         std::abs(stance) < 2 * kPi / 3;
 }
 
 bool hips_need_path(const JointTrace& hips, std::span<const LegTrace> legs, double size,
@@ -207,8 +227,9 @@ std::vector<RootKey> fit_path(std::span<const double> times, const JointTrace& t
   // capture starts wherever the actor stood.
   std::vector<Placement> way = trace.placements;
   const Placement origin = fit.is_authored ? origin_of(trace, fit.size) : way.front();
-  const bool at_origin = floor_distance(origin.position, trace.home) <= fit.size / 3 &&
-                         std::abs(origin.heading) < kLeastYaw && !sets_off_askew(way, fit.size);
+  const bool at_origin =
+      fit.is_strafe || (floor_distance(origin.position, trace.home) <= fit.size / 3 &&
+                        std::abs(origin.heading) < kLeastYaw && !sets_off_askew(way, fit.size));
   const Vec3d stance = at_origin && !fit.is_capture ? origin.position : trace.home;
   for (Placement& at : way) {
     if (at_origin) at.heading -= origin.heading;

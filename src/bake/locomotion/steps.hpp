@@ -21,6 +21,20 @@ namespace tarsus::detail {
 /// The joints above all of `feet`, topmost first. Without feet, those above most of the rig.
 [[nodiscard]] std::vector<int> find_trunk(const Scene& scene, std::span<const int> feet);
 
+/// How a character stands when it faces its front.
+struct Stance {
+  /// Each joint's matrix. From a mean of poses, their axes may be short.
+  std::vector<Mat4d> pose;
+  std::vector<int> feet;
+  /// The head or else the chest, or -1.
+  int head = -1;
+  /// Whether the rig shows that its clips are captures: it has no skin and no rest pose.
+  bool is_capture = false;
+};
+
+/// Finds the feet too, if none are named.
+[[nodiscard]] Stance find_stance(const Scene& scene, std::span<const int> named_feet);
+
 /// A joint that never comes this near its standing height, as a fraction of `size`, is in the air.
 inline constexpr double kHoverHeight = 0.2;
 
@@ -69,8 +83,12 @@ struct JointTrace {
 /// Whether the joint ever leans from how it began, as hips do and a root does not.
 [[nodiscard]] bool leans(const JointTrace& trace);
 
-/// Whether a root moves at all, or is held far from home.
-[[nodiscard]] bool root_needs_path(const JointTrace& root, double size);
+/// Whether a root moves at all, or is held far from home with hips that stay by it.
+[[nodiscard]] bool root_needs_path(const JointTrace& root, const JointTrace& hips, double size);
+
+/// Whether a clip is a strafe that was made at the origin: its hips keep turned towards the way
+/// that it goes, while its head keeps much nearer to the front.
+[[nodiscard]] bool is_strafe(const JointTrace& hips, const JointTrace& head, double size);
 
 /// Whether hips go anywhere or are far from home. Those that only sway, sit or lie down do not.
 [[nodiscard]] bool hips_need_path(const JointTrace& hips, std::span<const LegTrace> legs,
@@ -85,6 +103,7 @@ struct PathFit {
   bool is_authored = false;
   bool climbs = false;
   bool is_capture = false;
+  bool is_strafe = false;
 };
 
 /// A path that moves by just as much as the trace from end to end, so that a loop closes.
