@@ -23,6 +23,8 @@ namespace {
 // the CMU captures.
 constexpr float kMostMirrorError = 0.08F;
 constexpr float kSamePlace = 0.01F;
+/// The cosine of half of 135 degrees.
+constexpr float kTwisted = 0.38F;
 
 std::vector<Mat4> matrices_of(const Skeleton& skeleton, const Pose& pose) {
   std::vector<Mat4> model(skeleton.joint_count());
@@ -159,23 +161,32 @@ struct JudgedMirror {
   Mirror table;
   float error = 0;
   std::size_t joint = 0;
+  /// Of the joint whose mirrored rotations are least like its own: the mean cosine of half the
+  /// angle.
+  float likeness = 1;
 };
 
 JudgedMirror judge(const Skeleton& skeleton, std::span<const Pose> poses, const Mirror& table) {
   JudgedMirror judged{table};
   Pose mirrored(skeleton);
+  std::vector<float> likeness(skeleton.joint_count());
   for (const Pose& pose : poses) {
     mirror(table, pose, mirrored);
     const std::vector<Mat4> before = matrices_of(skeleton, pose);
     const std::vector<Mat4> after = matrices_of(skeleton, mirrored);
     for (std::size_t joint = 0; joint < after.size(); ++joint) {
       const std::size_t partner = table.partner(joint);
+      likeness[joint] +=
+          partner == joint ? 1
+                           : std::abs(dot(pose.get(joint).rotation, mirrored.get(joint).rotation));
       const float error = length(after[joint].column(3) - image_of(before[partner], table));
       if (partner == joint || !(error > judged.error)) continue;
       judged.error = error;
       judged.joint = joint;
     }
   }
+  if (!poses.empty())
+    judged.likeness = std::ranges::min(likeness) / static_cast<float>(poses.size());
   return judged;
 }
 
@@ -194,12 +205,20 @@ Result<Mirror> fit_mirror(const Skeleton& skeleton, std::span<const Skin> skins,
       best = std::move(judged);
   }
   const Result<Mirror> by_name = Mirror::create(skeleton);
-  if (by_name && !poses.empty() &&
-      (!best || best->error > kMostMirrorError * size_of(rest, best->table))) {
+  const auto is_true = [&](const JudgedMirror& judged) {
+    return judged.error <= kMostMirrorError * size_of(rest, judged.table);
+  };
+  // Limbs that lie along one axis at rest look symmetric however they are twisted. Their images are
+  // then in the right places, but half a turn from the real thing, and do not blend with it.
+  const bool is_twisted = best && skins.empty() && best->likeness < kTwisted;
+  if (by_name && !poses.empty() && (!best || !is_true(*best) || is_twisted)) {
     if (const std::optional<Mirror> table =
             detail::mirror_from_bones(skeleton, *by_name, poses, normal)) {
       JudgedMirror judged = judge(skeleton, poses, *table);
-      if (!best || judged.error < best->error) best = std::move(judged);
+      const bool is_better = best && is_true(*best)
+                                 ? is_true(judged) && judged.likeness > best->likeness + kTwisted
+                                 : !best || judged.error < best->error;
+      if (is_better) best = std::move(judged);
     }
   }
   if (!best) return upright_mirror(skeleton, Pose(skeleton), normal);

@@ -209,6 +209,26 @@ TEST(Facing, AStrafeKeepsItsFacingAndItsWayButAWalkThatIsTurnedWholeGoesAhead) {
   }
 }
 
+TEST(Facing, AnArmWhoseAxesAreRolledOnOneSideIsMirroredWithoutATwist) {
+  Scene scene = keyed_gaits();
+  // The right arm hangs along y, so half a turn about that changes no joint's place at rest.
+  const Quatd roll = yawed(kPi).rotation;
+  for (SourceClip& clip : scene.clips) {
+    const auto change = [&](int joint, Quatd before) {
+      std::vector<double>& values = clip.joints[joint].rotation->values;
+      for (std::size_t i = 0; i < values.size(); i += 4) {
+        const Quatd q =
+            before * Quatd{values[i], values[i + 1], values[i + 2], values[i + 3]} * roll;
+        std::ranges::copy(std::array{q.x, q.y, q.z, q.w}, &values[i]);
+      }
+    };
+    change(8, {});
+    change(9, conjugate(roll));
+    change(10, conjugate(roll));
+  }
+  EXPECT_LT(farthest_from_plain(with_paths(scene)), 0.005);
+}
+
 TEST(Facing, AHeadLooksAtItsTargetThoughTheRestPoseIsNoPose) {
   for (const bool lies : {false, true}) {
     const Archive archive = baked(without_a_pose(with_paths(keyed_gaits()), lies));
