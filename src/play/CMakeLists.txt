@@ -9,7 +9,7 @@ tarsus_add_module(play
 
     graph/blend_space.cpp graph/build_node.cpp graph/clock.cpp graph/contacts.cpp
     graph/facing.cpp graph/fill_gaps.cpp graph/footfalls.cpp graph/forecast.cpp graph/node.cpp
-    graph/pace.cpp graph/weight_smoothing.cpp
+    graph/pace.cpp graph/seam.cpp graph/weight_smoothing.cpp
     foot_ik/find_legs.cpp foot_ik/foot_lock.cpp foot_ik/leg.cpp foot_ik/pelvis.cpp
     foot_ik/plant.cpp foot_ik/terrain.cpp
 

@@ -5,6 +5,7 @@
 
 #include "play/figures.hpp"
 #include "tarsus/anim/sample.hpp"
+#include "tarsus/bake/edit.hpp"
 #include "tarsus/scene/hierarchy.hpp"
 
 namespace tarsus::test {
@@ -131,6 +132,18 @@ TEST(Armature, ALoopThatTravelsAwayFromItHasNoSeam) {
   const Archive archive = baked(with_paths(under_an_armature(keyed_gaits())));
   const Character character = character_on(archive, {.layers = {{.states = {{"a", {{"run"}}}}}}});
   EXPECT_THAT(character.graph().warnings(), testing::IsEmpty());
+}
+
+TEST(Armature, ALoopThatLacksItsLastFrameIsClosed) {
+  Scene scene = keyed_gaits();
+  const ClipChoice cut{"run", "run", {.to = scene.clips[2].duration - 1.0 / 30}};
+  ASSERT_TRUE(apply_edits(scene, {.clips = {cut}, .other_clips = std::nullopt}));
+  const Archive archive = baked(with_paths(under_an_armature(scene)));
+  Character character = character_on(archive, {.layers = {{.states = {{"a", {{"run"}}}}}}});
+  character.update(archive.clips()[0].duration() - 1e-4);
+  const Vec3d before = in_the_world(character, "toe.R");
+  character.update(2e-4);
+  EXPECT_THAT(in_the_world(character, "toe.R"), Near(before, 0.005));
 }
 
 TEST(Facing, AStoredPathThatLeavesTheBodyTurnedIsMatchedAndMirroredAlongTheBody) {

@@ -49,7 +49,7 @@ struct GraphClip {
   double speed = 1;
   bool mirror = false;
   /// Whether to spread the difference between a loop's ends over its length. By default, if it was
-  /// cut with `from` or `to`.
+  /// cut with `from` or `to`, or stops short of its first pose by up to a frame.
   std::optional<bool> close;
   /// More events, at the clip's own times. A pair such as "hit_on" and "hit_off" is a window.
   std::vector<Event> events;

@@ -120,7 +120,9 @@ Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, con
             .events = std::move(*events),
             .track_places = place_tracks(clip.source(), graph.track_names)};
   if (node.wrap == Wrap::kLoop && range->length > 0 &&
-      description.close.value_or(description.from || description.to)) {
+      (description.close
+           ? *description.close
+           : description.from || description.to || (!is_additive && ends_early(graph, *range)))) {
     leaf.loop_correction = loop_correction_of(graph, *range, node.root_motion && !is_additive);
   }
   if (!is_additive) find_footfalls(graph, builder.legs, leaf);

@@ -60,7 +60,11 @@ void find_facing(GraphBuilder& builder);
 /// Gives the graph its mirror, if it has none, by how the clip moves. Its plane holds the front.
 [[nodiscard]] Result<void> make_mirror(GraphData& graph, const BodyClip& clip);
 
-/// The farthest that a joint jumps from the end of a leaf to its start.
+/// Whether it is a loop that stops short of its first pose by up to a frame, as when an exporter
+/// leaves out the repeated pose or resamples to another rate.
+[[nodiscard]] bool ends_early(const GraphData& graph, const ClipRange& range);
+
+/// The farthest that a joint jumps from the end of a leaf to its start; 0 if it only ends early.
 [[nodiscard]] double seam_of(const GraphData& graph, const Leaf& leaf);
 
 /// Fills in a layer's states and transitions, with its sub-state machines laid flat.

@@ -7,7 +7,6 @@
 
 #include "play/graph/builder.hpp"
 #include "play/number_text.hpp"
-#include "tarsus/anim/model_space.hpp"
 
 // Finds transitions that are never taken, and then states that are never reached. A transition is
 // live if some values make it hold and all before it fail, which a search through the conditions
@@ -174,28 +173,6 @@ void add_dead_ends(const Layer& layer, Search& search, std::vector<std::string>&
 }
 
 }  // namespace
-
-double seam_of(const GraphData& graph, const Leaf& leaf) {
-  const Skeleton& skeleton = graph.archive.skeleton();
-  // At each end: as the source has it, and in place.
-  std::array<std::vector<Mat4>, 4> ends;
-  Pose pose(skeleton);
-  for (std::size_t i = 0; i < ends.size(); ++i) {
-    const double time = leaf.range.begin + (i < 2 ? 0 : leaf.range.length);
-    i % 2 == 0 ? leaf.range.clip.sample(time, pose)
-               : remove_root_path(leaf.range.clip, time, graph.roots, pose);
-    ends[i].resize(skeleton.joint_count());
-    to_model_space(skeleton, pose, ends[i]);
-  }
-  double farthest = 0;
-  for (std::size_t joint = 0; joint < skeleton.joint_count(); ++joint) {
-    // A node that the body leaves behind, such as a skinned mesh's, is no part of it.
-    if (ends[0][joint].column(3) == ends[2][joint].column(3)) continue;
-    farthest =
-        std::max<double>(farthest, length(ends[1][joint].column(3) - ends[3][joint].column(3)));
-  }
-  return farthest;
-}
 
 std::vector<std::string> find_dead_ends(const GraphData& graph) {
   Search search;
