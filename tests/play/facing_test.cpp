@@ -222,6 +222,21 @@ TEST(Facing, AStrafeKeepsItsFacingAndItsWayButAWalkThatIsTurnedWholeGoesAhead) {
   }
 }
 
+TEST(Facing, AStraightLoopDoesNotVeerWithItsHipsButAnArcTurns) {
+  constexpr double kTurn = 0.1;
+  for (const bool is_arc : {false, true}) {
+    Scene scene = turned_walk(0, 0);
+    JointCurves& hips = scene.clips[0].joints[0];
+    hips.rotation =
+        curve_of(std::vector{0.0, 1.0}, std::vector{Quat{}, cast<float>(yawed(kTurn).rotation)});
+    std::vector<double>& places = hips.translation->values;
+    for (std::size_t i = 0; is_arc && i < places.size(); i += 3)
+      places[i] = kTurn / 2 * places[i + 2] * places[i + 2] / 1.1;
+    scene = with_paths(under_an_armature(scene));
+    EXPECT_NEAR(scene.clips[0].root_motion.path.back().placement.heading, is_arc ? kTurn : 0, 1e-5);
+  }
+}
+
 TEST(Facing, AnArmWhoseAxesAreRolledOnOneSideIsMirroredWithoutATwist) {
   Scene scene = keyed_gaits();
   // The right arm hangs along y, so half a turn about that changes no joint's place at rest.

@@ -51,6 +51,18 @@ bool sets_off_askew(std::span<const Placement> trace, double size) {
   return off_axis(bearing - facing) < std::min(off_axis(bearing) - 0.02, kPi / 12);
 }
 
+/// A clip that goes straight along an axis or a diagonal does not turn, though its hips may end at
+/// another point of their sway. An arc's chord would be off that line by half of its turn.
+void remove_false_turn(std::span<const double> times, double size, std::span<Placement> trace) {
+  const Vec3d way = trace.back().position - trace.front().position;
+  const double turn = trace.back().heading - trace.front().heading;
+  const double off_line = wrap_near(8 * atan2(way.x, way.z), 0) / 8;
+  if (floor_distance(way, {}) < size || std::abs(turn) > kPi / 12 ||
+      std::abs(off_line) >= std::abs(turn) / 4)
+    return;
+  for (std::size_t i = 0; i < trace.size(); ++i) trace[i].heading -= turn * times[i] / times.back();
+}
+
 /// A moving average whose window narrows to nothing at both ends, which therefore stay.
 std::vector<Placement> smoothed(std::span<const double> times, std::span<const Placement> trace) {
   std::vector<Placement> sums(trace.size() + 1);
@@ -231,6 +243,10 @@ std::vector<RootKey> fit_path(std::span<const double> times, const JointTrace& t
       fit.is_strafe || (floor_distance(origin.position, trace.home) <= fit.size / 3 &&
                         std::abs(origin.heading) < kLeastYaw && !sets_off_askew(way, fit.size));
   const Vec3d stance = at_origin && !fit.is_capture ? origin.position : trace.home;
+  // A capture that begins only near the origin goes along an axis by chance.
+  const bool is_aligned =
+      !fit.is_capture || floor_distance(origin.position, trace.home) <= fit.size / 20;
+  if (at_origin && is_aligned && !fit.is_authored) remove_false_turn(times, fit.size, way);
   for (Placement& at : way) {
     if (at_origin) at.heading -= origin.heading;
     const double climb = fit.climbs ? at.position.y - origin.position.y : 0;
