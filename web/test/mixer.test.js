@@ -443,6 +443,22 @@ test(
   },
 );
 
+test("with root motion a still joint above the hips stays at the root", withCorpus, async () => {
+  const channels = "CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation";
+  const path = inProject("build/web/rooted.bvh");
+  const rooted = readFileSync(corpus("../bvh/accad_C03_Run.bvh"), "utf8")
+    .replace("ROOT Hips", `ROOT Top\n{\nOFFSET 0 0 0\n${channels}\nJOINT Hips`)
+    .replace("MOTION", "}\nMOTION")
+    .replace(/^(?=-?\d)/gm, "0 0 0 0 0 0 ");
+  writeFileSync(path, rooted);
+  const [moved, plain] = await Promise.all([loadPacked(path), loadPacked(path)]);
+  const mixers = [new Mixer(moved.scene), new AnimationMixer(plain.scene)];
+  mixers[0].clipAction(withRootMotion(moved.animations[0])).play();
+  mixers[1].clipAction(plain.animations[0]).play();
+  assertSameWay(moved, plain, mixers, moved.animations[0].duration);
+  assert.equal(moved.scene.getObjectByName("Top").position.length(), 0);
+});
+
 test("a clip's events are told each time that an action passes them", async () => {
   const [{ scene }, archive] = await withEvents();
   const [clip] = archive.clips.filter(({ events }) => events.length > 1);

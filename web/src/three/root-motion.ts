@@ -123,6 +123,25 @@ function heldAtRest(
   );
 }
 
+/** Whether a joint rests at its parent's origin, and its tracks only hold it there. */
+function staysAtOrigin(
+  { sampler, targets }: PackedClip,
+  joint: number,
+  tracks: KeyframeTrack[],
+): boolean {
+  const rest = sampler.rest();
+  return ["position", "quaternion"].every((name, property) => {
+    const [place, width] = [sampler.placeOf(joint, property), widthOf(property)];
+    const expected = (i: number) => (property === ROTATION ? rest[place + LANES * (i % width)] : 0);
+    const track = tracks.find((other) => other.name === `${targets.joints[joint]}.${name}`);
+    const values = track?.values ?? [0, 1, 2].map((i) => rest[place + LANES * i]);
+    return (
+      values.every((value, i) => Math.abs(value - expected(i)) < 1e-4) &&
+      (property === ROTATION || [0, 1, 2].every((i) => rest[place + LANES * i] === 0))
+    );
+  });
+}
+
 /**
  * A packed clip that plays on the spot, while a Mixer moves its root object along the clip's path.
  * A clip that was made on the spot travels as its feet imply. Each clip has one such twin.
@@ -135,11 +154,21 @@ export function withRootMotion(clip: AnimationClip): AnimationClip {
   const packed = source.clip;
   const { sampler, index, targets, keys } = packed;
   const twin = clip.clone();
-  const isKeyed = (joint: number) => [0, 1].some((kind) => sampler.isKeyed(index, joint, kind));
+  // A still joint above the hips leaves the path to them, or the two would not blend.
+  const still = new Set<number>();
+  const isKeyed = (joint: number) =>
+    !still.has(joint) && [0, 1].some((kind) => sampler.isKeyed(index, joint, kind));
   const isBelowKeyed = (joint: number): boolean => {
     const parent = sampler.parents[joint];
     return parent >= 0 && (isKeyed(parent) || isBelowKeyed(parent));
   };
+  for (let before = -1; still.size > before;) {
+    before = still.size;
+    for (const joint of new Set(sampler.parents)) {
+      if (joint < 0 || !isKeyed(joint) || isBelowKeyed(joint)) continue;
+      if (staysAtOrigin(packed, joint, twin.tracks)) still.add(joint);
+    }
+  }
   const hasPath = keys.samples.some((time) => [0, 1, 2, 3].some((i) => pathAt(packed, time, i)));
   let top = -1;
   targets.joints.forEach((prefix, joint) => {
