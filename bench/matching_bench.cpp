@@ -19,7 +19,8 @@ namespace {
 using detail::MatchQuery;
 using detail::MotionLibrary;
 
-const std::string kMatched = "[[state]]\nname = 'move'\nmatch = '*'\nvelocity = ['x', 'z']\n";
+constexpr std::string_view kMatchedState =
+    "[[state]]\nname = 'move'\nmatch = '*'\nvelocity = ['x', 'z']\n";
 
 Graph graph_of(const std::string& toml, const Archive& archive,
                std::span<const Archive> more = {}) {
@@ -66,7 +67,7 @@ void time_searches(const char* name, const Graph& graph, double pose_bytes) {
   const MotionLibrary& library = library_of(graph);
   std::printf("%s: %zu frames, %.0f kB of poses and %.0f kB of index", name,
               library.index.row_count() * library.sides(), pose_bytes / 1e3,
-              static_cast<double>(library.index.bytes() + 2 * library.clips.size()) / 1e3);
+              static_cast<double>(library.index.bytes() + 3 * library.clips.size()) / 1e3);
   for (const bool is_nearby : {true, false}) {
     const std::vector<MatchQuery> queries = queries_for(library, is_nearby);
     std::uint64_t sum = 0;
@@ -108,19 +109,20 @@ int run(const std::vector<std::string>& words) {
     std::puts("usage: matching_bench LIBRARY.tarsus IDLE WALK RUN");
     return 2;
   }
+  const std::string matching(kMatchedState);
   const Archive archive = Archive::open(words[0]).value();
   const auto bytes = static_cast<double>(std::filesystem::file_size(words[0]));
-  std::printf("building: %.0f ms\n", seconds_of([&] { graph_of(kMatched, archive); }) * 1e3);
-  time_searches("30 Hz", graph_of(kMatched, archive), bytes);
-  time_searches("60 Hz", graph_of(kMatched + "rate = 60", archive), bytes);
+  std::printf("building: %.0f ms\n", seconds_of([&] { graph_of(matching, archive); }) * 1e3);
+  time_searches("30 Hz", graph_of(matching, archive), bytes);
+  time_searches("60 Hz", graph_of(matching + "rate = 60", archive), bytes);
   time_searches("60 Hz, ten times",
-                graph_of(kMatched + "rate = 60", archive, std::vector(9, archive)), 10 * bytes);
+                graph_of(matching + "rate = 60", archive, std::vector(9, archive)), 10 * bytes);
 
   const std::string blend =
       "[parameters]\nspeed = { smoothing = 0.15 }\n[[state]]\nname = 'move'\nblend = "
       "'speed'\nclips = [" +
       words[1] + ", " + words[2] + ", " + words[3] + "]\n";
-  const double matched = time_crowd(graph_of(kMatched + "[feet]", archive));
+  const double matched = time_crowd(graph_of(matching + "[feet]", archive));
   const double blended = time_crowd(graph_of(blend + "[feet]", archive));
   std::printf("a character of a crowd: %.2f us matched, %.2f us blended, %.2f times\n",
               matched * 1e6, blended * 1e6, matched / blended);

@@ -641,6 +641,8 @@ class MatchCandidate(Record):
         Of its joints' velocities.
     tags
         Of the favoured tags that it lacks.
+    oddness
+        For being unlike plain travelling or standing.
     """
 
     clip: str
@@ -653,6 +655,7 @@ class MatchCandidate(Record):
     position: float
     velocity: float
     tags: float
+    oddness: float
 
 
 @dataclass(frozen=True, eq=False)

@@ -148,12 +148,13 @@ std::string to_string(const Explanation& explanation) {
     text += (name.empty() ? "The whole body" : "Slot '" + name + "'") + " plays " +
             detail::clip_text(clip);
   for (const MatchCandidate& frame : explanation.candidates) {
-    const std::array<NamedValue, 6> costs{{{"path", frame.path},
+    const std::array<NamedValue, 7> costs{{{"path", frame.path},
                                            {"facing", frame.facing},
                                            {"hips", frame.hips},
                                            {"position", frame.position},
                                            {"velocity", frame.velocity},
-                                           {"tags", frame.tags}}};
+                                           {"tags", frame.tags},
+                                           {"oddness", frame.oddness}}};
     text += "Candidate '" + frame.clip + (frame.mirrored ? "' mirrored at " : "' at ") +
             number_text(frame.time) + " s costs " + number_text(frame.cost) + ": " +
             detail::listed(costs) + "\n";

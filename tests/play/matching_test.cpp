@@ -119,6 +119,44 @@ TEST(Matching, ItLeavesAnIdleForEveryDirection) {
   }
 }
 
+TEST(Matching, AWalkIsSlowedToACreepAndGivesUpAFacingThatItCannotKeep) {
+  GraphMatch match = gaits();
+  match.clips = {{"*"}, {"!s*"}, {"!hop"}, {"!run"}};
+  match.facing = {"fx", "fz"};
+  Character character = character_on(mannequin(), matching(match));
+  ask(character, "fx", "fz", {0, 0, 1});
+  for (const Vec3d velocity : {Vec3d{0, 0, 0.2}, {0, 0, 0.5}, {0, 0, -1}, {1.2, 0, 0}}) {
+    ask(character, "x", "z", velocity);
+    EXPECT_LT(length(settled_velocity(character) - velocity), 0.05) << velocity;
+    EXPECT_EQ(playing(character), "walk");
+  }
+  // It also has a wave, in which its feet stand just as still.
+  ask(character, "x", "z", {});
+  play_for(character, 3);
+  EXPECT_EQ(playing(character), "idle");
+}
+
+TEST(Matching, WithNothingToStandInItStopsAllTheSameAndWarns) {
+  GraphMatch tagged = gaits();
+  tagged.clips[1].tags = {{"sneak"}};
+  tagged.only = {"sneak"};
+  GraphMatch only_gaits = gaits();
+  only_gaits.clips = {{"walk"}, {"run"}};
+  for (const GraphMatch& match : {tagged, only_gaits}) {
+    Character character = character_on(mannequin(), matching(match));
+    EXPECT_THAT(character.graph().warnings(),
+                testing::Contains(HasSubstr("no motion for standing")));
+    character.set("sneak", 1);
+    ask(character, "x", "z", {0, 0, 1});
+    play_for(character, 2);
+    ask(character, "x", "z", {});
+    play_for(character, 1);
+    EXPECT_LT(length(settled_velocity(character)), 0.001);
+    ask(character, "x", "z", {0, 0, 1});
+    EXPECT_NEAR(settled_velocity(character).z, 1, 0.05);
+  }
+}
+
 TEST(Matching, AMirrorImageGoesTheWayThatNoClipDoes) {
   for (const bool mirror : {true, false}) {
     GraphMatch match = gaits();

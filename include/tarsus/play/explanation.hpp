@@ -77,6 +77,8 @@ struct MatchCandidate {
   double velocity = 0;
   /// For the favoured tags that it lacks.
   double tags = 0;
+  /// For being unlike plain travelling or standing, as a T-pose or a gesture is.
+  double oddness = 0;
 };
 
 struct Explanation {

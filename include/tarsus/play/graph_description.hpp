@@ -73,7 +73,8 @@ struct MatchWeights {
 /// Motion matching: a state that keeps searching a library of clips for the frame that best
 /// continues its pose along the wanted path. docs/motion-matching.md has the method.
 struct GraphMatch {
-  /// A '*' in a name stands for any text. A later entry for a clip replaces a pattern's.
+  /// A '*' in a name stands for any text. A later entry for a clip replaces a pattern's, and one
+  /// that starts with '!' leaves out those before it that fit.
   std::vector<GraphClip> clips;
   /// The parameters with the wanted velocity along the world's x and z. Any parameter that is named
   /// here and not declared is added to the graph.

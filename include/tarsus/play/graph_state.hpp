@@ -95,6 +95,12 @@ struct Matching {
   /// been much and has not lessened.
   float miss = 0;
   float stall = 0;
+  /// Seconds for which the take has gone much too fast, as one must that has nothing slower.
+  float overrun = 0;
+  /// From 0 to 1, whether it has come to rest; and how far its root has gone since: x, z and turn.
+  float rest = 0;
+  std::array<float, 3> strayed{};
+  float unused = 0;
   /// What fits the take to the wanted path: what is added to its speed of 1, its yaw rate and the
   /// direction of its steps. Each has its value and the one that it is heading for.
   std::array<float, 2> haste{};

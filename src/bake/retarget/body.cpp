@@ -277,6 +277,13 @@ double leg_length(const Body& body) {
   return sum / static_cast<double>(body.legs);
 }
 
+void find_stands_on_four_legs(const Body& body, std::vector<SampledPose>& poses) {
+  for (SampledPose& pose : poses) pose.stands = is_on_four_legs(body, pose.model);
+  // One that rests on the floor shows how it stands better than a clip does.
+  const double paw = body.point(body.model, 0, kFoot).y;
+  if (paw >= 0 && paw < body.pelvis(body.model).y / 3) poses.clear();
+}
+
 }  // namespace
 
 Vec3d Body::bone(std::span<const Mat4d> pose, std::size_t side, Part part) const {
@@ -391,12 +398,7 @@ std::optional<Body> find_body(const Scene& scene, const RoleMap& role_map,
   if (body.legs == 2 && !body.has_twin && legs_in_poses(body, poses) == 4) body.legs = 0;
   const bool is_designed =
       body.has_twin || body.legs == 4 || (body.legs == 2 && is_symmetric_at_rest(body));
-  if (body.legs == 4) {
-    for (SampledPose& pose : poses) pose.stands = is_on_four_legs(body, pose.model);
-    // One that rests on the floor shows how it stands better than a clip does.
-    const double paw = body.point(body.model, 0, kFoot).y;
-    if (paw >= 0 && paw < body.pelvis(body.model).y / 3) poses.clear();
-  }
+  if (body.legs == 4) find_stands_on_four_legs(body, poses);
   if (body.legs == 0) body.legs = legs_in_poses(body, poses);
   if (body.legs == 0) return std::nullopt;
   if (!is_designed && !poses.empty()) take_mean_pose(body, poses);

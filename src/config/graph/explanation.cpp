@@ -88,6 +88,8 @@ Fields fields_of(MatchCandidate& frame) {
               field("position", types::real(), frame.position, "Of its joints' positions"),
               field("velocity", types::real(), frame.velocity, "Of its joints' velocities"),
               field("tags", types::real(), frame.tags, "Of the favoured tags that it lacks"),
+              field("oddness", types::real(), frame.oddness,
+                    "For being unlike plain travelling or standing"),
           }};
 }
 

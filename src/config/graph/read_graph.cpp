@@ -195,6 +195,9 @@ GraphNode read_graph_state(const Table& table) {
     state.name = state.clips[0].name;
   }
   if (table.has("match")) state.match = read_match(table);
+  if (!table.has("match") && table.has("velocity") && !table.texts("velocity").empty())
+    table.fail("velocity",
+               R"('velocity' is for motion matching, which needs `match`, as in match = "*")");
   read_machine(table, state);
   if (!table.has("clip")) table.require("name");
   state.name = table.text("name").value_or(state.name);

@@ -204,6 +204,8 @@ struct Forecaster {
   Lead action;
   /// The weight of the nodes whose strides are warped.
   double warped = 0;
+  /// That of the takes of motion matching that are not stands.
+  double takes = 0;
 
   void add_leaf(const Leaf& leaf, double weight, double grip, double turn) {
     out.grip += weight * grip;
@@ -228,9 +230,10 @@ struct Forecaster {
       if (leaf.footwork == Footwork::kStand ||
           (leaf.footwork == Footwork::kGait && node.has_gait)) {
         add_leaf(leaf, weight, leaf.footwork == Footwork::kGait ? gait_grip : 1, turn);
-      } else if (weight > action.weight) {
-        action = {playing, &leaf, weight};
+        continue;
       }
+      if (node.is_take) takes += weight;
+      if (weight > action.weight) action = {playing, &leaf, weight};
     }
     if (!node.has_gait || weights.stepping == 0) return;
     const StrideWarp warp = warp_of(*graph, weights, state->inner.pace);
@@ -299,6 +302,7 @@ Stepping forecast_steps(const GraphData& graph, const GraphState& state,
   } else if (forecaster.gait.weight > 0) {
     forecaster.follow_gait();
   }
+  out.grip += forecaster.takes;
   return out;
 }
 

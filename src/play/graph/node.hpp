@@ -134,6 +134,8 @@ struct Node {
   bool root_motion = true;
   /// Whether it has gaits whose strides are warped to the velocity.
   bool has_gait = false;
+  /// Whether motion matching plays it, so that its feet are held through their contacts.
+  bool is_take = false;
   /// Whether any branch is.
   bool is_metric = false;
   /// Whether all its clips move the root at a constant velocity.

@@ -46,7 +46,7 @@ Placement advance_all(const GraphData& graph, double seconds, EventSink on_event
     const bool is_heard = !is_hidden && is_shown(graph.layers[i], state);
     const Placement own =
         advance_layer(graph, i, seconds, is_heard ? on_event : EventSink(), kept, state);
-    if (i == 0) step = graph.has_matching ? steered(own, seconds, state) : own;
+    if (i == 0) step = graph.has_matching ? steered(own, seconds, graph.size, state) : own;
   }
   return state.inner.shot_count > 0 ? advance_shots(graph, seconds, step, on_event, state) : step;
 }

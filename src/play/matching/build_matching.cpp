@@ -8,12 +8,14 @@
 
 #include "play/graph/builder.hpp"
 #include "play/matching/library.hpp"
+#include "play/matching/oddness.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/ik/joint_frames.hpp"
 
 namespace tarsus::detail {
 namespace {
 
-constexpr std::size_t kMostClips = 30000;
+constexpr std::size_t kMostTakes = 30000;
 constexpr double kMostRows = 2e7;
 /// Seconds.
 constexpr double kShortestClip = 0.2;
@@ -22,6 +24,7 @@ constexpr double kLoopSeam = 0.02;
 
 bool matches_pattern(std::string_view name, std::string_view pattern) {
   std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return name == pattern;
   if (!name.starts_with(pattern.substr(0, star))) return false;
   for (name.remove_prefix(star); star != std::string_view::npos; star = pattern.find('*')) {
     pattern.remove_prefix(star + 1);
@@ -63,9 +66,21 @@ class LibraryBuilder {
   void fail(const std::string& cause) const { builder_.faults.add(place_, cause); }
 
   void check_settings() const {
-    if (match_.path.empty() ? match_.velocity.size() != 2
-                            : match_.path.size() != 2 * kPathPoints || !match_.velocity.empty()) {
+    if (!match_.path.empty() && !match_.velocity.empty()) {
+      fail("give 'velocity' or 'path', not both");
+    } else if (match_.path.empty() ? match_.velocity.size() != 2
+                                   : match_.path.size() != 2 * kPathPoints) {
       fail(R"(give two parameters as 'velocity', as in ["x", "z"], or else six as 'path')");
+    }
+    std::vector<std::string_view> names;
+    for (const auto* list :
+         {&match_.velocity, &match_.facing, &match_.path, &match_.only, &match_.favour}) {
+      for (const std::string& name : *list) {
+        // A character may well be made to face its velocity.
+        if (list != &match_.facing && std::ranges::find(names, name) != names.end())
+          fail("the parameter '" + name + "' is given two jobs");
+        names.push_back(name);
+      }
     }
     if (!match_.facing.empty() && match_.facing.size() != 2)
       fail("'facing' is two parameters, for a direction along x and z");
@@ -88,6 +103,18 @@ class LibraryBuilder {
     std::vector<GraphClip> clips;
     std::vector<bool> by_pattern;
     for (const GraphClip& entry : match_.clips) {
+      if (entry.name.starts_with('!') && !clip_by_name(graph_, entry.name)) {
+        const std::string_view unwanted = std::string_view(entry.name).substr(1);
+        const std::size_t before = clips.size();
+        for (std::size_t i = before; i-- > 0;) {
+          if (!matches_pattern(clips[i].name, unwanted)) continue;
+          clips.erase(clips.begin() + static_cast<std::ptrdiff_t>(i));
+          by_pattern.erase(by_pattern.begin() + static_cast<std::ptrdiff_t>(i));
+        }
+        if (clips.size() == before)
+          fail("'" + entry.name + "' leaves out no clip of those before it");
+        continue;
+      }
       const bool is_pattern =
           entry.name.find('*') != std::string::npos && !clip_by_name(graph_, entry.name);
       const auto add = [&](std::string_view name) {
@@ -111,7 +138,7 @@ class LibraryBuilder {
       if (!is_found) fail("no clip's name is like '" + entry.name + "'");
     }
     if (match_.clips.empty()) fail(R"('match' is "*" or a list of clips)");
-    if (clips.size() > kMostClips) fail("a library has at most 30,000 clips");
+    if (clips.size() > kMostTakes) fail("a library has at most 30,000 clips");
     return clips;
   }
 
@@ -149,6 +176,7 @@ class LibraryBuilder {
     Node node = build_node(builder_, {.clips = {std::move(clip)}, .wrap = wrap}, place_, false);
     // The matcher sets its speed and its way, so its strides are not warped as well.
     node.has_gait = false;
+    node.is_take = true;
     return node;
   }
 
@@ -183,8 +211,6 @@ class LibraryBuilder {
     if (match_.mirror == false) return;
     const Result<void> made = make_mirror(graph_, state_.takes.front().node.leaves[0].range.clip);
     std::string cause = made ? "" : made.error().message();
-    if (made && std::abs(dot(cast<double>(graph_.mirror->normal()), set_.front)) > 0.1)
-      cause = "the rig does not face along its plane of symmetry";
     for (const int joint : set_.joints) {
       if (!cause.empty()) break;
       const auto partner =
@@ -192,11 +218,7 @@ class LibraryBuilder {
       set_.partners.push_back(static_cast<std::size_t>(partner - set_.joints.begin()));
       if (partner == set_.joints.end()) cause = "'joints' has one of a pair without the other";
     }
-    if (cause.empty()) {
-      const Vec3d normal = cast<double>(graph_.mirror->normal());
-      set_.front = normalized(project_on_plane(set_.front, normalized(normal * Vec3d{1, 0, 1})));
-      return;
-    }
+    if (cause.empty()) return;
     set_.partners.clear();
     const std::string text = "mirror images cannot be matched: " + cause;
     match_.mirror ? fail(text) : graph_.warnings.push_back(place_ + ": " + text);
@@ -235,6 +257,8 @@ class LibraryBuilder {
 
   void index_takes(std::span<const GraphClip> clips) {
     std::vector<float> rows;
+    const std::vector<int> body = posture_joints(graph_.archive.skeleton(), set_);
+    std::vector<Vec3> postures;
     std::vector<MotionLibrary::Entry> entries;
     std::vector<std::uint16_t> owners;
     for (const State& take : state_.takes) {
@@ -249,7 +273,7 @@ class LibraryBuilder {
       entries.push_back({static_cast<std::uint32_t>(owners.size()),
                          loops ? count : static_cast<std::uint32_t>(std::max(open, 0.0)) + 1});
       owners.resize(owners.size() + count, static_cast<std::uint16_t>(entries.size() - 1));
-      measure_features(graph_, set_, leaf, match_.rate, count, rows);
+      measure_features(graph_, set_, leaf, match_.rate, count, body, rows, postures);
     }
     const std::vector<std::int8_t> quantized = normalize_features(rows, match_.weights, set_);
     MotionLibrary library{.features = set_,
@@ -266,8 +290,12 @@ class LibraryBuilder {
                           .seconds = match_.seconds,
                           .rate = match_.rate};
     library.tags = tags_of(clips, library);
+    std::vector<bool> named_idle;
+    for (const GraphClip& clip : clips) named_idle.push_back(name_has_any(clip.name, {"idle"}));
+    find_oddness(rows, postures, named_idle, graph_.size, library);
+    find_speeds(rows, graph_.size, library);
     std::vector<std::string> needed;
-    library.gaps = find_gaps(graph_, library, rows, needed);
+    library.gaps = find_gaps(graph_, library, rows, match_.only, needed);
     for (const std::string& gap : needed)
       graph_.warnings.push_back(place_ + ": the library has no motion for " + gap);
     state_.library = std::make_shared<const MotionLibrary>(std::move(library));

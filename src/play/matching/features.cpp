@@ -79,7 +79,8 @@ Trajectory trajectory_of(const Leaf& leaf, double position) noexcept {
 }
 
 void measure_features(const GraphData& graph, const FeatureSet& set, const Leaf& leaf, double rate,
-                      std::size_t count, std::vector<float>& rows) {
+                      std::size_t count, std::span<const int> body, std::vector<float>& rows,
+                      std::vector<Vec3>& postures) {
   const ClipRange& range = leaf.range;
   const bool loops = range.wrap == Wrap::kLoop;
   // The hips and then the joints, with a frame more at each end.
@@ -87,15 +88,18 @@ void measure_features(const GraphData& graph, const FeatureSet& set, const Leaf&
   std::vector<double> positions;
   std::vector<Vec3d> places;
   Pose pose(graph.archive.skeleton());
+  std::vector<Mat4> matrices(graph.archive.skeleton().joint_count());
   for (std::size_t frame = 0; frame < count + 2; ++frame) {
     const double position = (static_cast<double>(frame) - 1) / rate;
     positions.push_back(loops ? position : std::clamp(position, 0.0, range.length));
     const double time = range.time_at(positions.back());
     range.clip.sample(time, pose);
     remove_root_path(range.clip, time, graph.roots, pose);
-    places.push_back(cast<double>(joint_to_model_space(pose, set.hips).column(3)));
-    for (const int joint : set.joints)
-      places.push_back(cast<double>(joint_to_model_space(pose, joint).column(3)));
+    to_model_space(graph.archive.skeleton(), pose, matrices);
+    places.push_back(cast<double>(matrices[set.hips].column(3)));
+    for (const int joint : set.joints) places.push_back(cast<double>(matrices[joint].column(3)));
+    if (frame == 0 || frame > count) continue;
+    for (const int joint : body) postures.push_back(matrices[joint].column(3));
   }
   for (std::size_t frame = 1; frame <= count; ++frame) {
     const Transformd before = to_transform(range.travel(positions[frame], positions[frame - 1]));

@@ -70,9 +70,11 @@ struct FeatureSet {
 /// Past the end of a clip that does not loop, it goes on as it went last.
 [[nodiscard]] Trajectory trajectory_of(const Leaf& leaf, double position) noexcept;
 
-/// Appends a row of `set.width()` for each of `count` frames of a leaf, from its start.
+/// Appends a row of `set.width()` for each of `count` frames of a leaf, from its start,
+/// and to `postures` the places of the `body` joints in it.
 void measure_features(const GraphData& graph, const FeatureSet& set, const Leaf& leaf, double rate,
-                      std::size_t count, std::vector<float>& rows);
+                      std::size_t count, std::span<const int> body, std::vector<float>& rows,
+                      std::vector<Vec3>& postures);
 
 /// Sets the means and the scales, and returns the rows as quantized.
 [[nodiscard]] std::vector<std::int8_t> normalize_features(std::span<const float> rows,

@@ -12,6 +12,8 @@
 namespace tarsus::detail {
 
 inline constexpr std::size_t kMaxTags = 8;
+inline constexpr std::uint32_t kOddnessSteps = 16;
+inline constexpr std::size_t kBearings = 16;
 
 /// A frame of a take. A mirror image has the row of its clip.
 struct MatchedFrame {
@@ -35,6 +37,12 @@ struct MotionLibrary {
   std::vector<std::uint16_t> clips;
   /// For each row, a bit for each of `only` and then of `favour`. Empty without those.
   std::vector<std::uint8_t> tags;
+  /// For each row, the cost of being unlike plain travelling or standing, in kOddnessSteps.
+  std::vector<std::uint8_t> oddness;
+  /// For each bearing to the left of its front, the speeds that it keeps up, from the least.
+  std::array<std::vector<double>, kBearings> speeds;
+  /// Whether it can stand for long. If not, a character at rest holds one frame.
+  bool stands = false;
   /// Parameters, as in GraphMatch.
   std::vector<int> velocity;
   std::vector<int> facing;
@@ -68,11 +76,15 @@ struct MotionLibrary {
 /// How long before its end a clip must be left, so that it still moves while it fades out.
 [[nodiscard]] inline double end_margin(double fade_seconds) noexcept { return fade_seconds / 2; }
 
+/// Sets `speeds`, from the features before quantizing.
+void find_speeds(std::span<const float> rows, double size, MotionLibrary& library);
+
 /// For MotionLibrary::gaps, from the features before quantizing. `needed` becomes those that the
 /// state's parameters can ask for.
 [[nodiscard]] std::vector<std::string> find_gaps(const GraphData& graph,
                                                  const MotionLibrary& library,
                                                  std::span<const float> rows,
+                                                 std::span<const std::string> only,
                                                  std::vector<std::string>& needed);
 
 }  // namespace tarsus::detail

@@ -27,17 +27,22 @@ constexpr double kPatience = 0.25;
 constexpr std::uint32_t kUrgency = 64;
 constexpr double kUrgentGain = 0.6;
 /// The range of a take's speed.
-constexpr double kSlowest = 0.55;
-constexpr double kFastest = 1.45;
+constexpr double kSlowestTake = 0.55;
+constexpr double kFastestTake = 1.45;
 /// Seconds in which steering would make up an error, and in which the corrections follow.
 constexpr double kSteeringSeconds = 0.35;
 constexpr double kFollowingSeconds = 0.08;
 /// Radians a second, and radians.
 constexpr double kFastestTurn = 5;
-constexpr double kMostVeer = 0.4;
-constexpr double kAside = 0.7;
+constexpr double kMostVeer = 0.3;
+/// Seconds for which a take may go too fast before it is slowed further, down to a standstill.
+constexpr double kLongestOverrun = 0.7;
+/// How far a character at rest may sway, in sizes and in radians.
+constexpr double kWidestSway = 0.06;
+constexpr double kWidestTurn = 0.12;
 // In the graph's sizes a second.
-constexpr double kStill = 0.02;
+constexpr double kStillTake = 0.02;
+constexpr double kCreeping = 0.1;
 constexpr double kSuddenChange = 0.4;
 constexpr double kTopSpeed = 100;
 
@@ -87,15 +92,62 @@ void follow_velocity(const MotionLibrary& library, Vec3d wanted, double seconds,
   }
 }
 
+/// The facing nearest to the wanted one with which the library can go at about this velocity.
+Vec3d possible_facing(const MotionLibrary& library, Vec3d facing, Vec3d velocity) {
+  constexpr double kStep = 2 * kPi / kBearings;
+  const auto fastest = [&](std::size_t i) {
+    return library.speeds[i].empty() ? 0 : library.speeds[i].back();
+  };
+  double needed = 0;
+  for (std::size_t i = 0; i < kBearings; ++i) needed = std::max(needed, fastest(i));
+  needed = std::min(needed, length(velocity) / (1.1 * kFastestTake));
+  const double bearing = angle_between(facing, velocity);
+  double least = kPi;
+  for (std::size_t i = 0; i < kBearings; ++i) {
+    const double apart = std::remainder(bearing - kStep * static_cast<double>(i), 2 * kPi);
+    if (fastest(i) >= needed && std::abs(apart) <= std::abs(least)) least = apart;
+  }
+  return std::abs(least) <= kStep / 2 || needed == 0 ? facing : turned(facing, least);
+}
+
 /// The radians by which the character should turn.
 double wanted_turn(const GraphData& graph, const MotionLibrary& library, Vec3d velocity,
                    const GraphState& state) {
   Vec3d facing = library.facing.empty() ? Vec3d{} : level_of(state, library.facing);
-  const bool follows = state.inner.pace.is_driven == 0 && length(velocity) > kStill * graph.size;
-  if (facing == Vec3d{} && follows) facing = velocity;
+  const bool follows =
+      state.inner.pace.is_driven == 0 && length(velocity) > kStillTake * graph.size;
+  if (follows) facing = facing == Vec3d{} ? velocity : possible_facing(library, facing, velocity);
   return facing == Vec3d{}
              ? 0
              : angle_between(turned(library.features.front, state.root.heading), facing);
+}
+
+/// By how much to scale a path of this length, so that it is at a speed that the library keeps up.
+/// Between a walk and a run, the nearest frames would be half a step of a change of gait, again and
+/// again.
+double scale_to_gait(const GraphData& graph, const MotionLibrary& library, const GraphState& state,
+                     double way) {
+  const Vec3d velocity = wanted_velocity(graph, library, state);
+  const double speed = length(velocity);
+  if (speed < kCreeping * graph.size) return 1;
+  const Vec3d front = turned(library.features.front,
+                             state.root.heading + wanted_turn(graph, library, velocity, state));
+  const auto bearing = static_cast<std::size_t>(
+      angle_between(front, velocity) / (2 * kPi) * kBearings + kBearings + 0.5);
+  double best = 1;
+  double least = HUGE_VAL;
+  for (const double own : library.speeds[bearing % kBearings]) {
+    // Some haste is kept in hand, for the slower frames of a gait.
+    const double strain = std::max((own / speed - 1) / (1 / kSlowestTake - 1),
+                                   1.5 * (speed / own - 1) / (kFastestTake - 1));
+    if (strain >= least) continue;
+    least = strain;
+    best = own / speed;
+  }
+  // While it slows down, the path is longer already.
+  return best <= 1
+             ? std::max(best, 0.85)
+             : std::clamp(best * speed * kPathStep * kPathPoints / std::max(way, 1e-9), 1.0, best);
 }
 
 Trajectory predict(const GraphData& graph, const MotionLibrary& library, const GraphState& state) {
@@ -165,22 +217,13 @@ void begin_matching(const GraphData& graph, GraphState& state) {
       .velocity = {Sprung{static_cast<float>(velocity.x)}, Sprung{static_cast<float>(velocity.z)}}};
 }
 
-/// The best match of a character that is first turned to the wanted facing, or a little to either
-/// side of that. Steering makes up the turn that no take has.
-Match best_after_turning(const MotionLibrary& library, const MatchQuery& query, double turn,
-                         std::span<const MatchedFrame> others, std::uint32_t bound) {
-  Match best;
-  for (const double aside : {0.0, -kAside, kAside}) {
-    MatchQuery after = query;
-    for (Placement& point : after.wanted) point = {turned(point.position, aside - turn)};
-    Features features{};
-    library.features.put_trajectory(after.wanted, features);
-    library.features.quantize(features, kHipsAt, after.features);
-    const Match found = best_match(library, after, others, std::min(bound, best.cost));
-    if (found.cost != kNoCost) best = found;
-    if (library.facing.empty()) break;
-  }
-  return best;
+/// The same query, for a character that already faces the wanted way.
+MatchQuery after_turning(const MotionLibrary& library, MatchQuery query, double turn) {
+  for (Placement& point : query.sought) point = {turned(point.position, -turn)};
+  Features features{};
+  library.features.put_trajectory(query.sought, features);
+  library.features.quantize(features, kHipsAt, query.features);
+  return query;
 }
 
 void search(const GraphData& graph, const MotionLibrary& library, MatchQuery& query,
@@ -206,7 +249,9 @@ void search(const GraphData& graph, const MotionLibrary& library, MatchQuery& qu
   Match best = best_match(library, query, std::span(others).first(count), bound);
   if (best.cost == kNoCost && query.is_urgent) {
     const double turn = wanted_turn(graph, library, wanted_velocity(graph, library, state), state);
-    best = best_after_turning(library, query, turn, std::span(others).first(count), bound);
+    // Steering makes up a turn that no take has.
+    best = best_match(library, after_turning(library, query, turn), std::span(others).first(count),
+                      bound);
   }
   // A small library may have no other place, and tags may leave none at all.
   if (must && best.cost == kNoCost) best = best_match(library, query, {}, bound);
@@ -226,8 +271,9 @@ void search(const GraphData& graph, const MotionLibrary& library, MatchQuery& qu
 }
 
 /// Sets what the corrections head for, `seconds` after it last did.
-void fit_take(const GraphData& graph, const MotionLibrary& library, const Trajectory& wanted,
+void fit_take(const GraphData& graph, const MotionLibrary& library, const MatchQuery& query,
               double seconds, GraphState& state) {
+  const Trajectory& wanted = query.wanted;
   const ActiveState& current = active_states(state, 0).back();
   const Leaf& leaf = graph.layers[0].playing(current).node.leaves[0];
   Trajectory own = trajectory_of(leaf, distance_at(leaf, current.clock));
@@ -238,10 +284,23 @@ void fit_take(const GraphData& graph, const MotionLibrary& library, const Trajec
   const double asked = length(wanted[0].position) / kPathStep / graph.size;
   const double going =
       std::min(length(own[1].position), length(wanted[1].position)) / (2 * kPathStep * graph.size);
-  const double grip = smoothstep(going / 0.15 - 0.3);
-  const double ratio = std::clamp((asked + kStill) / (speed + kStill), kSlowest, kFastest);
   Matching& matching = state.inner.matching;
-  matching.haste[1] = static_cast<float>(grip * (ratio - 1));
+  const auto last_speed = [&](const Trajectory& way) {
+    return length(way[2].position - way[1].position) / kPathStep / graph.size;
+  };
+  const bool overruns = std::min(speed, last_speed(own)) * kSlowestTake >
+                        std::max(asked, last_speed(wanted)) + 4 * kStillTake;
+  const bool creeps =
+      length(query.sought[2].position) * (kSlowestTake + 0.1) > length(wanted[2].position);
+  matching.overrun = static_cast<float>(
+      std::clamp(matching.overrun + (overruns ? seconds : -3 * seconds), 0.0, 2 * kLongestOverrun));
+  const double braking = creeps ? smoothstep(speed / kCreeping - 1)
+                                : smoothstep(2 * (matching.overrun / kLongestOverrun - 1));
+  const double grip = std::max(smoothstep(going / 0.15 - 0.3), creeps ? braking : 0);
+  const double still = kStillTake * (1 - braking) + 1e-4;
+  const double ratio =
+      std::clamp((asked + still) / (speed + still), kSlowestTake * (1 - braking), kFastestTake);
+  matching.haste[1] = static_cast<float>(std::max(grip, braking) * (ratio - 1));
 
   const double astray =
       angle_between(own[0].position + own[1].position, wanted[0].position + wanted[1].position);
@@ -261,11 +320,27 @@ void fit_take(const GraphData& graph, const MotionLibrary& library, const Trajec
   matching.veer[1] =
       static_cast<float>(is_facing ? along * std::clamp(astray, -kMostVeer, kMostVeer) : 0);
 
-  const double miss = length(turned(own[2].position, along * astray) * (1 + matching.haste[1]) -
-                             wanted[2].position);
-  const bool stalls = miss > kWideMiss * graph.size && miss > 0.9 * matching.miss;
+  const Vec3d end = turned(own[2].position, along * astray);
+  double miss = length(end - query.sought[2].position);
+  if (!creeps)
+    miss = std::min(
+        miss, length(end * std::max(1.0 + matching.haste[1], kSlowestTake) - wanted[2].position));
+  const double oddness =
+      query.oddness(library, frame_of(graph, library, current).row) / library.features.unit_cost;
+  const bool stalls = (miss > kWideMiss * graph.size && miss > 0.9 * matching.miss) ||
+                      oddness > (matching.rest > 0 ? 1 : 4);
   matching.stall = stalls ? static_cast<float>(matching.stall + seconds) : 0;
   matching.miss = static_cast<float>(miss);
+
+  // Takes that are looped to stand would otherwise carry it off, a little with each lap.
+  const bool may_rest = length(wanted[2].position) < kStillTake * graph.size &&
+                        state.inner.pace.is_driven == 0 &&
+                        std::abs(wanted[2].heading) < 2 * kWidestTurn;
+  const bool has_stopped = speed * (1 + matching.haste[0]) < kCreeping || matching.rest > 0;
+  matching.rest =
+      may_rest && has_stopped ? std::min(matching.rest + static_cast<float>(seconds), 1.0F) : 0;
+  if (matching.rest < 1) matching.strayed = {};
+  if (!library.stands && matching.rest > 0.5F && oddness < 1) matching.haste[1] = -1;
 }
 
 void follow_corrections(double seconds, Matching& matching) {
@@ -278,10 +353,16 @@ void follow_corrections(double seconds, Matching& matching) {
 
 }  // namespace
 
+std::uint32_t MatchQuery::oddness(const MotionLibrary& library, std::uint32_t row) const noexcept {
+  if (!library.tags.empty() && (library.tags[row] & asked) != 0) return 0;
+  return static_cast<std::uint32_t>(library.oddness[row] * library.features.unit_cost) /
+         kOddnessSteps;
+}
+
 std::uint32_t MatchQuery::penalty(const MotionLibrary& library, std::uint32_t row) const noexcept {
-  if (library.tags.empty()) return 0;
+  if (library.tags.empty()) return oddness(library, row);
   if (((library.tags[row] ^ required) & restricted) != 0) return kNoCost;
-  std::uint32_t sum = 0;
+  std::uint32_t sum = oddness(library, row);
   for (std::size_t bit = 0; bit < kMaxTags; ++bit)
     sum += (library.tags[row] >> bit & 1) == 0 ? penalties[bit] : 0;
   return sum;
@@ -292,7 +373,10 @@ MatchQuery query_of(const GraphData& graph, const GraphState& state) noexcept {
   const FeatureSet& set = library.features;
   MatchQuery query{predict(graph, library, state)};
   Features features = set.means;
-  set.put_trajectory(query.wanted, features);
+  query.sought = query.wanted;
+  const double scale = scale_to_gait(graph, library, state, length(query.wanted.back().position));
+  for (Placement& point : query.sought) point.position *= scale;
+  set.put_trajectory(query.sought, features);
   if (const ActiveState& current = active_states(state, 0).back(); current.take != 0) {
     query.current = frame_of(graph, library, current);
     query.features = library.features_of(*query.current);
@@ -311,7 +395,9 @@ MatchQuery query_of(const GraphData& graph, const GraphState& state) noexcept {
     query.required |=
         static_cast<std::uint8_t>((value_of(state, parameter, 0) >= 0.5F ? 1U : 0U) << bit++);
   }
+  query.asked = query.required;
   for (const int parameter : library.favour) {
+    if (value_of(state, parameter, 0) > 0) query.asked |= static_cast<std::uint8_t>(1U << bit);
     query.penalties[bit++] = static_cast<std::uint32_t>(
         std::clamp(value_of(state, parameter, 0) * set.unit_cost, 0.0, 1e8));
   }
@@ -354,7 +440,7 @@ void match_motion(const GraphData& graph, double seconds, GraphState& state) noe
   follow_corrections(seconds, matching);
   const MotionLibrary* const library = library_of(graph, state);
   if (library == nullptr) {
-    matching.steering[1] = matching.veer[1] = 0;
+    matching.steering[1] = matching.veer[1] = matching.rest = 0;
     return;
   }
   const ActiveState& current = active_states(state, 0).back();
@@ -382,13 +468,23 @@ void match_motion(const GraphData& graph, double seconds, GraphState& state) noe
   query.is_urgent = matching.stall > kPatience;
   if (query.is_urgent) matching.stall = 0;
   search(graph, *library, query, must_leave, state);
-  fit_take(graph, *library, query.wanted, since, state);
+  fit_take(graph, *library, query, since, state);
 }
 
-Placement steered(const Placement& step, double seconds, const GraphState& state) noexcept {
-  const Matching& matching = state.inner.matching;
+Placement steered(const Placement& step, double seconds, double size, GraphState& state) noexcept {
+  Matching& matching = state.inner.matching;
   const double yaw = matching.steering[0] * seconds;
-  return {turned(step.position, matching.veer[0] + yaw / 2), step.heading + yaw};
+  const Placement own{turned(step.position, matching.veer[0] + yaw / 2), step.heading + yaw};
+  if (matching.rest < 1) return own;
+  auto& [x, z, turn] = matching.strayed;
+  const Vec3d before{x, 0, z};
+  Vec3d after = before + turned(own.position * Vec3d{1, 0, 1}, turn);
+  after *= std::min(kWidestSway * size / std::max(length(after), 1e-9), 1.0);
+  const double heading = std::clamp(turn + own.heading, -kWidestTurn, kWidestTurn);
+  const Placement kept{turned(after - before, -turn) + Vec3d{0, own.position.y, 0}, heading - turn};
+  matching.strayed = {static_cast<float>(after.x), static_cast<float>(after.z),
+                      static_cast<float>(heading)};
+  return kept;
 }
 
 bool is_sane(const Matching& matching) noexcept {
@@ -397,7 +493,8 @@ bool is_sane(const Matching& matching) noexcept {
     return std::abs(pair[0]) <= most && std::abs(pair[1]) <= most;
   };
   return are_sane({x.value, x.rate, z.value, z.rate, matching.asked[0], matching.asked[1],
-                   matching.age, matching.wait, matching.miss, matching.stall}) &&
+                   matching.age, matching.wait, matching.miss, matching.stall, matching.overrun,
+                   matching.rest, matching.strayed[0], matching.strayed[1], matching.strayed[2]}) &&
          is_within(matching.haste, 1) && is_within(matching.steering, 100) &&
          is_within(matching.veer, 1);
 }

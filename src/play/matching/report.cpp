@@ -34,9 +34,10 @@ MatchCandidate explained(const State& state, const MatchQuery& query, MatchedFra
     const double apart = own[i] - query.features[i];
     *kind += apart * apart / unit;
   }
-  candidate.tags = query.penalty(library, frame.row) / unit;
+  candidate.oddness = query.oddness(library, frame.row) / unit;
+  candidate.tags = query.penalty(library, frame.row) / unit - candidate.oddness;
   candidate.cost = candidate.path + candidate.facing + candidate.hips + candidate.position +
-                   candidate.velocity + candidate.tags;
+                   candidate.velocity + candidate.tags + candidate.oddness;
   return candidate;
 }
 
@@ -46,6 +47,7 @@ struct Way {
   /// From the second point to the third.
   Vec3d later;
   double turn;
+  std::uint32_t row;
 };
 
 std::vector<Way> ways_of(const MotionLibrary& library, std::span<const float> rows) {
@@ -59,21 +61,25 @@ std::vector<Way> ways_of(const MotionLibrary& library, std::span<const float> ro
       };
       ways.push_back({pair(kPathAt) / kPathStep,
                       (pair(kPathAt + 4) - pair(kPathAt + 2)) / kPathStep,
-                      atan2(pair(kFacingAt + 4).x, pair(kFacingAt + 4).z)});
+                      atan2(pair(kFacingAt + 4).x, pair(kFacingAt + 4).z), row});
     }
   }
   return ways;
 }
 
+bool is_steady(const Way& way, double size) {
+  const double speed = length(way.soon);
+  return speed > 2 * kStanding * size && length(way.later - way.soon) < speed / 3 &&
+         std::abs(way.turn) < 0.5;
+}
+
 /// The speeds at which the library goes steadily one way, in order.
-std::vector<double> speeds_along(std::span<const Way> ways, Vec3d direction, double size) {
+std::vector<double> speeds_along(std::span<const Way> ways, Vec3d direction, double least_cosine,
+                                 double size) {
   std::vector<double> speeds;
-  for (const auto& [soon, later, turn] : ways) {
-    const double speed = length(soon);
-    if (speed > 2 * kStanding * size && dot(soon, direction) > 0.85 * speed &&
-        length(later - soon) < speed / 3 && std::abs(turn) < 0.5) {
-      speeds.push_back(speed);
-    }
+  for (const Way& way : ways) {
+    if (is_steady(way, size) && dot(way.soon, direction) > least_cosine * length(way.soon))
+      speeds.push_back(length(way.soon));
   }
   std::ranges::sort(speeds);
   return speeds;
@@ -81,8 +87,31 @@ std::vector<double> speeds_along(std::span<const Way> ways, Vec3d direction, dou
 
 }  // namespace
 
+void find_speeds(std::span<const float> rows, double size, MotionLibrary& library) {
+  std::vector<Way> ways = ways_of(library, rows);
+  std::erase_if(ways, [&](const Way& way) {
+    return library.oddness[way.row] > 6 * kOddnessSteps ||
+           length(way.later - way.soon) > length(way.soon) / 6;
+  });
+  for (std::size_t i = 0; i < kBearings; ++i) {
+    const std::vector<double> all = speeds_along(
+        ways, turned({0, 0, 1}, 2 * kPi * static_cast<double>(i) / kBearings), 0.95, size);
+    // A speed that is only passed through is in few frames. Each that is kept stands for a band.
+    constexpr double kBand = 1.12;
+    const std::size_t enough =
+        std::min(static_cast<std::size_t>(library.rate * 1.5), all.size() / 16 + 4);
+    for (auto first = all.begin(); first != all.end();) {
+      const auto count = std::upper_bound(first, all.end(), *first * kBand) - first;
+      const bool is_kept = static_cast<std::size_t>(count) >= enough;
+      if (is_kept) library.speeds[i].push_back(first[count / 2]);
+      first += is_kept ? count : 1;
+    }
+  }
+}
+
 std::vector<std::string> find_gaps(const GraphData& graph, const MotionLibrary& library,
-                                   std::span<const float> rows, std::vector<std::string>& needed) {
+                                   std::span<const float> rows, std::span<const std::string> only,
+                                   std::vector<std::string>& needed) {
   const std::vector<Way> ways = ways_of(library, rows);
   std::vector<std::string> gaps;
   const auto add = [&](const std::string& gap, bool is_needed) {
@@ -93,8 +122,13 @@ std::vector<std::string> find_gaps(const GraphData& graph, const MotionLibrary& 
   const auto stands = [&](Vec3d velocity) { return length(velocity) < kStanding * graph.size; };
   const auto goes = [&](Vec3d velocity) { return length(velocity) > 4 * kStanding * graph.size; };
   const bool has_facing = !library.facing.empty();
-  if (lacks([&](const Way& way) { return stands(way.soon) && stands(way.later); }))
-    add("standing", true);
+  const auto rests = [&](const Way& way) { return stands(way.soon) && stands(way.later); };
+  if (!library.stands) add("standing", true);
+  for (std::size_t bit = 0; bit < only.size(); ++bit) {
+    const auto is_tagged = [&](const Way& way) { return (library.tags[way.row] >> bit & 1) != 0; };
+    if (lacks([&](const Way& way) { return is_tagged(way) && rests(way); }))
+      add("standing while '" + only[bit] + "' is set", true);
+  }
   if (lacks([&](const Way& way) { return stands(way.soon) && goes(way.later); }))
     add("starting", false);
   if (lacks([&](const Way& way) { return goes(way.soon) && stands(way.later); }))
@@ -114,7 +148,7 @@ std::vector<std::string> find_gaps(const GraphData& graph, const MotionLibrary& 
                                         {"to the right", {-1, 0, 0}}}) {
     const std::string going = std::string("going ") + name;
     const bool is_needed = has_facing || direction.z > 0;
-    const std::vector<double> speeds = speeds_along(ways, direction, graph.size);
+    const std::vector<double> speeds = speeds_along(ways, direction, 0.85, graph.size);
     if (speeds.empty()) {
       add(going, is_needed);
       continue;

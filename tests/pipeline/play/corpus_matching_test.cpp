@@ -93,6 +93,45 @@ TEST_F(CorpusMatching, ItGoesEveryWayWithOneFacing) {
   }
 }
 
+TEST_F(CorpusMatching, AtRestItStaysWhereItIsThoughItsStandsAreShort) {
+  const std::string toml =
+      "[[state]]\nname = 'move'\nmatch = ['B0*', 'C0*']\nvelocity = ['x', 'z']";
+  Character character(
+      value_or_fail(read_graph(std::as_bytes(std::span(toml)), "move.toml", captures())));
+  drive(character, 8, [](double seconds) { return Vec3d{0, 0, seconds < 4 ? 1.2 : 0}; });
+  const Placement before = character.root();
+  drive(character, 120, [](double) { return Vec3d{}; });
+  EXPECT_LT(length(character.root().position - before.position), 0.15);
+  EXPECT_LT(std::abs(character.root().heading - before.heading), 0.25);
+}
+
+TEST_F(CorpusMatching, FootIkHoldsTheFeetUnderARootThatTheGameDragsAside) {
+  const Archive archive = captures();
+  std::vector<double> sliding;
+  for (const char* stages : {"", "[feet]"}) {
+    Character character(graph_with(archive, stages));
+    const MatchedRun run = drive(character, 6, [&](double seconds) {
+      const Vec3d velocity{0.6, 0, 1.1};
+      EXPECT_TRUE(character.move_to({velocity * seconds}));
+      return velocity;
+    });
+    double sum = 0;
+    for (std::size_t i = 120; i < run.joints.size(); ++i) {
+      double least = HUGE_VAL;
+      for (const char* name : {"LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase"}) {
+        const auto joint = static_cast<std::size_t>(joint_of(archive, name));
+        least = std::min(
+            least, length((run.joints[i][joint] - run.joints[i - 1][joint]) * Vec3d{1, 0, 1}));
+      }
+      sum += least;
+    }
+    sliding.push_back(sum / 4);
+  }
+  // A walk always has a foot on the ground.
+  EXPECT_GT(sliding[0], 0.3);
+  EXPECT_LT(sliding[1], 0.05);
+}
+
 TEST_F(CorpusMatching, ASteadyCommandMakesNoFlicker) {
   Character character(graph_with(captures(), ""));
   for (const double speed : {0.0, 0.5, 1.2, 2.2}) {

@@ -18,7 +18,7 @@ export interface ClipDescription {
 
 /** A state of motion matching. `mirror`, beside these, says whether mirror images are matched. */
 export interface MatchDescription {
-  /** "*" in a name stands for any text. */
+  /** "*" in a name stands for any text, and a leading "!" leaves clips out. */
   match: string | readonly (string | ClipDescription)[];
   /** The parameters with the wanted velocity along the world's x and z. */
   velocity?: readonly string[];

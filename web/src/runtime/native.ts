@@ -245,6 +245,8 @@ export interface MatchCandidate {
   readonly velocity: number;
   /** Of the favoured tags that it lacks. */
   readonly tags: number;
+  /** For being unlike plain travelling or standing. */
+  readonly oddness: number;
 }
 
 /** What a character plays, and why. */

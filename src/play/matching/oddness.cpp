@@ -1,0 +1,150 @@
+#include "play/matching/oddness.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tarsus/ik/joint_frames.hpp"
+
+// The features see only feet, to which a T-pose, a bark and lying down are all just standing. So a
+// frame costs more the further its body is from the posture in which the library travels, and a
+// standing one the more it moves.
+
+namespace tarsus::detail {
+namespace {
+
+/// The costs of the oddest posture, of the most restless stand, and of a hop.
+constexpr double kPostureCost = 12;
+constexpr double kRestlessCost = 3;
+constexpr double kHopCost = 6;
+/// Of standing outside an idle, where there is one.
+constexpr double kNoIdleCost = 1.5;
+/// Sizes in the next second.
+constexpr double kStandingWay = 0.2;
+/// Seconds. A frame is as odd as what it is about to do.
+constexpr double kForesight = 0.5;
+constexpr double kShortLoop = 4;
+constexpr double kShortestIdle = 1.5;
+
+double quantile_of(std::vector<double> values, double fraction) {
+  if (values.empty()) return 0;
+  std::ranges::sort(values);
+  return values[static_cast<std::size_t>(fraction * static_cast<double>(values.size() - 1))];
+}
+
+double rms_between(std::span<const Vec3> a, std::span<const Vec3> b) {
+  double sum = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) sum += dot(a[i] - b[i], a[i] - b[i]);
+  return std::sqrt(sum / static_cast<double>(a.size()));
+}
+
+}  // namespace
+
+std::vector<int> posture_joints(const Skeleton& skeleton, const FeatureSet& set) {
+  constexpr std::size_t kMost = 12;
+  const auto is_under = [&](int joint, int top) {
+    while (joint >= 0 && joint != top) joint = parent_of(skeleton, joint);
+    return joint >= 0;
+  };
+  std::vector<int> all{set.hips};
+  for (int joint = 0; joint < static_cast<int>(skeleton.joint_count()); ++joint) {
+    const auto is_of_leg = [&](int foot) { return is_under(joint, foot) || is_under(foot, joint); };
+    if (is_under(joint, set.hips) && std::ranges::none_of(set.joints, is_of_leg))
+      all.push_back(joint);
+  }
+  std::vector<int> some(std::min(all.size(), kMost));
+  for (std::size_t i = 0; i < some.size(); ++i) some[i] = all[i * all.size() / some.size()];
+  return some;
+}
+
+void find_oddness(std::span<const float> rows, std::span<const Vec3> postures,
+                  const std::vector<bool>& named_idle, double size, MotionLibrary& library) {
+  const std::size_t count = library.clips.size();
+  const std::size_t joints = postures.size() / count;
+  const std::size_t width = library.features.width();
+  const auto posture = [&](std::size_t row) { return postures.subspan(row * joints, joints); };
+  const auto way = [&](std::size_t row) {
+    const float* const end = &rows[row * width + kPathAt + 2 * (kPathPoints - 1)];
+    return length(Vec3d{end[0], 0, end[1]}) / size;
+  };
+  const auto of_travelling = [&](auto measure) {
+    std::vector<double> values;
+    for (std::size_t row = 0; row < count; row += count / 2000 + 1) {
+      if (way(row) > 0.4) values.push_back(measure(row));
+    }
+    return quantile_of(std::move(values), 0.5);
+  };
+  std::vector<Vec3> usual(joints);
+  for (std::size_t i = 0; i < 3 * joints; ++i)
+    usual[i / 3][i % 3] = static_cast<float>(
+        of_travelling([&](std::size_t row) { return double{posture(row)[i / 3][i % 3]}; }));
+  const double allowed = 0.08 * size + 1.5 * of_travelling([&](std::size_t row) {
+                                         return rms_between(posture(row), usual);
+                                       });
+
+  // In sizes a second, of the body and the feet; 0 unless it stands.
+  std::vector<double> unrest(count);
+  std::vector<double> of_standing;
+  std::vector<double> of_idles;
+  for (std::size_t row = 0; row + 1 < count; ++row) {
+    if (way(row) > kStandingWay || library.clips[row + 1] != library.clips[row]) continue;
+    double speed = rms_between(posture(row), posture(row + 1)) * library.rate;
+    for (std::size_t at = kJointsAt + 3; at < width; at += 6) {
+      const float* const velocity = &rows[row * width + at];
+      speed += length(Vec3d{velocity[0], velocity[1], velocity[2]}) /
+               static_cast<double>(library.features.joints.size());
+    }
+    unrest[row] = speed / size;
+    if (named_idle[library.clips[row]]) of_idles.push_back(unrest[row]);
+    if (rms_between(posture(row), usual) < allowed) of_standing.push_back(unrest[row]);
+  }
+  const bool has_idle = !of_idles.empty();
+  const double calm = 0.04 + 2 * (has_idle ? quantile_of(std::move(of_idles), 0.5)
+                                           : quantile_of(std::move(of_standing), 0.1));
+
+  std::vector<double> costs(count);
+  for (std::size_t row = 0; row < count; ++row) {
+    // Sizes a second by which the hips rise or fall faster than in a gait of that speed.
+    const double bounce = std::abs(rows[row * width + kHipsAt + 1]) / size - 0.5 - 0.2 * way(row);
+    costs[row] =
+        kHopCost * smoothstep(bounce / 0.6) +
+        kPostureCost * smoothstep((rms_between(posture(row), usual) - allowed) / (0.25 * size)) +
+        kRestlessCost * smoothstep((unrest[row] - calm) / 0.3);
+  }
+
+  // An idle is a clip of that name, or else a calm stand that lasts a while or loops.
+  std::vector<bool> is_idle(count);
+  for (std::size_t row = 0, first = 0; row < count; ++row) {
+    const std::uint16_t clip = library.clips[row];
+    const bool is_calm = way(row) < kStandingWay / 2 && costs[row] < 1;
+    if (!is_calm || clip != library.clips[first]) first = row;
+    const double needed =
+        std::min<double>(kShortestIdle * library.rate, library.entries[clip].open_rows - 1.0);
+    is_idle[row] =
+        has_idle ? named_idle[clip] : is_calm && static_cast<double>(row - first) >= needed;
+    for (std::size_t before = row;
+         !has_idle && is_idle[row] && before > first && !is_idle[--before];)
+      is_idle[before] = true;
+    library.stands = library.stands || is_idle[row];
+  }
+  for (std::size_t row = 0; library.stands && row < count; ++row)
+    costs[row] += way(row) <= kStandingWay && !is_idle[row] ? kNoIdleCost : 0;
+
+  std::vector<std::uint8_t>& oddness = library.oddness;
+  oddness.resize(count);
+  const auto ahead = static_cast<std::size_t>(kForesight * library.rate);
+  for (std::size_t row = 0; row < count; ++row) {
+    const auto& [first, open_rows] = library.entries[library.clips[row]];
+    const auto is_own = [&](std::size_t other) {
+      return other < count && library.clips[other] == library.clips[row];
+    };
+    // A loop comes round to all of itself.
+    const bool is_short_loop = !is_own(first + open_rows) && open_rows < kShortLoop * library.rate;
+    double most = 0;
+    for (std::size_t later = is_short_loop ? first : row;
+         (is_short_loop || later <= row + ahead) && is_own(later); ++later)
+      most = std::max(most, costs[later]);
+    oddness[row] = static_cast<std::uint8_t>(std::min(most * kOddnessSteps, 255.0));
+  }
+}
+
+}  // namespace tarsus::detail
