@@ -1,6 +1,6 @@
 // How well pictures are found and followed.
 //   vision_accuracy pairs                    the Oxford pairs
-//   vision_accuracy moving|resting|finding|absent [PHOTO...]
+//   vision_accuracy moving|resting|finding|absent|deck|cans|hundred [PHOTO...]
 //                                            rendered sequences; each photograph is the picture
 //                                            once, with the next behind it (default: Oxford's)
 //   vision_accuracy video PICTURE FRAME...   a real video
@@ -10,8 +10,9 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "tarsus/core/units.hpp"
 #include "vision/photographs.hpp"
-#include "vision/sequences.hpp"
+#include "vision/products.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -120,6 +121,75 @@ void measure_absence(const std::vector<Grey>& photos) {
               photos.size() - 2);
 }
 
+/// A deck for each sequence, each of another photograph's design.
+void measure_decks(const std::vector<Grey>& photos) {
+  std::size_t i = 0;
+  for (const Sequence& sequence : moving_sequences()) {
+    const std::vector<Grey> cards = deck(photos[i++ % photos.size()]);
+    const DeckScore result = deal(cards, photos[i % photos.size()], sequence);
+    std::printf(
+        "%-8s a wrong card in %d of %d frames; the right one in %d of the %d in which it was due\n",
+        sequence.name.c_str(), result.wrong, result.frames, result.named, result.due);
+  }
+}
+
+/// A band of each photograph, which is as high as the can is wide if it can be.
+void measure_cans(const std::vector<Grey>& photos) {
+  for (const auto& [degrees, taper] :
+       {std::pair{60, 0.0}, {120, 0.0}, {180, 0.0}, {270, 0.0}, {360, 0.0}, {180, 0.2}}) {
+    CanScore all;
+    for (std::size_t i = 0; i < photos.size(); ++i) {
+      const double radius = 1 / (degrees * kDegree);
+      Grey label = photos[i];
+      label.height = std::min(label.height, static_cast<int>(2.5 * radius * label.width));
+      const CanScore one = turn_round({&label, radius * (1 + taper), radius * (1 - taper)},
+                                      photos[(i + 1) % photos.size()]);
+      all.frames += one.frames;
+      all.wrong += one.wrong;
+      all.errors.insert(all.errors.end(), one.errors.begin(), one.errors.end());
+    }
+    std::printf("%3d degrees of a %-8s %3zu of %3d, %d wrong", degrees,
+                taper == 0 ? "cylinder" : "cone", all.errors.size(), all.frames, all.wrong);
+    if (!all.errors.empty())
+      std::printf("; median %.3f, 95%% %.3f", quantile(all.errors, 0.5),
+                  quantile(all.errors, 0.95));
+    std::printf("\n");
+  }
+}
+
+/// From every tenth frame on, whether a photograph is found within three: alone, and among a
+/// hundred.
+void measure_a_hundred(const std::vector<Grey>& photos) {
+  const Grey room = collage(640, 480, 100);
+  PictureTracker hundred;
+  std::vector<PictureTracker> alone(photos.size());
+  for (std::uint32_t i = 0; i < kMaxPictures; ++i) {
+    const Picture picture =
+        Picture::learn((i < photos.size() ? photos[i] : collage(640, 480, i)).view()).value();
+    hundred.add(picture).value();
+    if (i < photos.size()) alone[i].add(picture).value();
+  }
+  for (const Sequence& sequence : moving_sequences()) {
+    std::array<int, 2> found{};
+    for (std::size_t i = 0; i < photos.size(); ++i) {
+      for (int first = 0; first < kSequenceFrames; first += 10) {
+        const Sequence part{
+            "", [&](double phase) { return sequence.at(phase + 1.0 * first / kSequenceFrames); }};
+        const Footage footage = film(part, photos[i], room, 3);
+        for (PictureTracker* const tracker : {&alone[i], &hundred}) {
+          tracker->reset();
+          for (const Grey& frame : footage.frames)
+            static_cast<void>(tracker->track(frame.view(), 0));
+          const bool is_alone = tracker != &hundred;
+          found[is_alone ? 0 : 1] += tracker->sightings()[is_alone ? 0 : i].found ? 1 : 0;
+        }
+      }
+    }
+    std::printf("%-8s %d alone and %d among a hundred, of %zu\n", sequence.name.c_str(), found[0],
+                found[1], 9 * photos.size());
+  }
+}
+
 /// Real video has no truth. But a tracker that jumps parts from where each frame alone is placed.
 void measure_video(const Grey& image, std::span<const Grey> frames) {
   const Picture picture = Picture::learn(image.view()).value();
@@ -190,13 +260,20 @@ int run_accuracy(const std::string& mode, std::vector<std::string> paths) {
     measure_finding(photos);
   } else if (mode == "absent" && photos.size() > 2) {
     measure_absence(photos);
+  } else if (mode == "deck") {
+    measure_decks(photos);
+  } else if (mode == "cans") {
+    measure_cans(photos);
+  } else if (mode == "hundred") {
+    measure_a_hundred(photos);
   } else if (mode == "video") {
     measure_video(photos[0], std::span(photos).subspan(1));
   } else if (!folder.empty()) {
     write_footage(photos, folder);
   } else {
     std::printf(
-        "usage: vision_accuracy pairs | moving|resting|finding|absent [PHOTO...] | footage "
+        "usage: vision_accuracy pairs | moving|resting|finding|absent|deck|cans|hundred [PHOTO...] "
+        "| footage "
         "FOLDER\n");
     return 2;
   }

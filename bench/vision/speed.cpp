@@ -84,22 +84,38 @@ void print_figures(const std::string& name, const Figures& ms) {
   std::printf("\n");
 }
 
-/// One picture of a hundred is in view.
+/// Starting with a hundred saved pictures, and a search among them beside one for a single picture.
 void time_a_hundred() {
-  PictureTracker tracker;
-  for (std::uint32_t seed = 0; seed < kMaxPictures; ++seed) {
-    tracker.add(Picture::learn(collage(640, 480, seed).view()).value()).value();
+  std::vector<std::vector<std::byte>> saved;
+  for (std::uint32_t seed = 0; seed < kMaxPictures; ++seed)
+    saved.push_back(Picture::learn(collage(640, 480, seed).view())->save());
+  const Grey room = collage(640, 480, 100);
+  PictureTracker hundred;
+  const double start = mean_least_ms(1, 1, [&](std::size_t) {
+    hundred = PictureTracker();
+    for (const auto& bytes : saved) hundred.add(Picture::load(bytes).value()).value();
+    static_cast<void>(hundred.track(room.view(), 0));
+  });
+  std::printf("100 saved pictures of %zu kB start in %.0f ms\n", saved[0].size() / 1000, start);
+
+  PictureTracker one;
+  one.add(Picture::load(saved[77]).value()).value();
+  const Sequence hurried{"", [](double phase) { return moving_sequences().back().at(3 * phase); }};
+  for (const std::uint32_t shown : {77, 101}) {
+    const Grey picture = collage(640, 480, shown);
+    const std::vector<Grey> frames = film(hurried, picture, room, kSequenceFrames / 3).frames;
+    for (PictureTracker* const tracker : {&one, &hundred}) {
+      int found = 0;
+      const double ms = mean_least_ms(frames.size(), 1, [&](std::size_t i) {
+        tracker->reset();
+        static_cast<void>(tracker->track(frames[i].view(), 0));
+        found += static_cast<int>(tracker->prints().size());
+      });
+      std::printf("%s among %3zu: %.2f ms, found in %d of %zu single frames\n",
+                  shown == 77 ? "present" : "absent ", tracker->sightings().size(), ms,
+                  found / kRuns, frames.size());
+    }
   }
-  const Grey shown = collage(640, 480, 77);
-  const Print print{&shown, Stance{0.4, {}, 0.6, 1, 2}.camera_from_picture()};
-  const Grey frame = photograph(collage(640, 480, 100), {&print, 1}, {}, 0);
-  int frames = 0;
-  const std::clock_t start = std::clock();
-  while (frames < 100 && !tracker.sightings()[77].found)
-    static_cast<void>(tracker.track(frame.view(), frames++ / kFrameRate));
-  std::printf("the 78th of 100 pictures: %s after %d frames of %.1f ms\n",
-              tracker.sightings()[77].found ? "found" : "not found", frames,
-              1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / frames);
 }
 
 int run_speed(const std::filesystem::path& folder) {

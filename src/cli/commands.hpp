@@ -21,6 +21,7 @@ namespace tarsus::cli {
 [[nodiscard]] Command bench_command();
 [[nodiscard]] Command play_command();
 [[nodiscard]] Command robot_command();
+[[nodiscard]] Command learn_command();
 [[nodiscard]] Command track_command();
 [[nodiscard]] Command studio_command();
 

@@ -45,7 +45,8 @@ int main(int argc, char** argv) {
       .examples = kExamples,
       .commands = {inspect_command(), compress_command(), pose_command(), convert_command(),
                    pack_command(), build_command(), retarget_command(), bench_command(),
-                   play_command(), robot_command(), track_command(), studio_command()}};
+                   play_command(), robot_command(), track_command(), learn_command(),
+                   studio_command()}};
   tarsus::JobContext context = tarsus::desktop();
   context.parallel_for = use_threads;
   return run_program(program, context, argc, argv);

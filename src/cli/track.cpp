@@ -15,12 +15,18 @@ constexpr const char* kTrackExamples = R"(Examples:
   tarsus track --target poster.jpg photo.jpg --draw found
   tarsus track --target card.png --width 9cm --fov 62deg frames/*.png --json
   tarsus track --target poster.jpg phone.mov --draw found
-  tarsus track --target a.png --target b.png --stills photos/*.jpg)";
+  tarsus track --target a.png --target b.png --stills photos/*.jpg
+  tarsus track --target label.png --width 20cm --diameter 66mm can.mp4)";
 
-Value sighting_value(const Sighting& sighting, std::size_t target) {
+constexpr const char* kLearnExamples = R"(Examples:
+  tarsus learn cards/*.png --width 63mm -o targets
+  tarsus learn cup.png --width 24cm --diameter 9cm --bottom-diameter 6cm -o targets)";
+
+Value sighting_value(const Sighting& sighting) {
   const auto point = [](ImagePoint corner) { return Value::array(std::array{corner.x, corner.y}); };
   const Transformd& pose = sighting.camera_from_picture;
-  return Value::table({{"target", target},
+  return Value::table({{"target", sighting.picture},
+                       {"print", sighting.print},
                        {"corners", Value::array(sighting.corners, point)},
                        {"position", pose.translation},
                        {"rotation", pose.rotation},
@@ -29,11 +35,7 @@ Value sighting_value(const Sighting& sighting, std::size_t target) {
 
 /// The first sighting's members are the frame's own too.
 Value frame_value(const TrackedFrame& frame) {
-  Value all = Value::array();
-  for (std::size_t target = 0; target < frame.sightings.size(); ++target) {
-    if (frame.sightings[target].found)
-      all.children.push_back(sighting_value(frame.sightings[target], target));
-  }
+  const Value all = Value::array(frame.sightings, sighting_value);
   const bool found = !all.children.empty();
   Value value = Value::table({{"file", frame.file},
                               {"frame", frame.number > 0 ? Value(frame.number) : Value()},
@@ -43,6 +45,8 @@ Value frame_value(const TrackedFrame& frame) {
     value.add(key, found ? all.children.front()[key] : Value());
   const Lens& lens = frame.lens;
   return value.add("sightings", all)
+      .add("unsure",
+           Value::array(frame.unsure, [](const auto& targets) { return Value::array(targets); }))
       .add("intrinsics",
            Value::array(std::array{lens.focal_x, lens.focal_y, lens.centre.x, lens.centre.y}));
 }
@@ -60,19 +64,23 @@ void print_track_text(const TrackJob& job, const TrackReport& report) {
     std::string frame = printable(tracked.file);
     if (tracked.number > 0)
       frame += fmt::format(", frame {} at {:.3f} s", tracked.number, tracked.seconds);
-    if (std::ranges::none_of(sightings, &Sighting::found)) {
-      fmt::print("{}: nothing found\n", frame);
-      continue;
+    for (const std::vector<std::size_t>& targets : tracked.unsure) {
+      fmt::print(
+          "{}: unsure whether it shows {} or {}, since no part in which they differ was seen\n",
+          frame, printable(job.targets[targets[0]]),
+          targets.size() == 2 ? printable(job.targets[targets[1]])
+                              : fmt::format("one of {} others", targets.size() - 1));
     }
-    ++with_any;
-    for (std::size_t target = 0; target < sightings.size(); ++target) {
-      const Sighting& seen = sightings[target];
-      if (!seen.found) continue;
+    if (sightings.empty() && tracked.unsure.empty()) fmt::print("{}: nothing found\n", frame);
+    with_any += sightings.empty() ? 0 : 1;
+    for (const Sighting& seen : sightings) {
+      const Picture& picture = report.targets[seen.picture];
       const Vec3d position = seen.camera_from_picture.translation;
-      const Vec3d normal = rotate(seen.camera_from_picture.rotation, {0, 1, 0});
+      const Vec3d normal = rotate(seen.camera_from_picture.rotation,
+                                  picture.wrapping() ? Vec3d{0, 0, 1} : Vec3d{0, 1, 0});
       fmt::print("{}: {} is {:.3f} {} away, slanted {:.0f} deg, {:.0f}% matching, at", frame,
-                 printable(job.targets[target]), length(position),
-                 job.widths.empty() ? "widths" : "m",
+                 printable(job.targets[seen.picture]), length(position),
+                 job.sizes.widths.empty() && std::abs(picture.width() - 1) < 1e-9 ? "widths" : "m",
                  acos(-dot(normal, normalized(position))) / kDegree, 100 * seen.agreement);
       for (const auto [x, y] : seen.corners) fmt::print(" {:.1f},{:.1f}", x, y);
       fmt::print("\n");
@@ -88,7 +96,22 @@ Result<void> run_track(const TrackJob& job, const Console& console) {
   });
 }
 
+Result<void> run_learn(const LearnJob& job, const Console& console) {
+  return run(job, console.context).map([&](const LearnReport& report) {
+    std::ranges::for_each(report.warnings, print_note);
+    if (console.json)
+      return print_json(Value::table(
+          {{"written", Value::array(report.written)}, {"warnings", notes_value(report.warnings)}}));
+    for (const std::string& path : report.written) fmt::print("Wrote {}\n", printable(path));
+  });
+}
+
 }  // namespace
+
+Command learn_command() {
+  return command("learn", "Learn image targets once, so that they load quickly", kLearnExamples,
+                 run_learn);
+}
 
 Command track_command() {
   return command("track", "Find and follow printed image targets in images or a video",

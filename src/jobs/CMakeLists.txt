@@ -43,7 +43,8 @@ endif()
 
 if(TARSUS_BUILD_TOOLS)
   tarsus_add_module(robot_retarget_job SOURCES robot_retarget.cpp USES robot_jobs)
-  tarsus_add_module(track_job SOURCES track.cpp USES job_context image_format vision)
+  tarsus_add_module(track_job SOURCES draw_sighting.cpp learn.cpp track.cpp
+    USES job_context image_format vision)
   tarsus_add_group(jobs bench_job clip_jobs firmware_job pack_job play_job robot_jobs
     robot_retarget_job track_job)
 endif()

@@ -4,63 +4,13 @@
 #include <cmath>
 #include <set>
 
+#include "jobs/draw_sighting.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/fields/types.hpp"
 
 namespace tarsus {
 namespace {
-
-using Ink = std::array<double, 4>;
-
-/// A smooth line with round ends.
-void draw_stroke(ImagePoint from, ImagePoint to, double radius, const Ink& ink, Image& image) {
-  const ImagePoint along = to - from;
-  const double squared = along.x * along.x + along.y * along.y;
-  if (!std::isfinite(squared)) return;
-  const auto within = [](double value, int size) {
-    return static_cast<int>(std::clamp(value, 0.0, size - 1.0));
-  };
-  const double reach = radius + 1;
-  const int left = within(std::min(from.x, to.x) - reach, image.width);
-  const int right = within(std::max(from.x, to.x) + reach, image.width);
-  const int bottom = within(std::max(from.y, to.y) + reach, image.height);
-  for (int y = within(std::min(from.y, to.y) - reach, image.height); y <= bottom; ++y) {
-    for (int x = left; x <= right; ++x) {
-      const ImagePoint offset = ImagePoint{x + 0.5, y + 0.5} - from;
-      const double fraction = (offset.x * along.x + offset.y * along.y) / std::max(squared, 1e-9);
-      const ImagePoint apart = offset - along * std::clamp(fraction, 0.0, 1.0);
-      const double cover =
-          std::min(radius + 0.5 - std::sqrt(apart.x * apart.x + apart.y * apart.y), 1.0);
-      if (cover <= 0) continue;
-      std::uint8_t* const pixel = &image.rgba[4 * (static_cast<std::size_t>(y) * image.width + x)];
-      for (std::size_t c = 0; c < ink.size(); ++c) {
-        pixel[c] = static_cast<std::uint8_t>(std::lerp(pixel[c], ink[c], cover));
-      }
-    }
-  }
-}
-
-/// Draws a found target's outline, the patches that matched, and its axes in red, green and blue.
-void draw_sighting(const Sighting& sighting, const Lens& lens, double axis_length, Image& frame) {
-  constexpr Ink kYellow{255, 214, 0, 255};
-  constexpr std::array<Ink, 3> kAxisInks{
-      {{255, 50, 50, 255}, {40, 220, 70, 255}, {60, 120, 255, 255}}};
-  const double radius = std::max(std::max(frame.width, frame.height) / 640.0, 0.75);
-  for (const ImagePoint patch : sighting.patches)
-    draw_stroke(patch, patch, 1.5 * radius, kYellow, frame);
-  for (std::size_t i = 0; i < 4; ++i) {
-    draw_stroke(sighting.corners[i], sighting.corners[(i + 1) % 4], radius, kYellow, frame);
-  }
-  const Vec3d origin = sighting.camera_from_picture.translation;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    Vec3d direction;
-    direction[axis] = axis_length;
-    const Vec3d tip = transform_point(sighting.camera_from_picture, direction);
-    if (origin.z >= 0 || tip.z >= 0) continue;
-    draw_stroke(lens.project(origin), lens.project(tip), 1.5 * radius, kAxisInks[axis], frame);
-  }
-}
 
 Result<Image> open_image(const std::string& name, const Files& files) {
   return files.read(name).and_then([&](Bytes bytes) { return decode_image(bytes, name); });
@@ -89,10 +39,6 @@ Type<Lens> lens_type() {
       });
 }
 
-double width_of_target(const TrackJob& job, std::size_t target) {
-  return job.widths.empty() ? 1 : job.widths[std::min(target, job.widths.size() - 1)];
-}
-
 /// What `vision` objects to in an image is a fault of the file, not of the caller.
 Error fault_of_image(const Error& error, const std::string& path) {
   return Error(ErrorCode::kBadInput, error.message()).at(path);
@@ -101,17 +47,12 @@ Error fault_of_image(const Error& error, const std::string& path) {
 Result<void> check_track_job(const TrackJob& job) {
   if (job.options.lens && job.options.field_of_view)
     return failure(ErrorCode::kInvalidArgument, "give either `fov` or `intrinsics`, not both");
-  if (job.widths.size() > 1 && job.widths.size() != job.targets.size()) {
-    return failure(ErrorCode::kInvalidArgument, "there are " + std::to_string(job.widths.size()) +
-                                                    " widths for " +
-                                                    std::to_string(job.targets.size()) +
-                                                    " targets; give one for each, or one for all");
-  }
-  if (job.targets.size() > kMaxPictures) {
-    return failure(ErrorCode::kLimit, "there are " + std::to_string(job.targets.size()) +
-                                          " targets, and the most is " +
-                                          std::to_string(kMaxPictures));
-  }
+  if (!job.distortion.empty() && !job.options.lens)
+    return failure(ErrorCode::kInvalidArgument,
+                   "`distortion` needs the `intrinsics` of the same calibration");
+  if (job.distortion.size() > Lens().distortion.size())
+    return failure(ErrorCode::kInvalidArgument,
+                   "`distortion` is at most K1,K2,P1,P2,K3; calibrate with OpenCV's usual model");
   return {};
 }
 
@@ -170,18 +111,19 @@ Result<void> visit_frames(const TrackJob& job, const Files& files, const VideoRe
   return {};
 }
 
-Result<void> learn_targets(const TrackJob& job, const Files& files, PictureTracker& tracker,
-                           TrackReport& report) {
-  for (std::size_t i = 0; i < job.targets.size(); ++i) {
-    const std::string& path = job.targets[i];
-    const auto image = open_image(path, files);
-    if (!image) return failure(image.error());
-    const auto picture = Picture::learn(view_of(*image), width_of_target(job, i));
-    if (!picture) return failure(fault_of_image(picture.error(), path));
-    if (!picture->warning().empty()) report.warnings.push_back(path + ": " + picture->warning());
-    if (auto added = tracker.add(*picture); !added) return failure(added.error());
+TrackerOptions options_of(const TrackJob& job) {
+  TrackerOptions options = job.options;
+  if (options.lens) std::ranges::copy(job.distortion, options.lens->distortion.begin());
+  return options;
+}
+
+void record_prints(const PictureTracker& tracker, TrackedFrame& frame) {
+  frame.lens = tracker.lens();
+  for (const Sighting& print : tracker.prints()) {
+    if (print.found) frame.sightings.emplace_back(print).patches = {};
+    if (print.unsure) frame.unsure.emplace_back(print.candidates.begin(), print.candidates.end());
   }
-  return {};
+  std::ranges::stable_sort(frame.sightings, {}, &Sighting::picture);
 }
 
 }  // namespace
@@ -191,7 +133,7 @@ Fields fields_of(TrackJob& job) {
   const auto smooth = [&job](bool smoothing) {
     if (!smoothing) job.options.smoothing = 0;
   };
-  return {
+  Fields fields{
       "TrackJob",
       "Image targets to look for in image files and videos",
       {
@@ -199,14 +141,17 @@ Fields fields_of(TrackJob& job) {
                 "PNG, JPEG, PGM or PPM files in order, or a video")
               .as_argument("FRAME")
               .required(),
-          field("target", list(file("PICTURE")), job.targets, "An image target to look for")
+          field("target", list(file("PICTURE")), job.targets,
+                "An image target to look for, or one that was learnt")
               .required(),
-          field("width", list(types::length()), job.widths, "The width of each print, or of all")
-              .by_default("1"),
           field("fov", field_of_view_type(), job.options.field_of_view,
                 "Across a frame's longer side")
               .by_default("65deg, refined from the frames"),
           field("intrinsics", lens_type(), job.options.lens, "The camera's calibration, in pixels"),
+          field("distortion", list(number()), job.distortion,
+                "The calibration's K1,K2,P1,P2,K3, as OpenCV's"),
+          field("mirrored", boolean(), job.options.mirrored,
+                "The frames are flipped left to right"),
           field("rate", hertz(), job.rate, "Frames a second")
               .by_default("30, or a video's own times"),
           field("stills", boolean(), job.stills, "The frames are unrelated photographs"),
@@ -214,31 +159,39 @@ Fields fields_of(TrackJob& job) {
           field("draw", file("FOLDER"), job.drawings,
                 "Write the frames there, with what was found drawn on them"),
       }};
+  return std::move(fields).with(fields_of(job.sizes));
 }
 
 Result<TrackReport> run(const TrackJob& job, const JobContext& context, const VideoReader& videos) {
+  if (auto checked = check_track_job(job); !checked) return failure(checked.error());
   JobFiles files(*context.files);
   TrackReport report;
-  PictureTracker tracker(job.options);
+  PictureTracker tracker(options_of(job));
+  bool has_hinted = false;
   DrawingNames drawings(job, files);
   const auto track = [&](Image& image, TrackedFrame frame, bool starts_sequence) -> Result<void> {
     if (job.stills || starts_sequence) tracker.reset();
     if (auto done = tracker.track(view_of(image), frame.seconds); !done)
       return failure(fault_of_image(done.error(), frame.file));
-    frame.lens = tracker.lens();
-    for (const Sighting& sighting : tracker.sightings()) {
-      if (job.drawings && sighting.found) {
-        const double axis_length = width_of_target(job, frame.sightings.size()) / 4;
-        draw_sighting(sighting, frame.lens, axis_length, image);
-      }
-      frame.sightings.emplace_back(sighting).patches = {};
+    record_prints(tracker, frame);
+    constexpr std::size_t kHintEvery = 10;
+    if (!has_hinted && tracker.prints().empty() &&
+        (frame.number <= 1 || frame.number % kHintEvery == 0) && tracker.sees_mirror_image()) {
+      has_hinted = true;
+      report.warnings.push_back(frame.file + ": it shows a target's mirror image. " +
+                                (job.options.mirrored
+                                     ? "Leave out `mirrored`"
+                                     : "If the camera flips its frames, give `mirrored`"));
+    }
+    for (const Sighting& print : tracker.prints()) {
+      if (job.drawings) draw_sighting(print, report.targets[print.picture], frame.lens, image);
     }
     report.frames.push_back(std::move(frame));
     if (!job.drawings) return {};
     return files.write(drawings.next(report.frames.back()), encode_png(image));
   };
-  return check_track_job(job)
-      .and_then([&] { return learn_targets(job, files, tracker, report); })
+  return add_targets(job.targets, job.sizes, files, tracker, report.warnings)
+      .map([&](std::vector<Picture> pictures) { report.targets = std::move(pictures); })
       .and_then([&] { return job.drawings ? files.make_folder(*job.drawings) : Result<void>(); })
       .and_then([&] { return visit_frames(job, files, videos, report.warnings, track); })
       .map([&] { return std::move(report); });

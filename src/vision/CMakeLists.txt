@@ -1,11 +1,12 @@
 tarsus_add_module(vision
   SOURCES
-    fit.cpp kernels.cpp planar_pose.cpp plane.cpp track.cpp tracker.cpp
-    find/features.cpp find/finder.cpp
+    cone.cpp fit.cpp frame.cpp kernels.cpp look_alikes.cpp planar_pose.cpp plane.cpp track.cpp
+    tracker.cpp view.cpp
+    find/features.cpp find/finder.cpp find/index.cpp
     follow/aligner.cpp follow/patch.cpp
-    learn/picture.cpp learn/texture.cpp learn/views.cpp
+    learn/picture.cpp learn/saved.cpp learn/texture.cpp learn/views.cpp
   USES core
-  LIBRARIES tarsus_highway)
+  LIBRARIES tarsus_highway tarsus_xxhash)
 
 # As in anim: vectors of four lanes or eight, and EMU128 as the fallback. That has SSE4's width, so
 # the sanitizers, which are slow to compile each target, do without SSE4.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tarsus/core/ldlt.hpp"
-#include "vision/geometry.hpp"
+#include "vision/view.hpp"
 
 namespace tarsus::detail::vision {
 
@@ -79,15 +79,14 @@ struct FitLimits {
 };
 
 struct Fit {
-  Homography frame_from_target;
+  View view;
   /// The RMS error to expect, in pixels, at the corners of the rectangle round what was seen.
   double uncertainty = 0;
 };
 
 /// Refines `start` by reweighted least squares, on the scale of the median miss.
 /// Empty if there are under three observations, or they fold the target over.
-[[nodiscard]] std::optional<Fit> fit_homography(const Homography& start,
-                                                std::span<Observation> observations,
-                                                const FitLimits& limits);
+[[nodiscard]] std::optional<Fit> fit_view(const View& start, std::span<Observation> observations,
+                                          const FitLimits& limits);
 
 }  // namespace tarsus::detail::vision

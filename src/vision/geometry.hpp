@@ -133,12 +133,4 @@ struct Homography {
   return mixed;
 }
 
-/// The RMS distance between where two maps take the points.
-[[nodiscard]] inline double separation(const Homography& a, const Homography& b,
-                                       const Quad& points) {
-  double sum = 0;
-  for (const Point p : points) sum += squared_length(a(p) - b(p));
-  return std::sqrt(sum / 4);
-}
-
 }  // namespace tarsus::detail::vision

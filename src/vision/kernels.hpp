@@ -82,9 +82,9 @@ struct Kernels {
   void (*find_corners)(const GreyImage& smoothed, float least, std::vector<float>& scratch,
                        std::vector<Corner>& corners);
   OrientedDescriptor (*describe)(const GreyImage& smoothed, int x, int y);
-  /// The Hamming distance from `bits` to each of those chosen from `all`.
-  void (*distances)(const Descriptor& bits, const Descriptor* all,
-                    std::span<const std::uint16_t> chosen, std::uint16_t* out);
+  /// The Hamming distance from `bits` to each of the others.
+  void (*distances)(const Descriptor& bits, std::span<const Descriptor* const> others,
+                    std::uint16_t* out);
   /// Compares the square of `size` pixels at (x, y) with `expected`, which has one more pixel on
   /// each side. Leaves out pixels next to a NaN. Grey levels are less 128.
   void (*moments)(const float* expected, int size, const GreyImage& frame, int x, int y,

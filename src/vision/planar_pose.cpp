@@ -10,13 +10,9 @@
 namespace tarsus::detail::vision {
 namespace {
 
-Homography frame_from_rays(const Lens& lens) {
-  return Homography::affine({{lens.focal_x, 0}, {0, lens.focal_y}}, {}, lens.centre);
-}
-
-double reprojection_cost(const Transformd& pose, const Lens& lens,
+double reprojection_cost(const Transformd& pose, const Lens& lens, const Cone* cone,
                          std::span<const Observation> observations) {
-  const Homography projection = projection_of(pose, lens);
+  const View projection(pose, lens, cone);
   double cost = 0;
   for (const Observation& seen : observations) {
     cost += seen.weight * seen.information.weigh(seen.frame - projection(seen.target));
@@ -27,12 +23,13 @@ double reprojection_cost(const Transformd& pose, const Lens& lens,
 /// The unknowns are a rotation about the target's origin, a translation and, if there are seven,
 /// the logarithm of the focal length.
 template <std::size_t N>
-LeastSquares<N> linearise(const Transformd& pose, const Lens& lens,
+LeastSquares<N> linearise(const Transformd& pose, const Lens& lens, const Cone* cone,
                           std::span<const Observation> observations) {
   const Mat3d axes = to_matrix(pose.rotation);
   LeastSquares<N> equations;
   for (const Observation& seen : observations) {
-    const Vec3d arm = axes * Vec3d{seen.target.x, seen.target.y, 0};
+    const Vec3d arm = axes * (cone ? cone->point_at(cone->polar(seen.target))
+                                   : Vec3d{seen.target.x, seen.target.y, 0});
     const Vec3d point = arm + pose.translation;
     const double nearness = 1 / point.z;
     const Point offset{lens.focal_x * point.x * nearness, lens.focal_y * point.y * nearness};
@@ -57,24 +54,47 @@ constexpr double kLeastLogZoom = -0.9;
 constexpr double kMostLogZoom = 1.5;
 /// The principal point is seldom quite central, which no single view can tell from this much.
 constexpr double kBestViewError = 0.02;
+/// Nor is a label's diameter quite as it was given.
+constexpr double kBestCurvedError = 0.05;
 
 Lens zoomed(const Lens& lens, double log_zoom) {
   const double zoom = exp(log_zoom);
   return {lens.focal_x * zoom, lens.focal_y * zoom, lens.centre};
 }
 
-}  // namespace
+/// What one view says of the focal length.
+struct FocalEvidence {
+  /// The logarithm of the factor by which it should change.
+  double change = 0;
+  /// Of that logarithm. Huge for a view that is head on, or from afar.
+  double variance = 0;
+};
 
-Homography projection_of(const Transformd& camera_from_target, const Lens& lens) {
-  const Mat3d axes = to_matrix(camera_from_target.rotation);
-  return frame_from_rays(lens) * Homography{Mat3d::from_columns(axes.column(0), axes.column(1),
-                                                                camera_from_target.translation)};
+/// Requires a refined pose.
+std::optional<FocalEvidence> focal_evidence(const PlanarPose& pose, const Lens& lens,
+                                            const Cone* cone,
+                                            std::span<const Observation> observations) {
+  const auto solved = linearise<7>(pose.camera_from_target, lens, cone, observations).solve();
+  if (!solved) return std::nullopt;
+  const double change = solved->unknowns[6];
+  const double variance = solved->variance({0, 0, 0, 0, 0, 0, 1});
+  // What no focal length explains is a bent print or a distorting lens. Those errors are shared
+  // among the patches, so they do not average away: let all of the excess count against the view.
+  const double excess =
+      pose.cost - square(change) / variance - 2.0 * static_cast<double>(observations.size());
+  return FocalEvidence{change, variance * std::max(excess, 4.0)};
 }
+
+}  // namespace
 
 // Seen along the ray to the anchor, the map's
 // derivative is the top of the rotation over the distance.
-std::array<Transformd, 2> poses_from(const Homography& frame_from_target, Point anchor,
-                                     const Lens& lens) {
+std::array<Transformd, 2> poses_from(const View& view, Point anchor, const Lens& lens) {
+  if (view.cone()) {
+    const Transformd pose = view.through(lens, anchor).pose();
+    return {pose, pose};
+  }
+  const Homography& frame_from_target = view.flat();
   const Homography rays_from_target = frame_from_rays(lens).inverse() * frame_from_target;
   const Point seen_at = rays_from_target(anchor);
   const Vec3d ray = normalized(Vec3d{seen_at.x, seen_at.y, 1});
@@ -97,13 +117,13 @@ std::array<Transformd, 2> poses_from(const Homography& frame_from_target, Point 
   return {leaning(1), leaning(-1)};
 }
 
-PlanarPose refine_pose(const Transformd& start, const Lens& lens,
+PlanarPose refine_pose(const Transformd& start, const Lens& lens, const Cone* cone,
                        std::span<const Observation> observations) {
   constexpr int kMostSteps = 6;
-  PlanarPose best{start, reprojection_cost(start, lens, observations)};
+  PlanarPose best{start, reprojection_cost(start, lens, cone, observations)};
   for (int step = 0; step < kMostSteps; ++step) {
     const Transformd pose = best.camera_from_target;
-    const auto solved = linearise<6>(pose, lens, observations).solve();
+    const auto solved = linearise<6>(pose, lens, cone, observations).solve();
     if (!solved) break;
     const auto& change = solved->unknowns;
     const double before = best.cost;
@@ -112,7 +132,7 @@ PlanarPose refine_pose(const Transformd& start, const Lens& lens,
       const Vec3d rotation = Vec3d{change[0], change[1], change[2]} * fraction;
       const Transformd moved{pose.translation + Vec3d{change[3], change[4], change[5]} * fraction,
                              normalized(Quatd::from_parts(rotation / 2, 1) * pose.rotation)};
-      const double cost = reprojection_cost(moved, lens, observations);
+      const double cost = reprojection_cost(moved, lens, cone, observations);
       if (!(cost < before)) continue;
       best = {moved, cost};
       break;
@@ -122,45 +142,33 @@ PlanarPose refine_pose(const Transformd& start, const Lens& lens,
   return best;
 }
 
-std::optional<FocalEvidence> focal_evidence(const PlanarPose& pose, const Lens& lens,
-                                            std::span<const Observation> observations) {
-  const auto solved = linearise<7>(pose.camera_from_target, lens, observations).solve();
-  if (!solved) return std::nullopt;
-  const double change = solved->unknowns[6];
-  const double variance = solved->variance({0, 0, 0, 0, 0, 0, 1});
-  // What no focal length explains is a bent print or a distorting lens. Those errors are shared
-  // among the patches, so they do not average away: let all of the excess count against the view.
-  const double excess =
-      pose.cost - square(change) / variance - 2.0 * static_cast<double>(observations.size());
-  return FocalEvidence{change, variance * std::max(excess, 4.0)};
-}
-
 Lens FocalEstimate::lens(int width, int height) const {
   return zoomed(Lens::from_field_of_view(kDefaultFieldOfView, width, height), log_zoom_);
 }
 
-void FocalEstimate::learn(PlanarPose pose, std::span<const Observation> observations, Lens& lens) {
+void FocalEstimate::learn(PlanarPose pose, const Cone* cone,
+                          std::span<const Observation> observations, Lens& lens) {
   constexpr int kMostSteps = 4;
   const double prior = log_zoom_;
   double gained = 0;
   // The evidence is linear in a problem that is not, so a large change is taken in steps.
   for (int step = 0; step < kMostSteps; ++step) {
-    const auto evidence = focal_evidence(pose, lens, observations);
+    const auto evidence = focal_evidence(pose, lens, cone, observations);
     if (!evidence || !std::isfinite(evidence->change + evidence->variance)) break;
-    gained = 1 / (evidence->variance + square(kBestViewError));
+    gained = 1 / (evidence->variance + square(cone ? kBestCurvedError : kBestViewError));
     const double mean =
         (prior * information_ + (log_zoom_ + evidence->change) * gained) / (information_ + gained);
     const double change = std::clamp(mean - log_zoom_, std::max(kLeastLogZoom - log_zoom_, -0.4),
                                      std::min(kMostLogZoom - log_zoom_, 0.4));
     log_zoom_ += change;
-    const Homography seen = projection_of(pose.camera_from_target, lens);
+    const View seen(pose.camera_from_target, lens, cone);
     lens = zoomed(lens, change);
     if (std::abs(change) < 0.01) break;
     const auto [one, other] = poses_from(seen, observations[observations.size() / 2].target, lens);
     const auto likeness = [&](const Transformd& candidate) {
       return std::abs(dot(candidate.rotation, pose.camera_from_target.rotation));
     };
-    pose = refine_pose(likeness(one) > likeness(other) ? one : other, lens, observations);
+    pose = refine_pose(likeness(one) > likeness(other) ? one : other, lens, cone, observations);
   }
   // Never quite certain, so that it can follow a camera that zooms or refocuses.
   information_ = std::min(information_ + gained, 20 / square(kBestViewError));

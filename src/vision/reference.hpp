@@ -1,10 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "vision/cone.hpp"
 #include "vision/find/features.hpp"
-#include "vision/geometry.hpp"
 #include "vision/plane.hpp"
 
 namespace tarsus::detail::vision {
@@ -13,6 +14,9 @@ namespace tarsus::detail::vision {
 inline constexpr int kTextureCell = 8;
 /// Texture under this is no better than a camera's noise.
 inline constexpr int kLeastTexture = 8;
+
+/// Larger targets are halved: no frame shows more of them.
+inline constexpr int kMostTargetPixels = 1 << 20;
 
 /// All that is learnt of a target. "Target" coordinates are pixels of its first level.
 struct ImageTarget {
@@ -23,8 +27,13 @@ struct ImageTarget {
   Point size;
   /// The length, in a pose's unit, of one pixel.
   double pixel_length = 1;
-  FeatureIndex index;
+  /// What it is wrapped round, unless it is flat.
+  std::optional<Cone> wrapping;
+  /// At most 65,535.
+  Features features;
   std::string warning;
+
+  [[nodiscard]] const Cone* cone() const { return wrapping ? &*wrapping : nullptr; }
 
   [[nodiscard]] bool contains(Point p) const {
     return p.x >= 0 && p.y >= 0 && p.x < size.x && p.y < size.y;
@@ -36,6 +45,9 @@ struct ImageTarget {
     return texture[level].row(static_cast<int>(cell.y))[static_cast<int>(cell.x)];
   }
 };
+
+/// The levels and their texture. `opacities` is empty if the whole target counts.
+[[nodiscard]] ImageTarget target_from_levels(Pyramid levels, const Pyramid& opacities);
 
 /// One map of ImageTarget::texture.
 [[nodiscard]] GreyImage map_texture(const GreyImage& level);

@@ -8,18 +8,20 @@
 namespace tarsus::detail::vision {
 namespace {
 
-/// From the solver's spaces (see planar_pose.hpp) to the public ones, and back.
+/// From the solver's spaces (see view.hpp) to the public ones, and back.
 class Spaces {
  public:
   explicit Spaces(const ImageTarget& target)
-      : centre_{target.size.x / 2, target.size.y / 2, 0}, length_(target.pixel_length) {}
+      : centre_(target.wrapping ? Vec3d{} : Vec3d{target.size.x / 2, target.size.y / 2, 0}),
+        lay_(target.wrapping ? kFlip : kLay),
+        length_(target.pixel_length) {}
 
   [[nodiscard]] Transformd to_public(const Transformd& pose) const {
-    return {rotate(kFlip, transform_point(pose, centre_)) * length_, kFlip * pose.rotation * kLay};
+    return {rotate(kFlip, transform_point(pose, centre_)) * length_, kFlip * pose.rotation * lay_};
   }
 
   [[nodiscard]] Transformd to_solver(const Transformd& pose) const {
-    const Quatd rotation = conjugate(kFlip) * pose.rotation * conjugate(kLay);
+    const Quatd rotation = conjugate(kFlip) * pose.rotation * conjugate(lay_);
     return {rotate(kFlip, pose.translation) / length_ - rotate(rotation, centre_), rotation};
   }
 
@@ -29,6 +31,7 @@ class Spaces {
   static constexpr Quatd kLay{-std::numbers::sqrt2 / 2, 0, 0, std::numbers::sqrt2 / 2};
 
   Vec3d centre_;
+  Quatd lay_;
   double length_;
 };
 
@@ -39,56 +42,81 @@ bool Track::is_recent(double seconds) const {
   return in_view_ || (ever_seen_ && std::abs(seconds - seconds_) < kStaysNear);
 }
 
-Homography Track::predict(double seconds) const {
-  const Homography& latest = alignment_.fit.frame_from_target;
-  if (!in_view_ || !continues_ || seconds_ <= earlier_seconds_) return latest;
-  const double steps = std::clamp((seconds - seconds_) / (seconds_ - earlier_seconds_), 0.0, 2.0);
+View Track::predict(double seconds, const Lens& lens) const {
+  const View& latest = alignment_.fit.view;
+  const bool moves = in_view_ && continues_ && seconds_ > earlier_seconds_;
+  const double steps =
+      moves ? std::clamp((seconds - seconds_) / (seconds_ - earlier_seconds_), 0.0, 2.0) : 0;
+  if (latest.cone()) {
+    // Its own focal length starts afresh, since that of a small label would wander.
+    const Point middle = latest.middle(target_->size);
+    const Transformd now = latest.through(lens, middle).pose();
+    const Transformd before = moves ? earlier_.through(lens, middle).pose() : now;
+    return {{now.translation + (now.translation - before.translation) * steps,
+             nlerp(before.rotation, now.rotation, 1 + steps)},
+            lens,
+            latest.cone()};
+  }
+  if (!moves) return latest;
   // Only the affine part goes on: a taper is often too weakly measured, and would run away.
   const Point middle = seen_area_.centre();
   const Linear stretch = latest.derivative(middle) * earlier_.derivative(middle).inverse();
   const Homography step = Homography::affine(stretch, earlier_(middle), latest(middle));
-  return mix({}, step, steps, {}) * latest;
+  return mix({}, step, steps, {}) * latest.flat();
 }
 
-bool Track::coincides_with(const Track& other) const {
-  const auto shows_middle_of = [](const Track& a, const Track& b) {
-    const Point middle = b.alignment_.fit.frame_from_target(b.seen_area_.centre());
-    const Point at = a.alignment_.fit.frame_from_target.inverse()(middle) - a.seen_area_.centre();
-    const Point size = a.seen_area_.high - a.seen_area_.low;
-    return std::abs(at.x) < size.x / 4 && std::abs(at.y) < size.y / 4;
-  };
-  return shows_middle_of(*this, other) && shows_middle_of(other, *this);
+bool Track::covers(Point at) const {
+  return std::ranges::any_of(inliers_, [&](const Observation& seen) {
+    return squared_length(seen.frame - at) < spacing_;
+  });
+}
+
+bool Track::lies_within(const Track& other) const {
+  const auto shared = std::ranges::count_if(
+      inliers_, [&](const Observation& seen) { return other.covers(seen.frame); });
+  return 2 * shared > std::ssize(inliers_);
 }
 
 void Track::see(const Alignment& alignment, std::span<const Observation> inliers, double seconds,
                 bool followed) {
   continues_ = followed;
-  earlier_ = alignment_.fit.frame_from_target;
+  earlier_ = alignment_.fit.view;
   earlier_seconds_ = seconds_;
   alignment_ = alignment;
   seconds_ = seconds;
   in_view_ = ever_seen_ = true;
   inliers_.assign(inliers.begin(), inliers.end());
   seen_area_ = {};
-  for (const Observation& seen : inliers_) seen_area_.add(seen.target);
+  const View& view = alignment.fit.view;
+  const Point middle = view.middle(target_->size);
+  for (const Observation& seen : inliers_) {
+    // Both ends of a label may show at once.
+    if (!view.cone() || std::abs(seen.target.x - middle.x) < 2 * view.cone()->radius)
+      seen_area_.add(seen.target);
+  }
+  if (view.cone()) seen_area_.add(middle);
+  const Point size = seen_area_.high - seen_area_.low;
+  spacing_ = 0.6 * size.x * size.y * view.derivative(seen_area_.centre()).determinant() /
+             alignment.compared;
   if (!followed) calibrated_view_.reset();
 }
 
 std::array<PlanarPose, 2> Track::candidate_poses(const Lens& lens) const {
-  const auto [one, other] = poses_from(alignment_.fit.frame_from_target, seen_area_.centre(), lens);
-  std::array poses{refine_pose(one, lens, inliers_), refine_pose(other, lens, inliers_)};
+  const auto [one, other] = poses_from(alignment_.fit.view, seen_area_.centre(), lens);
+  const PlanarPose first = refine_pose(one, lens, target_->cone(), inliers_);
+  std::array poses{first, target_->cone() ? first : refine_pose(other, lens, nullptr, inliers_)};
   if (poses[1].cost < poses[0].cost) std::swap(poses[0], poses[1]);
   return poses;
 }
 
 void Track::refine_focal_length(FocalEstimate& focal, Lens& lens) {
   // The same view has the same errors: counting it again would only make the lens wander at rest.
-  const Homography& view = alignment_.fit.frame_from_target;
+  const View& view = alignment_.fit.view;
   if (calibrated_view_ &&
       separation(*calibrated_view_, view, seen_area_.corners()) < 0.04 * lens.focal_x)
     return;
   calibrated_view_ = view;
-  focal.learn(candidate_poses(lens)[0], inliers_, lens);
+  focal.learn(candidate_poses(lens)[0], target_->cone(), inliers_, lens);
 }
 
 Transformd Track::choose_pose(const Lens& lens) {
@@ -114,15 +142,15 @@ void Track::smooth(const Transformd& measured, const Lens& lens) {
   // Speed is judged in the frame, where it shows and where the noise is known.
   constexpr double kLeastNoise = 0.03;
   const auto gap = [&](const Transformd& a, const Transformd& b) {
-    return separation(projection_of(spaces.to_solver(a), lens),
-                      projection_of(spaces.to_solver(b), lens), seen_area_.corners()) /
+    return separation({spaces.to_solver(a), lens, target_->cone()},
+                      {spaces.to_solver(b), lens, target_->cone()}, seen_area_.corners()) /
            std::max(alignment_.fit.uncertainty, kLeastNoise);
   };
   if (!continues_) filter_.reset();
   const Transformd pose = spaces.to_public(measured);
   filter_.update(pose, seconds_, gap(filter_.pose(), pose));
 
-  const Homography& aligned = alignment_.fit.frame_from_target;
+  const Homography& aligned = alignment_.fit.view.flat();
   const bool averages = filter_.gain() < 1;
   smoothed_ = averages ? mix(smoothed_, aligned, filter_.gain(), seen_area_.centre()) : aligned;
   // Any change at all makes a character's edges crawl, so one that is well within the noise waits.
@@ -132,11 +160,11 @@ void Track::smooth(const Transformd& measured, const Lens& lens) {
 
 Sighting Track::report(const Lens& lens) {
   smooth(choose_pose(lens), lens);
-  patches_.clear();
-  for (const Observation& seen : inliers_) patches_.push_back(seen.frame);
+  const View view =
+      target_->cone() ? View(Spaces(*target_).to_solver(shown_), lens, target_->cone()) : smoothed_;
   Quad corners = rectangle({}, target_->size);
-  for (Point& corner : corners) corner = smoothed_(corner);
-  return {true, seconds_, shown_, corners, alignment_.agreement(), patches_};
+  for (Point& corner : corners) corner = view(corner);
+  return {true, seconds_, shown_, corners, alignment_.agreement(), {}, picture_, number_};
 }
 
 }  // namespace tarsus::detail::vision

@@ -1,22 +1,32 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "tarsus/core/rigid_filter.hpp"
 #include "tarsus/vision/tracker.hpp"
 #include "vision/follow/aligner.hpp"
+#include "vision/look_alikes.hpp"
 #include "vision/planar_pose.hpp"
 
 namespace tarsus::detail::vision {
 
-/// One target through time: from its alignment in each frame to a filtered pose.
+/// One print through time: from its alignment in each frame to a filtered pose.
 class Track {
  public:
-  Track(std::shared_ptr<const ImageTarget> target, double smoothing)
-      : target_(std::move(target)), filter_(smoothing) {}
+  /// The target must outlive this.
+  Track(const ImageTarget& target, std::size_t picture, std::size_t number, double smoothing)
+      : target_(&target), picture_(picture), number_(number), filter_(smoothing) {}
 
   [[nodiscard]] const ImageTarget& target() const { return *target_; }
+  [[nodiscard]] std::size_t picture() const { return picture_; }
+  /// It proves to be a print of another picture. see() must follow.
+  void rename(const ImageTarget& target, std::size_t picture) {
+    target_ = &target;
+    picture_ = picture;
+  }
+  /// The look-alikes that it has been seen not to be.
+  [[nodiscard]] PictureSet& ruled_out() { return ruled_out_; }
+  [[nodiscard]] std::span<const Observation> inliers() const { return inliers_; }
   /// Whether it is in the latest frame that was searched for it.
   [[nodiscard]] bool in_view() const { return in_view_; }
   /// Whether its last alignment began from the one before.
@@ -25,9 +35,11 @@ class Track {
   [[nodiscard]] bool is_recent(double seconds) const;
   [[nodiscard]] const Alignment& alignment() const { return alignment_; }
   /// Where it would be at `seconds` if it kept moving as it did.
-  [[nodiscard]] Homography predict(double seconds) const;
-  /// Whether the two lie on the same thing in the frame. Requires both in view.
-  [[nodiscard]] bool coincides_with(const Track& other) const;
+  [[nodiscard]] View predict(double seconds, const Lens& lens) const;
+  /// Whether a point of the frame is among the patches that matched.
+  [[nodiscard]] bool covers(Point at) const;
+  /// Whether most of its patches are among the other's.
+  [[nodiscard]] bool lies_within(const Track& other) const;
 
   /// `followed` says that the alignment began from this track's last one.
   void see(const Alignment& alignment, std::span<const Observation> inliers, double seconds,
@@ -39,6 +51,7 @@ class Track {
   /// Lets a view that differs from the last one used refine the lens. Requires in_view().
   void refine_focal_length(FocalEstimate& focal, Lens& lens);
   /// Solves and filters the pose. Requires in_view(), and one call for each see().
+  /// Its points are those of the pinhole frame, and it has no patches.
   [[nodiscard]] Sighting report(const Lens& lens);
 
  private:
@@ -46,29 +59,33 @@ class Track {
   [[nodiscard]] Transformd choose_pose(const Lens& lens);
   void smooth(const Transformd& measured, const Lens& lens);
 
-  std::shared_ptr<const ImageTarget> target_;
+  const ImageTarget* target_;
+  std::size_t picture_;
+  std::size_t number_;
+  PictureSet ruled_out_;
   bool in_view_ = false;
   bool ever_seen_ = false;
   bool continues_ = false;
 
   Alignment alignment_;
   double seconds_ = 0;
-  Homography earlier_;
+  View earlier_;
   double earlier_seconds_ = 0;
   std::vector<Observation> inliers_;
   /// In the target, round the evidence.
   Bounds seen_area_;
+  /// The square of how far apart its patches are in the frame.
+  double spacing_ = 0;
 
   Quatd rotation_;
   /// The evidence so far that the target leans the other way.
   double flip_evidence_ = 0;
   /// The view that last refined the lens.
-  std::optional<Homography> calibrated_view_;
+  std::optional<View> calibrated_view_;
 
   RigidFilter filter_;
   Transformd shown_;
   Homography smoothed_;
-  std::vector<Point> patches_;
 };
 
 }  // namespace tarsus::detail::vision

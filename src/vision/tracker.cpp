@@ -1,40 +1,55 @@
 #include "tarsus/vision/tracker.hpp"
 
 #include "vision/find/finder.hpp"
+#include "vision/frame.hpp"
 #include "vision/track.hpp"
 
 namespace tarsus {
 
+using detail::vision::Alignment;
+using detail::vision::ImageTarget;
+using detail::vision::Match;
 using detail::vision::Track;
 
 struct PictureTracker::State {
   TrackerOptions options;
+  std::vector<std::shared_ptr<const ImageTarget>> targets;
+  std::vector<std::string> warnings;
+  detail::vision::FeatureIndex index;
+  detail::vision::LookAlikes look_alikes;
+
+  /// The prints that are in view or just were, the oldest first.
   std::vector<Track> tracks;
-  std::vector<Sighting> sightings;
+  std::size_t prints_seen = 0;
+  std::size_t frames_seen = 0;
   detail::vision::FocalEstimate focal;
   Lens lens;
 
-  detail::vision::Pyramid frame = detail::vision::Pyramid(1);
+  detail::vision::PinholeFrame frame;
   detail::vision::Aligner aligner;
   detail::vision::TargetDetector detector;
-  /// The targets to search this frame for, and where the next frame's list starts.
-  std::vector<Track*> sought;
-  std::size_t next_sought = 0;
+
+  std::vector<Sighting> sightings;
+  std::vector<Sighting> prints;
+  /// What the sightings' spans are of.
+  std::vector<ImagePoint> patches;
+  std::vector<std::size_t> candidates;
 
   [[nodiscard]] std::size_t count_in_view() const {
     return static_cast<std::size_t>(std::ranges::count_if(tracks, &Track::in_view));
   }
 
+  /// A further print of a picture gives way to the first of another.
   [[nodiscard]] bool has_room() const {
-    return count_in_view() < std::min(options.max_followed, tracks.size());
+    detail::vision::PictureSet shown;
+    for (const Track& track : tracks) {
+      if (track.in_view()) shown[track.picture()] = true;
+    }
+    return !targets.empty() && (count_in_view() < options.max_followed ||
+                                shown.count() < std::min(options.max_followed, targets.size()));
   }
 
   void take_frame(const ImageView& image) {
-    if (image.width != frame[0].width() || image.height != frame[0].height()) {
-      for (Track& track : tracks) track.forget();
-    }
-    copy_as_grey(image, frame[0]);
-    build_levels(frame);
     if (options.lens) {
       lens = *options.lens;
     } else if (options.field_of_view) {
@@ -42,93 +57,181 @@ struct PictureTracker::State {
     } else {
       lens = focal.lens(image.width, image.height);
     }
+    lens.mirrored = lens.mirrored || options.mirrored;
+    if (!frame.take(image, lens)) tracks.clear();
+    ++frames_seen;
+  }
+
+  /// Takes an alignment, and finds out which of the picture's look-alikes the print is.
+  void see(Track& track, const Alignment& aligned, double seconds, bool followed) {
+    track.see(aligned, aligner.inliers(), seconds, followed);
+    const std::size_t picture =
+        look_alikes.identify(track.picture(), aligned.fit.view, track.inliers(), frame.levels(),
+                             frames_seen, track.ruled_out());
+    if (picture == track.picture()) return;
+    const auto again =
+        aligner.follow(*targets[picture], frame.levels(),
+                       look_alikes.view_of_kin(track.picture(), aligned.fit.view, picture));
+    if (!again) return track.forget();
+    track.rename(*targets[picture], picture);
+    track.see(*again, aligner.inliers(), seconds, false);
   }
 
   void follow(Track& track, double seconds) {
-    std::optional<detail::vision::Alignment> aligned;
-    if (track.in_view()) aligned = aligner.follow(track.target(), frame, track.predict(seconds));
+    std::optional<Alignment> aligned;
+    if (track.in_view())
+      aligned = aligner.follow(track.target(), frame.levels(),
+                               track.predict(seconds, frame.pinhole(lens)));
     // A sudden fall in agreement may be a slip on to a part that only looks alike.
     if (aligned && aligned->agreement() < 0.6 * track.alignment().agreement()) {
-      aligned = aligner.confirm(track.target(), frame, aligned->fit.frame_from_target);
+      aligned = aligner.confirm(track.target(), frame.levels(), aligned->fit.view);
     }
-    if (!aligned)
-      aligned = aligner.recover(track.target(), frame, track.alignment().fit.frame_from_target);
+    if (!aligned) {
+      aligned = aligner.recover(track.target(), frame.levels(), track.alignment().fit.view);
+      // What is found near by may be the next card.
+      track.ruled_out().reset();
+    }
     if (aligned) {
-      track.see(*aligned, aligner.inliers(), seconds, true);
+      see(track, *aligned, seconds, true);
     } else {
       track.lose();
     }
   }
 
-  /// The next few of those that are lost.
-  void list_sought() {
-    sought.clear();
-    for (std::size_t tried = 0; tried < tracks.size() && sought.size() < options.max_sought;
-         ++tried) {
-      Track& track = tracks[next_sought++ % tracks.size()];
-      if (!track.in_view()) sought.push_back(&track);
-    }
+  void set_aside_matches_of(const Track& track) {
+    detector.set_aside([&](const Match& match) {
+      return track.in_view() && look_alikes.are_kin(match.picture, track.picture()) &&
+             track.covers(match.frame.at());
+    });
   }
 
+  [[nodiscard]] std::optional<Alignment> confirm(const detail::vision::TargetDetector::Place& place, const detail::vision::Pyramid& levels) {
+    const auto view = detector.take(place, targets[place.head]->cone(), frame.pinhole(lens));
+    return aligner.confirm(*targets[place.picture], levels, look_alikes.view_of_kin(place.head, view, place.picture));
+  }
+
+  /// Tries the places that the detector has, best first.
   void search(double seconds) {
-    for (Track* const track : sought) {
-      if (track->in_view()) continue;
-      if (const auto found = detector.find(track->target(), frame, aligner)) {
-        track->see(*found, aligner.inliers(), seconds, false);
-        try_others_in_place_of(*track, seconds);
+    for (const Track& track : tracks) set_aside_matches_of(track);
+    // One picture gets three tries.
+    std::size_t tries = 2 + std::min(options.max_sought, targets.size());
+    std::size_t last_support = 0;
+    while (tries > 0) {
+      const auto place = detector.best_place();
+      // With no room left, one that is nearly as well supported may still be the truer.
+      if (!place || (!has_room() && (targets.size() == 1 || 3 * place->support < last_support)))
+        return;
+      const ImageTarget& target = *targets[place->picture];
+      const auto aligned = confirm(*place, frame.levels());
+      const std::size_t before = count_in_view();
+      if (aligned) {
+        see(tracks.emplace_back(target, place->picture, prints_seen++, options.smoothing), *aligned,
+            seconds, false);
+        set_aside_matches_of(tracks.back());
+        drop_doubles(seconds);
+        last_support = std::max(last_support, place->support);
       }
-    }
-    drop_look_alikes();
-  }
-
-  /// Targets that share a design may all match one print, and their turn to be sought may not
-  /// come.
-  void try_others_in_place_of(const Track& found, double seconds) {
-    const ImagePoint size = found.target().size;
-    for (Track& other : tracks) {
-      const double scale = size.x / other.target().size.x;
-      if (other.in_view() || std::abs(scale * other.target().size.y / size.y - 1) > 0.02) continue;
-      const auto guess =
-          found.alignment().fit.frame_from_target * detail::vision::Homography::scaling(scale);
-      if (const auto aligned = aligner.confirm(other.target(), frame, guess)) {
-        other.see(*aligned, aligner.inliers(), seconds, false);
-      }
+      if (count_in_view() <= before || count_in_view() > options.max_followed) --tries;
     }
   }
 
-  /// Of those that match one print, the one that matches best is it.
-  void drop_look_alikes() {
-    for (Track& track : tracks) {
-      for (const Track& rival : tracks) {
-        if (&rival != &track && track.in_view() && rival.in_view() && track.coincides_with(rival) &&
-            rival.alignment().agreement() >= track.alignment().agreement()) {
-          track.forget();
+  /// Of two that match one print, the one that matches better is it, or else the older.
+  void drop_doubles(double seconds) {
+    for (std::size_t later = 1; later < tracks.size(); ++later) {
+      for (std::size_t earlier = 0; earlier < later && tracks[later].in_view(); ++earlier) {
+        Track& one = tracks[earlier];
+        Track& other = tracks[later];
+        if (!one.in_view()) continue;
+        const bool is_within = one.lies_within(other);
+        const bool is_around = other.lies_within(one);
+        const double lead = other.alignment().agreement() - one.alignment().agreement();
+        const bool are_kin = look_alikes.are_kin(one.picture(), other.picture());
+        // A picture may also be a true part of another.
+        constexpr double kClearLead = 0.15;
+        if (is_within && lead > kClearLead) {
+          keep(other, one, seconds);
+        } else if ((is_around && lead < -kClearLead) || (is_within && is_around) ||
+                   (are_kin && (is_within || is_around))) {
+          keep(one, other, seconds);
         }
       }
     }
   }
 
+  /// Two pictures that match one print are look-alikes, even if they did not seem so when added.
+  void keep(Track& kept, Track& dropped, double seconds) {
+    dropped.forget();
+    if (kept.target().wrapping || dropped.target().wrapping ||
+        look_alikes.are_kin(kept.picture(), dropped.picture()))
+      return;
+    look_alikes.relate(
+        kept.picture(), dropped.picture(),
+        dropped.alignment().fit.view.flat().inverse() * kept.alignment().fit.view.flat());
+    if (const auto aligned =
+            aligner.follow(kept.target(), frame.levels(), kept.alignment().fit.view))
+      see(kept, *aligned, seconds, false);
+  }
+
   /// A search may find more than there is room for. Those already followed stay.
   void drop_excess() {
-    const auto score = [](const Track& track) {
-      if (!track.in_view()) return 3.0;
-      return track.alignment().agreement() + (track.continues() ? 1 : 0);
+    const auto score = [&](const Track& track) {
+      if (!track.in_view()) return 5.0;
+      const bool is_first = &track == &*std::ranges::find_if(tracks, [&](const Track& other) {
+        return other.in_view() && other.picture() == track.picture();
+      });
+      return track.alignment().agreement() + (track.continues() ? 1 : 0) + (is_first ? 2 : 0);
     };
     while (count_in_view() > options.max_followed)
       std::ranges::min_element(tracks, {}, score)->forget();
   }
 
-  void report() {
-    for (Track& track : tracks) {
-      if (track.in_view() && !options.lens && !options.field_of_view)
-        track.refine_focal_length(focal, lens);
+  [[nodiscard]] Sighting sighting_of(Track& track) {
+    Sighting seen = track.report(frame.pinhole(lens));
+    for (ImagePoint& corner : seen.corners) corner = frame.as_given(corner, lens);
+    for (const auto& inlier : track.inliers())
+      patches.push_back(frame.as_given(inlier.frame, lens));
+    seen.patches = std::span(patches).last(track.inliers().size());
+    const std::size_t before = candidates.size();
+    for (std::size_t other = 0; other < targets.size(); ++other) {
+      if (look_alikes.are_kin(other, track.picture()) && !track.ruled_out()[other])
+        candidates.push_back(other);
     }
-    for (std::size_t i = 0; i < tracks.size(); ++i) {
-      if (tracks[i].in_view()) {
-        sightings[i] = tracks[i].report(lens);
-      } else {
-        sightings[i].found = false;
-        sightings[i].patches = {};
+    seen.unsure = candidates.size() - before > 1;
+    seen.found = !seen.unsure;
+    if (seen.unsure) seen.candidates = std::span(candidates).subspan(before);
+    return seen;
+  }
+
+  void report() {
+    std::size_t inliers = 0;
+    for (Track& track : tracks) {
+      if (!track.in_view()) continue;
+      inliers += track.inliers().size();
+      if (options.lens || options.field_of_view) continue;
+      Lens pinhole = frame.pinhole(lens);
+      track.refine_focal_length(focal, pinhole);
+      lens.focal_x = pinhole.focal_x;
+      lens.focal_y = pinhole.focal_y;
+    }
+    // The spans must stay where they are.
+    patches.clear();
+    patches.reserve(inliers);
+    candidates.clear();
+    candidates.reserve(tracks.size() * targets.size());
+    prints.clear();
+    for (Sighting& stale : sightings) {
+      stale.found = stale.unsure = false;
+      stale.patches = {};
+      stale.candidates = {};
+    }
+    for (Track& track : tracks) {
+      if (!track.in_view()) continue;
+      const Sighting& seen = prints.emplace_back(sighting_of(track));
+      if (seen.found && !sightings[seen.picture].found) sightings[seen.picture] = seen;
+      for (const std::size_t candidate : seen.candidates) {
+        if (sightings[candidate].found) continue;
+        sightings[candidate].unsure = true;
+        sightings[candidate].candidates = seen.candidates;
       }
     }
   }
@@ -141,13 +244,30 @@ PictureTracker& PictureTracker::operator=(PictureTracker&&) noexcept = default;
 PictureTracker::~PictureTracker() = default;
 
 Result<std::size_t> PictureTracker::add(const Picture& picture) {
-  if (state_->tracks.size() == kMaxPictures) {
+  State& state = *state_;
+  const std::size_t added = state.targets.size();
+  if (added == kMaxPictures) {
     return failure(ErrorCode::kLimit,
                    "a tracker holds at most " + std::to_string(kMaxPictures) + " pictures");
   }
-  state_->tracks.emplace_back(picture.target_, state_->options.smoothing);
-  state_->sightings.emplace_back();
-  return state_->tracks.size() - 1;
+  const ImageTarget& target = *state.targets.emplace_back(picture.target_);
+  state.look_alikes.add(target, state.aligner);
+  // What a deck has in common would crowd itself out of the index. A poor picture needs all that it has.
+  state.index.add(target.features, [&](const detail::vision::Keypoint& keypoint) {
+    return !target.warning.empty() || !state.look_alikes.is_common(added, keypoint.at());
+  });
+  state.warnings.push_back(target.warning);
+  if (const std::optional<std::size_t> twin = state.look_alikes.twin_of(added)) {
+    state.warnings.back() = "the picture cannot be told from number " + std::to_string(*twin + 1) +
+                            " of those added, which will be named for both. Give it a larger mark "
+                            "of its own; colour is not used";
+  }
+  state.sightings.emplace_back().picture = added;
+  return added;
+}
+
+const std::string& PictureTracker::warning(std::size_t picture) const noexcept {
+  return state_->warnings[picture];
 }
 
 Result<void> PictureTracker::track(const ImageView& frame, double seconds) {
@@ -157,26 +277,44 @@ Result<void> PictureTracker::track(const ImageView& frame, double seconds) {
   }
   State& state = *state_;
   state.take_frame(frame);
+  std::erase_if(state.tracks, [&](const Track& track) { return !track.is_recent(seconds); });
   for (Track& track : state.tracks) {
-    if (track.in_view() || (track.is_recent(seconds) && state.has_room()))
-      state.follow(track, seconds);
+    if (track.in_view() || state.has_room()) state.follow(track, seconds);
   }
-  state.drop_look_alikes();
-  if (state.has_room()) state.list_sought();
-  state.detector.begin(state.frame);
-  while (state.has_room() && state.detector.describe_next_level(state.frame)) state.search(seconds);
+  state.drop_doubles(seconds);
+  state.index.update();
+  state.detector.begin(state.frame.levels());
+  while (state.has_room() && state.detector.match_next_level(state.frame.levels(), state.index, state.look_alikes))
+    state.search(seconds);
   state.drop_excess();
   state.report();
   return {};
 }
 
+bool PictureTracker::sees_mirror_image() {
+  State& state = *state_;
+  if (state.frames_seen == 0) return false;
+  detail::vision::Pyramid flipped{state.frame.levels()[0]};
+  flip(flipped[0]);
+  build_levels(flipped);
+  state.index.update();
+  state.detector.begin(flipped);
+  while (state.detector.match_next_level(flipped, state.index, state.look_alikes)) {
+    const auto place = state.detector.best_place();
+    if (place && state.confirm(*place, flipped)) return true;
+  }
+  return false;
+}
+
 void PictureTracker::reset() noexcept {
-  for (Track& track : state_->tracks) track.forget();
+  state_->tracks.clear();
   state_->focal = {};
   state_->report();
 }
 
 std::span<const Sighting> PictureTracker::sightings() const noexcept { return state_->sightings; }
+
+std::span<const Sighting> PictureTracker::prints() const noexcept { return state_->prints; }
 
 const Lens& PictureTracker::lens() const noexcept { return state_->lens; }
 

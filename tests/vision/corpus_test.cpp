@@ -1,14 +1,16 @@
 // Real photographs. bench/vision measures the same things at greater length.
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <filesystem>
 
 #include "vision/photographs.hpp"
-#include "vision/sequences.hpp"
+#include "vision/products.hpp"
 
 namespace tarsus::test {
 namespace {
+
+using testing::ElementsAre;
 
 class Photographs : public testing::Test {
  protected:
@@ -81,6 +83,79 @@ TEST_F(Photographs, StandStillAtRest) {
     EXPECT_EQ(result.corner_errors.size(), kSequenceFrames) << sequence.name;
     EXPECT_LT(std::max(result.corner_jitter, result.drawn_jitter), 0.05) << sequence.name;
   }
+}
+
+TEST_F(Photographs, ADeckOfOneDesignIsNeverMisnamed) {
+  const DeckScore result = deal(deck(first_of(0)), first_of(1), moving_sequences()[2], 7);
+  EXPECT_EQ(result.wrong, 0);
+  EXPECT_EQ(result.named, result.due);
+  EXPECT_GT(result.due, result.frames / 2);
+}
+
+TEST_F(Photographs, AFullWrapIsFollowedRoundAndOverItsSeam) {
+  Grey label = first_of(2);
+  label.height = label.width * 2 / 5;
+  const CanScore result = turn_round({&label, 0.5 / kPi, 0.5 / kPi}, first_of(3), {}, 3);
+  ASSERT_GE(result.errors.size(), 0.95 * 30);
+  EXPECT_LT(quantile(result.errors, 0.5), 0.5);
+  EXPECT_EQ(result.wrong, 0);
+}
+
+/// Those of ../shared/cases/README.md.
+class ProductCases : public Photographs {
+ protected:
+  static Grey image(const std::string& name) {
+    return read_grey(TARSUS_SHARED_DIR "/cases/ar/" + name + ".png");
+  }
+
+  void add(const std::string& name, const std::optional<Wrapping>& wrapping = {}) {
+    ASSERT_TRUE(tracker.add(Picture::learn(image(name).view(), 1, wrapping).value()));
+  }
+
+  /// The picture of each print that is found.
+  std::vector<std::size_t> show(const std::string& name) {
+    EXPECT_TRUE(tracker.track(image(name).view(), seconds += 1 / kFrameRate));
+    std::vector<std::size_t> found;
+    for (const Sighting& print : tracker.prints()) {
+      if (print.found) found.push_back(print.picture);
+    }
+    return found;
+  }
+
+  PictureTracker tracker{{.max_followed = 4}};
+  double seconds = 0;
+};
+
+TEST_F(ProductCases, ACardIsNamedAsSoonAsItsNumberShows) {
+  add("card0");
+  add("card1");
+  for (int frame = 0; frame < 3; ++frame) {
+    EXPECT_THAT(show("card1_covered"), ElementsAre());
+    EXPECT_TRUE(tracker.sightings()[1].unsure);
+  }
+  EXPECT_THAT(show("card1_in_view"), ElementsAre(1));
+}
+
+TEST_F(ProductCases, OfTwoThatShareAHalfOnlyTheOneThereIsFound) {
+  add("half_a");
+  add("half_b");
+  EXPECT_THAT(show("shows_half_b"), ElementsAre(1));
+}
+
+TEST_F(ProductCases, ALabelIsFoundOnItsCylinder) {
+  add("label", Wrapping{6 / kPi});
+  EXPECT_THAT(show("label_curved"), ElementsAre(0));
+  EXPECT_GT(tracker.sightings()[0].agreement, 0.9);
+}
+
+TEST_F(ProductCases, BothCopiesAreFoundAndAMirrorImageIsFoundOnlyIfDeclared) {
+  add("label");
+  EXPECT_THAT(show("label_twice"), ElementsAre(0, 0));
+  EXPECT_THAT(show("label_mirrored"), ElementsAre());
+  EXPECT_TRUE(tracker.sees_mirror_image());
+  tracker = PictureTracker({.mirrored = true});
+  add("label");
+  EXPECT_THAT(show("label_mirrored"), ElementsAre(0));
 }
 
 }  // namespace

@@ -138,9 +138,9 @@ TEST_P(VisionKernel, ADescriptorSurvivesAQuarterTurnAndTellsPlacesApart) {
   const vision::OrientedDescriptor upright = kernels().describe(plane, 30, 20);
   const std::array bits{kernels().describe(other, 52 - 20, 30).bits,
                         kernels().describe(plane, 55, 35).bits};
-  const std::array<std::uint16_t, 2> both{0, 1};
+  const std::array both{bits.data(), &bits[1]};
   std::array<std::uint16_t, 2> distances{};
-  kernels().distances(upright.bits, bits.data(), both, distances.data());
+  kernels().distances(upright.bits, both, distances.data());
   EXPECT_LT(distances[0], 32);
   EXPECT_GT(distances[1], 64);
   int differing = 0;

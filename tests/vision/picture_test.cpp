@@ -39,6 +39,43 @@ TEST(Picture, AWarningNamesWhatIsWrong) {
   EXPECT_THAT(of([](int x, int) { return x; }), HasSubstr("error: there is nothing to track"));
 }
 
+TEST(Picture, OneTooLongForAFrameGetsAWarning) {
+  EXPECT_THAT(complaint(collage(4000, 200, 1).view()), HasSubstr("20 times as long"));
+}
+
+TEST(Picture, ALabelsMeshIsTheClosedBodyAndAnImpossibleOneIsRefused) {
+  const Grey image = collage(200, 100, 1);
+  const auto learn = [&](Wrapping wrapping) { return Picture::learn(image.view(), 0.2, wrapping); };
+  const auto [positions, indices] = learn({0.12, 0.08})->mesh();
+  double volume = 0;
+  for (std::size_t i = 0; i < indices.size(); i += 3)
+    volume +=
+        dot(positions[indices[i]], cross(positions[indices[i + 1]], positions[indices[i + 2]])) / 6;
+  const double height = std::sqrt(0.1 * 0.1 - 0.02 * 0.02);
+  EXPECT_NEAR(volume / (kPi * height / 3 * (0.06 * 0.06 + 0.06 * 0.04 + 0.04 * 0.04)), 1, 0.005);
+  EXPECT_LT(length(positions[0] - Vec3d{0, height / 2, 0.06}), 1e-9);
+  EXPECT_THAT(learn({0.03}).error().message(), HasSubstr("763 degrees round"));
+  EXPECT_THAT(learn({0.3, 0.05}).error().message(), HasSubstr("differ by more"));
+  EXPECT_THAT(learn({std::nan("")}).error().message(), HasSubstr("more than 0"));
+}
+
+TEST(Picture, SavedBytesHoldAllOfItAndDamagedOnesAreRefused) {
+  const Picture learnt =
+      Picture::learn(collage(64, 48, 1).view(), 0.2, Wrapping{0.12, 0.08}).value();
+  const std::vector<std::byte> bytes = learnt.save();
+  const Picture loaded = Picture::load(bytes).value();
+  EXPECT_EQ(loaded.save(), bytes);
+  EXPECT_EQ(loaded.warning(), learnt.warning());
+  EXPECT_DOUBLE_EQ(loaded.height(), 0.15);
+  EXPECT_DOUBLE_EQ(*loaded.wrapping()->bottom_diameter, 0.08);
+  for (std::size_t at = 0; at < bytes.size(); at += at < 100 ? 1 : 4001) {
+    std::vector<std::byte> damaged = bytes;
+    damaged[at] ^= std::byte{0x41};
+    EXPECT_FALSE(Picture::load(damaged)) << at;
+    EXPECT_FALSE(Picture::load(std::span(bytes).first(at))) << at;
+  }
+}
+
 TEST(Picture, BadImagesAreRefusedWithTheReason) {
   const Grey image = collage(64, 64, 1);
   EXPECT_THAT(complaint({image.pixels, 128, 31}),

@@ -20,10 +20,8 @@ using detail::vision::Track;
 class PlanarPose : public testing::Test {
  protected:
   static Track new_track() {
-    const auto picture = std::make_shared<detail::vision::ImageTarget>();
-    picture->size = {100, 100};
-    picture->pixel_length = 0.01;
-    return {picture, 0};
+    static const detail::vision::ImageTarget kPicture{.size = {100, 100}, .pixel_length = 0.01};
+    return {kPicture, 0, 0, 0};
   }
 
   void show(Track& to, const Stance& stance, double noise, bool followed) {
@@ -42,7 +40,7 @@ class PlanarPose : public testing::Test {
     const Homography rough = Homography::affine(
         {(seen[4].frame - seen[0].frame) * 0.01, (seen[20].frame - seen[0].frame) * 0.01}, {},
         seen[0].frame);
-    to.see(Alignment{fit_homography(rough, seen, {1000, 100, 8}).value(), 25, 25}, seen,
+    to.see(Alignment{fit_view(rough, seen, {1000, 100, 8}).value(), 25, 25}, seen,
            seconds += 1.0 / 30, followed);
   }
 

@@ -19,10 +19,6 @@ float bilinear(const Pixel* pixels, int width, int height, double x, double y) {
   return static_cast<float>(top + (y - row) * (bottom - top));
 }
 
-float grey_at(const Grey& image, double x, double y) {
-  return bilinear(image.pixels.data(), image.width, image.height, x, y);
-}
-
 /// Where rays from the camera meet a print, in its pixels.
 class Caster {
  public:
@@ -102,6 +98,10 @@ std::vector<float> streaked(const std::vector<float>& sharp, ImagePoint blur) {
 }
 
 }  // namespace
+
+float grey_at(const Grey& image, double x, double y) {
+  return bilinear(image.pixels.data(), image.width, image.height, x, y);
+}
 
 Grey collage(int width, int height, std::uint32_t seed) {
   std::mt19937 random(seed);

@@ -21,6 +21,9 @@ struct Grey {
   [[nodiscard]] ImageView view() const { return {pixels, width, height}; }
 };
 
+/// Between its pixels too.
+[[nodiscard]] float grey_at(const Grey& image, double x, double y);
+
 /// Overlapping discs and bars of every size, whose statistics are much like a photograph's.
 [[nodiscard]] Grey collage(int width, int height, std::uint32_t seed);
 

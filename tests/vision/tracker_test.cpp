@@ -2,8 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "tarsus/core/rigid_filter.hpp"
 #include "tarsus/core/units.hpp"
-#include "vision/sequences.hpp"
+#include "vision/products.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -96,17 +97,167 @@ TEST_F(Tracking, SeveralPicturesOfAnyProportionsAreFollowedAndLookAlikesAreToldA
   }
 }
 
-TEST_F(Tracking, PicturesTakeTurnsToBeSoughtButALookAlikeDoesNotWinByComingFirst) {
+TEST_F(Tracking, OneOfManyIsFoundAtOnceThoughOthersAreAddedBetweenFrames) {
   tracker = PictureTracker({.max_sought = 1});
-  Grey sibling = collage(320, 240, 3);
-  std::copy_n(poster.pixels.begin(), 320 * 160, sibling.pixels.begin());
-  for (const Grey& image : {collage(100, 100, 4), sibling, poster}) learn(image);
-  const Print print{&poster, Stance{}.camera_from_picture()};
-  show({print});
-  EXPECT_TRUE(std::ranges::none_of(tracker.sightings(), &Sighting::found));
-  show({print});
-  EXPECT_FALSE(tracker.sightings()[1].found);
-  expect_at(2, print, 0.1);
+  for (std::uint32_t seed = 10; seed < 22; ++seed) {
+    const Grey added = collage(240, 180, seed);
+    learn(added);
+    const Print print{&added, Stance{0.4, {}, 0.4, 1, 1.0 * seed}.camera_from_picture()};
+    show({print});
+    expect_at(seed - 10, print, 0.1);
+  }
+}
+
+TEST_F(Tracking, ACardIsUnsureUntilItsMarksShowAndIsRenamedWhenItIsSwapped) {
+  const std::vector<Grey> cards = deck(poster);
+  // The first two share one mark, and the last two the other.
+  for (const std::size_t card : {13, 0, 1}) learn(cards[card]);
+  const Transformd pose = Stance{0.5, {}, 0.4, 1, 0.2}.camera_from_picture();
+  for (int frame = 0; frame < 3; ++frame) {
+    EXPECT_TRUE(show({{&cards[1], pose, 0.27}}).unsure);
+    EXPECT_TRUE(std::ranges::none_of(tracker.sightings(), &Sighting::found));
+  }
+  ASSERT_EQ(tracker.prints().size(), 1);
+  EXPECT_THAT(tracker.prints()[0].candidates, testing::ElementsAre(0, 1, 2));
+  EXPECT_LT(corner_error(tracker.prints()[0].corners, Print{&poster, pose}.corners()), 0.1);
+
+  for (const auto& [card, picture] : {std::pair{1, 2}, {0, 1}, {13, 0}}) {
+    const Print print{&cards[card], pose};
+    show({print});
+    expect_at(picture, print, 0.1);
+    // Covering it again changes nothing.
+    show({{&cards[card], pose, 0.27}});
+    expect_at(picture, print, 0.1);
+    EXPECT_EQ(std::ranges::count_if(tracker.sightings(), &Sighting::found), 1);
+  }
+}
+
+TEST_F(Tracking, LookAlikesAreToldApartOutOfRegisterInOtherLightAndUpsideDown) {
+  const std::vector<Grey> cards = deck(poster);
+  for (const bool is_turned : {false, true}) {
+    Grey scan{400, 300, {}};
+    for (int i = 0; i < 400 * 300; ++i) {
+      const int row = i / 400;
+      const double grey = grey_at(cards[14], 3 + 0.79 * (i % 400) + 0.01 * row, 2 + 0.79 * row);
+      scan.pixels.push_back(static_cast<std::uint8_t>(30 + 0.8 * grey));
+    }
+    if (is_turned) std::ranges::reverse(scan.pixels);
+    tracker = PictureTracker({.lens = kTrueLens});
+    learn(cards[0]);
+    learn(scan);
+    const Transformd pose = Stance{0.5, {}, 0.4, 1, 0.2}.camera_from_picture();
+    EXPECT_TRUE(show({{&cards[14], pose, 0.27}}).unsure) << is_turned;
+    EXPECT_FALSE(show({{&cards[14], pose}}).found);
+    EXPECT_TRUE(tracker.sightings()[1].found);
+    EXPECT_TRUE(show({{&cards[0], pose}}).found);
+  }
+}
+
+TEST_F(Tracking, APictureThatCannotBeToldFromAnotherGetsAWarning) {
+  Grey speck = poster;
+  speck.pixels[5000] = 255;
+  for (const Grey& image : {poster, deck(poster)[0], speck}) learn(image);
+  EXPECT_EQ(tracker.warning(1), "");
+  EXPECT_THAT(tracker.warning(2), testing::HasSubstr("cannot be told from number 1"));
+  EXPECT_TRUE(show({{&speck, Stance{}.camera_from_picture()}}).found);
+}
+
+TEST_F(Tracking, SeveralPrintsOfOnePictureKeepTheirNumbers) {
+  tracker = PictureTracker({.max_followed = 4, .lens = kTrueLens});
+  learn(poster);
+  std::vector<Print> prints;
+  for (const double x : {0.0, -210.0, 210.0}) {
+    prints.push_back({&poster, Stance{0.3, {x, x / 3}, 0.3, x, x / 400}.camera_from_picture()});
+    show(prints);
+    ASSERT_EQ(tracker.prints().size(), prints.size());
+    for (std::size_t i = 0; i < prints.size(); ++i) {
+      EXPECT_LT(corner_error(tracker.prints()[i].corners, prints[i].corners()), 0.1);
+      EXPECT_EQ(tracker.prints()[i].print, i);
+    }
+    expect_at(0, prints[0], 0.1);
+  }
+}
+
+TEST_F(Tracking, ASecondPrintGivesWayToAnotherPicture) {
+  const Grey other = collage(320, 240, 3);
+  learn(poster);
+  learn(other);
+  const auto at = [](double x) { return Stance{0.3, {x, 0}}.camera_from_picture(); };
+  show({{&poster, at(-210)}, {&poster, at(0)}});
+  EXPECT_EQ(tracker.prints().size(), 2);
+  EXPECT_TRUE(show({{&poster, at(-210)}, {&poster, at(0)}, {&other, at(210)}}).found);
+  EXPECT_TRUE(tracker.sightings()[1].found);
+  EXPECT_EQ(tracker.prints().size(), 2);
+}
+
+TEST_F(Tracking, AMirroredAndDistortingLensGivesTheTruePoseAndPointsOfItsOwnFrames) {
+  const Print print{&poster, Stance{0.45, {130, 90}, 0.5, 1, 0.3}.camera_from_picture()};
+  const Grey pinhole = photograph(room, {&print, 1}, {}, 0);
+  for (const auto& [k1, is_mirrored] : {std::pair{0.0, true}, {-0.25, false}, {0.2, true}}) {
+    // Each pixel's ray, by inverting the radial model.
+    Grey frame = pinhole;
+    for (int i = 0; i < kFrameWidth * kFrameHeight; ++i) {
+      const int row = i / kFrameWidth;
+      const ImagePoint given = ImagePoint{i % kFrameWidth + 0.5, row + 0.5} - kTrueLens.centre;
+      ImagePoint ray = given;
+      for (int step = 0; step < 10; ++step)
+        ray = given *
+              (1 / (1 + k1 * (ray.x * ray.x + ray.y * ray.y) / std::pow(kTrueLens.focal_x, 2)));
+      frame.pixels[i] = static_cast<std::uint8_t>(
+          grey_at(pinhole, kTrueLens.centre.x + (is_mirrored ? -ray.x : ray.x),
+                  kTrueLens.centre.y + ray.y));
+    }
+    Lens lens = kTrueLens;
+    lens.distortion[0] = k1;
+    tracker = PictureTracker({.lens = lens, .mirrored = is_mirrored});
+    learn(poster);
+    ASSERT_TRUE(tracker.track(frame.view(), 0));
+    const Sighting& seen = tracker.sightings()[0];
+    ASSERT_TRUE(seen.found) << k1;
+    EXPECT_LT(
+        corner_error(project_corners(poster, seen.camera_from_picture, kTrueLens), print.corners()),
+        0.2);
+    const ImagePoint ray = print.corners()[2] - kTrueLens.centre;
+    const ImagePoint given =
+        ray * (1 + k1 * (ray.x * ray.x + ray.y * ray.y) / std::pow(kTrueLens.focal_x, 2));
+    EXPECT_NEAR(seen.corners[2].x - kTrueLens.centre.x, is_mirrored ? -given.x : given.x, 0.3);
+    EXPECT_NEAR(seen.corners[2].y - kTrueLens.centre.y, given.y, 0.3);
+    EXPECT_FALSE(tracker.sees_mirror_image());
+  }
+}
+
+TEST_F(Tracking, ALabelIsFoundFromAnySideOfACylinderOrAConeAndToldFromItsLookAlike) {
+  const std::vector<Grey> labels = deck(collage(600, 220, 5));
+  for (const double flare : {0.0, 0.03, -0.03}) {
+    const Can can{&labels[14], 0.17 + flare, 0.17 - flare};
+    tracker = PictureTracker({.lens = kTrueLens});
+    for (const std::size_t label : {0, 14})
+      ASSERT_TRUE(tracker.add(Picture::learn(labels[label].view(), 1,
+                                             Wrapping{2 * can.top_radius, 2 * can.bottom_radius})
+                                  .value()));
+    for (const double turn : {-1.0, 2.0}) {
+      const Transformd truth{
+          {0.05, 0, -0.9},
+          Quatd::from_axis_angle({1, 0, 0}, 0.3) * Quatd::from_axis_angle({0, 1, 0}, turn)};
+      tracker.reset();
+      ASSERT_TRUE(tracker.track(develop(can.illuminate(room, truth), 3, 0).view(), 0));
+      ASSERT_EQ(tracker.prints().size(), 1) << flare << " " << turn;
+      const Sighting& seen = tracker.prints()[0];
+      EXPECT_LT(rigid_distance(seen.camera_from_picture, truth, 0.17), 0.002);
+      // The marks are at its left end.
+      EXPECT_EQ(tracker.sightings()[1].found, turn > 0);
+      EXPECT_EQ(seen.unsure, turn < 0);
+    }
+  }
+}
+
+TEST_F(Tracking, ASavedPictureIsTrackedAsTheLearntOneIs) {
+  const Print print{&poster, Stance{0.3, {}, 0.9, 1, 2}.camera_from_picture()};
+  ASSERT_TRUE(tracker.add(Picture::load(Picture::learn(poster.view(), 0.2)->save()).value()));
+  EXPECT_LT(length(show({print}).camera_from_picture.translation -
+                   print.camera_from_picture.translation * 0.2),
+            0.001);
+  expect_at(0, print, 0.1);
 }
 
 TEST_F(Tracking, FramesOfAnySizeAndStrideAreTakenAndBadOnesChangeNothing) {

@@ -5,23 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "tarsus/formats/image.hpp"
 #include "tarsus/formats/video.hpp"
-#include "tarsus/jobs/context.hpp"
-#include "tarsus/vision/tracker.hpp"
+#include "tarsus/jobs/learn.hpp"
 
 namespace tarsus {
-
-/// The view that `vision` takes of a decoded image.
-[[nodiscard]] inline ImageView view_of(const Image& image) noexcept {
-  return {image.rgba, image.width, image.height, PixelFormat::kRgba};
-}
 
 /// Image targets to look for in image files and videos.
 struct TrackJob {
   std::vector<std::string> targets;
-  /// The widths of the prints: one for each target, one for all, or none to make each 1.
-  std::vector<double> widths;
+  PrintSizes sizes;
   /// Images, or videos. Each video is a sequence of its own.
   std::vector<std::string> frames;
   /// Frames a second. Without it, images come at 30, and a video's frames at their own times.
@@ -29,6 +21,8 @@ struct TrackJob {
   /// The frames are unrelated photographs, not a video.
   bool stills = false;
   TrackerOptions options{.max_followed = kMaxPictures, .max_sought = kMaxPictures};
+  /// Of the lens in `options`, as Lens::distortion; missing ones are 0.
+  std::vector<double> distortion;
   /// A folder for copies of the frames, as PNG, with what was found drawn on them.
   std::optional<std::string> drawings;
 };
@@ -37,8 +31,10 @@ struct TrackJob {
 
 struct TrackedFrame {
   Lens lens;
-  /// One for each target, without its patches.
+  /// One for each print that was found, by target, without its patches.
   std::vector<Sighting> sightings;
+  /// For each print that may be of several targets, those.
+  std::vector<std::vector<std::size_t>> unsure;
   std::string file;
   /// Which frame of a video it is, from 1; or 0 for an image file.
   std::size_t number = 0;
@@ -48,6 +44,7 @@ struct TrackedFrame {
 
 struct TrackReport {
   std::vector<TrackedFrame> frames;
+  std::vector<Picture> targets;
   /// For each target that will track poorly, its path and why; and each damaged video.
   std::vector<std::string> warnings;
 };

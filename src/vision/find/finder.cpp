@@ -1,8 +1,9 @@
 #include "vision/find/finder.hpp"
 
-// Target detection: matches features from coarse levels to fine, and finds homographies by RANSAC
-// with local optimisation. Its samples are single matches, best first and not random, and image
-// alignment verifies each result.
+#include "vision/planar_pose.hpp"
+
+// Target detection: matches features from coarse levels to fine, and finds views by RANSAC with
+// local optimisation. Its samples are single matches, best first and not random.
 
 namespace tarsus::detail::vision {
 namespace {
@@ -10,22 +11,27 @@ namespace {
 constexpr std::size_t kSeeds = 48;
 constexpr std::size_t kLeastGroup = 4;
 
-/// A map that is known best round one point of the frame.
+/// A view that is known best round one point of the frame.
 struct Hypothesis {
-  Homography frame_from_target;
+  View view;
   Point origin;
   /// Its error grows by this much with each pixel from there.
-  double spread;
+  double spread = 0;
 
   [[nodiscard]] bool explains(const Match& match) const {
     const Point from = match.target.at();
     const Point axis = match.frame.axes().x;
     const double allowed = square(4) * squared_length(axis) +
                            square(spread) * squared_length(match.frame.at() - origin);
-    if (!(squared_length(frame_from_target(from) - match.frame.at()) < allowed)) return false;
-    const Point mapped_axis = frame_from_target.derivative(from) * match.target.axes().x;
+    if (!(squared_length(view(from) - match.frame.at()) < allowed)) return false;
+    const Point mapped_axis = view.derivative(from) * match.target.axes().x;
     return squared_length(mapped_axis - axis) < square(0.5) * squared_length(axis) &&
-           frame_from_target.depth(from) > 0;
+           view.shows(from);
+  }
+
+  [[nodiscard]] std::size_t support(std::span<const Match> matches) const {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(matches, [&](const Match& match) { return explains(match); }));
   }
 };
 
@@ -34,65 +40,42 @@ Hypothesis hypothesis_from(const Match& seed) {
   return {Homography::affine(linear, seed.target.at(), seed.frame.at()), seed.frame.at(), 0.3};
 }
 
-/// Of the likeliest matches, the guess that most others agree with.
-std::optional<Hypothesis> best_hypothesis(std::vector<Match>& matches) {
-  const auto seeds_end =
-      matches.begin() + static_cast<std::ptrdiff_t>(std::min(kSeeds, matches.size()));
-  std::ranges::partial_sort(matches, seeds_end, std::greater{}, &Match::score);
-  std::optional<Hypothesis> best;
-  std::ptrdiff_t most = kLeastGroup - 1;
-  for (auto seed = matches.begin(); seed != seeds_end; ++seed) {
-    if (best && best->explains(*seed)) continue;
-    const Hypothesis guess = hypothesis_from(*seed);
-    const std::ptrdiff_t support =
-        std::ranges::count_if(matches, [&](const Match& match) { return guess.explains(match); });
-    if (support > most) {
-      most = support;
-      best = guess;
-    }
-  }
-  return best;
-}
-
-}  // namespace
-
-std::optional<Homography> Ransac::take_best(std::vector<Match>& matches) {
-  const std::optional<Hypothesis> seed = best_hypothesis(matches);
-  if (!seed) return std::nullopt;
-
-  Hypothesis guess = *seed;
+/// Fits it to the matches that it explains, again and again, asking more of them each time.
+Hypothesis grown(Hypothesis guess, std::span<const Match> matches,
+                 std::vector<Observation>& members) {
   for (const double spread : {0.15, 0.07, 0.03, 0.0}) {
-    members_.clear();
+    members.clear();
     Bounds area;
     for (const Match& match : matches) {
       if (!guess.explains(match)) continue;
       const double information = 1 / squared_length(match.frame.axes().x);
-      members_.push_back({match.target.at(), match.frame.at(), {information, 0, information}});
+      members.push_back({match.target.at(), match.frame.at(), {information, 0, information}});
       area.add(match.frame.at());
     }
     const double slack = 1 + std::sqrt(squared_length(area.high - area.low)) / 16;
-    const auto fit = fit_homography(guess.frame_from_target, members_, {slack, 3, 3});
+    const auto fit = fit_view(guess.view, members, {slack, 3, 3});
     if (!fit) break;
-    guess = {fit->frame_from_target, area.centre(), spread};
+    guess = {fit->view, area.centre(), spread};
   }
-  std::erase_if(matches,
-                [&](const Match& match) { return seed->explains(match) || guess.explains(match); });
-  return guess.frame_from_target;
+  return guess;
 }
 
+}  // namespace
+
 void TargetDetector::begin(const Pyramid& frame) {
-  features_.descriptors.clear();
-  features_.keypoints.clear();
+  matches_.clear();
   level_ = frame.size();
 }
 
-bool TargetDetector::describe_next_level(const Pyramid& frame) {
+bool TargetDetector::match_next_level(const Pyramid& frame, const FeatureIndex& index, const LookAlikes& look_alikes) {
   constexpr int kShortestLevel = 48;
   constexpr int kSmallLevel = 400 * 400;
   const auto pixels = [&](std::size_t level) {
     return frame[level].width() * frame[level].height();
   };
   if (level_ == 0) return false;
+  features_.descriptors.clear();
+  features_.keypoints.clear();
   do {
     const GreyImage& plane = frame[--level_];
     if (std::min(plane.width(), plane.height()) < kShortestLevel) continue;
@@ -102,25 +85,83 @@ bool TargetDetector::describe_next_level(const Pyramid& frame) {
     detector_.detect(plane);
     detector_.describe(spacing, Homography::scaling(level_scale(level_)), features_);
   } while (level_ > 0 && pixels(level_ - 1) <= kSmallLevel);
+
+  for (std::size_t i = 0; i < features_.keypoints.size(); ++i)
+    index.match(features_.descriptors[i], features_.keypoints[i], matches_);
+  for (Group& group : groups_) {
+    group.matches.clear();
+    group.support.reset();
+  }
+  for (const Match& match : matches_) {
+    // Kin would otherwise split the votes for what they share.
+    const std::size_t head = look_alikes.head_of(match.picture);
+    if (head >= groups_.size()) groups_.resize(head + 1);
+    Keypoint& own = groups_[head].matches.emplace_back(match).target;
+    if (head != match.picture) own = look_alikes.in_head(match.picture, own);
+  }
   return true;
 }
 
-std::optional<Alignment> TargetDetector::find(const ImageTarget& target, const Pyramid& frame,
-                                              Aligner& aligner) {
-  matches_.clear();
-  for (std::size_t i = 0; i < features_.descriptors.size(); ++i) {
-    if (const auto nearest = target.index.nearest(features_.descriptors[i])) {
-      matches_.push_back(
-          {nearest->keypoint, features_.keypoints[i], 2 * nearest->lead - nearest->distance});
+void TargetDetector::set_aside(FunctionRef<bool(const Match&)> is_taken) {
+  for (Group& group : groups_) {
+    if (std::erase_if(group.matches, is_taken) > 0) group.support.reset();
+  }
+}
+
+std::optional<TargetDetector::Place> TargetDetector::best_place() {
+  Place best;
+  for (std::size_t picture = 0; picture < groups_.size(); ++picture) {
+    auto& [matches, seed, support] = groups_[picture];
+    if (!support) {
+      const std::size_t seeds = std::min(kSeeds, matches.size());
+      std::ranges::partial_sort(matches, matches.begin() + static_cast<std::ptrdiff_t>(seeds),
+                                std::greater{}, &Match::score);
+      std::optional<Hypothesis> leader;
+      support = kLeastGroup - 1;
+      for (std::size_t i = 0; i < seeds; ++i) {
+        if (leader && leader->explains(matches[i])) continue;
+        const Hypothesis guess = hypothesis_from(matches[i]);
+        if (const std::size_t count = guess.support(matches); count > *support) {
+          support = count;
+          seed = i;
+          leader = guess;
+        }
+      }
     }
+    if (*support > best.support) best = {picture, picture, *support};
   }
-  constexpr int kPlacesTried = 3;
-  for (int place = 0; place < kPlacesTried; ++place) {
-    const std::optional<Homography> guess = ransac_.take_best(matches_);
-    if (!guess) break;
-    if (auto confirmed = aligner.confirm(target, frame, *guess)) return confirmed;
+  if (best.support < kLeastGroup) return std::nullopt;
+  const Group& group = groups_[best.head];
+  const Hypothesis guess = hypothesis_from(group.matches[group.seed]);
+  std::array<int, kMaxPictures> votes{};
+  for (const Match& match : group.matches) votes[match.picture] += guess.explains(match) ? 1 : 0;
+  best.picture = static_cast<std::size_t>(std::ranges::max_element(votes) - votes.begin());
+  return best;
+}
+
+View TargetDetector::take(const Place& place, const Cone* cone, const Lens& lens) {
+  Group& group = groups_[place.head];
+  const Hypothesis seed = hypothesis_from(group.matches[group.seed]);
+  Hypothesis guess = seed;
+  if (cone) {
+    // The curve touches the seed's plane, which may lean either way.
+    const Point anchor = group.matches[group.seed].target.at();
+    std::size_t most = 0;
+    for (const Transformd& plane : poses_from(seed.view, anchor, lens)) {
+      const View view(plane * cone->plane_from_cone(anchor), lens, cone);
+      const Hypothesis curved = grown({view, seed.origin, seed.spread}, group.matches, members_);
+      if (const std::size_t count = curved.support(group.matches); count >= most) {
+        most = count;
+        guess = curved;
+      }
+    }
+  } else {
+    guess = grown(seed, group.matches, members_);
   }
-  return std::nullopt;
+  std::erase_if(group.matches,
+                [&](const Match& match) { return seed.explains(match) || guess.explains(match); });
+  group.support.reset();
+  return guess.view;
 }
 
 }  // namespace tarsus::detail::vision

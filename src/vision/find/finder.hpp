@@ -3,54 +3,57 @@
 #include <optional>
 #include <vector>
 
-#include "vision/find/features.hpp"
-#include "vision/fit.hpp"
-#include "vision/follow/aligner.hpp"
-#include "vision/reference.hpp"
+#include "vision/find/index.hpp"
+#include "vision/look_alikes.hpp"
 
 namespace tarsus::detail::vision {
 
-/// A feature of the frame, and the target's that looks most like it.
-struct Match {
-  Keypoint target;
-  Keypoint frame;
-  /// The higher, the likelier to be right.
-  int score = 0;
-};
-
-/// Finds a homography that many matches agree on, even if nearly all are wrong. A single match
-/// implies an affine map, so one is a whole sample where plain RANSAC needs four.
-class Ransac {
- public:
-  /// Takes the best-supported group out of `matches` and returns its map, so that calling again
-  /// gives the next best. Empty if there is no such group.
-  [[nodiscard]] std::optional<Homography> take_best(std::vector<Match>& matches);
-
- private:
-  std::vector<Observation> members_;
-};
-
-/// Detects targets in a frame, with no prior.
+/// Finds the places in a frame where targets may be, with no prior. It finds a view that many
+/// matches agree on even if nearly all are wrong: a single match implies an affine map, so one is
+/// a whole sample where plain RANSAC needs four.
 class TargetDetector {
  public:
+  struct Place {
+    /// The first of some kin, in whose space it is, and the one of them that has most of its matches.
+    std::size_t head = 0;
+    std::size_t picture = 0;
+    /// How many matches agree with its seed.
+    std::size_t support = 0;
+  };
+
   /// Forgets the last frame.
   void begin(const Pyramid& frame);
 
-  /// Describes the frame's small levels, which are enough for a target that is large in it, and
+  /// Matches the frame's small levels, which are enough for a target that is large in it, and
   /// on each later call one more, which costs more than all before it. False if none is left.
-  [[nodiscard]] bool describe_next_level(const Pyramid& frame);
+  [[nodiscard]] bool match_next_level(const Pyramid& frame, const FeatureIndex& index, const LookAlikes& look_alikes);
 
-  /// Matches what was described, and has `aligner` check and refine the likeliest places.
-  [[nodiscard]] std::optional<Alignment> find(const ImageTarget& target, const Pyramid& frame,
-                                              Aligner& aligner);
+  /// Leaves those matches out until the next level is matched.
+  void set_aside(FunctionRef<bool(const Match&)> is_taken);
+
+  /// The best-supported place of any picture, if there is one.
+  [[nodiscard]] std::optional<Place> best_place();
+
+  /// Refines the place that best_place() gave, for a target on `cone` or a flat one, and sets its
+  /// matches aside.
+  [[nodiscard]] View take(const Place& place, const Cone* cone, const Lens& lens);
 
  private:
+  /// The matches that are left of a picture and its kin, and the one that most others agree with.
+  struct Group {
+    std::vector<Match> matches;
+    std::size_t seed = 0;
+    /// Empty until it is counted.
+    std::optional<std::size_t> support;
+  };
+
   /// The levels from this one on are described.
   std::size_t level_ = 0;
   FeatureDetector detector_;
   Features features_;
   std::vector<Match> matches_;
-  Ransac ransac_;
+  std::vector<Group> groups_;
+  std::vector<Observation> members_;
 };
 
 }  // namespace tarsus::detail::vision

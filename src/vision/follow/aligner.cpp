@@ -3,7 +3,7 @@
 #include "vision/follow/patch.hpp"
 
 // Template tracking, coarse to fine: measures the shifts of patches against the target itself, and
-// fits a homography to them.
+// fits a view to them.
 
 namespace tarsus::detail::vision {
 namespace {
@@ -14,12 +14,11 @@ constexpr int kFineTiles = 160;
 constexpr double kInlierThreshold = 0.75;
 
 /// The smallest level at which enough of the target shows to be aligned.
-std::size_t coarsest_level(const ImageTarget& target, const Pyramid& frame,
-                           const Homography& guess) {
+std::size_t coarsest_level(const ImageTarget& target, const Pyramid& frame, const View& guess) {
   constexpr double kLeastArea = 900;
-  const Bounds box = covered_area(target, guess, frame[0].width(), frame[0].height());
+  const Bounds box = covered_area(target, guess, frame[0], 1);
   const double whole =
-      guess.derivative(target.size * 0.5).determinant() * target.size.x * target.size.y;
+      guess.derivative(guess.middle(target.size)).determinant() * target.size.x * target.size.y;
   const double area =
       std::min((box.high.x - box.low.x) * (box.high.y - box.low.y), std::abs(whole));
   std::size_t level = 0;
@@ -32,9 +31,9 @@ constexpr std::size_t kDeepestDescent = 4;
 
 /// The largest level worth aligning: larger ones show detail that the target lacks, or those
 /// flaws.
-std::size_t finest_level(const ImageTarget& target, const Homography& guess, std::size_t coarsest) {
+std::size_t finest_level(const ImageTarget& target, const View& guess, std::size_t coarsest) {
   constexpr double kLeastMagnification = 1.25;
-  const double area = guess.derivative(target.size * 0.5).determinant();
+  const double area = guess.derivative(guess.middle(target.size)).determinant();
   std::size_t level = coarsest - std::min(coarsest, kDeepestDescent);
   while (level + 2 < coarsest && area > square(kLeastMagnification * level_scale(level + 1)))
     ++level;
@@ -64,25 +63,26 @@ bool is_worse(const Alignment& finer, const Alignment& coarser, std::size_t belo
 }  // namespace
 
 std::optional<Alignment> Aligner::align_once(const ImageTarget& target, const Pyramid& frame,
-                                             std::size_t level, const Homography& guess, int budget,
+                                             std::size_t level, const View& guess, int budget,
                                              double slack) {
   const double scale = level_scale(level);
-  const Homography target_from_level = guess.inverse() * Homography::scaling(scale);
+  const BackProjection back(guess, scale);
   // No patch is surer than the model of it, however clean its pixels.
   constexpr double kModelError = 0.02;
   Alignment alignment;
   observations_.clear();
-  for (const Tile& tile : tiling_.choose(target, target_from_level, frame[level], budget)) {
-    const PatchShift patch = measure_patch(target, target_from_level, frame[level], tile);
+  for (const Tile& tile : tiling_.choose(target, guess, frame[level], scale, budget)) {
+    const std::optional<Homography> target_from_level = back.around(tile.centre(), tile.size);
+    const std::optional<Point> at = back(tile.centre());
+    if (!target_from_level || !at) continue;
+    const PatchShift patch = measure_patch(target, *target_from_level, frame[level], tile);
     if (patch.verdict != PatchShift::Verdict::kTextureless) ++alignment.compared;
     if (patch.verdict != PatchShift::Verdict::kAligned) continue;
     const double error = kModelError + 0.1 * std::sqrt(squared_length(patch.shift));
     const Symmetric covariance = patch.covariance.plus_identity(square(error)) * square(scale);
-    observations_.push_back({target_from_level(tile.centre()),
-                             (tile.centre() + patch.shift) * scale, covariance.inverse()});
+    observations_.push_back({*at, (tile.centre() + patch.shift) * scale, covariance.inverse()});
   }
-  const auto fit =
-      fit_homography(guess, observations_, {slack * scale, kInlierThreshold * scale, 3});
+  const auto fit = fit_view(guess, observations_, {slack * scale, kInlierThreshold * scale, 3});
   if (!fit) return std::nullopt;
   std::erase_if(observations_,
                 [&](const Observation& seen) { return seen.residual > kInlierThreshold * scale; });
@@ -92,17 +92,17 @@ std::optional<Alignment> Aligner::align_once(const ImageTarget& target, const Py
 }
 
 std::optional<Alignment> Aligner::settle(const ImageTarget& target, const Pyramid& frame,
-                                         std::size_t level, bool last, const Homography& guess,
+                                         std::size_t level, bool last, const View& guess,
                                          Effort effort) {
   const double settled = (last ? 0.15 : 0.4) * level_scale(level);
-  Homography estimate = guess;
+  View estimate = guess;
   for (int pass = 1;; ++pass) {
     auto aligned =
         align_once(target, frame, level, estimate, last ? kFineTiles : kCoarseTiles, effort.slack);
     if (!aligned || aligned->agreement() < 0.15) return std::nullopt;
     Bounds area;
     for (const Observation& seen : observations_) area.add(seen.target);
-    const Homography& refined = aligned->fit.frame_from_target;
+    const View& refined = aligned->fit.view;
     aligned->settled = separation(estimate, refined, area.corners()) < settled;
     if (aligned->settled || pass == effort.passes) {
       return has_enough_inliers(*aligned, 0.2) ? aligned : std::nullopt;
@@ -112,9 +112,9 @@ std::optional<Alignment> Aligner::settle(const ImageTarget& target, const Pyrami
 }
 
 std::optional<Alignment> Aligner::descend(const ImageTarget& target, const Pyramid& frame,
-                                          const Homography& guess, Effort effort) {
+                                          const View& guess, Effort effort) {
   std::optional<Alignment> best;
-  Homography estimate = guess;
+  View estimate = guess;
   int failures = 0;
   const std::size_t coarsest = coarsest_level(target, frame, guess);
   const std::size_t finest = finest_level(target, guess, coarsest);
@@ -126,7 +126,7 @@ std::optional<Alignment> Aligner::descend(const ImageTarget& target, const Pyram
       continue;
     }
     if (best && is_worse(*aligned, *best, coarsest - level)) break;
-    estimate = aligned->fit.frame_from_target;
+    estimate = aligned->fit.view;
     if (stands_alone(*aligned, level - finest, effort.least_patches)) {
       best = aligned;
       std::swap(inliers_, observations_);
@@ -136,15 +136,15 @@ std::optional<Alignment> Aligner::descend(const ImageTarget& target, const Pyram
 }
 
 std::optional<Alignment> Aligner::follow(const ImageTarget& target, const Pyramid& frame,
-                                         const Homography& guess) {
+                                         const View& guess) {
   const std::optional<Alignment> aligned = descend(target, frame, guess, kFromNear);
   if (!aligned || aligned->settled) return aligned;
-  const auto further = descend(target, frame, aligned->fit.frame_from_target, kFromAfar);
+  const auto further = descend(target, frame, aligned->fit.view, kFromAfar);
   return further ? further : aligned;
 }
 
 std::optional<Alignment> Aligner::recover(const ImageTarget& target, const Pyramid& frame,
-                                          const Homography& guess) {
+                                          const View& guess) {
   constexpr int kRings = 2;
   constexpr double kPixelsApart = 3;
   constexpr int kFewTiles = 20;
@@ -153,22 +153,21 @@ std::optional<Alignment> Aligner::recover(const ImageTarget& target, const Pyram
   for (int y = -kRings; y <= kRings; ++y) {
     for (int x = -kRings; x <= kRings; ++x) {
       const Point shift = Point{1.0 * x, 1.0 * y} * (kPixelsApart * level_scale(level));
-      const auto aligned =
-          align_once(target, frame, level, Homography::scaling(1, shift) * guess, kFewTiles, 1);
+      const auto aligned = align_once(target, frame, level, guess.shifted(shift), kFewTiles, 1);
       if (aligned && (!best || aligned->inlier_count > best->inlier_count)) best = aligned;
     }
   }
-  return best ? confirm(target, frame, best->fit.frame_from_target) : std::nullopt;
+  return best ? confirm(target, frame, best->fit.view) : std::nullopt;
 }
 
 std::optional<Alignment> Aligner::confirm(const ImageTarget& target, const Pyramid& frame,
-                                          const Homography& guess) {
+                                          const View& guess) {
   constexpr int kMostRounds = 3;
   std::optional<Alignment> aligned = descend(target, frame, guess, kFromAfar);
   // A fit that holds in one part reaches further with each round.
   for (int round = 1; round < kMostRounds && aligned && aligned->agreement() < 0.8; ++round) {
     const double before = aligned->agreement();
-    aligned = descend(target, frame, aligned->fit.frame_from_target, kFromAfar);
+    aligned = descend(target, frame, aligned->fit.view, kFromAfar);
     if (aligned && aligned->agreement() < before + 0.03) break;
   }
   return aligned && has_enough_inliers(*aligned, 0.4) ? aligned : std::nullopt;

@@ -26,15 +26,15 @@ class Aligner {
  public:
   /// From a guess at where a target that was just in view has gone. Empty if it is not there.
   [[nodiscard]] std::optional<Alignment> follow(const ImageTarget& target, const Pyramid& frame,
-                                                const Homography& guess);
+                                                const View& guess);
 
   /// The same, but tries shifts all round the guess: for after a jolt.
   [[nodiscard]] std::optional<Alignment> recover(const ImageTarget& target, const Pyramid& frame,
-                                                 const Homography& guess);
+                                                 const View& guess);
 
   /// From a guess that may be false, or good in one part only. Asks for more evidence.
   [[nodiscard]] std::optional<Alignment> confirm(const ImageTarget& target, const Pyramid& frame,
-                                                 const Homography& guess);
+                                                 const View& guess);
 
   /// The agreeing patches of the alignment that was last returned.
   [[nodiscard]] std::span<const Observation> inliers() const { return inliers_; }
@@ -53,12 +53,11 @@ class Aligner {
   static constexpr Effort kFromAfar{.slack = 8, .passes = 5, .least_patches = 10};
 
   std::optional<Alignment> descend(const ImageTarget& target, const Pyramid& frame,
-                                   const Homography& guess, Effort effort);
+                                   const View& guess, Effort effort);
   std::optional<Alignment> settle(const ImageTarget& target, const Pyramid& frame,
-                                  std::size_t level, bool last, const Homography& guess,
-                                  Effort effort);
+                                  std::size_t level, bool last, const View& guess, Effort effort);
   std::optional<Alignment> align_once(const ImageTarget& target, const Pyramid& frame,
-                                      std::size_t level, const Homography& guess, int budget,
+                                      std::size_t level, const View& guess, int budget,
                                       double slack);
 
   Tiling tiling_;

@@ -68,25 +68,30 @@ int whole_step(double shift) {
   return static_cast<int>(shift > kLinearUpTo) - static_cast<int>(shift < -kLinearUpTo);
 }
 
-}  // namespace
+using Drawing = std::array<float, (kLargePatch + 2) * (kLargePatch + 2) + kSpareLanes>;
 
-Bounds covered_area(const ImageTarget& target, const Homography& image_from_target, int width,
-                    int height) {
-  const Point limit{static_cast<double>(width), static_cast<double>(height)};
-  Bounds area;
-  for (const Point corner : rectangle({}, target.size)) {
-    const Point at = image_from_target(corner);
-    if (!(image_from_target.depth(corner) > 0) || !std::isfinite(at.x + at.y)) return {{}, limit};
-    area.add({std::clamp(at.x, 0.0, limit.x), std::clamp(at.y, 0.0, limit.y)});
-  }
-  return area;
+void draw_tile(const ImageTarget& target, const Homography& target_from_level, const Tile& tile,
+               Drawing& out) {
+  const Homography level_from_drawing = Homography::scaling(1, {tile.x - 1.0, tile.y - 1.0});
+  render(target.levels, target_from_level * level_from_drawing, tile.size + 2, tile.size + 2,
+         out.data());
 }
 
-void Tiling::list_textured(const ImageTarget& target, const Homography& target_from_level,
-                           const GreyImage& level, int size) {
+}  // namespace
+
+Bounds covered_area(const ImageTarget& target, const View& view, const GreyImage& level,
+                    double scale) {
+  const auto within = [&](Point at) {
+    return Point{std::clamp(at.x / scale, 0.0, 1.0 * level.width()),
+                 std::clamp(at.y / scale, 0.0, 1.0 * level.height())};
+  };
+  const Bounds area = view.covered_area(target.size);
+  return {within(area.low), within(area.high)};
+}
+
+void Tiling::list_textured(const ImageTarget& target, const BackProjection& back,
+                           const Bounds& area, const GreyImage& level, int size) {
   textured_.clear();
-  const Bounds area =
-      covered_area(target, target_from_level.inverse(), level.width(), level.height());
   const auto first = [&](double low, int length) {
     return static_cast<int>(low) / size * size + length % size / 2;
   };
@@ -95,24 +100,30 @@ void Tiling::list_textured(const ImageTarget& target, const Homography& target_f
     std::optional<std::size_t> detail;
     for (int x = first(area.low.x, level.width()); x + size / 2.0 < area.high.x; x += size) {
       Tile tile{x, y, size};
-      const Point at = target_from_level(tile.centre());
-      if (!(target_from_level.depth(tile.centre()) > 0) || !target.contains(at)) continue;
-      if (!detail) detail = level_for(target.levels, target_from_level.derivative(tile.centre()));
-      tile.texture = target.texture_at(*detail, at);
+      const std::optional<Point> at = back(tile.centre());
+      if (!at || !target.contains(*at)) continue;
+      if (!detail) {
+        const std::optional<Homography> near = back.around(tile.centre(), size);
+        if (!near) continue;
+        detail = level_for(target.levels, near->derivative(tile.centre()));
+      }
+      tile.texture = target.texture_at(*detail, *at);
       if (tile.texture >= kLeastTexture) textured_.push_back(tile);
     }
   }
 }
 
-std::span<const Tile> Tiling::choose(const ImageTarget& target, const Homography& target_from_level,
-                                     const GreyImage& level, int budget) {
+std::span<const Tile> Tiling::choose(const ImageTarget& target, const View& view,
+                                     const GreyImage& level, double scale, int budget) {
+  const BackProjection back(view, scale);
+  const Bounds area = covered_area(target, view, level, scale);
   // Large tiles are surer and cheaper by the pixel, but a vote needs numbers.
   constexpr std::size_t kEnoughLargeTiles = 40;
   int size = kLargePatch;
-  list_textured(target, target_from_level, level, size);
+  list_textured(target, back, area, level, size);
   if (textured_.size() < kEnoughLargeTiles) {
     size = kSmallPatch;
-    list_textured(target, target_from_level, level, size);
+    list_textured(target, back, area, level, size);
   }
 
   int cell = size;
@@ -131,10 +142,8 @@ std::span<const Tile> Tiling::choose(const ImageTarget& target, const Homography
 
 PatchShift measure_patch(const ImageTarget& target, const Homography& target_from_level,
                          const GreyImage& level, const Tile& tile) {
-  std::array<float, (kLargePatch + 2) * (kLargePatch + 2) + kSpareLanes> expected;
-  const Homography level_from_drawing = Homography::scaling(1, {tile.x - 1.0, tile.y - 1.0});
-  render(target.levels, target_from_level * level_from_drawing, tile.size + 2, tile.size + 2,
-         expected.data());
+  Drawing expected;
+  draw_tile(target, target_from_level, tile, expected);
 
   // The regression is linear, so walk by whole pixels until what is left is a fraction.
   int x = 0;
@@ -152,6 +161,27 @@ PatchShift measure_patch(const ImageTarget& target, const Homography& target_fro
     x += step_x;
     y += step_y;
   }
+}
+
+std::optional<PatchLikeness> compare_patch(const ImageTarget& target,
+                                           const Homography& target_from_level,
+                                           const GreyImage& level, const Tile& tile) {
+  Drawing expected;
+  draw_tile(target, target_from_level, tile, expected);
+  Moments sums;
+  kernels().moments(expected.data(), tile.size, level, tile.x, tile.y, sums);
+  const double count = sums[kOne][kOne];
+  if (count < 0.4 * tile.size * tile.size) return std::nullopt;
+  PatchLikeness likeness{128 + sums[kOne][kSeen] / count, 128 + sums[kOne][kExpected] / count};
+  regress_out(sums, kOne);
+  likeness.seen_variance = sums[kSeen][kSeen] / count;
+  likeness.expected_variance = sums[kExpected][kExpected] / count;
+  if (sums[kExpected][kSeen] > 0) {
+    for (const Channel channel : {kExpected, kExpectedXx, kExpectedXy, kExpectedYy, kSeenX, kSeenY})
+      regress_out(sums, channel);
+  }
+  likeness.unexplained = sums[kSeen][kSeen] / count;
+  return likeness;
 }
 
 }  // namespace tarsus::detail::vision

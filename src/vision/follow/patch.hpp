@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "vision/reference.hpp"
+#include "vision/view.hpp"
 
 namespace tarsus::detail::vision {
 
@@ -25,21 +27,20 @@ class Tiling {
  public:
   /// Up to about `budget` tiles, spread over the target and where its texture is best.
   /// Valid until the next call.
-  [[nodiscard]] std::span<const Tile> choose(const ImageTarget& target,
-                                             const Homography& target_from_level,
-                                             const GreyImage& level, int budget);
+  [[nodiscard]] std::span<const Tile> choose(const ImageTarget& target, const View& view,
+                                             const GreyImage& level, double scale, int budget);
 
  private:
-  void list_textured(const ImageTarget& target, const Homography& target_from_level,
+  void list_textured(const ImageTarget& target, const BackProjection& back, const Bounds& area,
                      const GreyImage& level, int size);
 
   std::vector<Tile> textured_;
   std::vector<Tile> chosen_;
 };
 
-/// The upright part of a `width` by `height` image that the target may cover.
-[[nodiscard]] Bounds covered_area(const ImageTarget& target, const Homography& image_from_target,
-                                  int width, int height);
+/// The upright part of a level of the frame that the target may cover.
+[[nodiscard]] Bounds covered_area(const ImageTarget& target, const View& view,
+                                  const GreyImage& level, double scale);
 
 struct PatchShift {
   enum class Verdict : std::uint8_t {
@@ -62,5 +63,20 @@ struct PatchShift {
 [[nodiscard]] PatchShift measure_patch(const ImageTarget& target,
                                        const Homography& target_from_level, const GreyImage& level,
                                        const Tile& tile);
+
+/// One tile of the frame beside the target where it is expected, in grey levels and their squares.
+struct PatchLikeness {
+  double seen_mean = 0;
+  double expected_mean = 0;
+  double seen_variance = 0;
+  double expected_variance = 0;
+  /// What the same regression leaves of `seen_variance`.
+  double unexplained = 0;
+};
+
+/// Empty if much of the tile is not on the target.
+[[nodiscard]] std::optional<PatchLikeness> compare_patch(const ImageTarget& target,
+                                                         const Homography& target_from_level,
+                                                         const GreyImage& level, const Tile& tile);
 
 }  // namespace tarsus::detail::vision

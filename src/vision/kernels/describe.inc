@@ -44,12 +44,12 @@ OrientedDescriptor describe(const GreyImage& smoothed, int x, int y) {
 }
 
 // Plain code, but here it is compiled with each target's instruction for counting bits.
-void distances(const Descriptor& bits, const Descriptor* every,
-               std::span<const std::uint16_t> chosen, std::uint16_t* HWY_RESTRICT out) {
-  for (const std::uint16_t index : chosen) {
+void distances(const Descriptor& bits, std::span<const Descriptor* const> others,
+               std::uint16_t* HWY_RESTRICT out) {
+  for (const Descriptor* const other : others) {
     std::size_t differing = 0;
     for (std::size_t word = 0; word < bits.size(); ++word) {
-      differing += hwy::PopCount(bits[word] ^ every[index][word]);
+      differing += hwy::PopCount(bits[word] ^ (*other)[word]);
     }
     *out++ = static_cast<std::uint16_t>(differing);
   }

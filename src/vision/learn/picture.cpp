@@ -10,8 +10,6 @@ namespace {
 
 constexpr int kShortestSide = 32;
 constexpr std::uint8_t kOpaque = 250;
-/// Larger targets are halved: no frame shows more of them.
-constexpr int kMostTargetPixels = 1 << 20;
 
 /// The image's alpha; empty if none of it is transparent.
 std::optional<GreyImage> opacity_of(const ImageView& image) {
@@ -62,17 +60,9 @@ void mark_absent(GreyImage& level, const GreyImage* opacity) {
   level.fill_margin();
 }
 
-/// All but the features. `opacities` is empty if the whole target counts.
+/// All but the features.
 ImageTarget prepare(Pyramid levels, const Pyramid& opacities) {
-  const Point size{1.0 * levels[0].width(), 1.0 * levels[0].height()};
-  ImageTarget target;
-  for (std::size_t i = 0; i < levels.size(); ++i) {
-    if (levels[i].width() * levels[i].height() > kMostTargetPixels) continue;
-    if (target.levels.empty()) target.size = size * (1 / level_scale(i));
-    mark_absent(levels[i], opacities.empty() ? nullptr : &opacities[i]);
-    target.texture.push_back(map_texture(levels[i]));
-    target.levels.push_back(std::move(levels[i]));
-  }
+  ImageTarget target = target_from_levels(std::move(levels), opacities);
   target.warning = texture_warning(target);
   return target;
 }
@@ -89,10 +79,59 @@ ImageTarget prepare(const ImageView& image) {
   return prepare(pyramid_from(std::move(grey)), {});
 }
 
+/// Requires its levels and its pixel's length.
+Result<Cone> cone_of(const ImageTarget& target, const Wrapping& wrapping) {
+  const auto refuse = [](const std::string& why) {
+    return failure(ErrorCode::kInvalidArgument, why);
+  };
+  const double top = wrapping.diameter / 2 / target.pixel_length;
+  const double bottom =
+      wrapping.bottom_diameter.value_or(wrapping.diameter) / 2 / target.pixel_length;
+  if (!(top > 0 && bottom > 0 && top + bottom < 1e9))
+    return refuse("a label's diameters must be more than 0");
+
+  // A cone's label is a fan, which does not fill its image.
+  const GreyImage& image = target.levels[0];
+  const auto is_absent = [&](int y) { return image.row(y)[image.width() / 2] == kAbsent; };
+  int first = 0;
+  int end = image.height();
+  while (top != bottom && first + 1 < end && is_absent(first)) ++first;
+  while (top != bottom && first + 1 < end && is_absent(end - 1)) --end;
+  const Cone cone =
+      Cone::between({target.size.x / 2, (first + end) / 2.0}, (end - first) / 2.0, top, bottom);
+  if (std::abs(cone.flare) > 0.9)
+    return refuse("the diameters differ by more than a label of this height can span");
+
+  // Real labels overlap a little at the seam.
+  constexpr double kMostTurns = 1.15;
+  const double turns = cone.polar({target.size.x, cone.centre.y}).x / kPi;
+  if (turns > kMostTurns) {
+    return refuse("the label would go " +
+                  std::to_string(static_cast<int>(std::min(360 * turns, 1e9))) +
+                  " degrees round. Give its width as it lies flat, in the unit of the diameter");
+  }
+  return cone;
+}
+
 }  // namespace
+
+ImageTarget target_from_levels(Pyramid levels, const Pyramid& opacities) {
+  const Point size{1.0 * levels[0].width(), 1.0 * levels[0].height()};
+  ImageTarget target;
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    if (levels[i].width() * levels[i].height() > kMostTargetPixels) continue;
+    if (target.levels.empty()) target.size = size * (1 / level_scale(i));
+    mark_absent(levels[i], opacities.empty() ? nullptr : &opacities[i]);
+    target.texture.push_back(map_texture(levels[i]));
+    target.levels.push_back(std::move(levels[i]));
+  }
+  return target;
+}
+
 }  // namespace detail::vision
 
-Result<Picture> Picture::learn(const ImageView& image, double width) {
+Result<Picture> Picture::learn(const ImageView& image, double width,
+                               const std::optional<Wrapping>& wrapping) {
   namespace vision = detail::vision;
   if (auto checked = vision::check_view(image); !checked) return failure(checked.error());
   if (!(width > 0) || !std::isfinite(width)) {
@@ -107,8 +146,13 @@ Result<Picture> Picture::learn(const ImageView& image, double width) {
 
   const auto target = std::make_shared<vision::ImageTarget>(vision::prepare(image));
   target->pixel_length = width / target->size.x;
-  target->index = vision::FeatureIndex(vision::describe_views(*target));
-  if (target->index.size() == 0) {
+  if (wrapping) {
+    const Result<vision::Cone> cone = vision::cone_of(*target, *wrapping);
+    if (!cone) return failure(cone.error());
+    target->wrapping = *cone;
+  }
+  target->features = vision::describe_views(*target);
+  if (target->features.keypoints.empty()) {
     const std::string why = target->warning.empty() ? "it is too narrow" : target->warning;
     return failure(ErrorCode::kBadInput, "there is nothing to track: " + why);
   }
@@ -118,6 +162,39 @@ Result<Picture> Picture::learn(const ImageView& image, double width) {
 double Picture::width() const noexcept { return target_->size.x * target_->pixel_length; }
 
 double Picture::height() const noexcept { return target_->size.y * target_->pixel_length; }
+
+std::optional<Wrapping> Picture::wrapping() const noexcept {
+  const detail::vision::Cone* const cone = target_->cone();
+  if (!cone) return std::nullopt;
+  const auto diameter = [&](double down) {
+    return 2 * (cone->radius + cone->flare * down) * target_->pixel_length;
+  };
+  return Wrapping{diameter(-cone->reach), diameter(cone->reach)};
+}
+
+PictureMesh Picture::mesh() const {
+  const detail::vision::Cone* const cone = target_->cone();
+  if (!cone) {
+    const double x = width() / 2;
+    const double z = height() / 2;
+    return {{{-x, 0, -z}, {-x, 0, z}, {x, 0, z}, {x, 0, -z}}, {0, 1, 2, 0, 2, 3}};
+  }
+  constexpr int kSides = 48;
+  PictureMesh mesh;
+  for (int side = 0; side < kSides; ++side) {
+    for (const double down : {-cone->reach, cone->reach}) {
+      const Vec3d point = cone->point_at({2 * kPi * side / kSides, down}) * target_->pixel_length;
+      mesh.positions.push_back({point.x, -point.y, -point.z});
+    }
+    const int top = 2 * side;
+    const int next = (top + 2) % (2 * kSides);
+    // The side, and a piece of each end.
+    for (const int corner :
+         {top, top + 1, next + 1, top, next + 1, next, 0, top, next, 1, next + 1, top + 1})
+      mesh.indices.push_back(static_cast<std::uint16_t>(corner));
+  }
+  return mesh;
+}
 
 const std::string& Picture::warning() const noexcept { return target_->warning; }
 

@@ -62,12 +62,12 @@ int percent_with_corners(const GreyImage& level, std::span<const Corner> corners
 int percent_repeated(const Features& features) {
   constexpr int kTwinBits = 12;
   const std::size_t count = features.descriptors.size();
-  std::vector<std::uint16_t> every(count);
+  std::vector<const Descriptor*> every(count);
   std::vector<std::uint16_t> distances(count);
-  for (std::size_t i = 0; i < count; ++i) every[i] = static_cast<std::uint16_t>(i);
+  for (std::size_t i = 0; i < count; ++i) every[i] = &features.descriptors[i];
   std::size_t repeated = 0;
   for (const Descriptor& bits : features.descriptors) {
-    kernels().distances(bits, features.descriptors.data(), every, distances.data());
+    kernels().distances(bits, every, distances.data());
     repeated += std::ranges::count_if(distances, [](int d) { return d <= kTwinBits; }) > 1 ? 1 : 0;
   }
   return static_cast<int>(100 * repeated / count);
@@ -101,6 +101,13 @@ GreyImage map_texture(const GreyImage& level) {
 }
 
 std::string texture_warning(const ImageTarget& target) {
+  constexpr double kNarrowest = 12;
+  const double proportion = std::max(target.size.x / target.size.y, target.size.y / target.size.x);
+  if (proportion > kNarrowest) {
+    return "the picture is " + std::to_string(static_cast<int>(proportion + 0.5)) +
+           " times as long as it is wide, so a frame that holds all of it shows too little to "
+           "find. Use a part of it";
+  }
   const GreyImage& level = typical_level(target);
   if (const int range = tonal_range(level); range < 40) {
     return "the picture is faint: its tones span " + std::to_string(range) +

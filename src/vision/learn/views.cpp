@@ -100,6 +100,12 @@ Features describe_views(const ImageTarget& target) {
       }
     }
   }
+  if (features.keypoints.size() > UINT16_MAX) {
+    features.keypoints.erase(features.keypoints.begin() + UINT16_MAX, features.keypoints.end());
+    features.descriptors.resize(UINT16_MAX);
+  }
+  features.descriptors.shrink_to_fit();
+  features.keypoints.shrink_to_fit();
   return features;
 }
 

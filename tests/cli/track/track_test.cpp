@@ -1,5 +1,5 @@
 #include "cli/robot/robot_program.hpp"
-#include "vision/scene.hpp"
+#include "vision/products.hpp"
 
 namespace tarsus::test {
 namespace {
@@ -19,11 +19,16 @@ class TrackProgram : public testing::Test {
                            " 255\n" + std::string(image.pixels.begin(), image.pixels.end()));
   }
 
-  /// Standard output after success, and standard error after a failure.
   std::string track(const std::string& arguments, int exit_code = 0,
                     const std::string& environment = "") const {
+    return run("track " + arguments, exit_code, environment);
+  }
+
+  /// Standard output after success, and standard error after a failure.
+  std::string run(const std::string& arguments, int exit_code = 0,
+                  const std::string& environment = "") const {
     const std::string command = "cd '" + folder.path() + "'; " + environment +
-                                " '" TARSUS_PROGRAM "' track " + arguments + " >1 2>2";
+                                " '" TARSUS_PROGRAM "' " + arguments + " >1 2>2";
     const int status = std::system(command.c_str());
     EXPECT_EQ(WEXITSTATUS(status), exit_code) << arguments;
     return contents_of(folder.path(exit_code == 0 ? "1" : "2"));
@@ -60,6 +65,38 @@ TEST_F(TrackProgram, DrawsWithoutReplacingAnInput) {
               HasSubstr("photo.png: poster.pgm is"));
   EXPECT_EQ(contents_of(folder.path("photo.png")), drawn);
   EXPECT_THAT(contents_of(folder.path("photo-2.png")), testing::StartsWith("\x89PNG"));
+}
+
+TEST_F(TrackProgram, ALearntLabelKeepsItsSizeAndIsFoundOnItsCan) {
+  const Transformd truth{{0, 0, -1.6}, Quatd::from_axis_angle({0, 1, 0}, 0.4)};
+  save("can.pgm", develop(Can{&poster, 0.3, 0.25}.illuminate(room, truth), 3, 0));
+  EXPECT_THAT(run("learn poster.pgm --width 20cm --diameter 12cm --bottom-diameter 10cm -o learnt"),
+              HasSubstr("Wrote learnt/poster.target"));
+  const Json frame = Json::parse(track(
+      "--target learnt/poster.target --intrinsics 579.41,579.41,320,240 can.pgm --json"))["frames"]
+                                                                                         [0];
+  ASSERT_EQ(frame["found"], true);
+  EXPECT_NEAR(frame["position"][2], -0.32, 0.001);
+  EXPECT_THAT(track("--target learnt/poster.target --width 1 can.pgm", 2),
+              HasSubstr("learnt at another size"));
+  EXPECT_THAT(track("--target poster.pgm --diameter 6cm can.pgm", 2),
+              HasSubstr("needs the label's"));
+}
+
+TEST_F(TrackProgram, SaysWhenItIsUnsureAndWhenTheFramesLookMirrored) {
+  const std::vector<Grey> cards = deck(poster);
+  save("a.pgm", cards[0]);
+  save("b.pgm", cards[1]);
+  const Print covered{&cards[1], print.camera_from_picture, 0.3};
+  Grey frame = photograph(room, {&covered, 1}, {}, 1);
+  save("covered.pgm", frame);
+  EXPECT_THAT(track("--target a.pgm --target b.pgm covered.pgm"),
+              HasSubstr("unsure whether it shows a.pgm or b.pgm"));
+  for (auto row = frame.pixels.begin(); row != frame.pixels.end(); row += frame.width)
+    std::reverse(row, row + frame.width);
+  save("flipped.pgm", frame);
+  EXPECT_THAT(track("--target a.pgm flipped.pgm --json"), HasSubstr("mirror image"));
+  EXPECT_THAT(track("--target a.pgm flipped.pgm --mirrored"), HasSubstr("Found in 1 of 1"));
 }
 
 TEST_F(TrackProgram, BadFilesAndOptionsAreNamed) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "bridge.hpp"
 #include "tarsus/vision/tracker.hpp"
@@ -24,6 +25,10 @@ struct Learnt {
   double width = 0;
   double height = 0;
   std::optional<std::string> warning;
+  std::optional<double> diameter;
+  std::optional<double> bottom_diameter;
+  std::vector<double> positions;
+  std::vector<double> indices;
 };
 
 Fields fields_of(Learnt& target) {
@@ -36,6 +41,13 @@ Fields fields_of(Learnt& target) {
               field("height", real(), target.height, "In the same unit"),
               field("warning", text(), target.warning,
                     "Why it will track poorly and what to change, if anything is wrong with it"),
+              field("diameter", real(), target.diameter,
+                    "Of the body that a label is on, at its top edge"),
+              field("bottom_diameter", real(), target.bottom_diameter, "At its bottom edge"),
+              field("positions", list(real()), target.positions,
+                    "x, y and z of each corner of the print, or of that body"),
+              field("indices", list(real()), target.indices,
+                    "Its triangles, anticlockwise from outside"),
           }};
 }
 
@@ -75,15 +87,19 @@ Fields fields_of(Seen& seen) {
                      "The centres of the patches that matched"),
               field("agreement", real(), seen.agreement,
                     "Their fraction of those compared; cover, glare and blur lower it"),
+              field("picture", size(), seen.picture,
+                    "The target's index; if it is unsure, one of the candidates"),
+              field("print", size(), seen.print,
+                    "A number that stays with this print while it is followed"),
+              output("candidates", list(size()),
+                     std::vector(seen.candidates.begin(), seen.candidates.end()),
+                     "If it is unsure, the look-alikes that it may be; else none"),
           }};
 }
 
 struct Tracked {
   Intrinsics lens;
-  /// Those that were found, since a page may hold a hundred targets.
-  std::vector<Seen> seen;
-  std::vector<std::size_t> indices;
-  std::size_t targets = 0;
+  std::vector<Seen> prints;
 };
 
 Fields fields_of(Tracked& frame) {
@@ -92,22 +108,48 @@ Fields fields_of(Tracked& frame) {
           "What a frame showed",
           {
               field("lens", record<Intrinsics>(), frame.lens, "As it is known so far"),
-              field("seen", records<Seen>(), frame.seen, "The targets that are there"),
-              field("indices", list(size()), frame.indices, "Which those are"),
-              field("targets", size(), frame.targets, "How many the tracker has"),
+              field("prints", records<Seen>(), frame.prints, "Those that are there"),
           }};
 }
 
 }  // namespace
 
+struct Tracking {
+  PictureTracker tracker;
+  std::vector<Picture> pictures;
+
+  Reply<Learnt>* add(const Result<Picture>& picture) {
+    return reply(picture.and_then([&](const Picture& added) { return tracker.add(added); })
+                     .map([&](std::size_t index) {
+                       pictures.push_back(*picture);
+                       Learnt learnt{index, picture->width(), picture->height()};
+                       if (!tracker.warning(index).empty()) learnt.warning = tracker.warning(index);
+                       if (const std::optional<Wrapping> wrapping = picture->wrapping()) {
+                         learnt.diameter = wrapping->diameter;
+                         learnt.bottom_diameter = wrapping->bottom_diameter;
+                       }
+                       const PictureMesh mesh = picture->mesh();
+                       for (const Vec3d point : mesh.positions) {
+                         for (const double value : {point.x, point.y, point.z})
+                           learnt.positions.push_back(value);
+                       }
+                       for (const double corner : mesh.indices) learnt.indices.push_back(corner);
+                       return learnt;
+                     }));
+  }
+};
+
 /// A field of view or a focal length of 0 is unknown.
-TARSUS_EXPORT(Held<PictureTracker>*, tracker_new,
-              (std::size_t max_followed, double smoothing, double field_of_view, double focal_x,
-               double focal_y, double centre_x, double centre_y)) {
-  TrackerOptions options{.max_followed = max_followed, .smoothing = smoothing};
+TARSUS_EXPORT(Held<Tracking>*, tracker_new,
+              (std::size_t max_followed, double smoothing, bool mirrored, double field_of_view,
+               double focal_x, double focal_y, double centre_x, double centre_y, double k1,
+               double k2, double p1, double p2, double k3)) {
+  TrackerOptions options{
+      .max_followed = max_followed, .smoothing = smoothing, .mirrored = mirrored};
   if (field_of_view > 0) options.field_of_view = field_of_view;
-  if (focal_x > 0) options.lens = Lens{focal_x, focal_y, {centre_x, centre_y}};
-  return new Held<PictureTracker>(PictureTracker(options));
+  if (focal_x > 0)
+    options.lens = Lens{focal_x, focal_y, {centre_x, centre_y}, {k1, k2, p1, p2, k3}};
+  return new Held<Tracking>({PictureTracker(options)});
 }
 
 TARSUS_EXPORT(std::uint8_t*, pixels_room, (std::size_t size)) {
@@ -115,35 +157,41 @@ TARSUS_EXPORT(std::uint8_t*, pixels_room, (std::size_t size)) {
   return pixel_bytes().data();
 }
 
+/// A diameter of 0 is flat.
 TARSUS_EXPORT(Reply<Learnt>*, tracker_add,
-              (Held<PictureTracker> * tracker, int width, int height, int channels,
-               double print_width)) {
-  return reply(Picture::learn(sent_image(width, height, channels), print_width)
-                   .and_then([&](const Picture& picture) {
-                     return tracker->value.add(picture).map([&](std::size_t index) {
-                       Learnt learnt{index, print_width, picture.height()};
-                       if (!picture.warning().empty()) learnt.warning = picture.warning();
-                       return learnt;
-                     });
-                   }));
+              (Held<Tracking> * held, int width, int height, int channels, double print_width,
+               double diameter, double bottom_diameter)) {
+  const auto wrapping =
+      diameter == 0 ? std::nullopt : std::optional(Wrapping{diameter, bottom_diameter});
+  return held->value.add(
+      Picture::learn(sent_image(width, height, channels), print_width, wrapping));
+}
+
+/// These two have the saved bytes in the pixels' room.
+TARSUS_EXPORT(Reply<Learnt>*, tracker_load, (Held<Tracking> * held)) {
+  return held->value.add(Picture::load(std::as_bytes(std::span(pixel_bytes()))));
+}
+
+TARSUS_EXPORT(std::size_t, tracker_save, (Held<Tracking> * held, std::size_t index)) {
+  const std::vector<std::byte> bytes = held->value.pictures[index].save();
+  std::memcpy(pixels_room(bytes.size()), bytes.data(), bytes.size());
+  return bytes.size();
 }
 
 TARSUS_EXPORT(Reply<Tracked>*, tracker_track,
-              (Held<PictureTracker> * tracker, int width, int height, int channels,
-               double seconds)) {
-  return reply(tracker->value.track(sent_image(width, height, channels), seconds).map([&] {
-    Tracked frame{{tracker->value.lens()}};
-    for (const Sighting& sighting : tracker->value.sightings()) {
-      if (sighting.found) {
-        frame.seen.push_back({sighting});
-        frame.indices.push_back(frame.targets);
-      }
-      ++frame.targets;
-    }
+              (Held<Tracking> * held, int width, int height, int channels, double seconds)) {
+  PictureTracker& tracker = held->value.tracker;
+  return reply(tracker.track(sent_image(width, height, channels), seconds).map([&] {
+    Tracked frame{{tracker.lens()}};
+    for (const Sighting& print : tracker.prints()) frame.prints.push_back({print});
     return frame;
   }));
 }
 
-TARSUS_EXPORT(void, tracker_reset, (Held<PictureTracker> * tracker)) { tracker->value.reset(); }
+TARSUS_EXPORT(bool, tracker_sees_mirror_image, (Held<Tracking> * held)) {
+  return held->value.tracker.sees_mirror_image();
+}
+
+TARSUS_EXPORT(void, tracker_reset, (Held<Tracking> * held)) { held->value.tracker.reset(); }
 
 }  // namespace tarsus::web

@@ -2,7 +2,7 @@ import type { Camera, Matrix4, Object3D, PerspectiveCamera } from "three";
 import { Gyroscope } from "./gyroscope.js";
 import { Session } from "./session.js";
 import type { Target } from "./target.js";
-import { fitCamera } from "./three-camera.js";
+import { fitCamera, makeOccluder, type MeshClasses } from "./three-common.js";
 
 // The little of A-Frame that is used here, so that the package needs neither it nor its types.
 
@@ -17,7 +17,7 @@ interface Entity extends HTMLElement {
 }
 
 export interface AFrame {
-  THREE: { Matrix4: new () => Matrix4 };
+  THREE: MeshClasses & { Matrix4: new () => Matrix4 };
   registerSystem(name: string, definition: object): unknown;
   registerComponent(name: string, definition: object): unknown;
 }
@@ -30,16 +30,18 @@ interface TrackingSystem {
     maxFollowed: number;
     prompt: string;
     debug: boolean;
+    mirrored: boolean;
     gyroscope: boolean;
   };
   starting?: Promise<Session>;
   session?: Session;
+  pictures?: Map<string, Promise<Target>>;
   start(): Promise<Session>;
 }
 
 interface PictureComponent {
   el: Entity;
-  data: { src: string | HTMLImageElement; width: number };
+  data: { src: string | HTMLImageElement; width: number; diameter: number; bottomDiameter: number };
   target?: Target | undefined;
   removed?: boolean;
 }
@@ -79,6 +81,7 @@ const system = {
     maxFollowed: { default: 1 },
     prompt: { default: "Point the camera at the picture" },
     debug: { default: false },
+    mirrored: { default: false },
     gyroscope: { default: false },
   },
 
@@ -96,24 +99,40 @@ const system = {
   },
 };
 
-function pictureComponent(view: Matrix4) {
+/** Entities with the same attributes are prints of one picture. */
+async function targetFor(system: TrackingSystem, session: Session, data: PictureComponent["data"]): Promise<Target> {
+  const { src, ...sizes } = data;
+  const key = JSON.stringify([typeof src === "string" ? src : src.src, sizes]);
+  const first = (system.pictures ??= new Map<string, Promise<Target>>()).get(key);
+  if (first) {
+    // With no room for another print, both are on the one.
+    return first.then((target) => (system.data.maxFollowed > session.targets.filter(({ learnt }) => learnt === target.learnt).length ? session.addPrint(target) : target));
+  }
+  const given = Object.entries(sizes).filter(([, size]) => size !== 0);
+  const adding = session.addTarget(src, Object.fromEntries(given));
+  system.pictures.set(key, adding);
+  return adding;
+}
+
+function pictureComponent(three: AFrame["THREE"]) {
+  const view = new three.Matrix4();
   return {
-    schema: { src: { type: "map" }, width: { default: 1 } },
+    // A size of 0 is one that is not given.
+    schema: { src: { type: "map" }, width: { default: 0 }, diameter: { default: 0 }, bottomDiameter: { default: 0 } },
 
     async init(this: PictureComponent): Promise<void> {
       const { el, data } = this;
       el.object3D.visible = false;
-      const session = await (el.sceneEl.systems["tarsus-ar"] as TrackingSystem)
-        .start()
-        .catch(() => undefined);
-      const target = await session
-        ?.addTarget(data.src, { width: data.width })
-        .catch((error: Error) => showError(el.sceneEl, error));
+      const system = el.sceneEl.systems["tarsus-ar"] as TrackingSystem;
+      const session = await system.start().catch(() => undefined);
+      const target = session && await targetFor(system, session, data).catch((error: Error) => showError(el.sceneEl, error));
       if (!session || !target) return;
       this.target = target;
+      if (target.diameter) el.object3D.add(makeOccluder(three, target));
       const tell = (name: string, detail: unknown) => this.removed || el.emit(name, detail);
       target.on("found", () => tell("picture-found", target));
       target.on("lost", () => tell("picture-lost", target));
+      target.on("unsure", () => tell("picture-unsure", target));
       session.on("tap", (hit) => hit.target === target && tell("picture-tap", hit));
     },
 
@@ -144,5 +163,5 @@ function pictureComponent(view: Matrix4) {
 /** Adds the `tarsus-ar` system and the `tarsus-picture` component. Call it before any scene loads. */
 export function register(aframe: AFrame): void {
   aframe.registerSystem("tarsus-ar", system);
-  aframe.registerComponent("tarsus-picture", pictureComponent(new aframe.THREE.Matrix4()));
+  aframe.registerComponent("tarsus-picture", pictureComponent(aframe.THREE));
 }

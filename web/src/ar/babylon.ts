@@ -1,6 +1,7 @@
 // Only types come from Babylon.js, so this serves its modules and its single script alike.
 
 import type { Camera } from "@babylonjs/core/Cameras/camera.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { invalid } from "../error.js";
@@ -62,7 +63,7 @@ export function connect(session: Session, camera: Camera): void {
 }
 
 /**
- * Keeps a node on an image target, y out of it, and enabled while that is found or held. The node
+ * Keeps a node in an image target's space, and enabled while that is found or held. The node
  * becomes a child of the camera. Returns a function that stops following the target.
  */
 export function anchor(node: TransformNode, target: Target, camera: Camera): () => void {
@@ -76,6 +77,23 @@ export function anchor(node: TransformNode, target: Target, camera: Camera): () 
   node.onDisposeObservable.addOnce(release);
   follow();
   return release;
+}
+
+/**
+ * Makes an empty mesh into the target's own, which draws nothing but hides what is behind it. Give
+ * it the target's anchor as its parent.
+ */
+export function occlude(mesh: Mesh, target: Target): Mesh {
+  const scene = mesh.getScene();
+  const { positions, indices } = target.mesh;
+  mesh.setVerticesData("position", positions.map((value, i) => (i % 3 === 2 ? signOfZ(scene) * value : value)));
+  mesh.setIndices([...indices]);
+  const material = scene.defaultMaterial.clone("occluder");
+  // The pass for depth alone comes before every opaque mesh.
+  const settings = { disableColorWrite: true, needDepthPrePass: true, backFaceCulling: false };
+  mesh.material = material && Object.assign(material, settings);
+  mesh.isPickable = false;
+  return mesh;
 }
 
 /** Gives a node one of Tarsus's right-handed matrices, such as `gestures.matrix`, as its own. */

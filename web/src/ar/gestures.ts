@@ -56,6 +56,7 @@ export class Gestures extends Emitter<{ change: Gestures }> {
     options: GestureOptions = {},
   ) {
     super();
+    if (target.diameter) throw invalid("gestures need a flat target; for a label, use Pointers");
     const { drag = true, pinch = true, turn = true, minScale = 0.25, maxScale = 4 } = options;
     const { reach = Math.max(target.width, target.height) } = options;
     if (!(minScale > 0 && minScale <= maxScale)) {

@@ -144,7 +144,7 @@ export class Gyroscope {
     const worldFromCamera = this.worldFromCamera();
     if (!worldFromCamera) return;
     const found = targets.filter((target) => target.found);
-    if (found.length > 0 || frameTime - this.seenAt > this.seconds) this.release();
+    if (targets.some((target) => target.found || target.unsure) || frameTime - this.seenAt > this.seconds) this.release();
     for (const [target, pose] of this.worldFromPicture) {
       target.hold(rotated(inverse(worldFromCamera), pose));
     }

@@ -8,7 +8,7 @@ export { type Pointer, Pointers } from "./pointers.js";
 export type { Ray, Size, Vector } from "./projection.js";
 export { Session, type SessionEvents, type SessionOptions } from "./session.js";
 export { checkSupport } from "./support.js";
-export type { Hit, PictureSource, Target, TargetEvents } from "./target.js";
+export type { Hit, PictureSource, Target, TargetEvents, TargetOptions } from "./target.js";
 export {
   type LearntPicture,
   type Lens,
@@ -18,4 +18,5 @@ export {
   PictureTracker,
   type TrackerOptions,
   type Tracking,
+  type Wrapping,
 } from "./tracker.js";

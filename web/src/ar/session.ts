@@ -7,11 +7,11 @@ import { coverProjection, type Ray, rayThrough, type Size } from "./projection.j
 import { Remote } from "./remote.js";
 import type { TrackedFrame } from "./service.js";
 import { browserFault } from "./support.js";
-import { decodePicture, type Hit, nameOf, type PictureSource, Target } from "./target.js";
+import { assignPrints, decodePicture, type Hit, nameOf, type PictureSource, Target, type TargetOptions } from "./target.js";
 import type { Lens, TrackerOptions } from "./tracker.js";
 import { Viewport } from "./viewport.js";
 
-/** A `lens` is in the source's own pixels. */
+/** A `lens` is in the pixels of the source's first frame, and is for that camera alone. */
 export interface SessionOptions extends TrackerOptions {
   /** The box to fill, which needs a size of its own. */
   container: HTMLElement;
@@ -33,11 +33,15 @@ export interface SessionOptions extends TrackerOptions {
 export interface SessionEvents {
   found: Target;
   lost: Target;
+  /** A target's `unsure` has changed. */
+  unsure: Target;
+  /** Why nothing is found, where that is known. With no listener, it goes to the console. */
+  hint: string;
   /** A new frame is on show, and the targets and the projection are for it. */
   frame: Session;
   /** The box has a new size, and the projection is for it. */
   resize: Size;
-  /** A click or a tap on the plane of an image target in view. */
+  /** A click or a tap on the plane of an image target in view, or on a label's body. */
   tap: Hit;
   /** The camera or the worker failed, and the session is about to stop. */
   error: Error;
@@ -51,7 +55,7 @@ interface PagePoint {
 
 /** Shows a camera in a box, and tracks targets in it from a worker. */
 export class Session extends Emitter<SessionEvents> {
-  /** In the order that they were learnt. */
+  /** In the order that they were added. */
   readonly targets: readonly Target[] = [];
   /** From camera space to the box, column-major, as WebGL takes it. */
   projectionMatrix: readonly number[] = [];
@@ -65,6 +69,8 @@ export class Session extends Emitter<SessionEvents> {
   private readonly remote = new Remote();
   private readonly viewport: Viewport;
   private readonly resolution: number;
+  private readonly maxFollowed: number;
+  private readonly isFlipped: boolean;
   private readonly stopping = new AbortController();
   private readonly input: Input;
   /** Of the frame on show. Until there is one, any lens will do. */
@@ -76,6 +82,7 @@ export class Session extends Emitter<SessionEvents> {
   private status: "running" | "paused" | "stopped" = "running";
   private failure: Error | undefined;
   private hasStarted = false;
+  private hasHinted = false;
   private busy = false;
   /** The time of a frame that has not been tracked yet. */
   private waiting: number | undefined;
@@ -87,7 +94,9 @@ export class Session extends Emitter<SessionEvents> {
     this.debug = options.debug ?? false;
     this.prompt = options.prompt ?? "Point the camera at the picture";
     this.resolution = options.resolution ?? 640;
-    this.viewport = new Viewport(options.container, () => {
+    this.maxFollowed = options.maxFollowed ?? 1;
+    this.isFlipped = options.mirrored ?? false;
+    this.viewport = new Viewport(options.container, this.isFlipped, () => {
       this.project();
       this.emit("resize", this.size);
     });
@@ -119,7 +128,10 @@ export class Session extends Emitter<SessionEvents> {
     const session = new Session(options);
     try {
       await unlessAborted(session.input.open(options.source ?? "environment"), session.signal);
-      await session.remote.call("start", trackerOptions(options, session.scale));
+      // Only what a worker can be sent.
+      const { maxFollowed, smoothing, fieldOfView, lens, mirrored } = options;
+      const sent = { maxFollowed, smoothing, fieldOfView, lens: lens && { ...lens }, mirrored };
+      await session.remote.call("start", sent as TrackerOptions);
     } catch (error) {
       session.stop();
       throw options.signal?.aborted ? options.signal.reason : (session.failure ?? error);
@@ -154,27 +166,36 @@ export class Session extends Emitter<SessionEvents> {
     return this.input.feed.facesUser;
   }
 
-  /** Learns an image target, up to 100. With the print's `width` in metres, poses are in metres. */
-  async addTarget(
-    picture: PictureSource,
-    options: { width?: number; name?: string } = {},
-  ): Promise<Target> {
-    const { width = 1, name = nameOf(picture) } = options;
+  /** Learns an image target, or loads a `.target` file, which has its own size. Up to 100. */
+  async addTarget(picture: PictureSource, options: TargetOptions = {}): Promise<Target> {
+    const { width, name = nameOf(picture), ...wrapping } = options;
+    const decoded = await decodePicture(picture, name);
+    if (decoded instanceof Uint8Array && (width ?? wrapping.diameter ?? wrapping.bottomDiameter))
+      throw invalid(`${name}: a saved target has its own size, so give it no width or diameter`);
     const learnt = await this.remote
-      .call("add", await decodePicture(picture, name), width)
+      .call("add", decoded, width, wrapping)
       .catch((error: Error) => {
         throw new TarsusError(
           error instanceof TarsusError ? error.code : "io",
           `${name}: ${error.message}`,
         );
       });
-    const target = new Target(name, learnt);
-    if (target.warning) console.warn(`${name}: ${target.warning}`);
-    target.on("found", () => this.emit("found", target));
-    target.on("lost", () => this.emit("lost", target));
-    (this.targets as Target[])[learnt.index] = target;
-    this.request();
-    return target;
+    if (learnt.warning) console.warn(`${name}: ${learnt.warning}`);
+    return this.follow(new Target(name, learnt));
+  }
+
+  /** Another target for the same picture, which follows a further print of it. */
+  addPrint({ name, learnt }: Target): Target {
+    const count = this.targets.filter((target) => target.learnt === learnt).length;
+    if (count === 0) throw invalid(`${name} is not a target of this session`);
+    if (count >= this.maxFollowed)
+      throw invalid(`${name}: to follow ${count + 1} prints, start with maxFollowed: ${count + 1}`);
+    return this.follow(new Target(name, learnt));
+  }
+
+  /** The bytes of a `.target` file, which `addTarget` takes many times sooner than an image. */
+  saveTarget(target: Target): Promise<Uint8Array> {
+    return this.remote.call("save", this.targets.includes(target) ? target.learnt.index : -1);
   }
 
   /** Lays a canvas over the frames. A snapshot calls `redraw` first, since WebGL keeps no image. */
@@ -216,8 +237,9 @@ export class Session extends Emitter<SessionEvents> {
    * Changes to another camera: by default, between front and back, or else to the next one.
    * If that fails, the camera that was in use is opened again.
    */
-  switchCamera(choice?: CameraChoice): Promise<void> {
-    return unlessAborted(this.input.switchCamera(choice), this.signal);
+  async switchCamera(choice?: CameraChoice): Promise<void> {
+    await unlessAborted(this.input.switchCamera(choice), this.signal);
+    await this.remote.call("forgetLens");
   }
 
   /** Ends the worker and the camera, and takes its elements out of the page. */
@@ -235,9 +257,17 @@ export class Session extends Emitter<SessionEvents> {
     return Math.min(this.resolution / this.input.feed.size, 1);
   }
 
+  private follow(target: Target): Target {
+    for (const name of ["found", "lost", "unsure"] as const)
+      target.on(name, () => this.emit(name, target));
+    (this.targets as Target[]).push(target);
+    this.request();
+    return target;
+  }
+
   private watchFeed(): void {
     const { feed } = this.input;
-    this.viewport.mirror(feed.facesUser && feed.camera !== undefined);
+    this.viewport.mirror(this.isFlipped || (feed.facesUser && feed.camera !== undefined));
     feed.watch((seconds) => this.request(seconds));
     this.request();
   }
@@ -266,14 +296,20 @@ export class Session extends Emitter<SessionEvents> {
 
   private show(frame: TrackedFrame, seconds: number): void {
     this.frameTime = seconds;
-    this.view = frame;
+    const { width, height, lens } = frame;
+    const centreX = this.isFlipped ? width - lens.centreX : lens.centreX;
+    this.view = { width, height, lens: { ...lens, centreX } };
     this.project();
     this.viewport.showFrame(frame, this.debug);
     this.viewport.showPrompt(!frame.sightings.some(Boolean) && this.prompt);
-    this.targets.forEach((target, index) => {
+    assignPrints(this.targets, frame.prints).forEach((print, i) => {
       // A listener may have stopped the session.
-      if (this.status !== "stopped") target.update(frame.sightings[index]);
+      if (this.status !== "stopped") this.targets[i].update(print);
     });
+    if (frame.hint && !this.hasHinted) {
+      this.hasHinted = true;
+      if (!this.emit("hint", frame.hint)) console.warn(frame.hint);
+    }
     this.emit("frame", this);
   }
 
@@ -294,18 +330,4 @@ export class Session extends Emitter<SessionEvents> {
     if (!this.emit("error", error) && this.hasStarted) reportError(error);
     this.stop();
   }
-}
-
-/** Only what a worker can be sent, with the lens scaled as the frames will be. */
-function trackerOptions(
-  { maxFollowed, smoothing, fieldOfView, lens }: TrackerOptions,
-  scale: number,
-) {
-  const scaled = lens && {
-    focalX: lens.focalX * scale,
-    focalY: lens.focalY * scale,
-    centreX: lens.centreX * scale,
-    centreY: lens.centreY * scale,
-  };
-  return { maxFollowed, smoothing, fieldOfView, lens: scaled } as TrackerOptions;
 }

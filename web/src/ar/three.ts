@@ -1,7 +1,7 @@
-import { type Camera, Group, type Object3D, PerspectiveCamera } from "three";
+import { BufferGeometry, type Camera, Float32BufferAttribute, Group, Mesh, MeshBasicMaterial, type Object3D, PerspectiveCamera } from "three";
 import type { Session } from "./session.js";
 import type { Target } from "./target.js";
-import { fitCamera } from "./three-camera.js";
+import { fitCamera, makeOccluder } from "./three-common.js";
 
 /** A `WebGLRenderer` or a `WebGPURenderer`. */
 export interface Renderer {
@@ -13,14 +13,18 @@ export interface Renderer {
   setSize(width: number, height: number, updateStyle: boolean): void;
 }
 
-/** A group that lies on an image target, y out of it, and is visible while that is found or held. */
+/** A group that has an image target's space, and is visible while that is found or held. */
 export class Anchor extends Group {
   /** Stops following the target. */
   readonly release: () => void;
+  /** A label's body, which draws nothing but hides what is behind it. */
+  readonly occluder: Mesh | undefined;
 
   /** Add it to the scene itself, whose origin is the camera. */
   constructor(readonly target: Target) {
     super();
+    const classes = { BufferGeometry, Float32BufferAttribute, Mesh, MeshBasicMaterial };
+    if (target.diameter) this.add((this.occluder = makeOccluder(classes, target)));
     const follow = () => {
       this.visible = target.found || target.held;
       this.matrix

@@ -37,7 +37,8 @@ export class Viewport {
   private readonly observer: ResizeObserver;
   private isMirrored = false;
 
-  constructor(container: HTMLElement, onResize: () => void) {
+  /** Frames that are `flipped` are drawn as the real camera saw them, to match the layers. */
+  constructor(container: HTMLElement, private readonly flipped: boolean, onResize: () => void) {
     if (getComputedStyle(container).position === "static") container.style.position = "relative";
     this.prompt.setAttribute("role", "status");
     this.prompt.hidden = this.figures.hidden = true;
@@ -79,6 +80,7 @@ export class Viewport {
     if (this.backdrop.width !== width || this.backdrop.height !== height) {
       Object.assign(this.backdrop, { width, height });
     }
+    this.context.setTransform(this.flipped ? -1 : 1, 0, 0, 1, this.flipped ? width : 0, 0);
     this.context.drawImage(frame.bitmap, 0, 0);
     this.figures.hidden = !debug;
     if (debug) this.showWorkings(frame);
@@ -119,26 +121,24 @@ export class Viewport {
     width,
     height,
     lens,
-    sightings,
+    prints,
     milliseconds,
   }: TrackedFrame): void {
     const { context } = this;
     const degrees = (Math.atan(Math.max(width, height) / 2 / lens.focalX) * 360) / Math.PI;
     const lines = [`${width} × ${height}, ${degrees.toFixed(1)}°, ${milliseconds.toFixed(1)} ms`];
-    context.setTransform(bitmap.width / width, 0, 0, bitmap.height / height, 0, 0);
+    context.scale(bitmap.width / width, bitmap.height / height);
     context.strokeStyle = context.fillStyle = "#ffd600";
     context.lineWidth = 2;
-    sightings.forEach((sighting, index) => {
-      if (!sighting) return;
-      const { corners, patches, agreement } = sighting;
+    for (const { corners, patches, agreement, picture, candidates } of prints) {
       context.beginPath();
       for (const [x, y] of corners) context.lineTo(x, y);
       context.closePath();
       context.stroke();
       for (const [x, y] of patches) context.fillRect(x - 1.5, y - 1.5, 3, 3);
-      lines.push(`picture ${index}: ${patches.length} patches, ${Math.round(100 * agreement)}%`);
-    });
-    context.resetTransform();
+      const name = candidates.join(" or ") || picture;
+      lines.push(`picture ${name}: ${patches.length} patches, ${Math.round(100 * agreement)}%`);
+    }
     this.figures.textContent = lines.join("\n");
   }
 }

@@ -1,5 +1,23 @@
+// What the plug-ins for three.js and A-Frame share. A-Frame has a three.js of its own.
+
+import type * as three from "three";
 import type { PerspectiveCamera } from "three";
 import type { Session } from "./session.js";
+import type { Target } from "./target.js";
+
+export type MeshClasses = Pick<
+  typeof three,
+  "BufferGeometry" | "Float32BufferAttribute" | "Mesh" | "MeshBasicMaterial"
+>;
+
+/** The target's mesh, drawn first and into the depth buffer alone. */
+export function makeOccluder(classes: MeshClasses, { mesh }: Target): three.Mesh {
+  const geometry = new classes.BufferGeometry()
+    .setAttribute("position", new classes.Float32BufferAttribute([...mesh.positions], 3))
+    .setIndex([...mesh.indices]);
+  const material = new classes.MeshBasicMaterial({ colorWrite: false });
+  return Object.assign(new classes.Mesh(geometry, material), { renderOrder: -1 });
+}
 
 /**
  * Gives a camera the session's lens. three.js still makes the projection, and makes it again when a
