@@ -149,7 +149,8 @@ void LookAlikes::add(const ImageTarget& target, Aligner& aligner) {
     const bool is_much_alike = patterned + plain >= 8;
     if (!is_much_alike && (patterned < 3 || tried[all_[other].head])) continue;
     tried[all_[other].head] = true;
-    // Scans and photographs of two cards are never quite in register. Playing cards have too little to align.
+    // Scans and photographs of two cards are never quite in register. Playing cards have too little
+    // to align.
     const Homography guess = stretch(earlier.size, target.size);
     const auto aligned = aligner.follow(earlier, target.levels, guess);
     if (aligned && (aligned->agreement() > 0.6 || !is_much_alike)) {
@@ -196,12 +197,14 @@ void LookAlikes::join(std::size_t picture, std::size_t head, const Homography& o
 void LookAlikes::relate(std::size_t one, std::size_t other, const Homography& other_from_one) {
   if (are_kin(one, other)) return;
   // The earlier head stays, since its features are all in the index.
-  Homography later_from_earlier = all_[other].own_from_head.inverse() * other_from_one * all_[one].own_from_head;
+  Homography later_from_earlier =
+      all_[other].own_from_head.inverse() * other_from_one * all_[one].own_from_head;
   if (all_[other].head < all_[one].head) later_from_earlier = later_from_earlier.inverse();
   const std::size_t earlier = std::min(all_[one].head, all_[other].head);
   const std::size_t later = std::max(all_[one].head, all_[other].head);
   for (std::size_t picture = later; picture < all_.size(); ++picture) {
-    if (all_[picture].head == later) join(picture, earlier, all_[picture].own_from_head * later_from_earlier);
+    if (all_[picture].head == later)
+      join(picture, earlier, all_[picture].own_from_head * later_from_earlier);
   }
 }
 

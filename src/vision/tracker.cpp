@@ -105,9 +105,11 @@ struct PictureTracker::State {
     });
   }
 
-  [[nodiscard]] std::optional<Alignment> confirm(const detail::vision::TargetDetector::Place& place, const detail::vision::Pyramid& levels) {
+  [[nodiscard]] std::optional<Alignment> confirm(const detail::vision::TargetDetector::Place& place,
+                                                 const detail::vision::Pyramid& levels) {
     const auto view = detector.take(place, targets[place.head]->cone(), frame.pinhole(lens));
-    return aligner.confirm(*targets[place.picture], levels, look_alikes.view_of_kin(place.head, view, place.picture));
+    return aligner.confirm(*targets[place.picture], levels,
+                           look_alikes.view_of_kin(place.head, view, place.picture));
   }
 
   /// Tries the places that the detector has, best first.
@@ -252,7 +254,8 @@ Result<std::size_t> PictureTracker::add(const Picture& picture) {
   }
   const ImageTarget& target = *state.targets.emplace_back(picture.target_);
   state.look_alikes.add(target, state.aligner);
-  // What a deck has in common would crowd itself out of the index. A poor picture needs all that it has.
+  // What a deck has in common would crowd itself out of the index. A poor picture needs all that it
+  // has.
   state.index.add(target.features, [&](const detail::vision::Keypoint& keypoint) {
     return !target.warning.empty() || !state.look_alikes.is_common(added, keypoint.at());
   });
@@ -284,7 +287,8 @@ Result<void> PictureTracker::track(const ImageView& frame, double seconds) {
   state.drop_doubles(seconds);
   state.index.update();
   state.detector.begin(state.frame.levels());
-  while (state.has_room() && state.detector.match_next_level(state.frame.levels(), state.index, state.look_alikes))
+  while (state.has_room() &&
+         state.detector.match_next_level(state.frame.levels(), state.index, state.look_alikes))
     state.search(seconds);
   state.drop_excess();
   state.report();

@@ -7,8 +7,8 @@ import process from "node:process";
 import { test } from "node:test";
 import { build } from "esbuild";
 import jpeg from "jpeg-js";
-import { NEAR } from "./ar/figures.js";
-import { collage, FOCAL, HEIGHT, PRINT_WIDTH, toRgba, WIDTH } from "./ar/scene.js";
+import { BALLS_OF_CAN, NEAR } from "./ar/figures.js";
+import { CAN, collage, FOCAL, HEIGHT, PRINT_WIDTH, project, toRgba, WIDTH } from "./ar/scene.js";
 import { afterFrames, assertHeadInRing, coloursOf, startStage } from "./ar/stage.js";
 import { WEBGPU_FLAGS } from "./browser.js";
 import { inProject } from "./files.js";
@@ -27,6 +27,7 @@ const BABYLON = {
   "Materials/standardMaterial": "StandardMaterial",
   "Maths/math": "Color3, Vector3",
   "Meshes/Builders/sphereBuilder": "CreateSphere",
+  "Meshes/mesh": "Mesh",
   "Meshes/transformNode": "TransformNode",
   scene: "Scene",
 };
@@ -35,7 +36,8 @@ const contents = Object.entries(BABYLON)
   .join("");
 const stdin = { contents, resolveDir: inProject("web") };
 await build({ stdin, outfile: join(folder, "babylon.js"), bundle: true, format: "esm" });
-writeFileSync(join(folder, "poster.jpg"), jpeg.encode(toRgba(collage(1)), 90).data);
+for (const [name, seed] of Object.entries({ poster: 1, label: 2 }))
+  writeFileSync(join(folder, `${name}.jpg`), jpeg.encode(toRgba(collage(seed)), 90).data);
 
 function openWith(context, body, more = {}) {
   const imports = {
@@ -53,6 +55,9 @@ function openWith(context, body, more = {}) {
   return open(context, { file: "made/index.html" });
 }
 
+const BOX = `<div id="box" style="height: 100vh"></div>
+  <script type="module" src="/test/ar/page.js"></script>`;
+const withAFrame = { skip: !process.env.AFRAME_DIST && "AFRAME_DIST does not name A-Frame's dist folder" };
 const r170 = "/node_modules/three-r170/build/three.webgpu.js";
 const [isNode, forceWebGL, reversedDepthBuffer] = [true, true, true];
 const [isWebGpu, isReversed, isRightHanded] = [true, true, true];
@@ -91,9 +96,7 @@ const ENGINES = {
 
 for (const [name, [draw, options, uses, imports]] of Object.entries(ENGINES)) {
   test(`${name}: the figure is in its place, and in order of depth`, async (context) => {
-    const body = `<div id="box" style="height: 100vh"></div>
-      <script type="module" src="/test/ar/page.js"></script>`;
-    const page = await openWith(context, body, imports);
+    const page = await openWith(context, BOX, imports);
     await page.evaluate(`start(${JSON.stringify({ lens, near: NEAR })})`);
     assert.deepEqual(
       await page.evaluate(
@@ -126,6 +129,64 @@ for (const [name, [draw, options, uses, imports]] of Object.entries(ENGINES)) {
   });
 }
 
+const diameter = 2 * CAN.radius * PRINT_WIDTH;
+
+async function filmCan(page, seed) {
+  await page.setViewportSize({ width: WIDTH, height: HEIGHT });
+  await page.evaluate(`import("/test/ar/scene.js").then(({ CAN, film, onCan }) => {
+    paint(film(collage(${seed}), CAN.pose, { meet: onCan(CAN.radius) }));
+    filmCanvas("environment");
+  })`);
+}
+
+async function assertCanHidesBall(page, name) {
+  await picture(page, "#box", (shot) => shot.count((r, g) => r > g + 150) > 0);
+  await afterFrames(page, 10);
+  await page.screenshot({ path: inProject(`build/web/ar/can, ${name}.png`) });
+  const { head, azure } = await coloursOf(page);
+  const [x, y] = project(CAN.pose, CAN.before);
+  assert.ok(Math.hypot(head.centre[0] - x, head.centre[1] - y) < 1.5, `${head.centre} for ${[x, y]}`);
+  assert.equal(azure, 0);
+  // A ball that is wider than the can shows at its sides.
+  await page.evaluate("void swell()");
+  await afterFrames(page, 2);
+  assert.ok((await coloursOf(page, "await session.snapshot()")).azure > 200);
+}
+
+for (const name of ["WebGLRenderer", "WebGPURenderer", "Babylon.js", "Babylon.js, right-handed"]) {
+  test(`${name}: a can hides what is behind it, and can be tapped`, async (context) => {
+    const [draw, options] = ENGINES[name];
+    const page = await openWith(context, BOX);
+    await filmCan(page, 1);
+    await page.evaluate(`start({ wrapping: { diameter: ${diameter} } })`);
+    await page.evaluate(
+      `import("/test/ar/figures.js").then((m) => m.${draw}(${JSON.stringify(options)}))`,
+    );
+    await assertCanHidesBall(page, name);
+    const point = [0.6 * CAN.radius, 0.2, 0.8 * CAN.radius];
+    await page.mouse.click(...project(CAN.pose, point));
+    const tapped = await page.evaluate("tap.point");
+    assert.ok(Math.hypot(...tapped.map((value, i) => value / PRINT_WIDTH - point[i])) < 0.01);
+  });
+}
+
+test("A-Frame: a can hides what is behind it", withAFrame, async (context) => {
+  const page = await openWith(context, `<script src="/aframe/aframe-master.min.js"></script>${BOX}`);
+  await filmCan(page, 2);
+  const balls = BALLS_OF_CAN.map(
+    ({ at, radius, colour }) =>
+      `<a-sphere position="${at.join(" ")}" radius="${radius}" material="shader: flat; color: ${colour}"></a-sphere>`,
+  );
+  await page.evaluate(`import("tarsus-motion/ar/aframe").then(({ register }) => {
+    register(AFRAME);
+    box.addEventListener("tarsus-start", ({ detail }) => (window.session = detail).on("frame", () => frameCount++));
+    window.swell = () => box.querySelectorAll("a-sphere")[1].object3D.scale.setScalar(3);
+    box.innerHTML = \`<a-scene embedded xr-mode-ui="enabled: false">
+      <a-entity tarsus-picture="src: url(label.jpg); width: ${PRINT_WIDTH}; diameter: ${diameter}">${balls.join("")}</a-entity></a-scene>\`;
+  })`);
+  await assertCanHidesBall(page, "A-Frame");
+});
+
 const manual = readFileSync(inProject("docs/ar-web.md"), "utf8");
 const blocks = [...manual.matchAll(/```(?:js|html)\n(.*?)```/gs)].map(([, code]) => code);
 const [forThree, forBabylon, forAFrame, aFrameScene, ...afterThree] = blocks;
@@ -141,6 +202,7 @@ test("the manual's examples for three.js draw and move a character", async (cont
       const material = new THREE.MeshBasicMaterial({ color: "magenta" });
       const character = new THREE.Mesh(new THREE.SphereGeometry(0.02), material);
       const flicks = [];
+      const showHint = () => undefined;
       const flick = (hit, velocity) => flicks.push(velocity);
       ${forThree}${afterThree.join("")}
       Object.assign(window, { character, flicks });</script>`,
@@ -175,7 +237,7 @@ test("the manual's example for Babylon.js draws its character on the poster", as
 
 test(
   "the manual's example for A-Frame finds the poster",
-  { skip: !process.env.AFRAME_DIST && "AFRAME_DIST does not name A-Frame's dist folder" },
+  withAFrame,
   async (context) => {
     const page = await openWith(
       context,

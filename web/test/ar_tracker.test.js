@@ -18,7 +18,10 @@ const apart = (a, b) => Math.hypot(...a.map((value, i) => value - b[i]));
 test("the right picture of two is followed, in metres, and the lens is learnt", async () => {
   const tracker = await PictureTracker.create();
   tracker.add(collage(2));
-  assert.deepEqual(tracker.add(toRgba(collage(1)), 2), { index: 1, width: 2, height: 1.5 });
+  const { positions, indices, ...learnt } = tracker.add(toRgba(collage(1)), 2);
+  assert.deepEqual(learnt, { index: 1, width: 2, height: 1.5 });
+  assert.deepEqual(new Set(positions.map(Math.abs)), new Set([1, 0, 0.75]));
+  assert.equal(indices.length, 6);
   for (let frame = 0; frame < 6; frame++) {
     const pose = sway(frame / 30);
     const pixels = film(collage(1), pose);

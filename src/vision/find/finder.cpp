@@ -67,7 +67,8 @@ void TargetDetector::begin(const Pyramid& frame) {
   level_ = frame.size();
 }
 
-bool TargetDetector::match_next_level(const Pyramid& frame, const FeatureIndex& index, const LookAlikes& look_alikes) {
+bool TargetDetector::match_next_level(const Pyramid& frame, const FeatureIndex& index,
+                                      const LookAlikes& look_alikes) {
   constexpr int kShortestLevel = 48;
   constexpr int kSmallLevel = 400 * 400;
   const auto pixels = [&](std::size_t level) {

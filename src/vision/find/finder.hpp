@@ -14,7 +14,8 @@ namespace tarsus::detail::vision {
 class TargetDetector {
  public:
   struct Place {
-    /// The first of some kin, in whose space it is, and the one of them that has most of its matches.
+    /// The first of some kin, in whose space it is, and the one of them that has most of its
+    /// matches.
     std::size_t head = 0;
     std::size_t picture = 0;
     /// How many matches agree with its seed.
@@ -26,7 +27,8 @@ class TargetDetector {
 
   /// Matches the frame's small levels, which are enough for a target that is large in it, and
   /// on each later call one more, which costs more than all before it. False if none is left.
-  [[nodiscard]] bool match_next_level(const Pyramid& frame, const FeatureIndex& index, const LookAlikes& look_alikes);
+  [[nodiscard]] bool match_next_level(const Pyramid& frame, const FeatureIndex& index,
+                                      const LookAlikes& look_alikes);
 
   /// Leaves those matches out until the next level is matched.
   void set_aside(FunctionRef<bool(const Match&)> is_taken);

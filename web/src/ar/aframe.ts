@@ -99,19 +99,20 @@ const system = {
   },
 };
 
-/** Entities with the same attributes are prints of one picture. */
-async function targetFor(system: TrackingSystem, session: Session, data: PictureComponent["data"]): Promise<Target> {
-  const { src, ...sizes } = data;
+/** Entities with the same attributes are prints of one picture, as far as there is room for them. */
+async function targetFor(system: TrackingSystem, session: Session, { src, ...sizes }: PictureComponent["data"]): Promise<Target> {
   const key = JSON.stringify([typeof src === "string" ? src : src.src, sizes]);
-  const first = (system.pictures ??= new Map<string, Promise<Target>>()).get(key);
-  if (first) {
-    // With no room for another print, both are on the one.
-    return first.then((target) => (system.data.maxFollowed > session.targets.filter(({ learnt }) => learnt === target.learnt).length ? session.addPrint(target) : target));
+  const pictures = (system.pictures ??= new Map<string, Promise<Target>>());
+  const adding = pictures.get(key);
+  if (adding) {
+    const first = await adding;
+    const prints = session.targets.filter(({ learnt }) => learnt === first.learnt);
+    return prints.length < system.data.maxFollowed ? session.addPrint(first) : first;
   }
   const given = Object.entries(sizes).filter(([, size]) => size !== 0);
-  const adding = session.addTarget(src, Object.fromEntries(given));
-  system.pictures.set(key, adding);
-  return adding;
+  const target = session.addTarget(src, Object.fromEntries(given));
+  pictures.set(key, target);
+  return target;
 }
 
 function pictureComponent(three: AFrame["THREE"]) {

@@ -3,7 +3,7 @@
 
 /* global document, window */
 
-import { HEAD, PRINT_WIDTH } from "./scene.js";
+import { CAN, HEAD, PRINT_WIDTH } from "./scene.js";
 
 /** So near the head that a depth range from -1, where it is from 0, clips the head too. */
 export const NEAR = 0.28;
@@ -14,6 +14,12 @@ const BALLS = [
   { at: inMetres(HEAD), radius: 0.015 * PRINT_WIDTH, colour: "#0080ff" },
   { at: inMetres([0, 0.6, 0.4]), radius: 0.025 * PRINT_WIDTH, colour: "#0080ff" },
 ];
+/** On a can, it is the body that must hide the azure ball. */
+export const BALLS_OF_CAN = [
+  { at: inMetres(CAN.before), radius: 0.025 * PRINT_WIDTH, colour: "#ff00ff" },
+  { at: inMetres(CAN.behind), radius: 0.1 * PRINT_WIDTH, colour: "#0080ff" },
+];
+const ballsOf = (target) => (target.diameter ? BALLS_OF_CAN : BALLS);
 
 // Each returns what it draws with, and sets `swell`, which makes the inner ball the larger.
 
@@ -23,7 +29,7 @@ export async function withThree({ isNode, ...options }) {
   const renderer = new (three.WebGPURenderer ?? three.WebGLRenderer)({ alpha: true, ...options });
   const scene = new three.Scene();
   const camera = connect(window.session, renderer, scene);
-  const balls = BALLS.map(({ at, radius, colour: color }, renderOrder) => {
+  const balls = ballsOf(window.target).map(({ at, radius, colour: color }, renderOrder) => {
     const material = new three.MeshBasicMaterial({ color });
     const ball = new three.Mesh(new three.SphereGeometry(radius), material);
     ball.position.fromArray(at);
@@ -40,7 +46,7 @@ export async function withThree({ isNode, ...options }) {
 
 export async function withBabylon({ isWebGpu, isRightHanded = false, isReversed = false }) {
   const babylon = await import("@babylonjs/core");
-  const { anchor, connect, place, pointIn } = await import("../../dist/ar/babylon.js");
+  const { anchor, connect, occlude, place, pointIn } = await import("../../dist/ar/babylon.js");
   const canvas = document.createElement("canvas");
   const engine = new (isWebGpu ? babylon.WebGPUEngine : babylon.Engine)(canvas);
   await engine.initAsync?.();
@@ -54,7 +60,7 @@ export async function withBabylon({ isWebGpu, isRightHanded = false, isReversed 
   const [picture, figure] = ["picture", "figure"].map((name) => new babylon.TransformNode(name));
   anchor(picture, window.target, camera);
   figure.parent = picture;
-  const balls = BALLS.map(({ at, radius, colour }) => {
+  const balls = ballsOf(window.target).map(({ at, radius, colour }) => {
     const ball = babylon.CreateSphere("ball", { diameter: 2 * radius });
     ball.position.fromArray(pointIn(scene, at));
     ball.material = Object.assign(new babylon.StandardMaterial("flat"), {
@@ -63,6 +69,7 @@ export async function withBabylon({ isWebGpu, isRightHanded = false, isReversed 
     });
     return Object.assign(ball, { parent: figure });
   });
+  if (window.target.diameter) occlude(new babylon.Mesh("can"), window.target).parent = picture;
   window.swell = () => balls[1].scaling.setAll(3);
   // The same place for the head, by way of a figure that is moved, turned and scaled.
   window.moveFigure = () => {

@@ -47,12 +47,12 @@ function setHidden(value) {
   document.dispatchEvent(new Event("visibilitychange"));
 }
 
-async function start(options = {}, from = ar.Session) {
+async function start({ wrapping, ...options } = {}, from = ar.Session) {
   const session = await from.start({ container: document.getElementById("box"), ...options });
   for (const name of ["found", "lost", "stop"]) session.on(name, () => events.push(name));
   session.on("tap", ({ point, inside }) => (window.tap = { point, inside }));
   session.on("frame", () => (window.frameCount += 1));
-  const target = await session.addTarget(imageOf(collage(1)), { width: PRINT_WIDTH });
+  const target = await session.addTarget(imageOf(collage(1)), { width: PRINT_WIDTH, ...wrapping });
   Object.assign(window, { session, target });
 }
 
@@ -80,6 +80,10 @@ function show(seed, isTurned = false) {
     : { data, width, height };
   if (canvas.width !== frame.width)
     Object.assign(canvas, { width: frame.width, height: frame.height });
+  paint(frame);
+}
+
+function paint(frame) {
   canvas.getContext("2d").putImageData(imageOf(frame), 0, 0);
 }
 
@@ -93,4 +97,4 @@ Object.assign(window, {
   frameCount: 0,
   imageOf,
 });
-Object.assign(window, { setHidden, show, start, tracks });
+Object.assign(window, { paint, setHidden, show, start, tracks });

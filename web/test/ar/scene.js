@@ -43,25 +43,45 @@ export function project({ x, y, z, origin }, [u, v, w]) {
   return [WIDTH / 2 - (FOCAL * across) / back, HEIGHT / 2 + (FOCAL * up) / back];
 }
 
-/** A grey frame of the picture on a plain table, with four rays to a pixel. */
-export function film(picture, { x, y, z, origin }) {
+/** Where a ray in the picture's space meets a flat print: right and down from its centre. */
+const onPlane = (from, along) => {
+  const reach = -from[1] / along[1];
+  return [from[0] + reach * along[0], from[2] + reach * along[2]];
+};
+
+/** The same for a label round a can of this radius, whose axis is y. */
+export const onCan = (radius) => ([x, y, z], [dx, dy, dz]) => {
+  const [a, b] = [dx * dx + dz * dz, x * dx + z * dz];
+  const reach = (-b - Math.sqrt(b * b - a * (x * x + z * z - radius * radius))) / a;
+  return [radius * Math.atan2(x + reach * dx, z + reach * dz), -y - reach * dy];
+};
+
+/**
+ * A grey frame of the picture on a plain table, or over an earlier frame, with four rays to a
+ * pixel. `k1` is OpenCV's first coefficient of distortion.
+ */
+export function film(picture, { x, y, z, origin }, { meet = onPlane, k1 = 0, over } = {}) {
   const dot = (axis, a, b, c) => axis[0] * a + axis[1] * b + axis[2] * c;
-  const [fromX, fromY, fromZ] = [x, y, z].map((axis) => dot(axis, ...origin));
-  const greyAt = (column, row) => {
+  const from = [x, y, z].map((axis) => -dot(axis, ...origin));
+  const greyAt = (column, row, behind) => {
     const [a, b] = [column - WIDTH / 2, HEIGHT / 2 - row];
-    const reach = fromY / dot(y, a, b, -FOCAL);
-    const u = (reach * dot(x, a, b, -FOCAL) - fromX + 0.5) * picture.width;
-    const v = (reach * dot(z, a, b, -FOCAL) - fromZ) * picture.width + picture.height / 2;
+    let bend = 1;
+    for (let i = 0; k1 !== 0 && i < 12; i++) bend = 1 + (k1 * (a * a + b * b)) / (FOCAL * bend) ** 2;
+    const back = -FOCAL * bend;
+    const [right, down] = meet(from, [dot(x, a, b, back), dot(y, a, b, back), dot(z, a, b, back)]);
+    const u = (right + 0.5) * picture.width;
+    const v = down * picture.width + picture.height / 2;
     const inside = u >= 0 && v >= 0 && u < picture.width && v < picture.height;
-    return inside ? picture.data[Math.floor(v) * picture.width + Math.floor(u)] : 90;
+    return inside ? picture.data[Math.floor(v) * picture.width + Math.floor(u)] : behind;
   };
-  const data = new Uint8Array(WIDTH * HEIGHT);
+  const data = over?.data.slice() ?? new Uint8Array(WIDTH * HEIGHT).fill(90);
   for (let row = 0; row < HEIGHT; row++) {
     for (let column = 0; column < WIDTH; column++) {
+      const at = row * WIDTH + column;
       let sum = 2;
       for (let ray = 0; ray < 4; ray++)
-        sum += greyAt(column + (ray + 0.5) / 4, row + (((3 * ray + 1) % 4) + 0.5) / 4);
-      data[row * WIDTH + column] = sum / 4;
+        sum += greyAt(column + (ray + 0.5) / 4, row + (((3 * ray + 1) % 4) + 0.5) / 4, data[at]);
+      data[at] = sum / 4;
     }
   }
   return { data, width: WIDTH, height: HEIGHT };
@@ -77,3 +97,17 @@ export function toRgba({ data, width, height }) {
 export const PRINT_WIDTH = 0.2;
 export const HEAD = [0.15, 0.2, -0.1];
 export const RING_RADIUS = 20;
+
+/** A can, in its label's widths, which leans towards the camera and is turned a little. */
+export const CAN = {
+  radius: 0.25,
+  pose: {
+    x: [0.96, 0.0784, -0.2688],
+    y: [0, 0.96, 0.28],
+    z: [0.28, -0.2688, 0.9216],
+    origin: [0.05, 0, -1.5],
+  },
+  /** A point before its label, and one behind its body. */
+  before: [0.1, 0.15, 0.35],
+  behind: [0.1, -0.1, -0.4],
+};
