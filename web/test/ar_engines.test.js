@@ -57,7 +57,9 @@ function openWith(context, body, more = {}) {
 
 const BOX = `<div id="box" style="height: 100vh"></div>
   <script type="module" src="/test/ar/page.js"></script>`;
-const withAFrame = { skip: !process.env.AFRAME_DIST && "AFRAME_DIST does not name A-Frame's dist folder" };
+const withAFrame = {
+  skip: !process.env.AFRAME_DIST && "AFRAME_DIST does not name A-Frame's dist folder",
+};
 const r170 = "/node_modules/three-r170/build/three.webgpu.js";
 const [isNode, forceWebGL, reversedDepthBuffer] = [true, true, true];
 const [isWebGpu, isReversed, isRightHanded] = [true, true, true];
@@ -145,7 +147,10 @@ async function assertCanHidesBall(page, name) {
   await page.screenshot({ path: inProject(`build/web/ar/can, ${name}.png`) });
   const { head, azure } = await coloursOf(page);
   const [x, y] = project(CAN.pose, CAN.before);
-  assert.ok(Math.hypot(head.centre[0] - x, head.centre[1] - y) < 1.5, `${head.centre} for ${[x, y]}`);
+  assert.ok(
+    Math.hypot(head.centre[0] - x, head.centre[1] - y) < 1.5,
+    `${head.centre} for ${[x, y]}`,
+  );
   assert.equal(azure, 0);
   // A ball that is wider than the can shows at its sides.
   await page.evaluate("void swell()");
@@ -171,7 +176,10 @@ for (const name of ["WebGLRenderer", "WebGPURenderer", "Babylon.js", "Babylon.js
 }
 
 test("A-Frame: a can hides what is behind it", withAFrame, async (context) => {
-  const page = await openWith(context, `<script src="/aframe/aframe-master.min.js"></script>${BOX}`);
+  const page = await openWith(
+    context,
+    `<script src="/aframe/aframe-master.min.js"></script>${BOX}`,
+  );
   await filmCan(page, 2);
   const balls = BALLS_OF_CAN.map(
     ({ at, radius, colour }) =>
@@ -235,17 +243,13 @@ test("the manual's example for Babylon.js draws its character on the poster", as
   assert.ok((await page.evaluate("character.position.z")) > 0);
 });
 
-test(
-  "the manual's example for A-Frame finds the poster",
-  withAFrame,
-  async (context) => {
-    const page = await openWith(
-      context,
-      `<script src="/aframe/aframe-master.min.js"></script><script type="module">
+test("the manual's example for A-Frame finds the poster", withAFrame, async (context) => {
+  const page = await openWith(
+    context,
+    `<script src="/aframe/aframe-master.min.js"></script><script type="module">
       ${forAFrame}
       document.addEventListener("picture-found", () => (window.found = true));
       document.body.innerHTML = ${JSON.stringify(aFrameScene)};</script>`,
-    );
-    await page.waitForFunction("window.found");
-  },
-);
+  );
+  await page.waitForFunction("window.found");
+});

@@ -23,7 +23,10 @@ async function assertHeadAt(page, [x, y]) {
   await page.waitForFunction("target.found");
   await afterFrames(page, 10);
   const { head } = await coloursOf(page);
-  assert.ok(Math.hypot(head.centre[0] - x, head.centre[1] - y) < 1.5, `${head.centre} for ${[x, y]}`);
+  assert.ok(
+    Math.hypot(head.centre[0] - x, head.centre[1] - y) < 1.5,
+    `${head.centre} for ${[x, y]}`,
+  );
 }
 
 test("a card is unsure while the part that tells it from another is covered", async (context) => {
@@ -132,12 +135,16 @@ test("a lens's distortion is taken out of the poses and of the frames on show", 
       const context = new window.OffscreenCanvas(image.width, image.height).getContext("2d");
       context.drawImage(image, 0, 0);
       const { data } = context.getImageData(0, 0, image.width, image.height);
-      const wrongIn = (frame) => frame.data.filter((grey, i) => Math.abs(data[4 * i] - grey) > 40).length;
+      const wrongIn = (frame) =>
+        frame.data.filter((grey, i) => Math.abs(data[4 * i] - grey) > 40).length;
       return [0, k1].map((k1) => wrongIn(scene.film(collage(1), pose, { k1 })));
     },
     [pose, k1],
   );
-  assert.ok(shown < distorted / 5, `${shown} pixels are not a pinhole's, ${distorted} not the lens's`);
+  assert.ok(
+    shown < distorted / 5,
+    `${shown} pixels are not a pinhole's, ${distorted} not the lens's`,
+  );
 });
 
 test("a lens that was given still serves when the phone is turned", async (context) => {

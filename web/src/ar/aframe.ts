@@ -100,7 +100,11 @@ const system = {
 };
 
 /** Entities with the same attributes are prints of one picture, as far as there is room for them. */
-async function targetFor(system: TrackingSystem, session: Session, { src, ...sizes }: PictureComponent["data"]): Promise<Target> {
+async function targetFor(
+  system: TrackingSystem,
+  session: Session,
+  { src, ...sizes }: PictureComponent["data"],
+): Promise<Target> {
   const key = JSON.stringify([typeof src === "string" ? src : src.src, sizes]);
   const pictures = (system.pictures ??= new Map<string, Promise<Target>>());
   const adding = pictures.get(key);
@@ -119,14 +123,23 @@ function pictureComponent(three: AFrame["THREE"]) {
   const view = new three.Matrix4();
   return {
     // A size of 0 is one that is not given.
-    schema: { src: { type: "map" }, width: { default: 0 }, diameter: { default: 0 }, bottomDiameter: { default: 0 } },
+    schema: {
+      src: { type: "map" },
+      width: { default: 0 },
+      diameter: { default: 0 },
+      bottomDiameter: { default: 0 },
+    },
 
     async init(this: PictureComponent): Promise<void> {
       const { el, data } = this;
       el.object3D.visible = false;
       const system = el.sceneEl.systems["tarsus-ar"] as TrackingSystem;
       const session = await system.start().catch(() => undefined);
-      const target = session && await targetFor(system, session, data).catch((error: Error) => showError(el.sceneEl, error));
+      const target =
+        session &&
+        (await targetFor(system, session, data).catch((error: Error) =>
+          showError(el.sceneEl, error),
+        ));
       if (!session || !target) return;
       this.target = target;
       if (target.diameter) el.object3D.add(makeOccluder(three, target));

@@ -86,7 +86,10 @@ export function anchor(node: TransformNode, target: Target, camera: Camera): () 
 export function occlude(mesh: Mesh, target: Target): Mesh {
   const scene = mesh.getScene();
   const { positions, indices } = target.mesh;
-  mesh.setVerticesData("position", positions.map((value, i) => (i % 3 === 2 ? signOfZ(scene) * value : value)));
+  mesh.setVerticesData(
+    "position",
+    positions.map((value, i) => (i % 3 === 2 ? signOfZ(scene) * value : value)),
+  );
   mesh.setIndices([...indices]);
   const material = scene.defaultMaterial.clone("occluder");
   // The pass for depth alone comes before every opaque mesh.

@@ -144,7 +144,11 @@ export class Gyroscope {
     const worldFromCamera = this.worldFromCamera();
     if (!worldFromCamera) return;
     const found = targets.filter((target) => target.found);
-    if (targets.some((target) => target.found || target.unsure) || frameTime - this.seenAt > this.seconds) this.release();
+    if (
+      targets.some((target) => target.found || target.unsure) ||
+      frameTime - this.seenAt > this.seconds
+    )
+      this.release();
     for (const [target, pose] of this.worldFromPicture) {
       target.hold(rotated(inverse(worldFromCamera), pose));
     }

@@ -11,7 +11,9 @@ export function lensFor(frame: Size, lens: Lens, measured: Size): Lens {
   const scale = Math.max(frame.width, frame.height) / Math.max(measured.width, measured.height);
   const [focalX, focalY] = [lens.focalX * scale, lens.focalY * scale];
   const { distortion = [] } = lens;
-  if (Math.hypot(frame.width - measured.width * scale, frame.height - measured.height * scale) < 2) {
+  if (
+    Math.hypot(frame.width - measured.width * scale, frame.height - measured.height * scale) < 2
+  ) {
     const [centreX, centreY] = [lens.centreX * scale, lens.centreY * scale];
     return { focalX, focalY, centreX, centreY, distortion };
   }

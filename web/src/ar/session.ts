@@ -7,7 +7,15 @@ import { coverProjection, type Ray, rayThrough, type Size } from "./projection.j
 import { Remote } from "./remote.js";
 import type { TrackedFrame } from "./service.js";
 import { browserFault } from "./support.js";
-import { assignPrints, decodePicture, type Hit, nameOf, type PictureSource, Target, type TargetOptions } from "./target.js";
+import {
+  assignPrints,
+  decodePicture,
+  type Hit,
+  nameOf,
+  type PictureSource,
+  Target,
+  type TargetOptions,
+} from "./target.js";
 import type { Lens, TrackerOptions } from "./tracker.js";
 import { Viewport } from "./viewport.js";
 
@@ -172,14 +180,12 @@ export class Session extends Emitter<SessionEvents> {
     const decoded = await decodePicture(picture, name);
     if (decoded instanceof Uint8Array && (width ?? wrapping.diameter ?? wrapping.bottomDiameter))
       throw invalid(`${name}: a saved target has its own size, so give it no width or diameter`);
-    const learnt = await this.remote
-      .call("add", decoded, width, wrapping)
-      .catch((error: Error) => {
-        throw new TarsusError(
-          error instanceof TarsusError ? error.code : "io",
-          `${name}: ${error.message}`,
-        );
-      });
+    const learnt = await this.remote.call("add", decoded, width, wrapping).catch((error: Error) => {
+      throw new TarsusError(
+        error instanceof TarsusError ? error.code : "io",
+        `${name}: ${error.message}`,
+      );
+    });
     if (learnt.warning) console.warn(`${name}: ${learnt.warning}`);
     return this.follow(new Target(name, learnt));
   }

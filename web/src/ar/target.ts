@@ -136,7 +136,9 @@ export function assignPrints(
   const take = ({ learnt }: Target, print?: number) => {
     const sighting = [...free].find(
       (one) =>
-        one.picture === learnt.index && !one.candidates.length && one.print === (print ?? one.print),
+        one.picture === learnt.index &&
+        !one.candidates.length &&
+        one.print === (print ?? one.print),
     );
     if (sighting) free.delete(sighting);
     return sighting;

@@ -1,4 +1,13 @@
-import { BufferGeometry, type Camera, Float32BufferAttribute, Group, Mesh, MeshBasicMaterial, type Object3D, PerspectiveCamera } from "three";
+import {
+  BufferGeometry,
+  type Camera,
+  Float32BufferAttribute,
+  Group,
+  Mesh,
+  MeshBasicMaterial,
+  type Object3D,
+  PerspectiveCamera,
+} from "three";
 import type { Session } from "./session.js";
 import type { Target } from "./target.js";
 import { fitCamera, makeOccluder } from "./three-common.js";

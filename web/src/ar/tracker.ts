@@ -94,14 +94,38 @@ export class PictureTracker extends Resource<"Tracking"> {
     const most = Math.min(maxFollowed, 2 ** 30);
     return new PictureTracker(
       module,
-      module.call.tracker_new(most, smoothing, mirrored, fieldOfView ?? 0, ...intrinsics, k1, k2, p1, p2, k3),
+      module.call.tracker_new(
+        most,
+        smoothing,
+        mirrored,
+        fieldOfView ?? 0,
+        ...intrinsics,
+        k1,
+        k2,
+        p1,
+        p2,
+        k3,
+      ),
     );
   }
 
   /** Learns an image target, up to 100. Poses have the unit of `width`, that of the print. */
-  add(picture: Pixels, width = 1, { diameter = 0, bottomDiameter = diameter }: Wrapping = {}): LearntPicture {
-    if (bottomDiameter && !diameter) throw invalid("a bottomDiameter needs the diameter at the top");
-    return this.added(this.module.call.tracker_add(this.handle, ...this.send(picture), width, diameter, bottomDiameter));
+  add(
+    picture: Pixels,
+    width = 1,
+    { diameter = 0, bottomDiameter = diameter }: Wrapping = {},
+  ): LearntPicture {
+    if (bottomDiameter && !diameter)
+      throw invalid("a bottomDiameter needs the diameter at the top");
+    return this.added(
+      this.module.call.tracker_add(
+        this.handle,
+        ...this.send(picture),
+        width,
+        diameter,
+        bottomDiameter,
+      ),
+    );
   }
 
   /** Adds a target from the bytes of `save` or of `tarsus learn`, many times sooner than `add`. */
@@ -119,13 +143,21 @@ export class PictureTracker extends Resource<"Tracking"> {
   /** Looks for the targets in a frame that was taken at `seconds`. */
   track(frame: Pixels, seconds: number): Tracking {
     const { call } = this.module;
-    const { lens, prints } = this.module.take(call.tracker_track(this.handle, ...this.send(frame), seconds));
+    const { lens, prints } = this.module.take(
+      call.tracker_track(this.handle, ...this.send(frame), seconds),
+    );
     const sightings = Array.from({ length: this.count }, (_, target) =>
       prints.find(({ picture, candidates }) => picture === target && candidates.length === 0),
     );
     const tracking: Tracking = { lens, sightings, prints };
-    if (this.count > 0 && prints.length === 0 && this.emptyFrames++ % 30 === 0 && call.tracker_sees_mirror_image(this.handle))
-      tracking.hint = "a target's mirror image is in view: set `mirrored` to whether the frames are flipped";
+    if (
+      this.count > 0 &&
+      prints.length === 0 &&
+      this.emptyFrames++ % 30 === 0 &&
+      call.tracker_sees_mirror_image(this.handle)
+    )
+      tracking.hint =
+        "a target's mirror image is in view: set `mirrored` to whether the frames are flipped";
     return tracking;
   }
 

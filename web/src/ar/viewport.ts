@@ -38,7 +38,11 @@ export class Viewport {
   private isMirrored = false;
 
   /** Frames that are `flipped` are drawn as the real camera saw them, to match the layers. */
-  constructor(container: HTMLElement, private readonly flipped: boolean, onResize: () => void) {
+  constructor(
+    container: HTMLElement,
+    private readonly flipped: boolean,
+    onResize: () => void,
+  ) {
     if (getComputedStyle(container).position === "static") container.style.position = "relative";
     this.prompt.setAttribute("role", "status");
     this.prompt.hidden = this.figures.hidden = true;
@@ -116,14 +120,7 @@ export class Viewport {
     this.element.remove();
   }
 
-  private showWorkings({
-    bitmap,
-    width,
-    height,
-    lens,
-    prints,
-    milliseconds,
-  }: TrackedFrame): void {
+  private showWorkings({ bitmap, width, height, lens, prints, milliseconds }: TrackedFrame): void {
     const { context } = this;
     const degrees = (Math.atan(Math.max(width, height) / 2 / lens.focalX) * 360) / Math.PI;
     const lines = [`${width} × ${height}, ${degrees.toFixed(1)}°, ${milliseconds.toFixed(1)} ms`];

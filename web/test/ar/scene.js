@@ -50,11 +50,13 @@ const onPlane = (from, along) => {
 };
 
 /** The same for a label round a can of this radius, whose axis is y. */
-export const onCan = (radius) => ([x, y, z], [dx, dy, dz]) => {
-  const [a, b] = [dx * dx + dz * dz, x * dx + z * dz];
-  const reach = (-b - Math.sqrt(b * b - a * (x * x + z * z - radius * radius))) / a;
-  return [radius * Math.atan2(x + reach * dx, z + reach * dz), -y - reach * dy];
-};
+export const onCan =
+  (radius) =>
+  ([x, y, z], [dx, dy, dz]) => {
+    const [a, b] = [dx * dx + dz * dz, x * dx + z * dz];
+    const reach = (-b - Math.sqrt(b * b - a * (x * x + z * z - radius * radius))) / a;
+    return [radius * Math.atan2(x + reach * dx, z + reach * dz), -y - reach * dy];
+  };
 
 /**
  * A grey frame of the picture on a plain table, or over an earlier frame, with four rays to a
@@ -66,7 +68,8 @@ export function film(picture, { x, y, z, origin }, { meet = onPlane, k1 = 0, ove
   const greyAt = (column, row, behind) => {
     const [a, b] = [column - WIDTH / 2, HEIGHT / 2 - row];
     let bend = 1;
-    for (let i = 0; k1 !== 0 && i < 12; i++) bend = 1 + (k1 * (a * a + b * b)) / (FOCAL * bend) ** 2;
+    for (let i = 0; k1 !== 0 && i < 12; i++)
+      bend = 1 + (k1 * (a * a + b * b)) / (FOCAL * bend) ** 2;
     const back = -FOCAL * bend;
     const [right, down] = meet(from, [dot(x, a, b, back), dot(y, a, b, back), dot(z, a, b, back)]);
     const u = (right + 0.5) * picture.width;
