@@ -165,8 +165,9 @@ TEST(Matching, AMirrorImageGoesTheWayThatNoClipDoes) {
     Character character = character_on(mannequin(), matching(match));
     ask(character, "fx", "fz", {0, 0, 1});
     ask(character, "x", "z", {-0.4, 0, 0});
-    EXPECT_EQ(length(settled_velocity(character) - Vec3d{-0.4, 0, 0}) < 0.05, mirror);
-    EXPECT_GT(facing(character).z, 0.99);
+    EXPECT_LT(length(settled_velocity(character) - Vec3d{-0.4, 0, 0}), 0.05);
+    // Without the image of its sidestep, it must turn and walk.
+    EXPECT_GT(dot(facing(character), mirror ? Vec3d{0, 0, 1} : Vec3d{-1, 0, 0}), 0.99);
     EXPECT_EQ(std::ranges::count(why(character).no_motion_for, "going to the right"),
               mirror ? 0 : 1);
   }
@@ -238,9 +239,10 @@ TEST(Matching, TagsRestrictAndFavour) {
   for (const auto& [cost, clip] : {std::pair{0.0F, "walk"}, {50.0F, "run"}}) {
     Character other = character_on(mannequin(), matching(match));
     other.set("hurry", cost);
-    ask(other, "x", "z", {0, 0, 1.6});
+    ask(other, "x", "z", {0, 0, 1.4});
     play_for(other, 3);
     EXPECT_EQ(playing(other), clip);
+    EXPECT_NEAR(settled_velocity(other).z, 1.4, 0.15);
   }
 }
 
