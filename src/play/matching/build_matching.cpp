@@ -293,7 +293,7 @@ class LibraryBuilder {
     std::vector<bool> named_idle;
     for (const GraphClip& clip : clips) named_idle.push_back(name_has_any(clip.name, {"idle"}));
     find_oddness(rows, postures, named_idle, graph_.size, library);
-    find_speeds(rows, graph_.size, library);
+    find_gaits(rows, graph_.size, library);
     std::vector<std::string> needed;
     library.gaps = find_gaps(graph_, library, rows, match_.only, needed);
     for (const std::string& gap : needed)

@@ -29,6 +29,12 @@ struct MotionLibrary {
     std::uint32_t open_rows = 0;
   };
 
+  /// A speed that is kept up, and a row with the tags of the frames that do so.
+  struct Gait {
+    double speed = 0;
+    std::uint32_t row = 0;
+  };
+
   FeatureSet features;
   FeatureIndex index;
   /// For each clip.
@@ -39,8 +45,8 @@ struct MotionLibrary {
   std::vector<std::uint8_t> tags;
   /// For each row, the cost of being unlike plain travelling or standing, in kOddnessSteps.
   std::vector<std::uint8_t> oddness;
-  /// For each bearing to the left of its front, the speeds that it keeps up, from the least.
-  std::array<std::vector<double>, kBearings> speeds;
+  /// For each bearing to the left of its front, the gaits that go that way.
+  std::array<std::vector<Gait>, kBearings> gaits;
   /// Whether it can stand for long. If not, a character at rest holds one frame.
   bool stands = false;
   /// Parameters, as in GraphMatch.
@@ -76,8 +82,8 @@ struct MotionLibrary {
 /// How long before its end a clip must be left, so that it still moves while it fades out.
 [[nodiscard]] inline double end_margin(double fade_seconds) noexcept { return fade_seconds / 2; }
 
-/// Sets `speeds`, from the features before quantizing.
-void find_speeds(std::span<const float> rows, double size, MotionLibrary& library);
+/// Sets `gaits`, from the features before quantizing.
+void find_gaits(std::span<const float> rows, double size, MotionLibrary& library);
 
 /// For MotionLibrary::gaps, from the features before quantizing. `needed` becomes those that the
 /// state's parameters can ask for.

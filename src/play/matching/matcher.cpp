@@ -96,7 +96,9 @@ void follow_velocity(const MotionLibrary& library, Vec3d wanted, double seconds,
 Vec3d possible_facing(const MotionLibrary& library, Vec3d facing, Vec3d velocity) {
   constexpr double kStep = 2 * kPi / kBearings;
   const auto fastest = [&](std::size_t i) {
-    return library.speeds[i].empty() ? 0 : library.speeds[i].back();
+    double most = 0;
+    for (const MotionLibrary::Gait& gait : library.gaits[i]) most = std::max(most, gait.speed);
+    return most;
   };
   double needed = 0;
   for (std::size_t i = 0; i < kBearings; ++i) needed = std::max(needed, fastest(i));
@@ -107,7 +109,9 @@ Vec3d possible_facing(const MotionLibrary& library, Vec3d facing, Vec3d velocity
     const double apart = std::remainder(bearing - kStep * static_cast<double>(i), 2 * kPi);
     if (fastest(i) >= needed && std::abs(apart) <= std::abs(least)) least = apart;
   }
-  return std::abs(least) <= kStep / 2 || needed == 0 ? facing : turned(facing, least);
+  // A take can veer by the rest.
+  constexpr double kSlack = 0.25 * kStep;
+  return needed == 0 ? facing : turned(facing, least - std::clamp(least, -kSlack, kSlack));
 }
 
 /// The radians by which the character should turn.
@@ -126,7 +130,7 @@ double wanted_turn(const GraphData& graph, const MotionLibrary& library, Vec3d v
 /// Between a walk and a run, the nearest frames would be half a step of a change of gait, again and
 /// again.
 double scale_to_gait(const GraphData& graph, const MotionLibrary& library, const GraphState& state,
-                     double way) {
+                     const MatchQuery& query) {
   const Vec3d velocity = wanted_velocity(graph, library, state);
   const double speed = length(velocity);
   if (speed < kCreeping * graph.size) return 1;
@@ -136,15 +140,20 @@ double scale_to_gait(const GraphData& graph, const MotionLibrary& library, const
       angle_between(front, velocity) / (2 * kPi) * kBearings + kBearings + 0.5);
   double best = 1;
   double least = HUGE_VAL;
-  for (const double own : library.speeds[bearing % kBearings]) {
+  for (const auto& [own, row] : library.gaits[bearing % kBearings]) {
+    const std::uint32_t penalty = query.penalty(library, row);
+    if (penalty == kNoCost) continue;
+    const double unfavoured = (penalty - query.oddness(library, row)) / library.features.unit_cost;
     // Some haste is kept in hand, for the slower frames of a gait.
     const double strain = std::max((own / speed - 1) / (1 / kSlowestTake - 1),
-                                   1.5 * (speed / own - 1) / (kFastestTake - 1));
+                                   1.5 * (speed / own - 1) / (kFastestTake - 1)) +
+                          unfavoured / 10;
     if (strain >= least) continue;
     least = strain;
     best = own / speed;
   }
   // While it slows down, the path is longer already.
+  const double way = length(query.wanted.back().position);
   return best <= 1
              ? std::max(best, 0.85)
              : std::clamp(best * speed * kPathStep * kPathPoints / std::max(way, 1e-9), 1.0, best);
@@ -351,6 +360,21 @@ void follow_corrections(double seconds, Matching& matching) {
   }
 }
 
+void read_tags(const MotionLibrary& library, const GraphState& state, MatchQuery& query) {
+  std::size_t bit = 0;
+  for (const int parameter : library.only) {
+    query.restricted |= static_cast<std::uint8_t>(1U << bit);
+    query.required |=
+        static_cast<std::uint8_t>((value_of(state, parameter, 0) >= 0.5F ? 1U : 0U) << bit++);
+  }
+  query.asked = query.required;
+  for (const int parameter : library.favour) {
+    if (value_of(state, parameter, 0) > 0) query.asked |= static_cast<std::uint8_t>(1U << bit);
+    query.penalties[bit++] = static_cast<std::uint32_t>(
+        std::clamp(value_of(state, parameter, 0) * library.features.unit_cost, 0.0, 1e8));
+  }
+}
+
 }  // namespace
 
 std::uint32_t MatchQuery::oddness(const MotionLibrary& library, std::uint32_t row) const noexcept {
@@ -372,9 +396,10 @@ MatchQuery query_of(const GraphData& graph, const GraphState& state) noexcept {
   const MotionLibrary& library = *library_of(graph, state);
   const FeatureSet& set = library.features;
   MatchQuery query{predict(graph, library, state)};
+  read_tags(library, state, query);
   Features features = set.means;
   query.sought = query.wanted;
-  const double scale = scale_to_gait(graph, library, state, length(query.wanted.back().position));
+  const double scale = scale_to_gait(graph, library, state, query);
   for (Placement& point : query.sought) point.position *= scale;
   set.put_trajectory(query.sought, features);
   if (const ActiveState& current = active_states(state, 0).back(); current.take != 0) {
@@ -388,18 +413,6 @@ MatchQuery query_of(const GraphData& graph, const GraphState& state) noexcept {
     for (std::size_t at = kHipsAt; at < set.width(); at += 6)
       set.put_vector(at, velocity, features);
     set.quantize(features, set.width(), query.features);
-  }
-  std::size_t bit = 0;
-  for (const int parameter : library.only) {
-    query.restricted |= static_cast<std::uint8_t>(1U << bit);
-    query.required |=
-        static_cast<std::uint8_t>((value_of(state, parameter, 0) >= 0.5F ? 1U : 0U) << bit++);
-  }
-  query.asked = query.required;
-  for (const int parameter : library.favour) {
-    if (value_of(state, parameter, 0) > 0) query.asked |= static_cast<std::uint8_t>(1U << bit);
-    query.penalties[bit++] = static_cast<std::uint32_t>(
-        std::clamp(value_of(state, parameter, 0) * set.unit_cost, 0.0, 1e8));
   }
   return query;
 }

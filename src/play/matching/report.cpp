@@ -85,14 +85,8 @@ std::vector<double> speeds_along(std::span<const Way> ways, Vec3d direction, dou
   return speeds;
 }
 
-}  // namespace
-
-void find_speeds(std::span<const float> rows, double size, MotionLibrary& library) {
-  std::vector<Way> ways = ways_of(library, rows);
-  std::erase_if(ways, [&](const Way& way) {
-    return library.oddness[way.row] > 6 * kOddnessSteps ||
-           length(way.later - way.soon) > length(way.soon) / 6;
-  });
+/// Requires that the ways have the same tags.
+void add_gaits(std::span<const Way> ways, double size, MotionLibrary& library) {
   for (std::size_t i = 0; i < kBearings; ++i) {
     const std::vector<double> all = speeds_along(
         ways, turned({0, 0, 1}, 2 * kPi * static_cast<double>(i) / kBearings), 0.95, size);
@@ -103,9 +97,36 @@ void find_speeds(std::span<const float> rows, double size, MotionLibrary& librar
     for (auto first = all.begin(); first != all.end();) {
       const auto count = std::upper_bound(first, all.end(), *first * kBand) - first;
       const bool is_kept = static_cast<std::size_t>(count) >= enough;
-      if (is_kept) library.speeds[i].push_back(first[count / 2]);
+      if (is_kept) library.gaits[i].push_back({first[count / 2], ways[0].row});
       first += is_kept ? count : 1;
     }
+  }
+}
+
+}  // namespace
+
+void find_gaits(std::span<const float> rows, double size, MotionLibrary& library) {
+  std::vector<Way> ways = ways_of(library, rows);
+  std::erase_if(ways, [&](const Way& way) {
+    const bool sways = length(way.soon) < 3 * kStanding * size;
+    return sways || library.oddness[way.row] > 6 * kOddnessSteps ||
+           length(way.later - way.soon) > length(way.soon) / 6;
+  });
+  for (Way& way : ways) {
+    // A search would rather play slower frames than these, so their speed cannot be counted on.
+    if (library.oddness[way.row] <= 3 * kOddnessSteps) continue;
+    way.soon /= 1.5;
+    way.later /= 1.5;
+  }
+  const auto tags_of = [&](const Way& way) {
+    return library.tags.empty() ? 0 : library.tags[way.row];
+  };
+  for (auto first = ways.begin(); first != ways.end();) {
+    const auto end = std::partition(first, ways.end(), [&, tags = tags_of(*first)](const Way& way) {
+      return tags_of(way) == tags;
+    });
+    add_gaits({first, end}, size, library);
+    first = end;
   }
 }
 
