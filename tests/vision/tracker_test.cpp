@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "tarsus/core/file.hpp"
 #include "tarsus/core/rigid_filter.hpp"
 #include "tarsus/core/units.hpp"
 #include "vision/products.hpp"
@@ -258,6 +259,16 @@ TEST_F(Tracking, ASavedPictureIsTrackedAsTheLearntOneIs) {
                    print.camera_from_picture.translation * 0.2),
             0.001);
   expect_at(0, print, 0.1);
+}
+
+TEST_F(Tracking, APictureSavedInTheFirstVersionIsStillFound) {
+  const Grey picture = collage(96, 72, 1);
+  const Print print{&picture, Stance{0.25, {}, 0.5, 1, 2}.camera_from_picture()};
+  const Picture saved = Picture::load(read_file(TARSUS_SAVED_TARGET).value()).value();
+  EXPECT_DOUBLE_EQ(saved.width(), 0.2);
+  ASSERT_TRUE(tracker.add(saved));
+  show({print});
+  expect_at(0, print, 0.5);
 }
 
 TEST_F(Tracking, FramesOfAnySizeAndStrideAreTakenAndBadOnesChangeNothing) {
