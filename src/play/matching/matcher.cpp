@@ -39,7 +39,7 @@ constexpr double kMostVeer = 0.3;
 constexpr double kLongestOverrun = 0.7;
 /// How far a character at rest may sway, in sizes and in radians.
 constexpr double kWidestSway = 0.06;
-constexpr double kWidestTurn = 0.12;
+constexpr double kWidestSwivel = 0.12;
 // In the graph's sizes a second.
 constexpr double kStillTake = 0.02;
 constexpr double kCreeping = 0.1;
@@ -344,7 +344,7 @@ void fit_take(const GraphData& graph, const MotionLibrary& library, const MatchQ
   // Takes that are looped to stand would otherwise carry it off, a little with each lap.
   const bool may_rest = length(wanted[2].position) < kStillTake * graph.size &&
                         state.inner.pace.is_driven == 0 &&
-                        std::abs(wanted[2].heading) < 2 * kWidestTurn;
+                        std::abs(wanted[2].heading) < 2 * kWidestSwivel;
   const bool has_stopped = speed * (1 + matching.haste[0]) < kCreeping || matching.rest > 0;
   matching.rest =
       may_rest && has_stopped ? std::min(matching.rest + static_cast<float>(seconds), 1.0F) : 0;
@@ -493,7 +493,7 @@ Placement steered(const Placement& step, double seconds, double size, GraphState
   const Vec3d before{x, 0, z};
   Vec3d after = before + turned(own.position * Vec3d{1, 0, 1}, turn);
   after *= std::min(kWidestSway * size / std::max(length(after), 1e-9), 1.0);
-  const double heading = std::clamp(turn + own.heading, -kWidestTurn, kWidestTurn);
+  const double heading = std::clamp(turn + own.heading, -kWidestSwivel, kWidestSwivel);
   const Placement kept{turned(after - before, -turn) + Vec3d{0, own.position.y, 0}, heading - turn};
   matching.strayed = {static_cast<float>(after.x), static_cast<float>(after.z),
                       static_cast<float>(heading)};
