@@ -263,8 +263,14 @@ int LookAlikes::lead(std::size_t picture, std::size_t rival, const View& view, c
   // A prime step visits every cell, and spreads the first few.
   constexpr std::size_t kStep = 1009;
   int lead = 0;
+  int covered = 0;
+  // What covers a part fits one of the two here and there by chance, most of all at its edge.
+  const auto margin = [&] {
+    return lead - std::clamp(lead, -(covered + 1) / 3, (covered + 1) / 3);
+  };
   for (std::size_t i = 0, tried = 0;
-       i < cells.size() && tried < tiles && std::abs(lead) < kLeastLead + 1; ++i) {
+       i < cells.size() && tried < tiles && (2 * tried < tiles || std::abs(margin()) <= kLeastLead);
+       ++i) {
     const Point at = own.own_from_head(
         grid.centre(cells[(i + turn * tiles) % cells.size() * kStep % cells.size()]));
     const std::optional<PlacedTile> placed = tile_at(view, at, span, frame);
@@ -279,8 +285,9 @@ int LookAlikes::lead(std::size_t picture, std::size_t rival, const View& view, c
       return is_shown(a, light) && misfit(b, light) > 2.5 * misfit(a, light) + 10;
     };
     lead += static_cast<int>(beats(*one, *other)) - static_cast<int>(beats(*other, *one));
+    covered += static_cast<int>(!is_shown(*one, light) && !is_shown(*other, light));
   }
-  return lead;
+  return margin();
 }
 
 std::size_t LookAlikes::identify(std::size_t picture, const View& view,

@@ -133,6 +133,24 @@ TEST_F(Tracking, ACardIsUnsureUntilItsMarksShowAndIsRenamedWhenItIsSwapped) {
   }
 }
 
+TEST_F(Tracking, APlainCoverOfAnyGreyNamesNoCard) {
+  const auto with_corner = [&](auto grey_of) {
+    Grey card = poster;
+    for (int i = 320 * 156; i < 320 * 240; ++i) {
+      if (i % 320 < 110) card.pixels[i] = static_cast<std::uint8_t>(grey_of(i));
+    }
+    return card;
+  };
+  learn(poster);
+  learn(with_corner([&](int i) { return room.pixels[i]; }));
+  for (int grey = 30; grey < 240; grey += 20) {
+    const Grey covered = with_corner([&](int) { return grey; });
+    tracker.reset();
+    for (int frame = 0; frame < 3; ++frame)
+      EXPECT_TRUE(show({{&covered, Stance{0.6, {}, 0.3}.camera_from_picture()}}).unsure) << grey;
+  }
+}
+
 TEST_F(Tracking, LookAlikesAreToldApartOutOfRegisterInOtherLightAndUpsideDown) {
   const std::vector<Grey> cards = deck(poster);
   for (const bool is_turned : {false, true}) {
