@@ -216,6 +216,7 @@ test("the manual's examples for three.js draw and move a character", async (cont
       Object.assign(window, { character, flicks });</script>`,
   );
   await picture(page, "#container", (shot) => shot.count(isMagenta) > 200);
+  await page.waitForFunction("window.flicks");
   await page.mouse.move(300, 140);
   await page.mouse.down();
   await page.mouse.move(450, 140, { steps: 3 });

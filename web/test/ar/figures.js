@@ -17,7 +17,7 @@ const BALLS = [
 /** On a can, it is the body that must hide the azure ball. */
 export const BALLS_OF_CAN = [
   { at: inMetres(CAN.before), radius: 0.025 * PRINT_WIDTH, colour: "#ff00ff" },
-  { at: inMetres(CAN.behind), radius: 0.1 * PRINT_WIDTH, colour: "#0080ff" },
+  { at: inMetres(CAN.behind), radius: 0.14 * PRINT_WIDTH, colour: "#0080ff" },
 ];
 const ballsOf = (target) => (target.diameter ? BALLS_OF_CAN : BALLS);
 
