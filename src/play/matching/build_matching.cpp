@@ -9,6 +9,7 @@
 #include "play/graph/builder.hpp"
 #include "play/matching/library.hpp"
 #include "play/matching/oddness.hpp"
+#include "play/number_text.hpp"
 #include "tarsus/core/names.hpp"
 #include "tarsus/ik/joint_frames.hpp"
 
@@ -88,7 +89,8 @@ class LibraryBuilder {
       fail("at most 8 tags restrict or favour a search");
     const auto check = [&](const char* key, double value, double least, double most) {
       if (!(value >= least && value <= most))
-        fail("'" + std::string(key) + "' must be from " + to_text(least) + " to " + to_text(most));
+        fail("'" + std::string(key) + "' must be from " + number_text(least) + " to " +
+             number_text(most));
     };
     check("response", match_.response, 0.01, 10);
     check("interval", match_.interval, 0, 10);
