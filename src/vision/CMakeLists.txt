@@ -15,7 +15,10 @@ target_compile_definitions(tarsus_vision PRIVATE HWY_BROKEN_EMU128=0
   "HWY_DISABLED_TARGETS=(${unused}$<$<CONFIG:Debug>:|HWY_SSE4>)")
 set_source_files_properties(kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# The npm package is built for size, but nearly all of this module runs in every frame.
+# The npm package is built for size, but these hold the loops over pixels, patches and features.
 if(TARSUS_BUILD_WEB AND CMAKE_CROSSCOMPILING)
-  target_compile_options(tarsus_vision PRIVATE -O2)
+  set_source_files_properties(
+    fit.cpp frame.cpp kernels.cpp plane.cpp view.cpp find/features.cpp find/finder.cpp find/index.cpp
+    follow/aligner.cpp follow/patch.cpp
+    PROPERTIES COMPILE_OPTIONS -O2)
 endif()
