@@ -1,5 +1,6 @@
 // matching_bench LIBRARY.tarsus IDLE WALK RUN: the figures of docs/motion-matching.md. The three
-// clips make the graph whose characters the matched ones are timed against.
+// clips, each a TOML string or table, make the graph whose characters the matched ones are timed
+// against.
 
 #include <algorithm>
 #include <chrono>

@@ -1,13 +1,10 @@
-// The tracker in WebAssembly beside the native one, timed as bench/vision/speed.cpp times it,
-// and the size of the entry.
+// The tracker in WebAssembly beside the native one, timed as bench/vision/speed.cpp times it.
 //   node bench/ar_speed.js FOOTAGE_FOLDER PATH_OF_vision_speed
 
 import { execFileSync } from "node:child_process";
 import console from "node:console";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import process from "node:process";
-import { URL } from "node:url";
-import { brotliCompressSync } from "node:zlib";
 import { PictureTracker } from "../dist/ar/index.js";
 import { MOVING, parseFootage } from "./ar_footage.js";
 
@@ -66,15 +63,3 @@ const native = table.match(/^mean +(.*)/m)[1].split(/ +/);
     `${name}: ${ms[i].toFixed(3)} ms in WebAssembly, ${(ms[i] / native[i]).toFixed(2)} times native`,
   );
 });
-
-const inDist = (path) => new URL(`../dist/${path}`, import.meta.url);
-const scripts = readdirSync(inDist("ar"))
-  .filter((name) => name.endsWith(".js"))
-  .map((name) => `ar/${name}`);
-const kilobytes = (paths) =>
-  paths
-    .reduce((sum, path) => sum + brotliCompressSync(readFileSync(inDist(path))).length / 1000, 0)
-    .toFixed(1);
-console.log(
-  `after Brotli: ${kilobytes(["ar.wasm"])} KB of WebAssembly, and ${kilobytes([...scripts, "error.js", "message.js", "module.js", "source.js"])} KB of scripts, not minified`,
-);
