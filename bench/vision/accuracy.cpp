@@ -157,6 +157,12 @@ void measure_cans(const std::vector<Grey>& photos) {
   }
 }
 
+bool finds(PictureTracker& tracker, std::size_t picture, const Footage& footage) {
+  tracker.reset();
+  for (const Grey& frame : footage.frames) static_cast<void>(tracker.track(frame.view(), 0));
+  return tracker.sightings()[picture].found;
+}
+
 /// From every tenth frame on, whether a photograph is found within three: alone, and among a
 /// hundred.
 void measure_a_hundred(const std::vector<Grey>& photos) {
@@ -176,13 +182,8 @@ void measure_a_hundred(const std::vector<Grey>& photos) {
         const Sequence part{
             "", [&](double phase) { return sequence.at(phase + 1.0 * first / kSequenceFrames); }};
         const Footage footage = film(part, photos[i], room, 3);
-        for (PictureTracker* const tracker : {&alone[i], &hundred}) {
-          tracker->reset();
-          for (const Grey& frame : footage.frames)
-            static_cast<void>(tracker->track(frame.view(), 0));
-          const bool is_alone = tracker != &hundred;
-          found[is_alone ? 0 : 1] += tracker->sightings()[is_alone ? 0 : i].found ? 1 : 0;
-        }
+        found[0] += static_cast<int>(finds(alone[i], 0, footage));
+        found[1] += static_cast<int>(finds(hundred, i, footage));
       }
     }
     std::printf("%-8s %d alone and %d among a hundred, of %zu\n", sequence.name.c_str(), found[0],

@@ -87,6 +87,7 @@ void print_figures(const std::string& name, const Figures& ms) {
 /// Starting with a hundred saved pictures, and a search among them beside one for a single picture.
 void time_a_hundred() {
   std::vector<std::vector<std::byte>> saved;
+  saved.reserve(kMaxPictures);
   for (std::uint32_t seed = 0; seed < kMaxPictures; ++seed)
     saved.push_back(Picture::learn(collage(640, 480, seed).view())->save());
   const Grey room = collage(640, 480, 100);

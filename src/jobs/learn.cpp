@@ -45,7 +45,7 @@ Result<Picture> open_picture(const std::string& path, const PrintSizes& sizes, s
   if (!bytes) return failure(bytes.error());
   const double diameter = own(sizes.diameters, 0);
   if (Picture::is_saved(*bytes)) {
-    const Result<Picture> picture = Picture::load(*bytes).map_error(of_file);
+    Result<Picture> picture = Picture::load(*bytes).map_error(of_file);
     if (!picture) return picture;
     const double saved = picture->wrapping().value_or(Wrapping{}).diameter;
     if (std::abs(own(sizes.widths, picture->width()) - picture->width()) +

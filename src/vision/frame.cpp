@@ -41,8 +41,8 @@ void PinholeFrame::map_sources(const Lens& lens) {
       const Point at = shown_at(Point{x + 0.5, y + 0.5} - centre_, lens) - Point{0.5, 0.5};
       Source& source = sources_.emplace_back();
       if (!(at.x >= 0 && at.y >= 0 && at.x < width_ && at.y < height_)) continue;
-      const auto across = static_cast<int>(at.x * 256 + 0.5);
-      const auto down = static_cast<int>(at.y * 256 + 0.5);
+      const auto across = static_cast<int>(std::nearbyint(at.x * 256));
+      const auto down = static_cast<int>(std::nearbyint(at.y * 256));
       source = {static_cast<std::int32_t>(down / 256 * given_.stride() + across / 256),
                 static_cast<std::uint8_t>(across), static_cast<std::uint8_t>(down)};
     }

@@ -171,7 +171,8 @@ void LookAlikes::draw(Member& member) const {
     render(member.target->levels, member.own_from_head * head_from_cell, kCellSide, kCellSide,
            drawn.data());
     for (const float grey : std::span(drawn).first(kCellPixels))
-      member.pixels.push_back(std::isnan(grey) ? kAbsent : static_cast<std::uint8_t>(grey + 0.5F));
+      member.pixels.push_back(std::isnan(grey) ? kAbsent
+                                               : static_cast<std::uint8_t>(std::rint(grey)));
   }
 }
 

@@ -101,20 +101,23 @@ class LibraryBuilder {
     check("weights.path", path, 0.01, 100);
   }
 
+  void leave_out(const std::string& negation, std::vector<GraphClip>& clips,
+                 std::vector<bool>& by_pattern) const {
+    const std::size_t before = clips.size();
+    for (std::size_t i = before; i-- > 0;) {
+      if (!matches_pattern(clips[i].name, std::string_view(negation).substr(1))) continue;
+      clips.erase(clips.begin() + static_cast<std::ptrdiff_t>(i));
+      by_pattern.erase(by_pattern.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+    if (clips.size() == before) fail("'" + negation + "' leaves out no clip of those before it");
+  }
+
   [[nodiscard]] std::vector<GraphClip> named_clips() const {
     std::vector<GraphClip> clips;
     std::vector<bool> by_pattern;
     for (const GraphClip& entry : match_.clips) {
       if (entry.name.starts_with('!') && !clip_by_name(graph_, entry.name)) {
-        const std::string_view unwanted = std::string_view(entry.name).substr(1);
-        const std::size_t before = clips.size();
-        for (std::size_t i = before; i-- > 0;) {
-          if (!matches_pattern(clips[i].name, unwanted)) continue;
-          clips.erase(clips.begin() + static_cast<std::ptrdiff_t>(i));
-          by_pattern.erase(by_pattern.begin() + static_cast<std::ptrdiff_t>(i));
-        }
-        if (clips.size() == before)
-          fail("'" + entry.name + "' leaves out no clip of those before it");
+        leave_out(entry.name, clips, by_pattern);
         continue;
       }
       const bool is_pattern =

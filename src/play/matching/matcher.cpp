@@ -137,7 +137,7 @@ double scale_to_gait(const GraphData& graph, const MotionLibrary& library, const
   const Vec3d front = turned(library.features.front,
                              state.root.heading + wanted_turn(graph, library, velocity, state));
   const auto bearing = static_cast<std::size_t>(
-      angle_between(front, velocity) / (2 * kPi) * kBearings + kBearings + 0.5);
+      std::lround(angle_between(front, velocity) / (2 * kPi) * kBearings + kBearings));
   double best = 1;
   double least = HUGE_VAL;
   for (const auto& [own, row] : library.gaits[bearing % kBearings]) {

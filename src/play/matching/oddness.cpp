@@ -37,6 +37,39 @@ double rms_between(std::span<const Vec3> a, std::span<const Vec3> b) {
   return std::sqrt(sum / static_cast<double>(a.size()));
 }
 
+/// Where no clip is named as an idle, one is a calm stand that lasts a while or loops.
+void keep_long_stands(const MotionLibrary& library, std::vector<bool>& is_calm) {
+  for (std::size_t first = 0, end = 0; first < is_calm.size(); first = end) {
+    const std::uint16_t clip = library.clips[first];
+    while (end < is_calm.size() && library.clips[end] == clip && is_calm[end] == is_calm[first])
+      ++end;
+    const double needed =
+        std::min<double>(kShortestIdle * library.rate, library.entries[clip].open_rows);
+    if (static_cast<double>(end - first) >= needed) continue;
+    for (std::size_t row = first; row < end; ++row) is_calm[row] = false;
+  }
+}
+
+/// For each row, the highest cost that it soon comes to, in kOddnessSteps.
+std::vector<std::uint8_t> foreseen(const MotionLibrary& library, std::span<const double> costs) {
+  std::vector<std::uint8_t> oddness(costs.size());
+  const auto ahead = static_cast<std::size_t>(kForesight * library.rate);
+  for (std::size_t row = 0; row < costs.size(); ++row) {
+    const auto& [first, open_rows] = library.entries[library.clips[row]];
+    const auto is_own = [&](std::size_t other) {
+      return other < costs.size() && library.clips[other] == library.clips[row];
+    };
+    // A loop comes round to all of itself.
+    const bool is_short_loop = !is_own(first + open_rows) && open_rows < kShortLoop * library.rate;
+    double most = 0;
+    for (std::size_t later = is_short_loop ? first : row;
+         (is_short_loop || later <= row + ahead) && is_own(later); ++later)
+      most = std::max(most, costs[later]);
+    oddness[row] = static_cast<std::uint8_t>(std::min(most * kOddnessSteps, 255.0));
+  }
+  return oddness;
+}
+
 }  // namespace
 
 std::vector<int> posture_joints(const Skeleton& skeleton, const FeatureSet& set) {
@@ -111,40 +144,15 @@ void find_oddness(std::span<const float> rows, std::span<const Vec3> postures,
         kRestlessCost * smoothstep((unrest[row] - calm) / 0.3);
   }
 
-  // An idle is a clip of that name, or else a calm stand that lasts a while or loops.
   std::vector<bool> is_idle(count);
-  for (std::size_t row = 0, first = 0; row < count; ++row) {
-    const std::uint16_t clip = library.clips[row];
-    const bool is_calm = way(row) < kStandingWay / 2 && costs[row] < 1;
-    if (!is_calm || clip != library.clips[first]) first = row;
-    const double needed =
-        std::min<double>(kShortestIdle * library.rate, library.entries[clip].open_rows - 1.0);
+  for (std::size_t row = 0; row < count; ++row)
     is_idle[row] =
-        has_idle ? named_idle[clip] : is_calm && static_cast<double>(row - first) >= needed;
-    for (std::size_t before = row;
-         !has_idle && is_idle[row] && before > first && !is_idle[--before];)
-      is_idle[before] = true;
-    library.stands = library.stands || is_idle[row];
-  }
+        has_idle ? named_idle[library.clips[row]] : way(row) < kStandingWay / 2 && costs[row] < 1;
+  if (!has_idle) keep_long_stands(library, is_idle);
+  library.stands = std::ranges::count(is_idle, true) > 0;
   for (std::size_t row = 0; library.stands && row < count; ++row)
     costs[row] += way(row) <= kStandingWay && !is_idle[row] ? kNoIdleCost : 0;
-
-  std::vector<std::uint8_t>& oddness = library.oddness;
-  oddness.resize(count);
-  const auto ahead = static_cast<std::size_t>(kForesight * library.rate);
-  for (std::size_t row = 0; row < count; ++row) {
-    const auto& [first, open_rows] = library.entries[library.clips[row]];
-    const auto is_own = [&](std::size_t other) {
-      return other < count && library.clips[other] == library.clips[row];
-    };
-    // A loop comes round to all of itself.
-    const bool is_short_loop = !is_own(first + open_rows) && open_rows < kShortLoop * library.rate;
-    double most = 0;
-    for (std::size_t later = is_short_loop ? first : row;
-         (is_short_loop || later <= row + ahead) && is_own(later); ++later)
-      most = std::max(most, costs[later]);
-    oddness[row] = static_cast<std::uint8_t>(std::min(most * kOddnessSteps, 255.0));
-  }
+  library.oddness = foreseen(library, costs);
 }
 
 }  // namespace tarsus::detail

@@ -104,7 +104,7 @@ std::string texture_warning(const ImageTarget& target) {
   constexpr double kNarrowest = 12;
   const double proportion = std::max(target.size.x / target.size.y, target.size.y / target.size.x);
   if (proportion > kNarrowest) {
-    return "the picture is " + std::to_string(static_cast<int>(proportion + 0.5)) +
+    return "the picture is " + std::to_string(static_cast<int>(std::nearbyint(proportion))) +
            " times as long as it is wide, so a frame that holds all of it shows too little to "
            "find. Use a part of it";
   }
