@@ -122,6 +122,11 @@ struct Homography {
   }
 };
 
+/// Takes a rectangle of one size to one of another, with their top left corners together.
+[[nodiscard]] constexpr Homography stretch(Point from, Point to) {
+  return Homography::affine({{to.x / from.x, 0}, {0, to.y / from.y}}, {}, {});
+}
+
 /// From `a` at 0 to `b` at 1, and beyond. Good for maps that are alike round `anchor`.
 [[nodiscard]] constexpr Homography mix(const Homography& a, const Homography& b, double t,
                                        Point anchor) {

@@ -3,13 +3,10 @@
 namespace tarsus::detail::vision {
 namespace {
 
-constexpr int kSketchSide = 32;
 /// Kin are compared in about this many cells each way, of this many pixels.
 constexpr double kCellsAcross = 24;
 constexpr int kCellSide = 8;
 constexpr std::size_t kCellPixels = std::size_t{kCellSide} * kCellSide;
-/// The tiles by which one picture must lead another in a frame.
-constexpr int kLeastLead = 2;
 
 struct Grid {
   int columns;
@@ -27,17 +24,13 @@ struct Grid {
   }
 };
 
-Homography stretch(Point from, Point to) {
-  return Homography::affine({{to.x / from.x, 0}, {0, to.y / from.y}}, {}, {});
-}
-
 /// Of the 16 blocks of two sketches: those with a like pattern, and those that are plain in both.
 struct SharedBlocks {
   int patterned = 0;
   int plain = 0;
 };
 
-SharedBlocks shared_blocks(std::span<const float> one, std::span<const float> other) {
+SharedBlocks shared_blocks(const Sketch& one, const Sketch& other) {
   constexpr int kBlock = 8;
   SharedBlocks shared;
   for (int block = 0; block < 16; ++block) {
@@ -45,11 +38,13 @@ SharedBlocks shared_blocks(std::span<const float> one, std::span<const float> ot
     for (int i = 0; i < kBlock * kBlock; ++i) {
       const int at =
           (block / 4 * kBlock + i / kBlock) * kSketchSide + block % 4 * kBlock + i % kBlock;
-      a += one[at];
-      b += other[at];
-      aa += one[at] * one[at];
-      bb += other[at] * other[at];
-      ab += one[at] * other[at];
+      const float x = std::isnan(one[at]) ? 0 : one[at] - 128;
+      const float y = std::isnan(other[at]) ? 0 : other[at] - 128;
+      a += x;
+      b += y;
+      aa += x * x;
+      bb += y * y;
+      ab += x * y;
     }
     constexpr float kMean = 1.0F / (kBlock * kBlock);
     constexpr float kPlain = 16 * kBlock * kBlock;
@@ -74,8 +69,13 @@ bool are_shaped_alike(const ImageTarget& one, const ImageTarget& other) {
          std::abs(one.wrapping->flare - other.wrapping->flare) < 0.05;
 }
 
-/// Whether more than light, noise and resampling part two cells.
-bool cells_differ(const std::uint8_t* one, const std::uint8_t* other) {
+/// The variances of two cells added, and that of their difference. 0 if part of either is absent.
+struct CellVariances {
+  double both = 0;
+  double apart = 0;
+};
+
+CellVariances compare_cells(const std::uint8_t* one, const std::uint8_t* other) {
   int a = 0, b = 0, aa = 0, bb = 0, ab = 0;  // NOLINT(readability-isolate-declaration)
   std::uint8_t darkest = 255;
   for (std::size_t i = 0; i < kCellPixels; ++i) {
@@ -86,60 +86,55 @@ bool cells_differ(const std::uint8_t* one, const std::uint8_t* other) {
     ab += one[i] * other[i];
     darkest = std::min(darkest, std::min(one[i], other[i]));
   }
+  if (darkest == kAbsent) return {};
   constexpr double kMean = 1.0 / kCellPixels;
-  const double own = (aa + bb - (square(a) + square(b)) * kMean) * kMean;
-  const double apart = own - 2 * (ab - 1.0 * a * b * kMean) * kMean;
-  return darkest != kAbsent && apart > 0.2 * own + square(10);
+  const double both = (aa + bb - (square(a) + square(b)) * kMean) * kMean;
+  return {both, both - 2 * (ab - 1.0 * a * b * kMean) * kMean};
 }
 
-/// How badly a tile fits, if the print has `light` times the target's grey levels.
-double misfit(const PatchLikeness& tile, double light) {
-  // Blur may take much of the contrast, but not all.
-  const double missing =
-      0.4 * light * std::sqrt(tile.expected_variance) - std::sqrt(tile.seen_variance);
-  return tile.unexplained + square(std::max(missing, 0.0));
+/// A target as it lies on a grid, cell by cell.
+std::vector<std::uint8_t> draw_cells(const ImageTarget& target, const Grid& grid,
+                                     const Homography& target_from_grid) {
+  std::array<float, kCellPixels + kSpareLanes> drawn;
+  std::vector<std::uint8_t> pixels(kCellPixels * grid.columns * grid.rows);
+  std::uint8_t* out = pixels.data();
+  for (int cell = 0; cell < grid.columns * grid.rows; ++cell) {
+    const Homography grid_from_cell = Homography::scaling(1, grid.centre(cell) - grid.cell * 0.5) *
+                                      stretch({kCellSide, kCellSide}, grid.cell);
+    render(target.levels, target_from_grid * grid_from_cell, kCellSide, kCellSide, drawn.data());
+    for (const float grey : std::span(drawn).first(kCellPixels))
+      *out++ = std::isnan(grey) ? kAbsent : static_cast<std::uint8_t>(std::rint(grey));
+  }
+  return pixels;
 }
 
-/// Whether the tile shows the target, and not something in front of it.
-bool is_shown(const PatchLikeness& tile, double light) {
-  constexpr double kPlain = 36;
-  if (tile.expected_variance > kPlain) return tile.unexplained < 0.25 * tile.seen_variance;
-  return tile.seen_variance < 2 * kPlain && std::abs(std::min(light * tile.expected_mean, 255.0) -
-                                                     tile.seen_mean) < 0.1 * tile.seen_mean;
-}
-
-/// A tile round a point of the target that spans about `span` of its pixels, and its level.
-struct PlacedTile {
-  Tile tile;
-  std::size_t level = 0;
-  Homography target_from_level;
-};
-
-std::optional<PlacedTile> tile_at(const View& view, Point at, double span, const Pyramid& frame) {
-  if (!view.shows(at)) return std::nullopt;
-  const double pixels = span * std::sqrt(view.derivative(at).determinant());
-  std::size_t level = 0;
-  while (level + 1 < frame.size() && pixels > 1.5 * kLargePatch * level_scale(level)) ++level;
-  const int size = pixels < kSmallPatch ? kSmallPatch : kLargePatch;
-  const Point corner = view(at) * (1 / level_scale(level)) - Point{size / 2.0, size / 2.0};
-  if (!(corner.x >= 0 && corner.y >= 0 && corner.x + size < frame[level].width() &&
-        corner.y + size < frame[level].height()))
-    return std::nullopt;
-  const Tile tile{static_cast<int>(corner.x), static_cast<int>(corner.y), size};
-  const std::optional<Homography> map =
-      BackProjection(view, level_scale(level)).around(tile.centre(), size);
-  return map ? std::optional(PlacedTile{tile, level, *map}) : std::nullopt;
+/// How many cells of `one` have a pattern that `other` has in just that place.
+int cells_in_register(const ImageTarget& one, const ImageTarget& other,
+                      const Homography& other_from_one) {
+  const Grid grid(one);
+  const std::vector<std::uint8_t> own = draw_cells(one, grid, {});
+  const std::vector<std::uint8_t> theirs = draw_cells(other, grid, other_from_one);
+  int count = 0;
+  for (std::size_t at = 0; at < own.size(); at += kCellPixels) {
+    const auto [both, apart] = compare_cells(&own[at], &theirs[at]);
+    count += static_cast<int>(both > square(20) && apart < 0.02 * both);
+  }
+  return count;
 }
 
 }  // namespace
 
+Sketch sketch_of(const Pyramid& image, const Homography& image_from_target, Point size) {
+  Sketch sketch;
+  render(image, image_from_target * stretch({kSketchSide, kSketchSide}, size), kSketchSide,
+         kSketchSide, sketch.data());
+  return sketch;
+}
+
 void LookAlikes::add(const ImageTarget& target, Aligner& aligner) {
   const std::size_t picture = all_.size();
-  Member& added = all_.emplace_back(
-      Member{&target, std::vector<float>(kSketchSide * kSketchSide + kSpareLanes), picture});
-  render(target.levels, stretch({kSketchSide, kSketchSide}, target.size), kSketchSide, kSketchSide,
-         added.sketch.data());
-  for (float& grey : added.sketch) grey = std::isnan(grey) ? 0 : grey - 128;
+  const Member& added =
+      all_.emplace_back(Member{&target, sketch_of(target.levels, {}, target.size), picture});
   // The latest first, since a deck is added in order and neighbours are most alike.
   PictureSet tried;
   for (std::size_t other = picture; other-- > 0;) {
@@ -149,30 +144,18 @@ void LookAlikes::add(const ImageTarget& target, Aligner& aligner) {
     const bool is_much_alike = patterned + plain >= 8;
     if (!is_much_alike && (patterned < 3 || tried[all_[other].head])) continue;
     tried[all_[other].head] = true;
-    // Scans and photographs of two cards are never quite in register. Playing cards have too little
-    // to align.
+    // Scans and photographs of two cards are never quite in register. But drawings are, and to
+    // align a club with a spade would only put them out.
     const Homography guess = stretch(earlier.size, target.size);
     const auto aligned = aligner.follow(earlier, target.levels, guess);
     if (aligned && (aligned->agreement() > 0.6 || !is_much_alike)) {
-      relate(other, picture, aligned->fit.view.flat());
+      const Homography& found = aligned->fit.view.flat();
+      const bool was_in_register =
+          3 * cells_in_register(earlier, target, guess) > cells_in_register(earlier, target, found);
+      relate(other, picture, was_in_register ? guess : found);
     } else if (is_much_alike) {
       relate(other, picture, guess);
     }
-  }
-}
-
-void LookAlikes::draw(Member& member) const {
-  const Grid grid(*all_[member.head].target);
-  std::array<float, kCellPixels + kSpareLanes> drawn;
-  member.pixels.clear();
-  for (int cell = 0; cell < grid.columns * grid.rows; ++cell) {
-    const Homography head_from_cell = Homography::scaling(1, grid.centre(cell) - grid.cell * 0.5) *
-                                      stretch({kCellSide, kCellSide}, grid.cell);
-    render(member.target->levels, member.own_from_head * head_from_cell, kCellSide, kCellSide,
-           drawn.data());
-    for (const float grey : std::span(drawn).first(kCellPixels))
-      member.pixels.push_back(std::isnan(grey) ? kAbsent
-                                               : static_cast<std::uint8_t>(std::rint(grey)));
   }
 }
 
@@ -180,8 +163,9 @@ void LookAlikes::join(std::size_t picture, std::size_t head, const Homography& o
   Member& joined = all_[picture];
   joined.head = head;
   joined.own_from_head = own_from_head;
-  draw(joined);
-  if (all_[head].pixels.empty()) draw(all_[head]);
+  const Grid grid(target(head));
+  joined.pixels = draw_cells(target(picture), grid, own_from_head);
+  if (!has_kin(head)) all_[head].pixels = draw_cells(target(head), grid, {});
   for (std::size_t other = 0; other < all_.size(); ++other) {
     if (other == picture || all_[other].head != head) continue;
     std::vector<Cells>& of_later = all_[std::max(picture, other)].differences;
@@ -189,7 +173,9 @@ void LookAlikes::join(std::size_t picture, std::size_t head, const Homography& o
     Cells& cells = of_later[std::min(picture, other)];
     cells.clear();
     for (std::size_t at = 0; at < joined.pixels.size(); at += kCellPixels) {
-      if (cells_differ(&joined.pixels[at], &all_[other].pixels[at]))
+      // More than light, noise and resampling must part them.
+      const auto [both, apart] = compare_cells(&joined.pixels[at], &all_[other].pixels[at]);
+      if (apart > 0.2 * both + square(10))
         cells.push_back(static_cast<std::uint16_t>(at / kCellPixels));
     }
   }
@@ -207,6 +193,12 @@ void LookAlikes::relate(std::size_t one, std::size_t other, const Homography& ot
     if (all_[picture].head == later)
       join(picture, earlier, all_[picture].own_from_head * later_from_earlier);
   }
+}
+
+bool LookAlikes::is_poor(std::size_t picture) const {
+  return std::ranges::any_of(all_, [&](const Member& member) {
+    return member.head == head_of(picture) && !member.target->warning.empty();
+  });
 }
 
 std::optional<std::size_t> LookAlikes::twin_of(std::size_t picture) const {
@@ -237,8 +229,7 @@ bool LookAlikes::is_common(std::size_t picture, Point at) const {
 View LookAlikes::view_of_kin(std::size_t picture, const View& view, std::size_t other) const {
   if (other == picture) return view;
   const ImageTarget& to = *all_[other].target;
-  const Homography own_from_other =
-      all_[picture].own_from_head * all_[other].own_from_head.inverse();
+  const Homography own_from_other = between(other, picture);
   if (!view.cone()) return view.flat() * own_from_other;
   // The two touch the same plane at the same point of the design.
   const Point there = to.size * 0.5;
@@ -253,83 +244,12 @@ View LookAlikes::view_of_kin(std::size_t picture, const View& view, std::size_t 
           to.cone()};
 }
 
-/// The tiles that speak for `picture`, less those for `rival`, of at most `tiles` that show.
-int LookAlikes::lead(std::size_t picture, std::size_t rival, const View& view, const Pyramid& frame,
-                     double light, std::size_t tiles, std::size_t turn) const {
-  const Member& own = all_[picture];
-  const Grid grid(*all_[own.head].target);
-  const Cells& cells = differences(picture, rival);
-  const Homography rival_from_own = all_[rival].own_from_head * own.own_from_head.inverse();
-  const double span = 1.5 * grid.cell.x * own.target->size.x / all_[own.head].target->size.x;
-  // A prime step visits every cell, and spreads the first few.
-  constexpr std::size_t kStep = 1009;
-  int lead = 0;
-  int covered = 0;
-  // What covers a part fits one of the two here and there by chance, most of all at its edge.
-  const auto margin = [&] {
-    return lead - std::clamp(lead, -(covered + 1) / 3, (covered + 1) / 3);
-  };
-  for (std::size_t i = 0, tried = 0;
-       i < cells.size() && tried < tiles && (2 * tried < tiles || std::abs(margin()) <= kLeastLead);
-       ++i) {
-    const Point at = own.own_from_head(
-        grid.centre(cells[(i + turn * tiles) % cells.size() * kStep % cells.size()]));
-    const std::optional<PlacedTile> placed = tile_at(view, at, span, frame);
-    if (!placed) continue;
-    ++tried;
-    const auto& [tile, level, own_from_level] = *placed;
-    const auto one = compare_patch(*own.target, own_from_level, frame[level], tile);
-    const auto other =
-        compare_patch(*all_[rival].target, rival_from_own * own_from_level, frame[level], tile);
-    if (!one || !other) continue;
-    const auto beats = [&](const PatchLikeness& a, const PatchLikeness& b) {
-      return is_shown(a, light) && misfit(b, light) > 2.5 * misfit(a, light) + 10;
-    };
-    lead += static_cast<int>(beats(*one, *other)) - static_cast<int>(beats(*other, *one));
-    covered += static_cast<int>(!is_shown(*one, light) && !is_shown(*other, light));
-  }
-  return margin();
+Point LookAlikes::centre_of(std::size_t picture, std::uint16_t cell) const {
+  return all_[picture].own_from_head(Grid(target(head_of(picture))).centre(cell));
 }
 
-std::size_t LookAlikes::identify(std::size_t picture, const View& view,
-                                 std::span<const Observation> inliers, const Pyramid& frame,
-                                 std::size_t turn, PictureSet& ruled_out) const {
-  if (all_[picture].pixels.empty()) return picture;
-  double seen = 1;
-  double expected = 1;
-  for (std::size_t i = 0; i < inliers.size(); i += inliers.size() / 8 + 1) {
-    const std::optional<PlacedTile> placed = tile_at(view, inliers[i].target, 1, frame);
-    if (!placed) continue;
-    if (const auto tile = compare_patch(*all_[picture].target, placed->target_from_level, frame[0],
-                                        placed->tile)) {
-      seen += tile->seen_mean;
-      expected += tile->expected_mean;
-    }
-  }
-
-  // Each that wins meets all the others, but none that has lost in this frame can win again.
-  std::size_t best = picture;
-  View best_view = view;
-  PictureSet losers;
-  for (std::size_t rival = 0, met = 0; met < all_.size();
-       ++met, rival = (rival + 1) % all_.size()) {
-    if (rival == best || !are_kin(best, rival)) continue;
-    int margin = rival < best ? -kLeastLead : kLeastLead;
-    // One that is ruled out is still watched for, since a card may be swapped.
-    if (differences(best, rival).size() >= kLeastLead)
-      margin =
-          lead(best, rival, best_view, frame, seen / expected, ruled_out[rival] ? 4 : 16, turn);
-    if (margin >= kLeastLead) ruled_out[rival] = true;
-    if (margin > -kLeastLead) continue;
-    ruled_out[rival] = false;
-    if (losers[rival]) continue;
-    losers[best] = true;
-    best = rival;
-    best_view = view_of_kin(picture, view, best);
-    ruled_out.reset();
-    met = 0;
-  }
-  return best;
+double LookAlikes::cell_width(std::size_t picture) const {
+  return target(picture).size.x / Grid(target(head_of(picture))).columns;
 }
 
 }  // namespace tarsus::detail::vision

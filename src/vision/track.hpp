@@ -26,6 +26,7 @@ class Track {
   }
   /// The look-alikes that it has been seen not to be.
   [[nodiscard]] PictureSet& ruled_out() { return ruled_out_; }
+  [[nodiscard]] const PictureSet& ruled_out() const { return ruled_out_; }
   [[nodiscard]] std::span<const Observation> inliers() const { return inliers_; }
   /// Whether it is in the latest frame that was searched for it.
   [[nodiscard]] bool in_view() const { return in_view_; }

@@ -2,13 +2,16 @@
 
 #include "vision/find/finder.hpp"
 #include "vision/frame.hpp"
+#include "vision/identity.hpp"
 #include "vision/track.hpp"
 
 namespace tarsus {
 
 using detail::vision::Alignment;
+using detail::vision::Identifier;
 using detail::vision::ImageTarget;
 using detail::vision::Match;
+using detail::vision::Reading;
 using detail::vision::Track;
 
 struct PictureTracker::State {
@@ -62,19 +65,60 @@ struct PictureTracker::State {
     ++frames_seen;
   }
 
-  /// Takes an alignment, and finds out which of the picture's look-alikes the print is.
+  [[nodiscard]] Identifier identifier(const Track& track) const {
+    return {look_alikes,
+            frame.levels(),
+            {track.picture(), track.alignment().fit.view},
+            track.inliers()};
+  }
+
+  void read_as(Track& track, const Reading& reading, double seconds) {
+    const auto aligned = aligner.follow(*targets[reading.picture], frame.levels(), reading.view);
+    if (!aligned) return track.forget();
+    track.rename(*targets[reading.picture], reading.picture);
+    track.see(*aligned, aligner.inliers(), seconds, false);
+  }
+
+  void choose_among_kin(Track& track, double seconds) {
+    if (!track.in_view() || !look_alikes.has_kin(track.picture())) return;
+    const Reading best = identifier(track).best_of_kin(frames_seen, track.ruled_out());
+    if (best.picture != track.picture()) read_as(track, best, seconds);
+  }
+
+  [[nodiscard]] bool is_unsure(const Track& track) const {
+    for (std::size_t other = 0; other < targets.size(); ++other) {
+      if (other != track.picture() && look_alikes.are_kin(other, track.picture()) &&
+          !track.ruled_out()[other])
+        return true;
+    }
+    return false;
+  }
+
+  /// A print that matches only in part is covered, or else is misread.
+  [[nodiscard]] static bool is_in_doubt(const Track& track) {
+    return track.in_view() && track.alignment().agreement() < 0.92;
+  }
+
+  /// Takes an alignment, and finds out which picture the print is of, and which way up.
   void see(Track& track, const Alignment& aligned, double seconds, bool followed) {
+    const bool was_unsure = is_unsure(track);
     track.see(aligned, aligner.inliers(), seconds, followed);
-    const std::size_t picture =
-        look_alikes.identify(track.picture(), aligned.fit.view, track.inliers(), frame.levels(),
-                             frames_seen, track.ruled_out());
-    if (picture == track.picture()) return;
-    const auto again =
-        aligner.follow(*targets[picture], frame.levels(),
-                       look_alikes.view_of_kin(track.picture(), aligned.fit.view, picture));
-    if (!again) return track.forget();
-    track.rename(*targets[picture], picture);
-    track.see(*again, aligner.inliers(), seconds, false);
+    choose_among_kin(track, seconds);
+    constexpr std::size_t kFramesBetweenDoubts = 8;
+    if (!is_in_doubt(track) ||
+        (track.continues() && !was_unsure && frames_seen % kFramesBetweenDoubts != 0))
+      return;
+    if (const std::optional<Reading> better = identifier(track).better_reading(aligner)) {
+      track.ruled_out().reset();
+      read_as(track, *better, seconds);
+      choose_among_kin(track, seconds);
+    }
+  }
+
+  /// For a print that was not followed into this frame.
+  void vet(Track& track) const {
+    if (!track.in_view() || (!is_in_doubt(track) && !look_alikes.is_poor(track.picture()))) return;
+    if (!identifier(track).is_credible(track.alignment().agreement())) track.forget();
   }
 
   void follow(Track& track, double seconds) {
@@ -86,16 +130,13 @@ struct PictureTracker::State {
     if (aligned && aligned->agreement() < 0.6 * track.alignment().agreement()) {
       aligned = aligner.confirm(track.target(), frame.levels(), aligned->fit.view);
     }
-    if (!aligned) {
-      aligned = aligner.recover(track.target(), frame.levels(), track.alignment().fit.view);
-      // What is found near by may be the next card.
-      track.ruled_out().reset();
-    }
-    if (aligned) {
-      see(track, *aligned, seconds, true);
-    } else {
-      track.lose();
-    }
+    if (aligned) return see(track, *aligned, seconds, true);
+    aligned = aligner.recover(track.target(), frame.levels(), track.alignment().fit.view);
+    // What is found near by may be the next card.
+    track.ruled_out().reset();
+    if (!aligned) return track.lose();
+    see(track, *aligned, seconds, true);
+    vet(track);
   }
 
   void set_aside_matches_of(const Track& track) {
@@ -105,11 +146,20 @@ struct PictureTracker::State {
     });
   }
 
-  [[nodiscard]] std::optional<Alignment> confirm(const detail::vision::TargetDetector::Place& place,
+  /// It may prove to be of another picture than `place` says, which is then changed.
+  [[nodiscard]] std::optional<Alignment> confirm(detail::vision::TargetDetector::Place& place,
                                                  const detail::vision::Pyramid& levels) {
-    const auto view = detector.take(place, targets[place.head]->cone(), frame.pinhole(lens));
-    return aligner.confirm(*targets[place.picture], levels,
-                           look_alikes.view_of_kin(place.head, view, place.picture));
+    const auto view = look_alikes.view_of_kin(
+        place.head, detector.take(place, targets[place.head]->cone(), frame.pinhole(lens)),
+        place.picture);
+    const auto aligned = aligner.confirm(*targets[place.picture], levels, view);
+    if (aligned || !look_alikes.is_poor(place.picture)) return aligned;
+    // A few pips say where a card is, but not which.
+    const std::optional<Reading> other =
+        likeliest_other(look_alikes, {place.picture, view}, levels);
+    if (!other) return std::nullopt;
+    place.picture = other->picture;
+    return aligner.confirm(*targets[place.picture], levels, other->view);
   }
 
   /// Tries the places that the detector has, best first.
@@ -119,16 +169,17 @@ struct PictureTracker::State {
     std::size_t tries = 2 + std::min(options.max_sought, targets.size());
     std::size_t last_support = 0;
     while (tries > 0) {
-      const auto place = detector.best_place();
+      auto place = detector.best_place();
       // With no room left, one that is nearly as well supported may still be the truer.
       if (!place || (!has_room() && (targets.size() == 1 || 3 * place->support < last_support)))
         return;
-      const ImageTarget& target = *targets[place->picture];
       const auto aligned = confirm(*place, frame.levels());
       const std::size_t before = count_in_view();
       if (aligned) {
-        see(tracks.emplace_back(target, place->picture, prints_seen++, options.smoothing), *aligned,
-            seconds, false);
+        see(tracks.emplace_back(*targets[place->picture], place->picture, prints_seen++,
+                                options.smoothing),
+            *aligned, seconds, false);
+        vet(tracks.back());
         set_aside_matches_of(tracks.back());
         drop_doubles(seconds);
         last_support = std::max(last_support, place->support);
@@ -256,9 +307,10 @@ Result<std::size_t> PictureTracker::add(const Picture& picture) {
   state.look_alikes.add(target, state.aligner);
   // What a deck has in common would crowd itself out of the index. A poor picture needs all that it
   // has.
-  state.index.add(target.features, [&](const detail::vision::Keypoint& keypoint) {
-    return !target.warning.empty() || !state.look_alikes.is_common(added, keypoint.at());
-  });
+  state.index.add(
+      target.features, !target.warning.empty(), [&](const detail::vision::Keypoint& keypoint) {
+        return !target.warning.empty() || !state.look_alikes.is_common(added, keypoint.at());
+      });
   state.warnings.push_back(target.warning);
   if (const std::optional<std::size_t> twin = state.look_alikes.twin_of(added)) {
     state.warnings.back() = "the picture cannot be told from number " + std::to_string(*twin + 1) +
@@ -304,7 +356,7 @@ bool PictureTracker::sees_mirror_image() {
   state.index.update();
   state.detector.begin(flipped);
   while (state.detector.match_next_level(flipped, state.index, state.look_alikes)) {
-    const auto place = state.detector.best_place();
+    auto place = state.detector.best_place();
     if (place && state.confirm(*place, flipped)) return true;
   }
   return false;

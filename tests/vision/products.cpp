@@ -25,6 +25,33 @@ void stamp(std::uint32_t seed, int top, Grey& card) {
   }
 }
 
+/// Of a pip that reaches about 1 from its middle: a diamond, a heart, a spade or a club.
+bool is_in_pip(int suit, ImagePoint at) {
+  const double x = std::abs(at.x);
+  const auto is_in_disc = [&](double centre_x, double centre_y) {
+    return std::hypot(x - centre_x, at.y - centre_y) < 0.42;
+  };
+  const bool is_stem = at.y > 0 && at.y < 1 && x < 0.3 * at.y;
+  if (suit == 0) return 1.3 * x + std::abs(at.y) < 1;
+  if (suit == 1) return is_in_disc(0.4, -0.5) || (at.y > -0.3 && 1.7 * x + at.y < 1);
+  if (suit == 2) return is_stem || is_in_disc(0.4, 0.3) || (at.y < 0.1 && 1.4 * x - at.y < 1);
+  return is_stem || is_in_disc(0.5, 0.2) || is_in_disc(0, -0.5);
+}
+
+/// From the middle of a card of width 1.
+std::vector<ImagePoint> pips_of(int rank) {
+  std::vector<ImagePoint> pips;
+  const int rows = rank < 4 ? 0 : (rank < 6 ? 2 : (rank < 9 ? 3 : 4));
+  for (int row = 0; row < rows; ++row) {
+    for (const double x : {-0.2, 0.2}) pips.push_back({x, row / (rows - 1.0) - 0.5});
+  }
+  const int left = rank - 2 * rows;
+  const double reach = rank < 4 ? 0.5 : (rank == 10 ? 1.0 / 3 : 0.25);
+  if (left % 2 == 1) pips.push_back({0, rank == 7 ? -reach : 0});
+  if (left >= 2) pips.insert(pips.end(), {{0, -reach}, {0, reach}});
+  return pips;
+}
+
 double wave(double cycles) { return std::sin(2 * kPi * cycles); }
 
 /// A can's side, as a fan round its apex. A cylinder's apex is very far.
@@ -77,6 +104,33 @@ std::vector<Grey> deck(const Grey& design) {
     stamp(200 + card / 13, design.height / 2, cards[card]);
   }
   return cards;
+}
+
+Grey playing_card(int rank, int suit) {
+  constexpr int kWidth = 300;
+  constexpr int kHeight = 420;
+  const std::vector<ImagePoint> pips = pips_of(rank);
+  const Grey glyph = collage(32, 32, 300 + rank);
+  const double middle = quantile({glyph.pixels.begin(), glyph.pixels.end()}, 0.45);
+  const auto is_ink = [&](ImagePoint at) {
+    const ImagePoint index = at * (at.y < 0 ? 1 : -1) - ImagePoint{-0.41, -0.57};
+    if (std::abs(index.x) < 0.055 && std::abs(index.y) < 0.08)
+      return grey_at(glyph, 16 + 90 * index.x, 16 + 90 * index.y) < middle;
+    return is_in_pip(suit, (index - ImagePoint{0, 0.16}) * 18) ||
+           std::ranges::any_of(pips, [&](ImagePoint pip) {
+             return is_in_pip(suit, (at - pip) * (pip.y > 0 ? -9 : 9));
+           });
+  };
+  Grey card{kWidth, kHeight, {}};
+  for (int y = 0; y < kHeight; ++y) {
+    for (int x = 0; x < kWidth; ++x) {
+      int ink = 0;
+      for (const ImagePoint part : {ImagePoint{0.25, 0.25}, {0.75, 0.75}})
+        ink += is_ink((part + ImagePoint{x - kWidth / 2.0, y - kHeight / 2.0}) * (1.0 / kWidth));
+      card.pixels.push_back(static_cast<std::uint8_t>(245 - ink * (suit < 2 ? 80 : 115)));
+    }
+  }
+  return card;
 }
 
 DeckScore deal(std::span<const Grey> cards, const Grey& background, const Sequence& sequence,

@@ -10,6 +10,10 @@ namespace tarsus::test {
 /// of 4.
 [[nodiscard]] std::vector<Grey> deck(const Grey& design);
 
+/// A white card with from 2 to 10 pips of one of four suits, and its rank in two corners. All but a
+/// seven look nearly the same upside down.
+[[nodiscard]] Grey playing_card(int rank, int suit);
+
 struct DeckScore {
   int frames = 0;
   /// Frames that named a card that was not there.

@@ -172,6 +172,43 @@ TEST_F(Tracking, LookAlikesAreToldApartOutOfRegisterInOtherLightAndUpsideDown) {
   }
 }
 
+TEST_F(Tracking, PlayingCardsAreNamedWithinHalfASecondEitherWayUp) {
+  tracker = PictureTracker();
+  std::vector<Grey> cards;
+  for (int card = 0; card < 36; ++card)
+    learn(cards.emplace_back(playing_card(2 + card % 9, card / 9)));
+  for (std::size_t card = 0; card < cards.size(); ++card) {
+    const double turn = 2.4 * static_cast<double>(card);
+    const Print print{&cards[card], Stance{0.3, {}, 0.5, 3 * turn, turn}.camera_from_picture()};
+    tracker.reset();
+    for (int frame = 0; frame < 15 && !tracker.sightings()[card].found; ++frame) {
+      show({print});
+      for (const Sighting& seen : tracker.prints())
+        EXPECT_TRUE(seen.unsure || seen.picture == card) << card << " as " << seen.picture;
+    }
+    EXPECT_TRUE(tracker.sightings()[card].found) << card;
+    // These have a pip that says which way is up.
+    if (const std::size_t rank = 2 + card % 9; rank == 7 || (rank % 2 == 1 && card >= 9))
+      expect_at(card, print, 1);
+  }
+}
+
+TEST_F(Tracking, ACardThatWasNotAddedIsNotTakenForOneWithItsFrameOrMostOfItsPips) {
+  const Transformd pose = Stance{0.4, {}, 0.4, 1, 0.2}.camera_from_picture();
+  Grey other_art = poster;
+  for (int y = 45; y < 195; ++y)
+    std::copy_n(&room.pixels[y * 320 + 50], 220, &other_art.pixels[y * 320 + 50]);
+  learn(poster);
+  EXPECT_FALSE(show({{&other_art, pose}}).found);
+  // As much of it may be under a hand.
+  EXPECT_TRUE(show({{&poster, pose, 0.43}}).found);
+
+  tracker = PictureTracker();
+  learn(playing_card(9, 0));
+  const Grey ten = playing_card(10, 0);
+  EXPECT_FALSE(show({{&ten, pose}}).found);
+}
+
 TEST_F(Tracking, APictureThatCannotBeToldFromAnotherGetsAWarning) {
   Grey speck = poster;
   speck.pixels[5000] = 255;

@@ -8,7 +8,7 @@
 #include <utility>
 
 // Multi-index hashing (Norouzi, Punjani and Fleet, 2012), here approximate: only exact buckets are
-// probed, and crowded ones are skipped.
+// probed, and crowded ones are skipped or sampled.
 
 namespace tarsus::detail::vision {
 namespace {
@@ -33,12 +33,14 @@ std::size_t key_of(const Descriptor& bits, std::size_t slice, std::size_t key_bi
 
 }  // namespace
 
-void FeatureIndex::add(const Features& features, FunctionRef<bool(const Keypoint&)> keeps) {
+void FeatureIndex::add(const Features& features, bool is_poor,
+                       FunctionRef<bool(const Keypoint&)> keeps) {
   for (std::size_t i = 0; i < features.keypoints.size(); ++i) {
     if (keeps(features.keypoints[i]))
       entries_.push_back(static_cast<Entry>(pictures_.size() << 16 | i));
   }
   pictures_.push_back(&features);
+  samples_crowds_ = samples_crowds_ || is_poor;
 }
 
 void FeatureIndex::hash(std::span<const Entry> entries, Table& table) const {
@@ -84,8 +86,16 @@ void FeatureIndex::match(const Descriptor& bits, const Keypoint& seen,
          ++slice) {
       const std::uint32_t* const start =
           &table.starts[slice * ((1U << table.key_bits) + 1) + key_of(bits, slice, table.key_bits)];
-      const Entry* const bucket = &table.members[slice * table.size + start[0]];
-      const std::size_t members = start[1] - start[0] <= largest ? start[1] - start[0] : 0;
+      const Entry* bucket = &table.members[slice * table.size + start[0]];
+      std::size_t members = start[1] - start[0];
+      const bool is_crowded = members > largest;
+      if (samples_crowds_ && is_crowded) {
+        // Noise moves the sample from frame to frame.
+        bucket += static_cast<std::uint32_t>(bits[0] ^ bits[2]) % (members - largest + 1);
+        members = largest;
+      } else {
+        members = is_crowded ? 0 : members;
+      }
       // Copying a small bucket's worth and keeping some takes no branch.
       std::memcpy(&chosen[count], bucket, sizeof(Entry) * kSmallBucket);
       if (members > kSmallBucket) std::copy_n(bucket, members, &chosen[count]);

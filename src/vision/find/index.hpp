@@ -24,7 +24,7 @@ struct Match {
 class FeatureIndex {
  public:
   /// The next picture's features, or those of them that `keeps`. They must outlive this.
-  void add(const Features& features, FunctionRef<bool(const Keypoint&)> keeps);
+  void add(const Features& features, bool is_poor, FunctionRef<bool(const Keypoint&)> keeps);
 
   /// Hashes what has been added since it was last called.
   void update();
@@ -57,6 +57,8 @@ class FeatureIndex {
   /// The latest entries have a table of their own, so that adding one picture between frames does
   /// not hash them all again.
   std::array<Table, 2> tables_;
+  /// Poor pictures, such as cards with pips, have little but looks that are common.
+  bool samples_crowds_ = false;
 };
 
 }  // namespace tarsus::detail::vision
