@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -192,6 +193,16 @@ void print_clips(std::span<const ClipSummary> clips, bool compressed) {
   print_table(rows);
 }
 
+void print_feet(const Summary& summary) {
+  std::set<std::size_t> feet;
+  for (const ClipSummary& clip : summary.clips) {
+    for (const Contact& contact : clip.contacts) feet.insert(contact.joint);
+  }
+  std::vector<std::string> names;
+  for (const std::size_t joint : feet) names.push_back(summary.joints[joint].name);
+  if (!names.empty()) fmt::print("\nThe contacts are of {}.\n", printable(detail::listing(names)));
+}
+
 Result<void> run_inspect(const SourceRequest& request, const Console& console) {
   const Result<Asset> asset = open_source(request, console.context);
   if (!asset) return failure(asset.error());
@@ -226,6 +237,7 @@ Result<void> run_inspect(const SourceRequest& request, const Console& console) {
   if (!summary->clips.empty()) {
     fmt::print("\n");
     print_clips(summary->clips, asset->format == &kArchiveFormat);
+    print_feet(*summary);
   }
   return {};
 }

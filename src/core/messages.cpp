@@ -41,7 +41,10 @@ std::string suggest(std::string_view name, std::span<const std::string> known) {
     const std::string_view whole = std::string_view(other).substr(0, kLongestCompared);
     const std::size_t distance =
         std::min(edit_distance(name, whole), edit_distance(name, without_namespace(whole)));
-    if (distance >= least) continue;
+    // People seldom get the first letter wrong.
+    const bool breaks_tie = nearest != nullptr && distance == least && other.starts_with(name[0]) &&
+                            !nearest->starts_with(name[0]);
+    if (distance >= least && !breaks_tie) continue;
     least = distance;
     nearest = &other;
   }

@@ -14,8 +14,8 @@ tarsus_add_module(play
     foot_ik/plant.cpp foot_ik/terrain.cpp
 
     matching/build_matching.cpp matching/feature_index.cpp matching/features.cpp
-    matching/matcher.cpp matching/oddness.cpp matching/report.cpp matching/search.cpp
-    matching/wanted_path.cpp
+    matching/fit_take.cpp matching/matcher.cpp matching/oddness.cpp matching/query.cpp
+    matching/report.cpp matching/search.cpp matching/wanted_path.cpp
 
     stages/feet.cpp stages/hands.cpp stages/inertialization.cpp stages/look.cpp stages/root.cpp
     stages/run.cpp stages/stages.cpp

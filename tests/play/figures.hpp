@@ -39,6 +39,19 @@ inline const Archive& mannequin(int pairs_of_legs = 1) {
   return made.at(pairs_of_legs);
 }
 
+/// Replaces each key of a joint's rotation in a clip by `change(seconds, rotation)`.
+inline void change_rotations(Scene& scene, const char* clip, const char* joint, auto change) {
+  const auto index =
+      std::ranges::find(scene.joints, joint, &SourceJoint::name) - scene.joints.begin();
+  Curve& curve =
+      std::ranges::find(scene.clips, clip, &SourceClip::name)->joints[index].rotation.value();
+  for (std::size_t key = 0; key < curve.times->size(); ++key) {
+    double* const q = &curve.values[4 * key];
+    const Quatd changed = change((*curve.times)[key], Quatd{q[0], q[1], q[2], q[3]});
+    std::ranges::copy(std::array{changed.x, changed.y, changed.z, changed.w}, q);
+  }
+}
+
 /// Clips of one joint, in which y goes from `from` to `to`: a pose is then one number.
 struct Ramp {
   const char* name;

@@ -119,6 +119,32 @@ TEST(Matching, ItLeavesAnIdleForEveryDirection) {
   }
 }
 
+TEST(Matching, APackOfLoopsAnswersATapAtOnce) {
+  for (const double speed : {0.5, 1.1, 3.0}) {
+    Character character = character_on(mannequin(), matching(gaits()));
+    play_for(character, 2);
+    ask(character, "x", "z", {0, 0, speed});
+    play_for(character, 0.1);
+    EXPECT_GT(character.root().position.z, 0.01) << speed;
+    play_for(character, 0.2);
+    ask(character, "x", "z", {});
+    play_for(character, 2);
+    EXPECT_NEAR(character.root().position.z, 0.3 * speed, 0.1 + 0.1 * speed) << speed;
+  }
+}
+
+TEST(Matching, TheOnlyRunIsPlayedHoweverFarItLeans) {
+  Scene scene = make_mannequin();
+  change_rotations(scene, "run", "spine", [](double, Quatd rotation) {
+    return Quatd::from_axis_angle({1, 0, 0}, 1.2) * rotation;
+  });
+  ASSERT_TRUE(find_locomotion(scene));
+  Character character = character_on(baked(scene), matching(gaits()));
+  play_for(character, 1);
+  ask(character, "x", "z", {0, 0, 2.2});
+  EXPECT_NEAR(settled_velocity(character).z, 2.2, 0.1);
+}
+
 TEST(Matching, AWalkIsSlowedToACreepAndGivesUpAFacingThatItCannotKeep) {
   GraphMatch match = gaits();
   match.clips = {{"*"}, {"!s*"}, {"!hop"}, {"!run"}};
@@ -171,6 +197,19 @@ TEST(Matching, AMirrorImageGoesTheWayThatNoClipDoes) {
     EXPECT_EQ(std::ranges::count(why(character).no_motion_for, "going to the right"),
               mirror ? 0 : 1);
   }
+}
+
+TEST(Matching, AFacingThatOnlyUntaggedClipsCanKeepGivesWay) {
+  GraphMatch match = gaits();
+  match.clips[1].tags = {{"sneak"}};
+  match.only = {"sneak"};
+  match.facing = {"fx", "fz"};
+  Character character = character_on(mannequin(), matching(match));
+  character.set("sneak", 1);
+  ask(character, "fx", "fz", {0, 0, 1});
+  ask(character, "x", "z", {0.5, 0, 0});
+  EXPECT_LT(length(settled_velocity(character) - Vec3d{0.5, 0, 0}), 0.05);
+  EXPECT_EQ(playing(character), "walk");
 }
 
 TEST(Matching, TheFeaturesOfAnImageAreThoseOfItsPose) {
@@ -307,7 +346,7 @@ TEST(Matching, ALibraryThatCannotWorkIsRefusedWithTheCause) {
     return match;
   };
   EXPECT_THAT(fault(with([](GraphMatch& match) { match.clips = {{"idle"}, {"wave"}}; })),
-              HasSubstr("none of its clips travels"));
+              HasSubstr("none of the clips in 'match' travels"));
   EXPECT_THAT(fault(with([](GraphMatch& match) { match.clips = {{"cr*ch"}}; })),
               HasSubstr("no clip's name is like"));
   EXPECT_THAT(fault(with([](GraphMatch& match) { match.velocity = {"x"}; })),

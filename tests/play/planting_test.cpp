@@ -71,6 +71,29 @@ TEST(Planting, OnSlopesAndStairsTheyStayWhereTheyTouchDown) {
   }
 }
 
+TEST(Planting, AKneeThatIsNoHingeKeepsItsPlane) {
+  // The shin spins about itself and the foot undoes that, so no joint's place changes.
+  Scene scene = make_mannequin();
+  const auto spin = [](double seconds) {
+    return Quatd::from_axis_angle({0, 1, 0}, 1.5 * std::sin(2 * kPi * seconds));
+  };
+  change_rotations(scene, "walk", "shin.L", [&](double at, Quatd own) { return own * spin(at); });
+  change_rotations(scene, "walk", "foot.L",
+                   [&](double at, Quatd own) { return conjugate(spin(at)) * own; });
+  ASSERT_TRUE(find_locomotion(scene));
+  GraphDescription description = locomotion_graph();
+  description.feet = PlantingOptions{};
+  const auto knees = [&](const Archive& archive) {
+    return footprints::walk(value_or_fail(Graph::create(description, archive)), 6, Hills{},
+                            [](Character& character, double) {
+                              character.set("speed", 1.1F);
+                            })[joint_of(archive, "shin.L")];
+  };
+  const std::vector<Vec3d> hinged = knees(mannequin());
+  const std::vector<Vec3d> spun = knees(baked(scene));
+  for (std::size_t i = 0; i < hinged.size(); ++i) ASSERT_LT(length(spun[i] - hinged[i]), 0.02) << i;
+}
+
 TEST(Planting, OnALevelFloorAGoodClipStaysAsItIs) {
   const auto steer = [](Character& character, double) { character.set("speed", 1.1F); };
   const auto source =

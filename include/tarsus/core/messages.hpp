@@ -43,8 +43,10 @@ namespace tarsus::detail {
 class Faults {
  public:
   void add(const std::string& place, const std::string& cause) {
-    if (++count_ > kMostListed) return;
-    text_ += (text_.empty() ? "" : "\n") + place + (place.empty() ? "" : ": ") + cause;
+    const std::string line = place + (place.empty() ? "" : ": ") + cause;
+    // The elements of one list may all have the same fault.
+    if (text_.ends_with(line) || ++count_ > kMostListed) return;
+    text_ += (text_.empty() ? "" : "\n") + line;
   }
 
   [[nodiscard]] bool any() const noexcept { return count_ > 0; }

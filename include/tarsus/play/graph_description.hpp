@@ -103,6 +103,8 @@ struct GraphMatch {
   double seconds = 0.3;
   /// Frames a second in the index.
   double rate = 30;
+  /// Keys, each with where it was written.
+  std::vector<std::pair<std::string, std::string>> places;
 };
 
 /// The shape of a cross-fade.

@@ -134,9 +134,14 @@ Vec3d authored_front(const Scene& scene, const Stance& stance, int hips, bool is
 }
 
 /// Puts the lowest foot on the floor, and none higher than it mostly comes down to.
-void put_on_the_floor(std::span<const Matrices> poses, Stance& stance) {
+void put_on_the_floor(const Scene& scene, std::span<const Matrices> poses, Stance& stance) {
   double floor = stance.pose[stance.feet[0]].m[13];
-  for (const int foot : stance.feet) floor = std::min(floor, stance.pose[foot].m[13]);
+  for (const int foot : stance.feet) {
+    // A dog's last joint is its hock, and it stands on the tip of that.
+    const Vec3d tip = transform_point(stance.pose[foot], scene.joints[foot].tip.value_or(Vec3d{}));
+    const Vec3d own = stance.pose[foot].column(3);
+    floor = std::min(floor, own.y - tip.y > length(tip - own) / 2 ? tip.y : own.y);
+  }
   for (Mat4d& joint : stance.pose) joint.m[13] -= floor;
   for (const int foot : stance.feet) {
     std::vector<double> heights;
@@ -202,7 +207,7 @@ void take_from_clips(const Scene& scene, const Sides& sides, bool finds_feet, bo
   const double hips_height = stance.pose[hips].m[13];
   std::vector<int> roots = trunk;
   std::erase_if(roots, [&](int joint) { return stance.pose[joint].m[13] > hips_height / 3; });
-  put_on_the_floor(poses, stance);
+  put_on_the_floor(scene, poses, stance);
 
   stance.is_capture = is_no_pose && scene.skins.empty();
   const Mat4d yaw =

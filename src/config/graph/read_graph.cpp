@@ -128,6 +128,7 @@ GraphMatch read_match(const Table& table) {
   } else if (const std::optional<Table> list = table.array("match")) {
     match.clips = read_blend_clips(*list);
   }
+  for (const std::string& key : table.keys()) match.places.emplace_back(key, table.place(key));
   const auto read = [](const Table& from, std::string_view key, double& field) {
     field = from.number(key).value_or(field);
   };
@@ -145,8 +146,13 @@ GraphMatch read_match(const Table& table) {
   return match;
 }
 
+/// Unlike Table::has, it does not make the key one that a message would suggest.
+bool is_written(const Table& table, const char* key) {
+  return std::ranges::count(table.keys(), key) > 0;
+}
+
 Wrap read_wrap(const Table& table) {
-  if (table.has("loop") && table.boolean("loop").has_value())
+  if (is_written(table, "loop"))
     table.fail("loop", "there is no key 'loop'; a state loops unless it has wrap = \"clamp\"");
   const std::string wrap = table.text("wrap").value_or("loop");
   if (wrap == "clamp") return Wrap::kClamp;
@@ -197,7 +203,9 @@ GraphNode read_graph_state(const Table& table) {
   if (table.has("match")) state.match = read_match(table);
   if (!table.has("match") && table.has("velocity") && !table.texts("velocity").empty())
     table.fail("velocity",
-               R"('velocity' is for motion matching, which needs `match`, as in match = "*")");
+               R"('velocity' is for motion matching, which needs a line such as match = "*")");
+  if (is_written(table, "feet"))
+    table.fail("feet", "foot IK is for the whole graph: give it a table of its own, [feet]");
   read_machine(table, state);
   if (!table.has("clip")) table.require("name");
   state.name = table.text("name").value_or(state.name);

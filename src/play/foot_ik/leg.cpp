@@ -64,6 +64,17 @@ Vec3d within_reach(Vec3d span, double reach, double freedom) {
   return lerp(level + Vec3d{0, std::clamp(span.y, -depth, depth), 0}, radial, freedom);
 }
 
+/// `own` is the pose's axis times the sine of its bend. A dog's foreleg is no true hinge, and about
+/// the `usual` axis it would have to swing far round to change its length by little.
+Vec3 hinge_for(Vec3 own, Vec3 usual, double most_overextension) {
+  if (-dot(own, usual) > most_overextension) usual = -usual;
+  const double bend = length(own);
+  const double cosine = dot(own, usual) / (bend + 1e-9);
+  const double trust =
+      smoothstep(4 * bend - 0.6) * smoothstep(10 * (0.98 - cosine)) * smoothstep(2 * cosine + 1.6);
+  return trust > 0 ? lerp(usual, normalized(own), static_cast<float>(trust)) : usual;
+}
+
 void turn_to(int joint, Quatd orientation, Pose& pose) {
   const int above = parent_of(pose.skeleton(), joint);
   const Mat4d parent = matrix_in(pose, above);
@@ -163,9 +174,7 @@ SolvedLeg reach_for(const AnimatedLeg& leg, const LegGoal& goal, double stretch,
 
 void pose_leg(const PlantedLeg& leg, const SolvedLeg& solved, Pose& pose) noexcept {
   Limb limb = leg.limb;
-
-  const double against = -dot(hinge_in(pose, limb), limb.hinge);
-  if (against > solved.most_overextension) limb.hinge = -limb.hinge;
+  limb.hinge = hinge_for(hinge_in(pose, limb), limb.hinge, solved.most_overextension);
   for (int joint = limb.end; joint != limb.start; joint = parent_of(pose.skeleton(), joint)) {
     Transform local = pose.get(joint);
     local.translation *= static_cast<float>(solved.scale);

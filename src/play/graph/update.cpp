@@ -7,6 +7,7 @@
 #include "play/graph/slots.hpp"
 #include "play/graph/weight_smoothing.hpp"
 #include "play/graph/windows.hpp"
+#include "play/matching/fit_take.hpp"
 #include "play/matching/matcher.hpp"
 
 // One update of a graph: parameters, transitions, clocks with their events, and the root.

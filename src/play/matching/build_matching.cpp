@@ -50,10 +50,10 @@ class LibraryBuilder {
     for (const GraphClip& clip : clips) add_take(clip);
     if (builder_.faults.any()) return {.place = place_};
     if (std::ranges::none_of(state_.takes, [&](const State& take) { return travels(take); })) {
-      fail(
-          "none of its clips travels, so there is nothing to match a velocity to. Compress them "
-          "with "
-          "`locomotion`, and if no feet or root are found, name those with `feet` and `root`");
+      fail("match",
+           "none of the clips in 'match' travels, so there is nothing to match a velocity to. If "
+           "some "
+           "should, compress them with root motion, naming their `feet` and `root` if need be");
       return {.place = place_};
     }
     choose_mirror();
@@ -64,33 +64,46 @@ class LibraryBuilder {
   }
 
  private:
-  void fail(const std::string& cause) const { builder_.faults.add(place_, cause); }
+  [[nodiscard]] const std::string& place_of(std::string_view key) const {
+    for (const auto& [written, place] : match_.places) {
+      if (written == key) return place;
+    }
+    return place_;
+  }
+
+  void fail(std::string_view key, const std::string& cause) const {
+    builder_.faults.add(place_of(key), cause);
+  }
 
   void check_settings() const {
     if (!match_.path.empty() && !match_.velocity.empty()) {
-      fail("give 'velocity' or 'path', not both");
+      fail("path", "give 'velocity' or 'path', not both");
     } else if (match_.path.empty() ? match_.velocity.size() != 2
                                    : match_.path.size() != 2 * kPathPoints) {
-      fail(R"(give two parameters as 'velocity', as in ["x", "z"], or else six as 'path')");
+      fail(match_.path.empty() ? "velocity" : "path",
+           R"(give two parameters as 'velocity', as in ["x", "z"], or else six as 'path')");
     }
     std::vector<std::string_view> names;
-    for (const auto* list :
-         {&match_.velocity, &match_.facing, &match_.path, &match_.only, &match_.favour}) {
+    for (const auto& [key, list] : {std::pair{"velocity", &match_.velocity},
+                                    {"facing", &match_.facing},
+                                    {"path", &match_.path},
+                                    {"only", &match_.only},
+                                    {"favour", &match_.favour}}) {
       for (const std::string& name : *list) {
         // A character may well be made to face its velocity.
         if (list != &match_.facing && std::ranges::find(names, name) != names.end())
-          fail("the parameter '" + name + "' is given two jobs");
+          fail(key, "the parameter '" + name + "' is given two jobs");
         names.push_back(name);
       }
     }
     if (!match_.facing.empty() && match_.facing.size() != 2)
-      fail("'facing' is two parameters, for a direction along x and z");
+      fail("facing", "'facing' is two parameters, for a direction along x and z");
     if (match_.only.size() + match_.favour.size() > kMaxTags)
-      fail("at most 8 tags restrict or favour a search");
-    const auto check = [&](const char* key, double value, double least, double most) {
+      fail("only", "at most 8 tags restrict or favour a search");
+    const auto check = [&](std::string_view key, double value, double least, double most) {
       if (!(value >= least && value <= most))
-        fail("'" + std::string(key) + "' must be from " + number_text(least) + " to " +
-             number_text(most));
+        fail(key.substr(0, key.find('.')), "'" + std::string(key) + "' must be from " +
+                                               number_text(least) + " to " + number_text(most));
     };
     check("response", match_.response, 0.01, 10);
     check("interval", match_.interval, 0, 10);
@@ -101,6 +114,13 @@ class LibraryBuilder {
     check("weights.path", path, 0.01, 100);
   }
 
+  /// For a pattern that fits nothing.
+  [[nodiscard]] std::string hint(std::string_view pattern) const {
+    std::vector<std::string> names;
+    for (const NamedClip& clip : graph_.clips) names.emplace_back(clip.name());
+    return ". Patterns heed case and fit whole names" + suggest(pattern, names);
+  }
+
   void leave_out(const std::string& negation, std::vector<GraphClip>& clips,
                  std::vector<bool>& by_pattern) const {
     const std::size_t before = clips.size();
@@ -109,7 +129,9 @@ class LibraryBuilder {
       clips.erase(clips.begin() + static_cast<std::ptrdiff_t>(i));
       by_pattern.erase(by_pattern.begin() + static_cast<std::ptrdiff_t>(i));
     }
-    if (clips.size() == before) fail("'" + negation + "' leaves out no clip of those before it");
+    if (clips.size() == before)
+      fail("match", "'" + negation + "' leaves out no clip of those before it" +
+                        hint(std::string_view(negation).substr(1)));
   }
 
   [[nodiscard]] std::vector<GraphClip> named_clips() const {
@@ -140,10 +162,11 @@ class LibraryBuilder {
         add(named.name());
         is_found = true;
       }
-      if (!is_found) fail("no clip's name is like '" + entry.name + "'");
+      if (!is_found)
+        fail("match", "no clip's name is like '" + entry.name + "'" + hint(entry.name));
     }
-    if (match_.clips.empty()) fail(R"('match' is "*" or a list of clips)");
-    if (clips.size() > kMostTakes) fail("a library has at most 30,000 clips");
+    if (match_.clips.empty()) fail("match", R"('match' is "*" or a list of clips)");
+    if (clips.size() > kMostTakes) fail("match", "a library has at most 30,000 clips");
     return clips;
   }
 
@@ -151,17 +174,19 @@ class LibraryBuilder {
     const Skeleton& skeleton = graph_.archive.skeleton();
     set_.front = facing_of(builder_);
     for (const std::string& name : match_.joints)
-      set_.joints.push_back(std::max(0, builder_.or_fault(joint_by_name(skeleton, name), place_)));
+      set_.joints.push_back(
+          std::max(0, builder_.or_fault(joint_by_name(skeleton, name), place_of("joints"))));
     for (const std::vector<int>& leg : builder_.legs) {
       if (match_.joints.empty()) set_.joints.push_back(leg.front());
     }
     if (set_.joints.empty()) {
       return fail(
+          "match",
           "its clips have no foot contacts, so there are no feet to match. Name them with `feet` "
           "when compressing, or give 'joints'");
     }
     if (set_.joints.size() > kMaxMatchedJoints)
-      return fail("at most 8 joints are matched; choose them with 'joints'");
+      return fail("joints", "at most 8 joints are matched; choose them with 'joints'");
     const auto carries = [&](int top, int joint) {
       while (joint >= 0 && joint != top) joint = parent_of(skeleton, joint);
       return joint >= 0;
@@ -173,7 +198,7 @@ class LibraryBuilder {
     }
     set_.hips = match_.hips.empty()
                     ? hips
-                    : builder_.or_fault(joint_by_name(skeleton, match_.hips), place_);
+                    : builder_.or_fault(joint_by_name(skeleton, match_.hips), place_of("hips"));
   }
 
   [[nodiscard]] Node node_of(GraphClip clip, Wrap wrap) const {
@@ -198,6 +223,10 @@ class LibraryBuilder {
     for (const ClipTag& tag : clip.tags) {
       if (!(tag.from <= tag.to))
         builder_.faults.add(place, "the tag '" + tag.name + "' ends before it begins");
+      if (const double end = node.leaves[0].range.clip.duration(); tag.from > end) {
+        builder_.faults.add(place, "the tag '" + tag.name + "' begins after '" + clip.name +
+                                       "' ends, at " + number_text(end) + " s");
+      }
     }
     if (clip.close.value_or(seam_of(graph_, node.leaves[0]) < kLoopSeam * graph_.size))
       node = node_of(clip, Wrap::kLoop);
@@ -226,7 +255,7 @@ class LibraryBuilder {
     if (cause.empty()) return;
     set_.partners.clear();
     const std::string text = "mirror images cannot be matched: " + cause;
-    match_.mirror ? fail(text) : graph_.warnings.push_back(place_ + ": " + text);
+    match_.mirror ? fail("mirror", text) : graph_.warnings.push_back(place_ + ": " + text);
   }
 
   [[nodiscard]] std::vector<int> parameters(const std::vector<std::string>& names) const {
@@ -255,22 +284,28 @@ class LibraryBuilder {
         tags[row] |= static_cast<std::uint8_t>(1U << bit);
         ++count;
       }
-      if (count == 0) fail("no frame of its clips has the tag '" + names[bit] + "'");
+      if (count > 0) continue;
+      std::vector<std::string> known;
+      for (const GraphClip& clip : match_.clips) {
+        for (const ClipTag& tag : clip.tags) known.push_back(tag.name);
+      }
+      fail(bit < match_.only.size() ? "only" : "favour",
+           "no frame of its clips has the tag '" + names[bit] + "'" + suggest(names[bit], known));
     }
     return tags;
   }
 
   void index_takes(std::span<const GraphClip> clips) {
-    std::vector<float> rows;
+    MeasuredFrames measured;
+    const std::vector<float>& rows = measured.rows;
     const std::vector<int> body = posture_joints(graph_.archive.skeleton(), set_);
-    std::vector<Vec3> postures;
     std::vector<MotionLibrary::Entry> entries;
     std::vector<std::uint16_t> owners;
     for (const State& take : state_.takes) {
       const Leaf& leaf = take.node.leaves[0];
       const double frames = leaf.range.length * match_.rate;
       if (static_cast<double>(owners.size()) + frames > kMostRows)
-        return fail("a library has at most 20 million frames");
+        return fail("match", "a library has at most 20 million frames");
       const bool loops = leaf.range.wrap == Wrap::kLoop;
       const auto count = static_cast<std::uint32_t>(frames + (loops ? 0.5 : 1));
       // A jump must be worth making before the next has to be.
@@ -278,7 +313,7 @@ class LibraryBuilder {
       entries.push_back({static_cast<std::uint32_t>(owners.size()),
                          loops ? count : static_cast<std::uint32_t>(std::max(open, 0.0)) + 1});
       owners.resize(owners.size() + count, static_cast<std::uint16_t>(entries.size() - 1));
-      measure_features(graph_, set_, leaf, match_.rate, count, body, rows, postures);
+      measure_features(graph_, set_, leaf, match_.rate, count, body, measured);
     }
     const std::vector<std::int8_t> quantized = normalize_features(rows, match_.weights, set_);
     MotionLibrary library{.features = set_,
@@ -297,7 +332,7 @@ class LibraryBuilder {
     library.tags = tags_of(clips, library);
     std::vector<bool> named_idle;
     for (const GraphClip& clip : clips) named_idle.push_back(name_has_any(clip.name, {"idle"}));
-    find_oddness(rows, postures, named_idle, graph_.size, library);
+    find_oddness(measured, named_idle, graph_.size, library);
     find_gaits(rows, graph_.size, library);
     std::vector<std::string> needed;
     library.gaps = find_gaps(graph_, library, rows, match_.only, needed);

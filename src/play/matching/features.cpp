@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "tarsus/anim/model_space.hpp"
+#include "tarsus/ik/joint_frames.hpp"
 
 namespace tarsus::detail {
 namespace {
@@ -33,6 +34,18 @@ Features row_of(std::span<const float> rows, std::size_t row, std::size_t width)
   Features features{};
   std::ranges::copy(rows.subspan(row * width, width), features.begin());
   return features;
+}
+
+bool has_spun(const FeatureSet& set, const Pose& earlier, const Pose& pose, double rate) {
+  // Radians a second. A galloping dog's wrist reaches 55.
+  constexpr double kFastest = 65;
+  const double least = cos(std::min(kFastest / rate, kPi) / 2);
+  for (int joint : set.joints) {
+    for (; joint >= 0 && joint != set.hips; joint = parent_of(pose.skeleton(), joint)) {
+      if (std::abs(dot(earlier.get(joint).rotation, pose.get(joint).rotation)) < least) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -79,8 +92,8 @@ Trajectory trajectory_of(const Leaf& leaf, double position) noexcept {
 }
 
 void measure_features(const GraphData& graph, const FeatureSet& set, const Leaf& leaf, double rate,
-                      std::size_t count, std::span<const int> body, std::vector<float>& rows,
-                      std::vector<Vec3>& postures) {
+                      std::size_t count, std::span<const int> body, MeasuredFrames& out) {
+  auto& [rows, postures, spins] = out;
   const ClipRange& range = leaf.range;
   const bool loops = range.wrap == Wrap::kLoop;
   // The hips and then the joints, with a frame more at each end.
@@ -88,11 +101,13 @@ void measure_features(const GraphData& graph, const FeatureSet& set, const Leaf&
   std::vector<double> positions;
   std::vector<Vec3d> places;
   Pose pose(graph.archive.skeleton());
+  Pose earlier = pose;
   std::vector<Mat4> matrices(graph.archive.skeleton().joint_count());
   for (std::size_t frame = 0; frame < count + 2; ++frame) {
     const double position = (static_cast<double>(frame) - 1) / rate;
     positions.push_back(loops ? position : std::clamp(position, 0.0, range.length));
     const double time = range.time_at(positions.back());
+    std::swap(earlier, pose);
     range.clip.sample(time, pose);
     remove_root_path(range.clip, time, graph.roots, pose);
     to_model_space(graph.archive.skeleton(), pose, matrices);
@@ -100,6 +115,7 @@ void measure_features(const GraphData& graph, const FeatureSet& set, const Leaf&
     for (const int joint : set.joints) places.push_back(cast<double>(matrices[joint].column(3)));
     if (frame == 0 || frame > count) continue;
     for (const int joint : body) postures.push_back(matrices[joint].column(3));
+    spins.push_back(has_spun(set, earlier, pose, rate));
   }
   for (std::size_t frame = 1; frame <= count; ++frame) {
     const Transformd before = to_transform(range.travel(positions[frame], positions[frame - 1]));

@@ -70,11 +70,19 @@ struct FeatureSet {
 /// Past the end of a clip that does not loop, it goes on as it went last.
 [[nodiscard]] Trajectory trajectory_of(const Leaf& leaf, double position) noexcept;
 
-/// Appends a row of `set.width()` for each of `count` frames of a leaf, from its start,
-/// and to `postures` the places of the `body` joints in it.
+/// What is known of each frame of a library.
+struct MeasuredFrames {
+  /// Its features, before quantizing.
+  std::vector<float> rows;
+  /// The places of some joints of its body.
+  std::vector<Vec3> postures;
+  /// Whether a joint of a leg turns faster than any that is alive.
+  std::vector<bool> spins;
+};
+
+/// Appends `count` frames of a leaf, from its start.
 void measure_features(const GraphData& graph, const FeatureSet& set, const Leaf& leaf, double rate,
-                      std::size_t count, std::span<const int> body, std::vector<float>& rows,
-                      std::vector<Vec3>& postures);
+                      std::size_t count, std::span<const int> body, MeasuredFrames& out);
 
 /// Sets the means and the scales, and returns the rows as quantized.
 [[nodiscard]] std::vector<std::int8_t> normalize_features(std::span<const float> rows,

@@ -47,8 +47,12 @@ struct MotionLibrary {
   std::vector<std::uint8_t> oddness;
   /// For each bearing to the left of its front, the gaits that go that way.
   std::array<std::vector<Gait>, kBearings> gaits;
+  /// For each row, whether it is of a stand that may be played at rest.
+  std::vector<bool> is_idle;
   /// Whether it can stand for long. If not, a character at rest holds one frame.
   bool stands = false;
+  /// Whether it has takes that come to a stand, which a pack of loops has not.
+  bool stops = false;
   /// Parameters, as in GraphMatch.
   std::vector<int> velocity;
   std::vector<int> facing;
@@ -82,7 +86,7 @@ struct MotionLibrary {
 /// How long before its end a clip must be left, so that it still moves while it fades out.
 [[nodiscard]] inline double end_margin(double fade_seconds) noexcept { return fade_seconds / 2; }
 
-/// Sets `gaits`, from the features before quantizing.
+/// Sets `gaits` and `stops`, from the features before quantizing.
 void find_gaits(std::span<const float> rows, double size, MotionLibrary& library);
 
 /// For MotionLibrary::gaps, from the features before quantizing. `needed` becomes those that the

@@ -7,9 +7,9 @@ namespace tarsus::detail {
 /// Joints whose places tell one posture from another: some of all those that are not in a leg.
 [[nodiscard]] std::vector<int> posture_joints(const Skeleton& skeleton, const FeatureSet& set);
 
-/// Sets `oddness` and `stands`, from the features before quantizing and each row's posture.
+/// Sets `oddness`, `is_idle` and `stands`.
 /// `named_idle` says of each clip whether its author called it an idle.
-void find_oddness(std::span<const float> rows, std::span<const Vec3> postures,
-                  const std::vector<bool>& named_idle, double size, MotionLibrary& library);
+void find_oddness(const MeasuredFrames& frames, const std::vector<bool>& named_idle, double size,
+                  MotionLibrary& library);
 
 }  // namespace tarsus::detail

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "play/matching/matcher.hpp"
+#include "play/matching/query.hpp"
 #include "play/number_text.hpp"
 
 // What motion matching can say of itself: why it plays a frame, and what its library lacks.
@@ -107,6 +107,10 @@ void add_gaits(std::span<const Way> ways, double size, MotionLibrary& library) {
 
 void find_gaits(std::span<const float> rows, double size, MotionLibrary& library) {
   std::vector<Way> ways = ways_of(library, rows);
+  library.stops = std::ranges::any_of(ways, [&](const Way& way) {
+    return library.oddness[way.row] <= 3 * kOddnessSteps &&
+           length(way.soon) > 4 * kStanding * size && length(way.later) < kStanding * size;
+  });
   std::erase_if(ways, [&](const Way& way) {
     const bool sways = length(way.soon) < 3 * kStanding * size;
     return sways || library.oddness[way.row] > 6 * kOddnessSteps ||
@@ -152,8 +156,7 @@ std::vector<std::string> find_gaps(const GraphData& graph, const MotionLibrary& 
   }
   if (lacks([&](const Way& way) { return stands(way.soon) && goes(way.later); }))
     add("starting", false);
-  if (lacks([&](const Way& way) { return goes(way.soon) && stands(way.later); }))
-    add("stopping", false);
+  if (!library.stops) add("stopping", false);
   for (const auto& [name, sign] : {std::pair{"left", 1.0}, {"right", -1.0}}) {
     if (lacks([&, way_round = sign](const Way& way) { return way_round * way.turn > 0.7; }))
       add(std::string("turning ") + name, false);
@@ -178,7 +181,8 @@ std::vector<std::string> find_gaps(const GraphData& graph, const MotionLibrary& 
       return number_text(std::round(value * 100) / 100) + " m/s";
     };
     if (speeds.front() > 2 * kStrolling * graph.size)
-      add(going + " slower than " + speed(speeds.front()), is_needed);
+      add(going + " slower than " + speed(speeds.front()),
+          is_needed && speeds.front() > 3 * kStrolling * graph.size);
     for (std::size_t i = 1; i < speeds.size(); ++i) {
       if (speeds[i] > kWidestGap * speeds[i - 1])
         add(going + " between " + speed(speeds[i - 1]) + " and " + speed(speeds[i]), is_needed);

@@ -17,11 +17,15 @@ double stiffness_of(const MotionLibrary& library) {
 }
 
 /// The facing nearest to the wanted one with which the library can go at about this velocity.
-Vec3d possible_facing(const MotionLibrary& library, Vec3d facing, Vec3d velocity) {
+Vec3d possible_facing(const MotionLibrary& library, std::uint8_t required, Vec3d facing,
+                      Vec3d velocity) {
   constexpr double kStep = 2 * kPi / kBearings;
   const auto fastest = [&](std::size_t i) {
     double most = 0;
-    for (const MotionLibrary::Gait& gait : library.gaits[i]) most = std::max(most, gait.speed);
+    for (const auto& [speed, row] : library.gaits[i]) {
+      if (library.only.empty() || library.tags[row] % (1U << library.only.size()) == required)
+        most = std::max(most, speed);
+    }
     return most;
   };
   double needed = 0;
@@ -39,6 +43,13 @@ Vec3d possible_facing(const MotionLibrary& library, Vec3d facing, Vec3d velocity
 }
 
 }  // namespace
+
+std::uint8_t required_tags(const MotionLibrary& library, const GraphState& state) {
+  unsigned bits = 0;
+  for (std::size_t bit = 0; bit < library.only.size(); ++bit)
+    bits |= (value_of(state, library.only[bit], 0) >= 0.5F ? 1U : 0U) << bit;
+  return static_cast<std::uint8_t>(bits);
+}
 
 Vec3d wanted_velocity(const GraphData& graph, const MotionLibrary& library,
                       const GraphState& state) {
@@ -76,7 +87,10 @@ double wanted_turn(const GraphData& graph, const MotionLibrary& library, Vec3d v
   Vec3d facing = library.facing.empty() ? Vec3d{} : level_of(state, library.facing);
   const bool follows =
       state.inner.pace.is_driven == 0 && length(velocity) > kStillTake * graph.size;
-  if (follows) facing = facing == Vec3d{} ? velocity : possible_facing(library, facing, velocity);
+  if (follows)
+    facing = facing == Vec3d{}
+                 ? velocity
+                 : possible_facing(library, required_tags(library, state), facing, velocity);
   return facing == Vec3d{}
              ? 0
              : angle_between(turned(library.features.front, state.root.heading), facing);

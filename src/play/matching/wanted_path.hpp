@@ -12,6 +12,14 @@ inline constexpr double kSlowestTake = 0.55;
 inline constexpr double kFastestTake = 1.45;
 /// In the graph's sizes a second.
 inline constexpr double kStillTake = 0.02;
+inline constexpr double kCreeping = 0.1;
+/// The radians by which a character at rest may sway.
+inline constexpr double kWidestSwivel = 0.12;
+
+[[nodiscard]] inline bool is_at_rest(const GraphData& graph, const Trajectory& path) {
+  return length(path.back().position) < kStillTake * graph.size &&
+         std::abs(path.back().heading) < 2 * kWidestSwivel;
+}
 
 /// The vector of two parameters, along x and z.
 [[nodiscard]] inline Vec3d level_of(const GraphState& state, std::span<const int> parameters) {
@@ -22,6 +30,9 @@ inline constexpr double kStillTake = 0.02;
 [[nodiscard]] inline double angle_between(Vec3d from, Vec3d to) {
   return atan2(cross(from, to).y, dot(from, to));
 }
+
+/// The bits of the tags of `only` that are set.
+[[nodiscard]] std::uint8_t required_tags(const MotionLibrary& library, const GraphState& state);
 
 /// In the world.
 [[nodiscard]] Vec3d wanted_velocity(const GraphData& graph, const MotionLibrary& library,

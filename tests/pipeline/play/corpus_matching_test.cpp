@@ -105,6 +105,18 @@ TEST_F(CorpusMatching, AtRestItStaysWhereItIsThoughItsStandsAreShort) {
   EXPECT_LT(std::abs(character.root().heading - before.heading), 0.25);
 }
 
+TEST_F(CorpusMatching, ATurnOnTheSpotIsFinished) {
+  const Graph graph = graph_with(captures(), "facing = ['fx', 'fz']");
+  for (int eighth = 1; eighth < 8; ++eighth) {
+    Character character(graph);
+    const Vec3d wanted = turned({0, 0, 1}, eighth * kPi / 4);
+    character.set("fx", static_cast<float>(wanted.x));
+    character.set("fz", static_cast<float>(wanted.z));
+    drive(character, 5, [](double) { return Vec3d{}; });
+    EXPECT_GT(dot(turned({0, 0, 1}, character.root().heading), wanted), 0.98) << eighth;
+  }
+}
+
 TEST_F(CorpusMatching, FootIkHoldsTheFeetUnderARootThatTheGameDragsAside) {
   const Archive archive = captures();
   std::vector<double> sliding;

@@ -22,6 +22,16 @@ std::uint64_t hash_of_stroll(const Graph& graph, const std::string& script_text)
   return progress.hash;
 }
 
+TEST(GraphFile, AFaultOfMotionMatchingIsPlacedAtItsKey) {
+  const auto fault = [](const std::string& line) {
+    return faults_in_graph("[[state]]\nname = 'm'\nmatch = '*'\nvelocity = ['x', 'z']\n" + line);
+  };
+  for (const char* line : {"rate = 1", "hips = 'pelvis'", "facing = 'x'", "only = 'low'",
+                           "weights.path = 0", "feet = true", "joints = [1, 2]"})
+    EXPECT_THAT(fault(line), testing::MatchesRegex("g.toml:5: [^\n]*")) << line;
+  EXPECT_THAT(fault("[foot]"), testing::HasSubstr("did you mean 'feet'"));
+}
+
 TEST(GraphFile, MeansWhatTheSameGraphDoesInCode) {
   const Graph read = value_or_fail(read_graph(bytes_of(R"(
     turn = "turn"
