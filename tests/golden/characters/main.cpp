@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::uint64_t kRunHash = 0x643f6b1713758191;
 constexpr std::uint64_t kCrowdHash = 0x8cbcd2944b77c9bf;
-constexpr std::uint64_t kMatchedHash = 0x0f7e56963989f9fc;
+constexpr std::uint64_t kMatchedHash = 0x5d25bbe08e60703e;
 
 void on_three_threads(std::size_t count, const std::function<void(std::size_t)>& body) {
   std::atomic<std::size_t> next = 0;
