@@ -73,11 +73,16 @@ TEST(FeatureIndex, FindsWhatAPlainScanDoes) {
         return all;
       };
       const std::vector<std::int8_t> rows = numbers(count * width);
-      const detail::FeatureIndex index(rows, width);
+      detail::FeatureIndex index(rows, width);
+      // Whole boxes of rows are costly.
+      const auto odd = [&](std::uint32_t row) {
+        return rows[row * width] > 0 ? static_cast<std::uint32_t>(5 * range * range) : 0;
+      };
+      index.set_least_penalties(odd);
       for (std::uint32_t trial = 0; trial < 12; ++trial) {
         const std::vector<std::int8_t> query = numbers(trial % 3 == 0 ? 12 : width);
         const auto penalty = [&](std::uint32_t row) {
-          return (row + trial) % 7 == 0 ? detail::kNoCost : row % 3;
+          return (row + trial) % 7 == 0 ? detail::kNoCost : row % 3 + odd(row);
         };
         const std::uint32_t least = plain_scan(rows, width, query, detail::kNoCost, penalty).cost;
         for (const std::uint32_t bound : {detail::kNoCost, least, least + 1}) {

@@ -9,6 +9,7 @@
 #include "play/graph/builder.hpp"
 #include "play/matching/library.hpp"
 #include "play/matching/oddness.hpp"
+#include "play/matching/query.hpp"
 #include "play/number_text.hpp"
 #include "tarsus/core/names.hpp"
 #include "tarsus/ik/joint_frames.hpp"
@@ -333,6 +334,10 @@ class LibraryBuilder {
     std::vector<bool> named_idle;
     for (const GraphClip& clip : clips) named_idle.push_back(name_has_any(clip.name, {"idle"}));
     find_oddness(measured, named_idle, graph_.size, library);
+    // Any tag may be asked for, and then its frames are not odd.
+    const MatchQuery mildest{.asked = UINT8_MAX};
+    library.index.set_least_penalties(
+        [&](std::uint32_t row) { return mildest.oddness(library, row); });
     find_gaits(rows, graph_.size, library);
     std::vector<std::string> needed;
     library.gaps = find_gaps(graph_, library, rows, match_.only, needed);

@@ -57,6 +57,7 @@ FeatureIndex::Level boxes_around(std::span<const std::int8_t> lows,
   FeatureIndex::Level level{.count = blocks_for(count)};
   level.lows.assign(blocks_for(level.count) * width * kIndexLanes, 127);
   level.highs.assign(level.lows.size(), -127);
+  level.penalties.resize(blocks_for(level.count) * kIndexLanes);
   for (std::size_t item = 0; item < count; ++item) {
     for (std::size_t feature = 0; feature < width; ++feature) {
       const std::size_t from = place_of(item, feature, width);
@@ -89,6 +90,18 @@ FeatureIndex::FeatureIndex(std::span<const std::int8_t> rows, std::size_t row_wi
         boxes_around(levels.back().lows, levels.back().highs, levels.back().count, width));
 }
 
+void FeatureIndex::set_least_penalties(RowPenalty least) {
+  for (Level& level : levels) std::ranges::fill(level.penalties, UINT16_MAX);
+  for (std::uint32_t row = 0; row < places.size(); ++row) {
+    const std::uint32_t own = least(row);
+    std::size_t box = places[row];
+    for (Level& level : levels) {
+      box /= kIndexLanes;
+      if (own < level.penalties[box]) level.penalties[box] = static_cast<std::uint16_t>(own);
+    }
+  }
+}
+
 void FeatureIndex::read_row(std::size_t row, std::span<std::int8_t> out) const noexcept {
   for (std::size_t feature = 0; feature < width; ++feature)
     out[feature] = values[place_of(places[row], feature, width)];
@@ -96,7 +109,9 @@ void FeatureIndex::read_row(std::size_t row, std::span<std::int8_t> out) const n
 
 std::size_t FeatureIndex::bytes() const noexcept {
   std::size_t total = values.size() + (rows_at.size() + places.size()) * sizeof(std::uint32_t);
-  for (const Level& level : levels) total += level.lows.size() + level.highs.size();
+  for (const Level& level : levels)
+    total +=
+        level.lows.size() + level.highs.size() + level.penalties.size() * sizeof(std::uint16_t);
   return total;
 }
 

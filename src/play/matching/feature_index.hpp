@@ -14,6 +14,7 @@
 namespace tarsus::detail {
 
 inline constexpr std::size_t kIndexLanes = 16;
+inline constexpr std::size_t kWidestRow = 64;
 inline constexpr std::uint32_t kNoCost = std::numeric_limits<std::uint32_t>::max();
 
 struct Nearest {
@@ -26,7 +27,7 @@ struct Nearest {
 using RowPenalty = FunctionRef<std::uint32_t(std::uint32_t row)>;
 
 struct FeatureIndex {
-  /// `rows` has `width` numbers for each of at least one row.
+  /// `rows` has `width` numbers, up to kWidestRow, for each of at least one row.
   FeatureIndex(std::span<const std::int8_t> rows, std::size_t width);
 
   /// Of the rows that cost less than `bound`, the one whose squared distance and penalty are least,
@@ -34,6 +35,9 @@ struct FeatureIndex {
   /// for its first features. Does not allocate.
   [[nodiscard]] Nearest nearest(std::span<const std::int8_t> query, std::uint32_t bound,
                                 RowPenalty penalty) const noexcept;
+
+  /// Lets a search pass over boxes of costly rows. No later penalty may be less than this one.
+  void set_least_penalties(RowPenalty least);
 
   void read_row(std::size_t row, std::span<std::int8_t> out) const noexcept;
   [[nodiscard]] std::size_t row_count() const noexcept { return places.size(); }
@@ -44,6 +48,8 @@ struct FeatureIndex {
     std::vector<std::int8_t> lows;
     std::vector<std::int8_t> highs;
     std::size_t count = 0;
+    /// For each box, the least penalty in it.
+    std::vector<std::uint16_t> penalties;
   };
 
   std::size_t width;

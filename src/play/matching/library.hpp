@@ -11,6 +11,8 @@
 
 namespace tarsus::detail {
 
+static_assert(kMaxFeatures <= kWidestRow);
+
 inline constexpr std::size_t kMaxTags = 8;
 inline constexpr std::uint32_t kOddnessSteps = 16;
 inline constexpr std::size_t kBearings = 16;

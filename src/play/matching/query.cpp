@@ -99,10 +99,14 @@ MatchedFrame frame_of(const GraphData& graph, const MotionLibrary& library,
 
 std::uint32_t MatchQuery::oddness(const MotionLibrary& library, std::uint32_t row) const noexcept {
   if (!library.tags.empty() && (library.tags[row] & asked) != 0) return 0;
-  // The first step of a start is hardly a worse path than a stand, but would have to be held.
-  const bool is_amiss = is_resting && library.stands && !library.is_idle[row];
-  const std::uint32_t steps =
-      std::max<std::uint32_t>(library.oddness[row], is_amiss ? 2 * kOddnessSteps : 0);
+  std::uint32_t steps = library.oddness[row];
+  if (!is_resting) {
+    // How much of a stand is left matters only at rest, and would make a search visit all of them.
+    if (steps == 0 || (steps < kOddnessSteps && library.is_idle[row])) return 0;
+  } else if (library.stands && !library.is_idle[row]) {
+    // The first step of a start is hardly a worse path than a stand, but would have to be held.
+    steps = std::max(steps, 2 * kOddnessSteps);
+  }
   return static_cast<std::uint32_t>(steps * library.features.unit_cost * oddness_weight) /
          kOddnessSteps;
 }

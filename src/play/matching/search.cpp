@@ -34,7 +34,10 @@ class Search {
  public:
   Search(const FeatureIndex& index, std::span<const std::int8_t> query, std::uint32_t bound,
          RowPenalty penalty)
-      : index_(index), query_(query), penalty_(penalty), best_{bound, 0} {}
+      : index_(index), query_(query), penalty_(penalty), best_{bound, 0} {
+    for (std::size_t i = 0; i < query.size(); ++i)
+      hn::Store(hn::Set(kSigned, query[i]), kSigned, &spread_[i * kIndexLanes]);
+  }
 
   Nearest run() {
     visit(index_.levels.size() - 1, 0);
@@ -42,16 +45,19 @@ class Search {
   }
 
  private:
-  /// `gap` gives how far each lane of one feature is from the query's.
+  /// Each lane starts from `least`, and `gap` gives how far each lane of one feature is from the
+  /// query's.
   template <class Gap>
-  [[nodiscard]] HWY_INLINE Costs costs_of(std::size_t block, Gap gap) const {
+  [[nodiscard]] HWY_INLINE Costs costs_of(std::size_t block, const std::uint16_t* least,
+                                          Gap gap) const {
     Costs costs;
     for (std::size_t lane = 0; lane < kIndexLanes; lane += hn::Lanes(kSigned)) {
-      auto sums = hn::Zero(kSums);
+      auto sums = hn::LoadU(kSums, least + lane);
       std::size_t at = block * index_.width * kIndexLanes + lane;
-      for (const std::int8_t wanted : query_) {
+      for (std::size_t i = 0; i < query_.size(); ++i) {
         // The square of a difference of bytes fits 16 bits, if they have no sign.
-        const auto apart = hn::BitCast(kSums, gap(at, hn::Set(kSigned, wanted)));
+        const auto apart =
+            hn::BitCast(kSums, gap(at, hn::Load(kSigned, &spread_[i * kIndexLanes])));
         sums = hn::SaturatedAdd(sums, hn::Mul(apart, apart));
         at += kIndexLanes;
       }
@@ -62,14 +68,15 @@ class Search {
 
   void visit(std::size_t depth, std::size_t block) {
     const FeatureIndex::Level& level = index_.levels[depth];
-    const Costs costs = costs_of(block, [&](std::size_t at, auto wanted) HWY_ATTR {
-      return hn::Sub(wanted,
-                     hn::Min(hn::Max(wanted, widened(&level.lows[at])), widened(&level.highs[at])));
-    });
+    const std::size_t first = block * kIndexLanes;
+    const Costs costs =
+        costs_of(block, &level.penalties[first], [&](std::size_t at, auto wanted) HWY_ATTR {
+          return hn::Sub(wanted, hn::Min(hn::Max(wanted, widened(&level.lows[at])),
+                                         widened(&level.highs[at])));
+        });
     // Each lane beside its cost, for those that could hold something nearer.
     std::array<std::uint32_t, kIndexLanes> open;
     std::size_t count = 0;
-    const std::size_t first = block * kIndexLanes;
     for (std::uint32_t lane = 0; lane < std::min(kIndexLanes, level.count - first); ++lane) {
       open[count] = static_cast<std::uint32_t>(costs[lane]) << 4 | lane;
       count += costs[lane] <= best_.cost ? 1 : 0;
@@ -84,13 +91,14 @@ class Search {
   }
 
   void scan(std::size_t block) {
-    const Costs costs = costs_of(block, [&](std::size_t at, auto wanted) HWY_ATTR {
+    const Costs costs = costs_of(block, Costs{}.data(), [&](std::size_t at, auto wanted) HWY_ATTR {
       return hn::Sub(wanted, widened(&index_.values[at]));
     });
-    if (std::ranges::min(costs) > best_.cost) return;
+    const std::uint32_t least = index_.levels[0].penalties[block];
+    if (std::ranges::min(costs) + least > best_.cost) return;
     const std::size_t first = block * kIndexLanes;
     for (std::size_t lane = 0; lane < std::min(kIndexLanes, index_.row_count() - first); ++lane) {
-      if (costs[lane] > best_.cost) continue;
+      if (costs[lane] + least > best_.cost) continue;
       const std::uint32_t row = index_.rows_at[first + lane];
       const std::uint64_t cost =
           std::uint64_t{costs[lane] < kSaturated ? costs[lane] : whole_cost(block, lane)} +
@@ -111,6 +119,8 @@ class Search {
     return sum;
   }
 
+  /// Each of the query's features across a vector, which is quicker to load than to spread.
+  alignas(32) std::array<std::int16_t, kWidestRow * kIndexLanes> spread_;
   const FeatureIndex& index_;
   std::span<const std::int8_t> query_;
   RowPenalty penalty_;
