@@ -89,11 +89,30 @@ std::vector<std::string> entries_in(const CLI::results_t& words) {
   return entries;
 }
 
+/// Parts each word at its commas, unless it is the name of a file as it stands.
+std::vector<std::string> files_in(const CLI::results_t& words) {
+  std::vector<std::string> files;
+  for (const std::string& word : words) {
+    if (CLI::ExistingPath(word).empty()) {
+      files.push_back(word);
+      continue;
+    }
+    for (const auto part : std::views::split(word, ','))
+      files.emplace_back(part.begin(), part.end());
+  }
+  return files;
+}
+
+bool is_flag_of_files(const Field& field) {
+  return field.shape.kind == Shape::Kind::kFile && field.positional.empty();
+}
+
 Value value_of(const CLI::results_t& words, const Field& field) {
   const Shape& shape = field.shape;
   if (shape.form == Shape::Form::kOne || shape.may_be_file) return value_of(words.back(), shape);
   if (shape.form == Shape::Form::kList)
-    return Value::array(words, [&](const std::string& word) { return value_of(word, shape); });
+    return Value::array(is_flag_of_files(field) ? files_in(words) : words,
+                        [&](const std::string& word) { return value_of(word, shape); });
   Value table = Value::table();
   for (const std::string& word : entries_in(words)) {
     const std::size_t equals = word.rfind('=');
@@ -167,8 +186,9 @@ void declare_option(const Field& field, const Fields& fields, CLI::App& app, Cho
   if (is_argument) {
     option->expected(1, -1)->allow_extra_args();
   } else {
-    const bool is_parted_later =
-        field.shape.form == Shape::Form::kMap || field.shape.placeholder == types::kClips;
+    const bool is_parted_later = field.shape.form == Shape::Form::kMap ||
+                                 field.shape.placeholder == types::kClips ||
+                                 is_flag_of_files(field);
     option->delimiter(is_parted_later ? '\0' : ',')->take_all();
   }
 }

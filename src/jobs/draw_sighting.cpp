@@ -61,8 +61,15 @@ void draw_sighting(const Sighting& sighting, const Picture& picture, const Lens&
   const std::vector<Vec3d> points = picture.mesh().positions;
   // A body's points are those of its two rims in turn.
   const std::size_t step = picture.wrapping() ? 2 : 1;
-  for (std::size_t i = 0; i < points.size(); ++i)
-    draw_line(points[i], points[(i + step) % points.size()], radius, kYellow);
+  const Transformd& pose = sighting.camera_from_picture;
+  const Vec3d eye = rotate(conjugate(pose.rotation), -pose.translation);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    // A rim shows where the side faces the camera, and all round if its end does.
+    const Vec3d to_eye = eye - points[i];
+    if (!picture.wrapping() || dot(to_eye, points[i] * Vec3d{1, 0, 1}) > 0 ||
+        to_eye.y * points[i].y > 0)
+      draw_line(points[i], points[(i + step) % points.size()], radius, kYellow);
+  }
   for (std::size_t axis = 0; axis < 3; ++axis) {
     Vec3d tip;
     tip[axis] = picture.wrapping() ? picture.wrapping()->diameter / 2 : picture.width() / 4;

@@ -1,7 +1,7 @@
 tarsus_add_module(vision
   SOURCES
     cone.cpp fit.cpp frame.cpp identity.cpp kernels.cpp look_alikes.cpp planar_pose.cpp plane.cpp
-    track.cpp tracker.cpp view.cpp
+    survey.cpp track.cpp tracker.cpp view.cpp
     find/features.cpp find/finder.cpp find/index.cpp
     follow/aligner.cpp follow/patch.cpp
     learn/picture.cpp learn/saved.cpp learn/texture.cpp learn/views.cpp

@@ -3,22 +3,6 @@
 namespace tarsus::detail::vision {
 namespace {
 
-/// How badly a tile fits, if the print has `light` times the target's grey levels.
-double misfit(const PatchLikeness& tile, double light) {
-  // Blur may take much of the contrast, but not all.
-  const double missing =
-      0.4 * light * std::sqrt(tile.expected_variance) - std::sqrt(tile.seen_variance);
-  return tile.unexplained + square(std::max(missing, 0.0));
-}
-
-/// Whether the tile shows the target, and not something in front of it.
-bool is_shown(const PatchLikeness& tile, double light) {
-  constexpr double kPlain = 36;
-  if (tile.expected_variance > kPlain) return tile.unexplained < 0.25 * tile.seen_variance;
-  return tile.seen_variance < 2 * kPlain && std::abs(std::min(light * tile.expected_mean, 255.0) -
-                                                     tile.seen_mean) < 0.1 * tile.seen_mean;
-}
-
 /// A tile round a point of the target that spans about `span` of its pixels, and its level.
 struct PlacedTile {
   Tile tile;
@@ -26,13 +10,12 @@ struct PlacedTile {
   Homography target_from_level;
 };
 
-std::optional<PlacedTile> tile_at(const View& view, Point at, double span, const Pyramid& frame,
-                                  int largest = kLargePatch) {
+std::optional<PlacedTile> tile_at(const View& view, Point at, double span, const Pyramid& frame) {
   if (!view.shows(at)) return std::nullopt;
   const double pixels = span * std::sqrt(view.derivative(at).determinant());
   std::size_t level = 0;
-  while (level + 1 < frame.size() && pixels > 1.5 * largest * level_scale(level)) ++level;
-  const int size = pixels < kSmallPatch ? kSmallPatch : largest;
+  while (level + 1 < frame.size() && pixels > 1.5 * kLargePatch * level_scale(level)) ++level;
+  const int size = pixels < kSmallPatch ? kSmallPatch : kLargePatch;
   const Point corner = view(at) * (1 / level_scale(level)) - Point{size / 2.0, size / 2.0};
   if (!(corner.x >= 0 && corner.y >= 0 && corner.x + size < frame[level].width() &&
         corner.y + size < frame[level].height()))
@@ -105,37 +88,6 @@ Shortlist shortlist(const LookAlikes& look_alikes, const Reading& reading, const
     }
   }
   return list;
-}
-
-/// What a cell of a print shows, beside its picture. Those from kUnclear on may be covered.
-enum class Cell : std::uint8_t { kUnseen, kPlain, kHasMarks, kUnclear, kLacksMarks, kHasMore };
-
-constexpr int kSurveySide = 18;
-constexpr int kSurveyRow = kSurveySide + 2;
-/// A grid over a print, in a rim of unseen cells.
-using Survey = std::array<Cell, std::size_t{kSurveyRow} * kSurveyRow>;
-
-Cell classify(const PatchLikeness& tile, double light) {
-  constexpr double kGlare = 250;
-  const bool is_marked = tile.expected_variance > square(10);
-  if (is_shown(tile, light)) return is_marked ? Cell::kHasMarks : Cell::kPlain;
-  if (misfit(tile, light) < 0.3 * tile.seen_variance + 60 || tile.seen_mean > kGlare)
-    return Cell::kUnclear;
-  return is_marked ? Cell::kLacksMarks : Cell::kHasMore;
-}
-
-/// A hand or a shadow reaches in from outside a print, which another design's marks need not.
-void take_out_cover(Survey& cells) {
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (int i = kSurveyRow; i < kSurveyRow * (kSurveyRow - 1); ++i) {
-      for (const int next : {i - 1, i + 1, i - kSurveyRow, i + kSurveyRow}) {
-        if (cells[i] < Cell::kUnclear || cells[next] != Cell::kUnseen) continue;
-        cells[i] = Cell::kUnseen;
-        grew = true;
-      }
-    }
-  }
 }
 
 }  // namespace
@@ -261,31 +213,8 @@ std::optional<Reading> Identifier::better_reading(Aligner& aligner) const {
   return best;
 }
 
-bool Identifier::is_credible(double agreement) const {
-  // A part of a poor picture may as well be another part of it, or of something else.
-  const bool is_poor = look_alikes_.is_poor(reading_.picture);
-  if (is_poor && agreement < 0.7) return false;
-  if (reading_.view.cone()) return true;
-  const ImageTarget& target = look_alikes_.target(reading_.picture);
-  const Point step = target.size * (1.0 / kSurveySide);
-  Survey cells{};
-  for (int y = 0; y < kSurveySide; ++y) {
-    for (int x = 0; x < kSurveySide; ++x) {
-      const auto placed = tile_at(reading_.view, {(x + 0.5) * step.x, (y + 0.5) * step.y},
-                                  std::sqrt(step.x * step.y), frame_, kSmallPatch);
-      if (!placed) continue;
-      const auto tile =
-          compare_patch(target, placed->target_from_level, frame_[placed->level], placed->tile);
-      if (tile) cells[(y + 1) * kSurveyRow + x + 1] = classify(*tile, light_);
-    }
-  }
-  take_out_cover(cells);
-  const auto count = [&](Cell kind) {
-    return static_cast<double>(std::ranges::count(cells, kind));
-  };
-  // A rich picture may be coloured in, or have pieces standing on it.
-  if (!is_poor) return count(Cell::kLacksMarks) < 2 + 0.4 * count(Cell::kHasMarks);
-  return count(Cell::kLacksMarks) + count(Cell::kHasMore) < 2 + 0.04 * count(Cell::kHasMarks);
+Survey Identifier::survey() const {
+  return {look_alikes_.target(reading_.picture), reading_.view, frame_, light_};
 }
 
 }  // namespace tarsus::detail::vision

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "vision/look_alikes.hpp"
+#include "vision/survey.hpp"
 
 namespace tarsus::detail::vision {
 
@@ -34,9 +35,7 @@ class Identifier {
   /// where best_of_kin() is misled, but it takes longer.
   [[nodiscard]] std::optional<Reading> better_reading(Aligner& aligner) const;
 
-  /// Whether a print that was just found, and matches only in part, is that picture under cover. If
-  /// not it is something like it, such as a card of the same game that was never added.
-  [[nodiscard]] bool is_credible(double agreement) const;
+  [[nodiscard]] Survey survey() const;
 
  private:
   [[nodiscard]] int lead_over_kin(const Reading& own, std::size_t rival, std::size_t tiles,

@@ -72,6 +72,15 @@ bool Track::covers(Point at) const {
 }
 
 bool Track::lies_within(const Track& other) const {
+  // If a label's size is a little off, its two ends do not fit one pose, but are on one body.
+  if (const View &own = alignment_.fit.view, &theirs = other.alignment_.fit.view;
+      own.cone() && theirs.cone() && target_ == other.target_) {
+    const auto in_frame = [](const View& view) {
+      const Vec3d centre = view.pose().translation;
+      return Vec3d{centre.x, centre.y, view.cone()->radius} * (view.lens().focal_x / centre.z);
+    };
+    if (length(in_frame(own) - in_frame(theirs)) < in_frame(own).z / 3) return true;
+  }
   const auto shared = std::ranges::count_if(
       inliers_, [&](const Observation& seen) { return other.covers(seen.frame); });
   return 2 * shared > std::ssize(inliers_);

@@ -39,7 +39,7 @@ class Track {
   [[nodiscard]] View predict(double seconds, const Lens& lens) const;
   /// Whether a point of the frame is among the patches that matched.
   [[nodiscard]] bool covers(Point at) const;
-  /// Whether most of its patches are among the other's.
+  /// Whether most of its patches are among the other's, or both are labels on one body.
   [[nodiscard]] bool lies_within(const Track& other) const;
 
   /// `followed` says that the alignment began from this track's last one.

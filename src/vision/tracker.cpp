@@ -15,6 +15,8 @@ using detail::vision::Reading;
 using detail::vision::Track;
 
 struct PictureTracker::State {
+  enum class Arrival : std::uint8_t { kFound, kRecovered, kFollowed };
+
   TrackerOptions options;
   std::vector<std::shared_ptr<const ImageTarget>> targets;
   std::vector<std::string> warnings;
@@ -42,13 +44,16 @@ struct PictureTracker::State {
     return static_cast<std::size_t>(std::ranges::count_if(tracks, &Track::in_view));
   }
 
-  /// A further print of a picture gives way to the first of another.
+  /// A further print of a picture gives way to the first of another, and an unsure one to any.
   [[nodiscard]] bool has_room() const {
     detail::vision::PictureSet shown;
+    std::size_t named = 0;
     for (const Track& track : tracks) {
-      if (track.in_view()) shown[track.picture()] = true;
+      if (!track.in_view() || is_unsure(track)) continue;
+      shown[track.picture()] = true;
+      ++named;
     }
-    return !targets.empty() && (count_in_view() < options.max_followed ||
+    return !targets.empty() && (named < options.max_followed ||
                                 shown.count() < std::min(options.max_followed, targets.size()));
   }
 
@@ -99,26 +104,31 @@ struct PictureTracker::State {
     return track.in_view() && track.alignment().agreement() < 0.92;
   }
 
-  /// Takes an alignment, and finds out which picture the print is of, and which way up.
-  void see(Track& track, const Alignment& aligned, double seconds, bool followed) {
-    const bool was_unsure = is_unsure(track);
-    track.see(aligned, aligner.inliers(), seconds, followed);
-    choose_among_kin(track, seconds);
+  /// Takes an alignment, and finds out which picture the print is of, if any, and which way up.
+  void see(Track& track, const Alignment& aligned, double seconds, Arrival arrival) {
     constexpr std::size_t kFramesBetweenDoubts = 8;
-    if (!is_in_doubt(track) ||
-        (track.continues() && !was_unsure && frames_seen % kFramesBetweenDoubts != 0))
-      return;
-    if (const std::optional<Reading> better = identifier(track).better_reading(aligner)) {
-      track.ruled_out().reset();
-      read_as(track, *better, seconds);
-      choose_among_kin(track, seconds);
+    const bool was_named = arrival == Arrival::kFollowed && !is_unsure(track);
+    const std::size_t name = track.picture();
+    const bool is_due = !was_named || aligned.agreement() < 0.75 * track.alignment().agreement() ||
+                        frames_seen % kFramesBetweenDoubts == 0;
+    track.see(aligned, aligner.inliers(), seconds, arrival != Arrival::kFound);
+    choose_among_kin(track, seconds);
+    if (!is_due && track.continues()) return;
+    if (is_in_doubt(track)) {
+      if (const std::optional<Reading> better = identifier(track).better_reading(aligner)) {
+        track.ruled_out().reset();
+        read_as(track, *better, seconds);
+        choose_among_kin(track, seconds);
+      }
     }
+    if (track.in_view() && is_belied(track, was_named && name == track.picture())) track.forget();
   }
 
-  /// For a print that was not followed into this frame.
-  void vet(Track& track) const {
-    if (!track.in_view() || (!is_in_doubt(track) && !look_alikes.is_poor(track.picture()))) return;
-    if (!identifier(track).is_credible(track.alignment().agreement())) track.forget();
+  [[nodiscard]] bool is_belied(const Track& track, bool keeps_name) const {
+    if (keeps_name || !look_alikes.is_poor(track.picture()))
+      return is_in_doubt(track) && identifier(track).survey().shows_other_art();
+    // A part of a poor picture may as well be another part of it, or of something else.
+    return track.alignment().agreement() < 0.8 || identifier(track).survey().differs_within();
   }
 
   void follow(Track& track, double seconds) {
@@ -130,13 +140,12 @@ struct PictureTracker::State {
     if (aligned && aligned->agreement() < 0.6 * track.alignment().agreement()) {
       aligned = aligner.confirm(track.target(), frame.levels(), aligned->fit.view);
     }
-    if (aligned) return see(track, *aligned, seconds, true);
+    if (aligned) return see(track, *aligned, seconds, Arrival::kFollowed);
     aligned = aligner.recover(track.target(), frame.levels(), track.alignment().fit.view);
     // What is found near by may be the next card.
     track.ruled_out().reset();
     if (!aligned) return track.lose();
-    see(track, *aligned, seconds, true);
-    vet(track);
+    see(track, *aligned, seconds, Arrival::kRecovered);
   }
 
   void set_aside_matches_of(const Track& track) {
@@ -165,8 +174,8 @@ struct PictureTracker::State {
   /// Tries the places that the detector has, best first.
   void search(double seconds) {
     for (const Track& track : tracks) set_aside_matches_of(track);
-    // One picture gets three tries.
-    std::size_t tries = 2 + std::min(options.max_sought, targets.size());
+    // One picture gets three tries, and a plain one more.
+    std::size_t tries = (index.has_plain() ? 5 : 2) + std::min(options.max_sought, targets.size());
     std::size_t last_support = 0;
     while (tries > 0) {
       auto place = detector.best_place();
@@ -178,8 +187,7 @@ struct PictureTracker::State {
       if (aligned) {
         see(tracks.emplace_back(*targets[place->picture], place->picture, prints_seen++,
                                 options.smoothing),
-            *aligned, seconds, false);
-        vet(tracks.back());
+            *aligned, seconds, Arrival::kFound);
         set_aside_matches_of(tracks.back());
         drop_doubles(seconds);
         last_support = std::max(last_support, place->support);
@@ -222,7 +230,7 @@ struct PictureTracker::State {
         dropped.alignment().fit.view.flat().inverse() * kept.alignment().fit.view.flat());
     if (const auto aligned =
             aligner.follow(kept.target(), frame.levels(), kept.alignment().fit.view))
-      see(kept, *aligned, seconds, false);
+      see(kept, *aligned, seconds, Arrival::kFound);
   }
 
   /// A search may find more than there is room for. Those already followed stay.
@@ -232,7 +240,8 @@ struct PictureTracker::State {
       const bool is_first = &track == &*std::ranges::find_if(tracks, [&](const Track& other) {
         return other.in_view() && other.picture() == track.picture();
       });
-      return track.alignment().agreement() + (track.continues() ? 1 : 0) + (is_first ? 2 : 0);
+      return track.alignment().agreement() + (track.continues() ? 1 : 0) + (is_first ? 2 : 0) -
+             (is_unsure(track) ? 4 : 0);
     };
     while (count_in_view() > options.max_followed)
       std::ranges::min_element(tracks, {}, score)->forget();
@@ -307,10 +316,11 @@ Result<std::size_t> PictureTracker::add(const Picture& picture) {
   state.look_alikes.add(target, state.aligner);
   // What a deck has in common would crowd itself out of the index. A poor picture needs all that it
   // has.
-  state.index.add(
-      target.features, !target.warning.empty(), [&](const detail::vision::Keypoint& keypoint) {
-        return !target.warning.empty() || !state.look_alikes.is_common(added, keypoint.at());
-      });
+  state.index.add(target.features, !target.warning.empty() || target.wrapping,
+                  [&](const detail::vision::Keypoint& keypoint) {
+                    return !target.warning.empty() ||
+                           !state.look_alikes.is_common(added, keypoint.at());
+                  });
   state.warnings.push_back(target.warning);
   if (const std::optional<std::size_t> twin = state.look_alikes.twin_of(added)) {
     state.warnings.back() = "the picture cannot be told from number " + std::to_string(*twin + 1) +
@@ -357,7 +367,10 @@ bool PictureTracker::sees_mirror_image() {
   state.detector.begin(flipped);
   while (state.detector.match_next_level(flipped, state.index, state.look_alikes)) {
     auto place = state.detector.best_place();
-    if (place && state.confirm(*place, flipped)) return true;
+    // A symmetric part, such as a slice of lemon, matches its own mirror image.
+    constexpr double kMostOfIt = 0.75;
+    const auto aligned = place ? state.confirm(*place, flipped) : std::nullopt;
+    if (aligned && aligned->agreement() > kMostOfIt) return true;
   }
   return false;
 }

@@ -133,6 +133,18 @@ TEST_F(Tracking, ACardIsUnsureUntilItsMarksShowAndIsRenamedWhenItIsSwapped) {
   }
 }
 
+TEST_F(Tracking, AnUnsureCardGivesWayToOneThatCanBeNamed) {
+  tracker = PictureTracker({.max_followed = 1});
+  const std::vector<Grey> cards = deck(poster);
+  for (const std::size_t card : {0, 14}) learn(cards[card]);
+  const Print covered{&cards[0], Stance{0.4, {-150, 0}, 0.3}.camera_from_picture(), 0.27};
+  const Print plain{&cards[14], Stance{0.4, {150, 0}, 0.3}.camera_from_picture()};
+  EXPECT_TRUE(show({covered}).unsure);
+  show({covered, plain});
+  expect_at(1, plain, 0.1);
+  EXPECT_EQ(tracker.prints().size(), 1);
+}
+
 TEST_F(Tracking, APlainCoverOfAnyGreyNamesNoCard) {
   const auto with_corner = [&](auto grey_of) {
     Grey card = poster;
@@ -196,12 +208,14 @@ TEST_F(Tracking, PlayingCardsAreNamedWithinHalfASecondEitherWayUp) {
 TEST_F(Tracking, ACardThatWasNotAddedIsNotTakenForOneWithItsFrameOrMostOfItsPips) {
   const Transformd pose = Stance{0.4, {}, 0.4, 1, 0.2}.camera_from_picture();
   Grey other_art = poster;
-  for (int y = 45; y < 195; ++y)
-    std::copy_n(&room.pixels[y * 320 + 50], 220, &other_art.pixels[y * 320 + 50]);
+  for (int y = 60; y < 160; ++y)
+    std::copy_n(&room.pixels[y * 320], 320, &other_art.pixels[y * 320]);
   learn(poster);
   EXPECT_FALSE(show({{&other_art, pose}}).found);
   // As much of it may be under a hand.
   EXPECT_TRUE(show({{&poster, pose, 0.43}}).found);
+  EXPECT_TRUE(show({{&poster, pose}}).found);
+  EXPECT_FALSE(show({{&other_art, pose}}).found);
 
   tracker = PictureTracker();
   learn(playing_card(9, 0));
@@ -304,6 +318,44 @@ TEST_F(Tracking, ALabelIsFoundFromAnySideOfACylinderOrAConeAndToldFromItsLookAli
       EXPECT_EQ(tracker.sightings()[1].found, turn > 0);
       EXPECT_EQ(seen.unsure, turn < 0);
     }
+  }
+}
+
+TEST_F(Tracking, TheFrontOfACanIsFoundThoughItIsFlatColourAndItsBackIsBusy) {
+  Grey label = collage(820, 420, 5);
+  // Each quarter has the pips of one suit.
+  for (int suit = 0; suit < 4; ++suit) {
+    const Grey art = playing_card(7 + suit % 2, suit);
+    for (int i = 0; i < 300 * 420; ++i) {
+      if (i % 300 / 150 + i / (300 * 210) * 2 != suit) continue;
+      label.pixels[i / 300 * 820 + 260 + i % 300] =
+          static_cast<std::uint8_t>(70 + art.pixels[i] / 3);
+    }
+  }
+  const Can can{&label, 0.16, 0.16};
+  ASSERT_TRUE(tracker.add(Picture::learn(label.view(), 1, Wrapping{0.32}).value()));
+  int found = 0;
+  for (int shot = 0; shot < 10; ++shot) {
+    std::vector<float> light =
+        can.illuminate(room, {{0, 0, -1.1 - 0.05 * shot}, Quatd::from_axis_angle({1, 0, 0}, 0.25)});
+    // A can is darker towards its sides.
+    for (std::size_t i = 0; i < light.size(); ++i)
+      light[i] *= 0.7F + 0.3F * std::cos(static_cast<float>(i % kFrameWidth) / 30 - 32.0F / 3);
+    tracker.reset();
+    ASSERT_TRUE(tracker.track(develop(light, 3, shot).view(), 0));
+    found += static_cast<int>(tracker.sightings()[0].found);
+  }
+  EXPECT_GE(found, 8);
+}
+
+TEST_F(Tracking, ACanWhoseSizeIsALittleOffIsOnePrintAtItsSeam) {
+  const Grey label = collage(600, 300, 5);
+  ASSERT_TRUE(tracker.add(Picture::learn(label.view(), 1, Wrapping{0.34}).value()));
+  const Transformd truth{{0, 0, -0.9}, Quatd::from_axis_angle({0, 1, 0}, kPi)};
+  for (int frame = 0; frame < 3; ++frame) {
+    const Grey image = develop(Can{&label, 0.16, 0.16}.illuminate(room, truth), 3, frame);
+    ASSERT_TRUE(tracker.track(image.view(), frame / kFrameRate));
+    EXPECT_EQ(tracker.prints().size(), 1);
   }
 }
 

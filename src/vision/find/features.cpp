@@ -16,8 +16,8 @@ std::vector<Corner>& FeatureDetector::detect(const GreyImage& image) {
   return corners_;
 }
 
-void FeatureDetector::describe(int spacing, const Homography& placed_from_image,
-                               Features& features) {
+std::span<const Corner> FeatureDetector::describe(int spacing, const Homography& placed_from_image,
+                                                  Features& features) {
   const int columns = smoothed_.width() / spacing + 1;
   const int rows = smoothed_.height() / spacing + 1;
   strongest_.assign(static_cast<std::size_t>(columns) * rows, {});
@@ -27,13 +27,14 @@ void FeatureDetector::describe(int spacing, const Homography& placed_from_image,
   }
 
   const Linear axes = placed_from_image.derivative({});
+  std::erase_if(strongest_, [](const Corner& corner) { return corner.strength == 0; });
   for (const Corner& corner : strongest_) {
-    if (corner.strength == 0) continue;
     const auto [bits, cos, sin] = kernels().describe(smoothed_, corner.x, corner.y);
     features.descriptors.push_back(bits);
     features.keypoints.emplace_back(placed_from_image({corner.x + 0.5, corner.y + 0.5}),
                                     axes * Linear{{cos, sin}, {-sin, cos}});
   }
+  return strongest_;
 }
 
 }  // namespace tarsus::detail::vision

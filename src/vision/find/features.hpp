@@ -38,7 +38,9 @@ class FeatureDetector {
 
   /// Appends the strongest corner in each square of `spacing` pixels, so that faint parts of an
   /// image have features too. They are placed through `placed_from_image`, which is affine.
-  void describe(int spacing, const Homography& placed_from_image, Features& features);
+  /// Returns those corners.
+  std::span<const Corner> describe(int spacing, const Homography& placed_from_image,
+                                   Features& features);
 
  private:
   GreyImage smoothed_;

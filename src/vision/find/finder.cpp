@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t kSeeds = 48;
 constexpr std::size_t kLeastGroup = 4;
+/// A corner of ink on paper is stronger than this, and the grain of a table is not.
+constexpr float kBold = 800;
 
 /// A view that is known best round one point of the frame.
 struct Hypothesis {
@@ -75,8 +77,6 @@ bool TargetDetector::match_next_level(const Pyramid& frame, const FeatureIndex& 
     return frame[level].width() * frame[level].height();
   };
   if (level_ == 0) return false;
-  features_.descriptors.clear();
-  features_.keypoints.clear();
   do {
     const GreyImage& plane = frame[--level_];
     if (std::min(plane.width(), plane.height()) < kShortestLevel) continue;
@@ -84,11 +84,15 @@ bool TargetDetector::match_next_level(const Pyramid& frame, const FeatureIndex& 
     const int area = pixels(level_);
     const int spacing = area > kSmallLevel ? 16 : (area > kSmallLevel / 4 ? 12 : 8);
     detector_.detect(plane);
-    detector_.describe(spacing, Homography::scaling(level_scale(level_)), features_);
+    features_.descriptors.clear();
+    features_.keypoints.clear();
+    const std::span<const Corner> corners =
+        detector_.describe(spacing, Homography::scaling(level_scale(level_)), features_);
+    for (std::size_t i = 0; i < corners.size(); ++i)
+      index.match(features_.descriptors[i], features_.keypoints[i], corners[i].strength > kBold,
+                  matches_);
   } while (level_ > 0 && pixels(level_ - 1) <= kSmallLevel);
 
-  for (std::size_t i = 0; i < features_.keypoints.size(); ++i)
-    index.match(features_.descriptors[i], features_.keypoints[i], matches_);
   for (Group& group : groups_) {
     group.matches.clear();
     group.support.reset();
@@ -97,6 +101,7 @@ bool TargetDetector::match_next_level(const Pyramid& frame, const FeatureIndex& 
     // Kin would otherwise split the votes for what they share.
     const std::size_t head = look_alikes.head_of(match.picture);
     if (head >= groups_.size()) groups_.resize(head + 1);
+    groups_[head].is_plain = groups_[head].is_plain || index.is_plain(match.picture);
     Keypoint& own = groups_[head].matches.emplace_back(match).target;
     if (head != match.picture) own = look_alikes.in_head(match.picture, own);
   }
@@ -112,9 +117,9 @@ void TargetDetector::set_aside(FunctionRef<bool(const Match&)> is_taken) {
 std::optional<TargetDetector::Place> TargetDetector::best_place() {
   Place best;
   for (std::size_t picture = 0; picture < groups_.size(); ++picture) {
-    auto& [matches, seed, support] = groups_[picture];
+    auto& [matches, seed, support, is_plain] = groups_[picture];
     if (!support) {
-      const std::size_t seeds = std::min(kSeeds, matches.size());
+      const std::size_t seeds = std::min(is_plain ? 3 * kSeeds : kSeeds, matches.size());
       std::ranges::partial_sort(matches, matches.begin() + static_cast<std::ptrdiff_t>(seeds),
                                 std::greater{}, &Match::score);
       std::optional<Hypothesis> leader;
@@ -159,8 +164,10 @@ View TargetDetector::take(const Place& place, const Cone* cone, const Lens& lens
   } else {
     guess = grown(seed, group.matches, members_);
   }
+  // In a plain picture, what a wrong seed roughly explains may be much of the truth.
+  const Hypothesis spent{seed.view, seed.origin, group.is_plain ? 0 : seed.spread};
   std::erase_if(group.matches,
-                [&](const Match& match) { return seed.explains(match) || guess.explains(match); });
+                [&](const Match& match) { return spent.explains(match) || guess.explains(match); });
   group.support.reset();
   return guess.view;
 }

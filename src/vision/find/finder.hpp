@@ -47,6 +47,7 @@ class TargetDetector {
     std::size_t seed = 0;
     /// Empty until it is counted.
     std::optional<std::size_t> support;
+    bool is_plain = false;
   };
 
   /// The levels from this one on are described.

@@ -33,14 +33,14 @@ std::size_t key_of(const Descriptor& bits, std::size_t slice, std::size_t key_bi
 
 }  // namespace
 
-void FeatureIndex::add(const Features& features, bool is_poor,
+void FeatureIndex::add(const Features& features, bool is_plain,
                        FunctionRef<bool(const Keypoint&)> keeps) {
   for (std::size_t i = 0; i < features.keypoints.size(); ++i) {
     if (keeps(features.keypoints[i]))
       entries_.push_back(static_cast<Entry>(pictures_.size() << 16 | i));
   }
+  is_plain_[pictures_.size()] = is_plain;
   pictures_.push_back(&features);
-  samples_crowds_ = samples_crowds_ || is_poor;
 }
 
 void FeatureIndex::hash(std::span<const Entry> entries, Table& table) const {
@@ -75,8 +75,34 @@ void FeatureIndex::update() {
   }
 }
 
-void FeatureIndex::match(const Descriptor& bits, const Keypoint& seen,
+void FeatureIndex::add_all_near(std::span<std::uint64_t> near, std::size_t picture, int least,
+                                const Keypoint& seen, std::vector<Match>& matches) const {
+  constexpr std::size_t kMostOfOne = 6;
+  // They go before all the matches of faint corners.
+  constexpr int kBonus = 60;
+  // A heap, since few are wanted.
+  std::ranges::make_heap(near, std::greater{});
+  const std::size_t first = matches.size();
+  for (; !near.empty(); near = near.first(near.size() - 1)) {
+    std::ranges::pop_heap(near, std::greater{});
+    const std::uint64_t both = near.back();
+    const auto distance = static_cast<int>(both >> 32);
+    if (distance > least + 10 || matches.size() - first == kMostOfOne) return;
+    if (static_cast<Entry>(both) >> 16 != picture) continue;
+    const Keypoint& own = keypoint(static_cast<Entry>(both));
+    const auto is_same = [&](const Match& other) {
+      const double pixel = squared_length(own.axes().x);
+      return squared_length(other.target.at() - own.at()) < square(3) * pixel &&
+             squared_length(other.target.axes().x - own.axes().x) < square(0.35) * pixel;
+    };
+    if (std::ranges::none_of(std::span(matches).subspan(first), is_same))
+      matches.push_back({picture, own, seen, kBonus - distance});
+  }
+}
+
+void FeatureIndex::match(const Descriptor& bits, const Keypoint& seen, bool is_bold,
                          std::vector<Match>& matches) const {
+  const bool samples_crowds = has_plain();
   std::array<Entry, kMostCompared> chosen;
   std::size_t count = 0;
   for (const Table& table : tables_) {
@@ -89,7 +115,7 @@ void FeatureIndex::match(const Descriptor& bits, const Keypoint& seen,
       const Entry* bucket = &table.members[slice * table.size + start[0]];
       std::size_t members = start[1] - start[0];
       const bool is_crowded = members > largest;
-      if (samples_crowds_ && is_crowded) {
+      if (samples_crowds && is_crowded) {
         // Noise moves the sample from frame to frame.
         bucket += static_cast<std::uint32_t>(bits[0] ^ bits[2]) % (members - largest + 1);
         members = largest;
@@ -129,6 +155,8 @@ void FeatureIndex::match(const Descriptor& bits, const Keypoint& seen,
     const Keypoint& best = keypoint(static_cast<Entry>(least));
     const std::size_t picture = static_cast<Entry>(least) >> 16;
     const double same_place = square(5) * std::abs(best.axes().determinant());
+    const bool gets_several = is_bold && is_plain_[picture];
+    if (gets_several) add_all_near({near.data(), left}, picture, distance, seen, matches);
     int rival = kFurthestMatch + 8;
     const std::size_t all = std::exchange(left, 0);
     for (std::size_t i = 0; i < all; ++i) {
@@ -140,7 +168,7 @@ void FeatureIndex::match(const Descriptor& bits, const Keypoint& seen,
         rival = apart;
       }
     }
-    matches.push_back({picture, best, seen, 2 * (rival - distance) - distance});
+    if (!gets_several) matches.push_back({picture, best, seen, 2 * (rival - distance) - distance});
   }
 }
 

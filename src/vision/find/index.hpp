@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <vector>
 
 #include "tarsus/core/function_ref.hpp"
+#include "tarsus/vision/tracker.hpp"
 #include "vision/find/features.hpp"
 
 namespace tarsus::detail::vision {
@@ -24,13 +26,20 @@ struct Match {
 class FeatureIndex {
  public:
   /// The next picture's features, or those of them that `keeps`. They must outlive this.
-  void add(const Features& features, bool is_poor, FunctionRef<bool(const Keypoint&)> keeps);
+  /// A plain picture has few corners in view, and those look like many others, as pips and seeds
+  /// do.
+  void add(const Features& features, bool is_plain, FunctionRef<bool(const Keypoint&)> keeps);
+
+  [[nodiscard]] bool is_plain(std::size_t picture) const { return is_plain_[picture]; }
+  [[nodiscard]] bool has_plain() const { return is_plain_.any(); }
 
   /// Hashes what has been added since it was last called.
   void update();
 
-  /// Appends a match for each picture that has something about as like `bits` as any has.
-  void match(const Descriptor& bits, const Keypoint& seen, std::vector<Match>& matches) const;
+  /// Appends a match for each picture that has something about as like `bits` as any has. A bold
+  /// corner gets several in a plain picture, since its nearest is seldom the right one.
+  void match(const Descriptor& bits, const Keypoint& seen, bool is_bold,
+             std::vector<Match>& matches) const;
 
  private:
   /// A picture's index above, and a feature's in the low half.
@@ -50,6 +59,8 @@ class FeatureIndex {
   [[nodiscard]] const Keypoint& keypoint(Entry entry) const {
     return pictures_[entry >> 16]->keypoints[entry & UINT16_MAX];
   }
+  void add_all_near(std::span<std::uint64_t> near, std::size_t picture, int least,
+                    const Keypoint& seen, std::vector<Match>& matches) const;
   void hash(std::span<const Entry> entries, Table& table) const;
 
   std::vector<const Features*> pictures_;
@@ -57,8 +68,7 @@ class FeatureIndex {
   /// The latest entries have a table of their own, so that adding one picture between frames does
   /// not hash them all again.
   std::array<Table, 2> tables_;
-  /// Poor pictures, such as cards with pips, have little but looks that are common.
-  bool samples_crowds_ = false;
+  std::bitset<kMaxPictures> is_plain_;
 };
 
 }  // namespace tarsus::detail::vision

@@ -163,6 +163,20 @@ PatchShift measure_patch(const ImageTarget& target, const Homography& target_fro
   }
 }
 
+double misfit(const PatchLikeness& tile, double light) {
+  // Blur may take much of the contrast, but not all.
+  const double missing =
+      0.4 * light * std::sqrt(tile.expected_variance) - std::sqrt(tile.seen_variance);
+  return tile.unexplained + square(std::max(missing, 0.0));
+}
+
+bool is_shown(const PatchLikeness& tile, double light) {
+  constexpr double kPlain = 36;
+  if (tile.expected_variance > kPlain) return tile.unexplained < 0.25 * tile.seen_variance;
+  return tile.seen_variance < 2 * kPlain && std::abs(std::min(light * tile.expected_mean, 255.0) -
+                                                     tile.seen_mean) < 0.1 * tile.seen_mean;
+}
+
 std::optional<PatchLikeness> compare_patch(const ImageTarget& target,
                                            const Homography& target_from_level,
                                            const GreyImage& level, const Tile& tile) {

@@ -74,6 +74,12 @@ struct PatchLikeness {
   double unexplained = 0;
 };
 
+/// How badly a tile fits, if the print has `light` times the target's grey levels.
+[[nodiscard]] double misfit(const PatchLikeness& tile, double light);
+
+/// Whether the tile shows the target, and not something in front of it.
+[[nodiscard]] bool is_shown(const PatchLikeness& tile, double light);
+
 /// Empty if much of the tile is not on the target.
 [[nodiscard]] std::optional<PatchLikeness> compare_patch(const ImageTarget& target,
                                                          const Homography& target_from_level,

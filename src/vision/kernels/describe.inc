@@ -21,10 +21,14 @@ OrientedDescriptor describe(const GreyImage& smoothed, int x, int y) {
   const Floats mean = all(sum_of(total) / kSpiralPoints);
   Floats moment_x = all(0);
   Floats moment_y = all(0);
+  Floats deviation = all(0);
   for (int i = 0; i < kSpiralPoints; i += kWidth) {
     moment_x += (load(&grey[i]) - mean) * load(&kSpiral.x[i]);
     moment_y += (load(&grey[i]) - mean) * load(&kSpiral.y[i]);
+    deviation += Abs(load(&grey[i]) - mean);
   }
+  // In flat colour, as drawings have, noise and shading would otherwise decide half of the bits.
+  const Floats tie = all(0.12F * sum_of(deviation) / kSpiralPoints);
   OrientedDescriptor appearance{};
   const float towards_x = sum_of(moment_x);
   const float towards_y = sum_of(moment_y);
@@ -36,7 +40,8 @@ OrientedDescriptor describe(const GreyImage& smoothed, int x, int y) {
   sample_turned(appearance.cos, appearance.sin);
   for (std::size_t word = 0; word < kSpiralSteps.size(); ++word) {
     for (int i = 0; i < kSpiralPoints; i += kWidth) {
-      const std::uint64_t brighter = bits_of(load(&grey[i]) > load(&grey[i + kSpiralSteps[word]]));
+      const std::uint64_t brighter =
+          bits_of(load(&grey[i]) > load(&grey[i + kSpiralSteps[word]]) + tie);
       appearance.bits[word] |= brighter << i;
     }
   }

@@ -7,8 +7,7 @@
 
 // A learnt picture as bytes, all little-endian: a SavedHeader, the warning, the descriptors, six
 // 16-bit numbers for each keypoint, the first level's pixels, and the XXH64 of all those. The
-// descriptors are those of this version; a change to them needs a new one, which can learn the
-// pixels again.
+// descriptors are those of its version, so the pixels of an earlier one are described again.
 
 namespace tarsus {
 namespace {
@@ -16,7 +15,7 @@ namespace {
 namespace vision = detail::vision;
 
 constexpr std::array<char, 8> kSavedMagic{'T', 'A', 'R', 'S', 'U', 'S', 'P', 'I'};
-constexpr std::uint32_t kSavedVersion = 1;
+constexpr std::uint32_t kSavedVersion = 2;
 /// Keypoints' steps in the target's longer side, and their axes' in a pixel.
 constexpr double kPlaceSteps = 32000;
 constexpr double kAxisSteps = 512;
@@ -158,7 +157,8 @@ Result<Picture> Picture::load(Bytes bytes) {
   target->size = header.size;
   target->pixel_length = header.pixel_length;
   if (header.cone.radius > 0) target->wrapping = header.cone;
-  target->features = std::move(features);
+  target->features =
+      header.version == kSavedVersion ? std::move(features) : vision::describe_views(*target);
   target->warning = std::move(warning);
   return Picture(target);
 }

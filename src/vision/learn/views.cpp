@@ -30,6 +30,12 @@ std::uint8_t nearest_byte(float grey) {
   return static_cast<std::uint8_t>(std::bit_cast<std::uint32_t>(grey + 0x1p23F));
 }
 
+/// In the target's pixels. A label must be found from the part that faces the camera.
+double area_in_view(const ImageTarget& target) {
+  const double widest = target.wrapping ? 2 * target.wrapping->radius : target.size.x;
+  return std::min(target.size.x, widest) * target.size.y;
+}
+
 class ViewDescriber {
  public:
   explicit ViewDescriber(const ImageTarget& target) : target_(target) {}
@@ -45,7 +51,7 @@ class ViewDescriber {
     std::erase_if(detector_.detect(view_), [&](const Corner& corner) { return near_edge(corner); });
 
     // Small views have few corners and need them all.
-    const double pixels = view_from_target.determinant() * target_.size.x * target_.size.y;
+    const double pixels = view_from_target.determinant() * area_in_view(target_);
     const int spacing = 4 + static_cast<int>(std::sqrt(pixels) / 18);
     detector_.describe(spacing, target_from_view, features);
   }
@@ -89,7 +95,7 @@ class ViewDescriber {
 Features describe_views(const ImageTarget& target) {
   ViewDescriber describer(target);
   Features features;
-  const double own_size = std::sqrt(target.size.x * target.size.y);
+  const double own_size = std::sqrt(area_in_view(target));
   for (const auto [squeeze, directions] : kTilts) {
     for (int direction = 0; direction < directions; ++direction) {
       const auto [sin, cos] = sin_cos(kPi * direction / directions);

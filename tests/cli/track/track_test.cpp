@@ -58,6 +58,12 @@ TEST_F(TrackProgram, ReportsCornersAndAPoseInMetresOrThatThereIsNone) {
   EXPECT_TRUE(frames[1]["corners"].is_null());
 }
 
+TEST_F(TrackProgram, CommasPartTargetsUnlessTheyAreInAFilesName) {
+  save("Kona, Rescue Beastie.pgm", poster);
+  for (const char* targets : {"'Kona, Rescue Beastie.pgm'", "room.pgm,poster.pgm"})
+    EXPECT_THAT(track(std::string("photo.pgm --target ") + targets), HasSubstr("Found in 1 of 1"));
+}
+
 TEST_F(TrackProgram, DrawsWithoutReplacingAnInput) {
   EXPECT_THAT(track("--target poster.pgm photo.pgm --draw ."), HasSubstr("Found in 1 of 1 frame"));
   const std::string drawn = contents_of(folder.path("photo.png"));
