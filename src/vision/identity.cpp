@@ -77,11 +77,10 @@ Shortlist shortlist(const LookAlikes& look_alikes, const Reading& reading, const
       if (std::abs(squash - 1) < 0.15 && (turns > 0 || picture != reading.picture)) {
         const double likeness = correlation(print, look_alikes.sketch(picture), turns) +
                                 (picture == reading.picture ? own_bonus : 0);
-        auto* const worst = std::ranges::min_element(list.likeness);
-        if (likeness > std::max(least, *worst)) {
-          *worst = likeness;
-          list.readings[worst - list.likeness.data()] = {
-              picture, reading.view.flat() * stretch({1, 1}, size) * turned};
+        const auto worst = std::ranges::min_element(list.likeness) - list.likeness.begin();
+        if (likeness > std::max(least, list.likeness[worst])) {
+          list.likeness[worst] = likeness;
+          list.readings[worst] = {picture, reading.view.flat() * stretch({1, 1}, size) * turned};
         }
       }
       turned = Homography::affine({{0, 1}, {-1, 0}}, {}, {1, 0}) * turned;
@@ -95,8 +94,8 @@ Shortlist shortlist(const LookAlikes& look_alikes, const Reading& reading, const
 std::optional<Reading> likeliest_other(const LookAlikes& look_alikes, const Reading& reading,
                                        const Pyramid& frame) {
   const auto [likeness, readings] = shortlist(look_alikes, reading, frame, 0);
-  const auto* const best = std::ranges::max_element(likeness);
-  return *best > 0 ? std::optional(readings[best - likeness.data()]) : std::nullopt;
+  const auto best = std::ranges::max_element(likeness) - likeness.begin();
+  return likeness[best] > 0 ? std::optional(readings[best]) : std::nullopt;
 }
 
 Identifier::Identifier(const LookAlikes& look_alikes, const Pyramid& frame, const Reading& reading,

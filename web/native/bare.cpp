@@ -43,7 +43,7 @@ void operator delete(void* block, std::align_val_t) noexcept {
   if (block != nullptr) operator delete(static_cast<void**>(block)[-1]);
 }
 
-// std::to_string without its tables, for the entry whose link wraps that.
+// std::to_string without its tables, for the entries whose link wraps that.
 std::string digits(unsigned long long number) asm("__wrap__ZNSt3__29to_stringEy");
 std::string digits(unsigned long number) asm("__wrap__ZNSt3__29to_stringEm");
 std::string digits(unsigned number) asm("__wrap__ZNSt3__29to_stringEj");

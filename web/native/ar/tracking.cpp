@@ -20,122 +20,57 @@ ImageView sent_image(int width, int height, int channels) {
   return {pixel_bytes(), width, height, static_cast<PixelFormat>(channels)};
 }
 
-struct Learnt {
-  std::size_t index = 0;
-  double width = 0;
-  double height = 0;
-  std::optional<std::string> warning;
-  std::optional<double> diameter;
-  std::optional<double> bottom_diameter;
-  std::vector<double> positions;
-  std::vector<double> indices;
-};
-
-Fields fields_of(Learnt& target) {
-  using namespace types;
-  return {"LearntPicture",
-          "An image target that a tracker looks for",
-          {
-              field("index", size(), target.index, "Its place among the sightings"),
-              field("width", real(), target.width, "Of its print"),
-              field("height", real(), target.height, "In the same unit"),
-              field("warning", text(), target.warning,
-                    "Why it will track poorly and what to change, if anything is wrong with it"),
-              field("diameter", real(), target.diameter,
-                    "Of the body that a label is on, at its top edge"),
-              field("bottom_diameter", real(), target.bottom_diameter, "At its bottom edge"),
-              field("positions", list(real()), target.positions,
-                    "x, y and z of each corner of the print, or of that body"),
-              field("indices", list(real()), target.indices,
-                    "Its triangles, anticlockwise from outside"),
-          }};
-}
-
-struct Intrinsics : Lens {};
-
-Fields fields_of(Intrinsics& lens) {
-  const Type<double> pixels = types::real("pixels");
-  return {"Lens",
-          "A pinhole camera's intrinsics",
-          {
-              field("focal_x", pixels, lens.focal_x, "The focal length across"),
-              field("focal_y", pixels, lens.focal_y, "The focal length down"),
-              field("centre_x", pixels, lens.centre.x, "The principal point, from the left"),
-              field("centre_y", pixels, lens.centre.y, "The principal point, from the top"),
-          }};
-}
-
-struct Seen : Sighting {};
-
-Fields fields_of(Seen& seen) {
-  using namespace types;
-  const auto points_of = [](std::span<const ImagePoint> points) {
-    std::vector<std::vector<double>> pairs;
-    for (const auto [x, y] : points) pairs.push_back({x, y});
-    return pairs;
-  };
-  const auto points = list(several(real("pixels"), 2));
-  const Mat4d pose = to_matrix(seen.camera_from_picture);
-  return {"Sighting",
-          "Where an image target is in a frame",
-          {
-              output("camera_from_picture", list(real()), std::vector(pose.m.begin(), pose.m.end()),
-                     "From its space to the camera's, column-major"),
-              output("corners", points, points_of(seen.corners),
-                     "Top-left, top-right, bottom-right and bottom-left"),
-              output("patches", points, points_of(seen.patches),
-                     "The centres of the patches that matched"),
-              field("agreement", real(), seen.agreement,
-                    "Their fraction of those compared; cover, glare and blur lower it"),
-              field("picture", size(), seen.picture,
-                    "The target's index; if it is unsure, one of the candidates"),
-              field("print", size(), seen.print,
-                    "A number that stays with this print while it is followed"),
-              output("candidates", list(size()),
-                     std::vector(seen.candidates.begin(), seen.candidates.end()),
-                     "If it is unsure, the look-alikes that it may be; else none"),
-          }};
-}
-
-struct Tracked {
-  Intrinsics lens;
-  std::vector<Seen> prints;
-};
-
-Fields fields_of(Tracked& frame) {
-  using namespace types;
-  return {"Tracked",
-          "What a frame showed",
-          {
-              field("lens", record<Intrinsics>(), frame.lens, "As it is known so far"),
-              field("prints", records<Seen>(), frame.prints, "Those that are there"),
-          }};
-}
-
 }  // namespace
 
+/// A call answers in plain numbers and a text. Tables of fields would make the download a seventh
+/// larger.
 struct Tracking {
   PictureTracker tracker;
   std::vector<Picture> pictures;
+  /// The first is -1, or else the ErrorCode of a failure, whose message is the text.
+  std::vector<double> numbers;
+  std::string text;
 
-  Reply<Learnt>* add(const Result<Picture>& picture) {
-    return reply(picture.and_then([&](const Picture& added) { return tracker.add(added); })
-                     .map([&](std::size_t index) {
-                       pictures.push_back(*picture);
-                       Learnt learnt{index, picture->width(), picture->height()};
-                       if (!tracker.warning(index).empty()) learnt.warning = tracker.warning(index);
-                       if (const std::optional<Wrapping> wrapping = picture->wrapping()) {
-                         learnt.diameter = wrapping->diameter;
-                         learnt.bottom_diameter = wrapping->bottom_diameter;
-                       }
-                       const PictureMesh mesh = picture->mesh();
-                       for (const Vec3d point : mesh.positions) {
-                         for (const double value : {point.x, point.y, point.z})
-                           learnt.positions.push_back(value);
-                       }
-                       for (const double corner : mesh.indices) learnt.indices.push_back(corner);
-                       return learnt;
-                     }));
+  void put(std::initializer_list<double> more) {
+    for (const double number : more) numbers.push_back(number);
+  }
+  void put_count(std::size_t count) { numbers.push_back(static_cast<double>(count)); }
+
+  double* fail(const Error& error) {
+    numbers = {static_cast<double>(error.code())};
+    text = error.message();
+    return numbers.data();
+  }
+
+  double* add(const Result<Picture>& picture) {
+    if (!picture) return fail(picture.error());
+    const Result<std::size_t> index = tracker.add(*picture);
+    if (!index) return fail(index.error());
+    pictures.push_back(*picture);
+    text = tracker.warning(*index);
+    const Wrapping wrapping = picture->wrapping().value_or(Wrapping{});
+    numbers.clear();
+    put({-1, picture->width(), picture->height(), wrapping.diameter,
+         wrapping.bottom_diameter.value_or(0)});
+    const PictureMesh mesh = picture->mesh();
+    put_count(3 * mesh.positions.size());
+    for (const Vec3d point : mesh.positions) put({point.x, point.y, point.z});
+    put_count(mesh.indices.size());
+    for (const std::size_t corner : mesh.indices) put_count(corner);
+    return numbers.data();
+  }
+
+  void put_print(const Sighting& print) {
+    for (const double number : to_matrix(print.camera_from_picture).m) put({number});
+    for (const std::span<const ImagePoint> points :
+         {std::span<const ImagePoint>(print.corners), print.patches}) {
+      put_count(points.size());
+      for (const auto [x, y] : points) put({x, y});
+    }
+    put({print.agreement});
+    for (const std::size_t number : {print.picture, print.print, print.candidates.size()})
+      put_count(number);
+    for (const std::size_t candidate : print.candidates) put_count(candidate);
   }
 };
 
@@ -158,7 +93,7 @@ TARSUS_EXPORT(std::uint8_t*, pixels_room, (std::size_t size)) {
 }
 
 /// A diameter of 0 is flat.
-TARSUS_EXPORT(Reply<Learnt>*, tracker_add,
+TARSUS_EXPORT(double*, tracker_add,
               (Held<Tracking> * held, int width, int height, int channels, double print_width,
                double diameter, double bottom_diameter)) {
   const auto wrapping =
@@ -168,7 +103,7 @@ TARSUS_EXPORT(Reply<Learnt>*, tracker_add,
 }
 
 /// These two have the saved bytes in the pixels' room.
-TARSUS_EXPORT(Reply<Learnt>*, tracker_load, (Held<Tracking> * held)) {
+TARSUS_EXPORT(double*, tracker_load, (Held<Tracking> * held)) {
   return held->value.add(Picture::load(std::as_bytes(std::span(pixel_bytes()))));
 }
 
@@ -178,14 +113,22 @@ TARSUS_EXPORT(std::size_t, tracker_save, (Held<Tracking> * held, std::size_t ind
   return bytes.size();
 }
 
-TARSUS_EXPORT(Reply<Tracked>*, tracker_track,
+TARSUS_EXPORT(double*, tracker_track,
               (Held<Tracking> * held, int width, int height, int channels, double seconds)) {
-  PictureTracker& tracker = held->value.tracker;
-  return reply(tracker.track(sent_image(width, height, channels), seconds).map([&] {
-    Tracked frame{{tracker.lens()}};
-    for (const Sighting& print : tracker.prints()) frame.prints.push_back({print});
-    return frame;
-  }));
+  Tracking& tracking = held->value;
+  if (const auto done = tracking.tracker.track(sent_image(width, height, channels), seconds); !done)
+    return tracking.fail(done.error());
+  const Lens& lens = tracking.tracker.lens();
+  tracking.numbers.clear();
+  tracking.put({-1, lens.focal_x, lens.focal_y, lens.centre.x, lens.centre.y});
+  tracking.put_count(tracking.tracker.prints().size());
+  for (const Sighting& print : tracking.tracker.prints()) tracking.put_print(print);
+  return tracking.numbers.data();
+}
+
+/// Of the last answer. It ends in a zero.
+TARSUS_EXPORT(const char*, tracker_text, (const Held<Tracking>* held)) {
+  return held->value.text.c_str();
 }
 
 TARSUS_EXPORT(bool, tracker_sees_mirror_image, (Held<Tracking> * held)) {

@@ -1,8 +1,8 @@
 import { invalid } from "../error.js";
-import type { Handle, Reply } from "../message.js";
-import { once, Resource } from "../instance.js";
-import { type Bridge, Module } from "../module.js";
-import type { Exports, LearntPicture, Lens as Pinhole, Sighting } from "./native.js";
+import { type Bare, Instance, instantiate, once, Resource } from "../instance.js";
+import type { Handle } from "../message.js";
+import { Answer, type LearntPicture, type Pinhole, type Sighting } from "./answers.js";
+import type { Exports } from "./native.js";
 
 export type { LearntPicture, Sighting };
 
@@ -56,8 +56,11 @@ export interface Tracking {
 export const isSaved = (bytes: Uint8Array): boolean =>
   String.fromCharCode(...bytes.subarray(0, 8)) === "TARSUSPI";
 
-const load = once(() =>
-  Module.load<Exports & Bridge>("ar", () => new URL("../ar.wasm", import.meta.url), {}),
+const load = once(
+  async () =>
+    new Instance(
+      await instantiate<Exports & Bare>("ar", () => new URL("../ar.wasm", import.meta.url), {}),
+    ),
 );
 
 /** Detects and tracks image targets on the calling thread. A `Session` runs one in a worker. */
@@ -66,7 +69,7 @@ export class PictureTracker extends Resource<"Tracking"> {
   private emptyFrames = 0;
 
   private constructor(
-    private readonly module: Module<Exports & Bridge>,
+    private readonly module: Instance<Exports & Bare>,
     address: Handle<"Tracking">,
   ) {
     super(module, address);
@@ -143,9 +146,9 @@ export class PictureTracker extends Resource<"Tracking"> {
   /** Looks for the targets in a frame that was taken at `seconds`. */
   track(frame: Pixels, seconds: number): Tracking {
     const { call } = this.module;
-    const { lens, prints } = this.module.take(
+    const { lens, prints } = this.answer(
       call.tracker_track(this.handle, ...this.send(frame), seconds),
-    );
+    ).tracked();
     const sightings = Array.from({ length: this.count }, (_, target) =>
       prints.find(({ picture, candidates }) => picture === target && candidates.length === 0),
     );
@@ -166,8 +169,16 @@ export class PictureTracker extends Resource<"Tracking"> {
     this.module.call.tracker_reset(this.handle);
   }
 
-  private added(reply: Reply<LearntPicture>): LearntPicture {
-    const learnt = this.module.take(reply);
+  private answer(address: number): Answer {
+    const { memory, tracker_text: textOf } = this.module.call;
+    return new Answer(new Float64Array(memory.buffer, address >>> 0), () => {
+      const bytes = new Uint8Array(memory.buffer, textOf(this.handle) >>> 0);
+      return new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(0)));
+    });
+  }
+
+  private added(address: number): LearntPicture {
+    const learnt = this.answer(address).learnt(this.count);
     this.count++;
     return learnt;
   }
