@@ -180,14 +180,14 @@ struct PictureTracker::State {
     while (tries > 0) {
       auto place = detector.best_place();
       // With no room left, one that is nearly as well supported may still be the truer.
-      if (!place || (!has_room() && (targets.size() == 1 || 3 * place->support < last_support)))
-        return;
+      if (!place || (!has_room() && 3 * place->support < last_support)) return;
       const auto aligned = confirm(*place, frame.levels());
       const std::size_t before = count_in_view();
       if (aligned) {
         see(tracks.emplace_back(*targets[place->picture], place->picture, prints_seen++,
                                 options.smoothing),
             *aligned, seconds, Arrival::kFound);
+        if (targets.size() == 1 && !has_room()) return drop_doubles(seconds);
         set_aside_matches_of(tracks.back());
         drop_doubles(seconds);
         last_support = std::max(last_support, place->support);

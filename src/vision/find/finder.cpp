@@ -91,7 +91,7 @@ bool TargetDetector::match_next_level(const Pyramid& frame, const FeatureIndex& 
     for (std::size_t i = 0; i < corners.size(); ++i)
       index.match(features_.descriptors[i], features_.keypoints[i], corners[i].strength > kBold,
                   matches_);
-  } while (level_ > 0 && pixels(level_ - 1) <= kSmallLevel);
+  } while (level_ > 0 && pixels(level_ - 1) <= kSmallLevel / 4);
 
   for (Group& group : groups_) {
     group.matches.clear();

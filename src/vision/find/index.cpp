@@ -75,6 +75,36 @@ void FeatureIndex::update() {
   }
 }
 
+std::size_t FeatureIndex::gather(const Table& table, const Descriptor& bits,
+                                 std::span<Entry> out) const {
+  const std::size_t largest = kSmallBucket + kMoreForABit * (table.key_bits - kLeastKeyBits);
+  const std::size_t slices = 256 / table.key_bits;
+  const std::size_t of_a_crowd = has_plain() ? largest : 0;
+  // All are asked of memory before any is read, since few are in a near cache.
+  std::array<const Entry*, 256 / kLeastKeyBits> buckets;
+  std::array<std::size_t, buckets.size()> sizes;
+  for (std::size_t slice = 0; slice < slices; ++slice) {
+    const std::uint32_t* const start =
+        &table.starts[slice * ((1U << table.key_bits) + 1) + key_of(bits, slice, table.key_bits)];
+    buckets[slice] = &table.members[slice * table.size + start[0]];
+    sizes[slice] = start[1] - start[0];
+    hwy::Prefetch(buckets[slice]);
+  }
+  std::size_t count = 0;
+  for (std::size_t slice = 0; slice < slices && count + largest <= out.size(); ++slice) {
+    const Entry* bucket = buckets[slice];
+    const std::size_t members = sizes[slice] > largest ? of_a_crowd : sizes[slice];
+    // Noise moves the sample of a crowd from frame to frame.
+    if (members == largest)
+      bucket += static_cast<std::uint32_t>(bits[0] ^ bits[2]) % (sizes[slice] - largest + 1);
+    // Copying a small bucket's worth and keeping some takes no branch.
+    std::memcpy(&out[count], bucket, sizeof(Entry) * kSmallBucket);
+    if (members > kSmallBucket) std::copy_n(bucket, members, &out[count]);
+    count += members;
+  }
+  return count;
+}
+
 void FeatureIndex::add_all_near(std::span<std::uint64_t> near, std::size_t picture, int least,
                                 const Keypoint& seen, std::vector<Match>& matches) const {
   constexpr std::size_t kMostOfOne = 6;
@@ -102,31 +132,10 @@ void FeatureIndex::add_all_near(std::span<std::uint64_t> near, std::size_t pictu
 
 void FeatureIndex::match(const Descriptor& bits, const Keypoint& seen, bool is_bold,
                          std::vector<Match>& matches) const {
-  const bool samples_crowds = has_plain();
   std::array<Entry, kMostCompared> chosen;
   std::size_t count = 0;
   for (const Table& table : tables_) {
-    const std::size_t largest = kSmallBucket + kMoreForABit * (table.key_bits - kLeastKeyBits);
-    for (std::size_t slice = 0;
-         table.size > 0 && (slice + 1) * table.key_bits <= 256 && count + largest <= kMostCompared;
-         ++slice) {
-      const std::uint32_t* const start =
-          &table.starts[slice * ((1U << table.key_bits) + 1) + key_of(bits, slice, table.key_bits)];
-      const Entry* bucket = &table.members[slice * table.size + start[0]];
-      std::size_t members = start[1] - start[0];
-      const bool is_crowded = members > largest;
-      if (samples_crowds && is_crowded) {
-        // Noise moves the sample from frame to frame.
-        bucket += static_cast<std::uint32_t>(bits[0] ^ bits[2]) % (members - largest + 1);
-        members = largest;
-      } else {
-        members = is_crowded ? 0 : members;
-      }
-      // Copying a small bucket's worth and keeping some takes no branch.
-      std::memcpy(&chosen[count], bucket, sizeof(Entry) * kSmallBucket);
-      if (members > kSmallBucket) std::copy_n(bucket, members, &chosen[count]);
-      count += members;
-    }
+    if (table.size > 0) count += gather(table, bits, std::span(chosen).subspan(count));
   }
   std::array<const Descriptor*, chosen.size()> descriptors;
   for (std::size_t i = 0; i < count; ++i) {

@@ -59,6 +59,8 @@ class FeatureIndex {
   [[nodiscard]] const Keypoint& keypoint(Entry entry) const {
     return pictures_[entry >> 16]->keypoints[entry & UINT16_MAX];
   }
+  /// Writes the entries that agree with `bits` in a slice, and returns how many.
+  std::size_t gather(const Table& table, const Descriptor& bits, std::span<Entry> out) const;
   void add_all_near(std::span<std::uint64_t> near, std::size_t picture, int least,
                     const Keypoint& seen, std::vector<Match>& matches) const;
   void hash(std::span<const Entry> entries, Table& table) const;
