@@ -125,6 +125,10 @@ struct PictureTracker::State {
   }
 
   [[nodiscard]] bool is_belied(const Track& track, bool keeps_name) const {
+    // The end of a label, at the side of its body, says little of where that is.
+    constexpr std::size_t kLeastOfALabel = 30;
+    if (!track.continues() && track.target().wrapping && track.inliers().size() < kLeastOfALabel)
+      return true;
     if (keeps_name || !look_alikes.is_poor(track.picture()))
       return is_in_doubt(track) && identifier(track).survey().shows_other_art();
     // A part of a poor picture may as well be another part of it, or of something else.
