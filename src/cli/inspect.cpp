@@ -199,6 +199,7 @@ void print_feet(const Summary& summary) {
     for (const Contact& contact : clip.contacts) feet.insert(contact.joint);
   }
   std::vector<std::string> names;
+  names.reserve(feet.size());
   for (const std::size_t joint : feet) names.push_back(summary.joints[joint].name);
   if (!names.empty()) fmt::print("\nThe contacts are of {}.\n", printable(detail::listing(names)));
 }

@@ -118,6 +118,7 @@ class LibraryBuilder {
   /// For a pattern that fits nothing.
   [[nodiscard]] std::string hint(std::string_view pattern) const {
     std::vector<std::string> names;
+    names.reserve(graph_.clips.size());
     for (const NamedClip& clip : graph_.clips) names.emplace_back(clip.name());
     return ". Patterns heed case and fit whole names" + suggest(pattern, names);
   }

@@ -69,6 +69,21 @@ void keep_long_stands(const MotionLibrary& library, std::vector<bool>& is_calm,
   }
 }
 
+/// Sets `is_idle` and `stands`, and makes other stands cost more. `ways` are in sizes, and `named`
+/// is empty if no clip that stands is named as an idle.
+void find_idles(std::span<const double> ways, const std::vector<bool>& named,
+                std::span<double> costs, MotionLibrary& library) {
+  std::vector<bool>& is_idle = library.is_idle;
+  is_idle.resize(ways.size());
+  for (std::size_t row = 0; row < ways.size(); ++row)
+    is_idle[row] =
+        named.empty() ? ways[row] < kStandingWay / 2 && costs[row] < 1 : named[library.clips[row]];
+  if (named.empty()) keep_long_stands(library, is_idle, costs);
+  library.stands = std::ranges::count(is_idle, true) > 0;
+  for (std::size_t row = 0; library.stands && row < ways.size(); ++row)
+    costs[row] += ways[row] <= kStandingWay && !is_idle[row] ? kNoIdleCost : 0;
+}
+
 /// A run leans and a strafe twists. In a pack of loops neither is odd unless some plainer loop goes
 /// that way as fast. `velocities` are 0 but for the loops that travel upright.
 void pardon_fastest_loops(const MotionLibrary& library, std::span<const Vec3d> velocities,
@@ -176,7 +191,9 @@ void find_oddness(const MeasuredFrames& frames, const std::vector<bool>& named_i
                                            : quantile_of(std::move(of_standing), 0.1));
 
   std::vector<double> costs(count);
+  std::vector<double> ways(count);
   for (std::size_t row = 0; row < count; ++row) {
+    ways[row] = way(row);
     // Sizes a second by which the hips rise or fall faster than in a gait of that speed.
     const double bounce = std::abs(rows[row * width + kHipsAt + 1]) / size - 0.5 - 0.2 * way(row);
     // A run lowers two-legged hips by a tenth, and a gallop four-legged ones by a quarter.
@@ -189,15 +206,7 @@ void find_oddness(const MeasuredFrames& frames, const std::vector<bool>& named_i
         kRestlessCost * smoothstep((unrest[row] - calm) / 0.3);
   }
 
-  std::vector<bool>& is_idle = library.is_idle;
-  is_idle.resize(count);
-  for (std::size_t row = 0; row < count; ++row)
-    is_idle[row] =
-        has_idle ? named_idle[library.clips[row]] : way(row) < kStandingWay / 2 && costs[row] < 1;
-  if (!has_idle) keep_long_stands(library, is_idle, costs);
-  library.stands = std::ranges::count(is_idle, true) > 0;
-  for (std::size_t row = 0; library.stands && row < count; ++row)
-    costs[row] += way(row) <= kStandingWay && !is_idle[row] ? kNoIdleCost : 0;
+  find_idles(ways, has_idle ? named_idle : std::vector<bool>(), costs, library);
   library.oddness = foreseen(library, costs);
 
   std::vector<Vec3d> velocities(library.entries.size());
