@@ -18,7 +18,8 @@ inline constexpr std::size_t kMaxPictures = 100;
 /// The settings of an image tracker.
 struct TrackerOptions {
   /// How many prints are followed at once, of one picture or of several. While fewer are in view,
-  /// more are searched for. A further print of a picture gives way to the first of another.
+  /// more are searched for. A further print of a picture gives way to the first of another, and
+  /// an unsure one to any that can be named.
   std::size_t max_followed = 1;
   /// Every picture is searched for in each frame. This many that then prove absent end the search,
   /// which bounds its time.
