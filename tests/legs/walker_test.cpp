@@ -113,6 +113,32 @@ double highest_step(Walker& walker, const WalkCommand& command) {
   return highest;
 }
 
+TEST(Walker, TheStepHeightChangesOnTheWay) {
+  for (const char* name : {"hexapod", "quadruped"}) {
+    const Robot robot = preset_robot(name);
+    Walker walker = walker_of(robot, gait_names(robot).front());
+    const double usual = highest_step(walker, {0.03});
+    for (const double height : {0.008, 0.03}) {
+      EXPECT_EQ(walker.set_step_height(height).value(), height);
+      EXPECT_NEAR(highest_step(walker, {0.03}) - robot.legs()[0].foot_radius, height, 0.001);
+    }
+    EXPECT_THAT(walker.set_step_height(1).error().message(), HasSubstr("no room"));
+    ASSERT_TRUE(walker.set_step_height({}));
+    EXPECT_NEAR(highest_step(walker, {0.03}), usual, 0.001);
+
+    std::vector<RobotFrame> frames;
+    for (const WalkCue& cue : changing_commands(robot, 60, 1)) {
+      ASSERT_TRUE(walker.set_step_height(0.005 + 0.004 * static_cast<double>(frames.size() % 7)));
+      for (int tick = 0; tick < 53; ++tick) {
+        const WalkState& state = walker.tick(cue.command, 0.02);
+        frames.push_back({0.02 * static_cast<double>(frames.size()), state.angles, state.body});
+        for (const WalkingFoot& foot : state.feet) frames.back().planted.push_back(foot.planted);
+      }
+    }
+    expect_sound(judge_walk(robot, frames), true);
+  }
+}
+
 TEST(Walker, AStepIsLoweredForAPostureOnlyAsFarAsThatNeeds) {
   const Robot robot = preset_robot("hexapod");
   const double usual = robot.legs()[0].span / 8;

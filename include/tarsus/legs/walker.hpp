@@ -145,6 +145,10 @@ class Walker {
   /// Takes over once the feet that are in the air have landed. Allocates only to fail, or for a
   /// name of more than 15 letters.
   [[nodiscard]] Result<void> set_gait(const Gait& gait);
+  /// Changes WalkerOptions::step_height from the next step on, and returns the height that steps
+  /// get, which is less where links would collide. Fails as create() does, and then changes
+  /// nothing. It allocates, and takes as long as create().
+  [[nodiscard]] Result<double> set_step_height(std::optional<double> height);
   /// Whether the gait that was set last can keep this robot statically balanced. A trot on four
   /// legs cannot: its margin is negative, and staying up is left to momentum.
   [[nodiscard]] bool is_static() const noexcept;

@@ -95,13 +95,15 @@ struct Walker::Controller {
     const bool changes_speed = same_speed != next;
     command = next;
     pace.feels = feels;
-    if (changes_step) {
-      // Until the posture has been planned for it.
-      const double room = pace.stepping.room;
-      pace.stepping = feels ? model.feeling : model.blind;
-      pace.stepping.room = std::min(pace.stepping.room, room);
-    }
+    if (changes_step) take_stepping();
     has_new_speed = has_new_speed || changes_speed || changes_step;
+  }
+
+  /// Until the posture has been planned for it.
+  void take_stepping() {
+    const double room = pace.stepping.room;
+    pace.stepping = pace.feels ? model.feeling : model.blind;
+    pace.stepping.room = std::min(pace.stepping.room, room);
   }
 
   /// A posture that is being planned is finished first, or one that changes in every tick would
@@ -498,6 +500,25 @@ Result<void> Walker::set_gait(const Gait& gait) {
   controller.changing_gait = gait.phases != current.phases || gait.duty != current.duty;
   std::swap(controller.next_plan, plan);
   return {};
+}
+
+Result<double> Walker::set_step_height(std::optional<double> height) {
+  Controller& controller = *controller_;
+  Result<walk::WalkModel> model =
+      walk::make_walk_model(controller.model.robot, {controller.model.ground, height});
+  if (!model) return failure(model.error());
+  if (const auto clear = keep_clear(*model, controller.clearance); !clear)
+    return failure(clear.error());
+  walk::GaitPlan& plan = controller.offered_plan;
+  plan_gait(*model, (controller.changing_gait ? controller.next_plan : controller.plan).gait, plan);
+  if (const auto suits = check_gait(*model, plan); !suits) return failure(suits.error());
+  controller.model = std::move(*model);
+  std::swap(controller.next_plan, plan);
+  controller.changing_gait = controller.has_new_posture = controller.has_new_speed = true;
+  // What the planner has found so far is for the old height.
+  controller.planner = {};
+  controller.take_stepping();
+  return controller.model.blind.height;
 }
 
 bool Walker::is_static() const noexcept {

@@ -69,6 +69,13 @@ TARSUS_EXPORT(bool, walker_gait, (Held<ShownWalker> * walker, Sent<Gait>* gait))
                        .map([&] { own.show(); }));
 }
 
+/// A height of NaN is the default. Gives the height that steps get, or 0 after a failure.
+TARSUS_EXPORT(double, walker_step_height, (Held<ShownWalker> * walker, double height)) {
+  const std::optional<double> wanted = std::isnan(height) ? std::nullopt : std::optional(height);
+  const Result<double> taken = walker->value.walker.set_step_height(wanted);
+  return succeeded(taken.map([](double /*height*/) {})) ? *taken : 0;
+}
+
 /// For the next tick alone.
 TARSUS_EXPORT(void, walker_touch, (Held<ShownWalker> * walker, std::size_t leg, bool touches)) {
   auto& contacts = walker->value.sensors.contacts;

@@ -303,6 +303,7 @@ export interface Exports {
   walker_is_static(walker: Handle<"ShownWalker">): 0 | 1;
   walker_pose(walker: Handle<"ShownWalker">): Reply<Layout<RobotPose>>;
   walker_state(walker: Handle<"ShownWalker">): Reply<Layout<WalkState>>;
+  walker_step_height(walker: Handle<"ShownWalker">, height: number): number;
   walker_tick(walker: Handle<"ShownWalker">, seconds: number, forward: number, sideways: number, turn: number, height: number, roll: number, pitch: number, sit: boolean, yaw: number, ahead: number, left: number, up: number, sensedRoll: number, sensedPitch: number): void;
   walker_touch(walker: Handle<"ShownWalker">, leg: number, touches: boolean): void;
 }

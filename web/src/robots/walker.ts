@@ -154,6 +154,12 @@ export class Walker extends Resource<"ShownWalker"> {
     engine.checked(engine.call.walker_gait(this.handle, engine.send(gaitOf(this.robot, gait))));
   }
 
+  /** Metres from the next step on, or the default. Returns what steps get: less where links would collide. */
+  setStepHeight(height?: number): number {
+    const { engine } = this.robot;
+    return engine.checked(engine.call.walker_step_height(this.handle, height ?? NaN));
+  }
+
   /** Metres of path so far. */
   get distance(): number {
     return this.pose.distance;
