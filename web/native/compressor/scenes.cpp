@@ -97,10 +97,34 @@ Fields fields_of(SceneInfo& scene) {
       }};
 }
 
+struct GivenContact : Contact {};
+
+Fields fields_of(GivenContact& contact) {
+  using namespace types;
+  return {"FramedContact",
+          "A while in which a joint rests on the ground",
+          {
+              field("joint", integer(), contact.joint, "Its index").required(),
+              field("begin", real("seconds"), contact.begin, "When it lands").required(),
+              field("end", real("seconds"), contact.end, "When it lifts").required(),
+          }};
+}
+
+struct GivenRootKey : RootKey {};
+
+Fields fields_of(GivenRootKey& key) {
+  return Fields{"RootKey",
+                "A keyframe of root motion",
+                {field("time", types::real("seconds"), key.time, "When it is").required()}}
+      .with(fields_of(key.placement));
+}
+
 struct FramedClip {
   std::string name;
   double rate = 0;
   std::vector<double> locals;
+  std::vector<GivenContact> contacts;
+  std::vector<GivenRootKey> root_path;
 };
 
 Fields fields_of(FramedClip& clip) {
@@ -113,6 +137,10 @@ Fields fields_of(FramedClip& clip) {
               field("locals", data<double>(Element::kFloat64), clip.locals,
                     "Ten numbers for each joint of the first frame, then of the second, and so on")
                   .required(),
+              field("contacts", records<GivenContact>(), clip.contacts, "Those of its feet")
+                  .by_default("found with the root path, if neither is given"),
+              field("root_path", records<GivenRootKey>(), clip.root_path,
+                    "The way that it takes over the ground, in order of time"),
           }};
 }
 
@@ -145,6 +173,8 @@ Result<OpenScene> scene_of_arrays(const FramedScene& given) {
       locals.push_back(cast<float>(local_of(&framed.locals[at])));
     Result<SourceClip> clip = clip_of_frames(scene, names[scene.clips.size()], framed.rate, locals);
     if (!clip) return failure(clip.error());
+    clip->contacts = {framed.contacts.begin(), framed.contacts.end()};
+    clip->root_motion.path = {framed.root_path.begin(), framed.root_path.end()};
     scene.clips.push_back(std::move(*clip));
   }
   return validate(scene).map([&] { return OpenScene{{std::move(scene)}}; });

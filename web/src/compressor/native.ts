@@ -864,6 +864,26 @@ export interface Meshes {
   readonly meshes: readonly SourceMesh[];
 }
 
+/** A while in which a joint rests on the ground. */
+export interface FramedContact {
+  /** Its index. */
+  joint: number;
+  /** When it lands. In seconds. */
+  begin: number;
+  /** When it lifts. In seconds. */
+  end: number;
+}
+
+/** A keyframe of root motion. */
+export interface RootKey {
+  /** When it is. In seconds. */
+  time: number;
+  /** In the world. In metres. */
+  position?: readonly [number, number, number] | undefined;
+  /** About +y. In radians. Default: 0. */
+  heading?: number | undefined;
+}
+
 /** A clip as whole poses. */
 export interface FramedClip {
   /** What it is called. */
@@ -872,6 +892,10 @@ export interface FramedClip {
   rate: number;
   /** Ten numbers for each joint of the first frame, then of the second, and so on. */
   locals: ArrayLike<number>;
+  /** Those of its feet. Default: found with the root path, if neither is given. */
+  contacts?: readonly FramedContact[] | undefined;
+  /** The way that it takes over the ground, in order of time. */
+  rootPath?: readonly RootKey[] | undefined;
 }
 
 /** A rig and its clips. */

@@ -49,9 +49,11 @@ export class Scene extends Resource<"OpenScene"> {
     const engine = await loadEngine();
     const frames = {
       joints: joints.map(({ name, parent, rest }) => ({ name, parent, rest: Array.from(rest) })),
-      clips: clips.map(({ name, rate, locals }) => ({
+      clips: clips.map(({ name, rate, locals, contacts, rootPath }) => ({
         name,
         rate,
+        contacts,
+        rootPath,
         locals: Float64Array.from(locals),
       })),
     };

@@ -13,7 +13,6 @@ export interface Binding {
   objects: Objects;
   /** The names of the joints that have none. */
   unbound: string[];
-  /** The meshes with morph targets, and for each target the names that its float track may have. */
   morphed: { mesh: Mesh; tracks: string[][] }[];
   sampler: Sampler;
   /** The object whose space is the archive's model space: the model, or one that it wraps. */
@@ -69,7 +68,8 @@ function checkFit(
     throw refuse(`${misfits.length} of ${faults.length} bones differ; ${misfits[0]}`);
 }
 
-function findJoints(root: Object3D, joints: readonly Joint[]): Objects {
+/** For each of an archive's joints its object in the model, if it has one. */
+export function findJoints(root: Object3D, joints: readonly Joint[]): Objects {
   const byName = new Map<string, Object3D[]>();
   root.traverse((object) => {
     for (const name of namesOf(object)) {
@@ -98,7 +98,8 @@ function findJoints(root: Object3D, joints: readonly Joint[]): Objects {
   return joints.map((_, joint) => bound.get(joint));
 }
 
-function findMorphed(root: Object3D): Binding["morphed"] {
+/** The meshes with morph targets, and for each target the names that its float track may have. */
+export function findMorphed(root: Object3D): Binding["morphed"] {
   const meshes = root.getObjectsByProperty("isObject3D", true) as Mesh[];
   return meshes.flatMap((mesh) => {
     const { morphTargetInfluences, morphTargetDictionary = {}, parent, userData } = mesh;
