@@ -26,7 +26,8 @@ if(TARSUS_BUILD_TOOLS)
   pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
   target_sources(tarsus PRIVATE
     tarsus.cpp bench.cpp clips.cpp inspect.cpp play.cpp track.cpp
-    studio/desktop.cpp studio/server.cpp studio/site.cpp studio/studio.cpp)
+    studio/desktop.cpp studio/jobs.cpp studio/parcel.cpp studio/server.cpp studio/site.cpp
+    studio/studio.cpp)
   target_link_libraries(tarsus PRIVATE tarsus::pipeline TBB::tbb PkgConfig::httplib)
 else()
   target_sources(tarsus PRIVATE tarsus_robots.cpp)

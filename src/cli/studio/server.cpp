@@ -3,6 +3,11 @@
 #include <httplib.h>
 
 #include <array>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "cli/studio/jobs.hpp"
 
 namespace tarsus::cli {
 namespace {
@@ -10,6 +15,22 @@ namespace {
 constexpr const char* kLoopback = "127.0.0.1";
 /// A port that stays the same keeps bookmarks, which hold the pages' state, working.
 constexpr int kUsualPort = 8277;
+
+constexpr std::size_t kLargestParcel = std::size_t{1} << 30;
+constexpr const char* kParcelType = "application/x-tarsus-parcel";
+
+/// A connection holds its thread for as long as it is open, so idle ones would use up a pool.
+class ThreadForEach final : public httplib::TaskQueue {
+ public:
+  /// Nothing in older releases of the library, and whether the task was taken in newer ones.
+  using Taken = decltype(std::declval<httplib::TaskQueue>().enqueue({}));
+
+  Taken enqueue(std::function<void()> task) override {
+    std::thread(std::move(task)).detach();
+    return Taken(true);
+  }
+  void shutdown() override {}
+};
 
 const char* media_type(std::string_view path) {
   constexpr std::array<std::pair<const char*, const char*>, 7> kTypes{
@@ -49,6 +70,26 @@ void answer(const Site& site, const httplib::Request& request, httplib::Response
       });
 }
 
+/// A browser lets another site's page post only the types of a form without asking first, and the
+/// asking gets no answer here.
+bool is_from_our_page(const httplib::Request& request) {
+  return is_addressed_to_us(request) && request.get_header_value("Content-Type") == kParcelType &&
+         request.get_header_value("Origin") == "http://" + request.get_header_value("Host");
+}
+
+void do_job(const JobContext& context, const httplib::Request& request,
+            httplib::Response& response) {
+  // One at a time, which bounds the memory, and no other job holds a lock when a reader forks.
+  static std::mutex busy;
+  const std::scoped_lock lock(busy);
+  const Result<Parcel> done = read_parcel(request.body).and_then([&](Parcel parcel) {
+    return run_page_job(std::move(parcel), context);
+  });
+  response.set_content(
+      write_parcel(done ? *done : Parcel{Value::table({{"error", done.error().message()}})}),
+      kParcelType);
+}
+
 int bind_port(httplib::Server& server, int port) {
   if (port == 0) return server.bind_to_any_port(kLoopback);
   return server.bind_to_port(kLoopback, port) ? port : -1;
@@ -56,7 +97,7 @@ int bind_port(httplib::Server& server, int port) {
 
 }  // namespace
 
-Result<void> serve(const Site& site, std::optional<int> port,
+Result<void> serve(const Site& site, const JobContext& context, std::optional<int> port,
                    const std::function<void(const std::string& url)>& ready) {
   httplib::Server server;
   // The library's default, SO_REUSEPORT, would let two studios share a port and each other's files.
@@ -64,12 +105,25 @@ Result<void> serve(const Site& site, std::optional<int> port,
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, reinterpret_cast<const char*>(&yes), sizeof(yes));
   });
-  server.set_payload_max_length(0);
+  server.new_task_queue = [] { return std::make_unique<ThreadForEach>().release(); };
+  server.set_payload_max_length(kLargestParcel);
+  // Before the body is read.
+  server.set_pre_routing_handler([](const httplib::Request& request, httplib::Response& response) {
+    if (request.method == "GET" || request.method == "HEAD" || is_from_our_page(request))
+      return httplib::Server::HandlerResponse::Unhandled;
+    response.status = 403;
+    return httplib::Server::HandlerResponse::Handled;
+  });
+  // Or a refused request's body would be read as the next request.
+  server.set_keep_alive_max_count(1);
   server.set_default_headers({{"Cache-Control", "no-store"},
                               {"X-Content-Type-Options", "nosniff"},
                               {"Cross-Origin-Resource-Policy", "same-origin"}});
   server.Get(".*", [&](const httplib::Request& request, httplib::Response& response) {
     answer(site, request, response);
+  });
+  server.Post("/job", [&](const httplib::Request& request, httplib::Response& response) {
+    do_job(context, request, response);
   });
 
   int bound = bind_port(server, port.value_or(kUsualPort));

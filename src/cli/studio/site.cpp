@@ -1,94 +1,139 @@
 #include "cli/studio/site.hpp"
 
+#include <algorithm>
+#include <chrono>
+#include <mutex>
+
+#include "cli/studio/parcel.hpp"
 #include "cli/terminal.hpp"
-#include "tarsus/config/walker.hpp"
 #include "tarsus/core/file.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/formats/gltf.hpp"
 #include "tarsus/jobs/open.hpp"
+#include "tarsus/jobs/robot_retarget.hpp"
 #include "tarsus/legs/design.hpp"
 #include "tarsus/text/json.hpp"
 
 namespace tarsus::cli {
 namespace {
 
-/// The named file, as something that the page's WebAssembly reads.
-struct OpenedFile {
-  /// How the page is to read it: "clips", "design" or "links".
-  const char* kind;
-  std::string bytes;
-  std::vector<std::string> notes;
-  std::optional<double> unit;
+namespace fs = std::filesystem;
+
+/// Keeps a copy of each file that is read.
+class RecordedFiles final : public ForwardedFiles {
+ public:
+  using ForwardedFiles::ForwardedFiles;
+
+  [[nodiscard]] Result<std::vector<std::byte>> read(const std::string& name) const override {
+    Result<std::vector<std::byte>> bytes = ForwardedFiles::read(name);
+    const std::scoped_lock lock(busy_);
+    if (bytes) copies[whole_path(name)] = *bytes;
+    return bytes;
+  }
+
+  /// A link keeps its own name, by which other files know it.
+  [[nodiscard]] fs::path whole_path(const std::string& name) const {
+    const std::string folder = folder_of(name);
+    return fs::absolute(to_path(real_name(folder.empty() ? "." : folder))) /
+           to_path(name).filename();
+  }
+
+  /// From the deepest folder that holds them all, so that the page learns no more of the disk.
+  [[nodiscard]] std::string short_name(const fs::path& path) const {
+    fs::path top;
+    const fs::path first = copies.begin()->first.parent_path();
+    const fs::path last = copies.rbegin()->first.parent_path();
+    const auto end = std::mismatch(first.begin(), first.end(), last.begin(), last.end()).first;
+    std::for_each(first.begin(), end, [&](const fs::path& part) { top /= part; });
+    const std::u8string name = path.lexically_proximate(top).generic_u8string();
+    return {name.begin(), name.end()};
+  }
+
+  mutable std::map<fs::path, std::vector<std::byte>> copies;
+
+ private:
+  mutable std::mutex busy_;
 };
 
-/// A RobotDescription of tarsus-motion/robots. A limit that is infinite becomes null.
-std::string page_robot(const Robot& robot) {
-  RobotDescription described{.name = std::string(robot.name()),
-                             .links = {robot.links().begin(), robot.links().end()},
-                             .forward = robot.forward()};
-  for (const Leg& leg : robot.legs())
-    described.feet.push_back(
-        {.link = robot.links()[leg.tip].name, .radius = leg.foot_radius, .leg = leg.name});
-  if (robot.stance()) described.stance_angles = robot.stance()->angles;
-  return json_text(to_value(described, Spelling::kCamel));
+/// Those that are not at their defaults.
+template <class Options>
+Value given_options(const Options& options) {
+  const Value usual = to_value(Options{}, Spelling::kSnake);
+  Value given = to_value(options, Spelling::kSnake);
+  std::erase_if(given.children, [&](const Value& value) { return value == usual[value.key]; });
+  return given;
 }
 
-Result<OpenedFile> as_it_is(const std::string& path, OpenedFile file) {
-  return read_file(path).map([&](const std::vector<std::byte>& bytes) {
-    file.bytes.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    return std::move(file);
-  });
-}
-
-Result<OpenedFile> open_for_page(const RobotSource& source, const ReadOptions& options,
-                                 const JobContext& context) {
-  const std::string& path = source.name;
-  if (format_by_ending(path, context.formats) == &kRobotFormat || robot_preset(path)) {
-    return open_robot(source).and_then([&](const OpenedRobot& opened) -> Result<OpenedFile> {
-      if (has_ending(path, ".toml")) return as_it_is(path, {"design"});
-      return OpenedFile{"links", page_robot(opened.robot), opened.notes};
-    });
+/// Reads it as the page will, with its meshes. Returns its notes.
+Result<std::vector<std::string>> read_whole_robot(RobotSource source, RecordedFiles& files) {
+  RobotFileDetails details{.wants_meshes = true, .wants_ends = true};
+  source.urdf.details = &details;
+  Result<OpenedRobot> opened = open_robot(source, files);
+  if (!opened) return failure(opened.error());
+  const auto own = files.copies.find(files.whole_path(source.name));
+  if (own != files.copies.end() && is_xacro(own->second)) {
+    Result<std::vector<std::byte>> expanded = expand_xacro(source.name);
+    if (!expanded) return failure(expanded.error());
+    own->second = std::move(*expanded);
   }
-  const Result<Asset> asset = open_asset(path, options, context);
-  if (!asset) return failure(asset.error());
-  if (asset->format->name == "bvh" || asset->format == &kArchiveFormat)
-    return as_it_is(path, {.kind = "clips", .unit = options.unit});
-  // Other formats need libraries, or files beside them, that the page lacks.
-  return write_gltf(std::get<Scene>(asset->content), GltfContainer::kGlb).map([&](Written glb) {
-    return OpenedFile{"clips", std::move(glb.bytes), asset->notes};
+  return std::move(opened->notes);
+}
+
+/// Likewise, with its textures, which are not read until they are written.
+Result<std::vector<std::string>> read_whole_scene(const std::string& name,
+                                                  const ReadOptions& options,
+                                                  const JobContext& context) {
+  return open_asset(name, options, context).map([&](Asset asset) {
+    if (const Scene* scene = std::get_if<Scene>(&asset.content); scene && scene->appearance)
+      static_cast<void>(write_gltf(*scene, GltfContainer::kGlb, *context.files));
+    return std::move(asset.notes);
   });
 }
 
 }  // namespace
 
-Result<Site> read_site(const std::filesystem::path& folder) {
-  if (!std::filesystem::is_regular_file(folder / "index.html")) {
+Result<Site> read_site(const fs::path& folder) {
+  if (!fs::is_regular_file(folder / "index.html")) {
     return failure(ErrorCode::kIo,
                    to_utf8(folder) +
                        ": the studio's pages are not there. Build them with 'scripts/web studio'.");
   }
   Site site;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     if (!entry.is_regular_file()) continue;
     const Result<std::vector<std::byte>> bytes = read_file(to_utf8(entry.path()));
     if (!bytes) return failure(bytes.error());
     site["/" + entry.path().lexically_relative(folder).generic_string()].assign(
         reinterpret_cast<const char*>(bytes->data()), bytes->size());
   }
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  site["/program.json"] = json_text(Value::table({{"run", std::to_string(now)}}));
+  site["/opened"] = write_parcel({Value::table()});
   return site;
 }
 
 Result<void> add_opened_file(Site& site, const RobotSource& source, const ReadOptions& options,
                              const JobContext& context) {
-  return open_for_page(source, options, context).map([&](OpenedFile file) {
-    for (const std::string& note : file.notes) print_note(note);
-    Value about = Value::table({{"name", to_utf8(to_path(source.name).filename())},
-                                {"kind", file.kind},
-                                {"notes", notes_value(file.notes)}});
-    if (file.unit) about.add("unit", *file.unit);
-    site["/opened.json"] = json_text(about);
-    site["/opened"] = std::move(file.bytes);
-  });
+  RecordedFiles files(*context.files);
+  const bool is_robot = names_robot(source.name);
+  const Result<std::vector<std::string>> notes =
+      is_robot ? read_whole_robot(source, files)
+               : read_whole_scene(source.name, options, context.on(files));
+  if (!notes) return failure(notes.error());
+  std::ranges::for_each(*notes, print_note);
+
+  const auto name_for_page = [&](const std::string& name) {
+    return robot_preset(name) ? name : files.short_name(files.whole_path(name));
+  };
+  ReadOptions read{.unit = options.unit};
+  if (options.skeleton && !is_robot) read.skeleton = name_for_page(*options.skeleton);
+  Parcel parcel{
+      Value::table({{"input", name_for_page(source.name)},
+                    {"kind", is_robot ? "robot" : "clips"},
+                    {"options", is_robot ? given_options(source) : given_options(read)}})};
+  for (auto& [path, bytes] : files.copies) parcel.files[files.short_name(path)] = std::move(bytes);
+  site["/opened"] = write_parcel(parcel);
+  return {};
 }
 
 }  // namespace tarsus::cli

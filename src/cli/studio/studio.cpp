@@ -50,7 +50,7 @@ Result<void> run_studio(const StudioRequest& request, const Console& console) {
     if (auto added = add_opened_file(*site, request.file, request.read, console.context); !added)
       return added;
   }
-  return serve(*site, request.port, [&](const std::string& url) {
+  return serve(*site, console.context, request.port, [&](const std::string& url) {
     if (console.json) {
       print_json(Value::table({{"url", url}}));
     } else {

@@ -5,6 +5,7 @@
 
 #include "knees.hpp"
 #include "tarsus/config/robot.hpp"
+#include "tarsus/core/messages.hpp"
 #include "tarsus/core/paths.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/fields/types.hpp"
@@ -151,8 +152,13 @@ Type<UrdfFoot> named_point_type(std::string_view placeholder) {
               .map([&](Vec3d offset) { return UrdfFoot{text.substr(0, at), offset}; });
         });
   };
-  return {types::text(placeholder).shape, read,
-          [](const UrdfFoot& foot, Spelling /*spelling*/) { return foot.link; }};
+  const auto write = [](const UrdfFoot& foot, Spelling /*spelling*/) {
+    std::string text = foot.link;
+    for (std::size_t axis = 0; foot.offset && axis < 3; ++axis)
+      text += (axis == 0 ? "@" : ":") + detail::decimals((*foot.offset)[axis], 9);
+    return text;
+  };
+  return {types::text(placeholder).shape, read, write};
 }
 
 Field robot_field(RobotSource& source) {

@@ -1,73 +1,97 @@
-// Shows the page that the address names, and hands it the files that are opened.
+// Shows the page that the address names, and opens what is dropped.
 
+import { goTo, readAddress } from "./document/address.js";
+import { doc, type PageName } from "./document/document.js";
+import { bytesOf, type Dropped } from "./document/dropped.js";
+import { coalesced } from "./document/memo.js";
+import { type Intent, openFiles, openServedFile } from "./document/opening.js";
 import { byId } from "./shell/dom.js";
-import { type Document, documentOf, onDrop, servedDocument } from "./shell/documents.js";
-import type { Mount, Page } from "./shell/page.js";
-import { UrlState } from "./shell/state.js";
-import { Status } from "./shell/status.js";
+import { onFiles } from "./shell/files.js";
+import type { Mount } from "./shell/page.js";
+import { status } from "./shell/status.js";
 
-const PAGES: Record<string, () => Promise<{ mount: Mount }>> = {
+const MOUNTS: Record<PageName, () => Promise<{ mount: Mount }>> = {
   clips: () => import("./pages/clips/index.js"),
+  character: () => import("./pages/character/index.js"),
   robot: () => import("./pages/robot/index.js"),
   crowd: () => import("./pages/crowd/index.js"),
   ar: () => import("./pages/ar/index.js"),
 };
 
-const status = new Status(byId("status"));
 const boxes = { stage: byId("stage"), panel: byId("panel"), dock: byId("dock") };
-/** What was last opened of each kind, so that it is still there after a visit to another page. */
-const documents = new Map<string, Document>();
-let shown: Page | undefined;
+const links = document.querySelectorAll<HTMLAnchorElement>("nav a");
+let shown: { name: PageName; leaving: AbortController; refresh(): void } | undefined;
 let queue = Promise.resolve();
 
 function inTurn(work: () => Promise<void>): void {
   queue = queue.then(work).catch((error: unknown) => status.fail(error));
 }
 
-const homeOf = ({ kind }: Document): string => (kind === "clips" ? "clips" : "robot");
-
-async function show(): Promise<void> {
-  const asked = location.hash.slice(1).split("?")[0];
-  const name = Object.hasOwn(PAGES, asked) ? asked : "clips";
-  const { mount } = await PAGES[name]();
-  shown?.close();
+async function show(name: PageName): Promise<void> {
+  shown?.leaving.abort();
   shown = undefined;
-  status.clear();
+  const { mount } = await MOUNTS[name]();
   for (const box of Object.values(boxes)) box.replaceChildren();
-  for (const link of document.querySelectorAll<HTMLAnchorElement>("nav a")) {
-    link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
-  }
-  shown = await mount({ ...boxes, status, state: new UrlState(name), last: documents.get(name) });
+  for (const link of links) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   document.body.dataset.page = name;
+
+  const leaving = new AbortController();
+  const { signal } = leaving;
+  const catchUp = coalesced(async () => (signal.aborted ? undefined : present()));
+  const follow = () => catchUp().catch((error: unknown) => signal.aborted || status.fail(error));
+  const refresh = () => {
+    status.clear();
+    void follow();
+  };
+  const present = mount({ ...boxes, signal, refresh });
+  shown = { name, leaving, refresh };
+  void follow();
 }
 
-async function open(opened: Document): Promise<void> {
+function open(dropped: Promise<Dropped>, intent: Intent | undefined): void {
+  inTurn(async () => {
+    status.clear();
+    const homes = await status.busy(openFiles(await bytesOf(await dropped), intent));
+    if (shown && homes.includes(shown.name)) return shown.refresh();
+    goTo(homes[0]);
+    await show(homes[0]);
+  });
+}
+
+async function startOver(): Promise<void> {
   status.clear();
-  if (!shown?.takes?.includes(opened.kind)) {
-    history.pushState(null, "", `#${homeOf(opened)}`);
-    await show();
-  }
-  await shown?.open?.(opened);
-  documents.set(homeOf(opened), opened);
+  await doc.clear();
+  await show(shown?.name ?? "clips");
 }
 
-function openFiles(files: File[]): void {
-  inTurn(async () => open(await documentOf(files)));
+for (const link of links) {
+  link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const name = link.hash.slice(1) as PageName;
+    inTurn(async () => {
+      if (name === shown?.name) return;
+      status.clear();
+      goTo(name);
+      await show(name);
+    });
+  });
 }
-
-const picker = byId("file") as HTMLInputElement;
-picker.addEventListener("change", () => {
-  if (picker.files?.length) openFiles([...picker.files]);
-  picker.value = "";
+onFiles(byId("drop"), open);
+byId("menu").addEventListener("click", ({ currentTarget }) => (currentTarget as HTMLElement).hidePopover());
+byId("start-over").addEventListener("click", () => {
+  if (confirm("Close your files, and forget all settings?")) inTurn(startOver);
 });
-onDrop(byId("drop"), openFiles);
-addEventListener("hashchange", () => inTurn(show));
+addEventListener("hashchange", () => {
+  status.clear();
+  inTurn(() => show(readAddress()));
+});
 addEventListener("unhandledrejection", (event) => status.fail(event.reason));
 addEventListener("error", (event) => status.fail(event.error ?? event.message));
 
 inTurn(async () => {
-  const served = await servedDocument();
-  if (served) documents.set(homeOf(served), served);
-  if (served && !location.hash) history.replaceState(null, "", `#${homeOf(served)}`);
-  await show();
+  const tell = (error: unknown) => void status.fail(error);
+  await doc.load().catch(tell);
+  const homes = await status.busy(openServedFile()).catch(tell);
+  await show(readAddress(homes?.[0]));
 });

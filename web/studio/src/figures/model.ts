@@ -1,81 +1,77 @@
 import type { SourceJoint, SourceMesh } from "tarsus-motion/compressor";
+import { findJoints, findMorphed } from "tarsus-motion/three";
 import * as THREE from "three";
+import { clone } from "three/addons/utils/SkeletonUtils.js";
 import { DualQuaternionMesh } from "./dual-quaternion-mesh.js";
 import { limbsAround } from "./limbs.js";
+import { clay, type Look } from "./look.js";
 
-/** A rig as three.js objects, in plain clay. */
+/** A rig as three.js objects: with its own meshes and materials, or else with limbs of clay. */
 export class Model extends THREE.Group {
-  readonly bones: THREE.Bone[];
+  /** In the rig's order. One that is not drawn may be in no scene. */
+  readonly joints: readonly THREE.Object3D[];
+  private readonly morphed: ReturnType<typeof findMorphed>;
 
-  /** Without meshes, it gets limbs around its bones, with so many `sides`. */
-  constructor(joints: readonly SourceJoint[], meshes: readonly SourceMesh[] = [], sides = 14) {
+  /** One that is for a crowd has coarser limbs, and only the linear skins that a crowd can draw. */
+  constructor(joints: readonly SourceJoint[], { scene, dualSkins }: Look, isForCrowd = false) {
     super();
-    this.bones = joints.map(({ name }) => Object.assign(new THREE.Bone(), { name }));
-    joints.forEach(({ parent }, i) => (this.bones[parent] ?? this).add(this.bones[i]));
-    this.setLocals(joints.flatMap(({ rest }) => Array.from(rest)));
-    this.updateMatrixWorld(true);
-
-    const material = new THREE.MeshStandardMaterial({ color: "#e9b872", roughness: 0.6 });
-    if (meshes.length > 0) material.side = THREE.DoubleSide;
-    for (const mesh of meshes) this.addMesh(mesh, material);
-    if (meshes.length === 0 && joints.length > 0) {
-      this.addSkin(limbsAround(this.bones, sides), material, new THREE.Skeleton(this.bones));
+    if (scene) {
+      this.add(...clone(scene).children);
+      this.joints = findJoints(this, joints).map((object) => object ?? new THREE.Object3D());
+      for (const source of isForCrowd ? [] : dualSkins) this.useDualSkin(source);
+    } else {
+      const bones = joints.map(({ name }) => Object.assign(new THREE.Bone(), { name }));
+      joints.forEach(({ parent }, i) => (bones[parent] ?? this).add(bones[i]));
+      this.joints = bones;
+      this.setLocals(joints.flatMap(({ rest }) => Array.from(rest)));
+      this.updateMatrixWorld(true);
+      const skin = new THREE.SkinnedMesh(limbsAround(bones, isForCrowd ? 5 : 14), clay());
+      skin.bind(new THREE.Skeleton(bones), new THREE.Matrix4());
+      this.add(skin);
     }
+    this.morphed = findMorphed(this);
     this.traverse((object) => Object.assign(object, { castShadow: true, frustumCulled: false }));
   }
 
   /** Ten numbers for each joint. */
   setLocals(locals: ArrayLike<number>): void {
-    this.bones.forEach((bone, i) => {
-      bone.position.fromArray(locals, 10 * i);
-      bone.quaternion.fromArray(locals as number[], 10 * i + 3);
-      bone.scale.fromArray(locals, 10 * i + 7);
+    this.joints.forEach((joint, i) => {
+      joint.position.fromArray(locals, 10 * i);
+      joint.quaternion.fromArray(locals as number[], 10 * i + 3);
+      joint.scale.fromArray(locals, 10 * i + 7);
     });
   }
 
-  private addSkin(shape: THREE.BufferGeometry, material: THREE.Material, skeleton: THREE.Skeleton) {
-    const skin = new THREE.SkinnedMesh(shape, material);
-    skin.bind(skeleton, new THREE.Matrix4());
-    this.add(skin);
+  /** A clip's float tracks. Morph targets that have none stay as they are. */
+  setTracks(names: readonly string[], values: Float32Array): void {
+    for (const { mesh, tracks } of names.length > 0 ? this.morphed : []) {
+      tracks.forEach((known, target) => {
+        const track = names.findIndex((name) => known.includes(name));
+        if (track >= 0 && mesh.morphTargetInfluences) mesh.morphTargetInfluences[target] = values[track];
+      });
+    }
   }
 
-  private addMesh(mesh: SourceMesh, material: THREE.Material): void {
-    const shape = new THREE.BufferGeometry()
-      .setAttribute("position", new THREE.BufferAttribute(mesh.positions, 3))
-      .setAttribute("normal", new THREE.BufferAttribute(mesh.normals, 3))
-      .setIndex(new THREE.BufferAttribute(mesh.indices, 1));
-    if (mesh.normals.length === 0) shape.deleteAttribute("normal").computeVertexNormals();
-    const bind = (entry: number) => new THREE.Matrix4().fromArray(mesh.inverseBinds, 16 * entry);
-    if (mesh.influences === 0) {
-      const rigid = new THREE.Mesh(shape, material);
-      Object.assign(rigid, { matrix: bind(0), matrixAutoUpdate: false });
-      (this.bones[mesh.joints[0]] ?? this).add(rigid);
-      return;
-    }
-    const bones = Array.from(mesh.joints, (joint) => this.bones[joint]);
-    const binds = bones.map((_, entry) => bind(entry));
+  /** Around what is drawn, as it is posed now. */
+  measure(): THREE.Box3 {
+    this.updateMatrixWorld(true);
+    return new THREE.Box3().setFromObject(this, true);
+  }
+
+  private useDualSkin(source: SourceMesh): void {
+    const { positions, joints, inverseBinds } = source;
+    const isIt = ({ visible, geometry: { attributes } }: THREE.Mesh) =>
+      visible &&
+      3 * attributes.position.count === positions.length &&
+      positions.every((x, i) => attributes.position.getComponent(Math.floor(i / 3), i % 3) === x);
+    const linear = (this.getObjectsByProperty("isSkinnedMesh", true) as THREE.Mesh[]).find(isIt);
+    if (!linear) return;
+    linear.visible = false;
+    const rest = Object.assign(linear.geometry.clone(), { morphAttributes: {} });
+    if (!rest.attributes.normal) rest.computeVertexNormals();
+    const bones = Array.from(joints, (joint) => this.joints[joint] as THREE.Bone);
+    const binds = bones.map((_, entry) => new THREE.Matrix4().fromArray(inverseBinds, 16 * entry));
     const skeleton = new THREE.Skeleton(bones, binds);
-    if (mesh.dualWeights.length > 0) {
-      this.add(new DualQuaternionMesh(shape, material, mesh, skeleton));
-      return;
-    }
-    addHeaviestFour(shape, mesh);
-    this.addSkin(shape, material, skeleton);
+    this.add(new DualQuaternionMesh(rest, linear.material as THREE.Material, source, skeleton));
   }
-}
-
-function addHeaviestFour(shape: THREE.BufferGeometry, mesh: SourceMesh): void {
-  const count = mesh.positions.length / 3;
-  const [entries, weights] = [new Uint16Array(4 * count), new Float32Array(4 * count)];
-  const kept = Math.min(mesh.influences, 4);
-  for (let vertex = 0, from = 0; vertex < count; vertex++, from += mesh.influences) {
-    let sum = 0;
-    for (let i = 0; i < kept; i++) sum += mesh.weights[from + i];
-    for (let i = 0; i < kept; i++) {
-      entries[4 * vertex + i] = mesh.entries[from + i];
-      weights[4 * vertex + i] = mesh.weights[from + i] / sum;
-    }
-  }
-  shape.setAttribute("skinIndex", new THREE.BufferAttribute(entries, 4));
-  shape.setAttribute("skinWeight", new THREE.BufferAttribute(weights, 4));
 }

@@ -1,12 +1,15 @@
 import { type ConvexShape, PoseSolver, type Robot, type RobotPose } from "tarsus-motion/robots";
 import * as THREE from "three";
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
+import type { Look } from "./look.js";
+import { Model } from "./model.js";
 
 /** From a robot's world (x forward, y left, z up) to three.js's. */
 export const Y_UP_FROM_Z_UP = new THREE.Quaternion(-0.5, -0.5, -0.5, 0.5);
 
 const UP = new THREE.Vector3(0, 1, 0);
-const LEG_COLOUR = "#c9d2de";
+
+const paint = (color: string) => new THREE.MeshStandardMaterial({ color, roughness: 0.45 });
 
 export function linkPosition(pose: RobotPose, link: number, target = new THREE.Vector3()) {
   return target.fromArray(pose.links, 7 * link);
@@ -28,51 +31,54 @@ function geometryOf({ points, radius = 0 }: ConvexShape, least: number): THREE.B
   return new ConvexGeometry(swept);
 }
 
-/** A robot as a plate and rods within its collision shapes, with z up. Turn its parent by Y_UP_FROM_Z_UP. */
+/** A robot with its meshes, or else as a plate and rods, with z up. Turn its parent by Y_UP_FROM_Z_UP. */
 export class RobotModel extends THREE.Group {
   /** About how far it reaches across, in metres. */
   readonly size: number;
-  /** As it stands, with its shapes. */
+  /** As it stands. */
   readonly bounds: THREE.Box3;
-  readonly body: THREE.Mesh;
+  /** All that is drawn of the first link. */
+  readonly body = new THREE.Group();
+  /** That of its collision shapes. */
+  readonly glass = Object.assign(paint("#8fb8e8"), {
+    transparent: true,
+    opacity: 0.28,
+    depthWrite: false,
+  });
   private readonly links: THREE.Group[];
-  private readonly legMaterials: THREE.MeshStandardMaterial[];
+  /** Each leg's meshes, with their own materials. */
+  private readonly legParts: [THREE.Mesh, THREE.Mesh["material"]][][];
+  private readonly blamed = paint("#ff4d4d");
 
-  constructor(readonly robot: Robot) {
+  constructor(
+    readonly robot: Robot,
+    look?: Look,
+  ) {
     super();
     this.links = robot.links.map(() => new THREE.Group());
     this.add(...this.links);
+    this.links[0].add(this.body);
     const solver = new PoseSolver(robot);
     this.show(solver.pose);
     solver.dispose();
     this.updateMatrixWorld(true);
-    const bounds = new THREE.Box3().setFromPoints(this.links.map(({ position }) => position));
-    this.size = bounds.getSize(new THREE.Vector3()).length() || 1;
+    this.size = this.boundsOfLinks().getSize(new THREE.Vector3()).length() || 1;
 
-    const paint = (color: string) => new THREE.MeshStandardMaterial({ color, roughness: 0.45 });
-    const dark = paint("#4d5b70");
-    this.legMaterials = robot.legs.map(() => paint(LEG_COLOUR));
-    this.body = this.addBody(paint("#ffb454"), dark);
-    robot.legs.forEach(({ points, footRadius }, leg) => {
-      for (let i = 1; i < points.length; i++)
-        this.addRod(points[i - 1], points[i], this.legMaterials[leg]);
-      const foot = new THREE.SphereGeometry(Math.max(footRadius, this.size / 75), 14, 10);
-      this.links[points[points.length - 1]].add(solid(foot, dark));
-    });
-    const inLegs = new Set(robot.legs.flatMap(({ joints }) => joints));
-    robot.joints.forEach(({ link }, joint) => {
-      this.links[link].add(solid(new THREE.SphereGeometry(this.size / 52, 16, 12), dark));
-      if (!inLegs.has(joint)) this.addRod(robot.links[link].parent, link, paint(LEG_COLOUR));
-    });
-    const glass = Object.assign(paint("#8fb8e8"), {
-      transparent: true,
-      opacity: 0.28,
-      depthWrite: false,
-    });
+    if (look) this.addMeshes(look);
+    else this.addRods();
+    const isBelow = (link: number, top: number): boolean =>
+      link === top || (link > top && isBelow(robot.links[link].parent, top));
+    this.legParts = robot.legs.map(({ points }) =>
+      this.links
+        .filter((_, link) => isBelow(link, points[0]))
+        .flatMap(({ children }) => children as THREE.Mesh[])
+        .map((mesh) => [mesh, mesh.material]),
+    );
     robot.links.forEach(({ shapes }, link) => {
       for (const shape of shapes)
-        this.links[link].add(new THREE.Mesh(geometryOf(shape, this.size / 5000), glass));
+        this.links[link].add(new THREE.Mesh(geometryOf(shape, this.size / 5000), this.glass));
     });
+    this.glass.visible = !look;
     this.bounds = new THREE.Box3().setFromObject(this, true);
   }
 
@@ -83,9 +89,45 @@ export class RobotModel extends THREE.Group {
     });
   }
 
+  /** Around its links' origins as they are now. */
+  boundsOfLinks(target = new THREE.Box3()): THREE.Box3 {
+    return target.setFromPoints(this.links.map(({ position }) => position));
+  }
+
   /** Paints one leg red, and the others as usual. */
   blame(leg: number | undefined): void {
-    this.legMaterials.forEach(({ color }, i) => color.set(i === leg ? "#ff4d4d" : LEG_COLOUR));
+    this.legParts.forEach((parts, i) => {
+      for (const [mesh, own] of parts) mesh.material = i === leg ? this.blamed : own;
+    });
+  }
+
+  private addMeshes(look: Look): void {
+    const model = new Model(this.robot.links.map((link) => ({ ...link, rest: [] })), look);
+    model.updateMatrixWorld(true);
+    for (const mesh of model.getObjectsByProperty("isMesh", true) as THREE.Mesh[]) {
+      let holder: THREE.Object3D = mesh;
+      while (holder.parent && !model.joints.includes(holder)) holder = holder.parent;
+      const link = Math.max(model.joints.indexOf(holder), 0);
+      const part = solid(mesh.geometry, mesh.material as THREE.Material);
+      part.applyMatrix4(holder.matrixWorld.clone().invert().multiply(mesh.matrixWorld));
+      (link === 0 ? this.body : this.links[link]).add(part);
+    }
+  }
+
+  private addRods(): void {
+    const { robot } = this;
+    const [dark, light] = [paint("#4d5b70"), paint("#c9d2de")];
+    this.addPlate(paint("#ffb454"), dark);
+    for (const { points, footRadius } of robot.legs) {
+      for (let i = 1; i < points.length; i++) this.addRod(points[i - 1], points[i], light);
+      const foot = new THREE.SphereGeometry(Math.max(footRadius, this.size / 75), 14, 10);
+      this.links[points[points.length - 1]].add(solid(foot, dark));
+    }
+    const inLegs = new Set(robot.legs.flatMap(({ joints }) => joints));
+    robot.joints.forEach(({ link }, joint) => {
+      this.links[link].add(solid(new THREE.SphereGeometry(this.size / 52, 16, 12), dark));
+      if (!inLegs.has(joint)) this.addRod(robot.links[link].parent, link, light);
+    });
   }
 
   private seenFrom(link: number, other: number): THREE.Vector3 {
@@ -102,7 +144,7 @@ export class RobotModel extends THREE.Group {
   }
 
   /** A plate through the hips, with a head at its front. */
-  private addBody(material: THREE.Material, headMaterial: THREE.Material): THREE.Mesh {
+  private addPlate(material: THREE.Material, headMaterial: THREE.Material): void {
     const hips = this.robot.legs.map(({ points }) => this.seenFrom(0, points[0]));
     const middle = hips.reduce(
       (sum, hip) => sum.addScaledVector(hip, 1 / hips.length),
@@ -128,7 +170,6 @@ export class RobotModel extends THREE.Group {
       .copy(forward)
       .multiplyScalar(0.9 * front)
       .setZ(middle.z + 2 * edge);
-    this.links[0].add(body.add(head));
-    return body;
+    this.body.add(body, head);
   }
 }

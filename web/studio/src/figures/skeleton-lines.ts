@@ -1,5 +1,6 @@
 import * as THREE from "three";
 import type { Rig, Trails } from "../work/jobs.js";
+import { bodyJoints } from "./body.js";
 
 /** The last frame at or before a time. */
 export function frameAt(times: Float64Array, time: number): number {
@@ -10,22 +11,6 @@ export function frameAt(times: Float64Array, time: number): number {
     else high = middle - 1;
   }
   return low;
-}
-
-/** The joints that move a mesh and those below them; without meshes, all. Roots and IK controls may
- * stay far behind a figure that travels. */
-export function bodyJoints({ joints, meshes }: Rig): number[] {
-  const moving = new Set<number>();
-  for (const mesh of meshes) {
-    if (mesh.influences === 0) moving.add(mesh.joints[0]);
-    mesh.entries.forEach((entry, i) => mesh.weights[i] > 0 && moving.add(mesh.joints[entry]));
-  }
-  const isBody = (joint: number) => {
-    while (joint >= 0 && !moving.has(joint)) joint = joints[joint].parent;
-    return joint >= 0;
-  };
-  const all = [...joints.keys()];
-  return all.some(isBody) ? all.filter(isBody) : all;
 }
 
 /** A clip's exact joints and bones, drawn over everything else. */

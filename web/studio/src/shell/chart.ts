@@ -1,7 +1,7 @@
 import { colour, element } from "./dom.js";
 
 /** Pixels at the left that are kept for names. */
-export const GUTTER = 84;
+export const GUTTER = 104;
 
 /** A canvas as wide as its box, sharp on any screen, drawn in CSS pixels. */
 export class Chart {
@@ -36,9 +36,25 @@ export class Chart {
     this.pen.fillRect(GUTTER + x, y, width, height);
   }
 
+  /** Seconds along the bottom, from `first` at the gutter to `last` at the right. */
+  timeAxis(first: number, last: number, width: number, y: number): void {
+    const { pen } = this;
+    const least = (60 * (last - first)) / width;
+    if (!(least > 0)) return;
+    const power = 10 ** Math.floor(Math.log10(least));
+    const interval = power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);
+    pen.fillStyle = this.colours.dim;
+    for (let tick = Math.ceil(first / interval); tick * interval <= last + 1e-9; tick++) {
+      const text = `${Number((tick * interval).toPrecision(6))} s`;
+      const x = (width * (tick * interval - first)) / (last - first);
+      const { width: room } = pen.measureText(text);
+      pen.fillText(text, GUTTER + Math.min(Math.max(x - room / 2, 0), width - room), y);
+    }
+  }
+
   /** In the gutter. A long name keeps its end, which tells most. */
   label(text: string, y: number): void {
     this.pen.fillStyle = this.colours.dim;
-    this.pen.fillText(text.length > 13 ? `…${text.slice(-12)}` : text, 0, y, GUTTER - 6);
+    this.pen.fillText(text.length > 18 ? `…${text.slice(-17)}` : text, 0, y, GUTTER - 6);
   }
 }

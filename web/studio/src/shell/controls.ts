@@ -1,4 +1,7 @@
-import { box, type Child, element, setText } from "./dom.js";
+import type { Settings } from "../document/settings.js";
+import { box, type Child, download, element, setText } from "./dom.js";
+import { status } from "./status.js";
+import { inPageTerms } from "./wording.js";
 
 export function section(title: string, children: Child[], open = true): HTMLElement {
   return element("details", { open }, element("summary", {}, title), box("stack", ...children));
@@ -8,83 +11,94 @@ export function hint(text = ""): HTMLElement {
   return element("p", { className: "hint" }, text);
 }
 
+/** What was assumed about a file. Several are folded, to keep the controls in view. */
+export function notesOf(notes: readonly string[]): HTMLElement[] {
+  const hints = [...new Set(notes)].map((note) => hint(inPageTerms(note)));
+  if (hints.length < 2) return hints;
+  const summary = element("summary", {}, `${hints.length} notes`);
+  return [element("details", { className: "notes" }, summary, ...hints)];
+}
+
 export function button(text: string, act: () => unknown, className = ""): HTMLButtonElement {
-  return element("button", { className, onclick: act }, text);
+  return element("button", { className, onclick: () => void status.attempt(act) }, text);
 }
 
-function field(label: string, ...inputs: Child[]): HTMLElement {
-  const name = element("span", { title: label }, label);
-  return element("label", { className: "field" }, name, ...inputs);
-}
-
-export interface Range {
-  min: number;
-  max: number;
-  step?: number;
-  unit?: string;
-  /** For a range of several powers of ten. Values then keep two digits. */
-  logarithmic?: boolean;
-}
-
-/** A slider beside a field for typing the number. */
-export function slider(
-  label: string,
-  { min, max, step = 1, unit = "", logarithmic = false }: Range,
-  value: number,
-  change: (value: number) => void,
-): HTMLElement {
-  const place = logarithmic ? Math.log10 : (number: number) => number;
-  const track = element("input", { type: "range", ariaLabel: label });
-  const typed = element("input", { type: "number", step: "any", ariaLabel: `${label}, typed` });
-  Object.assign(track, { min: place(min), max: place(max), step: logarithmic ? "any" : step });
-  const show = (next: number): number => {
-    value = Math.min(Math.max(Number.isFinite(next) ? next : value, min), max);
-    track.valueAsNumber = place(value);
-    typed.valueAsNumber = Number(value.toFixed(4));
-    return value;
+/** `make` must work from the document, and not from what a page last showed. */
+export function saveButton(
+  text: string,
+  make: () => Promise<[name: string, content: BlobPart]>,
+  className = "",
+): HTMLButtonElement {
+  const save = async () => {
+    // A field is taken when it is left, which a tap on a button does not do in every browser.
+    const { activeElement } = document;
+    if (activeElement instanceof HTMLInputElement) activeElement.blur();
+    const refused = document.querySelector<HTMLElement>("input[aria-invalid]");
+    if (refused) throw new Error(refused.title);
+    download(...(await make()));
   };
-  track.oninput = () => {
-    const at = track.valueAsNumber;
-    change(show(logarithmic ? Number((10 ** at).toPrecision(2)) : at));
-  };
-  typed.onchange = () => change(show(typed.valueAsNumber));
-  show(value);
-  const unitText = element("span", { className: "unit" }, unit);
-  return field(label, track, element("span", {}, typed, unitText));
+  const refuse = (error: Error) => status.fail(`Nothing was saved. ${error.message}`);
+  return button(text, () => save().catch(refuse), className);
 }
+
+export function field(label: string, ...inputs: Child[]): HTMLElement {
+  return element("label", { className: "field" }, element("span", {}, label), ...inputs);
+}
+
+/** A name, or a value and its label. */
+export type Option = string | readonly [value: string, label: string];
 
 export function choices(
-  names: readonly string[],
+  label: string,
+  options: readonly Option[],
   value: string,
-  change: (name: string) => void,
+  change: (value: string) => unknown,
 ): HTMLSelectElement {
-  const options = names.map((name) => element("option", { value: name }, name || "none"));
-  const list = element("select", { onchange: () => change(list.value) }, ...options);
+  const pairs = options.map((one) => (typeof one === "string" ? [one, one || "none"] : one));
+  // Such as one from a file or a link.
+  if (pairs.every(([own]) => own !== value)) pairs.push([value, value]);
+  const list = element("select", { ariaLabel: label });
+  list.append(...pairs.map(([own, text]) => element("option", { value: own }, text)));
   list.value = value;
+  list.onchange = () => void status.attempt(() => change(list.value));
   return list;
 }
 
-export function select(label: string, ...rest: Parameters<typeof choices>): HTMLElement {
-  return field(label, Object.assign(choices(...rest), { ariaLabel: label }));
+export function select(...parts: Parameters<typeof choices>): HTMLElement {
+  return field(parts[0], choices(...parts));
 }
 
-export function toggle(
-  label: string,
-  checked: boolean,
-  change: (on: boolean) => void,
-): HTMLElement {
-  const input = element("input", { type: "checkbox", checked });
-  input.onchange = () => change(input.checked);
-  return field(label, input);
-}
+/** Controls for one page's settings. Each calls `then` once it has changed its own. */
+export class SettingControls {
+  constructor(
+    private readonly settings: Settings,
+    private readonly then: () => unknown = () => {},
+  ) {}
 
-export function filePicker(text: string, pick: (files: File[]) => void): HTMLElement {
-  const input = element("input", { type: "file", multiple: true });
-  input.onchange = () => {
-    if (input.files?.length) pick([...input.files]);
-    input.value = "";
-  };
-  return element("label", { className: "button" }, text, input);
+  /** Without a setting it shows `usual`. */
+  select(label: string, key: string, options: readonly Option[], usual = ""): HTMLElement {
+    return select(label, options, this.settings.text(key) ?? usual, (value) => this.set(key, value));
+  }
+
+  toggle(label: string, key: string, usual = false): HTMLElement {
+    const input = element("input", { type: "checkbox", checked: this.settings.flag(key, usual) });
+    input.ariaLabel = label;
+    input.onchange = () =>
+      void status.attempt(() => this.set(key, input.checked === usual ? undefined : input.checked));
+    return field(label, input);
+  }
+
+  text(label: string, key: string, placeholder: string): HTMLElement {
+    const value = this.settings.text(key) ?? "";
+    const input = element("input", { type: "text", value, placeholder, ariaLabel: label });
+    input.onchange = () => void status.attempt(() => this.set(key, input.value.trim()));
+    return field(label, input);
+  }
+
+  private set(key: string, value: string | boolean | undefined): unknown {
+    this.settings.set(key, value);
+    return this.then();
+  }
 }
 
 /** A row of large numbers, each over its caption. */
@@ -100,8 +114,9 @@ export class Figures {
     });
   }
 
-  show(...texts: string[]): void {
-    texts.forEach((text, i) => setText(this.outputs[i], text));
+  /** Those that are not given are unknown. */
+  show(...texts: (string | undefined)[]): void {
+    this.outputs.forEach((output, i) => setText(output, texts[i] ?? "–"));
   }
 }
 
@@ -109,5 +124,32 @@ export class Figures {
 export function bar(name: string, fraction: number, figure: string, className = ""): HTMLElement {
   const length = box(`bar ${className}`);
   length.style.width = `${100 * Math.min(fraction, 1)}%`;
-  return box("field", element("span", { title: name }, name), length, element("span", {}, figure));
+  return box("field measured", element("span", {}, name), length, element("span", {}, figure));
+}
+
+/** The first cell of each row names it. */
+export function table(label: string, headings: string[], rows: Child[][]): HTMLTableElement {
+  const heading = (text: string) => element("th", { scope: "col" }, text);
+  const row = ([name, ...cells]: Child[]) =>
+    element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, name),
+      ...cells.map((cell) => element("td", {}, cell)),
+    );
+  return element(
+    "table",
+    { ariaLabel: label },
+    element("thead", {}, element("tr", {}, ...headings.map(heading))),
+    element("tbody", {}, ...rows.map(row)),
+  );
+}
+
+/** What each colour of style.css stands for. */
+export function legend(...entries: [colour: string, meaning: string][]): HTMLElement[] {
+  return entries.map(([colour, meaning]) => {
+    const swatch = element("i");
+    swatch.style.background = `var(--${colour})`;
+    return element("span", { className: "key" }, swatch, meaning);
+  });
 }

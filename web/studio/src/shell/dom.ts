@@ -36,3 +36,27 @@ export function download(name: string, content: BlobPart): void {
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/** Replaces an element's children, and keeps the keyboard and the scrolling where they were. */
+export function refill(parent: HTMLElement, ...children: Child[]): void {
+  const all = (selector: string) => [...parent.querySelectorAll<HTMLElement>(selector)];
+  const stops = "button, input, select, summary";
+  const focused = all(stops).indexOf(document.activeElement as HTMLElement);
+  const scrolled = all(".scrolling").map(({ scrollTop }) => scrollTop);
+  parent.replaceChildren(...children);
+  all(".scrolling").forEach((list, i) => (list.scrollTop = scrolled[i] ?? 0));
+  all(stops)[focused]?.focus({ preventScroll: true });
+}
+
+/** A box of controls that is built again only when what it is made from changes. */
+export class Part {
+  readonly element = box("stack");
+  private inputs: unknown[] | undefined;
+
+  show(inputs: unknown[], build: () => Child[]): void {
+    if (this.inputs?.length === inputs.length && inputs.every((one, i) => one === this.inputs?.[i]))
+      return;
+    this.inputs = inputs;
+    refill(this.element, ...build());
+  }
+}

@@ -1,7 +1,11 @@
+import { byId } from "./dom.js";
+import { inPageTerms } from "./wording.js";
+
 /** The bar and the message that lie over the view. */
-export class Status {
+class Status {
   private readonly bar: HTMLProgressElement;
   private readonly alert: HTMLElement;
+  private jobs = 0;
 
   constructor(root: HTMLElement) {
     this.bar = root.children[0] as HTMLProgressElement;
@@ -10,7 +14,8 @@ export class Status {
   }
 
   fail(error: unknown): void {
-    this.alert.children[0].textContent = error instanceof Error ? error.message : String(error);
+    const message = error instanceof Error ? error.message : String(error);
+    this.alert.children[0].textContent = inPageTerms(message);
     this.alert.hidden = false;
   }
 
@@ -18,10 +23,36 @@ export class Status {
     this.alert.hidden = true;
   }
 
-  /** A fraction from 0 to 1; NaN for work of unknown length; nothing once it is done. */
-  readonly progress = (fraction?: number): void => {
-    this.bar.hidden = fraction === undefined;
-    if (fraction === undefined || Number.isNaN(fraction)) this.bar.removeAttribute("value");
-    else this.bar.value = fraction;
-  };
+  /** Does what the user asked for, or says why not. */
+  async attempt(work: () => unknown): Promise<void> {
+    this.clear();
+    try {
+      await work();
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  /** Shows the bar until the work is done. */
+  async busy<T>(work: Promise<T>): Promise<T> {
+    this.count(1);
+    try {
+      return await work;
+    } finally {
+      this.count(-1);
+    }
+  }
+
+  /** For work that knows what fraction of it is done. */
+  advance(fraction: number): void {
+    this.bar.value = fraction;
+  }
+
+  private count(change: number): void {
+    this.jobs += change;
+    this.bar.hidden = this.jobs === 0;
+    if (change < 0) this.bar.removeAttribute("value");
+  }
 }
+
+export const status = new Status(byId("status"));

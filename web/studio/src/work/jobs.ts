@@ -3,20 +3,24 @@
 import {
   type Compressed,
   type CompressOptions,
+  convert,
+  type Files,
   type FramedClip,
   type JointPair,
+  pack,
+  type PackReport,
   type RetargetOptions,
   Scene,
   type SourceJoint,
   type SourceMesh,
-  TarsusError,
 } from "tarsus-motion/compressor";
-import { type Document, throughTheProgram } from "../shell/documents.js";
 import { type Errors, measureErrors } from "./errors.js";
 
 export interface Rig {
   id: number;
   name: string;
+  /** Metres for each of its file's units. */
+  unit: number;
   joints: readonly SourceJoint[];
   meshes: readonly SourceMesh[];
   clips: Scene["clips"];
@@ -38,9 +42,9 @@ let lastId = 0;
 
 function keep(name: string, scene: Scene, notes: readonly string[] = []): Rig {
   scenes.set(++lastId, scene);
-  const { joints, clips } = scene;
+  const { unit, joints, clips } = scene;
   const all = [...notes, ...scene.notes];
-  return { id: lastId, name, joints, clips, meshes: scene.meshes(), notes: all };
+  return { id: lastId, name, unit, joints, clips, meshes: scene.meshes(), notes: all };
 }
 
 function sceneOf(id: number): Scene {
@@ -49,16 +53,41 @@ function sceneOf(id: number): Scene {
   return scene;
 }
 
+/** The files as the one at `path` would name them, also where they have lost their folders. */
+function filesBeside(path: string, files: Files): Files {
+  const folders = path.split("/").slice(0, -1);
+  const others = Object.entries(files).filter(([name]) => name !== path);
+  const relative = others.map(([name, bytes]) => {
+    const parts = name.split("/");
+    let shared = 0;
+    while (shared < folders.length && folders[shared] === parts[shared]) shared++;
+    return ["../".repeat(folders.length - shared) + parts.slice(shared).join("/"), bytes] as const;
+  });
+  const head = /\.gltf$/i.test(path) ? new TextDecoder().decode(files[path]) : "";
+  const named = [...head.matchAll(/"uri"\s*:\s*"(?!data:)([^"]*)"/g)].flatMap(([, uri]) => {
+    const wanted = uri.replaceAll("\\/", "/");
+    const isIt = (name = "") => [name, encodeURI(name)].includes(wanted.split("/").at(-1) ?? "");
+    const found = others.find(([name]) => isIt(name.split("/").at(-1)));
+    return found ? [[decodeURI(wanted), found[1]] as const] : [];
+  });
+  return Object.fromEntries([...named, ...relative]);
+}
+
 export const jobsReporting = (onProgress: (fraction: number) => void) => ({
-  async open({ name, bytes, unit, notes }: Document): Promise<Rig> {
-    try {
-      const rig = keep(name, await Scene.open(bytes, { name, ...(unit && { unit }) }), notes);
-      const isArchive = String.fromCharCode(...bytes.subarray(0, 8)) === ARCHIVE_MAGIC;
-      return isArchive ? { ...rig, stored: bytes.slice() } : rig;
-    } catch (error) {
-      if (!(error instanceof TarsusError && /draco/i.test(error.message))) throw error;
-      throw new Error(`${name}: a browser cannot unpack this file. ${throughTheProgram(name)}`);
+  /** Several inputs are gathered onto one rig, as `tarsus convert` does. */
+  async open(name: string, inputs: string[], files: Files, unit?: string): Promise<Rig> {
+    // Only what the user gave is there, so no name can lead anywhere else.
+    const read = { unit, allowOutsideFiles: true };
+    if (inputs.length > 1) {
+      const output = `${name} (all).glb`;
+      const { report, written } = await convert(files, { inputs, output, ...read });
+      return keep(name, await Scene.open(written[output], { name }), report.notes);
     }
+    const [path] = inputs;
+    const bytes = files[path];
+    const scene = await Scene.open(bytes, { name: path, files: filesBeside(path, files), ...read });
+    const isArchive = String.fromCharCode(...bytes.subarray(0, 8)) === ARCHIVE_MAGIC;
+    return { ...keep(name, scene), stored: isArchive ? bytes.slice() : undefined };
   },
 
   async record(name: string, joints: SourceJoint[], clip: FramedClip): Promise<Rig> {
@@ -99,8 +128,30 @@ export const jobsReporting = (onProgress: (fraction: number) => void) => ({
     return keep(name, sceneOf(id).retarget(sceneOf(rig), options));
   },
 
-  glb(id: number): Uint8Array<ArrayBuffer> {
-    return sceneOf(id).toGlb();
+  glb(id: number, meshes = true): Uint8Array<ArrayBuffer> {
+    return sceneOf(id).toGlb({ meshes });
+  },
+
+  /** Its meshes, materials and textures, and what could not be had of those. */
+  model(id: number): { glb: Uint8Array<ArrayBuffer>; notes: readonly string[] } {
+    const still = sceneOf(id).edit({ otherClips: false });
+    const { files, notes } = still.save("model.glb");
+    still.dispose();
+    return { glb: files["model.glb"], notes };
+  },
+
+  async pack(
+    id: number,
+    name: string,
+    error: number | undefined,
+    graph: object | undefined,
+  ): Promise<{ glb: Uint8Array<ArrayBuffer>; report: PackReport }> {
+    const text = new TextEncoder().encode(JSON.stringify(graph ?? {}));
+    const files = { [name]: sceneOf(id).toGlb(), "graph.json": text };
+    const output = `packed ${name}`;
+    const job = { inputs: [name], output, error, graph: graph && "graph.json", onProgress };
+    const { report, written } = await pack(files, job);
+    return { glb: written[output].slice(), report };
   },
 });
 

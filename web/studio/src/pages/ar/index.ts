@@ -1,175 +1,158 @@
-// AR: a hexapod or a clip on a printed picture.
+// AR: the open character or robot on a printed picture.
 
-import { Robot } from "tarsus-motion/robots";
-import {
-  button,
-  Figures,
-  filePicker,
-  hint,
-  section,
-  select,
-  toggle,
-} from "../../shell/controls.js";
-import type { Document } from "../../shell/documents.js";
-import { box, download, element, setText } from "../../shell/dom.js";
-import type { Context, Mount, Page } from "../../shell/page.js";
-import { coalesced, Workshop } from "../../work/client.js";
+import { enterFullscreen, exitFullscreen, isFullscreen } from "tarsus-motion/ar";
+import { doc } from "../../document/document.js";
+import { playerNow } from "../../document/graph.js";
+import { pictureOf } from "../../document/picture.js";
+import { robotNow } from "../../document/robot.js";
+import { button, Figures, hint, saveButton, section, SettingControls } from "../../shell/controls.js";
+import { box, element, Part, setText } from "../../shell/dom.js";
+import { filePicker } from "../../shell/files.js";
+import { stemOf } from "../../shell/format.js";
+import type { Context, Mount } from "../../shell/page.js";
+import { status } from "../../shell/status.js";
+import { Steering } from "../../shell/steering.js";
 import { drawCard } from "./card.js";
-import { Player, Stroller } from "./performers.js";
+import { Actor, Stroller } from "./performers.js";
 import { ArView, type Live } from "./view.js";
 
-interface Setup {
-  picture: HTMLCanvasElement;
-  name: string;
-  withCamera: boolean;
+const CARD_NAME = "tarsus-card.png";
+
+const settings = doc.settings.ar;
+let card: HTMLCanvasElement | undefined;
+
+async function pictureNow(): Promise<{ picture: HTMLCanvasElement; name: string }> {
+  const own = doc.files.picture;
+  if (!own) return { picture: (card ??= drawCard()), name: CARD_NAME };
+  return { picture: await pictureOf(own), name: own.name };
 }
 
-const LONGEST_SIDE = 1600;
-
-async function pictureIn(file: File): Promise<HTMLCanvasElement> {
-  const bitmap = await createImageBitmap(file).catch(() => {
-    throw new Error(`${file.name}: this is not an image that the browser can decode`);
-  });
-  const scale = Math.min(LONGEST_SIDE / Math.max(bitmap.width, bitmap.height), 1);
-  const canvas = element("canvas", { width: scale * bitmap.width, height: scale * bitmap.height });
-  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
-  pen.fillStyle = "#fff";
-  pen.fillRect(0, 0, canvas.width, canvas.height);
-  pen.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
-  return canvas;
+async function pictureFile(): Promise<[string, Blob]> {
+  const { picture, name } = await pictureNow();
+  const png = await new Promise<Blob | null>((resolve) => picture.toBlob(resolve));
+  if (!png) throw new Error("This browser cannot make a PNG file of the picture.");
+  return [`${stemOf(name)}.png`, png];
 }
 
-class ArPage implements Page {
-  readonly takes = ["clips"] as const;
+class ArPage {
   private readonly view: ArView;
-  private readonly figures = new Figures("picture", "matching", "figure, in %");
-  private readonly boxes = { picture: box("stack"), figure: box("stack"), note: box("overlay") };
+  private readonly figures = new Figures("picture", "matching", "right, down");
+  private readonly parts = { picture: new Part(), figure: new Part() };
+  private readonly note = box("overlay over-camera");
   private readonly buttons = {
-    camera: button("", () => this.change({ withCamera: !this.shown.withCamera }), "primary"),
+    camera: button("Start camera", () => this.useCamera(!this.wantsCamera), "primary"),
     flip: button("Switch", () => this.view.live?.session.switchCamera()),
-    pause: button("", () => this.togglePause()),
+    pause: button("Pause", () => this.togglePause()),
+    screen: button("Full screen", () => this.toggleFullscreen(), "corner"),
   };
-  private workshop: Workshop | undefined;
-  private shown: Setup = { picture: drawCard(), name: "tarsus-card.png", withCamera: false };
-  private wanted = this.shown;
-  private debug = false;
-  private isClosed = false;
+  /** Not a setting, since only a click may open a camera. */
+  private wantsCamera = false;
+  private performing: unknown;
 
   constructor(private readonly context: Context) {
-    const { boxes, buttons } = this;
-    this.view = new ArView(context.stage);
-    boxes.note.style.cssText =
-      "color:var(--text);text-shadow:0 0 4px #000,0 0 4px #000,0 0 8px #000";
-    context.stage.append(boxes.note);
-    context.panel.append(
+    const { parts, buttons } = this;
+    const { stage, panel, signal, refresh } = context;
+    const steering = new Steering(buttons.screen, signal, { axes: { left: 0, ahead: 1 } });
+    this.view = new ArView(stage, signal, () => steering.read());
+    stage.append(this.note, buttons.screen);
+    const backToCard = () => {
+      doc.put("picture", undefined);
+      refresh();
+    };
+    const picture = section("Picture", [
+      box("row", saveButton("Download", pictureFile), filePicker("Use your own", "picture"), button("Use the card", backToCard)),
+      parts.picture.element,
+    ]);
+    picture.dataset.takes = "picture";
+    panel.append(
       section("Camera", [
-        box("row", buttons.camera, buttons.flip),
-        box(
-          "row",
-          buttons.pause,
-          button("Snapshot", () => this.snapshot()),
-        ),
+        box("row", buttons.camera, buttons.flip, buttons.pause, saveButton("Snapshot", () => this.snapshot())),
         this.figures.element,
-        toggle("Patches", false, (on) => {
-          this.debug = on;
-          if (this.view.live) this.view.live.session.debug = on;
-        }),
+        hint("Where it stands is measured from the picture's middle, in hundredths of its width."),
+        new SettingControls(settings).toggle("Show patches", "patches"),
       ]),
-      section("Picture", [
-        boxes.picture,
-        box(
-          "row",
-          button("Download", () =>
-            this.shown.picture.toBlob((png) => png && download("tarsus-card.png", png)),
-          ),
-          filePicker("Use your own", ([file]) => {
-            void pictureIn(file).then((picture) => this.change({ picture, name: file.name }));
-          }),
-        ),
-      ]),
-      section("Figure", [boxes.figure]),
-    );
-    this.change({});
-  }
-
-  async open(opened: Document): Promise<void> {
-    this.workshop ??= new Workshop(this.context.status.progress);
-    const player = await Player.load(this.workshop, opened);
-    const names = player.archive.clips.map(({ name }) => name);
-    this.view.show(player);
-    this.boxes.figure.replaceChildren(
-      element("strong", { className: "name", title: opened.name }, opened.name),
-      ...(names.length > 0 ? [select("Clip", names, names[0], (name) => player.play(name))] : []),
-      button("Back to the hexapod", () => this.showHexapod()),
-    );
-  }
-
-  async showHexapod(): Promise<void> {
-    this.view.show(new Stroller(await Robot.open("hexapod")));
-    this.boxes.figure.replaceChildren(
-      hint(
-        "The hexapod walks to where you tap. Drop a glTF, BVH or .tarsus file to play that instead.",
-      ),
-    );
-  }
-
-  close(): void {
-    this.isClosed = true;
-    this.workshop?.close();
-    this.view.close();
-  }
-
-  private change(change: Partial<Setup>): void {
-    this.context.status.clear();
-    this.wanted = { ...this.wanted, ...change };
-    void this.restart();
-  }
-
-  /** After a refused camera or a useless picture, the last picture comes back in the preview. */
-  private readonly restart = coalesced(async () => {
-    await this.start(this.wanted).catch((error: unknown) => {
-      if (this.isClosed) return;
-      this.context.status.fail(error);
-      return this.start((this.wanted = { ...this.shown, withCamera: false }));
-    });
-  });
-
-  private async start(setup: Setup): Promise<void> {
-    const { picture, name, withCamera } = setup;
-    const live = await this.view.start(picture, name, withCamera);
-    const { session, target } = live;
-    this.shown = setup;
-    session.debug = this.debug;
-    session.on("frame", () => this.report(live));
-    session.on("error", (error) => {
-      if (withCamera) this.change({ withCamera: false });
-      this.context.status.fail(error);
-    });
-    setText(this.buttons.camera, withCamera ? "Stop camera" : "Start camera");
-    setText(this.buttons.pause, "Pause");
-    setText(
-      this.boxes.note,
-      withCamera ? "" : "A made-up camera. The tracker sees only its pixels. Tap the picture.",
-    );
-    this.buttons.flip.disabled = !withCamera;
-    Object.assign(picture, { role: "img", ariaLabel: name }).style.cssText =
-      "width:100%;border-radius:6px";
-    const advice =
-      target.warning ??
-      "Print it at any size, or show it on another screen, and point the camera at it";
-    this.boxes.picture.replaceChildren(
+      section("Performer", [parts.figure.element]),
       picture,
-      hint(`${advice[0].toUpperCase()}${advice.slice(1)}.`),
     );
   }
 
-  private report({ target }: Live): void {
+  async present(): Promise<void> {
+    // The visitor may take any time to allow a camera, and the rest must not wait for that.
+    const { picture, name } = await pictureNow();
+    this.start(picture, name).catch((error: unknown) => this.context.signal.aborted || status.fail(error));
+    await this.presentPerformer();
+  }
+
+  private async presentPerformer(): Promise<void> {
+    const { character, rig } = doc.files;
+    const hasOwn = character ?? rig?.kind === "clips";
+    const who = settings.choice("who", hasOwn ? ["character", "robot"] : ["robot", "character"]);
+    const controls = new SettingControls(settings, this.context.refresh);
+    const choice = () =>
+      controls.select("Show", "who", [["character", "the open character"], ["robot", "the open robot"]], who);
+    const how = hint("It walks to where you tap, or by W A S D.");
+    const open = await (who === "robot" ? robotNow() : playerNow()).catch((error: Error) => error);
+    if (this.context.signal.aborted) return;
+
+    const cast = "cast" in open ? open.cast : undefined;
+    const clips = cast?.survey.clips.map(({ clip }) => clip.name) ?? [];
+    if (cast && !clips.includes(settings.text("clip") ?? "")) settings.set("clip", undefined);
+    this.parts.figure.show([who, open], () => [
+      choice(),
+      ...(cast ? [controls.select("Clip", "clip", [["", "by its graph"], ...clips])] : []),
+      ...("robot" in open || cast ? [element("strong", { className: "name" }, cast?.rig.name ?? ("robot" in open ? open.robot.name : "")), how] : []),
+    ]);
+    if (open === this.performing) return;
+    this.performing = undefined;
+    this.view.show(undefined);
+    if (open instanceof Error) throw open;
+    this.view.show("cast" in open ? new Actor(open, () => settings.text("clip")) : new Stroller(open));
+    this.performing = open;
+  }
+
+  private useCamera(isWanted: boolean): void {
+    this.wantsCamera = isWanted;
+    this.context.refresh();
+  }
+
+  /** After a camera that is refused or fails, the preview comes back. */
+  private async start(picture: HTMLCanvasElement, name: string): Promise<void> {
+    const { view, buttons, wantsCamera } = this;
+    if (view.isFor(picture, wantsCamera)) return;
+    const fallBack = (error: unknown) => {
+      if (wantsCamera) this.useCamera(false);
+      status.fail(error);
+    };
+    this.figures.show();
+    setText(buttons.camera, wantsCamera ? "Stop camera" : "Start camera");
+    setText(buttons.pause, "Pause");
+    setText(this.note, wantsCamera ? "Waiting for the camera. Your browser may be asking you for it." : "");
+    buttons.flip.disabled = buttons.pause.disabled = buttons.screen.disabled = true;
+    const live = await view.start(picture, name, wantsCamera).catch(fallBack);
+    if (!live) return;
+
+    live.session.on("frame", () => this.report(live));
+    live.session.on("error", fallBack);
+    setText(this.note, wantsCamera ? "" : "A made-up camera. The tracker sees only its pixels. Tap the picture.");
+    buttons.flip.disabled = !wantsCamera;
+    buttons.pause.disabled = buttons.screen.disabled = false;
+    const advice =
+      live.target.warning ??
+      "Print it at any size, or show it on another screen, and point the camera at it";
+    this.parts.picture.show([picture], () => [
+      Object.assign(picture, { role: "img", ariaLabel: name, className: "picture" }),
+      hint(`${advice[0].toUpperCase()}${advice.slice(1)}.`),
+    ]);
+  }
+
+  private report({ session, target }: Live): void {
     const { x, z } = this.view.place;
-    const fraction = target.found ? `${Math.round(100 * target.agreement)} %` : "–";
+    session.debug = settings.flag("patches");
+    setText(this.buttons.screen, isFullscreen(session) ? "Leave full screen" : "Full screen");
     this.figures.show(
       target.found ? "found" : "lost",
-      fraction,
-      `${Math.round(100 * x)}, ${Math.round(100 * z)}`,
+      target.found ? `${Math.round(100 * target.agreement)} %` : undefined,
+      `${Math.round(100 * x) + 0}, ${Math.round(100 * z) + 0}`,
     );
   }
 
@@ -180,13 +163,18 @@ class ArPage implements Page {
     setText(this.buttons.pause, session?.state === "paused" ? "Resume" : "Pause");
   }
 
-  private async snapshot(): Promise<void> {
-    if (this.view.live) download("tarsus-ar.png", await this.view.live.session.snapshot());
+  private async toggleFullscreen(): Promise<void> {
+    const session = this.view.live?.session;
+    if (session) await (isFullscreen(session) ? exitFullscreen : enterFullscreen)(session);
+  }
+
+  private async snapshot(): Promise<[string, Blob]> {
+    if (!this.view.live) throw new Error("There is no frame yet.");
+    return ["tarsus-ar.png", await this.view.live.session.snapshot()];
   }
 }
 
-export const mount: Mount = async (context) => {
+export const mount: Mount = (context) => {
   const page = new ArPage(context);
-  await page.showHexapod().catch((error: unknown) => context.status.fail(error));
-  return page;
+  return () => page.present();
 };

@@ -1,14 +1,13 @@
 // What stands on the picture. Each is about one unit in size, on the floor y = 0.
 
-import { Archive, type Clip, Pose } from "tarsus-motion";
-import { type Robot, type WalkCommand, Walker } from "tarsus-motion/robots";
+import { Character } from "tarsus-motion/three";
+import { type WalkCommand, Walker } from "tarsus-motion/robots";
 import * as THREE from "three";
+import type { Player } from "../../document/graph.js";
+import type { OpenRobot } from "../../document/robot.js";
 import { Model } from "../../figures/model.js";
 import { linkPosition, RobotModel, Y_UP_FROM_Z_UP } from "../../figures/robot-model.js";
-import type { Document } from "../../shell/documents.js";
 import { discard } from "../../shell/stage.js";
-import type { Workshop } from "../../work/client.js";
-import type { Rig } from "../../work/jobs.js";
 
 export interface Performer {
   readonly object: THREE.Object3D;
@@ -33,9 +32,9 @@ export class Stroller implements Performer {
   private goal: THREE.Vector3 | undefined;
   private owed = 0;
 
-  constructor(robot: Robot) {
-    this.model = new RobotModel(robot);
+  constructor({ robot, look }: OpenRobot) {
     this.walker = new Walker(robot);
+    this.model = new RobotModel(robot, look);
     this.object.add(this.model).quaternion.copy(Y_UP_FROM_Z_UP);
     this.object.scale.setScalar(1.2 / this.model.size);
     this.object.updateMatrix();
@@ -75,69 +74,54 @@ export class Stroller implements Performer {
   }
 }
 
-/** A file's clips, played in a loop on the spot. */
-export class Player implements Performer {
+/** A character that walks to each goal by its graph. At rest it plays the chosen clip, if there is one. */
+export class Actor implements Performer {
   readonly object = new THREE.Group();
-  readonly place = this.object.position;
-  private readonly model: Model;
-  private readonly pose: Pose;
-  private readonly layer: Pose;
-  private clip: Clip | undefined;
-  private time = 0;
+  readonly place = new THREE.Vector3();
+  private readonly character: Character;
+  /** In the character's own metres. */
+  private goal: THREE.Vector3 | undefined;
+  /** Where a clip is kept, since one that travels would soon leave the picture. */
+  private readonly spot = new THREE.Vector3();
 
-  static async load(workshop: Workshop, opened: Document): Promise<Player> {
-    const rig = await workshop.run("open", opened);
-    try {
-      if (rig.joints.length === 0) throw new Error(`${opened.name}: it has no joints or clips`);
-      const archive =
-        rig.stored ?? (await workshop.run("compress", rig.id, { defaultError: 0.001 })).archive;
-      return new Player(rig, await Archive.open(archive));
-    } finally {
-      void workshop.run("forget", rig.id);
-    }
-  }
-
-  private constructor(
-    rig: Rig,
-    readonly archive: Archive,
+  constructor(
+    private readonly player: Player,
+    private readonly chosenClip: () => string | undefined,
   ) {
-    this.model = new Model(rig.joints, rig.meshes);
-    [this.pose, this.layer] = [new Pose(archive), new Pose(archive)];
-    this.play(archive.clips.at(0)?.name);
-    this.model.updateMatrixWorld(true);
-    const bounds = new THREE.Box3().setFromObject(this.model, true);
-    this.model.position.y = -bounds.min.y;
-    this.object
-      .add(this.model)
-      .scale.setScalar(1 / Math.max(...bounds.getSize(new THREE.Vector3()), 1e-6));
-  }
-
-  play(name: string | undefined): void {
-    this.clip = this.archive.clips.find((clip) => clip.name === name);
-    this.time = 0;
-    this.update(0);
+    const { rig, look, survey } = player.cast;
+    const model = new Model(rig.joints, look);
+    model.rotation.y = -player.driver.front;
+    this.object.add(model).scale.setScalar(0.85 / survey.size);
+    this.character = new Character(model, player.graph);
   }
 
   goTo(point: THREE.Vector3): void {
-    this.place.copy(point);
+    this.goal = point.clone().divide(this.object.scale);
+    // One that has no clip to walk by is simply put there.
+    if (this.player.driver.walk > 0) return;
+    this.spot.copy(this.goal);
+    this.goal = undefined;
   }
 
   update(seconds: number): void {
-    const { clip, model, pose } = this;
-    if (!clip) return;
-    this.time = (this.time + seconds) % clip.duration || 0;
-    if (clip.additive) pose.reset().add(this.layer.sample(clip, this.time));
-    else pose.sample(clip, this.time);
-    model.setLocals(pose.toLocals());
-    // A clip that travels would soon leave the picture, so the joints' mean stays over one spot.
-    const matrices = pose.toModelSpace();
-    const mean = (axis: number) =>
-      model.bones.reduce((sum, _, i) => sum + matrices[16 * i + 12 + axis], 0) / model.bones.length;
-    model.position.setX(-mean(0)).setZ(-mean(2));
+    const { character, player, spot } = this;
+    const { figure } = character;
+    const { driver, cast } = player;
+    const way = (this.goal?.clone() ?? new THREE.Vector3().copy(figure)).sub(figure).setY(0);
+    if (way.length() < 0.25 * driver.walk) this.goal = undefined;
+    const isFar = way.length() > 2 * cast.survey.size;
+    way.setLength(this.goal ? Math.min(isFar ? driver.run : driver.walk, 2.5 * way.length()) : 0);
+    const clip = this.goal ? undefined : this.chosenClip();
+    if (figure.playing() !== clip) void (clip ? figure.play(clip) : figure.stop());
+    if (clip || driver.walk === 0) figure.place(spot.x, 0, spot.z);
+    else spot.copy(figure);
+    if (seconds > 0) driver.steer(figure, way.x, way.z, seconds);
+    character.update(seconds);
+    this.place.copy(character.model.position).multiply(this.object.scale);
   }
 
   close(): void {
     discard(this.object);
-    for (const resource of [this.pose, this.layer, this.archive]) resource.dispose();
+    this.character.dispose();
   }
 }

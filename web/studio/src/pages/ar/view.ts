@@ -2,7 +2,8 @@ import { Session, type Target } from "tarsus-motion/ar";
 import { Anchor, connect } from "tarsus-motion/ar/three";
 import * as THREE from "three";
 import { colour } from "../../shell/dom.js";
-import { discard } from "../../shell/stage.js";
+import { createRenderer, discard, surroundings } from "../../shell/stage.js";
+import type { Push } from "../../shell/steering.js";
 import type { Performer } from "./performers.js";
 import { Preview } from "./preview.js";
 
@@ -37,7 +38,7 @@ class Ground extends THREE.Group {
     sun.position.set(-1, 3.5, 1.2);
     sun.target = floor;
     ring.visible = false;
-    this.add(floor.add(sun), ring, new THREE.AmbientLight("#cfe0ff", 1.1)).scale.setScalar(
+    this.add(floor.add(sun), ring, new THREE.AmbientLight("#cfe0ff", 0.2)).scale.setScalar(
       FIGURE_SIZE,
     );
   }
@@ -61,15 +62,23 @@ export interface Live {
 /** One performer on one picture, through the camera or in a preview. */
 export class ArView {
   live: Live | undefined;
-  private readonly renderer = new THREE.WebGLRenderer({ alpha: true, antialias: true });
+  private readonly renderer = createRenderer({ alpha: true, antialias: true });
   private readonly scene = new THREE.Scene();
   private readonly ground = new Ground();
   private performer: Performer | undefined;
-  private isClosed = false;
+  /** What the session is for, from when it is asked for, and how to end it. */
+  private wanted: { picture: HTMLCanvasElement; withCamera: boolean; ending: AbortController } | undefined;
 
-  constructor(private readonly container: HTMLElement) {
+  /** It ends with the signal. `steered` is asked in each frame for where to send the performer. */
+  constructor(
+    private readonly container: HTMLElement,
+    private readonly signal: AbortSignal,
+    private readonly steered: () => Push | undefined,
+  ) {
     this.renderer.shadowMap.enabled = true;
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    this.scene.environment = surroundings();
+    signal.addEventListener("abort", () => this.close());
   }
 
   /** Where the performer stands, in widths of the picture from its centre. */
@@ -77,35 +86,45 @@ export class ArView {
     return (this.performer?.place.clone() ?? new THREE.Vector3()).multiplyScalar(FIGURE_SIZE);
   }
 
-  show(performer: Performer): void {
+  show(performer: Performer | undefined): void {
     this.performer?.close();
-    this.ground.add((this.performer = performer).object);
+    this.performer = performer;
+    if (performer) this.ground.add(performer.object);
   }
 
-  /** Replaces the session. One that is not with the camera films the picture itself. */
-  async start(picture: HTMLCanvasElement, name: string, withCamera: boolean): Promise<Live> {
-    this.live?.session.stop();
+  isFor(picture: HTMLCanvasElement, withCamera: boolean): boolean {
+    return this.wanted?.picture === picture && this.wanted.withCamera === withCamera;
+  }
+
+  /**
+   * Replaces the session. One that is not with the camera films the picture itself. Gives nothing if
+   * it is ended or replaced meanwhile, and then no camera stays open.
+   */
+  async start(picture: HTMLCanvasElement, name: string, withCamera: boolean): Promise<Live | undefined> {
+    if (this.signal.aborted) return undefined;
+    this.wanted?.ending.abort();
     this.live = undefined;
+    const ending = new AbortController();
+    const { signal } = ending;
+    this.wanted = { picture, withCamera, ending };
     const preview = withCamera ? undefined : new Preview(picture);
-    const session = await Session.start({
-      container: this.container,
-      source: preview?.canvas ?? "environment",
-    });
-    session.on("stop", () => preview?.close());
+    signal.addEventListener("abort", () => preview?.close());
     try {
+      const source = preview?.canvas ?? "environment";
+      const session = await Session.start({ container: this.container, source, signal });
       const target = await session.addTarget(picture, { name });
-      if (this.isClosed) session.stop();
-      else this.stage({ session, target }, preview);
+      signal.throwIfAborted();
+      this.stage({ session, target }, preview);
       return (this.live = { session, target });
     } catch (error) {
-      session.stop();
+      if (signal.aborted) return undefined;
+      ending.abort();
       throw error;
     }
   }
 
-  close(): void {
-    this.isClosed = true;
-    this.live?.session.stop();
+  private close(): void {
+    this.wanted?.ending.abort();
     this.performer?.close();
     discard(this.ground);
     this.renderer.dispose();
@@ -116,15 +135,13 @@ export class ArView {
     const { ground, renderer, scene } = this;
     const camera = connect(session, renderer, scene);
     scene.clear().add(new Anchor(target).add(ground));
-    session.on("tap", ({ point }) => {
+    const send = (point: THREE.Vector3) => {
       // Near the horizon, a tap would send it out of sight.
-      const goal = new THREE.Vector3(...point).clampLength(
-        0,
-        Math.max(target.width, target.height),
-      );
+      const goal = point.clampLength(0, Math.max(target.width, target.height));
       ground.mark(goal.divideScalar(FIGURE_SIZE));
       this.performer?.goTo(goal);
-    });
+    };
+    session.on("tap", ({ point }) => send(new THREE.Vector3(...point)));
     session.on("stop", () => renderer.setAnimationLoop(null));
     let last: number | undefined;
     renderer.setAnimationLoop((now) => {
@@ -132,6 +149,8 @@ export class ArView {
       last = now;
       if (session.state !== "running") return;
       preview?.advance(seconds);
+      const push = this.steered();
+      if (push) send(this.place.add(new THREE.Vector3(-push.left, 0, -push.ahead).multiplyScalar(FIGURE_SIZE / 2)));
       this.performer?.update(seconds);
       if (this.performer) ground.keepUnder(this.performer.place);
       renderer.render(scene, camera);

@@ -1,12 +1,13 @@
 import type { Archive, Clip } from "tarsus-motion";
 import { frameAt } from "../../figures/skeleton-lines.js";
 import { Chart, GUTTER } from "../../shell/chart.js";
-import { button } from "../../shell/controls.js";
+import { button, legend } from "../../shell/controls.js";
 import { box, element, setText } from "../../shell/dom.js";
-import { millimetres } from "./format.js";
+import { millimetres } from "../../shell/format.js";
 
 const CURVE_HEIGHT = 44;
 const LANE_HEIGHT = 12;
+const AXIS_HEIGHT = 13;
 const MOST_LANES = 8;
 
 export interface Track {
@@ -30,7 +31,9 @@ export class Timeline {
 
   constructor() {
     const { canvas } = this.chart;
-    this.element = box("", box("transport", this.play, this.scrubber, this.clock), canvas);
+    const keys = box("keys", ...legend(["accent", "worst error of any joint"], ["good", "foot down"]));
+    const transport = box("transport", this.play, this.scrubber, this.clock);
+    this.element = Object.assign(box("", transport, box("plots", canvas, keys)), { hidden: true });
     this.scrubber.oninput = () => this.stopAt(this.scrubber.valueAsNumber);
     canvas.onpointerdown = canvas.onpointermove = ({ buttons, offsetX, pointerId }) => {
       if (buttons !== 1 || !this.track) return;
@@ -71,11 +74,12 @@ export class Timeline {
     const { chart } = this;
     const feet = [...new Set(clip.contacts.map(({ joint }) => joint))].slice(0, MOST_LANES);
     const height = CURVE_HEIGHT + 4 + LANE_HEIGHT * feet.length;
-    const width = chart.begin(height);
+    const width = chart.begin(height + AXIS_HEIGHT);
     const across = (time: number) => (width * time) / (clip.duration || 1);
 
-    chart.label(errors ? millimetres(errors.bound) : "unknown", 6);
-    chart.label("error", CURVE_HEIGHT - 8);
+    chart.timeAxis(0, clip.duration, width, height + 7);
+    chart.label(errors ? `bound ${millimetres(errors.bound)}` : "error unknown", 6);
+    if (errors) chart.label("0 mm", CURVE_HEIGHT - 6);
     chart.fill("raised", 0, 0, width, CURVE_HEIGHT);
     // Frames that share a pixel show their worst.
     for (let frame = 0, left = 0, worst = 0; errors && frame < times.length; frame++) {

@@ -1,13 +1,16 @@
 import { type Archive, Pose } from "tarsus-motion";
+import { findJoints } from "tarsus-motion/three";
 import * as THREE from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 
 const RATE = 30;
+/** Seconds of a long capture that will do for timing. */
+const LONGEST = 5;
 
 /** A clip as a glTF exporter would leave it: keys at each frame, for whatever moves. */
 function asKeyframes(archive: Archive, name: string): THREE.AnimationClip {
   const pose = new Pose(archive);
-  const { duration } = archive.clip(name);
+  const duration = Math.min(archive.clip(name).duration, LONGEST);
   const times = Array.from({ length: Math.round(duration * RATE) + 1 }, (_, i) => i / RATE);
   const frames = times.map((time) => pose.sample(name, time).toLocals().slice());
   const values = (from: number, size: number) =>
@@ -30,10 +33,9 @@ export class Rival {
     skins: THREE.Skeleton[];
   }[] = [];
 
-  /** The model's bones must be in the archive's order. */
   constructor(
     private readonly model: THREE.Object3D,
-    archive: Archive,
+    private readonly archive: Archive,
     clips: readonly string[],
   ) {
     this.clips = clips.map((name) => asKeyframes(archive, name));
@@ -54,11 +56,13 @@ export class Rival {
 
   private add(): void {
     const root = clone(this.model);
-    const skins = root
-      .getObjectsByProperty("isSkinnedMesh", true)
-      .map((mesh) => (mesh as THREE.SkinnedMesh).skeleton);
-    // Its tracks find bones by name, and cannot take a dot in one.
-    skins[0].bones.forEach((bone, joint) => (bone.name = `joint${joint}`));
+    // Meshes of one skin share a skeleton, which a copy has once for each.
+    const meshes = root.getObjectsByProperty("isSkinnedMesh", true) as THREE.SkinnedMesh[];
+    const skins = [...new Map(meshes.map(({ skeleton }) => [skeleton.boneInverses, skeleton])).values()];
+    // Its tracks find joints by name, and cannot take a dot in one.
+    findJoints(root, this.archive.joints).forEach((object, joint) =>
+      Object.assign(object ?? root.add(new THREE.Bone()).children.at(-1) ?? {}, { name: `joint${joint}` }),
+    );
     const mixer = new THREE.AnimationMixer(root);
     for (const clip of this.clips) mixer.clipAction(clip).setEffectiveWeight(0.5).play();
     this.figures.push({ mixer: mixer.update(this.figures.length / 7), root, skins });

@@ -22,7 +22,7 @@ export function enableDragging({ renderer, camera, controls }: Stage, target: Dr
     const [x, y] = [offsetX / canvas.clientWidth, offsetY / canvas.clientHeight];
     raycaster.setFromCamera(new THREE.Vector2(2 * x - 1, 1 - 2 * y), camera);
   };
-  const pointed = () => raycaster.intersectObjects(target.handles(), false).at(0);
+  const pointed = () => raycaster.intersectObjects(target.handles()).at(0);
 
   const grab = (event: PointerEvent) => {
     aim(event);
@@ -31,7 +31,7 @@ export function enableDragging({ renderer, camera, controls }: Stage, target: Dr
     const lifts = event.shiftKey;
     const normal = lifts ? raycaster.ray.direction.clone().setY(0).normalize() : camera.up;
     const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(normal, hit.point);
-    held = { handle: target.handles().indexOf(hit.object) - 1, at: hit.point, plane, lifts };
+    held = { handle: Math.max(target.handles().indexOf(hit.object), 0) - 1, at: hit.point, plane, lifts };
     controls.enabled = false;
     canvas.setPointerCapture(event.pointerId);
   };

@@ -66,8 +66,9 @@ export class Markers extends THREE.Group {
     );
   }
 
-  show({ pose, targets, leg: blamed }: Sight): void {
-    const count = Math.min(pose.corners, MOST_CORNERS);
+  show({ pose, targets, leg: blamed, isStandIn }: Sight): void {
+    const count = isStandIn ? 0 : Math.min(pose.corners, MOST_CORNERS);
+    this.centre.visible = this.plumb.visible = this.spot.visible = count > 0;
     this.corners.set(pose.polygon.subarray(0, 3 * count)).needsUpdate = true;
     this.area.geometry.setDrawRange(0, 3 * Math.max(count - 2, 0));
     this.outline.geometry.setDrawRange(0, count);

@@ -1,5 +1,6 @@
-import type { Robot, Terrain } from "tarsus-motion/robots";
+import type { Terrain } from "tarsus-motion/robots";
 import * as THREE from "three";
+import type { OpenRobot } from "../../document/robot.js";
 import { linkPosition, RobotModel, Y_UP_FROM_Z_UP } from "../../figures/robot-model.js";
 import { discard, type Stage } from "../../shell/stage.js";
 import { Markers } from "./markers.js";
@@ -7,6 +8,7 @@ import type { Sight } from "./mode.js";
 import { TerrainModel } from "./terrain.js";
 
 const body = new THREE.Vector3();
+const bounds = new THREE.Box3();
 
 /** One robot on the stage, with its markers and its ground. */
 export class RobotView {
@@ -17,23 +19,22 @@ export class RobotView {
 
   constructor(
     private readonly stage: Stage,
-    robot: Robot,
+    { robot, look }: OpenRobot,
   ) {
-    this.model = new RobotModel(robot);
+    this.model = new RobotModel(robot, look);
     this.markers = new Markers(robot, this.model.size);
     this.world.quaternion.copy(Y_UP_FROM_Z_UP);
     stage.scene.add(this.world.add(this.model, this.markers));
   }
 
-  lookAfresh(): void {
+  /** Afresh for another robot, and from where the camera is for another size. */
+  frame(isAfresh: boolean): void {
     const { bounds } = this.model;
-    const centre = new THREE.Vector3(0, (bounds.min.z + bounds.max.z) / 2, 0);
     const { x, y, z } = bounds.getSize(new THREE.Vector3());
-    this.stage.look(
-      centre,
-      Math.max(0.72 * Math.hypot(x, y, z), z),
-      new THREE.Vector3(0.7, 0.5, 0.62),
-    );
+    const size = Math.max(0.72 * Math.hypot(x, y, z), z);
+    const centre = bounds.getCenter(new THREE.Vector3()).applyQuaternion(Y_UP_FROM_Z_UP);
+    if (isAfresh) this.stage.look(centre, size, new THREE.Vector3(0.7, 0.5, 0.62));
+    else this.stage.resize(size);
   }
 
   setGround(ground: Terrain | undefined): void {
@@ -43,17 +44,15 @@ export class RobotView {
     this.stage.floor.visible = !ground;
   }
 
-  /** The camera goes `pursuit` of the way to where the robot travels. */
-  show(sight: Sight, pursuit: number): void {
+  /** The camera does not run after a body that is dragged, or it would never stay under the hand. */
+  show(sight: Sight, seconds: number, isDragged: boolean): void {
     this.model.show(sight.pose);
     this.model.blame(sight.leg);
     this.markers.show(sight);
     this.terrain?.keepUnder(linkPosition(sight.pose, 0, body));
-    // A posed body shifts under the hand that drags it, and the camera must not run after it.
-    if (sight.targets) body.set(0, 0, 0);
-    else linkPosition(sight.pose, 0, body).applyQuaternion(Y_UP_FROM_Z_UP);
-    const isFar = body.distanceTo(this.stage.controls.target) > this.model.size;
-    this.stage.follow(body, isFar ? 1 : pursuit);
+    this.world.updateMatrix();
+    if (!isDragged)
+      this.stage.follow(this.model.boundsOfLinks(bounds).applyMatrix4(this.world.matrix), seconds);
   }
 
   close(): void {

@@ -1,9 +1,10 @@
 import { type Robot, type WalkCommand, Walker } from "tarsus-motion/robots";
 import { Chart } from "../../shell/chart.js";
-import { button, hint, select, toggle } from "../../shell/controls.js";
-import { setText } from "../../shell/dom.js";
-import { around, DEGREE, type Mode, Setting, type Setup } from "./mode.js";
-import { Steering } from "./steering.js";
+import { button, hint, legend, select, SettingControls } from "../../shell/controls.js";
+import { box, setText } from "../../shell/dom.js";
+import { millimetres } from "../../shell/format.js";
+import { NumberSetting } from "../../shell/number-setting.js";
+import { around, DEGREE, type Frame, type Mode, settings, type Setup } from "./mode.js";
 import { terrainOf, TERRAINS } from "./terrain.js";
 
 export const TICKS_A_SECOND = 60;
@@ -11,14 +12,12 @@ const KEPT_TICKS = 20 * TICKS_A_SECOND;
 const SHOWN_TICKS = 6 * TICKS_A_SECOND;
 const LANE_HEIGHT = 13;
 
-interface Tick {
-  links: Float64Array;
-  planted: Float64Array;
-}
+/** It goes on after a visit to another tab or page, until the robot or its ground is another. */
+let walk: { walker: Walker; terrain: string; history: Frame[] } | undefined;
 
 /** A lane for each leg, filled while its foot is down. The present is at the right. */
-function drawGait(chart: Chart, { legs }: Robot, history: readonly Tick[]): void {
-  const width = chart.begin(LANE_HEIGHT * legs.length);
+function drawGait(chart: Chart, { legs }: Robot, history: readonly Frame[]): void {
+  const width = chart.begin(LANE_HEIGHT * (legs.length + 1));
   const ticks = history.slice(-SHOWN_TICKS);
   const across = (tick: number) => Math.round(width * (1 + (tick - ticks.length) / SHOWN_TICKS));
   legs.forEach(({ name }, leg) => {
@@ -30,22 +29,29 @@ function drawGait(chart: Chart, { legs }: Robot, history: readonly Tick[]): void
         chart.fill("good", across(i), top, across(i + 1) - across(i), LANE_HEIGHT - 3);
     });
   });
+  chart.timeAxis(-SHOWN_TICKS / TICKS_A_SECOND, 0, width, LANE_HEIGHT * legs.length + 7);
 }
 
-function describe(walker: Walker): string {
-  const { distance, speedShare, isStatic } = walker;
-  const pace =
-    speedShare < 0.995 ? ` The legs manage ${Math.round(100 * speedShare)} % of that speed.` : "";
-  const turn = walker.pose.headingKnown
-    ? ""
-    : " Real legs of this kind turn by another angle than is shown.";
-  return `${distance.toFixed(2)} m so far.${pace}${turn}${isStatic ? "" : " This gait needs momentum to stay up."}`;
+/** Says wherever the robot does less than it is asked to. */
+function describe({ pose, isStatic }: Walker, postures: NumberSetting[]): string {
+  const { distance, speedShare, postureShare, headingKnown } = pose;
+  const taken = ["a rise of # mm", "a roll of #°", "a pitch of #°"].flatMap((words, i) =>
+    postures[i].value === 0 ? [] : words.replace("#", (postures[i].value * postureShare).toFixed(1)),
+  );
+  const sentences = [
+    `${distance.toFixed(2)} m so far.`,
+    postureShare < 0.995 && taken.length > 0 && `A step leaves room only for ${taken.join(" and ")}.`,
+    speedShare < 0.995 && `The legs manage ${Math.round(100 * speedShare)} % of that speed.`,
+    !headingKnown && "Real legs of this kind turn by another angle than is shown.",
+    !isStatic && "This gait needs momentum to stay up.",
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
-/** The gait controller, steered by sliders, keys or a gamepad. */
-export function walking({ robot, size, state, restart }: Setup): Mode {
+/** The gait controller, steered by sliders, keys, a gamepad or a stick on the screen. */
+export function walking({ robot, gaits: own, size, steering, restart }: Setup): Mode {
   const setting = (key: string, label: string, most: number, unit: string, usual = 0) =>
-    new Setting(state, `walk.${key}`, label, around(most, unit), Math.round(usual));
+    new NumberSetting(settings, `walk.${key}`, label, around(most, unit), Math.round(usual));
   const speeds = [
     setting("speed", "Forward", 500 * size, "mm/s", 160 * size),
     setting("sideways", "Left", 500 * size, "mm/s"),
@@ -57,45 +63,53 @@ export function walking({ robot, size, state, restart }: Setup): Mode {
     setting("pitch", "Pitch", 20, "°"),
   ];
   const span = 1000 * (robot.legs.at(0)?.span ?? size);
-  const liftRange = { min: Math.ceil(span / 40), max: Math.round(span / 3), unit: "mm" };
-  // Legs of two joints cannot choose where their feet land, and four of them step lower.
-  const skids = robot.legs.some(({ joints }) => joints.length === 2);
-  const usualLift = span / (skids && robot.legs.length < 6 ? 13 : 8);
-  const lift = new Setting(state, "walk.lift", "Step height", liftRange, Math.round(usualLift));
-  const gaits = robot.gaits.map(({ name }) => name);
-  const terrain = skids ? "level" : state.choice("walk.ground", TERRAINS);
+  const track = { min: Math.ceil(span / 40), max: Math.round(span / 3) };
+  const liftRange = { ...track, least: 0.1, most: Math.round(span), unit: "mm" };
+  const lift = new NumberSetting(settings, "walk.lift", "Step height", liftRange);
+  const gaits = new Map([...robot.gaits, ...own].map((gait) => [gait.name, gait]));
+  const gaitName = () => settings.choice("walk.gait", [...gaits.keys()]);
+  // Legs of two joints cannot choose where their feet land.
+  const terrains = robot.legs.some(({ joints }) => joints.length === 2) ? (["level"] as const) : TERRAINS;
+  const terrain = settings.choice("walk.ground", terrains);
   const ground = terrainOf(terrain, size);
-  const start = () =>
-    new Walker(robot, {
-      gait: state.choice("walk.gait", gaits),
-      ...(state.text("walk.lift") && { stepHeight: lift.value / 1000 }),
-      ...(ground && { ground }),
-    });
 
-  let walker = start();
-  let history: Tick[] = [];
-  let [owed, isPlaying, sit] = [0, true, false];
-  const steering = new Steering();
+  if (walk?.walker.robot !== robot || walk.terrain !== terrain) {
+    const walker = new Walker(robot, { ...(ground && { ground }) });
+    walk?.walker.dispose();
+    walk = { walker, terrain, history: [] };
+  }
+  const { walker, history } = walk;
+  let [owed, isPlaying] = [0, true];
   const chart = new Chart("Gait diagram: when each foot is down");
+  const keys = box("keys", ...legend(["good", "foot down"], ["raised", "foot in the air"]));
+
+  /** What keeps the gait or the step height from being as they are set. */
+  let fault = "";
+  const apply = () => {
+    try {
+      walker.setGait(gaits.get(gaitName()) ?? "");
+      const taken = walker.setStepHeight(lift.isSet ? lift.value / 1000 : undefined);
+      if (!lift.isSet) lift.setUsual(1000 * taken);
+      const isLower = 1000 * taken < lift.value - 1e-6;
+      fault = isLower ? `Steps are ${millimetres(taken)} high, since higher ones would collide.` : "";
+    } catch (error) {
+      fault = (error as Error).message;
+    }
+  };
+  apply();
 
   const command = (): WalkCommand => {
     const asked = speeds.map(({ value }) => value);
-    const full = [
-      Math.abs(asked[0]) || 160 * size,
-      Math.abs(asked[1]) || 120 * size,
-      Math.abs(asked[2]) || 30,
-    ];
-    const [forward, sideways, turn] =
-      steering.read()?.map((fraction, i) => fraction * full[i]) ?? asked;
+    const full = [160 * size, 120 * size, 30].map((usual, i) => Math.abs(asked[i]) || usual);
+    const push = steering.read();
+    const [forward, sideways, turn] = push
+      ? [push.ahead, push.aside, push.left].map((fraction, i) => fraction * full[i])
+      : asked;
     const [rise, roll, pitch] = postures.map(({ value }) => value);
     return {
       ...{ forward: forward / 1000, sideways: sideways / 1000, turn: turn * DEGREE },
-      ...{
-        height: robot.stanceHeight + rise / 1000,
-        roll: roll * DEGREE,
-        pitch: pitch * DEGREE,
-        sit,
-      },
+      ...{ height: robot.stanceHeight + rise / 1000, roll: roll * DEGREE, pitch: pitch * DEGREE },
+      sit: settings.flag("walk.sit"),
     };
   };
 
@@ -103,29 +117,21 @@ export function walking({ robot, size, state, restart }: Setup): Mode {
     isPlaying = !isPlaying;
     setText(play, isPlaying ? "Pause" : "Play");
   });
+  const choose = (key: string, then: () => void) => (name: string) => {
+    settings.set(key, name);
+    then();
+  };
   return {
     ground,
-    dock: chart.canvas,
+    dock: box("plots", chart.canvas, keys),
     controls: () => [
       play,
-      select("Gait", gaits, state.choice("walk.gait", gaits), (name) => {
-        state.set("walk.gait", name);
-        walker.setGait(name);
-      }),
-      select("Ground", skids ? [terrain] : TERRAINS, terrain, (name) => {
-        state.set("walk.ground", name);
-        restart();
-      }),
+      select("Gait", [...gaits.keys()], gaitName(), choose("walk.gait", apply)),
+      select("Ground", terrains, terrain, choose("walk.ground", restart)),
       ...[...speeds, ...postures].map((one) => one.control()),
-      lift.control(() => {
-        const before = walker;
-        [walker, history] = [start(), []];
-        before.dispose();
-      }),
-      toggle("Sit", sit, (on) => (sit = on)),
-      Object.assign(hint("W A S D, Q E, the arrows or a gamepad take over while held."), {
-        className: "hint keys",
-      }),
+      lift.control(apply),
+      new SettingControls(settings).toggle("Sit", "walk.sit"),
+      hint("W A S D, Q E, the arrows, a gamepad or the stick on a touch screen take over while held."),
     ],
     update(seconds) {
       const now = command();
@@ -135,12 +141,13 @@ export function walking({ robot, size, state, restart }: Setup): Mode {
           history.shift();
       }
       drawGait(chart, robot, history);
-      return { pose: walker.pose, message: describe(walker) };
+      const { pose } = walker;
+      const message = `${fault} ${describe(walker, postures)}`.trim();
+      return { pose, message, failed: !!fault, groundHeight: ground?.(pose.body[0], pose.body[1]) ?? 0 };
     },
-    frames: () => history.map(({ links }) => links),
-    close() {
-      steering.close();
-      walker.dispose();
+    frames: () => history,
+    forget() {
+      walk = undefined;
     },
   };
 }

@@ -10,10 +10,18 @@ export function boundOf({ errorBound, isLoosened }: ClipReport): string {
 }
 
 export function byteSize(bytes: number): string {
-  const [unit, size] = bytes < 1e3 ? ["B", 1] : bytes < 1e6 ? ["kB", 1e3] : ["MB", 1e6];
+  const [unit, size] = bytes < 1e3 ? ["B", 1] : bytes < 999.5e3 ? ["kB", 1e3] : ["MB", 1e6];
   return `${Number((bytes / size).toPrecision(3))} ${unit}`;
 }
 
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function fileNameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
 export function stemOf(fileName: string): string {
-  return fileName.replace(/\.[^.]*$/, "");
+  return fileName.replace(/\.[^. ]*$/, "");
 }

@@ -1,40 +1,20 @@
-import { parse, stringify, TomlError } from "smol-toml";
+import { stringify } from "smol-toml";
 import {
   type LinkDescription,
   PoseSolver,
-  type Preset,
   Robot,
   type RobotDesign,
   type RobotDescription,
   type RobotPose,
 } from "tarsus-motion/robots";
 import { Quaternion, Vector3 } from "three";
-import { linkPosition } from "../../figures/robot-model.js";
-import type { Document } from "../../shell/documents.js";
-
-export const PRESETS: readonly Preset[] = ["hexapod", "quadruped", "octopod"];
+import { linkPosition } from "../figures/robot-model.js";
 
 /** Half the body's length, half its width at the corners and between them, and a leg's parts. */
 export const DIMENSIONS = ["side", "front", "middle", "coxa", "femur", "tibia"] as const;
 export type Dimensions = Record<(typeof DIMENSIONS)[number], number>;
 
 const PARTS = ["coxa", "femur", "tibia"] as const;
-
-function textOf(bytes: Uint8Array): string {
-  const mark = 256 * bytes[0] + bytes[1];
-  const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding).decode(bytes).replace(/\r(?!\n)/g, "\n");
-}
-
-export function sourceIn({ kind, name, bytes }: Document): RobotDesign | RobotDescription {
-  if (kind === "links") return JSON.parse(textOf(bytes)) as RobotDescription;
-  try {
-    return parse(textOf(bytes)) as unknown as RobotDesign;
-  } catch (error) {
-    const line = error instanceof TomlError ? `:${error.line}` : "";
-    throw new Error(`${name}${line}: ${(error as Error).message.split("\n")[0]}`);
-  }
-}
 
 /** A robot as it was given, from which others of other dimensions are made. */
 export class Blueprint {
@@ -44,10 +24,8 @@ export class Blueprint {
   private readonly pose: RobotPose;
   private readonly legs: { hip: Vector3; lengths: number[]; isCorner: boolean }[];
 
-  static async load(source: Preset | RobotDesign | RobotDescription): Promise<Blueprint> {
-    const robot = await Robot.open(source);
-    if (typeof source !== "string") return new Blueprint(robot, source);
-    return new Blueprint(robot, parse(robot.toml ?? "") as unknown as RobotDesign);
+  static async load(source: RobotDesign | RobotDescription): Promise<Blueprint> {
+    return new Blueprint(await Robot.open(source), source);
   }
 
   private constructor(
@@ -84,8 +62,9 @@ export class Blueprint {
   }
 
   /** Every leg changes in the same proportion. */
-  resized(wanted: Dimensions): Promise<Robot> {
-    const ratio = (key: keyof Dimensions) => wanted[key] / this.dimensions[key] || 1;
+  resized(wanted: Partial<Dimensions>): Promise<Robot> {
+    const ratio = (key: keyof Dimensions) =>
+      wanted[key] === undefined ? 1 : wanted[key] / this.dimensions[key];
     if (DIMENSIONS.every((key) => ratio(key) === 1)) return Promise.resolve(this.robot);
     const changes = this.legs.map(({ isCorner }) => {
       const level = [ratio("side"), ratio(isCorner ? "front" : "middle")];
