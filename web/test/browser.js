@@ -87,7 +87,8 @@ export async function startStudio(...words) {
 
 /** A page that fails its test if it logs an error, or asks another host for anything. */
 export async function visit(context, browser, url, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 780, height: 480 }, ...options });
+  const own = await browser.newContext({ viewport: { width: 780, height: 480 }, ...options });
+  const page = await own.newPage();
   const faults = [];
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("pageerror", (error) => faults.push(error.message));
@@ -96,7 +97,7 @@ export async function visit(context, browser, url, options = {}) {
     if (protocol !== "data:" && origin !== new URL(url).origin) faults.push(request.url());
   });
   context.after(async () => {
-    await page.close();
+    await own.close();
     assert.deepEqual(faults, []);
   });
   await page.goto(url);

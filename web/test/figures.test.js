@@ -9,8 +9,10 @@ import { runnerImport } from "vite";
 import { Scene } from "../dist/compressor/index.js";
 import { corpus, withCorpus } from "./files.js";
 
-const source = fileURLToPath(new URL("../studio/src/figures/model.ts", import.meta.url));
-const { Model } = (await runnerImport(source)).module;
+const inStudio = async (name) =>
+  (await runnerImport(fileURLToPath(new URL(`../studio/src/figures/${name}.ts`, import.meta.url))))
+    .module;
+const [{ Model }, { loadLook }] = await Promise.all(["model", "look"].map(inStudio));
 
 test("a dual quaternion skin is where Maya puts it, wherever it stands", withCorpus, async () => {
   const path = (ending) => corpus(`../fbx-features/maya_dual_quaternion${ending}`);
@@ -18,15 +20,16 @@ test("a dual quaternion skin is where Maya puts it, wherever it stands", withCor
   const mayas = [...readFileSync(path(".obj"), "utf8").matchAll(/^v (\S+) (\S+) (\S+)/gm)].map(
     (row) => new Vector3(...row.slice(1).map(Number)).multiplyScalar(0.01),
   );
+  const [mesh] = scene.meshes();
+  const look = await loadLook(scene.toGlb(), [mesh]);
   const verticesWith = (dualWeight) => {
-    const [mesh] = scene.meshes();
     if (dualWeight !== undefined) mesh.dualWeights.fill(dualWeight);
-    const model = new Model(scene.joints, [mesh]);
+    const model = new Model(scene.joints, look);
     model.position.set(1, 2, 3);
     model.rotation.set(0.5, 2, 1);
     model.scale.setScalar(3);
     model.updateMatrixWorld();
-    const drawn = model.getObjectByProperty("isMesh", true);
+    const drawn = model.getObjectsByProperty("isMesh", true).find(({ visible }) => visible);
     return Array.from({ length: mesh.positions.length / 3 }, (_, vertex) =>
       drawn.getVertexPosition(vertex, new Vector3()),
     );

@@ -1,6 +1,7 @@
 // What an element of a page looks like.
 
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { PNG } from "pngjs";
 
 const PATIENCE_MS = 30_000;
@@ -10,9 +11,9 @@ export const isSource = (r, g, b) => b > 180 && g > 160 && r < 140;
 export const isGreen = (r, g, b) => g > 180 && r < 160 && b < 140;
 export const isRed = (r, g, b) => r > 150 && g < r / 2 && b < r / 2;
 
-class Picture {
+export class Picture {
   constructor(png, place) {
-    Object.assign(this, PNG.sync.read(png), { place });
+    Object.assign(this, PNG.sync.read(Buffer.from(png)), { place });
   }
 
   /** The index of each pixel whose red, green and blue pass the test. */

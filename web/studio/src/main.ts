@@ -38,7 +38,8 @@ async function show(name: PageName): Promise<void> {
   const leaving = new AbortController();
   const { signal } = leaving;
   const catchUp = coalesced(async () => (signal.aborted ? undefined : present()));
-  const follow = () => catchUp().catch((error: unknown) => signal.aborted || status.fail(error));
+  const follow = () =>
+    status.busy(catchUp()).catch((error: unknown) => signal.aborted || status.fail(error));
   const refresh = () => {
     status.clear();
     void follow();
@@ -78,7 +79,9 @@ for (const link of links) {
   });
 }
 onFiles(byId("drop"), open);
-byId("menu").addEventListener("click", ({ currentTarget }) => (currentTarget as HTMLElement).hidePopover());
+byId("menu").addEventListener("click", ({ currentTarget }) =>
+  (currentTarget as HTMLElement).hidePopover(),
+);
 byId("start-over").addEventListener("click", () => {
   if (confirm("Close your files, and forget all settings?")) inTurn(startOver);
 });

@@ -11,7 +11,9 @@ let [page, pause]: [PageName, number | undefined] = ["clips", undefined];
 let isStale = false;
 
 /** The subject of the Robot page's settings. A file may be called as a preset is. */
-export function robotSubject(setting: (key: string) => string | null | undefined): string | undefined {
+export function robotSubject(
+  setting: (key: string) => string | null | undefined,
+): string | undefined {
   const file = setting("file") ?? (setting("design") ? "linked robot" : undefined);
   return file ? `file:${file}` : (setting("preset") ?? undefined);
 }

@@ -65,7 +65,10 @@ export function forget({ id }: Rig): void {
 const OTHER_IMAGES = /\.(tga|bmp|gif|psd)$/i;
 
 /** Each input that only the program reads, or reads better, becomes a GLB. */
-async function readInProgram({ name, inputs, files, options }: Bundle, unit?: string): Promise<Rig> {
+async function readInProgram(
+  { name, inputs, files, options }: Bundle,
+  unit?: string,
+): Promise<Rig> {
   const read = { ...options, unit, allow_outside_files: true };
   const [models, notes, units] = [{} as Record<string, Uint8Array>, [] as string[], [] as number[]];
   for (const input of inputs) {

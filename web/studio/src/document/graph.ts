@@ -2,12 +2,17 @@
 
 import { stringify } from "smol-toml";
 import { Graph, type GraphDescription } from "tarsus-motion";
-import { bodyJoints } from "../figures/body.js";
 import { Driver } from "../figures/driver.js";
 import { type Baked, bakedOf, choicesNow } from "./clips.js";
 import { doc } from "./document.js";
 import { memo } from "./memo.js";
-import { type Moves, movesOf, suggestedGraph, suggestedMatching } from "./suggestion.js";
+import {
+  areCaptures,
+  type Moves,
+  movesOf,
+  suggestedGraph,
+  suggestedMatching,
+} from "./suggestion.js";
 import { type Survey, surveyOf } from "./survey.js";
 import { tableOf, withLines } from "./toml.js";
 
@@ -36,22 +41,24 @@ export const isMatched = ({ state = [] }: GraphDescription): boolean =>
   [state].flat().some((one) => one?.match !== undefined);
 
 const surveyed = memo(async (baked: Baked): Promise<Cast> => {
-  const survey = surveyOf(baked.archive, bodyJoints(baked.rig));
-  if (survey.clips.length > 0) return { ...baked, survey, moves: movesOf(survey) };
-  throw new Error(`${baked.rig.name} has no clips to move by. Drop some, such as a BVH file.`);
+  const survey = surveyOf(baked);
+  return { ...baked, survey, moves: movesOf(survey) };
 });
 
 export async function castNow(): Promise<Cast> {
   return surveyed(await bakedOf(choicesNow()));
 }
 
-/** By default, that of the archive's own graph; and motion matching for captures without a loop. */
+/** By default, that of the archive's own graph; and motion matching for captures. */
 export function methodOf({ archive, survey, moves }: Cast): Method {
+  const walks = survey.clips.some(({ travels, clip }) => travels && clip.contacts.length > 0);
   const wantsMatching = archive.graph
     ? isMatched(archive.graph)
-    : moves.gaits.length === 0 &&
-      survey.clips.some(({ travels, clip }) => travels && clip.contacts.length > 0);
-  return settings.choice<Method>("method", wantsMatching ? ["matching", "graph"] : ["graph", "matching"]);
+    : walks && (moves.gaits.length === 0 || areCaptures(survey));
+  return settings.choice<Method>(
+    "method",
+    wantsMatching ? ["matching", "graph"] : ["graph", "matching"],
+  );
 }
 
 export function suggestedText({ archive, survey }: Cast, method: Method): string {

@@ -56,10 +56,17 @@ async function solve(source: Rig, robot: Bundle, options: string, ending: string
 
 const solved = memo(
   async (source: Rig, robot: Bundle, options: string): Promise<OnRobot> => {
-    const { look } = await readInProgram(robot, robot.inputs[0], JSON.stringify(robot.options ?? {}));
+    const { look } = await readInProgram(
+      robot,
+      robot.inputs[0],
+      JSON.stringify(robot.options ?? {}),
+    );
     const { report, bytes } = await solve(source, robot, options, "tarsus");
     const name = `${stemOf(source.name)} on ${robot.name}`;
-    const rig = { ...(await inWorker("open", name, [name], { [name]: bytes })), notes: report.notes };
+    const rig = {
+      ...(await inWorker("open", name, [name], { [name]: bytes })),
+      notes: report.notes,
+    };
     const archive = await Archive.open(bytes);
     return { rig, look, bytes, archive, isStored: true, reports: report.clips, report };
   },

@@ -36,7 +36,8 @@ function bundleOf(kind: Bundle["kind"], inputs: string[], all: Files): Bundle {
   const folder = /^[^/]+(?=\/)/.exec(first)?.[0];
   const several = folder ?? `${fileNameOf(first)} and ${inputs.length - 1} more`;
   const name = inputs.length > 1 && kind === "clips" ? several : fileNameOf(first);
-  const isNeeded = (path: string) => inputs.includes(path) || LINKED.test(path) || /\.ozz$/i.test(path);
+  const isNeeded = (path: string) =>
+    inputs.includes(path) || LINKED.test(path) || /\.ozz$/i.test(path);
   return { kind, name, inputs, files: pick(all, isNeeded) };
 }
 
@@ -147,7 +148,8 @@ function readText(path: string, bytes: Uint8Array): Text {
   const table = tableOf(text, name);
   const has = (...keys: string[]) => keys.some((key) => key in table);
   if (has("leg", "defaults", "stance")) return { name, kind: "robot", text, table };
-  if (has("state", "layer", "transition", "parameters")) return { name, kind: "graph", text, table };
+  if (has("state", "layer", "transition", "parameters"))
+    return { name, kind: "graph", text, table };
   return { name, kind: isMap(table) ? "map" : undefined, text, table };
 }
 
@@ -185,13 +187,17 @@ async function place(files: Files, intent: Intent | undefined): Promise<Homes> {
   const models = robots.length > 0 ? [] : paths.filter((path) => MOTION.test(path));
   const motion = models.length > 1 ? models.filter((path) => !isSkeleton(path)) : models;
   const pictures = paths.filter((path) => PICTURE.test(path));
-  const texts = paths.filter((path) => /\.toml$/i.test(path)).map((path) => readText(path, files[path]));
+  const texts = paths
+    .filter((path) => /\.toml$/i.test(path))
+    .map((path) => readText(path, files[path]));
 
   if (intent === "picture") return openPicture(pictures.at(0) ?? paths[0], files);
   if (intent === "rig" && !texts.some(({ kind }) => kind === "map" && paths.length === 1)) {
     const robot = robots.at(0) ?? paths.find((path) => /\.toml$/i.test(path));
     const isRobot = robot !== undefined && motion.length === 0;
-    return openRig(bundleOf(isRobot ? "robot" : "clips", [motion.at(0) ?? robot ?? paths[0]], files));
+    return openRig(
+      bundleOf(isRobot ? "robot" : "clips", [motion.at(0) ?? robot ?? paths[0]], files),
+    );
   }
 
   let homes: Homes | undefined;
@@ -206,7 +212,9 @@ async function place(files: Files, intent: Intent | undefined): Promise<Homes> {
   if (paths.length === 1 && texts.length === 0 && !LINKED.test(paths[0])) {
     // Its content may tell, and the reader knows what to do about several other formats.
     return openMotion(paths, files).catch((error: Error) => {
-      throw new Error(error.message.replace(/byte 0: .*/, `this is no format of Tarsus. ${WHAT_OPENS}`));
+      throw new Error(
+        error.message.replace(/byte 0: .*/, `this is no format of Tarsus. ${WHAT_OPENS}`),
+      );
     });
   }
   const which = paths.length === 1 ? `${fileNameOf(paths[0])}: this does` : "These files do";

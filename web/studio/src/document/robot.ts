@@ -87,11 +87,17 @@ export const readInProgram = memo(async ({ files }: Bundle, input: string, optio
   return { ...answer, look: await loadLook(answer.files["model.glb"]) };
 });
 
-const readFile = memo(async (bundle: Bundle, input: string, options: string): Promise<ReadRobot> => {
-  const { description, gaits, hasMeshes, look, notes } = await readInProgram(bundle, input, options);
-  const blueprint = await Blueprint.load(description);
-  return { blueprint, gaits, look: hasMeshes ? look : undefined, notes };
-});
+const readFile = memo(
+  async (bundle: Bundle, input: string, options: string): Promise<ReadRobot> => {
+    const { description, gaits, hasMeshes, look, notes } = await readInProgram(
+      bundle,
+      input,
+      options,
+    );
+    const blueprint = await Blueprint.load(description);
+    return { blueprint, gaits, look: hasMeshes ? look : undefined, notes };
+  },
+);
 
 function bundleOf(name: string, toml: string, options: Table = {}): Bundle {
   const files = { [name]: new TextEncoder().encode(toml) };
@@ -100,12 +106,17 @@ function bundleOf(name: string, toml: string, options: Table = {}): Bundle {
 
 const readDesign = memo(async (source: string, options: string): Promise<ReadRobot> => {
   const given = JSON.parse(source) as Preset | Table;
-  const table = typeof given === "string" ? tableOf((await Robot.open(given)).toml ?? "", given) : given;
+  const table =
+    typeof given === "string" ? tableOf((await Robot.open(given)).toml ?? "", given) : given;
   const { stance_height: height, stance_spread: spread, ...others } = JSON.parse(options) as Table;
   if (Object.keys(others).length > 0)
     return readFile(bundleOf("robot.toml", stringify(table)), "robot.toml", options);
   // A design can hold these two, and then still has its TOML to save.
-  const stance = { ...(table.stance as Table), ...(!!height && { height }), ...(!!spread && { spread }) };
+  const stance = {
+    ...(table.stance as Table),
+    ...(!!height && { height }),
+    ...(!!spread && { spread }),
+  };
   const blueprint = await Blueprint.load({ ...table, stance } as unknown as RobotDesign);
   return { blueprint, gaits: [], look: undefined, notes: [] };
 });
@@ -158,6 +169,8 @@ export async function robotBundleNow(): Promise<Bundle> {
   const [file, options, toml] = [fileNow(), readOptions(), blueprint.toml(robot)];
   if (toml) return bundleOf(`${robot.name}.toml`, toml);
   if (!file || robot !== blueprint.robot)
-    throw new Error("Only a robot's own file can take clips. On the Robot page, reset its dimensions.");
+    throw new Error(
+      "Only a robot's own file can take clips. On the Robot page, reset its dimensions.",
+    );
   return { ...file[0], name: fileNameOf(file[1]), inputs: [file[1]], options };
 }

@@ -2,6 +2,8 @@
 
 import type { ClipSurvey, Survey } from "./survey.js";
 
+/** Seconds. */
+const LONGEST_STRIDE = 1.5;
 const IDLE = /\b(idle|stand|standing|survey)\b/;
 const GAITS = [/\bwalk/, /\b(jog|trot)/, /\brun/, /\b(sprint|gallop)/];
 const JUMP = /\b(jump|hop)/;
@@ -17,7 +19,10 @@ function wordsOf({ clip }: ClipSurvey): string {
 
 /** The one with the fewest words in its name, and of those the first. */
 function plainest(clips: ClipSurvey[]): ClipSurvey | undefined {
-  const count = (one: ClipSurvey) => wordsOf(one).replace(/ (loop|[a-z])\b/g, "").split(" ").length;
+  const count = (one: ClipSurvey) =>
+    wordsOf(one)
+      .replace(/ (loop|[a-z])\b/g, "")
+      .split(" ").length;
   return clips.toSorted((a, b) => count(a) - count(b)).at(0);
 }
 
@@ -34,23 +39,33 @@ export function movesOf({ clips }: Survey): Moves {
   const named = (pattern: RegExp, among: ClipSurvey[]) =>
     plainest(among.filter((one) => pattern.test(wordsOf(one))));
   const strides = plain.filter(({ loops, travels }) => loops && travels);
-  const byName = GAITS.flatMap((pattern) => named(pattern, strides) ?? []);
+  // A quick gait that ends a frame early is far from its first pose.
+  const brief = plain.filter(({ clip, travels }) => travels && clip.duration < LONGEST_STRIDE);
+  const byName = GAITS.flatMap((pattern) => named(pattern, strides) ?? named(pattern, brief) ?? []);
   const found = (byName.length > 0 ? byName : strides).toSorted((a, b) => a.speed - b.speed);
   const gaits: ClipSurvey[] = [];
   for (const one of found) {
     const isAhead = Math.cos(one.bearing - found[0].bearing) > 0.9;
-    if (isAhead && one.speed > 1.2 * (gaits.at(-1)?.speed ?? 0)) gaits.push(one);
+    if (isAhead && one.speed > 1.1 * (gaits.at(-1)?.speed ?? 0)) gaits.push(one);
   }
   const still = plain.filter(({ travels, loops }) => !travels && loops);
   const whole = clips.filter((one) => !/\b(idle|loop|start|land|end)\b/.test(wordsOf(one)));
   return { idle: named(IDLE, still), gaits, jump: named(JUMP, whole) };
 }
 
+/** Whether most of the clips that travel are long takes, and no loops. */
+export function areCaptures({ clips }: Survey): boolean {
+  const travelling = clips.filter(({ travels }) => travels);
+  const takes = travelling.filter(
+    ({ loops, clip }) => !loops && clip.duration > 2 * LONGEST_STRIDE,
+  );
+  return 2 * takes.length > travelling.length;
+}
+
 const quoted = ({ clip }: ClipSurvey) => JSON.stringify(clip.name);
 
-function feetOf({ clips }: Survey): string {
-  const hasContacts = clips.some(({ clip }) => clip.contacts.length > 0);
-  return hasContacts ? "\n# Foot IK, for stairs and slopes.\n[feet]\n" : "";
+function feetOf({ hasFeet }: Survey): string {
+  return hasFeet ? "\n# Foot IK, for stairs and slopes.\n[feet]\n" : "";
 }
 
 function jumpState(jump: ClipSurvey | undefined): string {
@@ -78,7 +93,9 @@ function moveState({ idle, gaits }: Moves, { clips }: Survey): string {
     return `# No clip is a loop that travels.\nclip = ${quoted(idle ?? clips[0])}`;
   const names = [...(idle ? [idle] : []), ...gaits].map(quoted).join(", ");
   const blend = `blend = "speed"\nclips = [${names}]`;
-  return idle ? blend : `${blend}\nspeed_by = "go"    # no clip is an idle, so it stops in mid-stride`;
+  return idle
+    ? blend
+    : `${blend}\nspeed_by = "go"    # no clip is an idle, so it stops in mid-stride`;
 }
 
 export function suggestedGraph(survey: Survey): string {
@@ -99,7 +116,7 @@ ${jumpState(jump)}${feetOf(survey)}`;
 /** Among loops that were made for a game, most are not for getting about. Captures all may be. */
 export function suggestedMatching(survey: Survey): string {
   const { idle, gaits, jump } = movesOf(survey);
-  const isCaptured = survey.clips.some(({ travels, loops, clip }) => travels && !loops && clip.duration > 3);
+  const isCaptured = areCaptures(survey);
   const loops = [...(idle ? [idle] : []), ...gaits];
   const library = isCaptured || gaits.length === 0 ? '"*"' : `[${loops.map(quoted).join(", ")}]`;
   const hasJump = jump && !isCaptured;

@@ -1,6 +1,10 @@
 // What an archive's clips do, as far as a graph or a course for them needs to know.
 
 import { type Archive, Character, type Clip, Graph, Pose } from "tarsus-motion";
+import { Vector3 } from "three";
+import { bodyJoints } from "../figures/body.js";
+import { Model } from "../figures/model.js";
+import type { Baked } from "./clips.js";
 
 export interface ClipSurvey {
   clip: Clip;
@@ -14,11 +18,13 @@ export interface ClipSurvey {
 }
 
 export interface Survey {
-  /** Metres: the body's longest extent, its height, and the height of its hips. */
+  /** Metres: its longest extent and its height as it is drawn, and the height of its hips. */
   size: number;
   height: number;
   leg: number;
   clips: ClipSurvey[];
+  /** Whether it has contacts, on legs that foot IK can bend. */
+  hasFeet: boolean;
 }
 
 const LONGEST_STEP = 0.25;
@@ -53,10 +59,22 @@ function hipsOf({ joints, clips }: Archive): number | undefined {
   return lines.at(0)?.find((joint) => lines.every((line) => line.includes(joint)));
 }
 
-/** `body` is the joints that are drawn. */
-export function surveyOf(archive: Archive, body: readonly number[]): Survey {
+function takesFootIk(archive: Archive, { name }: Clip): boolean {
+  try {
+    new Graph(archive, { state: [{ clip: name }], feet: {} }).dispose();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Throws if no clip moves. */
+export function surveyOf({ archive, rig, look }: Baked): Survey {
+  const body = bodyJoints(rig);
   const pose = new Pose(archive);
   const moving = archive.clips.filter(({ additive, duration }) => !additive && duration > 0);
+  if (moving.length === 0)
+    throw new Error(`${rig.name} has no clips to move by. Drop some, such as a BVH file.`);
   const pointsAt = ({ name }: Clip, time: number, joints = body) =>
     pointsOf(pose.sample(name, time, true).toModelSpace(), joints);
   // A rest pose may be no pose at all, and some clips lie down.
@@ -79,7 +97,18 @@ export function surveyOf(archive: Archive, body: readonly number[]): Survey {
     const loops = gap < 0.04 * size && Math.abs(turn) < 0.2;
     return { clip, speed, bearing, loops, travels: speed > 0.1 * size };
   });
+  // A head or a tail may reach far beyond the joints.
+  const model = new Model(rig.joints, look, true);
+  const upright = moving.find((clip) => extent(middle(clip), 1) === height) ?? moving[0];
+  model.setLocals(pose.sample(upright, upright.duration / 2, true).toLocals());
+  const drawn = model.measure().getSize(new Vector3());
   pose.dispose();
   const isHips = hipHeight > 0.2 * height && hipHeight < 1.1 * height;
-  return { size, height, leg: isHips ? hipHeight : 0.55 * height, clips };
+  return {
+    size: Math.max(...drawn) || size,
+    height: drawn.y || height,
+    leg: isHips ? hipHeight : 0.55 * height,
+    clips,
+    hasFeet: hips !== undefined && takesFootIk(archive, upright),
+  };
 }

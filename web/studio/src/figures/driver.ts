@@ -34,11 +34,19 @@ export class Driver {
     this.speed = blend.length === 2 ? undefined : (named("speed") ?? blend.at(0));
     this.turn = description.turn;
     this.go = named("go");
-    this.driven = [this.velocity, this.blend, this.speed ?? [], this.turn ?? [], this.go ?? []].flat();
+    this.driven = [
+      this.velocity,
+      this.blend,
+      this.speed ?? [],
+      this.turn ?? [],
+      this.go ?? [],
+    ].flat();
     const triggers = triggersOf(description);
     this.action = triggers.find((name) => /jump|hop/i.test(name)) ?? triggers.at(0);
 
-    const travelling = survey.clips.filter(({ travels }) => travels).sort((a, b) => a.speed - b.speed);
+    const travelling = survey.clips
+      .filter(({ travels }) => travels)
+      .sort((a, b) => a.speed - b.speed);
     const { gaits } = moves;
     // Without loops, the speeds at which a person walks and runs, for a leg of this length.
     const [walk, run] = [0.45, 1].map((froude) => froude * Math.sqrt(9.81 * survey.leg));
@@ -59,7 +67,9 @@ export class Driver {
     const ahead = wanted * (0.6 + 0.4 * Math.cos(off));
     if (speed) figure.set(speed, ahead);
     if (go) figure.set(go, Math.min(ahead / this.walk, 1) || 0);
-    blend.forEach((name, axis) => figure.set(name, ahead * (axis === 0 ? Math.sin : Math.cos)(front)));
+    blend.forEach((name, axis) =>
+      figure.set(name, ahead * (axis === 0 ? Math.sin : Math.cos)(front)),
+    );
     if (turn) figure.set(turn, rate);
     else if (velocity.length === 0 && rate !== 0)
       figure.place(figure.x, figure.y, figure.z, figure.heading + rate * seconds);

@@ -18,14 +18,36 @@ export interface Look {
 export const clay = (): THREE.MeshStandardMaterial =>
   new THREE.MeshStandardMaterial({ color: "#e9b872", roughness: 0.6 });
 
+/** A sky over a ground, all around. Without one, metal has nothing to mirror and is black. */
+function surroundings(): THREE.Texture {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 32 });
+  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
+  const shades = pen.createLinearGradient(0, 0, 0, canvas.height);
+  ["#d5dfee", "#b4bcc8", "#8d8f94", "#5d5a57", "#4a4744"].forEach((shade, i) =>
+    shades.addColorStop(i / 4, shade),
+  );
+  pen.fillStyle = shades;
+  pen.fillRect(0, 0, canvas.width, canvas.height);
+  return Object.assign(new THREE.CanvasTexture(canvas), {
+    mapping: THREE.EquirectangularReflectionMapping,
+    colorSpace: THREE.SRGBColorSpace,
+  });
+}
+
 /** Its decoder is code made at run time, which the page forbids. A fallback image is drawn instead. */
 function withoutBasis(parser: GLTFParser, notes: string[]) {
   const name = "KHR_texture_basisu";
-  const { textures = [] } = parser.json as { textures?: { source?: number; extensions?: object }[] };
-  const isOnlyBasis = (i: number) => textures[i].source === undefined && name in (textures[i].extensions ?? {});
+  const { textures = [] } = parser.json as {
+    textures?: { source?: number; extensions?: object }[];
+  };
+  const isOnlyBasis = (i: number) =>
+    textures[i].source === undefined && name in (textures[i].extensions ?? {});
   if (textures.some((_, i) => isOnlyBasis(i)))
     notes.push("Its KTX2 textures are not drawn here. A saved GLB keeps them.");
-  return { name, loadTexture: (i: number) => (isOnlyBasis(i) ? Promise.resolve(null as never) : null) };
+  return {
+    name,
+    loadTexture: (i: number) => (isOnlyBasis(i) ? Promise.resolve(null as never) : null),
+  };
 }
 
 export async function loadLook(
@@ -51,6 +73,10 @@ export async function loadLook(
   };
   const bare = drawn.filter(isBare);
   for (const mesh of bare) mesh.material = plain;
+  let sky: THREE.Texture | undefined;
+  for (const material of drawn.map((mesh) => mesh.material as THREE.MeshStandardMaterial)) {
+    if (material.metalness > 0.5) material.envMap = sky ??= surroundings();
+  }
   for (const light of gltf.scene.getObjectsByProperty("isLight", true)) light.visible = false;
   const dualSkins = meshes.filter(({ dualWeights }) => dualWeights.length > 0);
   return { scene: gltf.scene, dualSkins, isClay: bare.length === drawn.length, notes };

@@ -47,7 +47,8 @@ export class Model extends THREE.Group {
     for (const { mesh, tracks } of names.length > 0 ? this.morphed : []) {
       tracks.forEach((known, target) => {
         const track = names.findIndex((name) => known.includes(name));
-        if (track >= 0 && mesh.morphTargetInfluences) mesh.morphTargetInfluences[target] = values[track];
+        if (track >= 0 && mesh.morphTargetInfluences)
+          mesh.morphTargetInfluences[target] = values[track];
       });
     }
   }

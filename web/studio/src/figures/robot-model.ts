@@ -102,7 +102,10 @@ export class RobotModel extends THREE.Group {
   }
 
   private addMeshes(look: Look): void {
-    const model = new Model(this.robot.links.map((link) => ({ ...link, rest: [] })), look);
+    const model = new Model(
+      this.robot.links.map((link) => ({ ...link, rest: [] })),
+      look,
+    );
     model.updateMatrixWorld(true);
     for (const mesh of model.getObjectsByProperty("isMesh", true) as THREE.Mesh[]) {
       let holder: THREE.Object3D = mesh;

@@ -2,6 +2,8 @@ import * as THREE from "three";
 import type { Rig, Trails } from "../work/jobs.js";
 import { bodyJoints } from "./body.js";
 
+const point = new THREE.Vector3();
+
 /** The last frame at or before a time. */
 export function frameAt(times: Float64Array, time: number): number {
   let [low, high] = [0, times.length - 1];
@@ -16,6 +18,7 @@ export function frameAt(times: Float64Array, time: number): number {
 /** A clip's exact joints and bones, drawn over everything else. */
 export class SkeletonLines extends THREE.Group {
   private readonly points: THREE.BufferAttribute;
+  private readonly body: Set<number>;
 
   constructor(
     rig: Rig,
@@ -24,7 +27,7 @@ export class SkeletonLines extends THREE.Group {
   ) {
     super();
     const { joints } = rig;
-    const body = new Set(bodyJoints(rig));
+    const body = (this.body = new Set(bodyJoints(rig)));
     this.points = new THREE.BufferAttribute(new Float32Array(3 * joints.length), 3);
     const shape = () => new THREE.BufferGeometry().setAttribute("position", this.points);
     const bones = [...body].flatMap((joint) =>
@@ -54,8 +57,17 @@ export class SkeletonLines extends THREE.Group {
     this.points.needsUpdate = true;
   }
 
+  /** The longest extent of its joints in its first frame. */
+  get length(): number {
+    this.show(0);
+    return Math.max(...this.bounds().getSize(new THREE.Vector3()));
+  }
+
   /** Around its joints as they are now, in its own space. */
   bounds(target = new THREE.Box3()): THREE.Box3 {
-    return target.setFromBufferAttribute(this.points);
+    target.makeEmpty();
+    for (const joint of this.body)
+      target.expandByPoint(point.fromBufferAttribute(this.points, joint));
+    return target;
   }
 }

@@ -77,7 +77,9 @@ export class SettingControls {
 
   /** Without a setting it shows `usual`. */
   select(label: string, key: string, options: readonly Option[], usual = ""): HTMLElement {
-    return select(label, options, this.settings.text(key) ?? usual, (value) => this.set(key, value));
+    return select(label, options, this.settings.text(key) ?? usual, (value) =>
+      this.set(key, value),
+    );
   }
 
   toggle(label: string, key: string, usual = false): HTMLElement {

@@ -17,7 +17,8 @@ export interface Range {
   whole?: boolean;
 }
 
-const brief = (value: number) => Number(Math.abs(value) < 1 ? value.toPrecision(3) : value.toFixed(2));
+const brief = (value: number) =>
+  Number(Math.abs(value) < 1 ? value.toPrecision(3) : value.toFixed(2));
 
 /** A number among a page's settings, with a slider and a field for it. None is ever changed in silence. */
 export class NumberSetting {
@@ -72,10 +73,10 @@ export class NumberSetting {
     };
     this.show = () => {
       const given = Number(this.settings.text(this.key) ?? this.usual);
-      track.valueAsNumber = place(this.value);
+      track.valueAsNumber = place(Number.isNaN(this.value) ? min : this.value);
       track.ariaValueText = `${brief(this.value)} ${unit}`;
       if (typed.valueAsNumber !== given) typed.value = Number.isNaN(given) ? "" : `${brief(given)}`;
-      mark(given === this.usual ? "" : this.faultOf(given));
+      mark(Object.is(given, this.usual) ? "" : this.faultOf(given));
     };
     track.oninput = () => {
       const at = track.valueAsNumber;
@@ -92,7 +93,9 @@ export class NumberSetting {
   private faultOf(value: number): string {
     const { min, max, least = min, most = max, unit = "", whole } = this.range;
     if (value >= least && value <= most && (!whole || Number.isInteger(value))) return "";
-    const [from, to] = [least, most].map((end) => brief(end).toLocaleString("en", { maximumFractionDigits: 6 }));
+    const [from, to] = [least, most].map((end) =>
+      brief(end).toLocaleString("en", { maximumFractionDigits: 6 }),
+    );
     const span = `from ${from} to ${to}${unit.startsWith("°") || !unit ? "" : " "}${unit}`;
     return `“${this.label}” must be a ${whole ? "whole " : ""}number ${span}.`;
   }

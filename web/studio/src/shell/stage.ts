@@ -4,7 +4,7 @@ import { colour } from "./dom.js";
 
 const TILES = 80;
 /** By how much what is followed may outgrow the view, and leave its middle in height. */
-const [MOST_GROWTH, FREE_HEIGHT] = [1.3, 0.12];
+const [MOST_GROWTH, FREE_HEIGHT] = [1.15, 0.1];
 /** Radians round and down, and a factor of the distance. */
 const VIEW_KEYS: Record<string, readonly number[] | undefined> = {
   j: [-0.2, 0, 1],
@@ -55,22 +55,6 @@ export function discard(root: THREE.Object3D): void {
   });
 }
 
-/** A sky over a ground, all around. Without one, metal has nothing to mirror and is black. */
-export function surroundings(): THREE.Texture {
-  const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 32 });
-  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
-  const shades = pen.createLinearGradient(0, 0, 0, canvas.height);
-  ["#d5dfee", "#b4bcc8", "#8d8f94", "#5d5a57", "#4a4744"].forEach((shade, i) =>
-    shades.addColorStop(i / 4, shade),
-  );
-  pen.fillStyle = shades;
-  pen.fillRect(0, 0, canvas.width, canvas.height);
-  return Object.assign(new THREE.CanvasTexture(canvas), {
-    mapping: THREE.EquirectangularReflectionMapping,
-    colorSpace: THREE.SRGBColorSpace,
-  });
-}
-
 export function createRenderer(options: THREE.WebGLRendererParameters): THREE.WebGLRenderer {
   try {
     return new THREE.WebGLRenderer(options);
@@ -88,6 +72,8 @@ export class Stage {
   readonly floor: THREE.Mesh<THREE.PlaneGeometry, THREE.MeshLambertMaterial>;
   private readonly sun = new THREE.DirectionalLight("#fff3e0", 2.4);
   private readonly fog = new THREE.Fog(colour("back"));
+  /** Over the shoulder of the first view. */
+  private readonly toSun = new THREE.Vector3();
   private size = 1;
   private tile = 1;
 
@@ -102,8 +88,8 @@ export class Stage {
     );
     renderer.shadowMap.enabled = this.floor.receiveShadow = sun.castShadow = true;
     sun.shadow.mapSize.setScalar(hasGpu ? 2048 : 512);
-    Object.assign(scene, { background: this.fog.color, fog: this.fog, environment: surroundings() });
-    scene.add(this.floor, sun, sun.target, new THREE.HemisphereLight("#cfe0ff", "#4a4238", 0.5));
+    Object.assign(scene, { background: this.fog.color, fog: this.fog });
+    scene.add(this.floor, sun, sun.target, new THREE.HemisphereLight("#cfe0ff", "#4a4238", 1.5));
     this.controls.enableDamping = true;
     this.controls.maxPolarAngle = 0.52 * Math.PI;
 
@@ -131,6 +117,7 @@ export class Stage {
     this.size = size;
     this.controls.target.copy(centre);
     this.camera.position.copy(from).setLength(this.usualDistance).add(centre);
+    this.toSun.setFromSphericalCoords(5, 0.6, Math.atan2(from.x, from.z) + 0.3);
     this.resize(size);
   }
 
@@ -211,7 +198,7 @@ export class Stage {
     floor.position.x = Math.round(target.x / tile) * tile;
     floor.position.z = Math.round(target.z / tile) * tile;
     this.sun.target.position.copy(target);
-    this.sun.position.set(1.5, 4, 2.5).multiplyScalar(size).add(target);
+    this.sun.position.copy(this.toSun).multiplyScalar(size).add(target);
     this.renderer.render(this.scene, camera);
   }
 }

@@ -15,7 +15,9 @@ class Status {
 
   fail(error: unknown): void {
     const message = error instanceof Error ? error.message : String(error);
-    this.alert.children[0].textContent = inPageTerms(message);
+    const [text, line] = [inPageTerms(message), this.alert.children[0]];
+    // A save and its page may fail for one reason, and the save says more.
+    if (this.alert.hidden || !line.textContent?.endsWith(text)) line.textContent = text;
     this.alert.hidden = false;
   }
 

@@ -44,7 +44,9 @@ export async function inProgram<Head>(
 ): Promise<Parcel<Head & { notes: string[] }>> {
   if (!(await programRun)) {
     const what = job === "retarget" ? "Retargeting onto a robot" : `${input}: reading this`;
-    throw new Error(`${what} needs the tarsus program. Run “tarsus studio --open”, and do it there.`);
+    throw new Error(
+      `${what} needs the tarsus program. Run “tarsus studio --open”, and do it there.`,
+    );
   }
   const sizes = Object.entries(files).map(([name, { length }]) => [name, length]);
   const head = `${JSON.stringify({ job, input, options, files: sizes })}\n`;

@@ -5,7 +5,14 @@ import { doc } from "../../document/document.js";
 import { playerNow } from "../../document/graph.js";
 import { pictureOf } from "../../document/picture.js";
 import { robotNow } from "../../document/robot.js";
-import { button, Figures, hint, saveButton, section, SettingControls } from "../../shell/controls.js";
+import {
+  button,
+  Figures,
+  hint,
+  saveButton,
+  section,
+  SettingControls,
+} from "../../shell/controls.js";
 import { box, element, Part, setText } from "../../shell/dom.js";
 import { filePicker } from "../../shell/files.js";
 import { stemOf } from "../../shell/format.js";
@@ -60,13 +67,24 @@ class ArPage {
       refresh();
     };
     const picture = section("Picture", [
-      box("row", saveButton("Download", pictureFile), filePicker("Use your own", "picture"), button("Use the card", backToCard)),
+      box(
+        "row",
+        saveButton("Download", pictureFile),
+        filePicker("Use your own", "picture"),
+        button("Use the card", backToCard),
+      ),
       parts.picture.element,
     ]);
     picture.dataset.takes = "picture";
     panel.append(
       section("Camera", [
-        box("row", buttons.camera, buttons.flip, buttons.pause, saveButton("Snapshot", () => this.snapshot())),
+        box(
+          "row",
+          buttons.camera,
+          buttons.flip,
+          buttons.pause,
+          saveButton("Snapshot", () => this.snapshot()),
+        ),
         this.figures.element,
         hint("Where it stands is measured from the picture's middle, in hundredths of its width."),
         new SettingControls(settings).toggle("Show patches", "patches"),
@@ -79,7 +97,9 @@ class ArPage {
   async present(): Promise<void> {
     // The visitor may take any time to allow a camera, and the rest must not wait for that.
     const { picture, name } = await pictureNow();
-    this.start(picture, name).catch((error: unknown) => this.context.signal.aborted || status.fail(error));
+    this.start(picture, name).catch(
+      (error: unknown) => this.context.signal.aborted || status.fail(error),
+    );
     await this.presentPerformer();
   }
 
@@ -89,7 +109,15 @@ class ArPage {
     const who = settings.choice("who", hasOwn ? ["character", "robot"] : ["robot", "character"]);
     const controls = new SettingControls(settings, this.context.refresh);
     const choice = () =>
-      controls.select("Show", "who", [["character", "the open character"], ["robot", "the open robot"]], who);
+      controls.select(
+        "Show",
+        "who",
+        [
+          ["character", "the open character"],
+          ["robot", "the open robot"],
+        ],
+        who,
+      );
     const how = hint("It walks to where you tap, or by W A S D.");
     const open = await (who === "robot" ? robotNow() : playerNow()).catch((error: Error) => error);
     if (this.context.signal.aborted) return;
@@ -100,13 +128,24 @@ class ArPage {
     this.parts.figure.show([who, open], () => [
       choice(),
       ...(cast ? [controls.select("Clip", "clip", [["", "by its graph"], ...clips])] : []),
-      ...("robot" in open || cast ? [element("strong", { className: "name" }, cast?.rig.name ?? ("robot" in open ? open.robot.name : "")), how] : []),
+      ...("robot" in open || cast
+        ? [
+            element(
+              "strong",
+              { className: "name" },
+              cast?.rig.name ?? ("robot" in open ? open.robot.name : ""),
+            ),
+            how,
+          ]
+        : []),
     ]);
     if (open === this.performing) return;
     this.performing = undefined;
     this.view.show(undefined);
     if (open instanceof Error) throw open;
-    this.view.show("cast" in open ? new Actor(open, () => settings.text("clip")) : new Stroller(open));
+    this.view.show(
+      "cast" in open ? new Actor(open, () => settings.text("clip")) : new Stroller(open),
+    );
     this.performing = open;
   }
 
@@ -126,14 +165,20 @@ class ArPage {
     this.figures.show();
     setText(buttons.camera, wantsCamera ? "Stop camera" : "Start camera");
     setText(buttons.pause, "Pause");
-    setText(this.note, wantsCamera ? "Waiting for the camera. Your browser may be asking you for it." : "");
+    setText(
+      this.note,
+      wantsCamera ? "Waiting for the camera. Your browser may be asking you for it." : "",
+    );
     buttons.flip.disabled = buttons.pause.disabled = buttons.screen.disabled = true;
     const live = await view.start(picture, name, wantsCamera).catch(fallBack);
     if (!live) return;
 
     live.session.on("frame", () => this.report(live));
     live.session.on("error", fallBack);
-    setText(this.note, wantsCamera ? "" : "A made-up camera. The tracker sees only its pixels. Tap the picture.");
+    setText(
+      this.note,
+      wantsCamera ? "" : "A made-up camera. The tracker sees only its pixels. Tap the picture.",
+    );
     buttons.flip.disabled = !wantsCamera;
     buttons.pause.disabled = buttons.screen.disabled = false;
     const advice =

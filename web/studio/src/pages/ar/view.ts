@@ -2,7 +2,7 @@ import { Session, type Target } from "tarsus-motion/ar";
 import { Anchor, connect } from "tarsus-motion/ar/three";
 import * as THREE from "three";
 import { colour } from "../../shell/dom.js";
-import { createRenderer, discard, surroundings } from "../../shell/stage.js";
+import { createRenderer, discard } from "../../shell/stage.js";
 import type { Push } from "../../shell/steering.js";
 import type { Performer } from "./performers.js";
 import { Preview } from "./preview.js";
@@ -38,7 +38,7 @@ class Ground extends THREE.Group {
     sun.position.set(-1, 3.5, 1.2);
     sun.target = floor;
     ring.visible = false;
-    this.add(floor.add(sun), ring, new THREE.AmbientLight("#cfe0ff", 0.2)).scale.setScalar(
+    this.add(floor.add(sun), ring, new THREE.AmbientLight("#cfe0ff", 1.1)).scale.setScalar(
       FIGURE_SIZE,
     );
   }
@@ -67,7 +67,8 @@ export class ArView {
   private readonly ground = new Ground();
   private performer: Performer | undefined;
   /** What the session is for, from when it is asked for, and how to end it. */
-  private wanted: { picture: HTMLCanvasElement; withCamera: boolean; ending: AbortController } | undefined;
+  private wanted:
+    { picture: HTMLCanvasElement; withCamera: boolean; ending: AbortController } | undefined;
 
   /** It ends with the signal. `steered` is asked in each frame for where to send the performer. */
   constructor(
@@ -77,7 +78,6 @@ export class ArView {
   ) {
     this.renderer.shadowMap.enabled = true;
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
-    this.scene.environment = surroundings();
     signal.addEventListener("abort", () => this.close());
   }
 
@@ -100,7 +100,11 @@ export class ArView {
    * Replaces the session. One that is not with the camera films the picture itself. Gives nothing if
    * it is ended or replaced meanwhile, and then no camera stays open.
    */
-  async start(picture: HTMLCanvasElement, name: string, withCamera: boolean): Promise<Live | undefined> {
+  async start(
+    picture: HTMLCanvasElement,
+    name: string,
+    withCamera: boolean,
+  ): Promise<Live | undefined> {
     if (this.signal.aborted) return undefined;
     this.wanted?.ending.abort();
     this.live = undefined;
@@ -150,7 +154,12 @@ export class ArView {
       if (session.state !== "running") return;
       preview?.advance(seconds);
       const push = this.steered();
-      if (push) send(this.place.add(new THREE.Vector3(-push.left, 0, -push.ahead).multiplyScalar(FIGURE_SIZE / 2)));
+      if (push)
+        send(
+          this.place.add(
+            new THREE.Vector3(-push.left, 0, -push.ahead).multiplyScalar(FIGURE_SIZE / 2),
+          ),
+        );
       this.performer?.update(seconds);
       if (this.performer) ground.keepUnder(this.performer.place);
       renderer.render(scene, camera);

@@ -37,7 +37,8 @@ export class Course extends THREE.Group {
     const landing = FIRST_STEP + RUN * (STEPS - 1);
     this.gapMiddle = landing + LANDING + GAP / 2;
     for (const side of [1, -1]) {
-      const z = (from: number, length: number) => this.gapMiddle + side * (from + length / 2 - this.gapMiddle);
+      const z = (from: number, length: number) =>
+        this.gapMiddle + side * (from + length / 2 - this.gapMiddle);
       for (let step = 1; step < STEPS; step++)
         this.addBlock("the stairs", z(FIRST_STEP + RUN * (step - 1), RUN), RUN, RISE * step, stone);
       this.addBlock("a landing", z(landing, LANDING), LANDING, TOP, stone);
@@ -48,7 +49,10 @@ export class Course extends THREE.Group {
     const spokes = Object.assign(moving.clone(), { map: gridTexture() });
     spokes.color.multiplyScalar(25);
     spokes.map.repeat.setScalar(4);
-    this.turntable = new THREE.Mesh(new THREE.CylinderGeometry(radius, radius, RISE, 48), [moving, spokes]);
+    this.turntable = new THREE.Mesh(new THREE.CylinderGeometry(radius, radius, RISE, 48), [
+      moving,
+      spokes,
+    ]);
     this.turntable.position.set(x, RISE / 2, z);
     this.floor.visible = false;
     this.add(this.floor, this.turntable).scale.setScalar(leg);
@@ -59,7 +63,7 @@ export class Course extends THREE.Group {
   /** The platform waits at each end. */
   advance(seconds: number): void {
     this.time += seconds;
-    const phase = Math.abs(((2 * this.time) / PERIOD + 0.75) % 2 - 1);
+    const phase = Math.abs((((2 * this.time) / PERIOD + 0.75) % 2) - 1);
     const way = THREE.MathUtils.smoothstep(phase, 0.25, 0.75) - 0.5;
     this.platform.position.z = this.gapMiddle + (GAP - PLATFORM) * way;
     this.turntable.rotation.y = TURNTABLE.rate * this.time;
@@ -71,7 +75,9 @@ export class Course extends THREE.Group {
     const block = this.blocks.find((one) => depthIn(one, at, 0) >= 0);
     if (block) return { name: block.name, height: block.top * this.leg };
     const isTurned = Math.hypot(at.x - TURNTABLE.x, at.z - TURNTABLE.z) < TURNTABLE.radius;
-    return isTurned ? { name: "the turntable", height: RISE * this.leg } : { name: "the floor", height: 0 };
+    return isTurned
+      ? { name: "the turntable", height: RISE * this.leg }
+      : { name: "the floor", height: 0 };
   }
 
   /** The shortest way out of the walls, for a root whose feet are at `level`. `slack` widens them. */
@@ -103,6 +109,12 @@ export class Course extends THREE.Group {
 }
 
 /** How far a point is inside a block that is wider by `margin`, as seen from above. */
-function depthIn({ mesh: { position }, half }: Block, at: { x: number; z: number }, margin: number) {
-  return margin + Math.min(half.x - Math.abs(at.x - position.x), half.z - Math.abs(at.z - position.z));
+function depthIn(
+  { mesh: { position }, half }: Block,
+  at: { x: number; z: number },
+  margin: number,
+) {
+  return (
+    margin + Math.min(half.x - Math.abs(at.x - position.x), half.z - Math.abs(at.z - position.z))
+  );
 }

@@ -33,6 +33,8 @@ import { Hero } from "./hero.js";
 
 const TYPING_PAUSE_MS = 300;
 const REPORT_SECONDS = 0.1;
+const NO_TRAVEL =
+  "None of its clips travels, so it stays where it is. Open it together with a walk.";
 const UP = new THREE.Vector3(0, 1, 0);
 const METHODS = [
   ["graph", "a graph of its clips"],
@@ -49,7 +51,11 @@ class CharacterPage {
   private readonly figures = new Figures("speed", "height", "standing on");
   private readonly parts = { choice: new Part(), parameters: new Part() };
   private readonly verdict = element("p", { className: "verdict", role: "status" });
-  private readonly editor = element("textarea", { ariaLabel: "Graph in TOML", spellcheck: false, wrap: "off" });
+  private readonly editor = element("textarea", {
+    ariaLabel: "Graph in TOML",
+    spellcheck: false,
+    wrap: "off",
+  });
   private cast: Cast | undefined;
   private hero: Hero | undefined;
   /** Those that the user sets, and not the stick. */
@@ -70,10 +76,18 @@ class CharacterPage {
       clearTimeout(this.typing);
       this.typing = window.setTimeout(refresh, TYPING_PAUSE_MS);
     };
-    const how = element("span", { className: "for-keys" }, "W A S D or a gamepad moves, Shift runs, Space jumps.");
-    stage.append(box("overlay", how, ...legend(["platform", "moves"])), this.steering.touchControls);
+    const how = element(
+      "span",
+      { className: "for-keys" },
+      "W A S D or a gamepad moves, Shift runs, Space jumps.",
+    );
+    stage.append(
+      box("overlay", how, ...legend(["platform", "moving ground"])),
+      this.steering.touchControls,
+    );
     const suggest = () => {
-      if (settings.text(this.method) && !confirm("Replace your text with the suggested graph?")) return;
+      if (settings.text(this.method) && !confirm("Replace your text with the suggested graph?"))
+        return;
       this.setText(undefined);
       refresh();
     };
@@ -83,7 +97,10 @@ class CharacterPage {
       saveButton("Save the graph", () => this.saved(), "primary"),
       button("Suggest again", suggest),
     );
-    const keys = box("keys", ...legend(["accent", "state's weight"], ["source", "clip's weight in it"]));
+    const keys = box(
+      "keys",
+      ...legend(["accent", "state's weight"], ["source", "clip's weight in it"]),
+    );
     panel.append(
       section("Character", [parts.choice.element, this.figures.element, restart]),
       section("What plays", [explanation.playing, keys]),
@@ -107,6 +124,7 @@ class CharacterPage {
     this.parts.choice.show([cast, this.method], () => [
       element("strong", { className: "name" }, cast.rig.name),
       controls.select("Moves by", "method", METHODS, this.method),
+      ...(cast.survey.clips.some(({ travels }) => travels) ? [] : [hint(NO_TRAVEL)]),
     ]);
 
     const player = await playerOf(cast, text).catch((error: Error) => error);
@@ -115,7 +133,10 @@ class CharacterPage {
     verdict.classList.toggle("failed", player instanceof Error);
     if (player instanceof Error) {
       if (!isSameCast) this.enter(undefined);
-      setText(verdict, `${player.message}${isSameCast ? "\nThe last graph that worked plays on." : ""}`);
+      setText(
+        verdict,
+        `${player.message}${isSameCast ? "\nThe last graph that worked plays on." : ""}`,
+      );
       if (!isSameCast) throw player;
       return;
     }
@@ -142,10 +163,15 @@ class CharacterPage {
     this.hero?.close();
     this.hero = undefined;
     this.figures.show();
+    this.explanation.show();
     if (!player) return;
     this.stage.scene.add((this.hero = new Hero(player)));
     const { size, height } = player.cast.survey;
-    this.stage.look(new THREE.Vector3(0, height / 2, 0), 2.1 * size, new THREE.Vector3(0, 0.42, -1));
+    this.stage.look(
+      new THREE.Vector3(0, height / 2, 0),
+      1.9 * size,
+      new THREE.Vector3(0, 0.42, -1),
+    );
   }
 
   private trigger(name: string | undefined): void {
@@ -174,7 +200,11 @@ class CharacterPage {
     return [
       ...controls,
       box("row", ...triggers.map((name) => button(name, () => this.trigger(name)))),
-      box("row", clip, button("Play once", () => this.hero?.character.play(clip.value))),
+      box(
+        "row",
+        clip,
+        button("Play once", () => this.hero?.character.play(clip.value)),
+      ),
       hint(`Steering sets ${driven}.`),
     ];
   }
@@ -185,7 +215,8 @@ class CharacterPage {
     if (!push) return new THREE.Vector3();
     const { walk, run } = driver;
     const strength = Math.min(Math.hypot(push.ahead, push.left), 1);
-    const bySticks = Math.min(strength / 0.6, 1) * walk + Math.max((strength - 0.6) / 0.4, 0) * (run - walk);
+    const bySticks =
+      Math.min(strength / 0.6, 1) * walk + Math.max((strength - 0.6) / 0.4, 0) * (run - walk);
     const direction = new THREE.Vector3(-push.left, 0, -push.ahead);
     direction.applyAxisAngle(UP, this.stage.controls.getAzimuthalAngle());
     return direction.setLength(this.steering.isGentle ? walk * strength : bySticks);

@@ -83,7 +83,7 @@ class ClipsPage {
   private readonly viewer: Viewer;
   private readonly controls: SettingControls;
   private readonly retargeting: Retargeting;
-  private readonly figures = new Figures("archive", "clip's size", "clip's ratio", "clip's error");
+  private readonly figures = new Figures("archive", "clip's ratio", "clip's size", "clip's error");
   private readonly parts = { file: new Part(), error: new Part(), saves: new Part() };
   private readonly boxes = { notes: box("stack"), clips: box("stack"), joints: box("stack") };
   private readonly legend = box("overlay");
@@ -136,11 +136,18 @@ class ClipsPage {
     const clips = source?.clips.map((clip) => clip.name) ?? [];
     if (choices.clip && source && !clips.includes(choices.clip)) settings.set("clip", undefined);
     const hasUnit = choices.character && !source?.stored;
-    parts.file.show([name, source], () => [
+    parts.file.show([name, source, choices.rig], () => [
       element("strong", { className: "name" }, name),
+      ...(choices.rig
+        ? [element("strong", { className: "name" }, `onto ${choices.rig.name}`)]
+        : []),
       hint(source && `${counted(source.joints.length, "joint")}, ${counted(clips.length, "clip")}`),
-      ...(clips.length > 0 ? [controls.select("Clip", "clip", clips, choicesNow().clip ?? clips[0])] : []),
-      ...(hasUnit ? [controls.select(CONTROLS.unit, "unit", unitOptions(source, choices.unit))] : []),
+      ...(clips.length > 0
+        ? [controls.select("Clip", "clip", clips, choicesNow().clip ?? clips[0])]
+        : []),
+      ...(hasUnit
+        ? [controls.select(CONTROLS.unit, "unit", unitOptions(source, choices.unit))]
+        : []),
       ...notesOf(source?.notes ?? []),
     ]);
     const reset = () => {
@@ -159,7 +166,8 @@ class ClipsPage {
   }
 
   private async presentResult(choices: Choices, source: Rig): Promise<void> {
-    const onRobot = choices.rig?.kind === "robot" ? await onRobotOf(choices, choices.rig) : undefined;
+    const onRobot =
+      choices.rig?.kind === "robot" ? await onRobotOf(choices, choices.rig) : undefined;
     const baked = onRobot ?? (await bakedOf(choices));
     const { archive, rig, isStored, reports, look } = baked;
     const clip = archive.clips.find(({ name }) => name === choices.clip) ?? archive.clips.at(0);
@@ -174,21 +182,22 @@ class ClipsPage {
     const bound = report?.errorBound ?? NaN;
     this.viewer.set({ ...baked, clip, exact, original: trails && { rig: source, trails } });
     this.timeline.set(
-      clip && exact && { archive, clip, times: exact.times, errors: errors && { ...errors, bound } },
+      clip &&
+        exact && { archive, clip, times: exact.times, errors: errors && { ...errors, bound } },
     );
     if (!onRobot) errorSetting.setUsual(1000 * bound);
     if (onRobot) this.retargeting.presentVerified(choices, source, onRobot.report);
     this.figures.show(
       byteSize(baked.bytes.length),
-      clip && byteSize(clip.bytes),
       report && `${(report.rawBytes / report.bytes).toFixed(1)} : 1`,
+      clip && byteSize(clip.bytes),
       report && millimetres(report.maxError),
     );
     setText(this.summary, summaryOf(baked, source, clip));
     this.legend.replaceChildren(
       element("span", {}, `${rig.name}, as the runtime plays it.`),
       ...(isStored || !clip ? [] : legend(["source", "before compression"])),
-      ...(trails ? legend(["good", "before retargeting"]) : []),
+      ...(trails ? legend(["good", "before retargeting, at this size"]) : []),
     );
     refill(this.boxes.notes, ...notesOf([...(rig === source ? [] : rig.notes), ...look.notes]));
     refill(this.boxes.clips, clipTable(baked));

@@ -34,7 +34,13 @@ export function unitOptions(rig: Rig | undefined, chosen: string | undefined): O
 }
 
 function verifiedTable({ robotClips: [clip] }: RobotReport): HTMLElement {
-  const row = (name: string, { value, time, part }: Worst, factor: number, unit: string, most: string) => [
+  const row = (
+    name: string,
+    { value, time, part }: Worst,
+    factor: number,
+    unit: string,
+    most: string,
+  ) => [
     name,
     `${(factor * value).toFixed(unit === " mm" ? 2 : 0)}${unit}`,
     most,
@@ -72,7 +78,9 @@ export class Retargeting {
   async present(choices: Choices, source: Rig | undefined): Promise<void> {
     const { parts } = this;
     const rig = await rigOf(choices).catch(() => undefined);
-    parts.choice.show([choices.character, choices.rig, rig], () => this.choiceControls(choices, rig));
+    parts.choice.show([choices.character, choices.rig, rig], () =>
+      this.choiceControls(choices, rig),
+    );
     parts.verified.show([], () => []);
     if (!source || !choices.rig) return parts.map.show([], () => []);
     const map = rig || choices.map ? await mapOf(choices) : this.found;
@@ -94,12 +102,21 @@ export class Retargeting {
   private choiceControls({ rig: bundle, rigUnit }: Choices, rig: Rig | undefined): Child[] {
     const controls = new SettingControls(doc.settings.clips, this.refresh);
     const ontoRobot = () => doc.amend(async () => this.choose(await robotBundleNow()));
-    const row = box("row", filePicker("Onto a rig…", "rig"), button("Onto the open robot", ontoRobot));
-    if (!bundle) return [row, hint("Pick or drop a character or a robot here, to give it these clips.")];
+    const row = box(
+      "row",
+      filePicker("Onto a rig…", "rig"),
+      button("Onto the open robot", ontoRobot),
+    );
+    if (!bundle)
+      return [row, hint("Pick or drop a character or a robot here, to give it these clips.")];
     const name = element("strong", { className: "name" }, bundle.name);
     return [
       row,
-      box("row", name, button("Remove", () => this.choose(undefined), "narrow")),
+      box(
+        "row",
+        name,
+        button("Remove", () => this.choose(undefined), "narrow"),
+      ),
       controls.select(CONTROLS.source_up, "source.up", UP_AXES),
       ...(bundle.kind === "robot"
         ? [controls.toggle(CONTROLS.slow, "slow")]
@@ -122,10 +139,15 @@ export class Retargeting {
       this.refresh();
     };
     const cell = (pair: JointPair, side: "source" | "target", { joints }: Rig) =>
-      list(`${pair.role} of the ${side}`, ["", ...joints.map(({ name }) => name)], pair[side], (name) => {
-        pair[side] = name;
-        change([...rows, ...map.filter(({ role }) => !role)]);
-      });
+      list(
+        `${pair.role} of the ${side}`,
+        ["", ...joints.map(({ name }) => name)],
+        pair[side],
+        (name) => {
+          pair[side] = name;
+          change([...rows, ...map.filter(({ role }) => !role)]);
+        },
+      );
     const line = (pair: JointPair) => [
       pair.role.replaceAll("_", " "),
       cell(pair, "source", source),
@@ -136,8 +158,15 @@ export class Retargeting {
       return ["map.toml", writeMap(rig || now.map ? await mapOf(now) : this.found)];
     };
     this.parts.map.show([source, rig, JSON.stringify(map)], () => [
-      box("scrolling", table(CONTROLS.map, ["map: role", "source's joint", "rig's joint"], rows.map(line))),
-      box("row", saveButton("Save the map", saved), button("Reset the map", () => change(undefined))),
+      box(
+        "scrolling",
+        table(CONTROLS.map, ["map: role", "source's joint", "rig's joint"], rows.map(line)),
+      ),
+      box(
+        "row",
+        saveButton("Save the map", saved),
+        button("Reset the map", () => change(undefined)),
+      ),
     ]);
   }
 }

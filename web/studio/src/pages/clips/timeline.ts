@@ -31,7 +31,10 @@ export class Timeline {
 
   constructor() {
     const { canvas } = this.chart;
-    const keys = box("keys", ...legend(["accent", "worst error of any joint"], ["good", "foot down"]));
+    const keys = box(
+      "keys",
+      ...legend(["accent", "worst error of any joint"], ["good", "foot down"]),
+    );
     const transport = box("transport", this.play, this.scrubber, this.clock);
     this.element = Object.assign(box("", transport, box("plots", canvas, keys)), { hidden: true });
     this.scrubber.oninput = () => this.stopAt(this.scrubber.valueAsNumber);

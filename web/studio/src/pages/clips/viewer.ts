@@ -9,7 +9,7 @@ import { discard, type Stage } from "../../shell/stage.js";
 import type { Rig, Trails } from "../../work/jobs.js";
 
 const [bounds, part] = [new THREE.Box3(), new THREE.Box3()];
-const point = new THREE.Vector3();
+const [point, matrix] = [new THREE.Vector3(), new THREE.Matrix4()];
 
 export interface Take extends Baked {
   clip: Clip | undefined;
@@ -36,7 +36,10 @@ export class Viewer {
     const { scene } = this.stage;
     for (const pose of this.poses.splice(0)) pose.dispose();
     for (const lines of [this.exact, this.original]) if (lines) discard(lines);
-    if (this.take?.look !== take?.look || this.take?.rig.joints.length !== take?.rig.joints.length) {
+    if (
+      this.take?.look !== take?.look ||
+      this.take?.rig.joints.length !== take?.rig.joints.length
+    ) {
       if (this.model) discard(this.model);
       this.model = take && new Model(take.rig.joints, take.look);
     }
@@ -47,6 +50,8 @@ export class Viewer {
     this.poses = [new Pose(archive), new Pose(archive)];
     this.exact = exact && new SkeletonLines(rig, exact, colour("source"));
     this.original = original && new SkeletonLines(original.rig, original.trails, colour("good"));
+    if (this.exact && this.original)
+      this.original.scale.setScalar(this.exact.length / this.original.length || 1);
     for (const one of [this.model, this.exact, this.original]) if (one) scene.add(one);
     if (this.framed !== take.look) this.frame(this.model);
     this.framed = take.look;
@@ -70,7 +75,8 @@ export class Viewer {
       point.fromArray(matrices, 16 * joint + 12);
       bounds.union(part.set(point, point).expandByScalar(reach));
     }
-    if (original) {
+    if (original) original.visible = showsSource;
+    if (original?.visible) {
       original.show(time);
       this.keepBeside(original);
     }
@@ -84,12 +90,12 @@ export class Viewer {
     this.stage.look(drawn.getCenter(point), this.size);
   }
 
-  /** The motion that was retargeted keeps to the character's side, at its own size. */
+  /** The motion that was retargeted keeps to the character's side. */
   private keepBeside(original: SkeletonLines): void {
-    const { x, z } = original.bounds(part).getCenter(point);
-    const gap = 0.3 * (this.size + Math.max(...part.getSize(point)));
+    original.bounds(part).applyMatrix4(matrix.makeScale(...original.scale.toArray()));
+    const { x, z } = part.getCenter(point);
     bounds.getCenter(point);
-    original.position.set(point.x - x - gap, 0, point.z - z);
+    original.position.set(point.x - x - 0.6 * this.size, 0, point.z - z);
     bounds.union(part.translate(original.position));
   }
 }

@@ -58,10 +58,14 @@ export class Rival {
     const root = clone(this.model);
     // Meshes of one skin share a skeleton, which a copy has once for each.
     const meshes = root.getObjectsByProperty("isSkinnedMesh", true) as THREE.SkinnedMesh[];
-    const skins = [...new Map(meshes.map(({ skeleton }) => [skeleton.boneInverses, skeleton])).values()];
+    const skins = [
+      ...new Map(meshes.map(({ skeleton }) => [skeleton.boneInverses, skeleton])).values(),
+    ];
     // Its tracks find joints by name, and cannot take a dot in one.
     findJoints(root, this.archive.joints).forEach((object, joint) =>
-      Object.assign(object ?? root.add(new THREE.Bone()).children.at(-1) ?? {}, { name: `joint${joint}` }),
+      Object.assign(object ?? root.add(new THREE.Bone()).children.at(-1) ?? {}, {
+        name: `joint${joint}`,
+      }),
     );
     const mixer = new THREE.AnimationMixer(root);
     for (const clip of this.clips) mixer.clipAction(clip).setEffectiveWeight(0.5).play();

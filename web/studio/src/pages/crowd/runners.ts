@@ -8,7 +8,7 @@ import { Rival } from "./rival.js";
 
 const [USUAL, MOST] = [300, 10_000];
 /** Of all the characters together. Beyond the most, a browser would stop answering. */
-const [USUAL_TRIANGLES, MOST_TRIANGLES] = hasGpu ? [5e6, 1e8] : [4e5, 2e7];
+const [USUAL_TRIANGLES, MOST_TRIANGLES] = hasGpu ? [5e6, 1e8] : [1e5, 2e7];
 /** Of a character's size. */
 const SPACING = 0.55;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
@@ -17,7 +17,9 @@ const STEERING_ROUND = 0.2;
 
 function trianglesOf(model: THREE.Object3D): number {
   const meshes = model.getObjectsByProperty("isMesh", true) as THREE.Mesh[];
-  const corners = meshes.map(({ geometry }) => (geometry.index ?? geometry.attributes.position).count);
+  const corners = meshes.map(
+    ({ geometry }) => (geometry.index ?? geometry.attributes.position).count,
+  );
   return corners.reduce((sum, count) => sum + count / 3, 1);
 }
 
@@ -44,13 +46,18 @@ export class Runners {
     this.crowd.cullMargin = 0.6 * survey.size;
     const clips = [...new Set([...moves.gaits, ...survey.clips])].slice(0, 2);
     const plain = new THREE.Group().add(...model.children);
-    this.rival = new Rival(plain, archive, clips.map(({ clip }) => clip.name));
+    this.rival = new Rival(
+      plain,
+      archive,
+      clips.map(({ clip }) => clip.name),
+    );
   }
 
   resize(count: number, stage: Stage): void {
     const { crowd } = this;
     const { size, height } = this.player.cast.survey;
-    while (crowd.figures.length > count) crowd.removeFigure(crowd.figures[crowd.figures.length - 1]);
+    while (crowd.figures.length > count)
+      crowd.removeFigure(crowd.figures[crowd.figures.length - 1]);
     while (crowd.figures.length < count) this.add();
     const centre = new THREE.Vector3(0, height / 2, 0);
     stage.look(centre, 1.2 * size + 0.85 * this.radiusOf(count), new THREE.Vector3(0, 0.42, 1));

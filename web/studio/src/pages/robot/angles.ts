@@ -1,6 +1,12 @@
 // Forward kinematics: from angles to how the robot comes to rest.
 
-import { PoseSolver, type Robot, type RobotJoint, type RobotPose, TarsusError } from "tarsus-motion/robots";
+import {
+  PoseSolver,
+  type Robot,
+  type RobotJoint,
+  type RobotPose,
+  TarsusError,
+} from "tarsus-motion/robots";
 import { hint } from "../../shell/controls.js";
 import type { Child } from "../../shell/dom.js";
 import { counted } from "../../shell/format.js";
@@ -39,7 +45,8 @@ function restOf({ legs }: Robot, pose: RobotPose): Sight {
     const heights = points.map(heightOf);
     return heights[heights.length - 1] <= Math.min(...heights) + TOUCHING;
   }).length;
-  const isBodyDown = planted.length === 0 || legs.some(({ points }) => heightOf(points[0]) <= TOUCHING);
+  const isBodyDown =
+    planted.length === 0 || legs.some(({ points }) => heightOf(points[0]) <= TOUCHING);
   const knees = isBodyDown ? 0 : planted.length - feetDown;
   const supports = [
     isBodyDown && "its belly",
@@ -53,7 +60,10 @@ function restOf({ legs }: Robot, pose: RobotPose): Sight {
 export function shortName(joint: string, leg: string): string {
   const [words, others] = [joint.split("_"), leg.split("_")];
   const first = words.findIndex((word, i) => word !== others[i]);
-  return words.slice(Math.max(first, 0)).join(" ").replace(/ joint$/i, "");
+  return words
+    .slice(Math.max(first, 0))
+    .join(" ")
+    .replace(/ joint$/i, "");
 }
 
 /** `drivers` has the setting of each joint, and `rows` lays out their controls. */

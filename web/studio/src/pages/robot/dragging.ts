@@ -31,7 +31,12 @@ export function enableDragging({ renderer, camera, controls }: Stage, target: Dr
     const lifts = event.shiftKey;
     const normal = lifts ? raycaster.ray.direction.clone().setY(0).normalize() : camera.up;
     const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(normal, hit.point);
-    held = { handle: Math.max(target.handles().indexOf(hit.object), 0) - 1, at: hit.point, plane, lifts };
+    held = {
+      handle: Math.max(target.handles().indexOf(hit.object), 0) - 1,
+      at: hit.point,
+      plane,
+      lifts,
+    };
     controls.enabled = false;
     canvas.setPointerCapture(event.pointerId);
   };

@@ -49,7 +49,11 @@ function readingControls(controls: SettingControls): Child[] {
   const text = (key: Key, example: string) =>
     controls.text(CONTROLS[key], `read.${key}`, `as in ${example}`);
   const forFiles = [
-    list("up", "z", AXES.filter((axis) => axis !== "z")),
+    list(
+      "up",
+      "z",
+      AXES.filter((axis) => axis !== "z"),
+    ),
     list("length_unit", "as it is read", ["m", "cm", "mm", "in"]),
     text("feet", "foot_a, foot_b"),
     text("foot_offset", "0, 0, -20cm"),
@@ -91,16 +95,29 @@ class RobotPage {
       drop: () => this.startMode(),
     });
     signal.addEventListener("abort", () => this.mode?.close?.());
-    const keys = legend(["good", "support polygon"], ["source", "centre of mass"], ["bad", "at fault"]);
-    stage.append(box("overlay", ...keys, "Axes: x red, y green, z blue"), this.steering.touchControls);
+    const keys = legend(
+      ["good", "support polygon"],
+      ["source", "centre of mass"],
+      ["bad", "at fault"],
+    );
+    stage.append(
+      box("overlay", ...keys, "Axes: x red, y green, z blue"),
+      this.steering.touchControls,
+    );
     const saves = box(
       "row",
       saveButton("Save TOML", () => this.toml()),
       saveButton("Save clip", () => this.clip(), "primary"),
     );
-    const about = "The clip is the last 20 s of the walk, or the pose. The address holds the settings.";
+    const about =
+      "The clip is the last 20 s of the walk, or the pose. The address holds the settings.";
     panel.append(
-      section("Robot", [parts.choice.element, boxes.tabs, readings.verdict, readings.figures.element]),
+      section("Robot", [
+        parts.choice.element,
+        boxes.tabs,
+        readings.verdict,
+        readings.figures.element,
+      ]),
       section("Controls", [boxes.mode]),
       section("Dimensions", [parts.sizes.element]),
       section("Angles", [readings.angles]),

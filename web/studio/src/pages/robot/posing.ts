@@ -28,7 +28,8 @@ export function posing({ robot, size, restart }: Setup): Mode {
 
   /** That fraction of the way from the stance. */
   const goal = (fraction = 1): PoseGoal => {
-    const scaled = (some: NumberSetting[], unit: number) => some.map(({ value }) => value * unit * fraction);
+    const scaled = (some: NumberSetting[], unit: number) =>
+      some.map(({ value }) => value * unit * fraction);
     const [roll, pitch, yaw] = scaled(turns, DEGREE);
     const { x, y, z, w } = new Quaternion().setFromEuler(new Euler(roll, pitch, yaw, "ZYX"));
     const [hipStance, legStance] = scaled(stances, DEGREE);

@@ -36,11 +36,15 @@ function drawGait(chart: Chart, { legs }: Robot, history: readonly Frame[]): voi
 function describe({ pose, isStatic }: Walker, postures: NumberSetting[]): string {
   const { distance, speedShare, postureShare, headingKnown } = pose;
   const taken = ["a rise of # mm", "a roll of #°", "a pitch of #°"].flatMap((words, i) =>
-    postures[i].value === 0 ? [] : words.replace("#", (postures[i].value * postureShare).toFixed(1)),
+    postures[i].value === 0
+      ? []
+      : words.replace("#", (postures[i].value * postureShare).toFixed(1)),
   );
   const sentences = [
     `${distance.toFixed(2)} m so far.`,
-    postureShare < 0.995 && taken.length > 0 && `A step leaves room only for ${taken.join(" and ")}.`,
+    postureShare < 0.995 &&
+      taken.length > 0 &&
+      `A step leaves room only for ${taken.join(" and ")}.`,
     speedShare < 0.995 && `The legs manage ${Math.round(100 * speedShare)} % of that speed.`,
     !headingKnown && "Real legs of this kind turn by another angle than is shown.",
     !isStatic && "This gait needs momentum to stay up.",
@@ -69,7 +73,9 @@ export function walking({ robot, gaits: own, size, steering, restart }: Setup): 
   const gaits = new Map([...robot.gaits, ...own].map((gait) => [gait.name, gait]));
   const gaitName = () => settings.choice("walk.gait", [...gaits.keys()]);
   // Legs of two joints cannot choose where their feet land.
-  const terrains = robot.legs.some(({ joints }) => joints.length === 2) ? (["level"] as const) : TERRAINS;
+  const terrains = robot.legs.some(({ joints }) => joints.length === 2)
+    ? (["level"] as const)
+    : TERRAINS;
   const terrain = settings.choice("walk.ground", terrains);
   const ground = terrainOf(terrain, size);
 
@@ -91,7 +97,9 @@ export function walking({ robot, gaits: own, size, steering, restart }: Setup): 
       const taken = walker.setStepHeight(lift.isSet ? lift.value / 1000 : undefined);
       if (!lift.isSet) lift.setUsual(1000 * taken);
       const isLower = 1000 * taken < lift.value - 1e-6;
-      fault = isLower ? `Steps are ${millimetres(taken)} high, since higher ones would collide.` : "";
+      fault = isLower
+        ? `Steps are ${millimetres(taken)} high, since higher ones would collide.`
+        : "";
     } catch (error) {
       fault = (error as Error).message;
     }
@@ -131,7 +139,9 @@ export function walking({ robot, gaits: own, size, steering, restart }: Setup): 
       ...[...speeds, ...postures].map((one) => one.control()),
       lift.control(apply),
       new SettingControls(settings).toggle("Sit", "walk.sit"),
-      hint("W A S D, Q E, the arrows, a gamepad or the stick on a touch screen take over while held."),
+      hint(
+        "W A S D, Q E, the arrows, a gamepad or the stick on a touch screen take over while held.",
+      ),
     ],
     update(seconds) {
       const now = command();
@@ -143,7 +153,12 @@ export function walking({ robot, gaits: own, size, steering, restart }: Setup): 
       drawGait(chart, robot, history);
       const { pose } = walker;
       const message = `${fault} ${describe(walker, postures)}`.trim();
-      return { pose, message, failed: !!fault, groundHeight: ground?.(pose.body[0], pose.body[1]) ?? 0 };
+      return {
+        pose,
+        message,
+        failed: !!fault,
+        groundHeight: ground?.(pose.body[0], pose.body[1]) ?? 0,
+      };
     },
     frames: () => history,
     forget() {
