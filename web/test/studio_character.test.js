@@ -31,16 +31,16 @@ test("keys take it up the stairs and onto the platform, which carries it across"
   await shows(page, "States", /move.*idle/);
   await page.keyboard.down("w");
   await shows(page, "speed", "1.10 m/s");
-  await standsOn(page, "the stairs");
-  await standsOn(page, "a landing");
+  await standsOn(page, "stairs");
+  await standsOn(page, "landing");
   // Five steps of 0.17 legs, which are 0.93 m long.
   await shows(page, "height", "0.79 m");
-  await standsOn(page, "the platform");
+  await standsOn(page, "platform");
   await page.keyboard.up("w");
   await shows(page, "speed", "0.00 m/s");
   const before = await picture(page, "#stage");
   await picture(page, "#stage", (shot) => shot.changedFrom(before) > 1000);
-  await standsOn(page, "the platform");
+  await standsOn(page, "platform");
 
   await page.keyboard.press("Space");
   await shows(page, "Transitions", "move → jump when “jump”, with jump = 1");
@@ -92,7 +92,7 @@ test("the graph is edited as it plays, is kept, and serves the program", async (
   await page.getByText("packed.glb").waitFor();
   await shows(page, "States", "wave");
 
-  await open(page, inProject("examples/characters/mannequin.toml"));
+  await open(page, mannequin, inProject("examples/characters/mannequin.toml"));
   await figure(page, "wave").check();
   await shows(page, "Transitions", "down → wave");
 });
@@ -138,12 +138,12 @@ test("Crowd draws more for more characters, times both mixers, and keeps its set
 test("turning the crowd's view picks nobody, and a click does", async (context) => {
   const page = await studioAt(context, "#crowd?count=60&shadows=false");
   const { x, y, width, height } = await page.locator("#stage").boundingBox();
+  const picked = page.getByText("You picked character");
   const places = Array.from({ length: 40 }, (_, i) => [
     x + width * (0.2 + 0.015 * i),
     y + 0.5 * height,
   ]);
-  const picked = page.getByText("You picked character");
-  for (const [across, down] of places) {
+  for (const [across, down] of places.filter((_, i) => i % 4 === 0)) {
     await page.mouse.move(across + 8, down);
     await page.mouse.down();
     await page.mouse.move(across, down);

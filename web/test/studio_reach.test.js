@@ -157,7 +157,7 @@ test("every page works in Firefox, and a reload keeps the file", async (context)
   await visit("character");
   await says(/This graph is playing/);
   await page.keyboard.down("w");
-  await says(/the stairs/);
+  await says(/stairs\s+standing on/);
   await page.keyboard.up("w");
   await visit("robot");
   await says(/(?<!0\.00) m so far/);

@@ -7,7 +7,9 @@ const PAUSE_MS = 350;
 /** Marks an entry of the history that was written here, and may be older than the document. */
 const OWN = "tarsus-studio";
 
-let [page, pause]: [PageName, number | undefined] = ["clips", undefined];
+/** None until the address has been read. */
+let page: PageName | undefined;
+let pause: number | undefined;
 let isStale = false;
 
 /** The subject of the Robot page's settings. A file may be called as a preset is. */
@@ -27,7 +29,7 @@ function addressOf(name: PageName): string {
 function publish(): void {
   isStale = pause !== undefined;
   // An address that has just been entered must be read first.
-  if (isStale || history.state !== OWN || location.hash === addressOf(page)) return;
+  if (isStale || !page || history.state !== OWN || location.hash === addressOf(page)) return;
   history.replaceState(OWN, "", addressOf(page));
   pause = window.setTimeout(() => {
     pause = undefined;
@@ -35,9 +37,9 @@ function publish(): void {
   }, PAUSE_MS);
 }
 
-function takeSettings(given: URLSearchParams): void {
-  const settings = doc.settings[page];
-  const robot = page === "robot" && robotSubject((key) => given.get(key));
+function takeSettings(name: PageName, given: URLSearchParams): void {
+  const settings = doc.settings[name];
+  const robot = name === "robot" && robotSubject((key) => given.get(key));
   if (robot) settings.turnTo(robot);
   settings.reset(robot ? /^(?!_)/ : /^(?!_|preset$|design$|file$|read\.)/);
   for (const [key, value] of given) settings.set(key, value);
@@ -47,7 +49,7 @@ function takeSettings(given: URLSearchParams): void {
 export function readAddress(otherwise: PageName = "clips"): PageName {
   const [, name, query] = /^#?([^?]*)\??(.*)/s.exec(location.hash) ?? [];
   page = PAGES.find((known) => known === name) ?? otherwise;
-  if (query && history.state !== OWN) takeSettings(new URLSearchParams(query));
+  if (query && history.state !== OWN) takeSettings(page, new URLSearchParams(query));
   history.replaceState(OWN, "", addressOf(page));
   return page;
 }

@@ -27,7 +27,8 @@ export class Course extends THREE.Group {
   private readonly platform: THREE.Mesh;
   private readonly turntable: THREE.Mesh;
   private readonly gapMiddle: number;
-  private time = 0;
+  /** Of the platform: 0 at the near end, and 1 at the far one. */
+  private phase = 0;
 
   /** `leg` is the height of the character's hips. */
   constructor(private readonly leg: number) {
@@ -40,10 +41,10 @@ export class Course extends THREE.Group {
       const z = (from: number, length: number) =>
         this.gapMiddle + side * (from + length / 2 - this.gapMiddle);
       for (let step = 1; step < STEPS; step++)
-        this.addBlock("the stairs", z(FIRST_STEP + RUN * (step - 1), RUN), RUN, RISE * step, stone);
-      this.addBlock("a landing", z(landing, LANDING), LANDING, TOP, stone);
+        this.addBlock("stairs", z(FIRST_STEP + RUN * (step - 1), RUN), RUN, RISE * step, stone);
+      this.addBlock("landing", z(landing, LANDING), LANDING, TOP, stone);
     }
-    this.platform = this.addBlock("the platform", this.gapMiddle, PLATFORM, TOP, moving);
+    this.platform = this.addBlock("platform", this.gapMiddle, PLATFORM, TOP, moving);
 
     const { x, z, radius } = TURNTABLE;
     const spokes = Object.assign(moving.clone(), { map: gridTexture() });
@@ -57,16 +58,20 @@ export class Course extends THREE.Group {
     this.floor.visible = false;
     this.add(this.floor, this.turntable).scale.setScalar(leg);
     this.traverse((object) => Object.assign(object, { castShadow: true, receiveShadow: true }));
-    this.advance(0);
+    this.advance(0, this.position);
   }
 
-  /** The platform waits at each end. */
-  advance(seconds: number): void {
-    this.time += seconds;
-    const phase = Math.abs((((2 * this.time) / PERIOD + 0.75) % 2) - 1);
-    const way = THREE.MathUtils.smoothstep(phase, 0.25, 0.75) - 0.5;
-    this.platform.position.z = this.gapMiddle + (GAP - PLATFORM) * way;
-    this.turntable.rotation.y = TURNTABLE.rate * this.time;
+  /** The platform pauses at each end, and waits there while the character is on its way to it. */
+  advance(seconds: number, { x, z }: THREE.Vector3Like): void {
+    const { position } = this.platform;
+    const [own, other] = [position.z, z / this.leg].map((at) => at - this.gapMiddle);
+    const isDocked = Math.abs(own) > (GAP - PLATFORM) / 2 - 1e-9;
+    const isAwaited = Math.abs(x / this.leg) < WIDTH / 2 && Math.sign(own) * other > GAP / 2;
+    if (isDocked && isAwaited) this.phase = own < 0 ? 0 : 1;
+    else this.phase = (this.phase + (2 * seconds) / PERIOD) % 2;
+    const way = THREE.MathUtils.smoothstep(1 - Math.abs(1 - this.phase), 0.25, 0.75) - 0.5;
+    position.z = this.gapMiddle + (GAP - PLATFORM) * way;
+    this.turntable.rotation.y += TURNTABLE.rate * seconds;
   }
 
   /** What is under a point of the world, and its height. */
@@ -75,9 +80,7 @@ export class Course extends THREE.Group {
     const block = this.blocks.find((one) => depthIn(one, at, 0) >= 0);
     if (block) return { name: block.name, height: block.top * this.leg };
     const isTurned = Math.hypot(at.x - TURNTABLE.x, at.z - TURNTABLE.z) < TURNTABLE.radius;
-    return isTurned
-      ? { name: "the turntable", height: RISE * this.leg }
-      : { name: "the floor", height: 0 };
+    return isTurned ? { name: "turntable", height: RISE * this.leg } : { name: "floor", height: 0 };
   }
 
   /** The shortest way out of the walls, for a root whose feet are at `level`. `slack` widens them. */

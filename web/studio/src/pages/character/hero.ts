@@ -53,7 +53,7 @@ export class Hero extends THREE.Group {
     const { character, course, player } = this;
     const { figure } = character;
     const level = Math.max(figure.y, course.groundAt(figure).height);
-    course.advance(seconds);
+    course.advance(seconds, figure);
     const away = course.wayOut(figure, level, WALL_SLACK).normalize();
     wanted.addScaledVector(away, Math.max(-wanted.dot(away), 0));
     // What is left of a push nearly straight at a wall would turn it aside.
