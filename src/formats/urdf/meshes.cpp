@@ -77,9 +77,12 @@ void MeshHulls::add_shape(const UrdfMesh& mesh, std::vector<ConvexShape>& shapes
 }
 
 void MeshHulls::add_triangles(const UrdfMesh& mesh, std::size_t link,
-                              std::vector<LinkMesh>& meshes) const {
+                              std::vector<LinkMesh>& meshes) {
   Result<std::vector<Vec3d>> corners = mesh_corners(mesh.name, path_, files_);
-  if (!corners) return;
+  if (!corners) {
+    undrawn.insert("'" + mesh.name + "': " + corners.error().message());
+    return;
+  }
   for (Vec3d& corner : *corners) corner = transform_point(mesh.origin, corner * mesh.scale);
   // A mirror turns the triangles inside out.
   if (mesh.scale.x * mesh.scale.y * mesh.scale.z < 0) std::ranges::reverse(*corners);

@@ -48,10 +48,12 @@ class MeshHulls {
   void add_shape(const UrdfMesh& mesh, std::vector<ConvexShape>& shapes);
 
   /// The same, for its triangles.
-  void add_triangles(const UrdfMesh& mesh, std::size_t link, std::vector<LinkMesh>& meshes) const;
+  void add_triangles(const UrdfMesh& mesh, std::size_t link, std::vector<LinkMesh>& meshes);
 
   /// Each one's name, and why.
   std::vector<std::string> unread;
+  /// The same for those that were wanted for their triangles.
+  std::set<std::string> undrawn;
 
  private:
   std::string path_;

@@ -191,6 +191,12 @@ Result<UrdfRobot> read_urdf(Bytes bytes, const std::string& path, const UrdfOpti
   const auto locate = [&](const std::string& message) { return document->error(message); };
   return finish_robot(options, path, locate, *model).map([&] {
     detail::note_unread_meshes(path, hulls.unread, model->robot);
+    if (const std::size_t count = hulls.undrawn.size(); count > 0) {
+      model->robot.notes.push_back(
+          path + ": links are drawn as simple shapes where their meshes cannot be read" +
+          (count > 1 ? ", as " + std::to_string(count) + " cannot" : "") + ": " +
+          *hulls.undrawn.begin());
+    }
     detail::give_details(options, *model);
     return std::move(model->robot);
   });

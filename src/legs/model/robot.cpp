@@ -173,7 +173,12 @@ std::vector<Vec3d> find_sole_corners(const Robot& robot, std::span<const Transfo
   }
   corners.resize(support_polygon(corners).size());
   const Transformd& tip = placed[leg.tip];
-  if (corners.size() < 3 || stability_margin(corners, tip.translation) < 0.02 * leg.span) return {};
+  // A sole that is as narrow as a skate's still bears weight along its length.
+  const bool is_long = std::ranges::any_of(corners, [&](Vec3d corner) {
+    return length(detail::without_z(corner - tip.translation)) > 0.08 * leg.span;
+  });
+  const double least_margin = (is_long ? 0.002 : 0.02) * leg.span;
+  if (corners.size() < 3 || stability_margin(corners, tip.translation) < least_margin) return {};
   for (Vec3d& corner : corners) corner = rotate(conjugate(tip.rotation), corner - tip.translation);
   return corners;
 }

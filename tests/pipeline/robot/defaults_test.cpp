@@ -207,6 +207,27 @@ TEST(Humanoid, TheG1StandsSymmetricOnFlatSolesAndKeepsThemFlat) {
   }
 }
 
+TEST(Humanoid, ANarrowSoleCarriesItToo) {
+  // As Unitree's H1 has: 28 cm long and 3 cm wide, on a leg of a metre.
+  constexpr const char* kLeg = R"(<link name="@_a"/><link name="@_b"/><link name="@_c"/>
+<link name="@_foot"><collision><origin xyz="0 0 -0.04"/><geometry><box size="0.28 0.03 0.04"/></geometry></collision></link>
+<joint name="@_roll" type="revolute"><parent link="base"/><child link="@_a"/><origin xyz="0 # 0"/><limit lower="-0.5" upper="0.5"/></joint>
+<joint name="@_pitch" type="revolute"><parent link="@_a"/><child link="@_b"/><axis xyz="0 1 0"/><limit lower="-1.5" upper="1.5"/></joint>
+<joint name="@_knee" type="revolute"><parent link="@_b"/><child link="@_c"/><axis xyz="0 1 0"/><origin xyz="0 0 -0.5"/><limit lower="0" upper="2"/></joint>
+<joint name="@_ankle" type="revolute"><parent link="@_c"/><child link="@_foot"/><axis xyz="0 1 0"/><origin xyz="0 0 -0.5"/><limit lower="-1" upper="1"/></joint>
+)";
+  const std::string xml = R"(<robot name="tall"><link name="base"/>)" +
+                          replaced(replaced(kLeg, "@", "left"), "#", "0.2") +
+                          replaced(replaced(kLeg, "@", "right"), "#", "-0.2") + "</robot>";
+  MemoryFiles files;
+  ASSERT_TRUE(files.write("tall.urdf", std::as_bytes(std::span(xml))));
+  const Robot robot = open_robot({"tall.urdf"}, files).value().robot;
+  PoseSolver solver(robot);
+  const PoseSolution standing = solver.solve(pose_goal(robot, {}).value());
+  EXPECT_EQ(outcome_name(robot, standing), "ok");
+  EXPECT_GT(standing.margin, 0.08);
+}
+
 /// A pose as it is typed: metres, and roll, pitch and yaw.
 struct TypedPose {
   Vec3d shift;
