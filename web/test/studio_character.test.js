@@ -13,6 +13,7 @@ import {
   mannequin,
   open,
   press,
+  refusesToSave,
   reload,
   saved,
   shows,
@@ -47,6 +48,29 @@ test("keys take it up the stairs and onto the platform, which carries it across"
   await shows(page, "Transitions", /jump → move when “remaining < 0.2”/);
 });
 
+test("it steps onto the turntable, and a wall stops it", async (context) => {
+  const page = await studioAt(context, "#character", SMALL);
+  const steer = (...axes) =>
+    page.evaluate(
+      (given) => (globalThis.navigator.getGamepads = () => [{ axes: given, buttons: [] }]),
+      axes,
+    );
+  await steer(0.5, -0.15);
+  await standsOn(page, "turntable");
+  await shows(page, "height", "0.16 m");
+  // From there, straight at the side of the first landing.
+  await steer(0, -0.5);
+  await standsOn(page, "floor");
+  await steer(-0.5, -0.2);
+  await shows(page, "speed", /^0\.00/);
+  await standsOn(page, "floor");
+
+  await steer(0, 0);
+  await press(page, "Back to the start");
+  await page.keyboard.press("Space");
+  await shows(page, "Transitions", "move → jump");
+});
+
 test("a gamepad and a finger drive it too, and so does motion matching", async (context) => {
   const page = await studioAt(context, "#character", { ...SMALL, hasTouch: true });
   const setPad = (pad) =>
@@ -74,6 +98,8 @@ test("the graph is edited as it plays, is kept, and serves the program", async (
   const line = text.split("\n").findIndex((one) => one.startsWith("clips =")) + 1;
   await editorOf(page).fill(text.replace('"idle"', '"idel"'));
   await page.getByRole("status").getByText(`graph.toml:${line}: no clip is named 'idel'`).waitFor();
+  assert.ok(await refusesToSave(page, "Save the graph", "no clip is named"));
+  await reload(page);
   await shows(page, "States", "idle");
 
   const waving = text.replace('"idle"', '{ clip = "wave", at = 0 }');
@@ -82,6 +108,10 @@ test("the graph is edited as it plays, is kept, and serves the program", async (
   assert.equal(readFileSync(graph, "utf8"), waving);
   await shows(page, "States", "wave");
   assert.equal(json("play", mannequin, "--graph", graph, "--seconds", "1").updates, 60);
+
+  await open(page, inProject("examples/characters/knight.toml"));
+  await alertOf(page, "Nothing was changed");
+  assert.equal(await editorOf(page).inputValue(), waving);
 
   await goTo(page, "Clips");
   const packed = await saved(page, "Save packed .glb", "packed.glb");

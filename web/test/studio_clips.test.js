@@ -189,6 +189,7 @@ test("several files or a folder are one character, and a drop goes where it make
   const page = await studioAt(context, "#robot");
   await open(page, walkBvh, runBvh);
   await page.getByText("19 joints, 2 clips").waitFor();
+  assert.equal(await figure(page, "Unit").locator(":checked").textContent(), "as it is read");
 
   const [gltf, png] = redMannequin("hero.gltf", "--clip", "hop");
   mkdirSync(inFolder("hero/textures"), { recursive: true });
@@ -200,6 +201,10 @@ test("several files or a folder are one character, and a drop goes where it make
   await page.getByText("hero", { exact: true }).waitFor();
   await page.getByText("19 joints, 2 clips").waitFor();
   await picture(page, "#stage", (shot) => shot.count(isRed) > 150);
+
+  await dropOn(page.locator("#stage"), runBvh);
+  await page.getByText("19 joints, 3 clips").waitFor();
+  await page.getByText("hero", { exact: true }).waitFor();
 
   await dropOn(page.getByText("Onto a rig…"), mannequin);
   await page.getByText("hero on mannequin.tarsus").waitFor();
@@ -309,7 +314,7 @@ test(
     await picture(page, "#stage", (shot) => shot.count(isGreen) > 50);
 
     const [native] = json("retarget", clip, "--to", g1, "-o", inFolder("native.csv")).robot_clips;
-    const speed = figure(page, "Verified").getByRole("row", { name: "of top speed" });
+    const speed = figure(page, "Verified").getByRole("row", { name: "of its top speed" });
     assert.equal(
       await speed.getByRole("cell").first().textContent(),
       `${Math.round(100 * native.speed.value)} %`,

@@ -113,7 +113,7 @@ test("a number that is typed is taken, or the page says why not", async (context
   assert.match(toml, /coxa = "0mm"/);
   assert.match(toml, /femur = "250mm"/);
   await type(page, "Femur", -1);
-  await alertOf(page, "“Femur” must be a number from 0 to");
+  await alertOf(page, "“Femur” must be a number from 0.1 to");
   assert.ok(await refusesToSave(page, "Save TOML", "Femur"));
 
   await page.close();
@@ -240,7 +240,15 @@ test("a URDF opens by a drop, with its meshes, and one in millimetres is mended 
     <material name="red"><color rgba="1 0 0 1"/></material></visual>`;
   const urdf = readFileSync(inFolder("spider.urdf"), "utf8").replace("</link>", `${visual}</link>`);
   const page = await studioAt(context);
-  await open(page, written("spider.urdf", urdf), written("shell.obj", obj));
+  await open(page, written("spider.urdf", urdf));
+  await page
+    .getByText(/meshes cannot be read.*shell\.obj.*Drop it too/)
+    .first()
+    .waitFor();
+  await type(page, "Femur", 90);
+  await open(page, inFolder("spider.urdf"), written("shell.obj", obj));
+  assert.equal(await typed(page, "Femur"), "90");
+  await press(page, "Reset dimensions");
   await hasWalked(page);
   await shows(page, "feet down", "of 8");
   await picture(page, "#stage", (shot) => shot.count(isRed) > 500);
@@ -297,6 +305,7 @@ test("a humanoid is supported by its soles", withCorpus, async (context) => {
     "#robot?mode=pose",
   );
   await verdictOf(page, "Every foot is on its target.");
+  assert.equal(await figure(page, "Femur").count(), 0, "no one link of it is the femur");
   // Its soles are 17 cm long.
   assert.match(await figure(page, "stability margin").textContent(), /^[4-8]\d mm/);
 });

@@ -42,10 +42,14 @@ export class Blueprint {
     );
     const [along, across] = this.facesX ? (["x", "y"] as const) : (["y", "x"] as const);
     const side = Math.max(0, ...limbs.map(([hip]) => Math.abs(hip[along])));
+    // A hip of three joints, as a humanoid has, leaves no link that is the femur.
+    const isJointed = robot.legs.some(({ joints }) => joints.length > 4);
     this.legs = limbs.map((points) => ({
       hip: points[0],
-      lengths: PARTS.map((_, i) => points.at(i + 1)?.distanceTo(points[i]) ?? 0),
-      isCorner: Math.abs(points[0][along]) > 0.9 * side,
+      lengths: PARTS.map((_, i) =>
+        isJointed ? 0 : (points.at(i + 1)?.distanceTo(points[i]) ?? 0),
+      ),
+      isCorner: Math.abs(points[0][along]) >= 0.9 * side,
     }));
     const width = (isCorner: boolean) =>
       Math.max(

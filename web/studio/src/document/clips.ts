@@ -78,7 +78,11 @@ async function readInProgram(
     units.push(answer.unit);
   }
   const rig = await inWorker("open", name, Object.keys(models), models);
-  return { ...rig, unit: units[0], notes: [...notes, ...rig.notes] };
+  return {
+    ...rig,
+    unit: inputs.length > 1 ? undefined : units[0],
+    notes: [...notes, ...rig.notes],
+  };
 }
 
 async function read(bundle: Bundle, unit: string | undefined): Promise<Rig> {

@@ -3,7 +3,7 @@
 import { stringify } from "smol-toml";
 import type { GraphDescription } from "tarsus-motion";
 import type { Files } from "tarsus-motion/compressor";
-import { fileNameOf } from "../shell/format.js";
+import { fileNameOf, stemOf } from "../shell/format.js";
 import { namesControl } from "../shell/wording.js";
 import { programRun, servedFile } from "../work/program.js";
 import { choicesNow, mapOf, opened, setMap, sourceOf } from "./clips.js";
@@ -32,9 +32,11 @@ const pick = (files: Files, isWanted: (path: string) => boolean): Files =>
   Object.fromEntries(Object.entries(files).filter(([path]) => isWanted(path)));
 
 function bundleOf(kind: Bundle["kind"], inputs: string[], all: Files): Bundle {
-  const [first] = inputs;
+  // Of several, the largest is most likely the model.
+  const [first] =
+    kind === "clips" ? inputs.toSorted((a, b) => all[b].length - all[a].length) : inputs;
   const folder = /^[^/]+(?=\/)/.exec(first)?.[0];
-  const several = folder ?? `${fileNameOf(first)} and ${inputs.length - 1} more`;
+  const several = folder ?? `${stemOf(first)} and ${inputs.length - 1} more`;
   const name = inputs.length > 1 && kind === "clips" ? several : fileNameOf(first);
   const isNeeded = (path: string) =>
     inputs.includes(path) || LINKED.test(path) || /\.ozz$/i.test(path);
@@ -62,7 +64,7 @@ async function unlessMendable(reading: Promise<unknown>): Promise<void> {
 async function openRobot(bundle: Bundle, options: Table = {}): Promise<Homes> {
   doc.put("robot", bundle);
   chooseRobot(`file:${bundle.inputs[0]}`);
-  doc.settings.robot.reset(/^(design$|size\.)/);
+  doc.settings.robot.reset(/^design$/);
   setReadOptions(options);
   await unlessMendable(readRobotNow());
   return ["robot"];
@@ -71,8 +73,10 @@ async function openRobot(bundle: Bundle, options: Table = {}): Promise<Homes> {
 async function openDesign(name: string, text: string, options: Table = {}): Promise<Homes> {
   const settings = doc.settings.robot;
   chooseRobot(`file:${name}`);
-  settings.reset(/^(size|read)\./);
-  settings.set("design", JSON.stringify(tableOf(text, name)));
+  const design = JSON.stringify(tableOf(text, name));
+  // Or dimensions that were typed here would hide those that have been changed in the file.
+  if (design !== settings.text("design")) settings.reset(/^(size|read)\./);
+  settings.set("design", design);
   setReadOptions(options);
   await readRobotNow().catch((error: Error) => {
     const message = withLines(error.message, "robot", text, name);
@@ -115,10 +119,33 @@ async function openCharacter(bundle: Bundle, unit?: string): Promise<Homes> {
   return CHARACTER_HOMES;
 }
 
+/** Returns whether these were clips without a mesh, for the skeleton of the character that is open. */
+async function addedToCharacter(added: Bundle): Promise<boolean> {
+  const choices = choicesNow();
+  const { character, rig, unit } = choices;
+  if (!character || rig || added.inputs.every((path) => character.inputs.includes(path)))
+    return false;
+  const inputs = [...new Set([...character.inputs, ...added.inputs])];
+  const all = { ...character, inputs, files: { ...character.files, ...added.files } };
+  try {
+    const [own, others] = [await sourceOf(choices), await opened(added, undefined)];
+    if (own.stored || own.meshes.length === 0 || others.meshes.length > 0) return false;
+    const { clips } = await opened(all, unit);
+    doc.put("character", all);
+    const isNew = ({ name }: { name: string }) => own.clips.every((clip) => clip.name !== name);
+    doc.settings.clips.set("clip", clips.find(isNew)?.name);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Files of one skeleton are one character. Failing that, the one of another format is the rig. */
 async function openMotion(inputs: string[], files: Files): Promise<Homes> {
+  const bundle = bundleOf("clips", inputs, files);
+  if (await addedToCharacter(bundle)) return CHARACTER_HOMES;
   try {
-    return await openCharacter(bundleOf("clips", inputs, files));
+    return await openCharacter(bundle);
   } catch (error) {
     const models = inputs.filter((path) => !/\.(bvh|vrma|ozz)$/i.test(path));
     if (models.length !== 1 || inputs.length === 1) throw error;
@@ -153,17 +180,24 @@ function readText(path: string, bytes: Uint8Array): Text {
   return { name, kind: isMap(table) ? "map" : undefined, text, table };
 }
 
+function checkReplacing(own: string | undefined, other: string | undefined, what: string): void {
+  if (own && own !== other && !confirm(`Replace ${what}?`)) throw new Error("Nothing was changed.");
+}
+
 function openText({ name, kind, text, table }: Text): Promise<Homes> | Homes {
   if (kind === "robot") return openDesign(name, text);
   if (kind === "graph") {
     const method = isMatched(table as GraphDescription) ? "matching" : "graph";
+    checkReplacing(doc.settings.character.text(method), text, `your graph with ${name}`);
     doc.settings.character.set("method", method);
     doc.settings.character.set(method, text);
     return ["character"];
   }
   if (!doc.files.rig)
     throw new Error(`${name} is a map of joints. Choose its rig with “Onto a rig…”, then open it.`);
-  setMap(readMap(table, name));
+  const [before, map] = [choicesNow().map, readMap(table, name)];
+  setMap(map);
+  checkReplacing(before, choicesNow().map, `your map with ${name}`);
   return ["clips"];
 }
 

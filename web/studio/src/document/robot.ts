@@ -145,8 +145,9 @@ export function sizeSettings({ dimensions }: Blueprint): [keyof Dimensions, Numb
   return DIMENSIONS.filter((key) => dimensions[key] > 1e-6).map((key) => {
     const usual = 1000 * dimensions[key];
     const track = { min: Math.ceil(usual / 4), max: Math.ceil(3 * usual) };
-    const range = { ...track, least: 0, most: 100 * track.max, unit: "mm" };
-    return [key, new NumberSetting(settings, `size.${key}`, SIZE_LABELS[key], range, usual)];
+    const range = { ...track, least: key === "coxa" ? 0 : 0.1, most: 100 * track.max, unit: "mm" };
+    const label = key === "front" && dimensions.middle === 0 ? "Hips out" : SIZE_LABELS[key];
+    return [key, new NumberSetting(settings, `size.${key}`, label, range, usual)];
   });
 }
 

@@ -7,6 +7,7 @@ import { Model } from "./model.js";
 /** From a robot's world (x forward, y left, z up) to three.js's. */
 export const Y_UP_FROM_Z_UP = new THREE.Quaternion(-0.5, -0.5, -0.5, 0.5);
 
+const DARKEST = 0.09;
 const UP = new THREE.Vector3(0, 1, 0);
 
 const paint = (color: string) => new THREE.MeshStandardMaterial({ color, roughness: 0.45 });
@@ -111,7 +112,10 @@ export class RobotModel extends THREE.Group {
       let holder: THREE.Object3D = mesh;
       while (holder.parent && !model.joints.includes(holder)) holder = holder.parent;
       const link = Math.max(model.joints.indexOf(holder), 0);
-      const part = solid(mesh.geometry, mesh.material as THREE.Material);
+      const material = (mesh.material as THREE.MeshStandardMaterial).clone();
+      // Many robots are black, and so is the stage.
+      material.color.addScalar(Math.max(DARKEST - Math.max(...material.color), 0));
+      const part = solid(mesh.geometry, material);
       part.applyMatrix4(holder.matrixWorld.clone().invert().multiply(mesh.matrixWorld));
       (link === 0 ? this.body : this.links[link]).add(part);
     }

@@ -11,16 +11,26 @@ export function hint(text = ""): HTMLElement {
   return element("p", { className: "hint" }, text);
 }
 
-/** What was assumed about a file. Several are folded, to keep the controls in view. */
+/** What was assumed about a file. Several are folded, but for those on what is not drawn. */
 export function notesOf(notes: readonly string[]): HTMLElement[] {
   const hints = [...new Set(notes)].map((note) => hint(inPageTerms(note)));
-  if (hints.length < 2) return hints;
-  const summary = element("summary", {}, `${hints.length} notes`);
-  return [element("details", { className: "notes" }, summary, ...hints)];
+  const missing = hints
+    .filter(({ textContent }) => /texture|meshes cannot be read/.test(textContent ?? ""))
+    .slice(0, 2);
+  const others = hints.filter((one) => !missing.includes(one));
+  if (others.length < 2) return hints;
+  const summary = element("summary", {}, `${others.length} notes`);
+  return [...missing, element("details", { className: "notes" }, summary, ...others)];
 }
 
 export function button(text: string, act: () => unknown, className = ""): HTMLButtonElement {
-  return element("button", { className, onclick: () => void status.attempt(act) }, text);
+  const made = element("button", { className }, text);
+  made.onclick = ({ detail: clicks }) => {
+    // Or Space, which is for jumping, would press it again.
+    if (clicks > 0) made.blur();
+    void status.attempt(act);
+  };
+  return made;
 }
 
 /** `make` must work from the document, and not from what a page last showed. */

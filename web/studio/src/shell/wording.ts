@@ -24,6 +24,7 @@ const QUOTED =
   /(?<!named |clip |joint |mean )'(unit|error|map|sourceUp|trimStart|resample|skeleton|allowOutsideFiles|keepGoing|stanceHeight|stanceSpread|mayTouch)'/g;
 
 const ADVICE: [RegExp, string][] = [
+  [/: (\S*\/)?\.: cannot read: no such file was given/g, " that the file does not name"],
   [/(no such file was given|it was not found)\.?$/gm, "$1. Drop it too, or drop the whole folder."],
 ];
 

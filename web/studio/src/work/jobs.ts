@@ -19,8 +19,8 @@ import { type Errors, measureErrors } from "./errors.js";
 export interface Rig {
   id: number;
   name: string;
-  /** Metres for each of its file's units. */
-  unit: number;
+  /** Metres for each of its file's units, if it is of one file. */
+  unit: number | undefined;
   joints: readonly SourceJoint[];
   meshes: readonly SourceMesh[];
   clips: Scene["clips"];
@@ -40,11 +40,10 @@ const ARCHIVE_MAGIC = "\x89TARSUS\n";
 const scenes = new Map<number, Scene>();
 let lastId = 0;
 
-function keep(name: string, scene: Scene, notes: readonly string[] = []): Rig {
+function keep(name: string, scene: Scene): Rig {
   scenes.set(++lastId, scene);
-  const { unit, joints, clips } = scene;
-  const all = [...notes, ...scene.notes];
-  return { id: lastId, name, unit, joints, clips, meshes: scene.meshes(), notes: all };
+  const { unit, joints, clips, notes } = scene;
+  return { id: lastId, name, unit, joints, clips, meshes: scene.meshes(), notes };
 }
 
 function sceneOf(id: number): Scene {
@@ -81,7 +80,8 @@ export const jobsReporting = (onProgress: (fraction: number) => void) => ({
     if (inputs.length > 1) {
       const output = `${name} (all).glb`;
       const { report, written } = await convert(files, { inputs, output, ...read });
-      return keep(name, await Scene.open(written[output], { name }), report.notes);
+      const notes = report.notes.map((note) => note.replace(output, name));
+      return { ...keep(name, await Scene.open(written[output], { name })), notes, unit: undefined };
     }
     const [path] = inputs;
     const bytes = files[path];

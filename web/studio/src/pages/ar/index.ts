@@ -45,7 +45,7 @@ class ArPage {
   private readonly view: ArView;
   private readonly figures = new Figures("picture", "matching", "right, down");
   private readonly parts = { picture: new Part(), figure: new Part() };
-  private readonly note = box("overlay over-camera");
+  private readonly note = box("overlay");
   private readonly buttons = {
     camera: button("Start camera", () => this.useCamera(!this.wantsCamera), "primary"),
     flip: button("Switch", () => this.view.live?.session.switchCamera()),

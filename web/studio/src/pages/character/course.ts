@@ -53,6 +53,7 @@ export class Course extends THREE.Group {
     this.turntable = new THREE.Mesh(new THREE.CylinderGeometry(radius, radius, RISE, 48), [
       moving,
       spokes,
+      moving,
     ]);
     this.turntable.position.set(x, RISE / 2, z);
     this.floor.visible = false;

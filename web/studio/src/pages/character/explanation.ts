@@ -7,6 +7,18 @@ const percent = (weight: number) => `${Math.round(100 * weight)} %`;
 
 const isSeen = ({ weight }: { weight: number }) => weight >= 0.005;
 
+/** Motion matching fades from one take to the next within a state, which is then listed for each. */
+function byName(states: Explanation["layers"][number]["states"]) {
+  return [...new Set(states.map(({ name }) => name))].map((name) => {
+    const takes = states.filter((state) => state.name === name);
+    const weight = takes.reduce((sum, take) => sum + take.weight, 0);
+    const clips = takes.flatMap((take) =>
+      take.clips.map((clip) => ({ ...clip, weight: (clip.weight * take.weight) / weight })),
+    );
+    return { name, weight, clips };
+  });
+}
+
 function reasonOf({ when, byCode, values }: TracedTransition): string {
   if (byCode) return "by code";
   const read = values.map(({ name, value }) => `${name} = ${brief(value)}`).join(", ");
@@ -35,7 +47,7 @@ export class ExplanationView {
       ...(layers.length > 1
         ? [hint(`Layer ${layer.name || index}, at ${percent(layer.weight)}`)]
         : []),
-      ...layer.states
+      ...byName(layer.states)
         .filter(isSeen)
         .flatMap(({ name, weight, clips }) => [
           bar(name, weight, percent(weight)),

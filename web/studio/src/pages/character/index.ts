@@ -10,6 +10,7 @@ import {
   methodOf,
   type Player,
   playerOf,
+  suggestedText,
 } from "../../document/graph.js";
 import { triggersOf } from "../../figures/driver.js";
 import {
@@ -127,22 +128,29 @@ class CharacterPage {
       ...(cast.survey.clips.some(({ travels }) => travels) ? [] : [hint(NO_TRAVEL)]),
     ]);
 
-    const player = await playerOf(cast, text).catch((error: Error) => error);
+    const written = await playerOf(cast, text).catch((error: Error) => error);
+    const last = hero?.player.cast === cast ? hero.player : undefined;
+    const isFaulty = written instanceof Error;
+    verdict.classList.toggle("failed", isFaulty);
+    const instead = last
+      ? "The last graph that worked plays on."
+      : "The suggested graph plays instead.";
+    setText(
+      verdict,
+      (isFaulty
+        ? [written.message, instead]
+        : ["This graph is playing.", ...written.warnings]
+      ).join("\n"),
+    );
+    const suggested = () =>
+      playerOf(cast, suggestedText(cast, methodOf(cast))).catch((error: unknown) => {
+        this.enter(undefined);
+        throw error;
+      });
+    const player = isFaulty ? (last ?? (await suggested())) : written;
     if (this.context.signal.aborted) return;
-    const isSameCast = hero?.player.cast === cast;
-    verdict.classList.toggle("failed", player instanceof Error);
-    if (player instanceof Error) {
-      if (!isSameCast) this.enter(undefined);
-      setText(
-        verdict,
-        `${player.message}${isSameCast ? "\nThe last graph that worked plays on." : ""}`,
-      );
-      if (!isSameCast) throw player;
-      return;
-    }
-    if (isSameCast) hero.reload(player);
+    if (last) hero?.reload(player);
     else this.enter(player);
-    setText(verdict, ["This graph is playing.", ...player.warnings].join("\n"));
     this.parts.parameters.show([player], () => this.parameterControls(player));
   }
 
@@ -156,7 +164,9 @@ class CharacterPage {
 
   private async saved(): Promise<[string, string]> {
     const cast = await castNow();
-    return [`${stemOf(cast.rig.name)}-${GRAPH_NAME}`, graphTextOf(cast)];
+    const text = graphTextOf(cast);
+    await playerOf(cast, text);
+    return [`${stemOf(cast.rig.name)}-${GRAPH_NAME}`, text];
   }
 
   private enter(player: Player | undefined): void {

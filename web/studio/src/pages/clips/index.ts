@@ -159,7 +159,7 @@ class ClipsPage {
         ? []
         : [errorSetting.control(context.refresh), button("Reset the error", reset)],
     );
-    parts.saves.show([isOntoRobot(choices)], () => [
+    parts.saves.show([source, choices.rig, choices.error], () => [
       ...saveButtons(isOntoRobot(choices)),
       new SettingControls(settings).toggle("Show source", "source", true),
     ]);

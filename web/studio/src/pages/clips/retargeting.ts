@@ -29,35 +29,29 @@ const DEGREES = 180 / Math.PI;
 
 export function unitOptions(rig: Rig | undefined, chosen: string | undefined): Option[] {
   const own = Object.entries(UNITS).find(([, metres]) => metres === rig?.unit)?.[0];
-  const known = rig && !chosen ? `: ${own ?? `${Number(rig.unit.toPrecision(4))} m`}` : "";
+  const known = rig?.unit && !chosen ? `: ${own ?? `${Number(rig.unit.toPrecision(4))} m`}` : "";
   return [["", `as it is read${known}`], ...Object.keys(UNITS)];
 }
 
 function verifiedTable({ robotClips: [clip] }: RobotReport): HTMLElement {
-  const row = (
-    name: string,
-    { value, time, part }: Worst,
-    factor: number,
-    unit: string,
-    most: string,
-  ) => [
-    name,
-    `${(factor * value).toFixed(unit === " mm" ? 2 : 0)}${unit}`,
-    most,
-    part && value > 0 ? `${part} at ${time.toFixed(2)} s` : "–",
-  ];
+  const row = (name: string, worst: Worst, factor: number, unit: string, most: string) => {
+    const { value, time, part } = worst;
+    const shown = (factor * value).toFixed(unit === " mm" ? 2 : 0);
+    const where = Number(shown) > 0 && part ? [hint(`${part} at ${time.toFixed(2)} s`)] : [];
+    return [box("measure", name, ...where), shown + unit, most];
+  };
   return table(
     "Verified",
-    ["at every frame", "worst", "allowed", "where"],
+    ["at every frame", "worst", "allowed"],
     [
-      row("past a limit", clip.pastLimit, DEGREES, "°", "0°"),
-      row("of top speed", clip.speed, 100, " %", "100 %"),
-      row("under the floor", clip.sinking, 1000, " mm", "1 mm"),
-      row("sole above it", clip.floating, 1000, " mm", "1 mm"),
-      row("sole sliding", clip.sliding, 1000, " mm", "1 mm"),
-      row("links overlap", clip.overlap, 1000, " mm", "1 mm"),
-      row("of a flip", clip.flip, 100, " %", "100 %"),
-      row("limb from source", clip.departure, DEGREES, "°", "any"),
+      row("Joint past its limit", clip.pastLimit, DEGREES, "°", "0°"),
+      row("Joint's speed, of its top speed", clip.speed, 100, " %", "100 %"),
+      row("Link under the floor", clip.sinking, 1000, " mm", "1 mm"),
+      row("Planted sole above the floor", clip.floating, 1000, " mm", "1 mm"),
+      row("Planted sole sliding", clip.sliding, 1000, " mm", "1 mm"),
+      row("Links overlapping", clip.overlap, 1000, " mm", "1 mm"),
+      row("Joint's jump, of a flip", clip.flip, 100, " %", "100 %"),
+      row("Limb's angle from the source's", clip.departure, DEGREES, "°", "any"),
     ],
   );
 }

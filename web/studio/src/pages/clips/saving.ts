@@ -44,7 +44,11 @@ async function robotFile(ending: string, options = {}): Saved {
   const [robot, source] = [choices.rig, await sourceOf(choices)];
   if (!robot) throw new Error("No robot is chosen.");
   const bytes = await robotFileOf(choices, robot, ending, options);
-  return [`${stemOf(source.name)} on ${stemOf(robot.name)}.${ending}`, bytes];
+  const clip = choices.clip ?? source.clips[0].name;
+  return [
+    `${clip} on ${stemOf(robot.name)}${"csv" in options ? " for trainers" : ""}.${ending}`,
+    bytes,
+  ];
 }
 
 export function saveButtons(isOntoRobot: boolean): HTMLElement[] {

@@ -36,7 +36,7 @@ export class Timeline {
       ...legend(["accent", "worst error of any joint"], ["good", "foot down"]),
     );
     const transport = box("transport", this.play, this.scrubber, this.clock);
-    this.element = Object.assign(box("", transport, box("plots", canvas, keys)), { hidden: true });
+    this.element = Object.assign(box("", transport, box("", canvas, keys)), { hidden: true });
     this.scrubber.oninput = () => this.stopAt(this.scrubber.valueAsNumber);
     canvas.onpointerdown = canvas.onpointermove = ({ buttons, offsetX, pointerId }) => {
       if (buttons !== 1 || !this.track) return;

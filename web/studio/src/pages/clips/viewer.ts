@@ -71,7 +71,9 @@ export class Viewer {
     const matrices = pose.toModelSpace();
     bounds.makeEmpty();
     for (const joint of this.body) {
-      const reach = Math.min(take.rig.joints[joint].reach ?? 0, this.size) / 2;
+      // A head reaches beyond its joint, even where no mesh says so.
+      const reach =
+        THREE.MathUtils.clamp(take.rig.joints[joint].reach ?? 0, this.size / 5, this.size) / 2;
       point.fromArray(matrices, 16 * joint + 12);
       bounds.union(part.set(point, point).expandByScalar(reach));
     }

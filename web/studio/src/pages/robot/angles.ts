@@ -59,7 +59,8 @@ function restOf({ legs }: Robot, pose: RobotPose): Sight {
 /** What is left of a joint's name without what it shares with its leg's. */
 export function shortName(joint: string, leg: string): string {
   const [words, others] = [joint.split("_"), leg.split("_")];
-  const first = words.findIndex((word, i) => word !== others[i]);
+  const last = words.length - (words.at(-1) === "joint" ? 2 : 1);
+  const first = words.findIndex((word, i) => word !== others[i] || i === last);
   return words
     .slice(Math.max(first, 0))
     .join(" ")

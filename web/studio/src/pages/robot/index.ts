@@ -73,7 +73,12 @@ class RobotPage {
   private readonly stage: Stage;
   private readonly steering: Steering;
   private readonly readings = new Readings();
-  private readonly parts = { choice: new Part(), sizes: new Part(), reading: new Part() };
+  private readonly parts = {
+    choice: new Part(),
+    sizes: new Part(),
+    reading: new Part(),
+    saves: new Part(),
+  };
   private readonly boxes = { tabs: box("row tabs"), mode: box("stack") };
   private readonly savedNote = hint();
   private shown: { open: OpenRobot; subject: string; view: RobotView } | undefined;
@@ -104,11 +109,6 @@ class RobotPage {
       box("overlay", ...keys, "Axes: x red, y green, z blue"),
       this.steering.touchControls,
     );
-    const saves = box(
-      "row",
-      saveButton("Save TOML", () => this.toml()),
-      saveButton("Save clip", () => this.clip(), "primary"),
-    );
     const about =
       "The clip is the last 20 s of the walk, or the pose. The address holds the settings.";
     panel.append(
@@ -122,7 +122,7 @@ class RobotPage {
       section("Dimensions", [parts.sizes.element]),
       section("Angles", [readings.angles]),
       section("How it is read", [parts.reading.element]),
-      section("Take it with you", [saves, hint(about), this.savedNote]),
+      section("Take it with you", [parts.saves.element, hint(about), this.savedNote]),
     );
   }
 
@@ -146,11 +146,22 @@ class RobotPage {
     };
     parts.choice.show([subject, read], () => [
       select("Robot", knownRobots(), subject, (name) => then(() => chooseRobot(name))()),
+      ...notesOf(read?.notes ?? []),
     ]);
     parts.reading.show([subject, read], () => [
       ...readingControls(new SettingControls(settings, context.refresh)),
-      ...notesOf(read?.notes ?? []),
     ]);
+    const hasToml = !!read?.blueprint.robot.toml;
+    parts.saves.show([hasToml], () => {
+      const toml = hasToml ? [saveButton("Save TOML", () => this.toml())] : [];
+      return [
+        box(
+          "row",
+          ...toml,
+          saveButton("Save clip", () => this.clip(), "primary"),
+        ),
+      ];
+    });
     parts.sizes.show([subject, read], () => {
       const sizes = read ? sizeSettings(read.blueprint).map(([, setting]) => setting) : [];
       const reset = then(() => sizes.forEach((setting) => (setting.value = undefined)));
@@ -228,9 +239,7 @@ class RobotPage {
 
   private async toml(): Promise<[string, string]> {
     const { blueprint, robot } = await robotNow();
-    const text = blueprint.toml(robot);
-    if (text) return [`${robot.name}.toml`, text];
-    throw new Error("TOML holds a preset or a design, read with no option but the stance's.");
+    return [`${robot.name}.toml`, blueprint.toml(robot) ?? ""];
   }
 
   private async clip(): Promise<[string, BlobPart]> {

@@ -14,6 +14,7 @@ const LANE_HEIGHT = 13;
 
 /** It goes on after a visit to another tab or page, until the robot or its ground is another. */
 let walk: { walker: Walker; terrain: string; history: Frame[] } | undefined;
+let isPlaying = true;
 
 /** A lane for each leg, filled while its foot is down. The present is at the right. */
 function drawGait(chart: Chart, { legs }: Robot, history: readonly Frame[]): void {
@@ -85,7 +86,7 @@ export function walking({ robot, gaits: own, size, steering, restart }: Setup): 
     walk = { walker, terrain, history: [] };
   }
   const { walker, history } = walk;
-  let [owed, isPlaying] = [0, true];
+  let owed = 0;
   const chart = new Chart("Gait diagram: when each foot is down");
   const keys = box("keys", ...legend(["good", "foot down"], ["raised", "foot in the air"]));
 
@@ -121,7 +122,7 @@ export function walking({ robot, gaits: own, size, steering, restart }: Setup): 
     };
   };
 
-  const play = button("Pause", () => {
+  const play = button(isPlaying ? "Pause" : "Play", () => {
     isPlaying = !isPlaying;
     setText(play, isPlaying ? "Pause" : "Play");
   });
@@ -131,7 +132,7 @@ export function walking({ robot, gaits: own, size, steering, restart }: Setup): 
   };
   return {
     ground,
-    dock: box("plots", chart.canvas, keys),
+    dock: box("", chart.canvas, keys),
     controls: () => [
       play,
       select("Gait", [...gaits.keys()], gaitName(), choose("walk.gait", apply)),
