@@ -56,6 +56,7 @@ packages_for() {
     python_headers) echo python3-dev ;;
     cargo) echo cargo-web ;;
     cache) echo ccache:ccache ;;
+    docs) echo doxygen:doxygen ;;
     table) echo python3:python3 brotli:brotli ;;
     *) fail "no packages are listed for '$1'" ;;
   esac
@@ -141,7 +142,9 @@ need_from_pip() {
   PATH=$PWD/build/python/bin:$PATH
 }
 
-need_python_tools() { need_from_pip ruff==0.8.4 mypy==1.14.0 numpy==2.4.6 pillow==13.0.0 av==18.1.1; }
+need_python_tools() {
+  need_from_pip ruff==0.8.4 mypy==1.14.0 numpy==2.4.6 pillow==13.0.0 av==18.1.1 mkdocs==1.6.1
+}
 
 need_wheel_tools() { need_from_pip nanobind==3.1.0 scikit-build-core==1.2.1; }
 

@@ -1,3 +1,5 @@
+/** @module tarsus-motion/ar/aframe */
+
 import type { Camera, Matrix4, Object3D, PerspectiveCamera } from "three";
 import { Gyroscope } from "./gyroscope.js";
 import { Session } from "./session.js";

@@ -1,3 +1,5 @@
+/** @module tarsus-motion/ar/babylon */
+
 // Only types come from Babylon.js, so this serves its modules and its single script alike.
 
 import type { Camera } from "@babylonjs/core/Cameras/camera.js";

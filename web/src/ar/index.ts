@@ -1,3 +1,5 @@
+/** @module tarsus-motion/ar */
+
 export { type ErrorCode, TarsusError } from "../error.js";
 export { type CameraChoice, CameraError } from "./camera.js";
 export type { FrameSource } from "./feed.js";

@@ -1,3 +1,5 @@
+/** @module tarsus-motion/ar/three */
+
 import {
   BufferGeometry,
   type Camera,

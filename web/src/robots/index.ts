@@ -1,3 +1,5 @@
+/** @module tarsus-motion/robots */
+
 export { setWasmUrl } from "../binary.js";
 export { type ErrorCode, TarsusError } from "../error.js";
 export type * from "./description.js";

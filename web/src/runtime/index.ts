@@ -1,3 +1,5 @@
+/** @module tarsus-motion */
+
 export { setWasmUrl } from "../binary.js";
 export { type ErrorCode, TarsusError } from "../error.js";
 export type { Source } from "../source.js";

@@ -1,3 +1,5 @@
+/** @module tarsus-motion/three */
+
 export type { AnimationAction as Action } from "three";
 export { setWasmUrl } from "../binary.js";
 export { type ErrorCode, TarsusError } from "../error.js";

@@ -1,3 +1,5 @@
+/** @module tarsus-motion/react */
+
 // Hooks for react-three-fiber.
 
 import { useFrame, useLoader } from "@react-three/fiber";

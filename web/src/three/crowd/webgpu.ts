@@ -1,3 +1,5 @@
+/** @module tarsus-motion/webgpu */
+
 // A crowd under WebGPURenderer, on either of its back ends. Its materials get a position node, which
 // the shadow passes take too.
 

@@ -1,3 +1,5 @@
+/** @module tarsus-motion/vrm */
+
 // Any humanoid clip on an avatar that three-vrm has loaded.
 
 import { AnimationClip, Matrix4, Quaternion, Vector3 } from "three";
