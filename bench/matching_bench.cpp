@@ -1,4 +1,4 @@
-// matching_bench LIBRARY.tarsus IDLE WALK RUN: the figures of docs/motion-matching.md. The three
+// matching_bench LIBRARY.tarsus IDLE WALK RUN: the figures of docs/benchmarks.md. The three
 // clips, each a TOML string or table, make the graph whose characters the matched ones are timed
 // against.
 

@@ -1,4 +1,4 @@
-"""Prints Tarsus's side of the tables in docs/performance.md. Run it through scripts/bench."""
+"""Prints Tarsus's side of the tables in docs/benchmarks.md. Run it through scripts/bench."""
 
 import csv
 import json

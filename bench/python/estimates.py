@@ -1,4 +1,4 @@
-"""The figures of docs/research.md: noisy positions with gaps, fitted, against the clean ones.
+"""The figures of docs/benchmarks.md: noisy positions with gaps, fitted, against the clean ones.
 
 python bench/python/estimates.py FOLDER
 """

@@ -1,4 +1,4 @@
-// Prints the figures of docs/springs.md: swings at several frame rates, and times, beside three-vrm.
+// Prints the figures of docs/benchmarks.md: swings at several frame rates, and times, beside three-vrm.
 //   node compare.mjs SOLVER.wasm FOLDER_WITH_NODE_MODULES [AVATAR.vrm AVATAR.tarsus JOINTS.json]
 import console from "node:console";
 import { readFileSync } from "node:fs";

@@ -23,7 +23,7 @@ struct Target {
   double error;
   /// Of the table of sizes: ACL's bytes with the rest pose left out, where it reaches the error.
   const char* column;
-  /// Of ACL's bytes: the most that rounds to the figure in docs/performance.md.
+  /// Of ACL's bytes: the most that rounds to the figure in docs/benchmarks.md.
   double share_at_120_hz;
   double share_at_30_hz;
   double share_of_games;

@@ -55,7 +55,7 @@ class Accuracy : public testing::Test {
     return static_cast<T>(std::floor(random_.between(1, 660'000)) * std::acos(Wide{0}));
   }
 
-  // Prints the worst error too, which is where the table in docs/math.md comes from.
+  // Prints the worst error too, which is where the table in docs/benchmarks.md comes from.
   template <class Error>
   void expect_within(const char* name, double ulps_for_double, Error error_of_sample) {
     constexpr bool kIsFloat = std::is_same_v<T, float>;

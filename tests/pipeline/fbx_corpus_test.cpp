@@ -230,7 +230,7 @@ class Comparison {
   std::optional<Archive> meshes_;
 };
 
-/// The .obj files that ufbx differs from as well. docs/sources.md gives the cause of each.
+/// The .obj files that ufbx differs from as well. docs/benchmarks.md gives the cause of each.
 bool is_not_in_its_fbx(const fs::path& fbx, const std::string& obj) {
   return std::regex_match(fbx.stem().string(), std::regex("blender_.*_6100_ascii")) ||
          std::regex_match(obj, std::regex("maya_(axes_anim_[58]|(instanced|transformed)_skin_.|"

@@ -41,7 +41,7 @@ G1_LIMBS = on_both_sides(
 )
 CAPTURE_LIMBS = on_both_sides("@UpLeg @Leg @Foot @Arm @ForeArm @Hand", "Left", "Right")
 
-# GMR's mean degrees from the source's bones, measured as docs/retargeting-robots.md says.
+# GMR's mean degrees from the source's bones, measured as docs/benchmarks.md says.
 GMR_DEPARTURES = {
     "accad_B03_Walk1": 1.84,
     "accad_A08_CrouchToLie": 5.23,
@@ -122,7 +122,7 @@ def captures_keep_the_guarantees_on_the_g1(folder: Path) -> None:
 
 
 def every_capture(folder: Path, *model: str) -> None:
-    """Too long for CI. It prints the figures of docs/retargeting-robots.md."""
+    """Too long for CI. It prints the figures of docs/benchmarks.md."""
     robot, *feet = model or (str(G1), *G1_FEET)
     judge = Judge(mujoco.MjSpec.from_file(str(Path(robot).with_suffix(".xml"))), feet)
     sources = [*SHARED.glob("corpus/bvh/*.bvh"), *SHARED.glob("corpus/locomotion/*.bvh")]
