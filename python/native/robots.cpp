@@ -6,7 +6,6 @@
 #include "tarsus/config/walker.hpp"
 #include "tarsus/jobs/robot_retarget.hpp"
 #include "tarsus/legs/posing.hpp"
-#include "tarsus/scene/robot_mark.hpp"
 
 namespace tarsus::python {
 namespace {
@@ -117,7 +116,6 @@ Scene scene_of_frames(const OpenedRobot& opened, const std::string& name, double
                       {down.begin(), down.end()}});
   }
   Scene scene = scene_of(opened.robot, frames, name);
-  mark_as_robot(scene);
   checked(validate(scene));
   return scene;
 }

@@ -4,6 +4,7 @@
 #include "tarsus/bake/arrays.hpp"
 #include "tarsus/bake/scene.hpp"
 #include "tarsus/scene/decompress.hpp"
+#include "tarsus/scene/robot_mark.hpp"
 
 namespace tarsus {
 namespace {
@@ -58,6 +59,7 @@ Scene decompress(const Archive& archive) {
   }
   scene.clips = detail::decompress_clips(archive);
   scene.graph = archive.graph();
+  if (archive.is_robot()) mark_as_robot(scene);
   return scene;
 }
 

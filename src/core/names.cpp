@@ -38,6 +38,31 @@ std::vector<std::string> names_listed(std::span<const std::string> words,
   return names;
 }
 
+std::string detail::name_on_other_side(std::string_view name) {
+  const auto is_upper = [&](std::size_t i) { return name[i] >= 'A' && name[i] <= 'Z'; };
+  const auto is_lower = [&](std::size_t i) {
+    return i < name.size() && name[i] >= 'a' && name[i] <= 'z';
+  };
+  const auto parts_words = [&](std::size_t at) {
+    if (at == name.size() || !(is_lower(at - 1) || is_upper(at - 1))) return true;
+    if (is_lower(at)) return false;
+    return !is_upper(at) || !is_upper(at - 1) || is_lower(at + 1);
+  };
+  std::string other;
+  for (std::size_t from = 0, to = 1; to <= name.size(); ++to) {
+    if (!parts_words(to)) continue;
+    const std::string_view word = name.substr(from, to - from);
+    std::string_view swapped = word;
+    for (const auto& [left, right] : kSideWords) {
+      if (word == left) swapped = right;
+      if (word == right) swapped = left;
+    }
+    other += swapped;
+    from = to;
+  }
+  return other;
+}
+
 bool detail::name_has_any(std::string_view name, std::initializer_list<std::string_view> words) {
   const auto lower = [](char c) {
     return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

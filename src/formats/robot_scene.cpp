@@ -121,13 +121,13 @@ Scene scene_of(const Robot& robot, std::span<const RobotFrame> frames,
   }
   clip.contacts = foot_contacts(robot, frames);
   clip.root_motion = body_path(frames);
+  mark_as_robot(scene);
   return scene;
 }
 
 Scene shaped_scene_of(const Robot& robot, std::span<const RobotFrame> frames,
                       const std::string& clip_name) {
   Scene scene = scene_of(robot, frames, clip_name);
-  mark_as_robot(scene);
   const detail::RobotSolids solids = detail::solids_of(robot);
   for (int link = 0; link < std::ssize(solids.links); ++link) {
     SourceMesh mesh{

@@ -8,6 +8,20 @@
 
 namespace tarsus {
 
+double detail::character_size(const Scene& scene) {
+  const std::vector<Mat4d> rest = rest_matrices(scene);
+  double size = 0;
+  for (const SourceSkin& skin : scene.skins) {
+    if (skin.joints.empty()) continue;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const auto coordinate = [&](int joint) { return rest[joint].column(3)[axis]; };
+      const auto [low, high] = std::ranges::minmax(skin.joints, {}, coordinate);
+      size = std::max(size, coordinate(high) - coordinate(low));
+    }
+  }
+  return size;
+}
+
 void detail::add_capsule(Vec3d from, Vec3d to, double radius, SourceMesh& mesh) {
   constexpr std::uint32_t kSides = 12;
   constexpr std::uint32_t kRings = 8;

@@ -116,10 +116,11 @@ TEST(Bind, AMissingJointThatWouldDistortIsHeldAtUnitScale) {
   EXPECT_THAT(bound.binding.notes, ElementsAre(HasSubstr("'squash' is held")));
 }
 
-TEST(Bind, ShearThatCannotBeKeptIsReported) {
+TEST(Bind, ShearThatCannotBeKeptIsRefused) {
   Scene source = take_of({{"squash", -1}, {"hip", 0}}, {1});
   source.joints[0].rest.scale = {1, 3, 2};
-  EXPECT_THAT(bind(rig_of({{"hip", -1}}, 1), source).binding.notes, Contains(HasSubstr("shear")));
+  EXPECT_THAT(message_of(bind_clips(rig_of({{"hip", -1}}, 1), source)),
+              testing::AllOf(HasSubstr("shear 'hip'"), HasSubstr("Give this file as `rig`")));
 }
 
 /// A chain of five joints along y, each `bone` of its parent's units long, that carries a mesh.

@@ -180,6 +180,21 @@ TEST(Edit, AMirroredClipPutsEachJointAtTheReflectionOfItsPartnerAtEveryTime) {
   expect_true_reflection(body_with_every_curve());
 }
 
+TEST(Edit, AMirroredClipWinksAndStepsOnTheOtherSide) {
+  Scene scene = body_with_every_curve();
+  const Curve one{.times = std::make_shared<const std::vector<double>>(1, 0.0), .values = {1}};
+  scene.clips[0].tracks = {{"blinkLeft", one}, {"blinkRight", one}, {"jawOpen", one}};
+  scene.clips[0].events = {{0.1, "step.l"}, {0.6, "step.r"}, {0.7, "left_ground"}};
+  const SourceClip clip = edited(scene, {.other_clips = ClipChanges{.mirror = true}}).clips[0];
+  using testing::Field;
+  EXPECT_THAT(clip.tracks, testing::ElementsAre(Field(&SourceTrack::name, "blinkRight"),
+                                                Field(&SourceTrack::name, "blinkLeft"),
+                                                Field(&SourceTrack::name, "jawOpen")));
+  EXPECT_THAT(clip.events,
+              testing::ElementsAre(Field(&Event::name, "step.r"), Field(&Event::name, "step.l"),
+                                   Field(&Event::name, "left_ground")));
+}
+
 TEST(Edit, ARigThatWasSavedInMidStrideIsMirroredAboutItsBindPose) {
   Scene scene = body_with_every_curve();
   SourceSkin& skin = scene.skins.emplace_back();

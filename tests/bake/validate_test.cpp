@@ -56,6 +56,21 @@ TEST(Validate, ABrokenClipIsNamed) {
               HasSubstr("track 'track': key 1"));
 }
 
+TEST(Names, OnlyWholeWordsChangeSides) {
+  for (const auto& [left, right] :
+       std::vector<std::array<std::string, 2>>{{"eyeLookInLeft", "eyeLookInRight"},
+                                               {"Fcl_EYE_Close_L", "Fcl_EYE_Close_R"},
+                                               {"LFootDown", "RFootDown"},
+                                               {"footL2", "footR2"},
+                                               {"Face.left brow", "Face.right brow"},
+                                               {"LEFT_STEP", "RIGHT_STEP"},
+                                               {"cleft_ROLL_Lip", "cleft_ROLL_Lip"},
+                                               {"", ""}}) {
+    EXPECT_EQ(detail::name_on_other_side(left), right);
+    EXPECT_EQ(detail::name_on_other_side(right), left);
+  }
+}
+
 TEST(UniqueNames, ARepeatNeverTakesANameThatWasGiven) {
   const std::vector<std::string> names = {"walk", "walk", "walk_2", "run", "walk"};
   EXPECT_THAT(unique_names(names),

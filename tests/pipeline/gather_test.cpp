@@ -1,5 +1,6 @@
 #include "pipeline/on_disk.hpp"
 #include "tarsus/jobs/open.hpp"
+#include "tarsus/jobs/save.hpp"
 
 #include "bake/scenes.hpp"
 #include "formats/files.hpp"
@@ -158,15 +159,19 @@ TEST_F(Gather, ALeadInIsReportedOrTrimmed) {
   EXPECT_EQ(trimmed.scene.clips[1].duration, 1);
 }
 
-TEST_F(Gather, AUnitThatScalesGltfAlongWithBvhIsReported) {
-  const auto warning = Contains(HasSubstr("arm.glb: `unit` scales this glTF file too"));
-  ASSERT_TRUE(gather_files({arm("arm.glb")}, {.read = {.unit = 0.01}}));
-  const std::string limb = replaced(replaced(kLeg, "Hips", "shoulder"), "Knee", "hand");
-  ASSERT_TRUE(gather_files({arm("arm.glb"), folder.write("leg.bvh", limb)}));
-  EXPECT_THAT(notes, testing::Not(warning));
-  ASSERT_TRUE(
-      gather_files({folder.path("leg.bvh")}, {.rig = arm("arm.glb"), .read = {.unit = 0.01}}));
-  EXPECT_THAT(notes, warning);
+TEST_F(Gather, AUnitThatIsGivenWithBvhClipsLeavesTheirCharacterItsOwn) {
+  EXPECT_EQ(gather_files({arm("arm.glb")}, {.read = {.unit = 0.01}})->rig_unit, 0.01);
+  const std::string limb =
+      folder.write("leg.bvh", replaced(replaced(kLeg, "Hips", "shoulder"), "Knee", "hand"));
+  EXPECT_EQ(gather_files({limb}, {.rig = arm("arm.glb"), .read = {.unit = 0.01}})->rig_unit, 1);
+
+  // The same character, exported in centimetres.
+  Scene giant = gather_files({arm("arm.glb")})->scene;
+  scale_lengths(giant, 1000);
+  ASSERT_TRUE(save_scene(giant, folder.path("giant.glb"), {}, desktop()));
+  EXPECT_EQ(
+      gather_files({limb}, {.rig = folder.path("giant.glb"), .read = {.unit = 0.01}})->rig_unit,
+      0.01);
 }
 
 TEST_F(Gather, AFileThatCannotBindIsNamedWithTheRig) {

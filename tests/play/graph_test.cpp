@@ -222,6 +222,25 @@ TEST(Graph, TracksBlendAsPosesDo) {
   EXPECT_NEAR(level_of(character), level, 2e-3);
 }
 
+TEST(Graph, AMirrorImageWinksAndStepsOnTheOtherSide) {
+  Scene scene = make_mannequin(1);
+  for (SourceClip& clip : scene.clips) {
+    clip.events = {{0.1, "step_left"}, {clip.duration - 0.01, "step_right"}};
+    const std::vector<double> times{0};
+    ASSERT_TRUE(add_track(clip, "Blink_L", curve_of(times, std::vector{1.0F})));
+    ASSERT_TRUE(add_track(clip, "Blink_R", curve_of(times, std::vector{0.0F})));
+  }
+  Character character =
+      character_of(graph_of_one({"walk", {{.name = "walk", .mirror = true}}}), baked(scene));
+  std::vector<std::string> heard;
+  character.update(0.2, {}, [&](const Event& event) { heard.push_back(event.name); });
+  EXPECT_THAT(heard, testing::ElementsAre("step_right"));
+  ASSERT_THAT(character.graph().track_names(), testing::ElementsAre("Blink_R", "Blink_L"));
+  std::array<float, 2> weights{};
+  character.evaluate_tracks(weights);
+  EXPECT_THAT(weights, testing::Pointwise(testing::FloatNear(1e-3F), {1.0F, 0.0F}));
+}
+
 TEST(Graph, ASmoothedParameterHalvesItsDistanceAtAnyFrameRateAndArrives) {
   GraphDescription description = locomotion_graph();
   description.parameters[0].smoothing = 0.25F;

@@ -39,7 +39,9 @@ def test_a_robots_scene_is_not_taken_for_a_character(mannequin, g1, g1_path, tmp
     motion = mannequin.retarget(g1, clip=["walk"])
     motion.save(tmp_path / "g1.glb")
     exported = tarsus.Scene.open(tmp_path / "g1.glb")
-    for rig in (tarsus.Scene.open(g1_path), motion.scene(), exported):
+    motion.save(tmp_path / "g1.tarsus")
+    archived = tarsus.Scene.open(tmp_path / "g1.tarsus")
+    for rig in (tarsus.Scene.open(g1_path), motion.scene(), exported, archived):
         with pytest.raises(tarsus.TarsusError, match=r"the rig is a robot.*Robot\.open"):
             mannequin.retarget(pickle.loads(pickle.dumps(rig)))
     # The job that the browser runs too.

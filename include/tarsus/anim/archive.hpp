@@ -56,6 +56,8 @@ class Archive {
   /// The description of the animation graph that was stored with the clips, as JSON with the keys
   /// of a graph's TOML. Empty if there is none. It is checked when a graph is built from it.
   [[nodiscard]] std::string_view graph() const noexcept;
+  /// Whether the joints are a robot's links, which turn only about their hinges.
+  [[nodiscard]] bool is_robot() const noexcept;
 
  private:
   explicit Archive(std::shared_ptr<const detail::ArchiveData> data) noexcept;

@@ -29,6 +29,7 @@ inline constexpr std::string_view kClipTag = "CLIP";
 inline constexpr std::string_view kMeshTag = "mesh";
 inline constexpr std::string_view kSpringsTag = "sprg";
 inline constexpr std::string_view kGraphTag = "grph";
+inline constexpr std::string_view kRobotTag = "robt";
 // It follows the section of the clip that it belongs to.
 inline constexpr std::string_view kMarksTag = "mark";
 

@@ -25,6 +25,10 @@ namespace detail {
 inline constexpr std::array<std::array<std::string_view, 2>, 5> kSideWords{
     {{"Left", "Right"}, {"left", "right"}, {"LEFT", "RIGHT"}, {"L", "R"}, {"l", "r"}}};
 
+/// The name with each word for a side turned to the other: "eyeBlinkLeft", "step.r", "LFoot". The
+/// "left" of "cleft" is no such word.
+[[nodiscard]] std::string name_on_other_side(std::string_view name);
+
 /// All after the last ':' or '|', as in "mixamorig:Hips".
 [[nodiscard]] constexpr std::string_view without_namespace(std::string_view name) noexcept {
   return name.substr(name.find_last_of(":|") + 1);

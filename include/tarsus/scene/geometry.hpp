@@ -13,6 +13,12 @@ void add_bone_shapes(Scene& scene);
 
 namespace detail {
 
+/// Metres. A skinned character larger than this was most likely exported in centimetres.
+inline constexpr double kLargestLikelyCharacter = 50;
+
+/// The longest side of the box around the skins' joints in the rest pose.
+[[nodiscard]] double character_size(const Scene& scene);
+
 // These two append a closed shape, with normals.
 
 /// All within `radius` of a line between two points: a rod, or a ball if they are the same.

@@ -30,6 +30,7 @@ struct detail::ArchiveData {
   Buffer<ClipData> clip_data;
   Buffer<Clip> clips;
   std::string_view graph;
+  bool is_robot = false;
   /// The file is in one of these, unless its bytes are the caller's.
   std::vector<std::byte> bytes;
   Buffer<std::uint32_t> allocated_words;
@@ -56,6 +57,10 @@ Result<void> add_section(const Section& section, ArchiveData& data) {
       return failure(ErrorCode::kBadInput, section.place() + ": the archive has a graph already");
     }
     data.graph = {reinterpret_cast<const char*>(section.payload.data()), section.payload.size()};
+    return {};
+  }
+  if (section.tag == detail::kRobotTag) {
+    data.is_robot = true;
     return {};
   }
   if (section.tag == detail::kSkinTag) {
@@ -175,5 +180,7 @@ const Clip* Archive::find_clip(std::string_view name) const noexcept {
 }
 
 std::string_view Archive::graph() const noexcept { return data_->graph; }
+
+bool Archive::is_robot() const noexcept { return data_->is_robot; }
 
 }  // namespace tarsus

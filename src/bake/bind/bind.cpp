@@ -168,13 +168,14 @@ class Binder {
       frame_times_ = std::make_shared<const std::vector<double>>(std::move(frames->times));
     }
     detail::Resampled resampled = detail::resample(prefix, chain, frame_times_);
+    if (resampled.lost_shear) {
+      return failure(
+          ErrorCode::kBadInput,
+          "joints that the rig lacks shear '" + joint +
+              "', which no joint can do alone. Give this file as `rig`, so that they are kept");
+    }
     curves = std::move(resampled.curves);
     resampled_.insert(joint);
-    if (resampled.lost_shear) {
-      notes_.insert("extra joints above '" + joint +
-                    "' shear it, which cannot be kept: it and its children are not exactly where "
-                    "the source has them");
-    }
     return {};
   }
 

@@ -15,6 +15,7 @@
 #include "tarsus/anim/format.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/scene/frames.hpp"
+#include "tarsus/scene/robot_mark.hpp"
 
 namespace tarsus {
 namespace {
@@ -148,6 +149,7 @@ Result<Compressed> assemble(const Scene& scene, const Rig& rig, std::span<const 
   if (!scene.graph.empty()) {
     sections.push_back({detail::kGraphTag, std::as_bytes(std::span(scene.graph))});
   }
+  if (is_robot(scene)) sections.push_back({detail::kRobotTag, {}});
 
   Compressed compressed;
   for (std::size_t i = 0; i < clips.size(); ++i) {

@@ -104,6 +104,7 @@ Result<void> mirror_clips(Scene& scene, const std::vector<const ClipChanges*>& c
   const Result<Mirror> mirror = detail::mirror_for(scene, clips);
   if (!mirror) return failure(mirror.error());
   for (const std::size_t clip : clips) detail::mirror_clip(scene, *mirror, scene.clips[clip]);
+  detail::mirror_names(scene, clips);
   return {};
 }
 

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <set>
+#include <string>
 #include <utility>
 
 #include "bake/edit/steps.hpp"
 #include "tarsus/anim/fit_mirror.hpp"
+#include "tarsus/core/names.hpp"
 #include "tarsus/scene/curves.hpp"
 #include "tarsus/scene/evaluate.hpp"
 
@@ -100,6 +103,25 @@ void mirror_clip(const Scene& rig, const Mirror& mirror, SourceClip& clip) {
   for (RootKey& key : clip.root_motion.path)
     key.placement = {image_of(key.placement.position, mirror), -key.placement.heading};
   clip.root_motion.implied_velocity = reflected(clip.root_motion.implied_velocity, mirror);
+}
+
+void mirror_names(Scene& scene, std::span<const std::size_t> clips) {
+  std::set<std::string> known;
+  for (const SourceMesh& mesh : scene.meshes) {
+    for (const SourceMorphTarget& target : mesh.targets) known.insert(target.name);
+  }
+  for (const SourceClip& clip : scene.clips) {
+    for (const SourceTrack& track : clip.tracks) known.insert(track.name);
+    for (const Event& event : clip.events) known.insert(event.name);
+  }
+  const auto swap_side = [&](std::string& name) {
+    if (std::string other = name_on_other_side(name); known.contains(other))
+      name = std::move(other);
+  };
+  for (const std::size_t clip : clips) {
+    for (SourceTrack& track : scene.clips[clip].tracks) swap_side(track.name);
+    for (Event& event : scene.clips[clip].events) swap_side(event.name);
+  }
 }
 
 }  // namespace tarsus::detail

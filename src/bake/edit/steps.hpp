@@ -22,6 +22,10 @@ void cut(SourceClip& clip, double from, double to);
 
 void mirror_clip(const Scene& rig, const Mirror& mirror, SourceClip& clip);
 
+/// Gives each float track and event of these clips the name of its twin on the other side, where
+/// the scene has one.
+void mirror_names(Scene& scene, std::span<const std::size_t> clips);
+
 /// Either or both, as ClipChanges describes them, along the clip's root motion.
 [[nodiscard]] Result<void> change_travel(const Scene& scene, SourceClip& clip, bool loop,
                                          bool in_place);

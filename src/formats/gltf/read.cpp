@@ -11,29 +11,11 @@
 #include "tarsus/core/text.hpp"
 #include "tarsus/core/units.hpp"
 #include "tarsus/formats/gltf.hpp"
-#include "tarsus/scene/evaluate.hpp"
+#include "tarsus/scene/geometry.hpp"
 #include "tarsus/text/decode.hpp"
 
 namespace tarsus {
 namespace {
-
-/// Metres. A skinned character larger than this was most likely exported in centimetres.
-constexpr double kLargestLikelyCharacter = 50;
-
-/// The longest side of the box around the skins' joints in the rest pose.
-double character_size(const Scene& scene) {
-  const std::vector<Mat4d> rest = rest_matrices(scene);
-  double size = 0;
-  for (const SourceSkin& skin : scene.skins) {
-    if (skin.joints.empty()) continue;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const auto coordinate = [&](int joint) { return rest[joint].column(3)[axis]; };
-      const auto [low, high] = std::ranges::minmax(skin.joints, {}, coordinate);
-      size = std::max(size, coordinate(high) - coordinate(low));
-    }
-  }
-  return size;
-}
 
 Result<Source> read(const gltf::Document& document, const detail::Surroundings& surroundings,
                     const ReadOptions& options) {
@@ -63,7 +45,8 @@ Result<Source> read(const gltf::Document& document, const detail::Surroundings& 
   });
   if (!finished) return failure(finished.error());
 
-  if (const double size = character_size(scene); !options.unit && size > kLargestLikelyCharacter) {
+  if (const double size = detail::character_size(scene);
+      !options.unit && size > detail::kLargestLikelyCharacter) {
     source.notes.push_back("glTF is in metres, which makes this character " + format_length(size) +
                            " across; if it was made in centimetres, give `unit` as cm");
   }

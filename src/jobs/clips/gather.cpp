@@ -16,6 +16,7 @@
 #include "tarsus/jobs/open.hpp"
 #include "tarsus/scene/axes.hpp"
 #include "tarsus/scene/frames.hpp"
+#include "tarsus/scene/geometry.hpp"
 
 namespace tarsus {
 namespace {
@@ -95,17 +96,21 @@ std::optional<std::string> only_skeleton(std::span<const std::string> paths,
   return found;
 }
 
-/// A unit that is given with BVH clips is seldom meant for their character, which has its own.
-void note_mixed_units(std::span<const Input> inputs, const NoteSink& note) {
-  if (std::ranges::none_of(inputs, [](const Input& input) { return input.format->is_bare; }))
-    return;
-  for (const Input& input : inputs) {
-    if (input.format->name == "gltf" && input.unit != 1) {
-      note(input.path +
-           ": `unit` scales this glTF file too. If it is in metres, compress it first and give its "
-           "archive instead.");
-    }
-  }
+bool is_bare(const std::string& path, const JobContext& context) {
+  const Format* const format = format_by_ending(path, context.formats);
+  return format != nullptr && format->is_bare;
+}
+
+/// A unit that is given with BVH clips is not meant for their character, which has its own, unless
+/// that would make a giant of it.
+Result<Input> open_beside_bare(const std::string& path, ReadOptions options, bool gives_clips,
+                               const JobContext& context) {
+  const std::optional<double> unit = std::exchange(options.unit, std::nullopt);
+  Result<Input> input = open_input(path, options, gives_clips, context);
+  if (!input || detail::character_size(input->scene) <= detail::kLargestLikelyCharacter)
+    return input;
+  options.unit = unit;
+  return open_input(path, std::move(options), gives_clips, context);
 }
 
 /// The files, and after them the rig's if that is none of them.
@@ -118,9 +123,14 @@ Result<std::vector<Input>> open_inputs(std::span<const std::string> files,
   if (options.rig && std::ranges::count(paths, *options.rig) == 0) paths.push_back(*options.rig);
   ReadOptions read = options.read;
   if (!read.skeleton) read.skeleton = only_skeleton(paths, context);
+  const bool unit_is_for_bare =
+      read.unit &&
+      std::ranges::any_of(paths, [&](const std::string& path) { return is_bare(path, context); });
   std::vector<Result<Input>> opened(paths.size());
   run_parallel(parallel_for, paths.size(), [&](std::size_t i) {
-    opened[i] = open_input(paths[i], read, i < files.size(), context);
+    const auto open =
+        unit_is_for_bare && !is_bare(paths[i], context) ? open_beside_bare : open_input;
+    opened[i] = open(paths[i], read, i < files.size(), context);
   });
 
   std::vector<Input> inputs;
@@ -135,7 +145,6 @@ Result<std::vector<Input>> open_inputs(std::span<const std::string> files,
       return failure(opened[i].error());
     }
   }
-  note_mixed_units(inputs, note);
   return inputs;
 }
 

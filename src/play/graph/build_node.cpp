@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -9,6 +9,7 @@
 #include "play/graph/fill_gaps.hpp"
 #include "play/graph/footfalls.hpp"
 #include "tarsus/anim/blend.hpp"
+#include "tarsus/core/names.hpp"
 
 // Compiles what one state plays: its clips, and the blend tree over them.
 
@@ -37,7 +38,31 @@ Result<ClipRange> range_of(const BodyClip& clip, const GraphClip& description, W
   return ClipRange{clip, from, length < kShortestRange ? 0 : length, wrap};
 }
 
-Result<std::vector<Event>> events_of(const ClipRange& range, const GraphClip& description) {
+bool has_track_or_event(const Clip& clip, std::string_view name) {
+  for (std::size_t track = 0; track < clip.track_count(); ++track) {
+    if (clip.track_name(track) == name) return true;
+  }
+  return std::ranges::count(clip.events(), name, &Event::name) > 0;
+}
+
+/// In a mirror image, a float track or an event is its twin on the other side, if there is one.
+std::string name_as_played(const GraphData& graph, const GraphClip& description,
+                           std::string_view name) {
+  if (!description.mirror) return std::string(name);
+  const std::string other = name_on_other_side(name);
+  const auto in_clip = [&](const auto& named) {
+    return has_track_or_event(named.clip.source(), other);
+  };
+  const auto in_mesh = [&](const Mesh& mesh) {
+    return std::ranges::count(mesh.targets, other, &MorphTarget::name) > 0;
+  };
+  const bool is_known = other == name || std::ranges::any_of(graph.clips, in_clip) ||
+                        std::ranges::any_of(graph.archive.meshes(), in_mesh);
+  return is_known ? other : std::string(name);
+}
+
+Result<std::vector<Event>> events_of(const GraphData& graph, const ClipRange& range,
+                                     const GraphClip& description) {
   const auto is_outside = [&](const Event& event) {
     return !(event.time >= range.begin && event.time <= range.begin + range.length + kTypedSlack);
   };
@@ -49,10 +74,11 @@ Result<std::vector<Event>> events_of(const ClipRange& range, const GraphClip& de
                                              seconds_text(range.begin + range.length));
   }
   std::vector<Event> events;
-  for (const std::span<const Event> some :
-       {range.clip.source().events(), std::span(description.events)}) {
-    std::ranges::remove_copy_if(some, std::back_inserter(events), is_outside);
+  for (const Event& event : range.clip.source().events()) {
+    if (!is_outside(event))
+      events.push_back({event.time, name_as_played(graph, description, event.name)});
   }
+  events.insert(events.end(), description.events.begin(), description.events.end());
   std::ranges::stable_sort(events, {}, &Event::time);
   return events;
 }
@@ -85,11 +111,14 @@ Pose loop_correction_of(const GraphData& graph, const ClipRange& range, bool in_
   return first;
 }
 
-std::vector<std::size_t> place_tracks(const Clip& clip, std::vector<std::string>& names) {
+std::vector<std::size_t> place_tracks(GraphData& graph, const Clip& clip,
+                                      const GraphClip& description) {
+  std::vector<std::string>& names = graph.track_names;
   std::vector<std::size_t> places;
   for (std::size_t track = 0; track < clip.track_count(); ++track) {
-    places.push_back(std::ranges::find(names, clip.track_name(track)) - names.begin());
-    if (places.back() == names.size()) names.emplace_back(clip.track_name(track));
+    const std::string name = name_as_played(graph, description, clip.track_name(track));
+    places.push_back(std::ranges::find(names, name) - names.begin());
+    if (places.back() == names.size()) names.push_back(name);
   }
   return places;
 }
@@ -104,7 +133,7 @@ Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, con
     return failure(checked.error());
   const Result<ClipRange> range = range_of(clip, description, node.wrap);
   if (!range) return failure(range.error());
-  Result<std::vector<Event>> events = events_of(*range, description);
+  Result<std::vector<Event>> events = events_of(graph, *range, description);
   if (!events) return failure(events.error());
   if (!description.tags.empty())
     return failure(ErrorCode::kBadInput, "tags are for the clips of a state with 'match'");
@@ -118,7 +147,7 @@ Result<Leaf> build_leaf(GraphBuilder& builder, const GraphClip& description, con
             .reversed = description.speed < 0,
             .mirrored = description.mirror,
             .events = std::move(*events),
-            .track_places = place_tracks(clip.source(), graph.track_names)};
+            .track_places = place_tracks(graph, clip.source(), description)};
   if (node.wrap == Wrap::kLoop && range->length > 0 &&
       (description.close
            ? *description.close

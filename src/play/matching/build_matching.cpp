@@ -354,6 +354,13 @@ class LibraryBuilder {
     for (std::size_t i = 0; i < clips.size(); ++i) {
       GraphClip image = clips[i];
       image.mirror = true;
+      for (Event& event : image.events) {
+        const std::string other = name_on_other_side(event.name);
+        const auto has_other = [&](const GraphClip& clip) {
+          return std::ranges::count(clip.events, other, &Event::name) > 0;
+        };
+        if (std::ranges::any_of(clips, has_other)) event.name = other;
+      }
       const Wrap wrap = takes.emplace_back(std::move(state_.takes[i])).node.wrap;
       takes.push_back({node_of(std::move(image), wrap)});
     }
