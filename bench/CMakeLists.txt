@@ -28,7 +28,7 @@ target_include_directories(matching_bench PRIVATE
 
 tarsus_add_program(retarget_bench SOURCES robots/retarget_bench.cpp USES pipeline)
 
-find_package(Eigen3 3.3 CONFIG QUIET)
+find_package(Eigen3 CONFIG QUIET)
 find_package(orocos_kdl CONFIG QUIET)
 if(orocos_kdl_FOUND AND Eigen3_FOUND)
   tarsus_add_program(robots_bench EXCEPTIONS

@@ -199,7 +199,7 @@ class SymmetricRig {
     std::vector<std::size_t> queue = bones_[top].children;
     for (std::size_t next = 0; next < queue.size(); ++next) {
       const std::size_t joint = queue[next];
-      queue.insert(queue.end(), bones_[joint].children.begin(), bones_[joint].children.end());
+      for (const std::size_t child : bones_[joint].children) queue.push_back(child);
       const std::size_t partner = bones_[joint].partner;
       if (partner == joint || !carries(top, partner)) continue;
       const Vec3 across = models_[0][joint].column(3) - models_[0][partner].column(3);

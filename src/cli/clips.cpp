@@ -1,6 +1,6 @@
 // The commands that write clips: compress, convert, pack, retarget, and build for any recipe.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

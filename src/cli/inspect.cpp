@@ -1,6 +1,6 @@
 // The commands that show what is in a file: inspect and pose.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // `robot ik` and `robot fk`.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // `tarsus robot`, and its commands that describe and walk one.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

@@ -1,6 +1,6 @@
 // `robot calibrate`, `robot servo` and `robot drive`.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

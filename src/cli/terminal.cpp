@@ -1,5 +1,5 @@
 #include "terminal.hpp"
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <csignal>
 #include <cstdint>

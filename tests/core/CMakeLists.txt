@@ -1,4 +1,4 @@
-find_package(Eigen3 3.3 CONFIG REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
 
 tarsus_add_test(core_test
   SOURCES euler_test.cpp file_test.cpp ldlt_test.cpp math_test.cpp parallel_test.cpp

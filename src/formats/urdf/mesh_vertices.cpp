@@ -2,7 +2,7 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
-#include <assimp/DefaultIOSystem.h>
+#include <assimp/IOSystem.hpp>
 #include <assimp/Importer.hpp>
 #include <cstring>
 
@@ -13,10 +13,12 @@ namespace tarsus::detail {
 namespace {
 
 /// An OBJ file names its materials' file, which Assimp would go on to open.
-class NoFiles final : public Assimp::DefaultIOSystem {
+class NoFiles final : public Assimp::IOSystem {
  public:
   bool Exists(const char* /*name*/) const override { return false; }
   Assimp::IOStream* Open(const char* /*name*/, const char* /*mode*/) override { return nullptr; }
+  void Close(Assimp::IOStream* /*file*/) override {}
+  [[nodiscard]] char getOsSeparator() const override { return '/'; }
 };
 
 Result<std::string> packed_vertices(Bytes bytes, const std::string& format) {

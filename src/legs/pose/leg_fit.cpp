@@ -107,8 +107,8 @@ void fit_coxa_leg(const CoxaLeg& leg, Vec3d target, std::span<double> angles,
     }
     if (!fit_range(solved[i], leg.ranges[i])) {
       if (!fit.failure) {
-        (i == 0 || fit.shortfall == 0 ? fit.failure : fit.limit_hit) = {
-            PoseFault::kJointRange, {}, solved[i], i};
+        (i == 0 || fit.shortfall == 0 ? fit.failure : fit.limit_hit) =
+            PoseFailure{PoseFault::kJointRange, {}, solved[i], i};
       }
       solved[i] = wrap_into(solved[i], solved[i], leg.ranges[i]);
     }
