@@ -7,3 +7,8 @@ tarsus_add_module(servo
     system/baud.cpp system/clock.cpp system/i2c.cpp system/serial.cpp
   USES legs)
 set_source_files_properties(system/baud.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(WIN32)
+  target_sources(tarsus_servo PRIVATE system/serial_windows.cpp)
+  set_source_files_properties(system/clock.cpp system/serial_windows.cpp PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON)
+endif()

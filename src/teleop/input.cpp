@@ -2,7 +2,7 @@
 
 #if (defined(__unix__) || defined(__APPLE__)) && !defined(__wasm__)
 
-#include <poll.h>
+#include <sys/select.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -11,10 +11,14 @@
 namespace tarsus {
 namespace {
 
-// Polls, since making standard input non-blocking would change it for the shell too.
+// Asks first, since making standard input non-blocking would change it for the shell too. On macOS,
+// poll does not support devices.
 std::optional<std::size_t> read_if_ready(int descriptor, std::span<std::byte> bytes) {
-  pollfd watched{descriptor, POLLIN, 0};
-  if (poll(&watched, 1, 0) <= 0) return 0;
+  fd_set watched{};
+  FD_SET(descriptor, &watched);
+  timeval at_once{};
+  const int ready = select(descriptor + 1, &watched, nullptr, nullptr, &at_once);
+  if (ready == 0 || (ready < 0 && errno != EBADF)) return 0;
   const ssize_t count = read(descriptor, bytes.data(), bytes.size());
   if (count > 0) return static_cast<std::size_t>(count);
   if (count < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
@@ -64,14 +68,14 @@ Result<std::unique_ptr<ControlInput>> open_standard_input(bool single_keys) {
 
 }  // namespace tarsus
 
-#else
+#elif !defined(_WIN32)
 
 namespace tarsus {
 
 bool standard_input_is_terminal() noexcept { return false; }
 
 Result<std::unique_ptr<ControlInput>> open_standard_input(bool /*single_keys*/) {
-  return failure(ErrorCode::kUnsupported, "live input needs Linux, macOS or a BSD");
+  return failure(ErrorCode::kUnsupported, "this system has no live input");
 }
 
 }  // namespace tarsus

@@ -61,7 +61,7 @@ class ServoBus {
 };
 
 /// Opens the serial port or the I2C bus that the controller is on, and locks it against other
-/// programs that lock. Fails with kUnsupported on Windows and the web, and for I2C outside Linux.
+/// programs that lock. Fails with kUnsupported on the web, and for I2C outside Linux.
 [[nodiscard]] Result<std::unique_ptr<ServoBus>> open_bus(const std::string& device,
                                                          const ServoController& controller);
 

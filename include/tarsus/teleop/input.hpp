@@ -22,7 +22,7 @@ class ControlInput {
 [[nodiscard]] bool standard_input_is_terminal() noexcept;
 
 /// With `single_keys`, a terminal hands over each key at once and unseen, until this is destroyed.
-/// Fails with kUnsupported on Windows and the web.
+/// Fails with kUnsupported on the web.
 [[nodiscard]] Result<std::unique_ptr<ControlInput>> open_standard_input(bool single_keys);
 
 /// What driving needs of a pad of any make. Buttons are named by where they lie on an Xbox pad.

@@ -24,4 +24,20 @@ bool set_unlisted_baud(const Descriptor& port, int baud) {
 
 }  // namespace tarsus::detail
 
+#elif defined(__APPLE__)
+
+#include <sys/ioctl.h>
+#include <termios.h>
+
+namespace tarsus::detail {
+
+// termios ends at 230,400 baud. The request is IOSSIOSPEED, whose header only IOKit has. It must
+// come after the last tcsetattr, which would undo it.
+bool set_unlisted_baud(const Descriptor& port, int baud) {
+  auto speed = static_cast<speed_t>(baud);
+  return ioctl(port.number(), _IOW('T', 2, speed_t), &speed) == 0;
+}
+
+}  // namespace tarsus::detail
+
 #endif

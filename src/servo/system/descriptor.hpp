@@ -68,7 +68,7 @@ class Descriptor {
   int number_ = -1;
 };
 
-#ifdef __linux__
+#if defined(__linux__) || defined(__APPLE__)
 /// For a rate that termios has no name for. Returns whether the port took it.
 [[nodiscard]] bool set_unlisted_baud(const Descriptor& port, int baud);
 #endif

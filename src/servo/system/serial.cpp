@@ -1,8 +1,13 @@
+// Serial ports through termios: Linux, macOS and the BSDs.
+
+#include "servo/system/serial.hpp"
+
 #include "servo/system/descriptor.hpp"
 
 #ifdef TARSUS_HAS_DEVICES
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/select.h>
 #include <termios.h>
 #ifdef __linux__
 #include <linux/serial.h>
@@ -10,13 +15,10 @@
 #endif
 
 namespace tarsus {
-namespace {
 
 #ifdef TARSUS_HAS_DEVICES
 
-/// Well over the 16 ms for which a USB adapter may hold bytes back.
-constexpr int kAnswerMilliseconds = 100;
-constexpr double kStallSeconds = 0.25;
+namespace {
 
 bool set_listed_baud(const detail::Descriptor& port, speed_t code) {
   termios settings{};
@@ -38,6 +40,8 @@ bool takes_baud(const detail::Descriptor& port, int baud) {
   }
   // clang-format on
   return detail::set_unlisted_baud(port, baud);
+#elif defined(__APPLE__)
+  return set_listed_baud(port, static_cast<speed_t>(baud)) || detail::set_unlisted_baud(port, baud);
 #else
   return set_listed_baud(port, static_cast<speed_t>(baud));
 #endif
@@ -51,11 +55,12 @@ Result<void> configure_port(const detail::Descriptor& port, int baud) {
   settings.c_iflag &= ~static_cast<tcflag_t>(IXOFF | IXANY);
   settings.c_cflag &= ~static_cast<tcflag_t>(CSTOPB | CRTSCTS);
   settings.c_cflag |= CLOCAL | CREAD;
+#ifdef __APPLE__
+  // tcsetattr refuses an unlisted rate that an earlier program has left.
+  cfsetspeed(&settings, B9600);
+#endif
   if (tcsetattr(port.number(), TCSANOW, &settings) != 0) return port.failed("cannot set it up");
-  if (!takes_baud(port, baud)) {
-    return port.failed(
-        "it cannot run at " + std::to_string(baud) + " baud; try 57600, 115200 or 1000000", 0);
-  }
+  if (!takes_baud(port, baud)) return port.failed(detail::refused_baud(baud), 0);
 #ifdef __linux__
   // Has an FTDI adapter pass replies on at once. Other ports refuse, which does no harm.
   if (serial_struct driver{}; ioctl(port.number(), TIOCGSERIAL, &driver) == 0) {
@@ -71,7 +76,7 @@ class SerialPort final : public ServoBus {
   explicit SerialPort(detail::Descriptor port) : port_(std::move(port)) {}
 
   Result<void> write(int /*address*/, Bytes bytes) override {
-    const double deadline = clock_.now() + kStallSeconds;
+    const double deadline = clock_.now() + detail::kStallSeconds;
     tcflush(port_.number(), TCIFLUSH);
     // Frames must not queue up: the robot would go on moving after it was told to stop.
     while (bytes_queued() > bytes.size()) {
@@ -94,7 +99,7 @@ class SerialPort final : public ServoBus {
   }
 
   Result<std::size_t> read(int /*address*/, std::span<std::byte> bytes) override {
-    return read_within(kAnswerMilliseconds, bytes);
+    return read_within(detail::kAnswerMilliseconds, bytes);
   }
 
   Result<std::size_t> read_arrived(std::span<std::byte> bytes) override {
@@ -113,6 +118,16 @@ class SerialPort final : public ServoBus {
   }
 
   bool await(short event, int milliseconds) {
+#ifdef __APPLE__
+    // There, poll does not support devices.
+    if (port_.number() < FD_SETSIZE) {
+      fd_set ports{};
+      FD_SET(port_.number(), &ports);
+      timeval patience{0, milliseconds * 1000};
+      return select(port_.number() + 1, event == POLLIN ? &ports : nullptr,
+                    event == POLLOUT ? &ports : nullptr, nullptr, &patience) > 0;
+    }
+#endif
     pollfd watched{port_.number(), event, 0};
     return poll(&watched, 1, milliseconds) > 0;
   }
@@ -132,27 +147,28 @@ class SerialPort final : public ServoBus {
   SteadyClock clock_;
 };
 
-Result<std::unique_ptr<ServoBus>> open_serial_port(const std::string& device, int baud) {
+}  // namespace
+
+Result<std::unique_ptr<ServoBus>> detail::open_serial_port(const std::string& device, int baud) {
   Result<detail::Descriptor> port = detail::Descriptor::open_alone(device);
   if (!port) return failure(port.error());
   if (const auto set = configure_port(*port, baud); !set) return failure(set.error());
   return std::make_unique<SerialPort>(std::move(*port));
 }
 
-#else
+#elif !defined(_WIN32)
 
-Result<std::unique_ptr<ServoBus>> open_serial_port(const std::string& device, int /*baud*/) {
-  return failure(ErrorCode::kUnsupported, device + ": serial ports need Linux, macOS or a BSD");
+Result<std::unique_ptr<ServoBus>> detail::open_serial_port(const std::string& device,
+                                                           int /*baud*/) {
+  return failure(ErrorCode::kUnsupported, device + ": this system has no serial ports");
 }
 
 #endif
 
-}  // namespace
-
 Result<std::unique_ptr<ServoBus>> open_bus(const std::string& device,
                                            const ServoController& controller) {
   if (controller.protocol == ServoProtocol::kPca9685) return detail::open_i2c_bus(device);
-  return open_serial_port(device, controller.baud);
+  return detail::open_serial_port(device, controller.baud);
 }
 
 }  // namespace tarsus
