@@ -3,6 +3,11 @@
 #   USES       Tarsus modules, by their short names
 #   LIBRARIES  outside libraries, which stay private to the target
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL MSVC AND MSVC_VERSION LESS 1930)
+  message(FATAL_ERROR "Tarsus needs Visual Studio 2022 or later. Earlier ones fuse multiplies and "
+    "adds, which changes the results.")
+endif()
+
 function(_tarsus_configure target exceptions)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
@@ -11,9 +16,14 @@ function(_tarsus_configure target exceptions)
   # Fusing a multiply and an add changes the bits. The setting is public because core's math is
   # inline: the linker may keep a caller's copy of a function and hand it to Tarsus.
   if(MSVC)
-    target_compile_options(${target} PUBLIC /fp:precise PRIVATE /W4 /permissive- /utf-8)
-    target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
-    set(no_exceptions /EHs-c- /wd4530)
+    # Since Visual Studio 2022, /fp:precise does not fuse. With clang-cl it does.
+    target_compile_options(${target}
+      PUBLIC /fp:precise $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>
+      PRIVATE /W4 /permissive- /utf-8 /bigobj /Zc:__cplusplus
+        $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>)
+    target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
+    # Microsoft's standard library has no supported mode without exceptions.
+    set(no_exceptions "")
     set(warnings_as_errors /WX)
   else()
     target_compile_options(${target} PUBLIC -ffp-contract=off PRIVATE
@@ -25,6 +35,10 @@ function(_tarsus_configure target exceptions)
     endif()
     set(no_exceptions -fno-exceptions)
     set(warnings_as_errors -Werror)
+  endif()
+
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN)
   endif()
 
   # These do little arithmetic, so under the sanitizers optimising them costs more than it saves.

@@ -2,13 +2,13 @@
 
 #include "program.hpp"
 
-#include <fmt/core.h>
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <csignal>
 #include <cstdio>
@@ -19,6 +19,9 @@
 #include "tarsus/anim/simd.hpp"
 #include "tarsus/core/messages.hpp"
 #include "tarsus/fields/types.hpp"
+#ifdef _WIN32
+#include "windows_console.hpp"
+#endif
 
 namespace tarsus::cli {
 namespace {
@@ -71,7 +74,7 @@ struct Choice {
 Value value_of(const std::string& word, const Shape& shape) {
   double number = 0;
   const char* const end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, number);
+  const auto [stop, error] = fast_float::from_chars(word.data(), end, number);
   const bool is_number = shape.kind == Shape::Kind::kNumber && error == std::errc() && stop == end;
   return is_number && std::isfinite(number) && shape.width == 1 ? Value(number) : Value(word);
 }
@@ -262,6 +265,11 @@ Result<void> parse_and_run(const Command& program, const JobContext& context, in
 
 int run_program(const Command& program, JobContext context, int argc, const char* const* argv) {
   std::set_new_handler(exit_out_of_memory);
+#ifdef _WIN32
+  const Utf8Console console;
+  argc = static_cast<int>(console.arguments().size());
+  argv = console.arguments().data();
+#endif
 #ifdef SIGXFSZ
   // Past a limit on file size, let the write fail and clean up after itself.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));

@@ -1,14 +1,17 @@
 // The desktop's program: every command, every format and every core.
 
+#ifndef TARSUS_WITHOUT_TBB
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#endif
 
 #include <algorithm>
 #include <memory>
 
 #include "commands.hpp"
 #include "tarsus/pipeline/open.hpp"
+#include "tarsus/pipeline/threads.hpp"
 
 namespace tarsus::cli {
 namespace {
@@ -22,6 +25,10 @@ constexpr const char* kExamples = R"(Examples:
 'tarsus COMMAND --help' lists a command's options.
 Exit codes: 0 done, 1 bad input or no solution, 2 bad usage.)";
 
+#ifdef TARSUS_WITHOUT_TBB
+constexpr auto use_threads = detail::use_standard_threads;
+#else
+/// Unlike standard threads, oneTBB also spreads the loops that run inside another.
 ParallelFor use_threads(std::optional<std::size_t> threads) {
   const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
   const std::size_t used = std::min(threads.value_or(cores), cores);
@@ -33,6 +40,7 @@ ParallelFor use_threads(std::optional<std::size_t> threads) {
         [&] { tbb::parallel_for(std::size_t{0}, count, body, tbb::simple_partitioner()); });
   };
 }
+#endif
 
 }  // namespace
 }  // namespace tarsus::cli

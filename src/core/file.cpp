@@ -12,6 +12,7 @@
 #include <system_error>
 
 #ifdef _WIN32
+#include <fcntl.h>
 #include <io.h>
 #include <windows.h>
 #else
@@ -45,6 +46,12 @@ std::wstring wide(const std::string& utf8) {
 }
 
 File open_file(const std::string& path, const char* mode) {
+  if (path == "/dev/stdin") {
+    const int input = _dup(_fileno(stdin));
+    if (input < 0) return nullptr;
+    static_cast<void>(_setmode(input, _O_BINARY));
+    return File(_fdopen(input, mode));
+  }
   return File(_wfopen(wide(path).c_str(), wide(mode).c_str()));
 }
 

@@ -69,7 +69,12 @@ Result<std::vector<std::string>> MemoryFiles::list(const std::string& folder) co
 }
 
 std::string MemoryFiles::real_name(const std::string& name) const {
-  return name.empty() ? "." : to_path(name).lexically_normal().generic_string();
+  if (name.empty()) return ".";
+  std::string normal = to_utf8(to_path(name).lexically_normal());
+#ifdef _WIN32
+  std::ranges::replace(normal, '\\', '/');
+#endif
+  return normal;
 }
 
 bool MemoryFiles::are_same(const std::string& a, const std::string& b) const {

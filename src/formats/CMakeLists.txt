@@ -1,5 +1,9 @@
 # A library for each format, so that a product builds only those that it lists.
 
+if(TARSUS_BUILD_TOOLS OR TARSUS_ROBOT_PROGRAM OR TARSUS_BUILD_WEB)
+  tarsus_header_library(fast_float fast_float)
+endif()
+
 if(TARSUS_BUILD_TOOLS OR TARSUS_ROBOT_PROGRAM)
   tarsus_add_module(robot_formats
     SOURCES
@@ -8,9 +12,6 @@ if(TARSUS_BUILD_TOOLS OR TARSUS_ROBOT_PROGRAM)
       trainers/motion.cpp trainers/npz.cpp
     USES legs scene text)
   if(TARSUS_WITH_URDF)
-    find_package(console_bridge CONFIG REQUIRED)
-    find_package(tinyxml2 CONFIG REQUIRED)
-    find_package(urdfdom CONFIG REQUIRED)
     target_sources(tarsus_robot_formats PRIVATE
       mjcf/document.cpp mjcf/geoms.cpp mjcf/read.cpp
       urdf/document.cpp urdf/facing.cpp urdf/feet.cpp urdf/meshes.cpp urdf/mistakes.cpp
@@ -31,7 +32,6 @@ if(NOT TARSUS_BUILD_TOOLS AND NOT TARSUS_BUILD_WEB)
   return()
 endif()
 
-tarsus_header_library(fast_float fast_float)
 tarsus_add_module(bvh_format
   SOURCES
     bvh/angles.cpp bvh/even_frames.cpp bvh/hierarchy.cpp bvh/keys.cpp bvh/motion.cpp bvh/numbers.cpp
@@ -57,7 +57,6 @@ set_source_files_properties(gltf/meshoptimizer.cpp PROPERTIES
   COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/w,-w> SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TARSUS_WITH_DRACO)
-  find_package(draco CONFIG REQUIRED)
   target_sources(tarsus_gltf_format PRIVATE gltf/draco.cpp)
   target_link_libraries(tarsus_gltf_format PRIVATE draco::draco)
 else()
@@ -87,29 +86,28 @@ tarsus_allow_exceptions(isolated.cpp)
 tarsus_add_module(ozz_format
   SOURCES ozz/animation.cpp ozz/archive.cpp ozz/read.cpp ozz/skeleton.cpp USES scene)
 
-find_path(stb_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
-find_library(stb_LIBRARY stb)
-add_library(headers_stb INTERFACE IMPORTED GLOBAL)
-target_include_directories(headers_stb INTERFACE "${stb_INCLUDE_DIR}")
+tarsus_header_library(stb stb_image.h stb_image_write.h)
 tarsus_add_module(image_format
   SOURCES image/exif.cpp image/image.cpp image/video.cpp USES core LIBRARIES headers_stb)
-# Debian ships stb compiled. Elsewhere it is only headers.
+# Debian ships stb compiled. Elsewhere it is only headers, and each file compiles its own copy, which
+# cannot clash with a game's.
+if(headers_stb_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING)
+  find_library(stb_LIBRARY stb)
+endif()
 if(stb_LIBRARY)
   target_link_libraries(headers_stb INTERFACE "${stb_LIBRARY}")
-  # Textures are often TGA or BMP, which glTF forbids.
-  target_sources(tarsus_gltf_format PRIVATE transcode.cpp)
-  target_compile_definitions(tarsus_gltf_format PRIVATE TARSUS_TRANSCODES_TEXTURES)
-  target_link_libraries(tarsus_gltf_format PRIVATE tarsus::image_format headers_stb)
 else()
-  set_source_files_properties(image/image.cpp PROPERTIES
+  set_source_files_properties(image/image.cpp transcode.cpp PROPERTIES
     COMPILE_DEFINITIONS
       "STB_IMAGE_STATIC;STB_IMAGE_IMPLEMENTATION;STB_IMAGE_WRITE_STATIC;STB_IMAGE_WRITE_IMPLEMENTATION"
-    SKIP_UNITY_BUILD_INCLUSION ON)
+    COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/w,-w> SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
+# Textures are often TGA or BMP, which glTF forbids.
+target_sources(tarsus_gltf_format PRIVATE transcode.cpp)
+target_compile_definitions(tarsus_gltf_format PRIVATE TARSUS_TRANSCODES_TEXTURES)
+target_link_libraries(tarsus_gltf_format PRIVATE tarsus::image_format headers_stb)
 
 if(TARSUS_WITH_ASSIMP)
-  find_package(assimp CONFIG REQUIRED)
-  find_package(pugixml CONFIG REQUIRED)
   target_sources(tarsus_fbx_format PRIVATE
     collada/clips.cpp collada/meshes.cpp collada/prepare.cpp collada/read.cpp collada/transforms.cpp)
   target_link_libraries(tarsus_fbx_format PRIVATE assimp::assimp pugixml::pugixml headers_fast_float)

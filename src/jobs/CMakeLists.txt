@@ -28,7 +28,9 @@ if(TARGET tarsus_robot_formats)
 endif()
 
 if(TARGET tarsus_robot_jobs AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
-  find_file(TARSUS_EXPECTED_HEADER tl/expected.hpp NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  get_property(fetched GLOBAL PROPERTY TARSUS_FETCHED_expected)
+  find_file(TARSUS_EXPECTED_HEADER tl/expected.hpp
+    HINTS ${fetched} ${tarsus_expected_INCLUDE_DIR} NO_CMAKE_FIND_ROOT_PATH REQUIRED)
   set(embedded "${CMAKE_CURRENT_BINARY_DIR}/firmware_files.cpp")
   set(script "${PROJECT_SOURCE_DIR}/cmake/EmbedFirmware.cmake")
   add_custom_command(OUTPUT "${embedded}" DEPENDS "${script}" DEPFILE "${embedded}.d" VERBATIM

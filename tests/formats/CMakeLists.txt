@@ -9,7 +9,6 @@ endif()
 
 # The libraries' own encoders make the input.
 if(TARSUS_WITH_DRACO)
-  find_package(draco CONFIG REQUIRED)
   target_sources(formats_test PRIVATE gltf_packed_test.cpp)
   target_link_libraries(formats_test PRIVATE draco::draco headers_meshoptimizer)
 endif()

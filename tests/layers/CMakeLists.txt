@@ -43,7 +43,7 @@ function(add_layer_test name root module links uses libraries)
 endfunction()
 
 set(system fcntl.h io.h linux/ poll.h sys/ termios.h unistd.h windows.h)
-layer(core LIBRARIES tarsus_expected tl/ sys/stat.h unistd.h io.h windows.h)
+layer(core LIBRARIES tarsus_expected tl/ sys/stat.h unistd.h fcntl.h io.h windows.h)
 layer(anim USES core LIBRARIES tarsus_highway hwy/ tarsus_xxhash xxhash.h)
 layer(ik USES anim)
 layer(play USES ik LIBRARIES tarsus_highway hwy/)
@@ -51,7 +51,7 @@ layer(scene USES anim)
 layer(bake USES scene ik)
 layer(legs USES ik)
 layer(servo USES legs LIBRARIES asm/termbits.h ${system})
-layer(teleop USES servo LIBRARIES dl ${system})
+layer(teleop USES servo LIBRARIES dl conio.h ${system})
 layer(vision USES core LIBRARIES tarsus_highway hwy/ tarsus_xxhash xxhash.h)
 layer(fields USES core)
 layer(text USES fields LIBRARIES headers_ toml[+][+]/ rapidjson/ nlohmann/)
@@ -62,8 +62,8 @@ layer(formats USES text scene legs LIBRARIES headers_ ufbx fast_float/
   process.h ${system})
 layer(jobs USES bake config formats vision)
 layer(pipeline USES jobs)
-layer(cli USES pipeline teleop LIBRARIES headers_ CLI/ fmt httplib PkgConfig::httplib TBB oneapi/tbb
-  spawn.h mach-o/ ${system})
+layer(cli USES pipeline teleop LIBRARIES headers_ CLI/ fast_float/ fmt httplib TBB oneapi/tbb Threads
+  shellapi.h spawn.h mach-o/ ${system})
 
 # The faces outside src may include no private header either.
 add_layer_test(FacesUseOnlyPublicHeaders "${PROJECT_SOURCE_DIR}" "" "" "" "")

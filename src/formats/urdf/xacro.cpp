@@ -21,7 +21,9 @@
 #include "tarsus/core/paths.hpp"
 #include "tarsus/formats/urdf.hpp"
 
+#ifndef _WIN32
 extern "C" char** environ;  // NOLINT(readability-redundant-declaration): not every unistd.h has it.
+#endif
 
 namespace tarsus {
 namespace {
