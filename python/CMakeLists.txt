@@ -15,7 +15,9 @@ set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 
 if(SKBUILD)
   install(TARGETS tarsus_python DESTINATION tarsus COMPONENT python)
-  install(TARGETS tarsus DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT python)
+  # The program lies inside the package, from where it can find the wheel's libraries and the studio.
+  install(TARGETS tarsus DESTINATION tarsus/bin COMPONENT python)
+  install(FILES _tarsus_program.py DESTINATION . COMPONENT python)
   install(DIRECTORY "${PROJECT_SOURCE_DIR}/build/release/share/tarsus"
-    DESTINATION "${SKBUILD_DATA_DIR}/share" COMPONENT python OPTIONAL)
+    DESTINATION tarsus/share COMPONENT python OPTIONAL)
 endif()
