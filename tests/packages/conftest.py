@@ -1,5 +1,6 @@
 """A new user's home outside the checkout, and a git URL of the files as they are now."""
 
+import functools
 import os
 import pathlib
 import shutil
@@ -60,3 +61,19 @@ def user(tmp_path_factory):
 def prefix(user) -> pathlib.Path:
     user.follow('--prefix "$HOME/.local"')
     return user.home / ".local"
+
+
+@pytest.fixture(scope="session")
+def windows(user) -> pathlib.Path:
+    # No other build uses this compiler, so .ci/run's count of recompiled files leaves it out.
+    user.follow("--preset mingw", user.home / "tarsus", CCACHE_STATSLOG="")
+    return user.home / "tarsus-windows"
+
+
+@pytest.fixture(scope="session")
+def wine(user):
+    """Runs a script whose Wine has a drive of its own, and stays up until the tests end."""
+    env = {"WINEPREFIX": f"{user.home}/wine", "WINEDLLOVERRIDES": "mscoree,mshtml=", "DISPLAY": ""}
+    user.run('mkdir "$WINEPREFIX"; (wineserver --persistent; wineboot) >/dev/null 2>&1', **env)
+    yield functools.partial(user.run, **env)
+    user.run("wineserver --kill; wineserver --wait", **env)

@@ -12,20 +12,24 @@ HIPS = re.compile(r"hips: \S+ \S+ 0.550")
 C_PROJECT = "find_package(tarsus REQUIRED COMPONENTS c)\ntarget_link_libraries(game tarsus::c)"
 
 
-def build(user, name, source, cmake, options=""):
+def build(user, name, source, cmake, options="", **env):
     folder = user.folder(name, source)
     file, language = source.split("/")[-1], "C" if source.endswith(".c") else "CXX"
     (folder / "CMakeLists.txt").write_text(
         f"cmake_minimum_required(VERSION 3.22)\nproject(Game {language})\n"
         f"add_executable(game {file})\n{cmake}\n"
     )
-    user.run(f"cmake -B build {options} && cmake --build build", folder)
+    user.run(f"cmake -B build {options} && cmake --build build", folder, **env)
     return folder / "build"
 
 
 def packages_sought(folder):
     cache = (folder / "CMakeCache.txt").read_text()
     return set(re.findall(r"^(?!CMAKE|FETCH)([\w+-]+?)(?:_INCLUDE)?_DIR:PATH", cache, re.MULTILINE))
+
+
+def fetched_into(folder):
+    return {path.name.removesuffix("-src") for path in folder.glob("_deps/*-src")}
 
 
 def test_find_package_gives_the_runtime_without_the_readers(user, prefix):
@@ -48,8 +52,28 @@ def test_fetch_content_needs_only_three_libraries(user):
     cmake = block_with("docs/installing.md", "FetchContent")
     folder = build(user, "fetched", "examples/play.cpp", cmake)
     assert HIPS.search(user.run(f"./game {WALK}", folder))
-    assert packages_sought(folder) == {"tl-expected", "hwy", "xxHash"}
+    assert packages_sought(folder) == {"tl-expected", "hwy", "tarsus_xxhash"}
+    assert fetched_into(folder) == {"tarsus"}
     assert {path.name for path in folder.rglob("*.a")} == {"libtarsus_core.a", "libtarsus_anim.a"}
+
+
+def test_fetch_content_takes_missing_libraries_from_their_makers(user):
+    # scripts/packages has git look for them in local repositories.
+    cmake = block_with("docs/installing.md", "FetchContent")
+    hidden = "'-DCMAKE_IGNORE_PREFIX_PATH=/;/usr;/usr/local'"
+    folder = build(user, "bare", "examples/play.cpp", cmake, hidden, CCACHE_STATSLOG="")
+    assert HIPS.search(user.run(f"./game {WALK}", folder))
+    assert fetched_into(folder) == {"tarsus", "tarsus_expected", "tarsus_highway", "tarsus_xxhash"}
+    # The compiler still sees the system's copies, and must not have read them.
+    headers = user.run("ninja -t deps", folder)
+    assert "tarsus_highway-src/hwy/highway.h" in headers
+    assert not re.search(r"/usr/include/(hwy|tl|xxh)", headers)
+
+
+def test_a_reader_that_is_asked_for_names_its_missing_library(user):
+    options = "-DTARSUS_WITH_DRACO=ON -DCMAKE_DISABLE_FIND_PACKAGE_draco=ON"
+    printed = user.run(f"! cmake -B {user.home}/no-draco {options} 2>&1")
+    assert "not found: draco. Install them, or set TARSUS_WITH_DRACO" in " ".join(printed.split())
 
 
 @pytest.fixture(scope="module")
@@ -68,16 +92,11 @@ def test_a_project_in_c_needs_only_the_one_library(user, prefix, printed_by_c):
     assert set(exported) == set(re.findall(r"^TARSUS_API .*?(\w+)\(", header, re.MULTILINE))
 
 
-def test_the_windows_library_prints_the_same_digits_under_wine(user, printed_by_c):
-    # No other build uses this compiler, so .ci/run's count of recompiled files leaves it out.
-    user.follow("--preset mingw", user.home / "tarsus", CCACHE_STATSLOG="")
-    windows = user.home / "tarsus-windows"
+def test_the_windows_library_prints_the_same_digits_under_wine(user, windows, wine, printed_by_c):
     options = f"--toolchain {ROOT}/cmake/toolchains/mingw.cmake -DCMAKE_PREFIX_PATH={windows}"
     folder = build(user, "windows", "examples/c/play_and_walk.c", C_PROJECT, options)
     user.run(f"cp {windows}/bin/tarsus_c.dll . && cp {WALK.split()[0]} .", folder)
-    wine = {"WINEPREFIX": f"{user.home}/wine", "WINEDLLOVERRIDES": "mscoree,mshtml=", "DISPLAY": ""}
-    printed = user.run("wine game.exe mannequin.tarsus walk; wineserver --wait", folder, **wine)
-    assert printed == printed_by_c
+    assert wine("wine game.exe mannequin.tarsus walk", folder) == printed_by_c
 
 
 def test_apt_takes_the_deb_and_its_program_compresses(user, prefix):

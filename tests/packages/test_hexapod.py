@@ -1,6 +1,5 @@
 """examples/hexapod, on the installed libraries and on pip's and npm's installs of the git URL."""
 
-import contextlib
 import csv
 import functools
 import http.server
@@ -13,6 +12,7 @@ import threading
 
 import pytest
 from pages import ROOT, blocks
+from ssc32 import bytes_sent_by
 
 MAKE, PLAY = blocks("examples/hexapod/README.md", "sh")
 MICROSECONDS_A_DEGREE = 10
@@ -53,31 +53,6 @@ def test_chromium_gives_the_same_hash(user, folder, pose_hash):
             assert user.run(f"node web/test/read_output.js {url} build/hexapod.png") == pose_hash
         finally:
             server.shutdown()
-
-
-def bytes_sent_by(run):
-    device, port = os.openpty()
-    chunks = []
-
-    def listen():
-        answered = 0
-        with contextlib.suppress(OSError):
-            while chunk := os.read(device, 4096):
-                chunks.append(chunk)
-                # The board answers each QP with a pulse, in tens of microseconds.
-                asked = b"".join(chunks).count(b"QP")
-                os.write(device, bytes([150] * (asked - answered)))
-                answered = asked
-
-    listener = threading.Thread(target=listen)
-    listener.start()
-    try:
-        run(os.ttyname(port))
-    finally:
-        os.close(port)
-        listener.join()
-        os.close(device)
-    return b"".join(chunks)
 
 
 def test_the_servos_get_the_walk_and_the_wave(python, folder, pose_hash):

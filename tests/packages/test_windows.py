@@ -1,0 +1,51 @@
+"""The Windows program of docs/installing.md, under Wine, beside the program for this machine."""
+
+import re
+import shutil
+
+import pytest
+from ssc32 import bytes_sent_by
+
+FBX = "/usr/share/assimp/models/FBX/huesitos.fbx"
+
+
+@pytest.fixture(scope="module")
+def folder(user, windows):
+    folder = user.folder("program")
+    shutil.copy(windows / "bin/tarsus.exe", folder)
+    return folder
+
+
+def test_an_fbx_of_any_name_compresses_to_the_same_bytes(user, prefix, wine, folder):
+    # No code page of Windows has all of these letters.
+    shutil.copy(FBX, folder / "骨 señor.fbx")
+    user.run(f"{prefix}/bin/tarsus compress '骨 señor.fbx' -o linux.tarsus", folder)
+    wine("wine tarsus.exe compress '骨 señor.fbx' -o Ж.tarsus", folder, LC_ALL="C.UTF-8")
+    assert (folder / "Ж.tarsus").read_bytes() == (folder / "linux.tarsus").read_bytes()
+
+
+def test_a_com_port_gets_the_same_frames(user, prefix, wine, folder):
+    user.run(
+        f"{prefix}/bin/tarsus robot walk hexapod --speed 2cm/s --seconds 1 -o a.tarsus", folder
+    )
+    servo = "robot servo hexapod a.tarsus --protocol ssc32 --uncalibrated --port"
+
+    def on_windows(port):
+        wine(f'ln -sf {port} "$WINEPREFIX/dosdevices/com40"; wine tarsus.exe {servo} COM40', folder)
+
+    def frames(run):
+        return re.findall(r"[^\r]*T\d+\r", bytes_sent_by(run).decode())
+
+    expected = frames(lambda port: user.run(f"{prefix}/bin/tarsus {servo} {port}", folder))
+    assert len(expected) > 50
+    assert frames(on_windows) == expected
+
+
+def test_a_pipe_drives_the_robot(wine, folder):
+    def positions(line):
+        drive = "wine tarsus.exe robot drive hexapod --protocol ssc32 -o driven.bin"
+        wine(f"(for _ in $(seq 30); do echo {line}; sleep 0.1; done) | {drive}", folder)
+        return set(re.findall(rb"#0P(\d+)", (folder / "driven.bin").read_bytes()))
+
+    # The first servo swings its leg only if the robot walks.
+    assert len(positions("speed=5cm/s")) > len(positions("speed=0")) + 5
