@@ -172,9 +172,10 @@ files() {
 # need_from_pip PACKAGE...: what Debian 12 lacks comes from pip, into a folder of its own.
 need_from_pip() {
   python3 -c 'import ensurepip' 2>/dev/null || need python
-  [[ -x build/python/bin/pip ]] || python3 -m venv build/python
-  build/python/bin/pip install --quiet --disable-pip-version-check "$@"
-  PATH=$PWD/build/python/bin:$PATH
+  local folder=${python_folder:-build/python}
+  [[ -x $folder/bin/pip ]] || python3 -m venv "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+  PATH=$PWD/$folder/bin:$PATH
 }
 
 need_python_tools() {

@@ -28,8 +28,11 @@ if(WIN32)
   target_sources(tarsus PRIVATE windows_console.cpp)
   set_property(SOURCE windows_console.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   # The 8 MB of stack that Linux gives, where Windows gives 1 MB.
-  target_link_options(tarsus PRIVATE $<IF:$<BOOL:${MSVC}>,/STACK:8388608,LINKER:--stack,8388608>
-    $<$<BOOL:${MINGW}>:-static>)
+  if(MSVC)
+    target_link_options(tarsus PRIVATE /STACK:8388608)
+  elseif(MINGW)
+    target_link_options(tarsus PRIVATE LINKER:--stack,8388608 -static)
+  endif()
 endif()
 
 if(NOT TARSUS_BUILD_TOOLS)

@@ -197,7 +197,6 @@ void declare_option(const Field& field, const Fields& fields, CLI::App& app, Cho
 }
 
 void declare(const Command& command, CLI::App& app, Choice& choice) {
-  app.footer(command.examples);
   for (const Field& field : command.fields.list) {
     const bool is_switch = field.shape.kind == Shape::Kind::kBoolean;
     if (is_flag(field))
@@ -239,6 +238,19 @@ std::string explain(const CLI::App& app, const std::string& path, const CLI::Par
          "; try " + choices + " or --help";
 }
 
+/// The examples are not CLI11's footer, which since its version 2.5 loses indents and breaks lines.
+std::string help_with_examples(const Command& program, const CLI::App& app) {
+  const Command* command = &program;
+  for (const CLI::App* given = &app; !given->get_subcommands().empty();) {
+    given = given->get_subcommands().front();
+    command = &*std::ranges::find(command->commands, given->get_name(), &Command::name);
+  }
+  std::string help = app.help();
+  help.erase(help.find_last_not_of('\n') + 1);
+  const std::string examples(command->examples);
+  return help + (examples.empty() ? "\n" : "\n\n" + examples + "\n");
+}
+
 Result<void> parse_and_run(const Command& program, const JobContext& context, int argc,
                            const char* const* argv) {
   CLI::App app(program.help, program.name);
@@ -248,7 +260,7 @@ Result<void> parse_and_run(const Command& program, const JobContext& context, in
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", app.help());
+    fmt::print("{}", help_with_examples(program, app));
     return {};
   } catch (const CLI::CallForVersion& version) {
     fmt::print("{}\n", version.what());

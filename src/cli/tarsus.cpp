@@ -7,11 +7,13 @@
 #endif
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <memory>
+#include <thread>
 
 #include "commands.hpp"
 #include "tarsus/pipeline/open.hpp"
-#include "tarsus/pipeline/threads.hpp"
 
 namespace tarsus::cli {
 namespace {
@@ -26,9 +28,28 @@ constexpr const char* kExamples = R"(Examples:
 Exit codes: 0 done, 1 bad input or no solution, 2 bad usage.)";
 
 #ifdef TARSUS_WITHOUT_TBB
-constexpr auto use_threads = detail::use_standard_threads;
+/// A loop inside another stays on the thread that runs it, which oneTBB would spread too.
+ParallelFor use_threads(std::optional<std::size_t> threads) {
+  const std::size_t cores = std::thread::hardware_concurrency();
+  const std::size_t used = std::min(threads.value_or(cores), cores);
+  if (used <= 1) return {};
+  return [used](std::size_t count, const std::function<void(std::size_t)>& body) {
+    thread_local bool is_inside = false;
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+      const bool was_inside = is_inside;
+      is_inside = was_inside || count > 1;
+      for (std::size_t i = next++; i < count; i = next++) body(i);
+      is_inside = was_inside;
+    };
+    std::vector<std::future<void>> helpers;
+    for (std::size_t i = 1; !is_inside && i < std::min(used, count); ++i)
+      helpers.push_back(std::async(std::launch::async, work));
+    work();
+    for (std::future<void>& helper : helpers) helper.get();
+  };
+}
 #else
-/// Unlike standard threads, oneTBB also spreads the loops that run inside another.
 ParallelFor use_threads(std::optional<std::size_t> threads) {
   const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
   const std::size_t used = std::min(threads.value_or(cores), cores);

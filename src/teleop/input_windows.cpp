@@ -2,13 +2,14 @@
 
 #ifdef _WIN32
 
-#include <conio.h>
-#include <windows.h>
-
 #include <algorithm>
 #include <string>
 
 #include "tarsus/teleop/input.hpp"
+
+// Last, since their macros take common words.
+#include <conio.h>
+#include <windows.h>
 
 namespace tarsus {
 namespace {

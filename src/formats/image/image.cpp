@@ -37,6 +37,19 @@ std::string_view after_pnm_header(std::string_view text) {
   return text;
 }
 
+/// Newer releases of stb fill in the rest of a JPEG that is cut short. The segments before the
+/// first scan are skipped whole, since a thumbnail in one has an end of its own.
+bool has_jpeg_end(std::string_view text) {
+  const auto byte = [&](std::size_t at) -> std::size_t {
+    return static_cast<std::uint8_t>(text[at]);
+  };
+  for (std::size_t at = 2; (at = text.find('\xFF', at)) < text.size() && at + 4 <= text.size();) {
+    if (byte(at + 1) == 0xDA) return text.find("\xFF\xD9", at) != std::string_view::npos;
+    at += byte(at + 1) == 0xFF ? 1 : 2 + 256 * byte(at + 2) + byte(at + 3);
+  }
+  return false;
+}
+
 }  // namespace
 
 Result<Image> decode_image(Bytes bytes, const std::string& name) {
@@ -77,6 +90,7 @@ Result<Image> decode_image(Bytes bytes, const std::string& name) {
     }
     if (std::ssize(after_pnm_header(text)) < pixels * channels) return damaged("it ends early");
   }
+  if (format == "JPEG" && !has_jpeg_end(text)) return damaged("it ends early");
 
   const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(
       stbi_load_from_memory(data, size, &image.width, &image.height, &channels, 4),

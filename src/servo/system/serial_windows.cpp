@@ -2,13 +2,14 @@
 
 #ifdef _WIN32
 
-#include <windows.h>
-
 #include <system_error>
 #include <utility>
 
 #include "servo/system/serial.hpp"
 #include "tarsus/core/paths.hpp"
+
+// Last, since its macros take common words.
+#include <windows.h>
 
 namespace tarsus::detail {
 namespace {
