@@ -52,6 +52,12 @@ File open_file(const std::string& path, const char* mode) {
     static_cast<void>(_setmode(input, _O_BINARY));
     return File(_fdopen(input, mode));
   }
+  // MinGW's C library, msvcrt.dll, does not know the letter x.
+  if (std::string_view(mode) == "wbx") {
+    const int made = _wopen(wide(path).c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY,
+                            _S_IREAD | _S_IWRITE);
+    return File(made < 0 ? nullptr : _fdopen(made, "wb"));
+  }
   return File(_wfopen(wide(path).c_str(), wide(mode).c_str()));
 }
 

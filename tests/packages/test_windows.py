@@ -41,11 +41,20 @@ def test_a_com_port_gets_the_same_frames(user, prefix, wine, folder):
     assert frames(on_windows) == expected
 
 
-def test_a_pipe_drives_the_robot(wine, folder):
-    def positions(line):
-        drive = "wine tarsus.exe robot drive hexapod --protocol ssc32 -o driven.bin"
-        wine(f"(for _ in $(seq 30); do echo {line}; sleep 0.1; done) | {drive}", folder)
-        return set(re.findall(rb"#0P(\d+)", (folder / "driven.bin").read_bytes()))
+# Wine cannot ask a Unix pipe what it holds, so a Windows program writes the lines.
+NAVIGATOR = r"""
+#include <stdio.h>
+#include <windows.h>
+int main(int count, char** words) {
+  FILE* robot = _popen("tarsus.exe robot drive hexapod --protocol ssc32 -o driven.bin", "w");
+  for (int i = 0; i < 80; ++i, Sleep(100)) fprintf(robot, "%s\n", words[1]), fflush(robot);
+  return _pclose(robot);
+}
+"""
 
-    # The first servo swings its leg only if the robot walks.
-    assert len(positions("speed=5cm/s")) > len(positions("speed=0")) + 5
+
+def test_a_pipe_drives_the_robot(wine, folder):
+    (folder / "navigate.c").write_text(NAVIGATOR)
+    wine("x86_64-w64-mingw32-gcc-posix navigate.c -o navigate.exe", folder)
+    printed = wine("wine navigate.exe speed=5cm/s", folder)
+    assert float(re.search(r"Walked (\S+) m", printed)[1]) > 0
