@@ -5,6 +5,7 @@ import re
 import subprocess
 
 import pytest
+
 import tarsus
 
 PACKAGE = pathlib.Path(tarsus.__file__).parent
