@@ -32,7 +32,7 @@ import { inWorker } from "../../work/client.js";
 import type { Errors } from "../../work/errors.js";
 import type { Rig } from "../../work/jobs.js";
 import { Retargeting, unitOptions } from "./retargeting.js";
-import { saveButtons } from "./saving.js";
+import { packingHint, saveButtons } from "./saving.js";
 import { Timeline } from "./timeline.js";
 import { Viewer } from "./viewer.js";
 
@@ -84,7 +84,12 @@ class ClipsPage {
   private readonly controls: SettingControls;
   private readonly retargeting: Retargeting;
   private readonly figures = new Figures("archive", "clip's ratio", "clip's size", "clip's error");
-  private readonly parts = { file: new Part(), error: new Part(), saves: new Part() };
+  private readonly parts = {
+    file: new Part(),
+    error: new Part(),
+    saves: new Part(),
+    packing: new Part(),
+  };
   private readonly boxes = { notes: box("stack"), clips: box("stack"), joints: box("stack") };
   private readonly legend = box("overlay");
   private readonly summary = hint();
@@ -159,8 +164,10 @@ class ClipsPage {
         ? []
         : [errorSetting.control(context.refresh), button("Reset the error", reset)],
     );
-    parts.saves.show([source, choices.rig, choices.error], () => [
-      ...saveButtons(isOntoRobot(choices)),
+    parts.packing.show([source, choices.rig, choices.error], () => [packingHint()]);
+    // A click that leaves the error's field changes it, and must still find its button there.
+    parts.saves.show([isOntoRobot(choices)], () => [
+      ...saveButtons(isOntoRobot(choices), parts.packing.element),
       new SettingControls(settings).toggle("Show source", "source", true),
     ]);
   }

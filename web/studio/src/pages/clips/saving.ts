@@ -29,12 +29,13 @@ async function graphToPack(): Promise<object | undefined> {
   return isWritten ? (await playerNow()).description : cast?.archive.graph;
 }
 
-async function packedGlb(note: HTMLElement): Saved {
+async function packedGlb(notes: HTMLElement): Saved {
   const choices = choicesNow();
   const [{ rig }, graph] = await Promise.all([bakedOf(choices), graphToPack()]);
   const stem = stemOf(rig.name);
   const { glb, report } = await inWorker("pack", rig.id, `${stem}.glb`, choices.error, graph);
   const bound = `every vertex within ${millimetres(report.errorBound)}`;
+  const note = notes.firstElementChild as HTMLElement;
   setText(note, `Packed: ${byteSize(report.bytes)}, ${bound}${graph ? ", with its graph" : ""}.`);
   return [`${stem}-packed.glb`, glb];
 }
@@ -51,7 +52,14 @@ async function robotFile(ending: string, options = {}): Saved {
   ];
 }
 
-export function saveButtons(isOntoRobot: boolean): HTMLElement[] {
+export function packingHint(): HTMLElement {
+  const note = hint("Unless you set an error, a packed GLB gets the one for the web: about 1 mm.");
+  note.classList.add("two-lines");
+  return note;
+}
+
+/** `notes` holds the packing hint, which a packed file's figures replace. */
+export function saveButtons(isOntoRobot: boolean, notes: HTMLElement): HTMLElement[] {
   const first = saveButton("Save .tarsus", archive, "primary");
   if (isOntoRobot) {
     const others = ["csv", "npz", "glb"].map((ending) =>
@@ -60,8 +68,6 @@ export function saveButtons(isOntoRobot: boolean): HTMLElement[] {
     const trainer = saveButton("Save a trainer's .csv", () => robotFile("csv", { csv: "trainer" }));
     return [box("row", first, ...others, trainer)];
   }
-  const note = hint("Unless you set an error, a packed GLB gets the one for the web: about 1 mm.");
-  note.classList.add("two-lines");
-  const packed = saveButton("Save packed .glb", () => packedGlb(note));
-  return [box("row", first, saveButton("Save .glb", glb), packed), note];
+  const packed = saveButton("Save packed .glb", () => packedGlb(notes));
+  return [box("row", first, saveButton("Save .glb", glb), packed), notes];
 }
