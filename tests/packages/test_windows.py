@@ -58,3 +58,14 @@ def test_a_pipe_drives_the_robot(wine, folder):
     wine("x86_64-w64-mingw32-gcc-posix navigate.c -o navigate.exe", folder)
     printed = wine("wine navigate.exe speed=5cm/s", folder)
     assert float(re.search(r"Walked (\S+) m", printed)[1]) > 0
+
+
+def test_every_header_compiles_after_windows_h(user, windows, folder):
+    headers = [f"<{path}>" for path in sorted(windows.glob("include/tarsus/*/*"))]
+    # libstdc++ would turn off the macros min and max, which Microsoft's library leaves on.
+    (folder / "engine.cpp").write_text(
+        "#include <bits/stdc++.h>\n#include <tl/expected.hpp>\n#undef NOMINMAX\n"
+        + "".join(f"#include {header}\n" for header in ["<windows.h>", *headers])
+    )
+    options = f"-std=c++20 -fsyntax-only -I{windows}/include -idirafter /usr/include"
+    user.run(f"x86_64-w64-mingw32-g++-posix {options} engine.cpp", folder)

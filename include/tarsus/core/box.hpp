@@ -10,7 +10,7 @@ namespace tarsus {
 
 /// An axis-aligned bounding box (AABB). By default it holds nothing.
 struct Box {
-  static constexpr float kFar = std::numeric_limits<float>::max();
+  static constexpr float kFar = (std::numeric_limits<float>::max)();
 
   Vec3 low{kFar, kFar, kFar};
   Vec3 high{-kFar, -kFar, -kFar};

@@ -59,9 +59,9 @@ namespace detail {
   return t * t * (3 - 2 * t);
 }
 
-/// `angle` plus the whole turns that bring it nearest to `near`.
-[[nodiscard]] inline double wrap_near(double angle, double near) noexcept {
-  return angle - 2 * kPi * std::floor((angle - near) / (2 * kPi) + 0.5);
+/// `angle` plus the whole turns that bring it nearest to `target`.
+[[nodiscard]] inline double wrap_near(double angle, double target) noexcept {
+  return angle - 2 * kPi * std::floor((angle - target) / (2 * kPi) + 0.5);
 }
 
 /// The sine and the cosine of half of each angle, as a quaternion wants them; exact at each half

@@ -31,7 +31,7 @@ class HeldReadings {
   /// Whether a sensor that has been heard is silent. The ground may be rough, so the robot should
   /// stand.
   [[nodiscard]] bool has_lost_one() const noexcept {
-    return std::max(tilt_age_, contacts_age_) > kLife;
+    return (std::max)(tilt_age_, contacts_age_) > kLife;
   }
 
  private:

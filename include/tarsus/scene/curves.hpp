@@ -51,7 +51,7 @@ inline constexpr double kSameInstant = 1e-10;
 /// The first time that has the next key's value, in a curve that steps after `key`. It is early, so
 /// that a frame shows its own key however the key's time was rounded.
 [[nodiscard]] inline double step_time(std::span<const double> times, std::size_t key) noexcept {
-  return std::max(times[key + 1] - kKeyTolerance, (times[key] + times[key + 1]) / 2);
+  return (std::max)(times[key + 1] - kKeyTolerance, (times[key] + times[key + 1]) / 2);
 }
 
 /// The same curve with a key at each of the times, and straight between them unless it steps.
