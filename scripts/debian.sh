@@ -13,12 +13,12 @@ make_debian() {
 in_debian() {
   cp /etc/hosts /etc/resolv.conf "$1/etc"
   install -D -m 644 "${SSL_CERT_FILE:-/etc/ssl/certs/ca-certificates.crt}" "$1/etc/host.crt"
-  mkdir -p "$1/work/shared"
+  mkdir -p "$1/srv/shared"
   # shellcheck disable=SC2016
   unshare --mount bash -ec '
     mount --rbind /dev "$0/dev"
     mount --rbind /proc "$0/proc"
-    if [[ -d ../shared ]]; then mount --bind -o ro ../shared "$0/work/shared"; else rmdir "$0/work/shared"; fi
+    if [[ -d ../shared ]]; then mount --bind -o ro ../shared "$0/srv/shared"; else rmdir "$0/srv/shared"; fi
     exec chroot "$0" "$@"' "$1" \
     env -i HOME=/root LANG=C.UTF-8 PATH=/usr/sbin:/usr/bin \
     {SSL_CERT_FILE,PIP_CERT,NODE_EXTRA_CA_CERTS,CARGO_HTTP_CAINFO}=/etc/host.crt bash -ec "$2"
